@@ -1,0 +1,178 @@
+//! Bringing the state in line with what the sources hold now.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use super::item::Sighting;
+use super::{By, Event, Item, ItemId, Layer, State};
+use crate::model::text::short_hash;
+use crate::model::time::earliest;
+use crate::model::{Bookmark, Scan, SourceId, Text, Timestamp};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    /// Bookmarks read, counting repeats.
+    pub scanned: usize,
+    pub added: usize,
+    /// Known links that were edited, moved, removed from one source, or came back.
+    pub reconciled: usize,
+    /// Known links found in a further source.
+    pub merged: usize,
+    pub source_gone_marked: usize,
+}
+
+/// One bookmark, tied to the item that it is or will be.
+struct Find<'a> {
+    position: usize,
+    source: &'a SourceId,
+    bookmark: &'a Bookmark,
+}
+
+pub fn intake(state: &mut State, scans: &[Scan], now: Timestamp) -> Report {
+    let finds = locate(state, scans);
+    let witnesses: Vec<_> =
+        scans.iter().filter(|scan| scan.proves_absence()).map(|scan| &scan.source.id).collect();
+    let mut report = Report { scanned: finds.len(), ..Report::default() };
+    let mut groups = finds.chunk_by(|a, b| a.position == b.position).peekable();
+
+    for position in 0..state.items().len() {
+        let finds = groups.next_if(|group| group[0].position == position).unwrap_or_default();
+        let known = state.item(position);
+        let revised = reconcile(known.clone(), finds, &witnesses, now);
+        if revised == *known {
+            continue;
+        }
+        let is_new = |new: &Sighting| known.sources.iter().all(|old| old.source != new.source);
+        *match (known.source_gone, revised.source_gone) {
+            (false, true) => &mut report.source_gone_marked,
+            (false, false) if revised.sources.iter().any(is_new) => &mut report.merged,
+            _ => &mut report.reconciled,
+        } += 1;
+        state.revise(position, revised);
+    }
+
+    let create = |finds: &[Find]| reconcile(blank(state, finds[0].bookmark, now), finds, &[], now);
+    let added: Vec<_> = groups.map(create).collect();
+    report.added = added.len();
+    state.append(added);
+
+    if !state.has_ever_intaken() && scans.iter().any(|scan| scan.outcome.is_ok()) {
+        state.header.first_intake_at = Some(now);
+    }
+    report
+}
+
+/// Every bookmark, sorted by item. A new URL gets the position that its item will have.
+fn locate<'a>(state: &State, scans: &'a [Scan]) -> Vec<Find<'a>> {
+    let total = scans.iter().map(|scan| scan.bookmarks().len()).sum::<usize>();
+    let mut new_urls = HashMap::with_capacity(total.saturating_sub(state.items().len()));
+    let mut finds = Vec::with_capacity(total);
+    for scan in scans {
+        for bookmark in scan.bookmarks() {
+            let url = &*bookmark.link.url;
+            let next = state.items().len() + new_urls.len();
+            let position =
+                state.find_url(url).unwrap_or_else(|| *new_urls.entry(url).or_insert(next));
+            finds.push(Find { position, source: &scan.source.id, bookmark });
+        }
+    }
+    finds.sort_by_key(|find| find.position);
+    finds
+}
+
+fn blank(state: &State, bookmark: &Bookmark, now: Timestamp) -> Item {
+    let url = &bookmark.link.url;
+    let mut id = short_hash(url.as_bytes(), 16);
+    // A stored id may be any string, so it may be this one.
+    while state.find(&id).is_some() {
+        id.push('x');
+    }
+    Item {
+        id: ItemId(id.into()),
+        url: url.clone(),
+        title: url.clone(),
+        folder: None,
+        sources: Vec::with_capacity(1),
+        added_at: None,
+        layer: Layer::Inbox,
+        entered_at: now,
+        history: vec![Event::new(Layer::Inbox, now, By::System)],
+        note: None,
+        source_gone: false,
+        unknown: None,
+    }
+}
+
+/// The item as these finds leave it. `witnesses` were read whole, so what they lack has left.
+fn reconcile(mut item: Item, finds: &[Find], witnesses: &[&SourceId], now: Timestamp) -> Item {
+    let is_found = |sighting: &Sighting| finds.iter().any(|find| *find.source == sighting.source);
+    let has_left =
+        |sighting: &Sighting| !is_found(sighting) && witnesses.contains(&&sighting.source);
+    if finds.is_empty() && !item.sources.iter().any(has_left) {
+        return item;
+    }
+    // The item's folder may change below, so each source spells out its own meanwhile.
+    let spelt: Vec<_> = item.sources.iter().map(|s| item.folders_in(s).into()).collect();
+    item.sources.iter_mut().zip(spelt).for_each(|(sighting, folders)| sighting.folders = folders);
+
+    if finds.is_empty() && item.sources.iter().all(has_left) {
+        item.sources.drain(..item.sources.len() - 1);
+        item.source_gone = true;
+    } else {
+        let was_gone = std::mem::take(&mut item.source_gone);
+        item.sources.retain(|sighting| is_found(sighting) || !(was_gone || has_left(sighting)));
+    }
+    for in_source in finds.chunk_by(|a, b| a.source == b.source) {
+        sight(&mut item, in_source, now);
+    }
+    describe(&mut item, finds);
+
+    for sighting in &mut item.sources {
+        if *sighting.folders == *std::slice::from_ref(&item.folder) {
+            sighting.folders = Box::default();
+        }
+    }
+    item
+}
+
+/// Records one source's finds. `lastSeenAt` moves only with news, so a rescan writes nothing.
+fn sight(item: &mut Item, finds: &[Find], now: Timestamp) {
+    let mut folders: Vec<Option<Text>> = Vec::with_capacity(1);
+    for find in finds {
+        if !folders.contains(&find.bookmark.folder) {
+            folders.push(find.bookmark.folder.clone());
+        }
+        item.added_at = earliest(item.added_at, find.bookmark.link.added_at);
+    }
+    let (source, folders) = (finds[0].source, folders.into_boxed_slice());
+    let last_seen_at = Some(now);
+    match item.sources.iter_mut().find(|sighting| sighting.source == *source) {
+        Some(known) if known.folders == folders => {}
+        Some(known) => (known.folders, known.last_seen_at) = (folders, last_seen_at),
+        None => {
+            let source = source.clone();
+            item.sources.push(Sighting { source, last_seen_at, folders, unknown: None });
+        }
+    }
+}
+
+/// Title and folder follow one source, the first that is a browser, so that sources which
+/// disagree cannot take turns. The others only fill gaps.
+fn describe(item: &mut Item, finds: &[Find]) {
+    let browser = item.sources.iter().find(|sighting| !sighting.source.is_imported_file());
+    let Some(leader) = browser.or(item.sources.first()) else { return };
+
+    let filed = std::iter::once(leader).chain(&item.sources);
+    item.folder = filed.flat_map(|sighting| sighting.folders.iter().flatten()).next().cloned();
+
+    let mut titled = finds.iter().filter(|find| {
+        let title = &find.bookmark.link.title;
+        !title.trim().is_empty() && *title != item.url
+    });
+    let filler = titled.clone().next().filter(|_| item.title == item.url);
+    if let Some(find) = titled.find(|find| *find.source == leader.source).or(filler) {
+        item.title = find.bookmark.link.title.clone();
+    }
+}

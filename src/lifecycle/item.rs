@@ -1,0 +1,226 @@
+//! One tracked link, and what its history says about it.
+
+use std::borrow::Borrow;
+
+use serde::Serialize;
+
+use super::BatchId;
+use crate::model::{SourceId, Text, Timestamp, named_enum};
+
+named_enum! {
+    Layer {
+        Inbox = "inbox",
+        Pending = "pending",
+        Watching = "watching",
+        Kept = "kept",
+        Lapsed = "lapsed",
+    }
+}
+
+named_enum! {
+    LapsedBy { Drop = "drop", Expiry = "expiry" }
+}
+
+named_enum! {
+    /// Who a caller says is deciding. The server cannot verify it.
+    Actor { User = "user", Ai = "ai" }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum By {
+    Caller(Option<Actor>),
+    Drip,
+    Expiry,
+    System,
+    /// A name that another program stored.
+    Other(Text),
+}
+
+impl By {
+    pub const NAMES: &[&str] = &["user", "ai", "mcp-client", "drip", "expiry", "system"];
+
+    pub fn named(name: &str) -> By {
+        match name {
+            "system" => By::System,
+            "drip" => By::Drip,
+            "expiry" => By::Expiry,
+            "mcp-client" => By::Caller(None),
+            _ => Actor::named(name).map_or_else(|| By::Other(name.into()), |a| By::Caller(Some(a))),
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        match self {
+            By::Caller(claim) => claim.map_or("mcp-client", Actor::name),
+            By::Drip => "drip",
+            By::Expiry => "expiry",
+            By::System => "system",
+            By::Other(name) => name,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct ItemId(pub Text);
+
+impl Borrow<str> for ItemId {
+    fn borrow(&self) -> &str {
+        &self.0
+    }
+}
+
+/// Stored fields that this version does not know, kept for the next save.
+pub type UnknownFields = Option<Box<serde_json::Map<String, serde_json::Value>>>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Item {
+    pub id: ItemId,
+    pub url: Text,
+    pub title: Text,
+    pub folder: Option<Text>,
+    pub sources: Vec<Sighting>,
+    pub added_at: Option<Timestamp>,
+    pub layer: Layer,
+    pub entered_at: Timestamp,
+    pub history: Vec<Event>,
+    pub note: Option<Text>,
+    pub source_gone: bool,
+    pub unknown: UnknownFields,
+}
+
+/// An item's presence in one source.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sighting {
+    pub source: SourceId,
+    pub last_seen_at: Option<Timestamp>,
+    /// Where the source files it (`None`: in no folder). Empty if just in the item's `folder`.
+    pub folders: Box<[Option<Text>]>,
+    pub unknown: UnknownFields,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    pub layer: Layer,
+    pub at: Timestamp,
+    pub by: By,
+    /// Boxed, because most events have none.
+    pub detail: Option<Box<EventDetail>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct EventDetail {
+    pub note: Option<Text>,
+    pub batch: Option<BatchId>,
+    /// The earlier event that this one takes back.
+    pub undoes: Option<usize>,
+    /// The item's note just before, where the history alone would not tell it.
+    pub note_before: Option<Option<Text>>,
+    /// A stored event id that is not `<item id>#<index>`.
+    pub odd_id: Option<Text>,
+    pub unknown: UnknownFields,
+}
+
+impl Event {
+    pub fn new(layer: Layer, at: Timestamp, by: By) -> Event {
+        Event { layer, at, by, detail: None }
+    }
+
+    pub fn note(&self) -> Option<&Text> {
+        self.detail.as_ref()?.note.as_ref()
+    }
+
+    pub fn batch(&self) -> Option<&BatchId> {
+        self.detail.as_ref()?.batch.as_ref()
+    }
+
+    pub fn undoes(&self) -> Option<usize> {
+        self.detail.as_ref()?.undoes
+    }
+
+    fn is_decision(&self) -> bool {
+        matches!(self.by, By::Caller(_)) && !matches!(self.layer, Layer::Inbox | Layer::Pending)
+    }
+}
+
+impl Item {
+    pub fn event_id(&self, index: usize) -> String {
+        let odd = self.history.get(index).and_then(|event| event.detail.as_ref()?.odd_id.as_ref());
+        odd.map_or_else(|| format!("{}#{index}", self.id.0), |id| id.to_string())
+    }
+
+    pub fn latest_index(&self) -> usize {
+        self.history.len().saturating_sub(1)
+    }
+
+    /// The events that no undo has taken back, newest first.
+    pub fn standing_events(&self) -> impl Iterator<Item = (usize, &Event)> {
+        let mut end = self.history.len();
+        std::iter::from_fn(move || {
+            loop {
+                let index = end.checked_sub(1)?;
+                let event = &self.history[index];
+                end = event.undoes().unwrap_or(index).min(index);
+                if event.undoes().is_none() {
+                    return Some((index, event));
+                }
+            }
+        })
+    }
+
+    /// The keep, watch or drop that explains where the item is now.
+    pub fn standing_decision(&self) -> Option<&Event> {
+        let (_, event) = self.standing_events().next()?;
+        (event.is_decision() && event.layer == self.layer).then_some(event)
+    }
+
+    /// Only a recorded decision counts as a drop: anything else is no verdict.
+    pub fn lapsed_by(&self) -> Option<LapsedBy> {
+        (self.layer == Layer::Lapsed).then(|| match self.standing_decision() {
+            Some(_) => LapsedBy::Drop,
+            None => LapsedBy::Expiry,
+        })
+    }
+
+    /// The note that the item had just before event `index`.
+    pub fn note_before(&self, mut index: usize) -> Option<Text> {
+        loop {
+            let recorded = self.history.get(index).and_then(|event| event.detail.as_ref());
+            if let Some(note) = recorded.and_then(|detail| detail.note_before.as_ref()) {
+                return note.clone();
+            }
+            index = index.checked_sub(1)?;
+            let previous = &self.history[index];
+            match (previous.undoes(), previous.note()) {
+                (Some(undone), _) => index = undone.min(index),
+                (None, Some(note)) => return Some(note.clone()),
+                (None, None) => {}
+            }
+        }
+    }
+
+    /// The only way that history grows.
+    pub(super) fn record(&mut self, mut event: Event) {
+        if self.note != self.note_before(self.history.len()) {
+            event.detail.get_or_insert_default().note_before = Some(self.note.clone());
+        }
+        self.layer = event.layer;
+        self.entered_at = event.at;
+        self.history.reserve_exact(1);
+        self.history.push(event);
+        self.note = self.note_before(self.history.len());
+    }
+
+    /// Where one of the item's sources files it.
+    pub fn folders_in<'a>(&'a self, sighting: &'a Sighting) -> &'a [Option<Text>] {
+        match &*sighting.folders {
+            [] => std::slice::from_ref(&self.folder),
+            folders => folders,
+        }
+    }
+
+    /// Every place that the link lives in, perhaps with repeats.
+    pub fn places(&self) -> impl Iterator<Item = Option<&str>> {
+        let further = self.sources.iter().flat_map(|sighting| &sighting.folders);
+        std::iter::once(&self.folder).chain(further).map(Option::as_deref)
+    }
+}

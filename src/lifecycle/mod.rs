@@ -1,0 +1,84 @@
+//! The rules that move a link between layers. Pure: the caller supplies the time,
+//! and nothing here touches a file, a variable or the protocol.
+
+pub mod decide;
+pub mod drip;
+pub mod expiry;
+pub mod intake;
+pub mod item;
+mod near_copies;
+pub mod queue;
+pub mod state;
+pub mod undo;
+
+#[cfg(test)]
+pub mod scenario;
+#[cfg(test)]
+mod tests;
+
+pub use item::{Actor, By, Event, Item, ItemId, LapsedBy, Layer};
+pub use state::{Batch, BatchId, Position, State};
+
+use crate::model::{Timestamp, named_enum};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Policy {
+    pub pending_ms: i64,
+    pub watching_ms: i64,
+    pub drip_per_day: usize,
+}
+
+impl Policy {
+    /// When an item that entered `layer` at `entered` times out, if that layer has a clock.
+    pub fn deadline(&self, layer: Layer, entered: Timestamp) -> Option<Timestamp> {
+        match layer {
+            Layer::Pending => Some(entered.plus(self.pending_ms)),
+            Layer::Watching => Some(entered.plus(self.watching_ms)),
+            Layer::Inbox | Layer::Kept | Layer::Lapsed => None,
+        }
+    }
+
+    /// Days that the daily queue alone needs for `backlog` links.
+    pub fn days_to_drain(&self, backlog: usize) -> usize {
+        backlog.div_ceil(self.drip_per_day)
+    }
+}
+
+/// One item's change of layer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Move {
+    pub item: Position,
+    pub from: Layer,
+    pub to: Layer,
+    /// The new event's place in the item's history.
+    pub event: usize,
+}
+
+named_enum! {
+    /// Why one entry of a call was not applied.
+    Objection {
+        NotFound = "not-found",
+        NotDecidable = "not-decidable",
+        ActionNotAllowed = "action-not-allowed-from-state",
+        NotLapsed = "not-lapsed",
+        NotLatestEvent = "not-latest-event",
+        NothingToUndo = "nothing-to-undo",
+        AiNotAuthorized = "ai-not-authorized",
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Refusal {
+    pub why: Objection,
+    pub item: Option<Position>,
+}
+
+impl Refusal {
+    pub const NOT_FOUND: Refusal = Refusal { why: Objection::NotFound, item: None };
+
+    pub fn of(item: Position, why: Objection) -> Refusal {
+        Refusal { why, item: Some(item) }
+    }
+}
+
+pub type Outcome = Result<Move, Refusal>;

@@ -1,0 +1,223 @@
+//! All items, with the indexes that keep a call quick and the journal that lets the
+//! store take a change back or save just what changed.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+
+use super::item::UnknownFields;
+use super::near_copies::NearCopies;
+use super::{Event, Item, ItemId, LapsedBy, Layer, Move};
+use crate::model::{Text, Timestamp};
+
+const RECENT_BATCHES: usize = 5;
+
+/// An item's place in the state. Items are never removed or reordered, so it lasts.
+pub type Position = usize;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BatchId(pub Text);
+
+/// One call that changed items.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Batch {
+    pub batch_id: BatchId,
+    pub at: Timestamp,
+    pub tool: String,
+    pub count: usize,
+}
+
+/// All of the state that is not an item.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Header {
+    pub revision: u64,
+    pub last_drip_at: Option<Timestamp>,
+    /// Tells "nothing scanned yet" from "scanned, and empty".
+    pub first_intake_at: Option<Timestamp>,
+    /// Newest first.
+    pub recent_batches: Vec<Batch>,
+    pub unknown: UnknownFields,
+}
+
+/// What every call asks of every item, packed so that a pass over all of them is cheap.
+#[derive(Clone, Copy, Debug)]
+pub struct Status {
+    pub layer: Layer,
+    pub entered_at: Timestamp,
+    pub source_gone: bool,
+    pub lapsed_by: Option<LapsedBy>,
+}
+
+impl Status {
+    fn of(item: &Item) -> Status {
+        let Item { layer, entered_at, source_gone, .. } = *item;
+        Status { layer, entered_at, source_gone, lapsed_by: item.lapsed_by() }
+    }
+
+    pub fn is_undecided(&self) -> bool {
+        matches!(self.layer, Layer::Inbox | Layer::Pending) || self.has_timed_out()
+    }
+
+    pub fn has_timed_out(&self) -> bool {
+        self.lapsed_by == Some(LapsedBy::Expiry)
+    }
+
+    pub fn can_drip(&self) -> bool {
+        self.layer == Layer::Inbox && !self.source_gone
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct State {
+    pub header: Header,
+    items: Vec<Item>,
+    statuses: Vec<Status>,
+    indexes: Indexes,
+    journal: Journal,
+}
+
+/// Each is built on first use. None depends on an item's layer, so decisions keep them.
+#[derive(Debug, Default)]
+struct Indexes {
+    by_id: OnceLock<HashMap<ItemId, Position>>,
+    by_url: OnceLock<HashMap<Text, Position>>,
+    oldest_first: OnceLock<Vec<Position>>,
+    near_copies: OnceLock<NearCopies>,
+}
+
+/// The state as it was last saved, as far as it differs.
+#[derive(Debug, Default)]
+struct Journal {
+    header: Header,
+    item_count: usize,
+    originals: BTreeMap<Position, Item>,
+    revised: bool,
+}
+
+impl State {
+    pub fn new(header: Header, items: Vec<Item>) -> State {
+        let statuses = items.iter().map(Status::of).collect();
+        let mut state = State { header, items, statuses, ..State::default() };
+        state.commit();
+        state
+    }
+
+    pub fn items(&self) -> &[Item] {
+        &self.items
+    }
+
+    pub fn item(&self, position: Position) -> &Item {
+        &self.items[position]
+    }
+
+    pub fn status(&self, position: Position) -> &Status {
+        &self.statuses[position]
+    }
+
+    /// The items whose status passes `test`, in stored order.
+    pub fn having(&self, test: impl Fn(&Status) -> bool) -> impl Iterator<Item = Position> {
+        let passing = self.statuses.iter().enumerate().filter(move |(_, status)| test(status));
+        passing.map(|(position, _)| position)
+    }
+
+    pub fn count(&self, test: impl Fn(&Status) -> bool) -> usize {
+        self.having(test).count()
+    }
+
+    pub fn has_ever_intaken(&self) -> bool {
+        self.header.first_intake_at.is_some() || !self.items.is_empty()
+    }
+
+    pub fn find(&self, id: &str) -> Option<Position> {
+        let index = || self.items.iter().map(|item| item.id.clone()).zip(0..).collect();
+        self.indexes.by_id.get_or_init(index).get(id).copied()
+    }
+
+    pub fn find_url(&self, url: &str) -> Option<Position> {
+        let index = || self.items.iter().map(|item| item.url.clone()).zip(0..).collect();
+        self.indexes.by_url.get_or_init(index).get(url).copied()
+    }
+
+    /// Undated items, then the rest by age; ties by folder and id.
+    pub fn oldest_first(&self) -> &[Position] {
+        self.indexes.oldest_first.get_or_init(|| {
+            let mut dated: Vec<_> = self.items.iter().map(|item| item.added_at).zip(0..).collect();
+            let tie = |position: Position| (&self.item(position).folder, &self.item(position).id);
+            dated.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| tie(a.1).cmp(&tie(b.1))));
+            dated.into_iter().map(|(_, position)| position).collect()
+        })
+    }
+
+    pub fn near_copies(&self) -> &NearCopies {
+        self.indexes.near_copies.get_or_init(|| NearCopies::among(&self.items))
+    }
+
+    /// Moves an item to the event's layer.
+    pub(super) fn record(&mut self, position: Position, event: Event) -> Move {
+        let (from, to) = (self.item(position).layer, event.layer);
+        self.edit(position, |item| item.record(event));
+        Move { item: position, from, to, event: self.item(position).latest_index() }
+    }
+
+    /// Replaces what the sources say of an item.
+    pub(super) fn revise(&mut self, position: Position, revised: Item) {
+        self.edit(position, |item| *item = revised);
+        self.journal.revised = true;
+        self.indexes.oldest_first.take();
+    }
+
+    pub(super) fn append(&mut self, mut items: Vec<Item>) {
+        if items.is_empty() {
+            return;
+        }
+        self.statuses.extend(items.iter().map(Status::of));
+        self.items.append(&mut items);
+        self.journal.revised = true;
+        self.indexes = Indexes::default();
+    }
+
+    fn edit(&mut self, position: Position, change: impl FnOnce(&mut Item)) {
+        let item = &mut self.items[position];
+        if position < self.journal.item_count {
+            self.journal.originals.entry(position).or_insert_with(|| item.clone());
+        }
+        change(item);
+        self.statuses[position] = Status::of(item);
+    }
+
+    pub(super) fn remember(&mut self, batch: Batch) {
+        self.header.recent_batches.insert(0, batch);
+        self.header.recent_batches.truncate(RECENT_BATCHES);
+    }
+
+    pub fn has_changes(&self) -> bool {
+        self.header != self.journal.header || self.changed_items().next().is_some()
+    }
+
+    /// The items edited or added since the last commit, in order.
+    pub fn changed_items(&self) -> impl Iterator<Item = Position> {
+        self.journal.originals.keys().copied().chain(self.journal.item_count..self.items.len())
+    }
+
+    pub fn commit(&mut self) {
+        let (header, item_count) = (self.header.clone(), self.items.len());
+        self.journal = Journal { header, item_count, ..Journal::default() };
+    }
+
+    pub fn roll_back(&mut self) {
+        let journal = std::mem::take(&mut self.journal);
+        self.header = journal.header;
+        self.items.truncate(journal.item_count);
+        self.statuses.truncate(journal.item_count);
+        for (position, original) in journal.originals {
+            self.statuses[position] = Status::of(&original);
+            self.items[position] = original;
+        }
+        if journal.revised {
+            self.indexes = Indexes::default();
+        }
+        self.commit();
+    }
+}

@@ -1,0 +1,4 @@
+mod lifecycle;
+mod model;
+
+fn main() {}

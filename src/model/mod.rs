@@ -1,0 +1,41 @@
+//! The values that every other module speaks in. Imports nothing else of this crate,
+//! and touches no file, clock or variable.
+
+pub mod address;
+pub mod source;
+pub mod text;
+pub mod time;
+pub mod tree;
+
+pub use source::{Failure, Reading, Reason, Scan, Source, SourceId, SourceKind, Visit};
+pub use text::Text;
+pub use time::{DAY_MS, HOUR_MS, Now, Timestamp};
+pub use tree::{Bookmark, Folder, Link, Node, Role, Tree};
+
+/// Declares an enum whose variants have fixed names on the wire, so that the
+/// advertised names, the parser and the output come from one list.
+macro_rules! named_enum {
+    ($(#[$meta:meta])* $name:ident { $($variant:ident = $text:literal),+ $(,)? }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize)]
+        pub enum $name {
+            $(#[serde(rename = $text)] $variant),+
+        }
+
+        #[allow(dead_code, reason = "each enum uses the part that it needs")]
+        impl $name {
+            pub const ALL: &'static [Self] = &[$(Self::$variant),+];
+            pub const NAMES: &'static [&'static str] = &[$($text),+];
+
+            pub fn name(self) -> &'static str {
+                Self::NAMES[self as usize]
+            }
+
+            pub fn named(name: &str) -> Option<Self> {
+                Self::ALL.iter().copied().find(|each| each.name() == name)
+            }
+        }
+    };
+}
+pub(crate) use named_enum;

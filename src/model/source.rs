@@ -1,0 +1,135 @@
+//! A place that holds bookmarks, and what came of reading it.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Bookmark, Text, Timestamp, Tree, named_enum};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct SourceId(pub Text);
+
+impl SourceId {
+    pub fn is_imported_file(&self) -> bool {
+        self.0.starts_with("file:")
+    }
+
+    /// Whether `name`, in any letter case, is this id, its browser, or `all`.
+    pub fn answers_to(&self, name: &str) -> bool {
+        let name = name.trim().to_lowercase();
+        let id = self.0.to_lowercase();
+        let browser = id.split([':', '~']).next().unwrap_or_default();
+        name == "all" || name == id || name.replace([' ', '_'], "-") == browser
+    }
+}
+
+impl fmt::Display for SourceId {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+/// One browser profile or one file.
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub id: SourceId,
+    pub browser: &'static str,
+    /// What the browser calls the profile.
+    pub name: String,
+    pub path: PathBuf,
+    pub kind: SourceKind,
+}
+
+/// What a source's `path` leads to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SourceKind {
+    ChromiumProfile,
+    ChromiumFile,
+    FirefoxProfile,
+    SafariFile,
+    ArcSidebar,
+    /// A file of any format that we read, told by its content.
+    Export,
+}
+
+/// A source that we could not read never looks like an empty one.
+#[derive(Clone, Debug)]
+pub struct Scan {
+    pub source: Source,
+    pub outcome: Result<Arc<Reading>, Failure>,
+}
+
+#[derive(Debug, Default)]
+pub struct Reading {
+    pub tree: Tree,
+    pub bookmarks: Vec<Bookmark>,
+    pub warnings: Vec<String>,
+    /// Part of the source was missing or unreadable, so a link's absence proves nothing.
+    pub partial: bool,
+}
+
+impl Reading {
+    pub fn new(tree: Tree, warnings: Vec<String>) -> Reading {
+        Reading { bookmarks: tree.bookmarks(), tree, warnings, partial: false }
+    }
+}
+
+impl Scan {
+    pub fn bookmarks(&self) -> &[Bookmark] {
+        self.outcome.as_ref().map_or(&[], |reading| &reading.bookmarks)
+    }
+
+    pub fn reason(&self) -> Option<Reason> {
+        self.outcome.as_ref().err().map(|failure| failure.reason)
+    }
+
+    pub fn status(&self) -> &'static str {
+        if self.outcome.is_ok() { "ok" } else { "failed" }
+    }
+
+    /// Whether a link that this scan lacks has really left the source.
+    pub fn proves_absence(&self) -> bool {
+        self.source.kind != SourceKind::Export
+            && self.outcome.as_ref().is_ok_and(|reading| !reading.partial)
+    }
+}
+
+named_enum! {
+    Reason {
+        PermissionDenied = "permission_denied",
+        Corrupt = "corrupt",
+        Encrypted = "encrypted",
+        NotFound = "not_found",
+        TooLarge = "too_large",
+        Unrecognized = "unrecognized",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Failure {
+    pub reason: Reason,
+    /// The cause and the way forward. Never quotes the file's content.
+    pub message: String,
+}
+
+impl Failure {
+    pub fn new(reason: Reason, message: impl Into<String>) -> Failure {
+        Failure { reason, message: message.into() }
+    }
+
+    /// The sentence that a person is told.
+    pub fn of(&self, source: &Source) -> String {
+        format!("{} failed ({}): {}", source.id, self.reason.name(), self.message)
+    }
+}
+
+/// One URL of a browser's history.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Visit {
+    pub url: Text,
+    pub title: Text,
+    pub visit_count: u64,
+    pub last_visit: Option<Timestamp>,
+}

@@ -1,0 +1,98 @@
+//! Other people's text: sharing it, cutting it, and matching words in it.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use sha2::{Digest, Sha256};
+use unicode_normalization::UnicodeNormalization;
+
+use super::address::mask_passwords;
+
+/// Shared between a browser's tree, the state and the indexes without a copy.
+pub type Text = Arc<str>;
+
+/// At most `limit` characters of `text`; owned if it was cut. A password is masked
+/// first, because half of one would no longer be recognised.
+pub fn cut(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.len() <= limit || text.chars().count() <= limit {
+        return Cow::Borrowed(text);
+    }
+    Cow::Owned(mask_passwords(text).chars().take(limit).collect())
+}
+
+/// `1 link`, `2 links`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The first `digits` hex digits of SHA-256.
+pub fn short_hash(bytes: impl AsRef<[u8]>, digits: usize) -> String {
+    let hash = Sha256::digest(bytes);
+    let nibbles = hash.iter().flat_map(|byte| [byte >> 4, byte & 15]).take(digits);
+    let mut hex = String::with_capacity(digits);
+    hex.extend(nibbles.map(|nibble| char::from(b"0123456789abcdef"[usize::from(nibble)])));
+    hex
+}
+
+/// Appends `text` without its case and accents.
+pub fn fold_into(out: &mut String, text: &str) {
+    if text.is_ascii() {
+        let start = out.len();
+        out.push_str(text);
+        return out[start..].make_ascii_lowercase();
+    }
+    // Composing again keeps kana and Hangul whole: their marks are not accents.
+    for letter in text.nfkd().filter(|c| !is_accent(*c)).nfc().flat_map(char::to_lowercase) {
+        match letter {
+            'ß' => out.push_str("ss"),
+            'æ' => out.push_str("ae"),
+            'œ' => out.push_str("oe"),
+            'ø' => out.push('o'),
+            'ł' => out.push('l'),
+            'đ' => out.push('d'),
+            'ı' => out.push('i'),
+            'ς' => out.push('σ'),
+            '’' => out.push('\''),
+            other => out.push(other),
+        }
+    }
+}
+
+/// Latin, Greek and Cyrillic accents, Hebrew and Arabic vowel points, and emoji selectors.
+fn is_accent(c: char) -> bool {
+    matches!(c, '\u{300}'..='\u{36f}' | '\u{591}'..='\u{5bd}' | '\u{64b}'..='\u{65f}' | '\u{fe0f}')
+}
+
+/// Appends a URL folded, and again as a person reads it if that differs.
+pub fn fold_url_into(out: &mut String, url: &str) {
+    let url = mask_passwords(url);
+    fold_into(out, &url);
+    if let Some(readable) = super::address::readable(&url) {
+        out.push(' ');
+        fold_into(out, &readable);
+    }
+}
+
+/// The folded words of a query.
+pub fn query_words(query: &str) -> Vec<String> {
+    let mut folded = String::new();
+    fold_into(&mut folded, query);
+    folded.split_whitespace().map(String::from).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn folding_drops_case_and_accents_but_keeps_scripts_whole() {
+        assert_eq!(query_words("Crème BRÛLÉE Straße Łódź"), ["creme", "brulee", "strasse", "lodz"]);
+        assert_eq!(query_words("ガイド　한국어 ＡＢＣ"), ["ガイド", "한국어", "abc"]);
+    }
+
+    #[test]
+    fn a_cut_never_shows_part_of_a_password() {
+        assert_eq!(cut("https://me:a-long-secret@a.example/", 17), "https://me:***@a.");
+        assert!(matches!(cut("東京", 2), Cow::Borrowed("東京")));
+    }
+}
