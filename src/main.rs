@@ -1,4 +1,7 @@
+mod config;
+mod disk;
 mod lifecycle;
 mod model;
+mod sources;
 
 fn main() {}

@@ -1,0 +1,182 @@
+//! Arguments and environment in, `Config` out. The only reader of either.
+//! An invalid variable never stops the server: it fails the tools that need it.
+
+mod command_line;
+mod variables;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use chrono::{DateTime, FixedOffset, Local, NaiveTime, TimeDelta, TimeZone};
+
+pub use command_line::{Command, CommandLine, HELP};
+
+use crate::lifecycle::Policy;
+use crate::model::{DAY_MS, HOUR_MS, Now, Timestamp, named_enum};
+use variables::Variables;
+
+/// A value, or the message that names its variable and what that takes.
+pub type Setting<T> = Result<T, String>;
+
+named_enum! {
+    ToolSet {
+        Lifecycle = "lifecycle",
+        Library = "library",
+        Workspace = "workspace",
+        Cleanup = "cleanup",
+    }
+}
+
+pub struct Config {
+    pub tool_sets: Setting<Vec<ToolSet>>,
+    pub demo: bool,
+    pub policy: Setting<Policy>,
+    pub auto_decide: Setting<bool>,
+    pub state_folder: Setting<PathBuf>,
+    pub locations: Setting<Locations>,
+    pub reads_history: Setting<bool>,
+    /// `usize::MAX` when the cap is lifted.
+    pub max_reply_bytes: Setting<usize>,
+    pub frozen_clock: Setting<Option<DateTime<FixedOffset>>>,
+    /// `None` if nothing names one.
+    pub workspace: Option<Setting<PathBuf>>,
+    pub verify_delay: Setting<Duration>,
+}
+
+/// Where to look for sources.
+#[derive(Clone, Default)]
+pub struct Locations {
+    pub home: Option<PathBuf>,
+    pub config_home: Option<PathBuf>,
+    pub chrome_config_home: Option<PathBuf>,
+    pub chrome_user_data: Option<PathBuf>,
+    pub local_app_data: Option<PathBuf>,
+    pub roaming_app_data: Option<PathBuf>,
+    pub chromium_paths: Vec<PathBuf>,
+    pub further_sources: Vec<PathBuf>,
+}
+
+pub const NO_WORKSPACE: &str = "No workspace is set. Give its folder as the server's first \
+    argument, or set BOOKMARKS_PLUS_WORKSPACE, CLAUDE_PROJECT_DIR or BOOKMARKS_MCP_WORKSPACE, \
+    and restart the server.";
+
+impl Config {
+    pub fn from_environment(line: &CommandLine) -> Config {
+        let vars = Variables::of_process();
+        let sets = || vars.parsed("BOOKMARKS_LIFECYCLE_TOOLS", TOOL_SETS_TAKE, parse_tool_sets);
+        let state_folder = vars.path("BOOKMARKS_LIFECYCLE_STATE_DIR").and_then(|folder| {
+            folder.or_else(|| Some(vars.home.as_ref()?.join(".bookmarks-lifecycle"))).ok_or_else(|| {
+                "There is no home folder. Set BOOKMARKS_LIFECYCLE_STATE_DIR to a folder for the state.".into()
+            })
+        });
+        let cap = vars.whole("BOOKMARKS_LIFECYCLE_MAX_REPLY_BYTES", 0..=usize::MAX, 40_000);
+        let delay = vars.whole("BOOKMARKS_MCP_VERIFY_DELAY_MS", 0..=60_000, 400);
+        Config {
+            tool_sets: line
+                .tool_sets
+                .clone()
+                .map_or_else(|| Ok(sets()?.unwrap_or(ToolSet::ALL.into())), Ok),
+            demo: line.demo,
+            policy: policy(&vars),
+            auto_decide: vars.switch("BOOKMARKS_LIFECYCLE_AUTO_DECIDE", false),
+            state_folder,
+            locations: locations(&vars),
+            reads_history: vars.switch("BOOKMARKS_LIFECYCLE_HISTORY", true),
+            max_reply_bytes: cap.map(|cap| if cap == 0 { usize::MAX } else { cap }),
+            frozen_clock: vars.parsed(
+                "BOOKMARKS_LIFECYCLE_NOW",
+                "an RFC 3339 instant such as 2026-01-05T09:00:00Z",
+                |text| DateTime::parse_from_rfc3339(text).ok(),
+            ),
+            workspace: workspace(&vars, line.workspace.as_deref()),
+            verify_delay: delay.map(|ms| Duration::from_millis(ms as u64)),
+        }
+    }
+
+    /// With an invalid list every set is offered, so that a call can report the mistake.
+    pub fn offers(&self, set: ToolSet) -> bool {
+        self.tool_sets.as_ref().map_or(true, |sets| sets.contains(&set))
+    }
+
+    pub fn now(&self) -> Setting<Now> {
+        Ok(self.frozen_clock.clone()?.map_or_else(|| now_at(Local::now()), now_at))
+    }
+}
+
+fn now_at<Zone: TimeZone>(time: DateTime<Zone>) -> Now {
+    let midnight = time.date_naive().and_time(NaiveTime::MIN);
+    // Where summer time skips midnight, the day starts an hour later.
+    let start = (0..24).find_map(|hour| {
+        time.timezone().from_local_datetime(&(midnight + TimeDelta::hours(hour))).earliest()
+    });
+    let at = Timestamp(time.timestamp_millis());
+    Now { at, day_start: start.map_or(at, |start| Timestamp(start.timestamp_millis())) }
+}
+
+const TOOL_SETS_TAKE: &str =
+    "a comma-separated list of lifecycle, library, workspace and cleanup, or all";
+
+fn parse_tool_sets(list: &str) -> Option<Vec<ToolSet>> {
+    let list = list.to_lowercase();
+    let names: Vec<_> = list.split(',').map(str::trim).filter(|name| !name.is_empty()).collect();
+    match names[..] {
+        [] => None,
+        ["all"] => Some(ToolSet::ALL.into()),
+        _ => names.into_iter().map(ToolSet::named).collect(),
+    }
+}
+
+fn policy(vars: &Variables) -> Setting<Policy> {
+    Ok(Policy {
+        pending_ms: vars.span("BOOKMARKS_LIFECYCLE_PENDING_HOURS", HOUR_MS, 24)?,
+        watching_ms: vars.span("BOOKMARKS_LIFECYCLE_WATCHING_DAYS", DAY_MS, 30)?,
+        drip_per_day: vars.whole("BOOKMARKS_LIFECYCLE_DRIP_PER_DAY", 1..=1_000_000, 15)?,
+    })
+}
+
+fn locations(vars: &Variables) -> Setting<Locations> {
+    // Other programs own these, so a bad one is theirs to report.
+    let hint = |name| vars.path(name).ok().flatten();
+    Ok(Locations {
+        home: vars.home.clone(),
+        config_home: hint("XDG_CONFIG_HOME"),
+        chrome_config_home: hint("CHROME_CONFIG_HOME"),
+        chrome_user_data: hint("CHROME_USER_DATA_DIR"),
+        local_app_data: hint("LOCALAPPDATA"),
+        roaming_app_data: hint("APPDATA"),
+        chromium_paths: vars.paths("CHROMIUM_BOOKMARKS_PATH")?,
+        further_sources: vars.paths("BOOKMARKS_LIFECYCLE_SOURCES")?,
+    })
+}
+
+fn workspace(vars: &Variables, argument: Option<&str>) -> Option<Setting<PathBuf>> {
+    const FROM_EXTENSION: &str = "BOOKMARKS_PLUS_WORKSPACE";
+    if let Some(argument) = argument.filter(|argument| !argument.trim().is_empty()) {
+        return Some(vars.expand("The workspace argument", argument));
+    }
+    let from_extension = vars.text(FROM_EXTENSION).ok().flatten().unwrap_or_default();
+    if let Some(reason) = from_extension.strip_prefix("disabled:") {
+        let meaning = match reason {
+            "multi-root" => "VS Code has several folders open, and only one can have a mirror",
+            "no-folder" => "VS Code has no folder open",
+            _ => "the Bookmarks Plus extension has turned them off",
+        };
+        return Some(Err(format!(
+            "Workspace bookmarks are unavailable ({FROM_EXTENSION} is {from_extension}): {meaning}. \
+             Open a single folder in VS Code, or give one as the server's first argument."
+        )));
+    }
+    let names = [FROM_EXTENSION, "CLAUDE_PROJECT_DIR", "BOOKMARKS_MCP_WORKSPACE"];
+    names.into_iter().find_map(|name| vars.path(name).transpose())
+}
+
+/// An absolute path, with a leading `~` as the home folder.
+pub fn expand_path(text: &str, home: Option<&std::path::Path>) -> PathBuf {
+    let below_home =
+        text.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with(['/', '\\']));
+    let path = match (below_home, home) {
+        (Some(rest), Some(home)) => home.join(rest.trim_start_matches(['/', '\\'])),
+        _ => text.into(),
+    };
+    std::path::absolute(&path).unwrap_or(path).components().collect()
+}

@@ -1,0 +1,94 @@
+//! Reading one environment variable as a number, a switch or a path.
+
+use std::env::{self, VarError};
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use super::{Setting, expand_path};
+
+pub struct Variables {
+    pub home: Option<PathBuf>,
+}
+
+impl Variables {
+    pub fn of_process() -> Variables {
+        Variables { home: home::home_dir().filter(|home| !home.as_os_str().is_empty()) }
+    }
+
+    /// Empty means unset.
+    pub fn text(&self, name: &str) -> Setting<Option<String>> {
+        match env::var(name) {
+            Ok(value) => Ok(Some(value.trim().to_owned()).filter(|value| !value.is_empty())),
+            Err(VarError::NotPresent) => Ok(None),
+            Err(VarError::NotUnicode(_)) => Err(invalid(name, "not valid Unicode", "text")),
+        }
+    }
+
+    pub fn parsed<T>(
+        &self,
+        name: &str,
+        takes: &str,
+        parse: impl Fn(&str) -> Option<T>,
+    ) -> Setting<Option<T>> {
+        let read =
+            |text: String| parse(&text).ok_or_else(|| invalid(name, &format!("\"{text}\""), takes));
+        self.text(name)?.map(read).transpose()
+    }
+
+    pub fn whole(
+        &self,
+        name: &str,
+        range: RangeInclusive<usize>,
+        default: usize,
+    ) -> Setting<usize> {
+        let takes = match *range.end() {
+            usize::MAX => format!("a whole number from {}", range.start()),
+            end => format!("a whole number from {} to {end}", range.start()),
+        };
+        let value =
+            self.parsed(name, &takes, |text| text.parse().ok().filter(|n| range.contains(n)));
+        Ok(value?.unwrap_or(default))
+    }
+
+    /// A count of `unit_ms`, perhaps with a fraction, in milliseconds.
+    pub fn span(&self, name: &str, unit_ms: i64, default: i64) -> Setting<i64> {
+        let parse =
+            |text: &str| text.parse::<f64>().ok().filter(|count| *count > 0.0 && *count <= 1e6);
+        let count = self.parsed(name, "a number above 0, at most 1000000", parse)?;
+        Ok(count.map_or(default * unit_ms, |count| (count * unit_ms as f64).round() as i64))
+    }
+
+    pub fn switch(&self, name: &str, default: bool) -> Setting<bool> {
+        let parse = |text: &str| match text.to_lowercase().as_str() {
+            "true" | "1" => Some(true),
+            "false" | "0" => Some(false),
+            _ => None,
+        };
+        Ok(self.parsed(name, "true, 1, false or 0", parse)?.unwrap_or(default))
+    }
+
+    pub fn path(&self, name: &str) -> Setting<Option<PathBuf>> {
+        self.text(name)?.map(|text| self.expand(name, &text)).transpose()
+    }
+
+    pub fn paths(&self, name: &str) -> Setting<Vec<PathBuf>> {
+        let list = self.text(name)?.unwrap_or_default();
+        let entries = list.split(',').map(str::trim).filter(|entry| !entry.is_empty());
+        entries.map(|entry| self.expand(name, entry)).collect()
+    }
+
+    /// Some clients pass `${VAR}` on as it stands, which must never become a folder's name.
+    pub fn expand(&self, name: &str, text: &str) -> Setting<PathBuf> {
+        if text.contains("${") {
+            let takes = "a path written out in full (the client did not expand the ${...})";
+            return Err(invalid(name, &format!("\"{text}\""), takes));
+        }
+        Ok(expand_path(text, self.home.as_deref()))
+    }
+}
+
+fn invalid(name: &str, found: &str, takes: &str) -> String {
+    format!(
+        "{name} is {found}, but takes {takes}. Correct it in the client's settings and restart the server."
+    )
+}

@@ -1,0 +1,133 @@
+//! A lock file that the Node package bookmarks-lifecycle honours too.
+//!
+//! The file appears complete, holds `{"pid","at"}`, and is stale after 30 s. Ours also carry
+//! an OS lock, marked `"osLock":true`, so one left by a dead process is taken over at once.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use fs2::FileExt;
+use serde::{Deserialize, Serialize};
+
+use super::stamp::is_same_file;
+use super::write::{clear_litter, temporary_beside};
+use crate::model::Timestamp;
+
+const WAIT_FOR_ONE_HOLDER: Duration = Duration::from_secs(5);
+/// A lock that keeps changing hands is busy, not stuck, and is worth a longer wait.
+const WAIT_IN_ALL: Duration = Duration::from_secs(50);
+const STALE_AFTER_MS: u64 = 30_000;
+const POLL: Duration = Duration::from_millis(2);
+
+#[derive(Serialize, Deserialize, PartialEq)]
+struct Holder {
+    pid: u64,
+    at: Timestamp,
+    #[serde(default, rename = "osLock")]
+    os_lock: bool,
+}
+
+/// Held until dropped.
+pub struct Lock {
+    file: File,
+    path: PathBuf,
+}
+
+impl Lock {
+    pub fn acquire(path: &Path) -> io::Result<Lock> {
+        let started = Instant::now();
+        let mut seen = (None, started);
+        loop {
+            let holder = live_holder(path)?;
+            if holder.is_none()
+                && let Some(lock) = publish(path)?
+            {
+                clear_litter(path);
+                return Ok(lock);
+            }
+            if holder != seen.0 {
+                seen = (holder, Instant::now());
+            }
+            if seen.1.elapsed() > WAIT_FOR_ONE_HOLDER || started.elapsed() > WAIT_IN_ALL {
+                let who = seen.0.map_or("another process".into(), |h| format!("process {}", h.pid));
+                let cause = format!("{who} holds {}; try again in a moment", path.display());
+                return Err(io::Error::new(ErrorKind::TimedOut, cause));
+            }
+            std::thread::sleep(POLL);
+        }
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        // If this fails, closing the file still lets the next process take over.
+        let _ = remove_if_still_there(&self.file, &self.path);
+    }
+}
+
+/// `None` if another process was quicker.
+fn publish(path: &Path) -> io::Result<Option<Lock>> {
+    let mut draft = temporary_beside(path)?;
+    // Some network file systems have no OS locks; there the age alone decides.
+    let os_lock = FileExt::try_lock_shared(draft.as_file()).is_ok();
+    let _ = FileExt::unlock(draft.as_file());
+    let holder = Holder { pid: std::process::id().into(), at: real_time(), os_lock };
+    draft.write_all(&serde_json::to_vec(&holder)?)?;
+    if os_lock {
+        // Shared, because on Windows an exclusive lock would stop others reading the file.
+        FileExt::lock_shared(draft.as_file())?;
+    }
+    match draft.persist_noclobber(path) {
+        Ok(file) => Ok(Some(Lock { file, path: path.to_owned() })),
+        // `NotFound`: the winner cleared our draft away as litter.
+        Err(lost)
+            if matches!(lost.error.kind(), ErrorKind::AlreadyExists | ErrorKind::NotFound) =>
+        {
+            Ok(None)
+        }
+        Err(failed) => Err(failed.error),
+    }
+}
+
+/// Who holds the lock. A dead, stale or unreadable one is removed.
+fn live_holder(path: &Path) -> io::Result<Option<Holder>> {
+    let file = match super::open_regular(path) {
+        Ok(file) => file,
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        // Windows says this of a file that is being deleted.
+        Err(error) if cfg!(windows) && error.kind() == ErrorKind::PermissionDenied => {
+            return Ok(None);
+        }
+        Err(error) => return Err(error),
+    };
+    // Taking the OS lock also makes those who would remove the file do so one at a time.
+    let contended = FileExt::try_lock_exclusive(&file)
+        .is_err_and(|error| error.raw_os_error() == fs2::lock_contended_error().raw_os_error());
+    let mut bytes = Vec::new();
+    let holder: Option<Holder> =
+        (&file).take(4096).read_to_end(&mut bytes).ok().and(serde_json::from_slice(&bytes).ok());
+    let is_fresh = |holder: &Holder| holder.at.0.abs_diff(real_time().0) <= STALE_AFTER_MS;
+    if contended || holder.as_ref().is_some_and(|holder| !holder.os_lock && is_fresh(holder)) {
+        return Ok(holder);
+    }
+    remove_if_still_there(&file, path)?;
+    Ok(None)
+}
+
+fn remove_if_still_there(file: &File, path: &Path) -> io::Result<()> {
+    let ours = file.metadata()?;
+    if !fs::metadata(path).is_ok_and(|named| is_same_file(&named, &ours)) {
+        return Ok(());
+    }
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        other => other,
+    }
+}
+
+/// Other processes judge a lock by its age, so a pinned clock must not reach it.
+fn real_time() -> Timestamp {
+    Timestamp(chrono::Utc::now().timestamp_millis())
+}

@@ -1,0 +1,290 @@
+//! Turning the table of browsers and the user's settings into a list of sources.
+//! Looks at names only; reading is `read`'s job.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::browsers::{BROWSERS, Base, Family};
+use super::firefox_profiles;
+use super::read::{CHROMIUM_FILES, PLACES_FILE};
+use crate::config::Locations;
+use crate::disk::{self, encoding};
+use crate::model::text::short_hash;
+use crate::model::{Source, SourceId, SourceKind};
+
+const CUSTOM: &str = "custom";
+
+/// The sources so far, each with the real path that makes it one and not two.
+#[derive(Default)]
+pub struct Found {
+    sources: Vec<(PathBuf, Source)>,
+    /// The index of every source reached, also a second time.
+    reached: Vec<usize>,
+}
+
+pub fn everything(locations: &Locations) -> Found {
+    let mut found = Found::default();
+    if let Some(home) = &locations.home {
+        found.search_home(home, locations);
+    }
+    if let Some(folder) = &locations.chrome_user_data {
+        found.search_chromium("chrome", folder);
+    }
+    for path in &locations.chromium_paths {
+        if path.is_dir() {
+            found.search_folder(path, |found| found.add_custom(path, SourceKind::ChromiumProfile));
+        } else if !found.add_profile_of(path) {
+            found.add_custom(path, SourceKind::ChromiumFile);
+        }
+    }
+    for path in &locations.further_sources {
+        found.search_path(path);
+    }
+    found
+}
+
+impl Found {
+    pub fn into_sources(self) -> Vec<Source> {
+        self.sources.into_iter().map(|(_, source)| source).collect()
+    }
+
+    pub fn only_at(mut self, path: &Path) -> Vec<Source> {
+        self.reached.clear();
+        self.search_path(path);
+        let reached =
+            self.sources.into_iter().enumerate().filter(|(i, _)| self.reached.contains(i));
+        reached.map(|(_, (_, source))| source).collect()
+    }
+
+    fn search_path(&mut self, path: &Path) {
+        let as_file = |found: &mut Found| {
+            found.add("file", Some(&name_of(path)), None, path, SourceKind::Export);
+        };
+        let is_own_file = |(_, source): &(PathBuf, Source)| {
+            path.parent().is_some_and(|folder| real_path(folder) == real_path(&source.path))
+        };
+        if path.is_dir() {
+            self.search_folder(path, as_file);
+        } else if !(self.sources.iter().any(is_own_file) && self.add_profile_of(path)) {
+            as_file(self);
+        }
+    }
+
+    /// A profile, a browser's folder of profiles, or a home folder.
+    fn search_folder(&mut self, folder: &Path, otherwise: impl FnOnce(&mut Found)) {
+        let before = self.reached.len();
+        self.search_chromium(CUSTOM, folder);
+        self.search_firefox(CUSTOM, folder);
+        for (file, kind) in [
+            (PLACES_FILE, SourceKind::FirefoxProfile),
+            ("Bookmarks.plist", SourceKind::SafariFile),
+            ("StorableSidebar.json", SourceKind::ArcSidebar),
+        ] {
+            if folder.join(file).exists() {
+                let path = if file == PLACES_FILE { folder.into() } else { folder.join(file) };
+                self.add(CUSTOM, Some(&name_of(folder)), None, &path, kind);
+            }
+        }
+        self.search_home(folder, &Locations::default());
+        if self.reached.len() == before {
+            otherwise(self);
+        }
+    }
+
+    /// Adds the profile that `file` is the bookmarks of, if it has a browser's name for them.
+    fn add_profile_of(&mut self, file: &Path) -> bool {
+        let kind = match name_of(file).as_str() {
+            PLACES_FILE => SourceKind::FirefoxProfile,
+            name if CHROMIUM_FILES.iter().any(|(own, _)| *own == name) => {
+                SourceKind::ChromiumProfile
+            }
+            _ => return false,
+        };
+        let folder = file.parent().filter(|_| file.is_file());
+        folder.inspect(|folder| self.add_custom(folder, kind)).is_some()
+    }
+
+    /// Every platform's places are tried on every platform: it is cheap, and it serves WSL.
+    fn search_home(&mut self, home: &Path, moved: &Locations) {
+        for browser in BROWSERS {
+            for (base, relative) in browser.folders {
+                let is_chrome = browser.name.starts_with("chrom");
+                let elsewhere = match base {
+                    Base::Config if is_chrome => [&moved.chrome_config_home, &moved.config_home],
+                    Base::Config => [&moved.config_home, &None],
+                    Base::Local => [&moved.local_app_data, &None],
+                    Base::Roaming => [&moved.roaming_app_data, &None],
+                    _ => [&None, &None],
+                };
+                let usual = below(home, base.below_home());
+                let bases = elsewhere.into_iter().flatten().chain(&usual);
+                for folder in bases.flat_map(|base| below(base, relative)) {
+                    self.search_browser(browser.name, browser.family, &folder);
+                }
+            }
+        }
+    }
+
+    fn search_browser(&mut self, browser: &'static str, family: Family, folder: &Path) {
+        let mut single = |file: &str, kind| {
+            if may_exist(&folder.join(file)) {
+                self.add(browser, None, None, &folder.join(file), kind);
+            }
+        };
+        match family {
+            Family::Chromium => self.search_chromium(browser, folder),
+            Family::Firefox => self.search_firefox(browser, folder),
+            Family::Safari => single("Bookmarks.plist", SourceKind::SafariFile),
+            Family::Arc => {
+                single("StorableSidebar.json", SourceKind::ArcSidebar);
+                self.search_chromium(browser, &folder.join("User Data"));
+            }
+        }
+    }
+
+    fn search_chromium(&mut self, browser: &'static str, folder: &Path) {
+        if !folder.exists() {
+            return;
+        }
+        let names = chromium_profile_names(folder);
+        let holds = |profile: &Path, file: &str| profile.join(file).exists();
+        let has_bookmarks = |profile: &Path| {
+            let mut files = CHROMIUM_FILES.iter().flat_map(|(clear, secret)| [clear, secret]);
+            files.any(|file| holds(profile, file))
+        };
+        for profile in
+            subfolders(folder).into_iter().chain(subfolders(&folder.join("_side_profiles")))
+        {
+            let own = name_of(&profile);
+            let is_profile =
+                names.contains_key(&own) || own == "Default" || own.starts_with("Profile ");
+            let is_built_in = own == "System Profile" || own == "Guest Profile";
+            if is_profile || (!is_built_in && has_bookmarks(&profile)) {
+                self.add(
+                    browser,
+                    Some(&own),
+                    names.get(&own),
+                    &profile,
+                    SourceKind::ChromiumProfile,
+                );
+            }
+        }
+        // Opera keeps its one profile in the folder itself. An unreadable folder is reported.
+        if has_bookmarks(folder) || is_denied(folder) {
+            let own = if browser == CUSTOM { name_of(folder) } else { "Default".into() };
+            self.add(browser, Some(&own), None, folder, SourceKind::ChromiumProfile);
+        }
+    }
+
+    fn search_firefox(&mut self, browser: &'static str, folder: &Path) {
+        if is_denied(folder) {
+            return self.add(browser, None, None, folder, SourceKind::FirefoxProfile);
+        }
+        let listed = firefox_profiles::listed(folder);
+        let unlisted = [subfolders(folder), subfolders(&folder.join("Profiles"))].concat();
+        let listed = listed.into_iter().filter(|(path, _)| may_exist(&path.join(PLACES_FILE)));
+        let unlisted = unlisted.into_iter().filter(|path| path.join(PLACES_FILE).exists());
+        for (profile, name) in listed.chain(unlisted.map(|path| (path, None))) {
+            let own = name_of(&profile);
+            self.add(browser, Some(&own), name.as_ref(), &profile, SourceKind::FirefoxProfile);
+        }
+    }
+
+    fn add_custom(&mut self, path: &Path, kind: SourceKind) {
+        let is_standard = kind == SourceKind::ChromiumFile && name_of(path) == CHROMIUM_FILES[0].0;
+        let own = name_of(path.parent().filter(|_| is_standard).unwrap_or(path));
+        self.add(CUSTOM, Some(&own), None, path, kind);
+    }
+
+    fn add(
+        &mut self,
+        browser: &'static str,
+        profile: Option<&str>,
+        display_name: Option<&String>,
+        path: &Path,
+        kind: SourceKind,
+    ) {
+        let real = real_path(path);
+        if let Some(index) = self.sources.iter().position(|(known, _)| *known == real) {
+            return self.reached.push(index);
+        }
+        let mut id =
+            profile.map_or_else(|| browser.into(), |profile| format!("{browser}:{profile}"));
+        if self.sources.iter().any(|(_, source)| source.id.0.eq_ignore_ascii_case(&id)) {
+            id = format!("{id}~{}", short_hash(path.as_os_str().as_encoded_bytes(), 6));
+        }
+        let name = display_name.map(String::as_str).or(profile).unwrap_or("Default").to_owned();
+        let source = Source { id: SourceId(id.into()), browser, name, path: path.into(), kind };
+        self.reached.push(self.sources.len());
+        self.sources.push((real, source));
+    }
+}
+
+/// Display names by profile folder. Without `Local State` the folder names serve.
+fn chromium_profile_names(folder: &Path) -> BTreeMap<String, String> {
+    #[derive(Deserialize)]
+    struct LocalState {
+        profile: Profiles,
+    }
+    #[derive(Deserialize)]
+    struct Profiles {
+        info_cache: BTreeMap<String, Profile>,
+    }
+    #[derive(Deserialize)]
+    struct Profile {
+        name: Option<String>,
+    }
+    let profiles = settings_text(&folder.join("Local State"))
+        .and_then(|text| serde_json::from_str::<LocalState>(&text).ok())
+        .map(|state| state.profile.info_cache);
+    let named = |(own, profile): (String, Profile)| (own.clone(), profile.name.unwrap_or(own));
+    profiles.into_iter().flatten().map(named).collect()
+}
+
+pub(super) fn settings_text(path: &Path) -> Option<String> {
+    Some(encoding::decode(disk::read(path, 16 << 20).ok()?).text)
+}
+
+/// The paths that `relative` names below `base`: one, unless it has a `*`.
+fn below(base: &Path, relative: &str) -> Vec<PathBuf> {
+    let mut paths = vec![base.to_owned()];
+    for segment in relative.split('/').filter(|segment| !segment.is_empty()) {
+        match segment.strip_suffix('*') {
+            None => paths.iter_mut().for_each(|path| path.push(segment)),
+            Some(start) => {
+                paths = paths.iter().flat_map(|path| subfolders(path)).collect();
+                paths.retain(|path| name_of(path).starts_with(start));
+            }
+        }
+    }
+    paths
+}
+
+pub(super) fn subfolders(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut found: Vec<_> =
+        entries.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
+    found.sort();
+    found
+}
+
+/// True also if its own folder will not let us look, which reading then reports.
+fn may_exist(path: &Path) -> bool {
+    path.try_exists().unwrap_or_else(|_| path.parent().is_some_and(is_denied))
+}
+
+fn is_denied(folder: &Path) -> bool {
+    folder.is_dir() && fs::read_dir(folder).is_err_and(|e| e.kind() == ErrorKind::PermissionDenied)
+}
+
+fn real_path(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}

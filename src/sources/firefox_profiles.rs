@@ -1,0 +1,51 @@
+//! The profiles that Firefox itself lists: in `profiles.ini`, and in its profile groups.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::database;
+use super::discover::settings_text;
+
+/// Each profile's folder and display name. A group's names come first: they are the newer ones.
+pub fn listed(folder: &Path) -> Vec<(PathBuf, Option<String>)> {
+    let sections = sections(&settings_text(&folder.join("profiles.ini")).unwrap_or_default());
+    let mut groups: Vec<_> = sections.iter().filter_map(|keys| keys.get("storeid")).collect();
+    groups.dedup();
+    let members = groups.into_iter().flat_map(|id| group_members(folder, id));
+    let in_ini = sections
+        .iter()
+        .filter_map(|keys| Some((keys.get("path")?.clone(), keys.get("name").cloned())));
+    members.chain(in_ini).map(|(path, name)| (resolve(folder, &path), name)).collect()
+}
+
+/// A home folder reached from another system has the other system's separators.
+fn resolve(folder: &Path, path: &str) -> PathBuf {
+    if Path::new(path).is_absolute() {
+        return path.into();
+    }
+    path.split(['/', '\\']).fold(folder.to_owned(), |parent, segment| parent.join(segment))
+}
+
+/// A group that cannot be read costs only names: its folders are found by looking.
+fn group_members(folder: &Path, store_id: &str) -> Vec<(String, Option<String>)> {
+    let store = folder.join("Profile Groups").join(format!("{store_id}.sqlite"));
+    let members = database::query(&store, |connection| {
+        let mut query = connection.prepare("SELECT path, name FROM Profiles ORDER BY path")?;
+        query.query_map([], |row| Ok((row.get("path")?, row.get("name")?)))?.collect()
+    });
+    members.unwrap_or_default()
+}
+
+/// Each section's values, by key in lower case.
+fn sections(ini: &str) -> Vec<HashMap<String, String>> {
+    let mut sections: Vec<HashMap<_, _>> = Vec::new();
+    for line in ini.split(['\n', '\r']).map(str::trim) {
+        if line.starts_with('[') {
+            sections.push(HashMap::new());
+        } else if let (Some(keys), Some((key, value))) = (sections.last_mut(), line.split_once('='))
+        {
+            keys.insert(key.trim().to_lowercase(), value.trim().trim_matches('"').to_owned());
+        }
+    }
+    sections
+}

@@ -1,0 +1,61 @@
+//! The JSON that Firefox writes as a backup.
+
+use super::nested::{self, Dialect, Field, Key, Record};
+use super::{Notes, rows};
+use crate::model::tree::Marks;
+use crate::model::{Failure, Folder, Link, Node, Role, Timestamp, Tree};
+
+pub fn parse(text: &str, notes: &mut Notes) -> Result<Tree, Failure> {
+    Ok(Tree { roots: nested::walk_json(text, &mut Backup, notes)?, from_firefox: true })
+}
+
+struct Backup;
+
+impl Dialect for Backup {
+    fn key(name: &str, _: bool) -> Key {
+        Key::Value(match name {
+            "children" => return Key::Children,
+            "uri" => Field::Url,
+            "title" => Field::Title,
+            "type" | "typeCode" => Field::Kind,
+            "dateAdded" => Field::Added,
+            "tags" => Field::Tags,
+            "keyword" => Field::Keyword,
+            "postData" => Field::PostData,
+            "guid" => Field::Guid,
+            "root" => Field::Place,
+            _ => return Key::Skip,
+        })
+    }
+
+    fn finish(&mut self, mut record: Record, siblings: &mut Vec<Node>, notes: &mut Notes) {
+        let children = record.children.take();
+        let (title, guid) =
+            (record.text(Field::Title).unwrap_or_default(), record.text(Field::Guid));
+        let added_at = record.number(Field::Added).and_then(Timestamp::from_firefox);
+        let (kind, root_name) = (record.get(Field::Kind), record.get(Field::Place));
+        if let Some(url) = record.text(Field::Url) {
+            let tags = rows::split_tags(record.get(Field::Tags).unwrap_or_default(), &[',', '\n']);
+            let (keyword, post_data) = (record.text(Field::Keyword), record.text(Field::PostData));
+            let marks = Marks { tags, keyword, post_data, guid }.boxed();
+            siblings.push(Node::Link(Link { url, title, added_at, last_used_at: None, marks }));
+        } else if matches!(kind, Some("3" | "text/x-moz-place-separator")) {
+            siblings.push(Node::Separator);
+        } else if record.depth == 0 && matches!(root_name, None | Some("placesRoot")) {
+            siblings.extend(children.into_iter().flatten());
+        } else if root_name == Some("tagsFolder") {
+            // Old backups repeat each tagged link here.
+        } else if children.is_some() || matches!(kind, Some("2" | "text/x-moz-place-container")) {
+            let root = Role::FIREFOX.into_iter().find(|root| {
+                root_name == Some(root.name_in_backup) || guid.as_deref() == Some(root.guid)
+            });
+            // Old backups hold a root's label in the user's language, new ones a bare word.
+            let is_bare = title.bytes().all(|byte| byte.is_ascii_lowercase());
+            let title = root.as_ref().filter(|_| is_bare).map_or(title, |root| root.label.into());
+            let (role, children) = (root.map(|root| root.role), children.unwrap_or_default());
+            siblings.push(Folder { title, role, added_at, guid, children }.into());
+        } else {
+            notes.skip_entry();
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! One parser for each file format: bytes in, a `Tree` out. None opens a file,
+//! and none quotes a file's content in a message.
+
+pub mod arc;
+pub mod chromium;
+mod dates;
+mod entities;
+mod firefox_backup;
+mod json_list;
+mod markup;
+mod nested;
+mod netscape;
+mod notes;
+mod rows;
+pub mod safari;
+mod table;
+mod url_list;
+
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
+
+use serde::de::IgnoredAny;
+
+pub use notes::Notes;
+
+use crate::disk::{MAX_FILE_BYTES, encoding};
+use crate::model::tree::MAX_DEPTH;
+use crate::model::{Failure, Reason, Tree};
+
+/// Vivaldi stores a separator as a link to this.
+const PLACEHOLDER_URL: &str = "http://bookmark.placeholder.url/";
+
+/// Tells the format by content, never by name.
+pub fn parse_any(bytes: Vec<u8>, notes: &mut Notes) -> Result<Tree, Failure> {
+    if bytes.starts_with(b"bplist") {
+        return safari::parse(&bytes, notes);
+    }
+    if let Some(packed) = bytes.strip_prefix(b"mozLz40\0") {
+        return firefox_backup::parse(&text_of(unpack(packed)?, notes), notes);
+    }
+    if bytes.starts_with(b"PK\x03\x04") {
+        let cause = "it is a ZIP archive or a spreadsheet; unzip it or save it as CSV, \
+                     and name that file";
+        return Err(Failure::new(Reason::Unrecognized, cause));
+    }
+    let text = text_of(bytes, notes);
+    let start = text.trim_start();
+    let head = start.chars().take(4096).collect::<String>().to_ascii_lowercase();
+    match start.as_bytes().first() {
+        None => {
+            notes.warn("the file is empty".into());
+            Ok(Tree::default())
+        }
+        Some(b'<') if head.contains("<plist") => safari::parse_xml(start, notes),
+        Some(b'{') => parse_json_object(&text, notes),
+        Some(b'[') if start[1..].trim_start().starts_with(['{', '"', ']']) => {
+            json_list::parse(&text, notes)
+        }
+        _ if netscape::recognizes(&text, &head) => netscape::parse(&text, notes),
+        Some(b'<') if !head.starts_with("<http") => Err(unrecognized()),
+        _ if head.contains('\0') => Err(unrecognized()),
+        _ => table::parse(&text, notes).unwrap_or_else(|| url_list::parse(&text, notes)),
+    }
+}
+
+fn parse_json_object(text: &str, notes: &mut Notes) -> Result<Tree, Failure> {
+    let first = serde_json::Deserializer::from_str(text).into_iter().next();
+    let keys: HashMap<String, IgnoredAny> =
+        first.ok_or_else(unrecognized)?.map_err(|error| invalid_json(&error))?;
+    let has = |key| keys.contains_key(key);
+    if has("roots") {
+        chromium::parse(text, notes)
+    } else if has("sidebar") {
+        arc::parse(text, notes)
+    } else if has("root") || (has("children") && (has("guid") || has("type") || has("typeCode"))) {
+        firefox_backup::parse(text, notes)
+    } else {
+        json_list::parse(text, notes)
+    }
+}
+
+/// Firefox's `.jsonlz4`, after its magic: the size, then one LZ4 block.
+fn unpack(packed: &[u8]) -> Result<Vec<u8>, Failure> {
+    let damaged = || corrupt("its compressed data is damaged");
+    let (size, block) = packed.split_first_chunk().ok_or_else(damaged)?;
+    let size = u32::from_le_bytes(*size) as usize;
+    if size as u64 > MAX_FILE_BYTES {
+        return Err(Failure::new(Reason::TooLarge, "it unpacks to more than 512 MiB"));
+    }
+    // LZ4 cannot shrink anything more than 255 times, so a larger claim gets no memory.
+    if size / 255 > block.len() {
+        return Err(damaged());
+    }
+    lz4_flex::block::decompress(block, size).map_err(|_| damaged())
+}
+
+fn text_of(bytes: Vec<u8>, notes: &mut Notes) -> String {
+    let decoded = encoding::decode(bytes);
+    decoded.doubt.into_iter().for_each(|doubt| notes.warn(doubt));
+    decoded.text
+}
+
+pub fn unrecognized() -> Failure {
+    Failure::new(
+        Reason::Unrecognized,
+        "it is in no format that can be read. These are: bookmarks HTML (Netscape, Pocket), \
+         Chromium's Bookmarks, Firefox's backup JSON, jsonlz4 or places.sqlite, Safari's plist, \
+         Arc's sidebar, Pinboard JSON, CSV with a URL column (Pocket, Instapaper, Raindrop), \
+         and a list of URLs, one a line",
+    )
+}
+
+pub fn too_deep() -> Failure {
+    let cause = format!("its folders nest more than {MAX_DEPTH} deep; flatten them and try again");
+    Failure::new(Reason::TooLarge, cause)
+}
+
+fn corrupt(cause: &str) -> Failure {
+    let advice = "export the bookmarks again, or start the browser so that it rewrites the file";
+    Failure::new(Reason::Corrupt, format!("{cause}; {advice}"))
+}
+
+fn invalid_json(error: &serde_json::Error) -> Failure {
+    let what = if error.is_eof() { "ends early" } else { "is not valid" };
+    corrupt(&format!("its JSON {what} at line {}, column {}", error.line(), error.column()))
+}

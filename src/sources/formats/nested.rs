@@ -1,0 +1,305 @@
+//! A forgiving walk over nested JSON or plist records, shared by the formats that are trees.
+//! A value of the wrong type costs its entry at most. The walk builds nodes as it goes,
+//! and its depth and work are bounded whatever the input.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::Deserializer;
+use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess};
+
+use super::{Notes, invalid_json, too_deep};
+use crate::model::tree::MAX_DEPTH;
+use crate::model::{Failure, Node, Reason, Text};
+
+/// A folder takes two levels, a record and a list; the rest is room for wrappers and leaves.
+const MAX_NESTING: usize = 2 * MAX_DEPTH + 16;
+/// A binary plist can refer to one value many times, and so unfold without end.
+/// Each value costs its length and `VALUE_COST`; a real link costs some 2,000 in all.
+const PLIST_BUDGET: usize = 1 << 30;
+const VALUE_COST: usize = 32;
+
+#[derive(Clone, Copy)]
+pub enum Field {
+    Url,
+    Title,
+    Kind,
+    Added,
+    Used,
+    Tags,
+    Keyword,
+    PostData,
+    Guid,
+    Place,
+}
+
+/// What a key of a record holds.
+pub enum Key {
+    /// A scalar, or a list of them, which is joined by line breaks.
+    Value(Field),
+    /// Records below this one.
+    Children,
+    /// A map whose keys count as this record's own.
+    Inline,
+    Skip,
+}
+
+#[derive(Default)]
+pub struct Record<'de> {
+    values: [Option<Cow<'de, str>>; 10],
+    pub children: Option<Vec<Node>>,
+    /// The key that held this record, if it stood in no list.
+    pub key: Option<Cow<'de, str>>,
+    /// How many records hold this one.
+    pub depth: usize,
+}
+
+impl Record<'_> {
+    /// The field, unless it is missing or empty.
+    pub fn get(&self, field: Field) -> Option<&str> {
+        self.values[field as usize].as_deref().filter(|value| !value.is_empty())
+    }
+
+    pub fn text(&self, field: Field) -> Option<Text> {
+        self.get(field).map(Text::from)
+    }
+
+    pub fn number(&self, field: Field) -> Option<i64> {
+        let value = self.get(field)?;
+        value.parse().ok().or_else(|| Some(value.parse::<f64>().ok()? as i64))
+    }
+}
+
+/// One format's reading of the records.
+pub trait Dialect {
+    /// JSON needs no budget, and its parser skips a value without recursion.
+    const IS_JSON: bool = true;
+
+    fn key(name: &str, is_inline: bool) -> Key;
+
+    /// Adds what the record stands for, if anything, to its siblings.
+    fn finish(&mut self, record: Record, siblings: &mut Vec<Node>, notes: &mut Notes);
+}
+
+/// Walks one JSON value, or several in a row.
+pub fn walk_json(
+    text: &str,
+    dialect: &mut impl Dialect,
+    notes: &mut Notes,
+) -> Result<Vec<Node>, Failure> {
+    let mut parser = serde_json::Deserializer::from_str(text);
+    parser.disable_recursion_limit();
+    let mut nodes = Vec::new();
+    loop {
+        nodes.append(&mut walk(&mut parser, dialect, notes, |error| invalid_json(&error))?);
+        if parser.end().is_ok() {
+            return Ok(nodes);
+        }
+    }
+}
+
+pub fn walk<'de, P: Deserializer<'de>>(
+    parser: P,
+    dialect: &mut impl Dialect,
+    notes: &mut Notes,
+    explain: impl FnOnce(P::Error) -> Failure,
+) -> Result<Vec<Node>, Failure> {
+    let mut walk = Walk { dialect, notes, budget: PLIST_BUDGET, failure: None };
+    let mut nodes = Vec::new();
+    let into = Target::Nodes { siblings: &mut nodes, key: None, depth: 0 };
+    match (Step { walk: &mut walk, nesting: 0, into }).deserialize(parser) {
+        Ok(()) if depth(&nodes) > MAX_DEPTH => Err(too_deep()),
+        Ok(()) => Ok(nodes),
+        Err(error) => Err(walk.failure.unwrap_or_else(|| explain(error))),
+    }
+}
+
+fn depth(nodes: &[Node]) -> usize {
+    let of =
+        |node: &Node| if let Node::Folder(folder) = node { 1 + depth(&folder.children) } else { 0 };
+    nodes.iter().map(of).max().unwrap_or(0)
+}
+
+struct Walk<'a, D> {
+    dialect: &'a mut D,
+    notes: &'a mut Notes,
+    budget: usize,
+    failure: Option<Failure>,
+}
+
+impl<D: Dialect> Walk<'_, D> {
+    fn fail<E: de::Error>(&mut self, failure: Failure) -> E {
+        self.failure = Some(failure);
+        E::custom("stopped")
+    }
+
+    fn spend<E: de::Error>(&mut self, work: usize) -> Result<(), E> {
+        if D::IS_JSON {
+            return Ok(());
+        }
+        self.budget = self.budget.checked_sub(work + VALUE_COST).ok_or_else(|| {
+            self.fail(Failure::new(Reason::TooLarge, "it unfolds to more than 1 GiB"))
+        })?;
+        Ok(())
+    }
+}
+
+/// Where the next value goes.
+enum Target<'a, 'de> {
+    Nodes { siblings: &'a mut Vec<Node>, key: Option<Cow<'de, str>>, depth: usize },
+    Value(&'a mut Option<Cow<'de, str>>),
+    Inline(&'a mut Record<'de>),
+    Nowhere,
+}
+
+struct Step<'a, 'w, 'de, D> {
+    walk: &'a mut Walk<'w, D>,
+    nesting: usize,
+    into: Target<'a, 'de>,
+}
+
+impl<'de, D: Dialect> DeserializeSeed<'de> for Step<'_, '_, 'de, D> {
+    type Value = ();
+
+    fn deserialize<P: Deserializer<'de>>(self, parser: P) -> Result<(), P::Error> {
+        if D::IS_JSON && matches!(self.into, Target::Nowhere) {
+            return parser.deserialize_ignored_any(IgnoredAny).map(drop);
+        }
+        if self.nesting > MAX_NESTING {
+            return Err(self.walk.fail(too_deep()));
+        }
+        self.walk.spend(0)?;
+        parser.deserialize_any(self)
+    }
+}
+
+impl<'de, D: Dialect> Step<'_, '_, 'de, D> {
+    fn scalar<E: de::Error>(self, value: Cow<'de, str>) -> Result<(), E> {
+        self.walk.spend(value.len())?;
+        match self.into {
+            Target::Value(Some(joined)) => joined.to_mut().extend(["\n", &value]),
+            Target::Value(slot) => *slot = Some(value),
+            // A bare value in a list is a record that has only a URL.
+            Target::Nodes { siblings, key: None, depth } => {
+                let mut record = Record { depth, ..Record::default() };
+                let is_url = crate::model::address::scheme(&value).is_some();
+                record.values[Field::Url as usize] = is_url.then_some(value);
+                return finish(self.walk, record, siblings);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+fn finish<D: Dialect, E: de::Error>(
+    walk: &mut Walk<D>,
+    record: Record,
+    siblings: &mut Vec<Node>,
+) -> Result<(), E> {
+    walk.notes.admit().map_err(|failure| walk.fail(failure))?;
+    walk.dialect.finish(record, siblings, walk.notes);
+    Ok(())
+}
+
+/// Reads a map's entries into `record`, or drops them.
+fn fill<'de, D: Dialect, A: MapAccess<'de>>(
+    walk: &mut Walk<D>,
+    nesting: usize,
+    mut map: A,
+    mut record: Option<(&mut Record<'de>, bool)>,
+) -> Result<(), A::Error> {
+    loop {
+        let mut name = None;
+        if map.next_key_seed(Step { walk, nesting, into: Target::Value(&mut name) })?.is_none() {
+            return Ok(());
+        }
+        let into = match &mut record {
+            None => Target::Nowhere,
+            Some((record, is_inline)) => match D::key(name.as_deref().unwrap_or(""), *is_inline) {
+                Key::Value(field) if record.values[field as usize].is_none() => {
+                    Target::Value(&mut record.values[field as usize])
+                }
+                Key::Children => {
+                    let siblings = record.children.get_or_insert_default();
+                    Target::Nodes { siblings, key: name, depth: record.depth + 1 }
+                }
+                Key::Inline => Target::Inline(record),
+                Key::Value(_) | Key::Skip => Target::Nowhere,
+            },
+        };
+        map.next_value_seed(Step { walk, nesting, into })?;
+    }
+}
+
+impl<'de, D: Dialect> de::Visitor<'de> for Step<'_, '_, 'de, D> {
+    type Value = ();
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("any value")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<(), A::Error> {
+        let Step { walk, nesting, into } = self;
+        match into {
+            Target::Nodes { siblings, key, depth } => {
+                let mut record = Record { key, depth, ..Record::default() };
+                fill(walk, nesting + 1, map, Some((&mut record, false)))?;
+                finish(walk, record, siblings)
+            }
+            Target::Inline(record) => fill(walk, nesting + 1, map, Some((record, true))),
+            Target::Value(_) | Target::Nowhere => fill(walk, nesting + 1, map, None),
+        }
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut list: A) -> Result<(), A::Error> {
+        loop {
+            let into = match &mut self.into {
+                Target::Nodes { siblings, depth, .. } => {
+                    Target::Nodes { siblings, key: None, depth: *depth }
+                }
+                Target::Value(slot) => Target::Value(slot),
+                Target::Inline(_) | Target::Nowhere => Target::Nowhere,
+            };
+            let step = Step { walk: self.walk, nesting: self.nesting + 1, into };
+            if list.next_element_seed(step)?.is_none() {
+                return Ok(());
+            }
+        }
+    }
+
+    fn visit_borrowed_str<E: de::Error>(self, value: &'de str) -> Result<(), E> {
+        self.scalar(value.into())
+    }
+
+    fn visit_str<E: de::Error>(self, value: &str) -> Result<(), E> {
+        self.scalar(value.to_owned().into())
+    }
+
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<(), E> {
+        self.scalar(value.to_string().into())
+    }
+
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<(), E> {
+        self.scalar(value.to_string().into())
+    }
+
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<(), E> {
+        self.scalar(value.to_string().into())
+    }
+
+    fn visit_bool<E: de::Error>(self, value: bool) -> Result<(), E> {
+        self.scalar(if value { "true" } else { "false" }.into())
+    }
+
+    fn visit_bytes<E: de::Error>(self, value: &[u8]) -> Result<(), E> {
+        self.walk.spend(value.len())
+    }
+
+    fn visit_unit<E: de::Error>(self) -> Result<(), E> {
+        match self.into {
+            Target::Nodes { .. } => self.scalar("".into()),
+            _ => Ok(()),
+        }
+    }
+}

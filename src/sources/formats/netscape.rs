@@ -1,0 +1,195 @@
+//! Bookmarks HTML: the Netscape format of browsers and services, and Pocket's lists.
+
+use super::dates::DayOrder;
+use super::markup::{Scanner, Tag};
+use super::rows::split_tags;
+use super::{Notes, PLACEHOLDER_URL, entities, too_deep};
+use crate::model::tree::{MAX_DEPTH, Marks};
+use crate::model::{Failure, Folder, Link, Node, Role, Text, Timestamp, Tree};
+
+/// `head` is the start of `text` in lower case. An ordinary web page is no bookmark file.
+pub fn recognizes(text: &str, head: &str) -> bool {
+    let titles = ["<!doctype netscape-bookmark", "<title>pocket export", "<title>instapaper"];
+    if titles.iter().any(|title| head.contains(title)) {
+        return true;
+    }
+    let mut follows_term = false;
+    Scanner::new(text).take(200).any(|tag| {
+        let is_dated = tag.attribute("add_date").or(tag.attribute("time_added")).is_some();
+        let is_entry = follows_term && (tag.is("h3") || tag.attribute("href").is_some());
+        follows_term = tag.is("dt");
+        is_dated || is_entry
+    })
+}
+
+pub fn parse(text: &str, notes: &mut Notes) -> Result<Tree, Failure> {
+    let mut scanner = Scanner::new(text);
+    let mut builder = Builder::default();
+    let (mut page_heading, mut in_note, mut has_terms) = (Text::default(), false, false);
+    while let Some(tag) = scanner.next() {
+        let place = || format!("line {}", text[..tag.offset].matches('\n').count() + 1);
+        if tag.is("dd") {
+            in_note = true;
+        } else if tag.is("dt") || tag.is("dl") || tag.is("/dl") {
+            (in_note, has_terms) = (false, true);
+        }
+        if tag.is("dl") || (!has_terms && (tag.is("ul") || tag.is("ol"))) {
+            // Pocket has lists under headings where the others have folders.
+            if !has_terms && !page_heading.is_empty() {
+                builder
+                    .announce(Some(Folder::named(&std::mem::take(&mut page_heading), Vec::new())));
+            }
+            builder.open()?;
+        } else if tag.is("/dl") || (!has_terms && (tag.is("/ul") || tag.is("/ol"))) {
+            builder.close();
+        } else if tag.is("hr") && builder.has_begun() {
+            notes.admit()?;
+            builder.add(Node::Separator);
+        } else if in_note {
+            // A link in a note is part of the note.
+        } else if tag.is("h1") || tag.is("h2") {
+            page_heading = plain(scanner.text());
+        } else if tag.is("h3") {
+            notes.admit()?;
+            let (title, added_at) = (plain(scanner.text()), date(&tag, notes, place));
+            builder.announce(Some(Folder {
+                title,
+                role: role(&tag),
+                added_at,
+                ..Folder::default()
+            }));
+        } else if tag.is("a") {
+            notes.admit()?;
+            match link(&tag, scanner.text(), notes, place) {
+                Some(link) if *link.url == *PLACEHOLDER_URL => {
+                    builder.is_from_vivaldi = true;
+                    builder.add(Node::Separator);
+                }
+                Some(link) => builder.add(Node::Link(link)),
+                None => notes.skip(place),
+            }
+        }
+    }
+    if !builder.open.is_empty() {
+        notes.warn("the file ends inside a list, so it may be cut short".into());
+    }
+    Ok(builder.finish(&page_heading, notes))
+}
+
+fn link(tag: &Tag, title: &str, notes: &mut Notes, place: impl FnOnce() -> String) -> Option<Link> {
+    let text = |name| tag.attribute(name).filter(|value| !value.trim().is_empty()).map(plain);
+    let url = tag.attribute("href").map(str::trim).filter(|url| !url.is_empty())?;
+    let tags = split_tags(&text("tags").unwrap_or_default(), &[',']);
+    let marks =
+        Marks { tags, keyword: text("shortcuturl"), post_data: text("post_data"), guid: None };
+    let (url, added_at) = (entities::decode(url).into(), date(tag, notes, place));
+    Some(Link { url, title: plain(title), added_at, last_used_at: None, marks: marks.boxed() })
+}
+
+fn date(tag: &Tag, notes: &mut Notes, place: impl FnOnce() -> String) -> Option<Timestamp> {
+    DayOrder::Unknown.read(tag.attribute("add_date").or(tag.attribute("time_added"))?, notes, place)
+}
+
+fn role(tag: &Tag) -> Option<Role> {
+    let is_set =
+        |flag| tag.attribute(flag).is_some_and(|value| !value.eq_ignore_ascii_case("false"));
+    let flagged = [
+        (is_set("personal_toolbar_folder"), Role::Toolbar),
+        (is_set("unfiled_bookmarks_folder"), Role::Other),
+        (tag.attribute("id") == Some("com.apple.ReadingList"), Role::ReadingList),
+    ];
+    flagged.into_iter().find(|(is_set, _)| *is_set).map(|(_, role)| role)
+}
+
+fn plain(markup: &str) -> Text {
+    match markup.contains('\r') {
+        true => entities::decode(&markup.replace("\r\n", "\n").replace('\r', "\n")).into(),
+        false => entities::decode(markup).into(),
+    }
+}
+
+#[derive(Default)]
+struct Builder {
+    top: Vec<Node>,
+    /// The open folders, outermost first.
+    folders: Vec<Folder>,
+    /// For each open list, whether it is a folder's.
+    open: Vec<bool>,
+    /// A heading whose list has not opened yet.
+    announced: Option<Folder>,
+    is_from_vivaldi: bool,
+}
+
+impl Builder {
+    fn has_begun(&self) -> bool {
+        !self.open.is_empty() || !self.top.is_empty()
+    }
+
+    /// A heading that never got a list is an empty folder.
+    fn announce(&mut self, next: Option<Folder>) {
+        if let Some(empty) = std::mem::replace(&mut self.announced, next) {
+            self.siblings().push(empty.into());
+        }
+    }
+
+    fn siblings(&mut self) -> &mut Vec<Node> {
+        self.folders.last_mut().map_or(&mut self.top, |folder| &mut folder.children)
+    }
+
+    fn add(&mut self, node: Node) {
+        self.announce(None);
+        self.siblings().push(node);
+    }
+
+    fn open(&mut self) -> Result<(), Failure> {
+        self.open.push(self.announced.is_some());
+        self.folders.extend(self.announced.take());
+        if self.folders.len() > MAX_DEPTH { Err(too_deep()) } else { Ok(()) }
+    }
+
+    fn close(&mut self) {
+        self.announce(None);
+        if self.open.pop() == Some(true)
+            && let Some(folder) = self.folders.pop()
+        {
+            self.siblings().push(folder.into());
+        }
+    }
+
+    fn finish(mut self, page_heading: &str, notes: &mut Notes) -> Tree {
+        self.announce(None);
+        while !self.open.is_empty() {
+            self.close();
+        }
+        // Vivaldi exports its trash as a plain folder; in other files that name is the user's own.
+        let is_trash =
+            |node: &Node| matches!(node, Node::Folder(folder) if &*folder.title == "Trash");
+        if self.is_from_vivaldi && self.top.iter().any(is_trash) {
+            self.top.retain(|node| !is_trash(node));
+            notes.warn("Vivaldi's Trash folder was left out".into());
+        }
+        Tree::of(with_unnamed_root(self.top, page_heading))
+    }
+}
+
+/// Firefox writes its menu, and Chromium its "Other bookmarks", with no folder around them.
+/// Giving them back their folder makes an export read like the profile that it came from.
+fn with_unnamed_root(top: Vec<Node>, page_heading: &str) -> Vec<Node> {
+    let is_root = |node: &Node| {
+        matches!(node, Node::Folder(folder) if folder.role.is_some()
+            || ["Other bookmarks", "Mobile bookmarks"].contains(&&*folder.title))
+    };
+    let has_bar = matches!(top.first(), Some(Node::Folder(bar))
+        if bar.role == Some(Role::Toolbar) && bar.title.eq_ignore_ascii_case("Bookmarks bar"));
+    let (role, title) = match page_heading {
+        "Bookmarks Menu" => (Role::Menu, page_heading),
+        "Bookmarks" if has_bar => (Role::Other, "Other bookmarks"),
+        _ => return top,
+    };
+    let (mut roots, loose): (Vec<_>, Vec<_>) = top.into_iter().partition(is_root);
+    if !loose.is_empty() {
+        let root = Folder { role: Some(role), ..Folder::named(title, loose) };
+        roots.insert(usize::from(role == Role::Other), root.into());
+    }
+    roots
+}

@@ -1,0 +1,245 @@
+//! CSV and its relatives: Pocket, Instapaper, Raindrop, and any table with a URL column.
+
+use csv::StringRecord;
+
+use super::Notes;
+use super::dates::DayOrder;
+use super::rows::{Row, Rows, looks_like_url, split_tags, with_scheme};
+use crate::model::address::scheme;
+use crate::model::{Failure, Reason, Text, Tree};
+
+const SEPARATORS: [u8; 4] = *b",;\t|";
+/// How far down a header may stand, and how many rows judge a table that has none.
+const OPENING_ROWS: usize = 40;
+/// Each stray quote may cost a pass over the rest of the file.
+const MAX_RESTARTS: usize = 100;
+
+/// Header names without case or punctuation, the best first.
+const URL_NAMES: &[&str] = &[
+    "url",
+    "href",
+    "link",
+    "uri",
+    "address",
+    "webaddress",
+    "pageurl",
+    "linkurl",
+    "urls",
+    "links",
+    "website",
+];
+const TITLE_NAMES: &[&str] = &["title", "name", "pagetitle", "titel", "titre", "description"];
+const FOLDER_NAMES: &[&str] = &["folder", "folderpath", "collection", "category"];
+const TAG_NAMES: &[&str] = &["tags", "tag", "labels"];
+const DATE_NAMES: &[&str] = &[
+    "timeadded",
+    "dateadded",
+    "adddate",
+    "addedat",
+    "added",
+    "created",
+    "createdat",
+    "datecreated",
+    "saved",
+    "savedat",
+    "timestamp",
+    "date",
+    "time",
+];
+
+#[derive(Default)]
+struct Layout {
+    separator: u8,
+    /// The byte at which the data starts.
+    start: usize,
+    width: usize,
+    url: usize,
+    title: Option<usize>,
+    folder: Option<usize>,
+    tags: Option<usize>,
+    date: Option<usize>,
+    /// Pocket's `status`, which stands in for a folder.
+    status: Option<usize>,
+    /// In a saved export, `kind` tells visits from bookmarks.
+    kind: Option<usize>,
+}
+
+/// `None` if the text is no table.
+pub fn parse(text: &str, notes: &mut Notes) -> Option<Result<Tree, Failure>> {
+    let text = &text.replace("\r\n", "\n").replace('\r', "\n");
+    let named = SEPARATORS.into_iter().rev().filter_map(|separator| by_header(text, separator));
+    let layout = match named.max_by_key(Layout::known_columns) {
+        Some(layout) => Ok(layout),
+        None => SEPARATORS.into_iter().find_map(|separator| by_content(text, separator, notes))?,
+    };
+    Some(layout.and_then(|layout| layout.read(text, notes)))
+}
+
+/// Each record that is not blank, with the bytes that it spans.
+fn records(text: &str, separator: u8) -> impl Iterator<Item = (usize, usize, StringRecord)> {
+    let mut builder = csv::ReaderBuilder::new();
+    let mut reader =
+        builder.delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    let all = std::iter::from_fn(move || {
+        let (start, mut record) = (reader.position().byte() as usize, StringRecord::new());
+        reader.read_record(&mut record).ok()?.then_some(())?;
+        let blank_lines =
+            text.as_bytes()[start..].iter().take_while(|byte| **byte == b'\n').count();
+        Some((start + blank_lines, reader.position().byte() as usize, record))
+    });
+    all.filter(|(_, _, record)| record.iter().any(|cell| !cell.trim().is_empty()))
+}
+
+fn by_header(text: &str, separator: u8) -> Option<Layout> {
+    let opening = records(text, separator).take(OPENING_ROWS);
+    let above_data =
+        opening.take_while(|(_, _, row)| !row.iter().any(|cell| looks_like_url(cell.trim())));
+    let headers = above_data.filter_map(|(_, start, header)| {
+        let plain = |cell: &str| cell.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        let names: Vec<_> = header.iter().map(plain).collect();
+        let column = |wanted: &[&str]| {
+            wanted.iter().find_map(|name| names.iter().position(|own| own == name))
+        };
+        let ends_in_url = || names.iter().position(|own| own.ends_with("url") && names.len() > 1);
+        Some(Layout {
+            separator,
+            start,
+            width: names.len(),
+            url: column(URL_NAMES).or_else(ends_in_url)?,
+            title: column(TITLE_NAMES),
+            folder: column(FOLDER_NAMES),
+            tags: column(TAG_NAMES),
+            date: column(DATE_NAMES),
+            status: column(&["timeadded"]).and(column(&["status"])),
+            kind: column(&["visitcount"]).and(column(&["kind"])),
+        })
+    });
+    // Under a lone "Links" stands a list, whose URLs may hold any separator.
+    let layout = headers.max_by_key(Layout::known_columns).filter(|layout| layout.width > 1)?;
+    Some(layout)
+}
+
+/// A table with no header that we know: the URL column shows itself.
+fn by_content(text: &str, separator: u8, notes: &mut Notes) -> Option<Result<Layout, Failure>> {
+    let opening: Vec<_> = records(text, separator).take(OPENING_ROWS).collect();
+    let url_in = |row: &StringRecord| row.iter().position(|cell| looks_like_url(cell.trim()));
+    let data: Vec<_> = opening.iter().filter(|(_, _, row)| url_in(row).is_some()).collect();
+    let (start, _, first) = data.first()?;
+    let (url, width) = (url_in(first)?, first.len());
+    let is_regular = |row: &StringRecord| {
+        row.len() == width && row.get(url).is_some_and(|cell| looks_like_url(cell.trim()))
+    };
+    if width < 2
+        || data.len() * 2 < opening.len()
+        || !data.iter().all(|(_, _, row)| is_regular(row))
+    {
+        return None;
+    }
+    let is_title = |cell: &str| cell.contains(char::is_alphabetic) && !looks_like_url(cell.trim());
+    let title = (0..width).find(|column| data.iter().any(|(_, _, row)| is_title(&row[*column])));
+    let is_one_word =
+        |(from, to, _): &&(usize, usize, _)| !text[*from..*to].trim().contains([' ', '\t', '"']);
+    let is_filled = data.iter().any(|(_, _, row)| row.iter().skip(1).any(|cell| !cell.is_empty()));
+    if url == 0 && is_filled && data.iter().all(is_one_word) {
+        let cause = format!(
+            "every line holds a URL and a '{}', which may be part of it or start a column; \
+             add a header line that names the columns, such as url,title, or put each URL in quotes",
+            separator as char
+        );
+        return (data.len() > 1).then(|| Err(Failure::new(Reason::Unrecognized, cause)));
+    }
+    if width > 2 {
+        notes.warn("no header names the columns, so only URLs and the first text column were read; add one such as url,title,folder,tags,date".into());
+    }
+    Some(Ok(Layout { separator, start: *start, width, url, title, ..Layout::default() }))
+}
+
+impl Layout {
+    fn known_columns(&self) -> (usize, usize) {
+        ([self.title, self.folder, self.tags, self.date].iter().flatten().count(), self.width)
+    }
+
+    fn read(&self, text: &str, notes: &mut Notes) -> Result<Tree, Failure> {
+        let dates = records(&text[self.start..], self.separator)
+            .filter_map(|(_, _, row)| Some(row.get(self.date?)?.to_owned()));
+        let day_order = DayOrder::shown_by(dates.filter(|_| self.date.is_some()));
+        let mut rows = Rows::default();
+        let (mut offset, mut restarts) = (self.start, 0);
+        'pass: loop {
+            for (from, to, row) in records(&text[offset..], self.separator) {
+                notes.admit()?;
+                let (from, to) = (offset + from, offset + to);
+                let place = || format!("line {}", text[..from].matches('\n').count() + 1);
+                let raw = text[from..to].trim_end();
+                if let Some(line_end) =
+                    raw.find('\n').filter(|_| restarts < MAX_RESTARTS && self.swallows_rows(&row))
+                {
+                    notes.skip(place);
+                    (offset, restarts) = (from + line_end + 1, restarts + 1);
+                    continue 'pass;
+                }
+                self.read_row(&row, day_order, &mut rows, notes, place);
+            }
+            return Ok(rows.into_tree());
+        }
+    }
+
+    /// Whether a record of several lines is really a stray quote running on into other rows.
+    fn swallows_rows(&self, row: &StringRecord) -> bool {
+        let separator = self.separator as char;
+        let is_row = |line: &str| {
+            line.split(separator).nth(self.url).is_some_and(looks_like_url)
+                && line.split(separator).count() >= self.width
+        };
+        row.get(self.url).is_none_or(|url| url.trim().contains('\n'))
+            || row.iter().any(|cell| cell.contains('\n') && cell.lines().any(is_row))
+    }
+
+    fn read_row(
+        &self,
+        row: &StringRecord,
+        day_order: DayOrder,
+        rows: &mut Rows,
+        notes: &mut Notes,
+        place: impl Fn() -> String,
+    ) {
+        let cell = |column: Option<usize>| without_formula_guard(row.get(column?)?.trim());
+        if cell(self.kind) == Some("history") {
+            return;
+        }
+        let written = cell(Some(self.url)).unwrap_or_default();
+        let is_url =
+            looks_like_url(written) || (scheme(written).is_some() && !written.contains(' '));
+        let Some(url) = is_url.then(|| written.to_owned()).or_else(|| with_scheme(written)) else {
+            return notes.skip(place);
+        };
+        if row.iter().skip(self.width).any(|extra| !extra.trim().is_empty()) {
+            notes.overfull_row(&place);
+        }
+        let shelf = cell(self.status).map(|status| match status.eq_ignore_ascii_case("archive") {
+            true => "Read Archive",
+            false => "Unread",
+        });
+        rows.push(Row {
+            url: &url,
+            title: cell(self.title).unwrap_or_default(),
+            folder: cell(self.folder).or(shelf),
+            added_at: day_order.read_cell(cell(self.date).unwrap_or_default(), notes, place),
+            tags: tags(cell(self.tags).unwrap_or_default()),
+        });
+    }
+}
+
+/// A cell less the `'` that keeps a spreadsheet from running it; `None` if it is empty.
+fn without_formula_guard(cell: &str) -> Option<&str> {
+    let guarded =
+        cell.strip_prefix('\'').filter(|rest| rest.trim_start().starts_with(['=', '+', '-', '@']));
+    Some(guarded.unwrap_or(cell)).filter(|cell| !cell.is_empty())
+}
+
+/// Instapaper writes a JSON array, Pocket bars, the others commas.
+fn tags(cell: &str) -> Vec<Text> {
+    let listed = cell.starts_with('[').then(|| serde_json::from_str(cell).ok()).flatten();
+    listed
+        .unwrap_or_else(|| split_tags(cell, if cell.contains('|') { &['|'] } else { &[',', ';'] }))
+}
