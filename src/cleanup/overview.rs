@@ -1,0 +1,40 @@
+//! The shape of a set of links: by year, folder and site.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+
+use crate::lifecycle::{Position, State};
+use crate::model::address::site;
+
+/// Names with their counts, the largest first.
+pub type Ranking<'a> = Vec<(Cow<'a, str>, usize)>;
+
+/// `None` stands for the undated.
+pub fn by_year(state: &State, items: &[Position]) -> BTreeMap<Option<i32>, usize> {
+    let mut years = BTreeMap::new();
+    for position in items {
+        *years.entry(state.item(*position).added_at.map(|at| at.year())).or_default() += 1;
+    }
+    years
+}
+
+pub fn by_folder<'a>(state: &'a State, items: &[Position]) -> Ranking<'a> {
+    rank(
+        items
+            .iter()
+            .filter_map(|position| state.item(*position).folder.as_deref().map(Cow::Borrowed)),
+    )
+}
+
+pub fn by_site<'a>(state: &'a State, items: &[Position]) -> Ranking<'a> {
+    rank(items.iter().filter_map(|position| site(&state.item(*position).url)))
+}
+
+fn rank<'a>(names: impl Iterator<Item = Cow<'a, str>>) -> Ranking<'a> {
+    let mut counts: HashMap<_, usize> = HashMap::new();
+    names.for_each(|name| *counts.entry(name).or_default() += 1);
+    let mut ranking: Ranking = counts.into_iter().collect();
+    ranking.sort_unstable_by(|a, b| (Reverse(a.1), &a.0).cmp(&(Reverse(b.1), &b.0)));
+    ranking
+}

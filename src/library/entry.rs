@@ -1,0 +1,98 @@
+//! A bookmark that a caller hands in for processing.
+
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::model::Timestamp;
+use crate::model::address::scheme;
+
+/// Values are kept as they came, so that an odd entry passes through unharmed.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields, expecting = "a bookmark: an object with a url")]
+pub struct Entry {
+    pub id: Option<Loose>,
+    pub title: Option<String>,
+    pub url: Option<Loose>,
+    pub folder: Option<String>,
+    pub date_added: Option<Loose>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tags: Option<Vec<String>>,
+    #[serde(skip_serializing)]
+    children: Option<Vec<Entry>>,
+    // Search results carry these, and may be handed in as they are.
+    #[serde(skip_serializing, rename = "sources")]
+    _sources: IgnoredAny,
+    #[serde(skip_serializing, rename = "itemId")]
+    _item_id: IgnoredAny,
+    #[serde(skip_serializing, rename = "state")]
+    _state: IgnoredAny,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    truncated: Option<bool>,
+}
+
+/// Text, or whatever else stood in its place.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(untagged, from = "Value")]
+pub enum Loose {
+    Text(Box<str>),
+    Other(Box<Value>),
+}
+
+impl From<Value> for Loose {
+    fn from(value: Value) -> Loose {
+        match value {
+            Value::String(text) => Loose::Text(text.into()),
+            other => Loose::Other(Box::new(other)),
+        }
+    }
+}
+
+fn text(value: &Option<Loose>) -> Option<&str> {
+    match value {
+        Some(Loose::Text(text)) => Some(text),
+        _ => None,
+    }
+}
+
+impl Entry {
+    /// The URL, unless it is missing or odd. One that was cut no longer says which page it is.
+    pub fn sound_url(&self) -> Option<&str> {
+        text(&self.url).filter(|url| scheme(url).is_some() && self.truncated != Some(true))
+    }
+
+    pub fn added_at(&self) -> Option<Timestamp> {
+        let date = text(&self.date_added)?;
+        Timestamp::parse(date).or_else(|| Some(Timestamp::start_of(date.parse().ok()?)))
+    }
+}
+
+/// Lifts nested entries to one list. An entry with children and no URL is their folder.
+pub fn flatten(entries: Vec<Entry>) -> Vec<Entry> {
+    if entries.iter().all(|entry| entry.children.is_none()) {
+        return entries;
+    }
+    let mut flat = Vec::with_capacity(entries.len());
+    lift(entries, None, &mut flat);
+    flat
+}
+
+fn lift(entries: Vec<Entry>, parent: Option<&str>, flat: &mut Vec<Entry>) {
+    for mut entry in entries {
+        entry.folder = entry.folder.filter(|own| !own.is_empty()).or(parent.map(String::from));
+        let children = entry.children.take();
+        let is_folder =
+            children.is_some() && entry.url.as_ref().is_none_or(|_| text(&entry.url) == Some(""));
+        let own_name = entry.title.as_deref().filter(|_| is_folder);
+        let path =
+            entry.folder.as_deref().into_iter().chain(own_name).collect::<Vec<_>>().join("/");
+        if !is_folder {
+            flat.push(entry);
+        }
+        lift(
+            children.unwrap_or_default(),
+            Some(path.as_str()).filter(|path| !path.is_empty()),
+            flat,
+        );
+    }
+}

@@ -1,0 +1,275 @@
+//! Bookmarks and history of several profiles, as JSON, HTML, CSV or Markdown.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use serde::{Serialize, Serializer};
+
+use super::{Escaped, netscape};
+use crate::model::text::cut;
+use crate::model::{
+    Bookmark, Folder, Link, Node, Source, SourceId, Text, Timestamp, Visit, named_enum,
+};
+
+named_enum! {
+    Format { Json = "json", Html = "html", Csv = "csv", Markdown = "markdown" }
+}
+
+impl Format {
+    pub fn extension(self) -> &'static str {
+        if self == Format::Markdown { "md" } else { self.name() }
+    }
+}
+
+/// One profile's share of an export, or of a page of one.
+#[derive(Clone, Copy)]
+pub struct Profile<'a> {
+    pub source: &'a Source,
+    pub export_date: Timestamp,
+    pub roots: &'a [Node],
+    pub bookmarks: &'a [Bookmark],
+    /// How many of the source's bookmarks come before these.
+    pub skipped: usize,
+    pub visits: &'a [Visit],
+    /// In characters.
+    pub text_limit: usize,
+}
+
+/// A bookmark as the library tools show it.
+#[derive(Serialize)]
+pub struct BookmarkView<'a> {
+    id: String,
+    title: Cow<'a, str>,
+    url: Cow<'a, str>,
+    folder: Option<Cow<'a, str>>,
+    date_added: Option<Timestamp>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    tags: Vec<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    truncated: bool,
+}
+
+impl<'a> BookmarkView<'a> {
+    pub fn of(source: &SourceId, position: usize, bookmark: &'a Bookmark, limit: usize) -> Self {
+        let Bookmark { link, folder, .. } = bookmark;
+        let (title, url) = (cut(&link.title, limit), cut(&link.url, limit));
+        let folder = folder.as_deref().map(|folder| cut(folder, limit));
+        let tags: Vec<_> = link.tags().iter().take(limit / 10).map(|tag| cut(tag, limit)).collect();
+        let truncated = tags.len() < link.tags().len()
+            || [&title, &url]
+                .into_iter()
+                .chain(&folder)
+                .chain(&tags)
+                .any(|text| matches!(text, Cow::Owned(_)));
+        let id = format!("{source}#{}", position + 1);
+        BookmarkView { id, title, url, folder, date_added: link.added_at, tags, truncated }
+    }
+}
+
+impl Serialize for Profile<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Shape<'a> {
+            browser: &'a str,
+            profile: &'a str,
+            source: &'a SourceId,
+            export_date: Timestamp,
+            #[serde(serialize_with = "bookmarks")]
+            bookmarks: &'a Profile<'a>,
+            history: History<'a>,
+        }
+        #[derive(Serialize)]
+        struct History<'a> {
+            #[serde(serialize_with = "visits")]
+            urls: &'a Profile<'a>,
+        }
+        let Source { id, browser, name, .. } = self.source;
+        let profile = id.0.split_once(':').map_or(name.as_str(), |(_, own)| own);
+        let history = History { urls: self };
+        Shape {
+            browser,
+            profile,
+            source: id,
+            export_date: self.export_date,
+            bookmarks: self,
+            history,
+        }
+        .serialize(out)
+    }
+}
+
+fn bookmarks<S: Serializer>(profile: &Profile, out: S) -> Result<S::Ok, S::Error> {
+    let numbered = profile.bookmarks.iter().zip(profile.skipped..);
+    out.collect_seq(
+        numbered.map(|(own, at)| BookmarkView::of(&profile.source.id, at, own, profile.text_limit)),
+    )
+}
+
+fn visits<S: Serializer>(profile: &Profile, out: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct VisitView<'a> {
+        url: Cow<'a, str>,
+        title: Cow<'a, str>,
+        visit_count: u64,
+        last_visit: Option<Timestamp>,
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        truncated: bool,
+    }
+    out.collect_seq(profile.visits.iter().map(|visit| {
+        let [url, title] = [&visit.url, &visit.title].map(|text| cut(text, profile.text_limit));
+        let truncated = matches!(url, Cow::Owned(_)) || matches!(title, Cow::Owned(_));
+        VisitView {
+            url,
+            title,
+            visit_count: visit.visit_count,
+            last_visit: visit.last_visit,
+            truncated,
+        }
+    }))
+}
+
+pub fn write(out: &mut impl Write, profiles: &[Profile], format: Format) -> io::Result<()> {
+    match format {
+        Format::Json => {
+            write!(out, "{{\"total\":{},\"profiles\":", total(profiles))?;
+            serde_json::to_writer(&mut *out, profiles)?;
+            writeln!(out, "}}")
+        }
+        Format::Html => html(out, profiles),
+        Format::Csv => csv(out, profiles),
+        Format::Markdown => markdown(out, profiles),
+    }
+}
+
+pub fn total(profiles: &[Profile]) -> usize {
+    profiles.iter().map(|profile| profile.bookmarks.len() + profile.visits.len()).sum()
+}
+
+/// Each profile gets a folder of its own, unless it is the only one.
+fn html(out: &mut impl Write, profiles: &[Profile]) -> io::Result<()> {
+    let history = |profile: &Profile| {
+        let link = |visit: &Visit| {
+            Node::Link(Link {
+                url: visit.url.clone(),
+                title: visit.title.clone(),
+                ..Link::default()
+            })
+        };
+        let links: Vec<_> = profile.visits.iter().map(link).collect();
+        (!links.is_empty()).then(|| Node::from(Folder::named("History", links)))
+    };
+    if let [only] = profiles {
+        return netscape::write(out, only.roots.iter().chain(&history(only)));
+    }
+    let folder = |profile: &Profile| {
+        let contents = profile.roots.iter().cloned().chain(history(profile)).collect();
+        Node::from(Folder::named(&profile.source.id.0, contents))
+    };
+    netscape::write(out, &profiles.iter().map(folder).collect::<Vec<_>>())
+}
+
+fn csv(out: &mut impl Write, profiles: &[Profile]) -> io::Result<()> {
+    // Without the mark, Excel reads the file in the system's legacy encoding.
+    out.write_all("\u{feff}".as_bytes())?;
+    let mut table = csv::Writer::from_writer(out);
+    table.write_record([
+        "title",
+        "url",
+        "folder",
+        "date_added",
+        "tags",
+        "source",
+        "kind",
+        "visit_count",
+        "last_visit",
+    ])?;
+    let date = |at: Option<Timestamp>| at.map(|at| at.to_string()).unwrap_or_default();
+    let mut row = |cells: [&str; 9]| {
+        cells.iter().try_for_each(|cell| table.write_field(&*without_formula(cell)))?;
+        table.write_record(None::<&[u8]>)
+    };
+    for profile in profiles {
+        let source = &*profile.source.id.0;
+        for Bookmark { link, folder, .. } in profile.bookmarks {
+            let (folder, tags) = (folder.as_deref().unwrap_or_default(), link.tags().join("|"));
+            row([
+                &link.title,
+                &link.url,
+                folder,
+                &date(link.added_at),
+                &tags,
+                source,
+                "bookmark",
+                "",
+                "",
+            ])?;
+        }
+        for Visit { url, title, visit_count, last_visit } in profile.visits {
+            row([
+                title,
+                url,
+                "",
+                "",
+                "",
+                source,
+                "history",
+                &visit_count.to_string(),
+                &date(*last_visit),
+            ])?;
+        }
+    }
+    table.flush()
+}
+
+/// A leading `'` makes a spreadsheet show the cell and not run it.
+fn without_formula(cell: &str) -> Cow<'_, str> {
+    let is_live =
+        cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
+    if is_live { format!("'{cell}").into() } else { cell.into() }
+}
+
+fn markdown(out: &mut impl Write, profiles: &[Profile]) -> io::Result<()> {
+    for profile in profiles {
+        writeln!(out, "# {}", prose(&profile.source.id.0))?;
+        for run in profile.bookmarks.chunk_by(|a, b| a.folder == b.folder) {
+            writeln!(out, "\n## {}\n", prose(run[0].folder.as_deref().unwrap_or("No folder")))?;
+            run.iter().try_for_each(|own| bullet(out, &own.link.title, &own.link.url))?;
+        }
+        if !profile.visits.is_empty() {
+            writeln!(out, "\n## History\n")?;
+            profile.visits.iter().try_for_each(|visit| bullet(out, &visit.title, &visit.url))?;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+fn bullet(out: &mut impl Write, title: &Text, url: &Text) -> io::Result<()> {
+    let destination = Escaped(url, |c| match c {
+        '<' => Some("\\<"),
+        '>' => Some("\\>"),
+        '\\' => Some("\\\\"),
+        '\n' => Some("%0A"),
+        '\r' => Some("%0D"),
+        _ => None,
+    });
+    writeln!(
+        out,
+        "- [{}](<{destination}>)",
+        prose(if title.trim().is_empty() { url } else { title })
+    )
+}
+
+fn prose(text: &str) -> Escaped<'_> {
+    Escaped(text, |c| match c {
+        '\\' => Some("\\\\"),
+        '[' => Some("\\["),
+        ']' => Some("\\]"),
+        '*' => Some("\\*"),
+        '_' => Some("\\_"),
+        '`' => Some("\\`"),
+        '<' => Some("&lt;"),
+        '&' => Some("&amp;"),
+        _ => c.is_control().then_some(" "),
+    })
+}

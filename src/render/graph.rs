@@ -1,0 +1,211 @@
+//! A graph as JSON, Graphviz DOT or GEXF.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use serde::{Serialize, Serializer};
+
+use super::{Escaped, markup_escape};
+use crate::library::graph::{Graph, Kind, Vertex};
+use crate::model::text::cut;
+use crate::model::{Timestamp, named_enum};
+
+named_enum! {
+    Format { Json = "json", Dot = "dot", Gexf = "gexf" }
+}
+
+/// Graphviz refuses very long strings, and a picture has no room for them.
+const DOT_LABEL_LIMIT: usize = 60;
+const DOT_URL_LIMIT: usize = 2000;
+
+/// `whole` is the graph that `graph` summarises, or `graph` itself.
+pub fn write(
+    out: &mut impl Write,
+    graph: &Graph,
+    whole: &Graph,
+    format: Format,
+    now: Timestamp,
+) -> io::Result<()> {
+    match format {
+        Format::Json => json(out, graph, whole, now),
+        Format::Dot => dot(out, graph),
+        Format::Gexf => gexf(out, graph),
+    }
+}
+
+fn json(out: &mut impl Write, graph: &Graph, whole: &Graph, now: Timestamp) -> io::Result<()> {
+    #[derive(Serialize)]
+    struct NodeView<'a, Id: Display> {
+        #[serde(serialize_with = "as_text")]
+        id: Id,
+        title: &'a str,
+        node_type: Kind,
+        url: Option<&'a str>,
+        domain: Option<Cow<'a, str>>,
+        folder: Option<&'a str>,
+        size: u64,
+    }
+    fn as_text<S: Serializer>(id: &impl Display, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_str(id)
+    }
+    write!(out, "{{\"nodes\":")?;
+    serde_json::Serializer::new(&mut *out).collect_seq(graph.vertices.iter().map(|vertex| {
+        NodeView {
+            id: vertex.id(),
+            title: &vertex.title,
+            node_type: vertex.kind,
+            url: vertex.url(),
+            domain: vertex.domain(),
+            folder: vertex.folder(),
+            size: vertex.size,
+        }
+    }))?;
+    // An edge holds none of other people's text, so it needs no escaping.
+    write!(out, ",\"edges\":[")?;
+    for (index, edge) in graph.edges.iter().enumerate() {
+        let [source, target] = [edge.source, edge.target].map(|end| graph.vertices[end].id());
+        let (comma, kind, weight) =
+            (if index == 0 { "" } else { "," }, graph.edge_type(edge), edge.weight);
+        write!(
+            out,
+            r#"{comma}{{"source":"{source}","target":"{target}","edge_type":"{kind}","weight":{weight}}}"#
+        )?;
+    }
+    let metadata = serde_json::json!({
+        "total_nodes": graph.vertices.len(),
+        "total_edges": graph.edges.len(),
+        "bookmark_count": whole.count(Kind::Bookmark),
+        "domain_count": whole.count(Kind::Domain),
+        "folder_count": whole.count(Kind::Folder),
+        "generated_at": now,
+    });
+    write!(out, "],\"metadata\":{metadata}}}")
+}
+
+fn dot(out: &mut impl Write, graph: &Graph) -> io::Result<()> {
+    writeln!(out, "digraph bookmarks {{")?;
+    writeln!(out, "  graph [layout=sfdp, overlap=prism, sep=\"+6\", outputorder=edgesfirst];")?;
+    writeln!(out, "  node [shape=box, style=\"filled,rounded\", penwidth=0, fontname=Helvetica];")?;
+    writeln!(out, "  edge [color=\"#00000030\", arrowhead=none];")?;
+    let hubs = graph.vertices.iter().filter(|vertex| vertex.kind != Kind::Bookmark);
+    let largest = hubs.map(|hub| hub.size).max().unwrap_or(1);
+    for vertex in &graph.vertices {
+        write!(out, "  {} [", vertex.id())?;
+        dot_attributes(out, vertex, largest)?;
+        writeln!(out, "];")?;
+    }
+    for edge in &graph.edges {
+        let [source, target] = [edge.source, edge.target].map(|end| graph.vertices[end].id());
+        write!(out, "  {source} -> {target} [class={}", graph.edge_type(edge))?;
+        if edge.weight > 1 {
+            write!(
+                out,
+                ", penwidth={:.1}",
+                1.0 + 12.0 * (f64::from(edge.weight) / largest as f64).sqrt()
+            )?;
+        }
+        writeln!(out, "];")?;
+    }
+    writeln!(out, "}}")
+}
+
+/// Bookmarks are dots and hubs are labels that grow with their size, so the topics stand out.
+fn dot_attributes(out: &mut impl Write, vertex: &Vertex, largest: u64) -> io::Result<()> {
+    let colour = match vertex.kind {
+        Kind::Bookmark => {
+            let (title, url) = (
+                cut(&vertex.title, DOT_LABEL_LIMIT),
+                cut(vertex.url().unwrap_or_default(), DOT_URL_LIMIT),
+            );
+            let hundredths = 8 + 4 * vertex.size.ilog2().min(8);
+            let (title, url) = (quoted(&title), quoted(&url));
+            return write!(
+                out,
+                "shape=point, width=0.{hundredths:02}, fillcolor=gray50, label=\"{title}\", URL=\"{url}\""
+            );
+        }
+        Kind::Domain => "#cfe3f7",
+        Kind::Folder => "#fbe7b2",
+        Kind::Tag => "#e6d5f5",
+        Kind::Category => "#b9e6c3",
+    };
+    // A folder's own name says more than the path above it.
+    let own_name = vertex
+        .title
+        .rsplit('/')
+        .next()
+        .filter(|own| vertex.kind == Kind::Folder && !own.is_empty());
+    let name = cut(own_name.unwrap_or(&vertex.title), DOT_LABEL_LIMIT);
+    let points = 9.0 + 31.0 * (vertex.size as f64 / largest as f64).sqrt();
+    write!(
+        out,
+        "label=\"{} ({})\", fontsize={points:.0}, fillcolor=\"{colour}\"",
+        quoted(&name),
+        vertex.size
+    )
+}
+
+fn quoted(text: &str) -> Escaped<'_> {
+    Escaped(text, |c| match c {
+        '"' => Some("\\\""),
+        '\\' => Some("\\\\"),
+        // Graphviz reads character references in labels.
+        '&' => Some("&amp;"),
+        _ => is_unprintable(c).then_some(" "),
+    })
+}
+
+fn gexf(out: &mut impl Write, graph: &Graph) -> io::Result<()> {
+    writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
+    writeln!(out, r#"<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2">"#)?;
+    writeln!(out, r#"<graph mode="static" defaultedgetype="directed">"#)?;
+    writeln!(out, r#"<attributes class="node">"#)?;
+    let columns = [
+        ("node_type", "string"),
+        ("url", "string"),
+        ("domain", "string"),
+        ("folder", "string"),
+        ("size", "long"),
+    ];
+    for (id, (title, kind)) in columns.into_iter().enumerate() {
+        writeln!(out, r#"<attribute id="{id}" title="{title}" type="{kind}"/>"#)?;
+    }
+    writeln!(out, "</attributes>\n<nodes>")?;
+    for vertex in &graph.vertices {
+        write!(out, r#"<node id="{}" label="{}"><attvalues>"#, vertex.id(), xml(&vertex.title))?;
+        let (domain, size) = (vertex.domain(), vertex.size.to_string());
+        let values = [
+            Some(vertex.kind.name()),
+            vertex.url(),
+            domain.as_deref(),
+            vertex.folder(),
+            Some(&size),
+        ];
+        for (id, value) in
+            values.into_iter().enumerate().filter_map(|(id, value)| Some((id, value?)))
+        {
+            write!(out, r#"<attvalue for="{id}" value="{}"/>"#, xml(value))?;
+        }
+        writeln!(out, "</attvalues></node>")?;
+    }
+    writeln!(out, "</nodes>\n<edges>")?;
+    for (id, edge) in graph.edges.iter().enumerate() {
+        let [source, target] = [edge.source, edge.target].map(|end| graph.vertices[end].id());
+        let (kind, weight) = (graph.edge_type(edge), edge.weight);
+        writeln!(
+            out,
+            r#"<edge id="{id}" source="{source}" target="{target}" label="{kind}" weight="{weight}"/>"#
+        )?;
+    }
+    writeln!(out, "</edges>\n</graph>\n</gexf>")
+}
+
+fn xml(text: &str) -> Escaped<'_> {
+    Escaped(text, |c| markup_escape(c).or_else(|| is_unprintable(c).then_some(" ")))
+}
+
+/// XML 1.0 cannot hold most of these even as references.
+fn is_unprintable(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}')
+}

@@ -1,0 +1,40 @@
+//! One writer for each format that we produce. Each takes values and any `Write`,
+//! and keeps other people's text from becoming markup, code or a formula.
+
+pub mod collection;
+pub mod firefox_backup;
+pub mod graph;
+pub mod netscape;
+
+use std::fmt;
+
+/// Text with some of its characters replaced as it is written.
+struct Escaped<'a>(&'a str, fn(char) -> Option<&'static str>);
+
+impl fmt::Display for Escaped<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Escaped(text, replacement) = *self;
+        let mut written = 0;
+        for (at, c) in text.char_indices().filter(|(_, c)| !c.is_ascii_alphanumeric()) {
+            if let Some(replacement) = replacement(c) {
+                out.write_str(&text[written..at])?;
+                out.write_str(replacement)?;
+                written = at + c.len_utf8();
+            }
+        }
+        out.write_str(&text[written..])
+    }
+}
+
+/// What HTML and XML both need escaped, in text and in attributes.
+fn markup_escape(c: char) -> Option<&'static str> {
+    match c {
+        '&' => Some("&amp;"),
+        '<' => Some("&lt;"),
+        '>' => Some("&gt;"),
+        '"' => Some("&quot;"),
+        '\n' => Some("&#10;"),
+        '\r' => Some("&#13;"),
+        _ => None,
+    }
+}
