@@ -6,5 +6,7 @@ mod lifecycle;
 mod model;
 mod render;
 mod sources;
+mod store;
+mod workspace;
 
 fn main() {}

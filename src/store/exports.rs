@@ -1,0 +1,34 @@
+//! Files saved for the user, in `exports/`.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::disk::write::{Draft, Sink, create_private_folder};
+use crate::model::Timestamp;
+
+/// Saves a complete, private file named after `subject` and the time. Never overwrites one.
+pub fn save(
+    state_folder: &Path,
+    subject: &str,
+    extension: &str,
+    now: Timestamp,
+    fill: impl FnOnce(&mut Sink) -> io::Result<()>,
+) -> Result<PathBuf, String> {
+    let folder = state_folder.join("exports");
+    let plain = |c: char| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '-' };
+    let subject: String = subject.chars().take(60).map(plain).collect();
+    let stem = format!("{subject}-{}", now.utc().format("%Y%m%d-%H%M%S"));
+    let names = (1..100_000).map(|attempt| match attempt {
+        1 => folder.join(format!("{stem}.{extension}")),
+        _ => folder.join(format!("{stem}-{attempt}.{extension}")),
+    });
+    create_private_folder(&folder)
+        .and_then(|()| Draft::beside(&folder.join("export"), fill)?.claim(names))
+        .map_err(|error| {
+            format!(
+                "Cannot save a file in {}: {error}. Check that the disk has room and the folder \
+                 is writable.",
+                folder.display()
+            )
+        })
+}

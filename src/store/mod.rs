@@ -1,0 +1,203 @@
+//! The state folder. All access to state.json goes through `Store`, which keeps the parsed
+//! state between calls and never shows a change that was not saved.
+
+pub mod clean_record;
+mod decode;
+mod encode;
+pub mod exports;
+mod lines;
+
+#[cfg(test)]
+mod tests;
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub use encode::{StoredEvent, StoredItem};
+
+use crate::disk::lock::Lock;
+use crate::disk::stamp::Stamp;
+use crate::disk::write::{self, Draft};
+use crate::disk::{self, encoding};
+use crate::lifecycle::State;
+use lines::Lines;
+
+const VERSION: u64 = 3;
+/// Room for some two million links.
+const MAX_STATE_BYTES: u64 = 1 << 30;
+
+pub struct Store {
+    folder: PathBuf,
+    loaded: Option<Loaded>,
+}
+
+struct Loaded {
+    state: State,
+    lines: Lines,
+    stamp: Stamp,
+}
+
+impl Store {
+    pub fn new(folder: PathBuf) -> Store {
+        Store { folder, loaded: None }
+    }
+
+    pub fn is_loaded(&self) -> bool {
+        self.loaded.is_some()
+    }
+
+    pub fn read(&mut self) -> Result<&State, String> {
+        Ok(&self.fresh()?.state)
+    }
+
+    /// The state as the last successful call here left it, in which its positions hold.
+    pub fn last_seen(&self) -> &State {
+        &self.loaded.as_ref().expect("a successful read or update leaves the cache full").state
+    }
+
+    /// Runs `change` and then takes it back.
+    pub fn rehearse<T>(&mut self, change: impl FnOnce(&mut State) -> T) -> Result<T, String> {
+        let state = &mut self.fresh()?.state;
+        let result = change(state);
+        state.roll_back();
+        Ok(result)
+    }
+
+    /// Runs `change`, and saves if it succeeded and changed anything.
+    ///
+    /// It first runs without the lock, so a call that changes nothing takes none. If the
+    /// file turns out to have changed meanwhile, it runs again on the new state.
+    pub fn update<T, E: From<String>>(
+        &mut self,
+        mut change: impl FnMut(&mut State) -> Result<T, E>,
+    ) -> Result<(T, &State), E> {
+        let mut lock = None;
+        let result = loop {
+            let state = &mut self.fresh()?.state;
+            let result = change(state).inspect_err(|_| state.roll_back())?;
+            if !state.has_changes() {
+                break result;
+            }
+            // Out of the cache until it is saved, so that no failure leaves it there.
+            let mut loaded = self.loaded.take().expect("`fresh` has just filled the cache");
+            if lock.is_none() {
+                lock = Some(self.lock().map_err(|error| self.unsaved(&error))?);
+                if !loaded.stamp.vouches_for(&Stamp::of(&self.file())) {
+                    continue;
+                }
+            }
+            self.save(&mut loaded).map_err(|error| self.unsaved(&error))?;
+            self.loaded = Some(loaded);
+            break result;
+        };
+        Ok((result, self.last_seen()))
+    }
+
+    fn file(&self) -> PathBuf {
+        self.folder.join("state.json")
+    }
+
+    fn backup(&self) -> PathBuf {
+        self.folder.join("state.json.bak")
+    }
+
+    fn fresh(&mut self) -> Result<&mut Loaded, String> {
+        let stamp = Stamp::of(&self.file());
+        // The old state is freed before the new one is read, which halves the peak.
+        let cached =
+            self.loaded.take().filter(|old| stamp.size() > 0 && old.stamp.vouches_for(&stamp));
+        let loaded = cached.map_or_else(|| self.load(stamp), Ok)?;
+        Ok(self.loaded.insert(loaded))
+    }
+
+    fn load(&self, stamp: Stamp) -> Result<Loaded, String> {
+        let (file, backup) = (self.file(), self.backup());
+        // Asked first: other processes may save twice between the two looks.
+        let has_backup = backup.exists();
+        let refusal = |cause: String| {
+            let way_back = match has_backup {
+                true => format!("or copy the previous generation, {}, over it", backup.display()),
+                false => "or move it away to start afresh".into(),
+            };
+            format!(
+                "Cannot open {}: {cause}. Nothing was changed. Mend it, {way_back}.",
+                file.display()
+            )
+        };
+        let bytes = disk::read_if_present(&file, MAX_STATE_BYTES);
+        let Some(bytes) = bytes.map_err(|error| refusal(error.to_string()))? else {
+            if has_backup {
+                return Err(format!(
+                    "{} is missing, but its backup {} exists. Nothing was changed. Tell the user: \
+                     copy the backup to state.json to carry on, or move it away to start afresh.",
+                    file.display(),
+                    backup.display()
+                ));
+            }
+            return Ok(Loaded { state: State::default(), lines: Lines::default(), stamp });
+        };
+        let text = encoding::decode_exactly(bytes).map_err(refusal)?;
+        let (state, version) = decode::decode(&text).map_err(|fault| match fault {
+            decode::Fault::Broken(cause) => refusal(cause),
+            decode::Fault::Newer(version) => format!(
+                "{} is version {version}, and this program reads up to version {VERSION}. \
+                 Nothing was changed. Upgrade bookmarks-lifecycle.",
+                file.display()
+            ),
+        })?;
+        let lines =
+            if version == VERSION { Lines::of_file(text, &state) } else { Lines::default() };
+        Ok(Loaded { state, lines, stamp })
+    }
+
+    fn lock(&self) -> io::Result<Lock> {
+        write::create_private_folder(&self.folder)?;
+        Lock::acquire(&self.folder.join("state.json.lock"))
+    }
+
+    /// Everything that can fail for lack of room happens before either file is replaced.
+    fn save(&self, loaded: &mut Loaded) -> io::Result<()> {
+        let (file, backup) = (write::through_links(&self.file()), self.backup());
+        write::clear_litter(&file);
+        write::clear_litter(&backup);
+        let Loaded { state, lines, stamp } = loaded;
+        state.header.revision = state.header.revision.wrapping_add(1);
+        lines.refresh(state)?;
+        let draft = Draft::beside(&file, |sink| lines.write_file(sink, &state.header))?.backdated();
+
+        let previous = write::temporary_name(&backup, "link");
+        let replaced = keep_generation(&file, &previous).and_then(|()| draft.replace(&file));
+        *stamp = Stamp::of(&file);
+        if replaced.is_ok()
+            && previous.exists()
+            && let Err(error) = fs::rename(&previous, &backup)
+        {
+            log::warn!("could not renew {}: {error}", backup.display());
+        }
+        let _ = fs::remove_file(&previous);
+        replaced?;
+        state.commit();
+        Ok(())
+    }
+
+    fn unsaved(&self, error: &io::Error) -> String {
+        let advice = match error.kind() {
+            io::ErrorKind::TimedOut => "",
+            _ => {
+                " Check that the disk has room and the folder is writable, \
+                 or set BOOKMARKS_LIFECYCLE_STATE_DIR to one that is."
+            }
+        };
+        format!("Cannot save {}: {error}. Nothing was changed.{advice}", self.file().display())
+    }
+}
+
+/// Gives the current file a second name; a copy where the file system has no links.
+fn keep_generation(file: &Path, name: &Path) -> io::Result<()> {
+    if !file.exists() || fs::hard_link(file, name).is_ok() {
+        return Ok(());
+    }
+    fs::copy(file, name)?;
+    fs::OpenOptions::new().write(true).open(name)?.sync_all()
+}

@@ -1,0 +1,164 @@
+//! The mirror's contents, kept as JSON so that fields we don't know survive.
+
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::uri::Target;
+use crate::model::named_enum;
+
+const VERSION: u64 = 2;
+
+named_enum! {
+    Kind { File = "file", Folder = "folder" }
+}
+
+pub type Record = Map<String, Value>;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Addition {
+    pub uri: String,
+    #[serde(rename = "type")]
+    pub kind: Kind,
+    pub collection_id: Option<String>,
+    pub collection_name: Option<String>,
+    pub description: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Mirror {
+    /// `None` if the file is absent or empty.
+    pub version: Option<u64>,
+    pub items: Vec<Record>,
+    pub collections: Vec<Record>,
+    /// The top level as it was read, for its other fields and their order.
+    frame: Record,
+}
+
+impl Mirror {
+    pub fn parse(text: &str) -> Result<Mirror, String> {
+        if text.trim().is_empty() {
+            return Ok(Mirror::default());
+        }
+        let file: Value = serde_json::from_str(text)
+            .map_err(|error| format!("it is not valid JSON ({error}); mend it or move it away"))?;
+        let foreign = || {
+            "it is not a Bookmarks Plus mirror, which has version, items and collections; \
+             another extension may own this file"
+                .to_owned()
+        };
+        let version =
+            file["version"].as_u64().filter(|version| *version > 0).ok_or_else(foreign)?;
+        if version > VERSION {
+            return Err(format!(
+                "it is version {version}, and this program reads up to version {VERSION}; upgrade bookmarks-lifecycle"
+            ));
+        }
+        let records = |key: &str, needed: [&str; 2]| -> Option<Vec<Record>> {
+            let is_sound = |record: &&Record| {
+                needed.iter().all(|field| record.get(*field).is_some_and(Value::is_string))
+            };
+            file[key]
+                .as_array()?
+                .iter()
+                .map(|entry| entry.as_object().filter(is_sound).cloned())
+                .collect()
+        };
+        Ok(Mirror {
+            version: Some(version),
+            items: records("items", ["id", "uri"]).ok_or_else(foreign)?,
+            collections: records("collections", ["id", "name"]).ok_or_else(foreign)?,
+            frame: file.as_object().cloned().unwrap_or_default(),
+        })
+    }
+
+    pub fn text(self) -> String {
+        let mut file = Value::Object(self.frame);
+        file["version"] = VERSION.into();
+        file["items"] = self.items.into();
+        file["collections"] = self.collections.into();
+        format!("{file:#}\n")
+    }
+
+    pub fn has_item(&self, id: &str) -> bool {
+        self.items.iter().any(|item| field(item, "id") == Some(id))
+    }
+
+    /// Returns the collection that the new item is in.
+    pub(super) fn append(
+        &mut self,
+        id: &str,
+        target: &Target,
+        addition: &Addition,
+    ) -> Result<Option<Record>, String> {
+        let collection = self.collection_for(addition)?.cloned();
+        let collection_id = collection.as_ref().and_then(|own| field(own, "id"));
+        let siblings =
+            || self.items.iter().filter(|item| field(item, "collectionId") == collection_id);
+        if let Some(twin) =
+            siblings().find(|item| field(item, "uri").is_some_and(|uri| target.is_same_as(uri)))
+        {
+            return Err(format!(
+                "{} is already bookmarked there, with id {}. Nothing was added; choose another collection to bookmark it twice.",
+                target.uri,
+                field(twin, "id").unwrap_or_default()
+            ));
+        }
+        let largest = siblings().filter_map(|item| item.get("order")?.as_f64()).reduce(f64::max);
+        let order = largest.map_or(0, |largest| (largest.floor() as i64).saturating_add(1));
+        let mut item = json!({"id": id, "type": addition.kind, "uri": target.uri, "collectionId": collection_id, "order": order});
+        if let Some(description) =
+            addition.description.as_deref().map(str::trim).filter(|own| !own.is_empty())
+        {
+            item["description"] = description.into();
+        }
+        self.items.extend(item.as_object().cloned());
+        Ok(collection)
+    }
+
+    fn collection_for(&self, addition: &Addition) -> Result<Option<&Record>, String> {
+        let (id, name) = (addition.collection_id.as_deref(), addition.collection_name.as_deref());
+        if id.is_none() && name.is_none() {
+            return Ok(None);
+        }
+        let matching = |is_same: fn(&str, &str) -> bool| -> Vec<_> {
+            let has_name = |own: &&Record| {
+                name.is_none_or(|name| field(own, "name").is_some_and(|own| is_same(own, name)))
+            };
+            self.collections
+                .iter()
+                .filter(|own| id.is_none() || field(own, "id") == id)
+                .filter(has_name)
+                .collect()
+        };
+        let exact = matching(|a, b| a == b);
+        let found = if exact.is_empty() {
+            matching(|a, b| a.trim().to_lowercase() == b.trim().to_lowercase())
+        } else {
+            exact
+        };
+        let problem = match found[..] {
+            [only] => return Ok(Some(only)),
+            [] => "No collection matches",
+            _ => "Several collections have that name; give collectionId",
+        };
+        let describe = |own| {
+            format!(
+                "{} (id {})",
+                field(own, "name").unwrap_or_default(),
+                field(own, "id").unwrap_or_default()
+            )
+        };
+        let valid = match self.collections.iter().map(describe).collect::<Vec<_>>().join(", ") {
+            none if none.is_empty() => {
+                "There are none: create one in VS Code, or leave the collection out".into()
+            }
+            list => format!("The collections are: {list}"),
+        };
+        Err(format!("{problem}. Nothing was added. {valid}."))
+    }
+}
+
+fn field<'a>(record: &'a Record, key: &str) -> Option<&'a str> {
+    record.get(key)?.as_str()
+}

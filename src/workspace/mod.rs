@@ -1,0 +1,120 @@
+//! The mirror that the VS Code extension Bookmarks Plus keeps in `.vscode/bookmarks.json`.
+//! We only ever append to it, and never touch a file that we do not understand.
+
+mod mirror;
+mod uri;
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+pub use mirror::{Addition, Kind, Mirror, Record};
+
+use crate::disk::lock::Lock;
+use crate::disk::write::{self, Draft};
+use crate::disk::{self, encoding};
+use uri::Target;
+
+const MAX_MIRROR_BYTES: u64 = 16 << 20;
+
+pub struct Workspace {
+    pub folder: PathBuf,
+    pub mirror_path: PathBuf,
+}
+
+pub struct Added {
+    pub id: String,
+    pub uri: String,
+    pub collection: Option<Record>,
+    pub warning: Option<String>,
+}
+
+impl Workspace {
+    pub fn at(folder: PathBuf) -> Result<Workspace, String> {
+        if !folder.is_dir() {
+            return Err(format!(
+                "The workspace {} is not a folder. Correct the path and restart the server.",
+                folder.display()
+            ));
+        }
+        Ok(Workspace { mirror_path: folder.join(".vscode").join("bookmarks.json"), folder })
+    }
+
+    pub fn read(&self) -> Result<Mirror, String> {
+        let bytes = disk::read_if_present(&self.mirror_path, MAX_MIRROR_BYTES)
+            .map_err(|error| error.to_string());
+        bytes
+            .and_then(|bytes| encoding::decode_exactly(bytes.unwrap_or_default()))
+            .and_then(|text| Mirror::parse(&text))
+            .map_err(|cause| {
+                format!("Cannot use {}: {cause}. It was left as it is.", self.mirror_path.display())
+            })
+    }
+
+    /// VS Code takes no lock and may overwrite the file, so the add is checked after `delay`,
+    /// and made once more if it was lost.
+    pub fn add(&self, addition: &Addition, delay: Duration) -> Result<Added, String> {
+        let target = Target::resolve(&addition.uri, &self.folder)?;
+        let id = uuid::Uuid::new_v4().to_string();
+        // A refusal should leave no folder and no lock behind.
+        self.read()?.append(&id, &target, addition)?;
+        for _attempt in 0..2 {
+            let collection = self.append(&id, &target, addition)?;
+            std::thread::sleep(delay);
+            if delay.is_zero() || self.has_survived(&id, delay)? {
+                let warning = target.warning(addition.kind);
+                return Ok(Added { id, uri: target.uri, collection, warning });
+            }
+        }
+        Err(format!(
+            "The bookmark did not survive: {} was overwritten twice, most likely by VS Code. \
+             It is not saved. Try again once the editor is idle.",
+            self.mirror_path.display()
+        ))
+    }
+
+    fn has_survived(&self, id: &str, delay: Duration) -> Result<bool, String> {
+        // The editor may be halfway through its own write.
+        let mirror = self.read().or_else(|_| {
+            std::thread::sleep(delay);
+            self.read()
+        });
+        Ok(mirror?.has_item(id))
+    }
+
+    fn append(
+        &self,
+        id: &str,
+        target: &Target,
+        addition: &Addition,
+    ) -> Result<Option<Record>, String> {
+        let unsaved = |error: io::Error| {
+            format!(
+                "Cannot save {}: {error}. Nothing was changed. Check that the folder is writable.",
+                self.mirror_path.display()
+            )
+        };
+        fs::create_dir_all(self.folder.join(".vscode")).map_err(unsaved)?;
+        let file = write::through_links(&self.mirror_path);
+        let _lock = Lock::acquire(&file.with_extension("json.lock")).map_err(unsaved)?;
+        let mut mirror = self.read()?;
+        let collection = mirror.append(id, target, addition)?;
+        save(&file, &mirror.text()).map_err(unsaved)?;
+        Ok(collection)
+    }
+}
+
+fn save(file: &Path, text: &str) -> io::Result<()> {
+    write::clear_litter(file);
+    let draft = Draft::beside(file, |sink| sink.write_all(text.as_bytes()))?;
+    match fs::metadata(file) {
+        Ok(old) => draft.set_permissions(old.permissions())?,
+        // A new mirror is an ordinary file of the project, not a private one.
+        #[cfg(unix)]
+        Err(_) => draft.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o644))?,
+        #[cfg(not(unix))]
+        Err(_) => {}
+    }
+    draft.replace(file)
+}

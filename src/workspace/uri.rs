@@ -1,0 +1,122 @@
+//! Paths and URIs, spelt as VS Code spells them.
+
+use std::path::{Path, PathBuf};
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::Kind;
+use crate::model::address::{percent_decode, scheme};
+
+/// VS Code escapes all but the unreserved characters, even a drive's colon.
+const ESCAPED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'/');
+
+/// What is to be bookmarked.
+pub struct Target {
+    pub uri: String,
+    /// `None` for a remote or virtual URI.
+    local: Option<PathBuf>,
+    /// `local` with its links followed, if it exists.
+    real: Option<PathBuf>,
+}
+
+impl Target {
+    pub fn resolve(text: &str, workspace: &Path) -> Result<Target, String> {
+        match text.trim() {
+            "" => Err("uri is empty. Give a file: URI, or a path that is absolute or relative to the workspace.".into()),
+            text => Ok(Target::of(text, workspace)),
+        }
+    }
+
+    fn of(text: &str, workspace: &Path) -> Target {
+        match scheme(text) {
+            Some(scheme) if scheme.eq_ignore_ascii_case("file") => {
+                let rest = &text["file:".len()..];
+                // What follows `?` or `#` is no part of the path.
+                let (path, suffix) = rest.split_at(rest.find(['?', '#']).unwrap_or(rest.len()));
+                let target = Target::of_path(&percent_decode(path).replace("//localhost/", "///"));
+                Target { uri: target.uri + suffix, ..target }
+            }
+            Some(scheme) if scheme.len() > 1 && text[scheme.len()..].starts_with(":/") => {
+                Target { uri: text.into(), local: None, real: None }
+            }
+            _ if has_drive(text) || text.starts_with("\\\\") => {
+                Target::of_path(&text.replace('\\', "/"))
+            }
+            _ => Target::of_path(
+                &workspace.join(text).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+            ),
+        }
+    }
+
+    /// `path` is absolute, with forward slashes, and may start with `//server`.
+    fn of_path(path: &str) -> Target {
+        let (server, path) = match path.strip_prefix("//").filter(|rest| !has_drive(rest)) {
+            Some(rest) => rest.split_once('/').unwrap_or((rest, "")),
+            None => ("", path),
+        };
+        let mut segments = Vec::new();
+        for segment in path.split('/') {
+            match segment {
+                "" | "." => {}
+                ".." => drop(segments.pop()),
+                drive if segments.is_empty() && drive.len() == 2 && has_drive(drive) => {
+                    segments.push(drive.to_lowercase())
+                }
+                name => segments.push(name.to_owned()),
+            }
+        }
+        let (server, path) = (server.to_lowercase(), segments.join("/"));
+        let uri = format!("file://{server}/{}", utf8_percent_encode(&path, ESCAPED));
+        // Looking at another machine's share would be use of the network.
+        let local = server
+            .is_empty()
+            .then(|| PathBuf::from(if cfg!(windows) { path } else { format!("/{path}") }));
+        Target { uri, real: local.as_ref().and_then(|path| path.canonicalize().ok()), local }
+    }
+
+    /// Whether a stored URI is the same file, however it is spelt.
+    pub fn is_same_as(&self, stored: &str) -> bool {
+        let other = Target::of(stored, Path::new("/"));
+        let plain = |target: &Target| percent_decode(target.uri.trim_end_matches('/'));
+        let suffix =
+            |target: &Target| target.uri.find(['?', '#']).map(|at| target.uri[at..].to_owned());
+        plain(self) == plain(&other)
+            || (self.real.is_some() && self.real == other.real && suffix(self) == suffix(&other))
+    }
+
+    pub fn warning(&self, kind: Kind) -> Option<String> {
+        let path = self.local.as_ref()?;
+        let problem = match (path.exists(), path.is_dir() == (kind == Kind::Folder)) {
+            (false, _) => "does not exist".into(),
+            (true, false) => format!("is not a {}", kind.name()),
+            (true, true) => return None,
+        };
+        Some(format!("{} {problem}; it was bookmarked all the same.", path.display()))
+    }
+}
+
+fn has_drive(path: &str) -> bool {
+    matches!(path.as_bytes(), [letter, b':'] | [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_becomes_that_of_vs_code() {
+        for (text, uri) in [
+            ("/a b/c.rs", "file:///a%20b/c.rs"),
+            ("src/../lib/é#1.rs", "file:///project/lib/%C3%A9%231.rs"),
+            ("./notes:today/", "file:///project/notes%3Atoday"),
+            ("C:\\x\\y", "file:///c%3A/x/y"),
+            ("file:///C:/x", "file:///c%3A/x"),
+            ("FILE://localhost/a%20b/./c.rs", "file:///a%20b/c.rs"),
+            ("\\\\Server\\share\\x", "file://server/share/x"),
+            ("vscode-remote://wsl+debian/home/x", "vscode-remote://wsl+debian/home/x"),
+        ] {
+            assert_eq!(Target::of(text, Path::new("/project")).uri, uri);
+        }
+    }
+}
