@@ -1,0 +1,72 @@
+//! `--demo`: a sample browser, state folder and workspace in a temporary folder.
+//! The tools then run their ordinary code on those files.
+
+mod mess;
+mod profile;
+pub mod random;
+
+use std::io;
+use std::path::PathBuf;
+
+use tempfile::TempDir;
+
+use crate::config::{Config, Locations};
+use crate::model::{Bookmark, Timestamp};
+use crate::sources::{self, Sources};
+use profile::Entry;
+
+/// Just over a month of daily queues.
+const LINKS: usize = 480;
+
+pub struct Demo {
+    folder: TempDir,
+    /// The clean file that the sample browser has yet to import.
+    pub awaiting_import: Option<PathBuf>,
+}
+
+impl Demo {
+    /// Creates the files, and points `config` at them and away from the user's.
+    pub fn start(config: &mut Config, now: Timestamp) -> Result<Demo, String> {
+        let folder =
+            tempfile::Builder::new().prefix("bookmarks-demo-").tempdir().map_err(unwritable)?;
+        let demo = Demo { folder, awaiting_import: None };
+        let home = demo.folder.path();
+        let entries = mess::generate(LINKS, now.0);
+        profile::write_bookmarks(&demo.profile(), &entries).map_err(unwritable)?;
+        profile::write_history(&demo.profile(), &entries)
+            .map_err(|error| unwritable(io::Error::other(error)))?;
+        std::fs::create_dir(home.join("workspace")).map_err(unwritable)?;
+        config.locations = Ok(Locations { home: Some(home.into()), ..Locations::default() });
+        config.state_folder = Ok(home.join("state"));
+        config.workspace = Some(Ok(home.join("workspace")));
+        Ok(demo)
+    }
+
+    /// Does what a person would: replaces the browser's bookmarks with the clean file's.
+    /// False if no file is waiting.
+    pub fn follow_steps(&mut self) -> Result<bool, String> {
+        let Some(path) = self.awaiting_import.take() else { return Ok(false) };
+        let scans = Sources::default().scan(sources::discover_at(&Locations::default(), &path));
+        let bookmarks = scans.iter().flat_map(|scan| scan.bookmarks());
+        let entry = |Bookmark { link, folder, .. }: &Bookmark| Entry {
+            url: link.url.to_string(),
+            title: link.title.to_string(),
+            folder: folder.as_deref().unwrap_or_default().into(),
+            added_ms: link.added_at.map(|at| at.0),
+            visits: None,
+        };
+        profile::write_bookmarks(&self.profile(), &bookmarks.map(entry).collect::<Vec<_>>())
+            .map_err(unwritable)?;
+        Ok(true)
+    }
+
+    fn profile(&self) -> PathBuf {
+        self.folder.path().join(".config").join("google-chrome").join("Default")
+    }
+}
+
+fn unwritable(error: io::Error) -> String {
+    format!(
+        "The demo cannot write to the temporary folder: {error}. Set TMPDIR (TEMP on Windows) to a writable one."
+    )
+}

@@ -1,0 +1,124 @@
+//! `search_bookmarks`: find links by words.
+
+use serde::{Deserialize, Serialize};
+
+use super::kit::browsers::{self, BROWSER, NONE_FOUND};
+use super::kit::param::{OFFSET, UNBOUNDED};
+use super::kit::reply::{TEXT_LIMIT, past_the_end};
+use super::{Arguments, Context, Effect, Param, Reply, Tool, ToolError, ToolSet};
+use crate::library::search::{Index, Place, Scope};
+use crate::lifecycle::{ItemId, Layer};
+use crate::model::SourceId;
+use crate::model::text::query_words;
+use crate::render::collection::BookmarkView;
+
+const MAX_WORDS: usize = 32;
+
+pub const TOOL: Tool = Tool {
+    name: "search_bookmarks",
+    title: "Search bookmarks",
+    description: "Find web bookmarks in all browsers by words in the title, URL, folder or tags, ignoring case \
+        and accents. All words must match; best match first. Needs no intake.",
+    effect: Effect::Reads,
+    set: ToolSet::Library,
+    params: &[
+        Param::text("query", "Words, in any order.").required(),
+        Param::boolean("title_only", "Match titles only.").default("false"),
+        Param::boolean("url_only", "Match URLs only.").default("false"),
+        Param::integer("limit", 1, UNBOUNDED, "Most results to return.").default("20"),
+        OFFSET,
+        BROWSER,
+    ],
+    run,
+};
+
+#[derive(Deserialize)]
+struct Input {
+    query: String,
+    title_only: bool,
+    url_only: bool,
+    limit: usize,
+    offset: usize,
+    browser: Option<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Output<'a> {
+    total: usize,
+    results: Vec<Hit<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_offset: Option<usize>,
+    warnings: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Hit<'a> {
+    #[serde(flatten)]
+    bookmark: BookmarkView<'a>,
+    sources: Vec<&'a SourceId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    item_id: Option<&'a ItemId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    state: Option<Layer>,
+}
+
+fn run(context: &mut Context, arguments: Arguments) -> Result<Reply, ToolError> {
+    let Input { query, title_only, url_only, limit, offset, browser } = arguments.parse()?;
+    let (words, cap) = (query_words(&query), context.reply_cap()?);
+    let scope = match (title_only, url_only) {
+        _ if !(1..=MAX_WORDS).contains(&words.len()) => {
+            return Err(ToolError::BadArguments(format!("query takes 1 to {MAX_WORDS} words")));
+        }
+        (true, true) => {
+            return Err(ToolError::BadArguments("give title_only or url_only, not both".into()));
+        }
+        (true, false) => Scope::Title,
+        (false, true) => Scope::Url,
+        (false, false) => Scope::Everything,
+    };
+    let scans = context.scan_beside_state(browsers::named(&context.config, browser.as_deref())?);
+    let (ids, readings): (Vec<_>, Vec<_>) =
+        scans.iter().filter_map(|scan| Some((&scan.source.id, scan.outcome.clone().ok()?))).unzip();
+    let cached = context.search_index.take().filter(|index| index.is_of(&readings));
+    let index = &*context.search_index.insert(cached.unwrap_or_else(|| Index::of(readings)));
+    let (total, pages) = index.search(&words, scope, offset.saturating_add(limit));
+
+    // Search works without the lifecycle, so a state that cannot be read only costs `itemId`.
+    let mut warnings = browsers::warnings(&scans);
+    let state =
+        context.store.as_mut().map_err(|mistake| mistake.clone()).and_then(|store| store.read());
+    let state = state.map_err(|why| warnings.push(why)).ok();
+    let message = match total {
+        _ if scans.is_empty() => Some(NONE_FOUND.into()),
+        0 => Some("No bookmark holds all of those words. Try fewer or shorter ones.".into()),
+        _ => past_the_end(offset, total),
+    };
+    let hit = |copies: &&[Place]| {
+        let place = index.best_copy(copies, &words);
+        let bookmark = index.bookmark(place);
+        let item = state.and_then(|state| Some(state.item(state.find_url(&bookmark.link.url)?)));
+        let mut sources: Vec<_> = copies.iter().map(|(source, _)| ids[*source]).collect();
+        sources.dedup();
+        let bookmark = BookmarkView::of(ids[place.0], place.1, bookmark, TEXT_LIMIT);
+        Hit {
+            bookmark,
+            sources,
+            item_id: item.map(|item| &item.id),
+            state: item.map(|item| item.layer),
+        }
+    };
+    Ok(Reply::page(cap, total, offset, limit, |page| {
+        let results = pages[page.entries].iter().map(hit).collect();
+        Reply::json(&Output {
+            total,
+            results,
+            next_offset: page.next_offset,
+            warnings: &warnings,
+            message: message.as_deref(),
+        })
+    }))
+}
