@@ -129,7 +129,7 @@ pub fn generate(count: usize, now_ms: i64) -> Vec<Entry> {
 
 impl Shelf {
     fn entry(&self, index: usize, serial: usize, now_ms: i64, random: &mut Random) -> Entry {
-        let mut one_of = |list: &'static str| *random.pick(&list.split('|').collect::<Vec<_>>());
+        let mut one_of = |list: &'static str| random.pick(&list.split('|').collect::<Vec<_>>());
         let (host, title) =
             (one_of(self.hosts), one_of(self.forms).replace('_', one_of(self.subjects)));
         let words =

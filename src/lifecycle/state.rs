@@ -173,7 +173,11 @@ impl State {
             return;
         }
         self.statuses.extend(items.iter().map(Status::of));
-        self.items.append(&mut items);
+        if self.items.is_empty() {
+            self.items = items;
+        } else {
+            self.items.append(&mut items);
+        }
         self.journal.revised = true;
         self.indexes = Indexes::default();
     }

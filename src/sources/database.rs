@@ -54,7 +54,9 @@ pub fn query<T>(
         let copy = folder.path().join(COPY_NAME);
         copy_if_present(&files[1], &files_of(&copy)[1]).map_err(|e| uncopied(database, &e))?;
         // What the log has gained since is merely missed; a change to the main file could tear.
-        if let Ok(result) = super::overlay::open(database, &copy).and_then(|open| read(&open))
+        if let Ok(result) = super::overlay::open(database, &copy)
+            .and_then(|open| read(&open))
+            .inspect_err(|error| log::debug!("no read in place: {:?}", error.sqlite_error()))
             && before[0].looks_like(&Stamp::of(database))
         {
             return Ok(result);

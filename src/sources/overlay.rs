@@ -40,7 +40,9 @@ impl std::ops::Deref for Overlay {
 pub fn open(original: &Path, stand_in: &Path) -> rusqlite::Result<Overlay> {
     static REGISTERED: Once = Once::new();
     REGISTERED.call_once(register);
-    // SQLite does not follow links at this level.
+    // SQLite asks the stand-in for the mode that its log should have.
+    std::fs::File::create(stand_in).map_err(|_| Error::InvalidPath(stand_in.into()))?;
+    // It does not follow links at this level.
     let real = std::fs::canonicalize(original).map_err(|_| Error::InvalidPath(original.into()))?;
     ORIGINAL.set(Some(CString::new(real.as_os_str().as_bytes())?));
     let opened =

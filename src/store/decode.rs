@@ -1,17 +1,18 @@
 //! Reading state.json of any version. Each version only added fields, so the migrations
 //! are the defaults below: see docs/data.md.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 use std::fmt;
 
 use serde::de::{self, MapAccess};
 use serde::{Deserialize, Deserializer};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
+use super::plain_line;
+use super::record::{EventRecord, Record, SourceRecord, Str};
 use crate::lifecycle::item::{EventDetail, Sighting, UnknownFields};
 use crate::lifecycle::state::Header;
-use crate::lifecycle::{Batch, BatchId, By, Event, Item, ItemId, Layer, State};
+use crate::lifecycle::{Batch, BatchId, By, Event, Item, ItemId, State};
 use crate::model::{SourceId, Text, Timestamp};
 
 #[derive(Debug)]
@@ -21,8 +22,29 @@ pub enum Fault {
     Broken(String),
 }
 
-/// The state, and the version that it was stored as.
-pub fn decode(text: &str) -> Result<(State, u64), Fault> {
+pub fn whole(text: &str) -> Result<State, Fault> {
+    parse(text).map(|(header, items, _)| State::new(header, items))
+}
+
+/// The header of a file of the current version that has no items.
+pub fn header(text: &str) -> Option<Header> {
+    let (header, items, version) = parse(text).ok()?;
+    (version == super::VERSION && items.is_empty()).then_some(header)
+}
+
+/// One member of `items`: `"<id>":{...}`.
+pub fn entry(line: &str, pool: &mut Pool) -> Option<Item> {
+    if let Some((Str(key), record)) = plain_line::parse(line) {
+        return item(&key, record, pool).ok();
+    }
+    let object = format!("{{{line}}}");
+    let mut parser = serde_json::Deserializer::from_str(&object);
+    let mut items = parser.deserialize_map(Items(pool)).ok()?;
+    items.pop().filter(|_| items.is_empty() && parser.end().is_ok())
+}
+
+/// Also gives the version that the file was stored as.
+fn parse(text: &str) -> Result<(Header, Vec<Item>, u64), Fault> {
     let file: File = serde_json::from_str(text).map_err(|error| {
         // A newer version may have any shape, and deserves its own message.
         #[derive(Deserialize)]
@@ -43,9 +65,9 @@ pub fn decode(text: &str) -> Result<(State, u64), Fault> {
         last_drip_at: file.last_drip_at,
         first_intake_at: file.first_intake_at,
         recent_batches: file.recent_batches.unwrap_or_default(),
-        unknown: kept(file.unknown),
+        unknown: file.unknown,
     };
-    Ok((State::new(header, file.items), version))
+    Ok((header, file.items, version))
 }
 
 #[derive(Deserialize)]
@@ -58,96 +80,36 @@ struct File {
     recent_batches: Option<Vec<Batch>>,
     #[serde(deserialize_with = "items")]
     items: Vec<Item>,
-    #[serde(flatten)]
-    unknown: Map<String, Value>,
+    #[serde(flatten, deserialize_with = "super::record::unknown")]
+    unknown: UnknownFields,
 }
 
-/// Borrowed from the file unless it has escapes.
-#[derive(Deserialize)]
-struct Str<'a>(#[serde(borrow)] Cow<'a, str>);
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase", expecting = "an item", bound(deserialize = "'de: 'a"))]
-struct Record<'a> {
-    id: Option<Str<'a>>,
-    url: Str<'a>,
-    title: Option<Str<'a>>,
-    folder: Option<Str<'a>>,
-    sources: Option<Vec<SourceRecord<'a>>>,
-    /// Version 1 had this in place of `sources`.
-    source: Option<Value>,
-    added_at: Option<Timestamp>,
-    state: Layer,
-    entered_state_at: Timestamp,
-    history: Vec<EventRecord<'a>>,
-    note: Option<Text>,
-    source_gone: Option<bool>,
-    #[serde(flatten)]
-    unknown: Map<String, Value>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase", expecting = "a source", bound(deserialize = "'de: 'a"))]
-struct SourceRecord<'a> {
-    id: Str<'a>,
-    last_seen_at: Option<Timestamp>,
-    folders: Option<Vec<Option<Str<'a>>>>,
-    #[serde(flatten)]
-    unknown: Map<String, Value>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase", expecting = "an event", bound(deserialize = "'de: 'a"))]
-struct EventRecord<'a> {
-    event_id: Option<Str<'a>>,
-    state: Layer,
-    at: Timestamp,
-    by: Str<'a>,
-    note: Option<Text>,
-    batch_id: Option<Str<'a>>,
-    undo_of: Option<Str<'a>>,
-    #[serde(default, deserialize_with = "present")]
-    note_before: Option<Option<Text>>,
-    #[serde(flatten)]
-    unknown: Map<String, Value>,
-}
-
-/// Tells a `null` from a missing field.
-fn present<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Option<Text>>, D::Error> {
-    Option::deserialize(input).map(Some)
-}
-
-fn kept(unknown: Map<String, Value>) -> UnknownFields {
-    (!unknown.is_empty()).then(|| Box::new(unknown))
+fn items<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Item>, D::Error> {
+    input.deserialize_map(Items(&mut Pool::default()))
 }
 
 /// Converts each record as it is read, so that the file is never held twice over.
-fn items<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Item>, D::Error> {
-    struct Items;
-    impl<'de> de::Visitor<'de> for Items {
-        type Value = Vec<Item>;
+struct Items<'a>(&'a mut Pool);
 
-        fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-            out.write_str("an object of items by id")
-        }
+impl<'de> de::Visitor<'de> for Items<'_> {
+    type Value = Vec<Item>;
 
-        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Vec<Item>, A::Error> {
-            let (mut items, mut pool) = (Vec::new(), Pool::default());
-            while let Some((Str(key), record)) = map.next_entry::<Str, Record>()? {
-                if record.id.as_ref().is_some_and(|id| id.0 != key) {
-                    return Err(de::Error::custom(format!("the item under {key} has another id")));
-                }
-                items.push(item(&key, record, &mut pool));
-            }
-            Ok(items)
-        }
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("an object of items by id")
     }
-    input.deserialize_map(Items)
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Vec<Item>, A::Error> {
+        let mut items = Vec::new();
+        while let Some((Str(key), record)) = map.next_entry::<Str, Record>()? {
+            items.push(item(&key, record, self.0).map_err(de::Error::custom)?);
+        }
+        Ok(items)
+    }
 }
 
 /// One allocation for each distinct folder, source and batch.
 #[derive(Default)]
-struct Pool(HashSet<Text>);
+pub struct Pool(HashSet<Text>);
 
 impl Pool {
     fn share(&mut self, Str(text): Str) -> Text {
@@ -159,7 +121,10 @@ impl Pool {
     }
 }
 
-fn item(id: &str, mut record: Record, pool: &mut Pool) -> Item {
+fn item(id: &str, mut record: Record, pool: &mut Pool) -> Result<Item, String> {
+    if record.id.as_ref().is_some_and(|own| own.0 != id) {
+        return Err(format!("the item under {id} has another id"));
+    }
     let sources = match (record.sources, record.source) {
         (None, Some(Value::String(source))) => {
             let last_seen_at =
@@ -168,11 +133,13 @@ fn item(id: &str, mut record: Record, pool: &mut Pool) -> Item {
                 id: Str(source.into()),
                 last_seen_at,
                 folders: None,
-                unknown: Map::new(),
+                unknown: None,
             }]
         }
         (sources, stray) => {
-            record.unknown.extend(stray.map(|value| ("source".into(), value)));
+            if let Some(value) = stray {
+                record.unknown.get_or_insert_default().insert("source".into(), value);
+            }
             sources.unwrap_or_default()
         }
     };
@@ -189,19 +156,19 @@ fn item(id: &str, mut record: Record, pool: &mut Pool) -> Item {
         history: Vec::with_capacity(record.history.len()),
         note: record.note,
         source_gone: record.source_gone.unwrap_or(false),
-        unknown: kept(record.unknown),
+        unknown: record.unknown,
     };
     item.sources.extend(sources.into_iter().map(|source| Sighting {
         source: SourceId(pool.share(source.id)),
         last_seen_at: source.last_seen_at,
         folders: source.folders.into_iter().flatten().map(|f| f.map(|f| pool.share(f))).collect(),
-        unknown: kept(source.unknown),
+        unknown: source.unknown,
     }));
     for record in record.history {
         let event = event(&item, record, pool);
         item.history.push(event);
     }
-    item
+    Ok(item)
 }
 
 /// The event that follows `item`'s history so far.
@@ -223,7 +190,7 @@ fn event(item: &Item, record: EventRecord, pool: &mut Pool) -> Event {
         batch: record.batch_id.map(|id| BatchId(pool.share(id))),
         note_before: record.note_before,
         odd_id: record.event_id.filter(|id| !is_regular(&id.0)).map(|id| id.0.into()),
-        unknown: kept(record.unknown),
+        unknown: record.unknown,
     };
     let detail = (detail != EventDetail::default()).then(|| Box::new(detail));
     Event { layer: record.state, at: record.at, by: By::named(&record.by.0), detail }

@@ -1,92 +1,135 @@
-//! The file's layout, one item a line, and a cache of those lines so that a save
-//! serialises only the items that changed.
+//! The file's layout: a header line, one item a line, a closing line.
+//!
+//! It lets a load stream the file, and a save copy the lines of unchanged items from the
+//! file before it, so neither holds the whole text and only changed items are serialised.
 
-use std::io::{self, Write};
-use std::ops::Range;
-use std::sync::Arc;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::path::Path;
 
+use super::decode::{self, Pool};
 use super::encode::{StoredItem, encode_header};
-use crate::lifecycle::State;
-use crate::lifecycle::state::Header;
+use crate::lifecycle::{Position, State};
 
-const ITEMS_OPEN: &str = ",\"items\":{";
-const ITEMS_CLOSE: &str = "\n}}\n";
+const ITEMS_OPEN: &str = ",\"items\":{\n";
+const ITEMS_CLOSE: &str = "}}\n";
+/// A longer line means another layout, which is better read whole.
+const MAX_LINE_BYTES: u64 = 16 << 20;
+/// How many items are serialised before their lines are written.
+const BLOCK_ITEMS: usize = 4096;
 
-/// One for each item, or fewer if the file had another layout.
+/// Where each item's line starts in the file, and where the last one ends.
+/// Empty if the file has another layout.
 #[derive(Default)]
-pub struct Lines(Vec<Line>);
+pub struct Lines(Vec<u64>);
 
-/// `,\n"<id>":{...}`, within the text that it was read from or written to. The first
-/// line's comma is never written, so there it may be any byte.
-struct Line {
-    buffer: Arc<Vec<u8>>,
-    range: Range<usize>,
+/// `None` if the file has another layout or version, or any fault. Reading it whole then
+/// either succeeds or explains.
+pub fn read(file: impl Read) -> Option<(State, Lines)> {
+    let mut input = BufReader::with_capacity(1 << 16, file);
+    let mut line = String::new();
+    let mut next = |line: &mut String| {
+        line.clear();
+        input.by_ref().take(MAX_LINE_BYTES).read_line(line).ok().map(|length| length as u64)
+    };
+    let mut starts = vec![next(&mut line)?];
+    let header =
+        line.ends_with(ITEMS_OPEN).then(|| decode::header(&format!("{line}{ITEMS_CLOSE}")))??;
+    let (mut items, mut pool, mut has_more) = (Vec::new(), Pool::default(), true);
+    while has_more {
+        starts.push(starts[items.len()] + next(&mut line)?);
+        let entry = line.strip_suffix('\n')?;
+        has_more = entry.ends_with(',');
+        items.push(decode::entry(entry.strip_suffix(',').unwrap_or(entry), &mut pool)?);
+    }
+    next(&mut line)?;
+    (line == ITEMS_CLOSE && next(&mut line)? == 0)
+        .then(|| (State::new(header, items), Lines(starts)))
 }
 
 impl Lines {
-    /// The lines of `text`, which `state` was parsed from, if it has our layout.
-    pub fn of_file(text: String, state: &State) -> Lines {
-        let ranges = item_ranges(&text, state).unwrap_or_default();
-        let buffer = Arc::new(text.into_bytes());
-        Lines(ranges.into_iter().map(|range| Line { buffer: buffer.clone(), range }).collect())
-    }
+    /// Writes `state` and returns its new lines. `old` is the file that `self` describes.
+    pub fn write(&self, out: &mut impl Write, state: &State, old: &Path) -> io::Result<Lines> {
+        let header = encode_header(&state.header)?;
+        let opening = format!("{}{ITEMS_OPEN}", &header[..header.len() - "}".len()]);
+        out.write_all(opening.as_bytes())?;
+        let count = state.items().len();
+        let mut starts = Vec::with_capacity(count + 1);
+        starts.push(opening.len() as u64);
 
-    /// Serialises the items that changed or have no line yet.
-    pub fn refresh(&mut self, state: &State) -> io::Result<()> {
-        let cached = self.0.len();
-        let edited = state.changed_items().take_while(|position| *position < cached);
-        let mut buffer = Vec::new();
-        let mut ranges = Vec::new();
-        for position in edited.chain(cached..state.items().len()) {
-            let (item, start) = (state.item(position), buffer.len());
-            buffer.extend_from_slice(b",\n");
-            serde_json::to_writer(&mut buffer, &item.id)?;
-            buffer.push(b':');
-            serde_json::to_writer(&mut buffer, &StoredItem::of(item))?;
-            ranges.push((position, start..buffer.len()));
-        }
-        buffer.shrink_to_fit();
-        let buffer = Arc::new(buffer);
-        for (position, range) in ranges {
-            let line = Line { buffer: buffer.clone(), range };
-            match self.0.get_mut(position) {
-                Some(old) => *old = line,
-                None => self.0.push(line),
+        // The old last line has no comma, so it is always written anew.
+        let reusable = self.0.len().saturating_sub(2);
+        let mut old = (reusable > 0).then(|| File::open(old)).transpose()?;
+        let edited = state.changed_items().take_while(|position| *position < reusable);
+        let anew: Vec<_> = edited.chain(reusable..count).collect();
+        let mut buffers = [Vec::new(), Vec::new()];
+        for block in anew.chunks(BLOCK_ITEMS) {
+            let lengths = encode_on_two_threads(state, block, &mut buffers);
+            let mut texts = buffers.each_ref().map(Vec::as_slice);
+            let lengths = lengths
+                .iter()
+                .enumerate()
+                .flat_map(|(half, own)| own.iter().map(move |length| (half, *length)));
+            for (&position, (half, length)) in block.iter().zip(lengths) {
+                if let Some(old) = old.as_mut().filter(|_| starts.len() <= position) {
+                    copy_lines(old, &self.0[starts.len() - 1..=position], out, &mut starts)?;
+                }
+                let line;
+                (line, texts[half]) = texts[half].split_at(length);
+                out.write_all(line)?;
+                starts.push(starts[position] + length as u64);
             }
         }
-        Ok(())
-    }
-
-    pub fn write_file(&self, out: &mut impl Write, header: &Header) -> io::Result<()> {
-        let header = encode_header(header)?;
-        write!(out, "{}{ITEMS_OPEN}", &header[..header.len() - "}".len()])?;
-        let adjoin =
-            |a: &Line, b: &Line| Arc::ptr_eq(&a.buffer, &b.buffer) && a.range.end == b.range.start;
-        for (index, run) in self.0.chunk_by(adjoin).enumerate() {
-            let start = run[0].range.start + usize::from(index == 0);
-            out.write_all(&run[0].buffer[start..run[run.len() - 1].range.end])?;
-        }
-        out.write_all(ITEMS_CLOSE.as_bytes())
+        out.write_all(ITEMS_CLOSE.as_bytes())?;
+        Ok(Lines(starts))
     }
 }
 
-/// JSON has no raw line break inside a string, so if each line opens with its own item's
-/// key, and no line is left over, each line is exactly that item.
-fn item_ranges(text: &str, state: &State) -> Option<Vec<Range<usize>>> {
-    let mut lines = text.strip_suffix(ITEMS_CLOSE)?.split('\n');
-    let mut offset = lines.next().filter(|header| header.ends_with(ITEMS_OPEN))?.len();
-    let mut ranges = Vec::with_capacity(state.items().len());
-    for (position, item) in state.items().iter().enumerate() {
-        let line = lines.next()?;
-        let is_last = position + 1 == state.items().len();
-        let entry = if is_last { line } else { line.strip_suffix(',')? };
-        let record = entry.strip_prefix('"')?.strip_prefix(&*item.id.0)?.strip_prefix("\":")?;
-        // Only the last line could also close `items` and go on with other fields.
-        if is_last && serde_json::from_str::<serde::de::IgnoredAny>(record).is_err() {
-            return None;
-        }
-        ranges.push(offset - 1..offset + 1 + entry.len());
-        offset += 1 + line.len();
+/// Puts half of the items' lines in each buffer, and returns the lengths of the lines.
+fn encode_on_two_threads(
+    state: &State,
+    items: &[Position],
+    [first, second]: &mut [Vec<u8>; 2],
+) -> [Vec<usize>; 2] {
+    let (early, late) = items.split_at(items.len().min(BLOCK_ITEMS / 2));
+    let (early_lengths, late_lengths) = std::thread::scope(|scope| {
+        let work = || encode(state, late, second);
+        let spawn = move || std::thread::Builder::new().spawn_scoped(scope, work);
+        let helper = (!late.is_empty()).then(spawn).and_then(Result::ok);
+        (encode(state, early, first), helper.and_then(|helper| helper.join().ok()))
+    });
+    [early_lengths, late_lengths.unwrap_or_else(|| encode(state, late, second))]
+}
+
+fn encode(state: &State, items: &[Position], buffer: &mut Vec<u8>) -> Vec<usize> {
+    buffer.clear();
+    let append = |&position: &Position| {
+        let (item, start) = (state.item(position), buffer.len());
+        serde_json::to_writer(&mut *buffer, &item.id).expect("a string always serialises");
+        buffer.push(b':');
+        serde_json::to_writer(&mut *buffer, &StoredItem::of(item))
+            .expect("a record has only string keys");
+        buffer.extend_from_slice(if position + 1 < state.items().len() { b",\n" } else { b"\n" });
+        buffer.len() - start
+    };
+    items.iter().map(append).collect()
+}
+
+/// Copies the lines between the first and the last of `bounds`, and notes where each now ends.
+fn copy_lines(
+    old: &mut File,
+    bounds: &[u64],
+    out: &mut impl Write,
+    starts: &mut Vec<u64>,
+) -> io::Result<()> {
+    let (from, to, now_from) = (bounds[0], bounds[bounds.len() - 1], starts[starts.len() - 1]);
+    old.seek(SeekFrom::Start(from))?;
+    let mut chunk = vec![0; (to - from).min(1 << 18) as usize];
+    for start in (from..to).step_by(chunk.len()) {
+        let part = (to - start).min(chunk.len() as u64) as usize;
+        old.read_exact(&mut chunk[..part])?;
+        out.write_all(&chunk[..part])?;
     }
-    lines.next().is_none().then_some(ranges)
+    starts.extend(bounds[1..].iter().map(|end| end - from + now_from));
+    Ok(())
 }

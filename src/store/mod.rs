@@ -6,6 +6,8 @@ mod decode;
 mod encode;
 pub mod exports;
 mod lines;
+mod plain_line;
+mod record;
 
 #[cfg(test)]
 mod tests;
@@ -18,7 +20,7 @@ pub use encode::{StoredEvent, StoredItem};
 
 use crate::disk::lock::Lock;
 use crate::disk::stamp::Stamp;
-use crate::disk::write::{self, Draft};
+use crate::disk::write::{self, Draft, Sink};
 use crate::disk::{self, encoding};
 use crate::lifecycle::State;
 use lines::Lines;
@@ -113,6 +115,10 @@ impl Store {
 
     fn load(&self, stamp: Stamp) -> Result<Loaded, String> {
         let (file, backup) = (self.file(), self.backup());
+        let streamable = disk::open_regular(&file).ok().filter(|_| stamp.size() <= MAX_STATE_BYTES);
+        if let Some((state, lines)) = streamable.and_then(lines::read) {
+            return Ok(Loaded { state, lines, stamp });
+        }
         // Asked first: other processes may save twice between the two looks.
         let has_backup = backup.exists();
         let refusal = |cause: String| {
@@ -138,7 +144,7 @@ impl Store {
             return Ok(Loaded { state: State::default(), lines: Lines::default(), stamp });
         };
         let text = encoding::decode_exactly(bytes).map_err(refusal)?;
-        let (state, version) = decode::decode(&text).map_err(|fault| match fault {
+        let state = decode::whole(&text).map_err(|fault| match fault {
             decode::Fault::Broken(cause) => refusal(cause),
             decode::Fault::Newer(version) => format!(
                 "{} is version {version}, and this program reads up to version {VERSION}. \
@@ -146,9 +152,7 @@ impl Store {
                 file.display()
             ),
         })?;
-        let lines =
-            if version == VERSION { Lines::of_file(text, &state) } else { Lines::default() };
-        Ok(Loaded { state, lines, stamp })
+        Ok(Loaded { state, lines: Lines::default(), stamp })
     }
 
     fn lock(&self) -> io::Result<Lock> {
@@ -163,8 +167,16 @@ impl Store {
         write::clear_litter(&backup);
         let Loaded { state, lines, stamp } = loaded;
         state.header.revision = state.header.revision.wrapping_add(1);
-        lines.refresh(state)?;
-        let draft = Draft::beside(&file, |sink| lines.write_file(sink, &state.header))?.backdated();
+        let fill =
+            |sink: &mut Sink| lines.write(sink, state, &file).map(|written| *lines = written);
+        let draft = Draft::beside(&file, fill)?.backdated();
+        // An editor takes no lock, and lines copied during its write could be anything.
+        if !stamp.looks_like(&Stamp::of(&file)) {
+            return Err(io::Error::new(
+                io::ErrorKind::ResourceBusy,
+                "another program changed it meanwhile; call again",
+            ));
+        }
 
         let previous = write::temporary_name(&backup, "link");
         let replaced = keep_generation(&file, &previous).and_then(|()| draft.replace(&file));
@@ -183,7 +195,7 @@ impl Store {
 
     fn unsaved(&self, error: &io::Error) -> String {
         let advice = match error.kind() {
-            io::ErrorKind::TimedOut => "",
+            io::ErrorKind::TimedOut | io::ErrorKind::ResourceBusy => "",
             _ => {
                 " Check that the disk has room and the folder is writable, \
                  or set BOOKMARKS_LIFECYCLE_STATE_DIR to one that is."

@@ -80,11 +80,25 @@ fn run(context: &mut Context, arguments: Arguments) -> Result<Reply, ToolError> 
         (false, true) => Scope::Url,
         (false, false) => Scope::Everything,
     };
-    let scans = context.scan_beside_state(browsers::named(&context.config, browser.as_deref())?);
-    let (ids, readings): (Vec<_>, Vec<_>) =
-        scans.iter().filter_map(|scan| Some((&scan.source.id, scan.outcome.clone().ok()?))).unzip();
-    let cached = context.search_index.take().filter(|index| index.is_of(&readings));
-    let index = &*context.search_index.insert(cached.unwrap_or_else(|| Index::of(readings)));
+    let sources = browsers::named(&context.config, browser.as_deref())?;
+    let cached = context.search_index.take();
+    let (scans, index) = context.beside_state(
+        |state| _ = state.find_url(""),
+        |cache| {
+            let scans = cache.scan(sources);
+            let readings: Vec<_> =
+                scans.iter().filter_map(|scan| scan.outcome.clone().ok()).collect();
+            (
+                scans,
+                cached
+                    .filter(|index| index.is_of(&readings))
+                    .unwrap_or_else(|| Index::of(readings)),
+            )
+        },
+    );
+    let index = &*context.search_index.insert(index);
+    let ids: Vec<_> =
+        scans.iter().filter(|scan| scan.outcome.is_ok()).map(|scan| &scan.source.id).collect();
     let (total, pages) = index.search(&words, scope, offset.saturating_add(limit));
 
     // Search works without the lifecycle, so a state that cannot be read only costs `itemId`.

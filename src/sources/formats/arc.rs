@@ -79,7 +79,9 @@ impl<'a> Sidebar<'a> {
             self.notes.admit()?;
             let (tab, own_title) =
                 (&item["data"]["tab"], item["title"].as_str().filter(|t| !t.is_empty()));
-            let time = |value: &Value| Timestamp::from_apple(value.as_f64()?);
+            let time = |value: &Value| {
+                Timestamp::from_apple(value.as_f64().or_else(|| value.as_str()?.parse().ok())?)
+            };
             if let Some(url) = tab["savedURL"].as_str().filter(|url| !url.is_empty()) {
                 nodes.push(Node::Link(Link {
                     url: url.into(),

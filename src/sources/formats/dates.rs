@@ -171,7 +171,10 @@ fn split_clock(text: &str) -> (&str, &str) {
     if before.len() - day.len() == 4 {
         return (before, &text[before.len() + 1..]);
     }
-    (day.trim_end_matches([' ', ',', 'T', 't']).trim_end_matches(" at"), &text[day.len()..])
+    (
+        day.trim_end().trim_end_matches(" at").trim_end_matches([' ', ',', 'T', 't']),
+        &text[day.len()..],
+    )
 }
 
 /// Milliseconds from the day's UTC midnight.

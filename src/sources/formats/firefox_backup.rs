@@ -34,6 +34,9 @@ impl Dialect for Backup {
             (record.text(Field::Title).unwrap_or_default(), record.text(Field::Guid));
         let added_at = record.number(Field::Added).and_then(Timestamp::from_firefox);
         let (kind, root_name) = (record.get(Field::Kind), record.get(Field::Place));
+        let root = Role::FIREFOX.into_iter().find(|root| {
+            root_name == Some(root.name_in_backup) || guid.as_deref() == Some(root.guid)
+        });
         if let Some(url) = record.text(Field::Url) {
             let tags = rows::split_tags(record.get(Field::Tags).unwrap_or_default(), &[',', '\n']);
             let (keyword, post_data) = (record.text(Field::Keyword), record.text(Field::PostData));
@@ -41,14 +44,11 @@ impl Dialect for Backup {
             siblings.push(Node::Link(Link { url, title, added_at, last_used_at: None, marks }));
         } else if matches!(kind, Some("3" | "text/x-moz-place-separator")) {
             siblings.push(Node::Separator);
-        } else if record.depth == 0 && matches!(root_name, None | Some("placesRoot")) {
+        } else if record.depth == 0 && root.is_none() {
             siblings.extend(children.into_iter().flatten());
         } else if root_name == Some("tagsFolder") {
             // Old backups repeat each tagged link here.
         } else if children.is_some() || matches!(kind, Some("2" | "text/x-moz-place-container")) {
-            let root = Role::FIREFOX.into_iter().find(|root| {
-                root_name == Some(root.name_in_backup) || guid.as_deref() == Some(root.guid)
-            });
             // Old backups hold a root's label in the user's language, new ones a bare word.
             let is_bare = title.bytes().all(|byte| byte.is_ascii_lowercase());
             let title = root.as_ref().filter(|_| is_bare).map_or(title, |root| root.label.into());

@@ -45,7 +45,7 @@ pub fn parse_any(bytes: Vec<u8>, notes: &mut Notes) -> Result<Tree, Failure> {
                      and name that file";
         return Err(Failure::new(Reason::Unrecognized, cause));
     }
-    let text = text_of(bytes, notes);
+    let text = without_wrapping(text_of(bytes, notes));
     let start = text.trim_start();
     let head = start.chars().take(4096).collect::<String>().to_ascii_lowercase();
     match start.as_bytes().first() {
@@ -60,9 +60,25 @@ pub fn parse_any(bytes: Vec<u8>, notes: &mut Notes) -> Result<Tree, Failure> {
         }
         _ if netscape::recognizes(&text, &head) => netscape::parse(&text, notes),
         Some(b'<') if !head.starts_with("<http") => Err(unrecognized()),
-        _ if head.contains('\0') => Err(unrecognized()),
+        _ if head.matches('\0').count() > 32 => Err(unrecognized()),
         _ => table::parse(&text, notes).unwrap_or_else(|| url_list::parse(&text, notes)),
     }
+}
+
+/// Blanks a Markdown fence around the text and `//` comments above it, which copying from a
+/// chat or an editor leaves. The lines stay, so that line numbers hold.
+fn without_wrapping(mut text: String) -> String {
+    let is_wrapping = |line: &&str| {
+        line.trim().is_empty()
+            || ["```", "//"].iter().any(|mark| line.trim_start().starts_with(mark))
+    };
+    let opening: Vec<_> = text.split_inclusive('\n').take_while(is_wrapping).collect();
+    let (length, lines) = (opening.concat().len(), opening.len());
+    if text[..length].contains("```") {
+        text.truncate(text.trim_end().trim_end_matches("```").len().max(length));
+    }
+    text.replace_range(..length, &"\n".repeat(lines));
+    text
 }
 
 fn parse_json_object(text: &str, notes: &mut Notes) -> Result<Tree, Failure> {

@@ -1,6 +1,6 @@
-//! A forgiving walk over nested JSON or plist records, shared by the formats that are trees.
+//! A forgiving walk over nested JSON records, shared by the JSON formats.
 //! A value of the wrong type costs its entry at most. The walk builds nodes as it goes,
-//! and its depth and work are bounded whatever the input.
+//! and its depth is bounded whatever the input.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -10,14 +10,10 @@ use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess};
 
 use super::{Notes, invalid_json, too_deep};
 use crate::model::tree::MAX_DEPTH;
-use crate::model::{Failure, Node, Reason, Text};
+use crate::model::{Failure, Node, Text};
 
 /// A folder takes two levels, a record and a list; the rest is room for wrappers and leaves.
 const MAX_NESTING: usize = 2 * MAX_DEPTH + 16;
-/// A binary plist can refer to one value many times, and so unfold without end.
-/// Each value costs its length and `VALUE_COST`; a real link costs some 2,000 in all.
-const PLIST_BUDGET: usize = 1 << 30;
-const VALUE_COST: usize = 32;
 
 #[derive(Clone, Copy)]
 pub enum Field {
@@ -72,9 +68,6 @@ impl Record<'_> {
 
 /// One format's reading of the records.
 pub trait Dialect {
-    /// JSON needs no budget, and its parser skips a value without recursion.
-    const IS_JSON: bool = true;
-
     fn key(name: &str, is_inline: bool) -> Key;
 
     /// Adds what the record stands for, if anything, to its siblings.
@@ -89,28 +82,15 @@ pub fn walk_json(
 ) -> Result<Vec<Node>, Failure> {
     let mut parser = serde_json::Deserializer::from_str(text);
     parser.disable_recursion_limit();
-    let mut nodes = Vec::new();
+    let (mut walk, mut nodes) = (Walk { dialect, notes, failure: None }, Vec::new());
     loop {
-        nodes.append(&mut walk(&mut parser, dialect, notes, |error| invalid_json(&error))?);
-        if parser.end().is_ok() {
-            return Ok(nodes);
+        let into = Target::Nodes { siblings: &mut nodes, key: None, depth: 0 };
+        if let Err(error) = (Step { walk: &mut walk, nesting: 0, into }).deserialize(&mut parser) {
+            return Err(walk.failure.unwrap_or_else(|| invalid_json(&error)));
         }
-    }
-}
-
-pub fn walk<'de, P: Deserializer<'de>>(
-    parser: P,
-    dialect: &mut impl Dialect,
-    notes: &mut Notes,
-    explain: impl FnOnce(P::Error) -> Failure,
-) -> Result<Vec<Node>, Failure> {
-    let mut walk = Walk { dialect, notes, budget: PLIST_BUDGET, failure: None };
-    let mut nodes = Vec::new();
-    let into = Target::Nodes { siblings: &mut nodes, key: None, depth: 0 };
-    match (Step { walk: &mut walk, nesting: 0, into }).deserialize(parser) {
-        Ok(()) if depth(&nodes) > MAX_DEPTH => Err(too_deep()),
-        Ok(()) => Ok(nodes),
-        Err(error) => Err(walk.failure.unwrap_or_else(|| explain(error))),
+        if parser.end().is_ok() {
+            return if depth(&nodes) > MAX_DEPTH { Err(too_deep()) } else { Ok(nodes) };
+        }
     }
 }
 
@@ -123,24 +103,13 @@ fn depth(nodes: &[Node]) -> usize {
 struct Walk<'a, D> {
     dialect: &'a mut D,
     notes: &'a mut Notes,
-    budget: usize,
     failure: Option<Failure>,
 }
 
-impl<D: Dialect> Walk<'_, D> {
+impl<D> Walk<'_, D> {
     fn fail<E: de::Error>(&mut self, failure: Failure) -> E {
         self.failure = Some(failure);
         E::custom("stopped")
-    }
-
-    fn spend<E: de::Error>(&mut self, work: usize) -> Result<(), E> {
-        if D::IS_JSON {
-            return Ok(());
-        }
-        self.budget = self.budget.checked_sub(work + VALUE_COST).ok_or_else(|| {
-            self.fail(Failure::new(Reason::TooLarge, "it unfolds to more than 1 GiB"))
-        })?;
-        Ok(())
     }
 }
 
@@ -162,20 +131,18 @@ impl<'de, D: Dialect> DeserializeSeed<'de> for Step<'_, '_, 'de, D> {
     type Value = ();
 
     fn deserialize<P: Deserializer<'de>>(self, parser: P) -> Result<(), P::Error> {
-        if D::IS_JSON && matches!(self.into, Target::Nowhere) {
+        if matches!(self.into, Target::Nowhere) {
             return parser.deserialize_ignored_any(IgnoredAny).map(drop);
         }
         if self.nesting > MAX_NESTING {
             return Err(self.walk.fail(too_deep()));
         }
-        self.walk.spend(0)?;
         parser.deserialize_any(self)
     }
 }
 
 impl<'de, D: Dialect> Step<'_, '_, 'de, D> {
     fn scalar<E: de::Error>(self, value: Cow<'de, str>) -> Result<(), E> {
-        self.walk.spend(value.len())?;
         match self.into {
             Target::Value(Some(joined)) => joined.to_mut().extend(["\n", &value]),
             Target::Value(slot) => *slot = Some(value),
@@ -290,10 +257,6 @@ impl<'de, D: Dialect> de::Visitor<'de> for Step<'_, '_, 'de, D> {
 
     fn visit_bool<E: de::Error>(self, value: bool) -> Result<(), E> {
         self.scalar(if value { "true" } else { "false" }.into())
-    }
-
-    fn visit_bytes<E: de::Error>(self, value: &[u8]) -> Result<(), E> {
-        self.walk.spend(value.len())
     }
 
     fn visit_unit<E: de::Error>(self) -> Result<(), E> {

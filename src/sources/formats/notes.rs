@@ -63,6 +63,10 @@ impl Notes {
         self.skipped.add(|| format!("entry {}", self.entries));
     }
 
+    pub fn has_skipped(&self) -> bool {
+        self.skipped.count > 0
+    }
+
     pub fn unreadable_date(&mut self, place: impl FnOnce() -> String) {
         self.undated.add(place);
     }

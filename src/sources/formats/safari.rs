@@ -1,12 +1,18 @@
 //! Safari's `Bookmarks.plist`, binary or XML, with the Reading List.
 
 use std::io::Cursor;
+use std::time::{SystemTime, UNIX_EPOCH};
 
-use serde::{Deserialize, Deserializer};
+use plist::stream::{Event, OwnedEvent, Reader};
 
-use super::nested::{self, Dialect, Field, Key, Record};
-use super::{Notes, corrupt, text_of};
-use crate::model::{Failure, Folder, Link, Node, Role, Timestamp, Tree};
+use super::{Notes, corrupt, text_of, too_deep};
+use crate::model::tree::MAX_DEPTH;
+use crate::model::{Failure, Folder, Link, Node, Reason, Role, Timestamp, Tree};
+
+/// A binary plist can refer to one value many times, and so unfold without end.
+/// Each value costs its length and `VALUE_COST`; a real link costs some 2,000 in all.
+const BUDGET: usize = 1 << 30;
+const VALUE_COST: usize = 32;
 
 pub fn parse(bytes: &[u8], notes: &mut Notes) -> Result<Tree, Failure> {
     if bytes.starts_with(b"bplist") {
@@ -21,74 +27,151 @@ pub fn parse_xml(text: &str, notes: &mut Notes) -> Result<Tree, Failure> {
 }
 
 fn parse_plist(bytes: &[u8], notes: &mut Notes) -> Result<Tree, Failure> {
-    let Walked(tree, own) = plist::from_reader(Cursor::new(bytes)).map_err(|_| invalid())?;
-    own.into_warnings().into_iter().for_each(|warning| notes.warn(warning));
-    tree
+    let mut walk = Walk { events: Reader::new(Cursor::new(bytes)), budget: BUDGET, notes };
+    let mut top = Record::default();
+    if let Event::StartDictionary(_) = walk.next()? {
+        walk.fill(&mut top, 0, false)?;
+    }
+    match top.is_list() {
+        true => Ok(Tree::of(top.children.unwrap_or_default())),
+        false => Err(corrupt("it is a property list, but not of Safari's bookmarks")),
+    }
+}
+
+#[derive(Default)]
+struct Record {
+    kind: String,
+    link: Link,
+    is_hidden: bool,
+    children: Option<Vec<Node>>,
+}
+
+impl Record {
+    fn is_list(&self) -> bool {
+        self.children.is_some() || self.kind == "WebBookmarkTypeList"
+    }
+
+    fn into_node(self, depth: usize, notes: &mut Notes) -> Option<Node> {
+        if !self.link.url.is_empty() {
+            return Some(Node::Link(self.link));
+        }
+        if !self.is_list() {
+            if self.kind != "WebBookmarkTypeProxy" {
+                notes.skip_entry();
+            }
+            return None;
+        }
+        let (role, label) = match (&*self.link.title, depth) {
+            ("BookmarksBar", 1) => (Some(Role::Toolbar), "Favorites"),
+            ("BookmarksMenu", 1) => (Some(Role::Menu), "Bookmarks Menu"),
+            ("com.apple.ReadingList", 1) => (Some(Role::ReadingList), "Reading List"),
+            _ if self.is_hidden => return None,
+            (own, _) => (None, own),
+        };
+        Some(Folder { role, ..Folder::named(label, self.children.unwrap_or_default()) }.into())
+    }
+}
+
+struct Walk<'a> {
+    events: Reader<Cursor<&'a [u8]>>,
+    budget: usize,
+    notes: &'a mut Notes,
+}
+
+impl Walk<'_> {
+    fn next(&mut self) -> Result<OwnedEvent, Failure> {
+        let event = self.events.next().and_then(Result::ok).ok_or_else(invalid)?;
+        let length = match &event {
+            Event::String(text) => text.len(),
+            Event::Data(bytes) => bytes.len(),
+            // The reader holds a reference for each member.
+            Event::StartArray(Some(count)) | Event::StartDictionary(Some(count)) => *count as usize,
+            _ => 0,
+        };
+        let left = self.budget.checked_sub(length + VALUE_COST);
+        self.budget =
+            left.ok_or_else(|| Failure::new(Reason::TooLarge, "it unfolds to more than 1 GiB"))?;
+        Ok(event)
+    }
+
+    /// Reads the rest of a dictionary. One that is `inside` a record adds to that record.
+    fn fill(&mut self, record: &mut Record, depth: usize, inside: bool) -> Result<(), Failure> {
+        loop {
+            let key = match self.next()? {
+                Event::EndCollection => return Ok(()),
+                Event::String(key) => key,
+                _ => return Err(invalid()),
+            };
+            match (&*key, self.next()?, inside) {
+                ("Children", Event::StartArray(_), false) => {
+                    record.children = Some(self.children(depth)?)
+                }
+                ("URIDictionary" | "ReadingList", Event::StartDictionary(_), false) => {
+                    self.fill(record, depth, true)?
+                }
+                ("WebBookmarkType", Event::String(kind), false) => record.kind = kind.into(),
+                ("URLString", Event::String(url), false) => record.link.url = url.into(),
+                ("Title", Event::String(title), false) | ("title", Event::String(title), true) => {
+                    record.link.title = title.into()
+                }
+                ("DateAdded" | "dateAdded", Event::Date(date), _) => {
+                    record.link.added_at = time(date)
+                }
+                ("DateLastViewed", Event::Date(date), true) => {
+                    record.link.last_used_at = time(date)
+                }
+                ("ShouldOmitFromUI", Event::Boolean(is_hidden), false) => {
+                    record.is_hidden = is_hidden
+                }
+                (_, other, _) => self.skip(other)?,
+            }
+        }
+    }
+
+    /// Reads the rest of the list of a folder at `depth`.
+    fn children(&mut self, depth: usize) -> Result<Vec<Node>, Failure> {
+        if depth > MAX_DEPTH {
+            return Err(too_deep());
+        }
+        let mut nodes = Vec::new();
+        loop {
+            let mut record = Record::default();
+            match self.next()? {
+                Event::EndCollection => return Ok(nodes),
+                Event::StartDictionary(_) => self.fill(&mut record, depth + 1, false)?,
+                other => self.skip(other)?,
+            }
+            self.notes.admit()?;
+            nodes.extend(record.into_node(depth + 1, self.notes));
+        }
+    }
+
+    /// Passes over the value that starts with `event`.
+    fn skip(&mut self, mut event: OwnedEvent) -> Result<(), Failure> {
+        let mut open = 0_usize;
+        loop {
+            match event {
+                Event::StartArray(_) | Event::StartDictionary(_) if open == MAX_DEPTH => {
+                    return Err(too_deep());
+                }
+                Event::StartArray(_) | Event::StartDictionary(_) => open += 1,
+                Event::EndCollection => open = open.checked_sub(1).ok_or_else(invalid)?,
+                _ => {}
+            }
+            if open == 0 {
+                return Ok(());
+            }
+            event = self.next()?;
+        }
+    }
+}
+
+fn time(date: plist::Date) -> Option<Timestamp> {
+    Timestamp::plausible(
+        SystemTime::from(date).duration_since(UNIX_EPOCH).ok()?.as_millis().try_into().ok()?,
+    )
 }
 
 fn invalid() -> Failure {
     corrupt("it is not a valid property list")
-}
-
-/// The plist crate lends its parser only to a `Deserialize`.
-struct Walked(Result<Tree, Failure>, Notes);
-
-impl<'de> Deserialize<'de> for Walked {
-    fn deserialize<D: Deserializer<'de>>(parser: D) -> Result<Walked, D::Error> {
-        let (mut dialect, mut notes) = (Safari { has_root: false }, Notes::default());
-        let roots = nested::walk(parser, &mut dialect, &mut notes, |_| invalid());
-        let tree = roots.and_then(|roots| match dialect.has_root {
-            true => Ok(Tree::of(roots)),
-            false => Err(corrupt("it is a property list, but not of Safari's bookmarks")),
-        });
-        Ok(Walked(tree, notes))
-    }
-}
-
-struct Safari {
-    has_root: bool,
-}
-
-impl Dialect for Safari {
-    const IS_JSON: bool = false;
-
-    fn key(name: &str, is_inline: bool) -> Key {
-        Key::Value(match (name, is_inline) {
-            ("Children", false) => return Key::Children,
-            ("URIDictionary" | "ReadingList", false) => return Key::Inline,
-            ("URLString", false) => Field::Url,
-            ("Title", false) | ("title", true) => Field::Title,
-            ("WebBookmarkType", false) => Field::Kind,
-            ("DateAdded" | "dateAdded", _) => Field::Added,
-            ("DateLastViewed", true) => Field::Used,
-            ("ShouldOmitFromUI", false) => Field::Place,
-            _ => return Key::Skip,
-        })
-    }
-
-    fn finish(&mut self, mut record: Record, siblings: &mut Vec<Node>, notes: &mut Notes) {
-        let children = record.children.take();
-        let time = |field| Timestamp::plausible(Timestamp::parse(record.get(field)?)?.0);
-        let title = record.text(Field::Title).unwrap_or_default();
-        let is_list = children.is_some() || record.get(Field::Kind) == Some("WebBookmarkTypeList");
-        if record.depth == 0 {
-            self.has_root = is_list;
-            siblings.extend(children.into_iter().flatten());
-        } else if let Some(url) = record.text(Field::Url) {
-            let (added_at, last_used_at) = (time(Field::Added), time(Field::Used));
-            siblings.push(Node::Link(Link { url, title, added_at, last_used_at, marks: None }));
-        } else if is_list {
-            let (role, label) = match (&*title, record.depth) {
-                ("BookmarksBar", 1) => (Some(Role::Toolbar), "Favorites"),
-                ("BookmarksMenu", 1) => (Some(Role::Menu), "Bookmarks Menu"),
-                ("com.apple.ReadingList", 1) => (Some(Role::ReadingList), "Reading List"),
-                _ if record.get(Field::Place) == Some("true") => return,
-                (own, _) => (None, own),
-            };
-            siblings
-                .push(Folder { role, ..Folder::named(label, children.unwrap_or_default()) }.into());
-        } else if record.get(Field::Kind) != Some("WebBookmarkTypeProxy") {
-            notes.skip_entry();
-        }
-    }
 }

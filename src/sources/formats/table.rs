@@ -2,9 +2,9 @@
 
 use csv::StringRecord;
 
-use super::Notes;
 use super::dates::DayOrder;
 use super::rows::{Row, Rows, looks_like_url, split_tags, with_scheme};
+use super::{Notes, unrecognized};
 use crate::model::address::scheme;
 use crate::model::{Failure, Reason, Text, Tree};
 
@@ -180,7 +180,9 @@ impl Layout {
                 }
                 self.read_row(&row, day_order, &mut rows, notes, place);
             }
-            return Ok(rows.into_tree());
+            // Text that merely has the word "url" in it is no table.
+            let is_false_alarm = rows.is_empty() && notes.has_skipped();
+            return if is_false_alarm { Err(unrecognized()) } else { Ok(rows.into_tree()) };
         }
     }
 
@@ -203,7 +205,9 @@ impl Layout {
         notes: &mut Notes,
         place: impl Fn() -> String,
     ) {
-        let cell = |column: Option<usize>| without_formula_guard(row.get(column?)?.trim());
+        let cell = |column: Option<usize>| {
+            without_formula_guard(row.get(column?)?.trim_matches('\0').trim())
+        };
         if cell(self.kind) == Some("history") {
             return;
         }

@@ -7,6 +7,7 @@ use super::param::Param;
 use super::reply::{ToolError, few_warnings};
 use crate::cleanup::evidence::Evidence;
 use crate::config::Config;
+use crate::lifecycle::State;
 use crate::model::text::cut;
 use crate::model::{Reading, Scan, Source, SourceKind, Text};
 use crate::sources::{self, Sources};
@@ -92,7 +93,8 @@ impl Witnesses {
     pub fn consult(context: &mut Context) -> Witnesses {
         let mut browsers = named(&context.config, None).unwrap_or_default();
         browsers.retain(|source| source.kind != SourceKind::Export);
-        Witnesses { scans: context.scan_beside_state(browsers) }
+        let warm_up = |state: &State| _ = state.near_copies();
+        Witnesses { scans: context.beside_state(warm_up, |cache| cache.scan(browsers)) }
     }
 
     /// What the bookmarks alone say, of every link.

@@ -3,6 +3,7 @@
 use crate::config::{Config, NO_WORKSPACE, Setting};
 use crate::demo::Demo;
 use crate::library::search::Index;
+use crate::lifecycle::State;
 use crate::model::{Scan, Source};
 use crate::sources::Sources;
 use crate::store::Store;
@@ -48,14 +49,23 @@ impl Context {
         Workspace::at(self.config.workspace.clone().ok_or(NO_WORKSPACE)??)
     }
 
-    /// Scans while a second thread reads the state, if that has not been read yet.
-    /// A state that cannot be read is reported when it is next asked for.
     pub fn scan_beside_state(&mut self, sources: Vec<Source>) -> Vec<Scan> {
+        self.beside_state(|_| (), |cache| cache.scan(sources))
+    }
+
+    /// Does `work` while a second thread reads the state, if that has not been read yet, and
+    /// runs `warm_up` on it. A state that cannot be read is reported when it is next asked for.
+    pub fn beside_state<T>(
+        &mut self,
+        warm_up: fn(&State),
+        work: impl FnOnce(&mut Sources) -> T,
+    ) -> T {
         std::thread::scope(|scope| {
             if let Some(store) = self.store.as_mut().ok().filter(|store| !store.is_loaded()) {
-                let _ = std::thread::Builder::new().spawn_scoped(scope, || drop(store.read()));
+                let _ = std::thread::Builder::new()
+                    .spawn_scoped(scope, move || store.read().map(warm_up));
             }
-            self.sources.scan(sources)
+            work(&mut self.sources)
         })
     }
 }

@@ -1,0 +1,184 @@
+//! The measurements, for our binary and for the peer.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::Path;
+use std::process::Stdio;
+use std::time::Instant;
+
+use serde_json::{Value, json};
+
+use crate::world::{BINARY, CHROME, Client, NOW_MS, STATE, World, column, mess, request};
+
+/// Names with milliseconds or MiB. The floor comes first.
+pub type Figures = Vec<(&'static str, f64)>;
+
+const SLOW_RUNS: usize = 7;
+const QUICK_RUNS: usize = 41;
+const PEER_RUNS: usize = 3;
+/// A frequent word, a rare pair, and a miss.
+const QUERIES: [&str; 3] = ["rust", "sourdough weeknight", "zeppelin"];
+
+const START: &str = "start to the `initialize` reply";
+const FIRST_SEARCH: &str = "`search_bookmarks`, first";
+const WARM_SEARCH: &str = "`search_bookmarks`, warm";
+const PROCESS: &str = "`process_bookmarks`, every link";
+const GRAPH: &str = "`generate_graph`, saved";
+const EXPORT: &str = "`export_bookmarks`, saved";
+
+fn median(runs: usize, run: impl FnMut(usize) -> f64) -> f64 {
+    let mut times: Vec<_> = (0..runs).map(run).collect();
+    times.sort_by(f64::total_cmp);
+    times[runs / 2]
+}
+
+fn time(work: impl FnOnce()) -> f64 {
+    let started = Instant::now();
+    work();
+    started.elapsed().as_secs_f64() * 1000.0
+}
+
+fn timed(client: &mut Client, line: &str) -> f64 {
+    let mut reply = String::new();
+    let ms = time(|| {
+        client.send(line);
+        reply = client.receive();
+    });
+    assert!(reply.contains("\"result\"") && !reply.contains("\"isError\":true"), "{reply:.500}");
+    ms
+}
+
+fn repeated(runs: usize, client: &mut Client, tool: &str, arguments: Value) -> f64 {
+    let line = request(tool, arguments);
+    median(runs, |_| timed(client, &line))
+}
+
+fn search(run: usize) -> String {
+    request("search_bookmarks", json!({"query": QUERIES[run % QUERIES.len()]}))
+}
+
+fn start_up(start: impl Fn() -> Client) -> f64 {
+    median(201, |_| {
+        let mut client = None;
+        time(|| drop(client.insert(start()).method("initialize")))
+    })
+}
+
+fn every_link(links: usize) -> Value {
+    let entries = mess::generate(links, NOW_MS).into_iter().zip(0..);
+    let list: Value = entries.map(|(own, id)| json!({"id": id.to_string(), "title": own.title, "url": own.url, "folder": own.folder})).collect();
+    json!({"bookmarks": list})
+}
+
+/// Writing, syncing and renaming state.json's bytes once.
+fn floor(world: &World, bytes: &[u8]) -> f64 {
+    time(|| {
+        let mut file = File::create(world.path("floor.tmp")).unwrap();
+        file.write_all(bytes).and_then(|()| file.sync_all()).unwrap();
+        drop(file);
+        fs::rename(world.path("floor.tmp"), world.path("floor")).unwrap();
+    })
+}
+
+pub fn ours(links: usize) -> Figures {
+    let world = World::with_mess(links);
+    let first = |line: &str| timed(&mut world.start(), line);
+    let intake = median(SLOW_RUNS, |_| {
+        let _ = fs::remove_dir_all(world.path(".bookmarks-lifecycle"));
+        first(&request("intake", json!({})))
+    });
+    // One process does all the warm work, so its peak has every cache in it.
+    let client = &mut world.start();
+    let queue = column(&client.call("today", json!({}))["items"], "id");
+    let state = fs::read(world.path(STATE)).unwrap();
+    // Each decision stands beside a floor of its own, because a disk's speed drifts.
+    let mut floors = Vec::new();
+    let decide = median(11, |run| {
+        floors.push(floor(&world, &state));
+        timed(client, &request("decide", json!({"ids": [queue[run]], "action": "keep"})))
+    });
+    client.call("today", json!({"more": 11}));
+
+    let mut figures = vec![
+        ("floor", median(floors.len(), |run| floors[run])),
+        ("`today`, warm", repeated(QUICK_RUNS, client, "today", json!({}))),
+        ("`stats`, warm", repeated(QUICK_RUNS, client, "stats", json!({}))),
+        (
+            "`list_layer`, warm",
+            repeated(QUICK_RUNS, client, "list_layer", json!({"layer": "inbox"})),
+        ),
+        ("`decide` of one item", decide),
+        ("first call: `stats`", median(SLOW_RUNS, |_| first(&request("stats", json!({}))))),
+        ("first call: `today`", median(SLOW_RUNS, |_| first(&request("today", json!({}))))),
+        ("first `intake`", intake),
+        ("`overview`, state loaded", timed(client, &request("overview", json!({})))),
+        ("`overview`, again", repeated(SLOW_RUNS, client, "overview", json!({}))),
+        ("`sweep` of 17% of the links", median(SLOW_RUNS, |_| sweep_and_undo(client))),
+        (FIRST_SEARCH, median(SLOW_RUNS, |run| first(&search(run)))),
+        (WARM_SEARCH, median(QUICK_RUNS, |run| timed(client, &search(run)))),
+        (GRAPH, repeated(SLOW_RUNS, client, "generate_graph", json!({"save": true}))),
+        (
+            EXPORT,
+            repeated(
+                SLOW_RUNS,
+                client,
+                "export_bookmarks",
+                json!({"browser": "chrome", "save": "json"}),
+            ),
+        ),
+    ];
+    let processor = &mut world.start();
+    figures.push((PROCESS, repeated(SLOW_RUNS, processor, "process_bookmarks", every_link(links))));
+    figures.push((START, start_up(|| Client::spawn(&mut world.command(BINARY)))));
+    figures
+        .push(("`today` beside a changing 200 MB history", beside_large_history(&world, client)));
+    figures.push(("state.json, MiB", state.len() as f64 / 1_048_576.0));
+    figures.push(("peak memory, MiB", client.peak_mib().unwrap_or(f64::NAN)));
+    figures.push((
+        "peak memory of `process_bookmarks`, MiB",
+        processor.peak_mib().unwrap_or(f64::NAN),
+    ));
+    figures
+}
+
+/// The time of the confirmed sweep alone.
+fn sweep_and_undo(client: &mut Client) -> f64 {
+    let mut arguments = json!({"where": {"folder": "Old job"}, "action": "drop"});
+    arguments["confirm"] = client.call("sweep", arguments.clone())["token"].take();
+    let ms = timed(client, &request("sweep", arguments));
+    let batch = client.call("stats", json!({}))["recentBatches"][0]["batchId"].take();
+    client.call("undo", json!({"batchId": batch}));
+    ms
+}
+
+/// The database stays open with a write-ahead log, as a running browser's does.
+fn beside_large_history(world: &World, client: &mut Client) -> f64 {
+    let database = rusqlite::Connection::open(world.path(CHROME).join("History")).unwrap();
+    let fill = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 600000)
+        INSERT INTO urls (url, title, visit_count, last_visit_time)
+        SELECT printf('https://visited.example/%090d', i), printf('%080d', i), 1, 13400000000000000 FROM n;
+        PRAGMA journal_mode = WAL;";
+    database.execute_batch(fill).unwrap();
+    assert!(fs::metadata(world.path(CHROME).join("History")).unwrap().len() > 200_000_000);
+    median(QUICK_RUNS, |run| {
+        database
+            .execute("UPDATE urls SET visit_count = visit_count + 1 WHERE id = ?", [run as i64 + 1])
+            .unwrap();
+        timed(client, &request("today", json!({})))
+    })
+}
+
+/// The peer has no `save`: it sends a graph or an export in its reply.
+pub fn peer(program: &Path, links: usize) -> Figures {
+    let world = World::with_mess(links);
+    let start = || Client::spawn(world.command(program).stderr(Stdio::null()));
+    let client = &mut start();
+    vec![
+        (START, start_up(start)),
+        (FIRST_SEARCH, median(PEER_RUNS, |run| timed(&mut start(), &search(run)))),
+        (WARM_SEARCH, median(PEER_RUNS, |run| timed(client, &search(run)))),
+        (GRAPH, repeated(PEER_RUNS, client, "generate_graph", json!({"browser": "chrome"}))),
+        (EXPORT, repeated(PEER_RUNS, client, "export_bookmarks", json!({"browser": "chrome"}))),
+        (PROCESS, repeated(PEER_RUNS, client, "process_bookmarks", every_link(links))),
+    ]
+}
