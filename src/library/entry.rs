@@ -1,11 +1,15 @@
 //! A bookmark that a caller hands in for processing.
 
-use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
+use std::marker::PhantomData;
+
+use serde::de::value::SeqAccessDeserializer;
+use serde::de::{self, DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use crate::model::Timestamp;
 use crate::model::address::scheme;
+use crate::model::json_size::{TOO_MANY_VALUES, has_too_many_values};
 
 /// Values are kept as they came, so that an odd entry passes through unharmed.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -16,9 +20,9 @@ pub struct Entry {
     pub url: Option<Loose>,
     pub folder: Option<String>,
     pub date_added: Option<Loose>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "lenient_list")]
     pub tags: Option<Vec<String>>,
-    #[serde(skip_serializing)]
+    #[serde(skip_serializing, deserialize_with = "lenient_list")]
     children: Option<Vec<Entry>>,
     // Search results carry these, and may be handed in as they are.
     #[serde(skip_serializing, rename = "sources")]
@@ -29,6 +33,41 @@ pub struct Entry {
     _state: IgnoredAny,
     #[serde(skip_serializing_if = "Option::is_none")]
     truncated: Option<bool>,
+}
+
+/// A list; or `null`, `""` or `"[...]"`, as some clients send it.
+fn lenient_list<'de, D: Deserializer<'de>, T: DeserializeOwned>(
+    input: D,
+) -> Result<Option<Vec<T>>, D::Error> {
+    struct List<T>(PhantomData<T>);
+    impl<'de, T: DeserializeOwned> de::Visitor<'de> for List<T> {
+        type Value = Option<Vec<T>>;
+
+        fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+            out.write_str("a list")
+        }
+
+        fn visit_seq<A: de::SeqAccess<'de>>(self, list: A) -> Result<Self::Value, A::Error> {
+            Vec::deserialize(SeqAccessDeserializer::new(list)).map(Some)
+        }
+
+        fn visit_str<E: de::Error>(self, text: &str) -> Result<Self::Value, E> {
+            if has_too_many_values(text.as_bytes()) {
+                return Err(E::custom(format!("a list {TOO_MANY_VALUES}")));
+            }
+            (!text.is_empty())
+                .then(|| {
+                    serde_json::from_str(text)
+                        .map_err(|_| E::custom("tags and children take a list"))
+                })
+                .transpose()
+        }
+
+        fn visit_unit<E: de::Error>(self) -> Result<Self::Value, E> {
+            Ok(None)
+        }
+    }
+    input.deserialize_any(List(PhantomData))
 }
 
 /// Text, or whatever else stood in its place.

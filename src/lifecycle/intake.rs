@@ -30,7 +30,14 @@ struct Find<'a> {
     bookmark: &'a Bookmark,
 }
 
-pub fn intake(state: &mut State, scans: &[Scan], now: Timestamp) -> Report {
+/// `drip` runs once the known items are up to date and before new ones arrive, so it
+/// releases no link that has just left the browser, and none from this scan.
+pub fn intake(
+    state: &mut State,
+    scans: &[Scan],
+    now: Timestamp,
+    drip: impl FnOnce(&mut State),
+) -> Report {
     let finds = locate(state, scans);
     let witnesses: Vec<_> =
         scans.iter().filter(|scan| scan.proves_absence()).map(|scan| &scan.source.id).collect();
@@ -52,6 +59,8 @@ pub fn intake(state: &mut State, scans: &[Scan], now: Timestamp) -> Report {
         } += 1;
         state.revise(position, revised);
     }
+
+    drip(state);
 
     let create = |finds: &[Find]| reconcile(blank(state, finds[0].bookmark, now), finds, &[], now);
     let added: Vec<_> = groups.map(create).collect();

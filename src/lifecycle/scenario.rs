@@ -70,7 +70,7 @@ impl Scenario {
     }
 
     pub fn intake(&mut self, scans: &[Scan]) -> Report {
-        intake(&mut self.state, scans, self.at)
+        intake(&mut self.state, scans, self.at, |_| ())
     }
 
     pub fn wait(&mut self, ms: i64) -> Vec<Move> {

@@ -128,7 +128,9 @@ fn batches_undo_in_reverse_order_and_a_filter_redoes_nothing() {
 fn decided_today_counts_what_still_stands_whoever_claimed_it() {
     let mut story = Scenario::with([link("a"), link("b"), link("c")]);
     story.drip();
-    ["a", "b", "c"].map(|name| story.decide(name, Action::Drop, None));
+    for name in ["a", "b", "c"] {
+        story.decide(name, Action::Drop, None);
+    }
     assert_eq!(decided_today(&story.state, story.now()), 3);
     story.undo_event("a", 2, false);
     story.restore("b");

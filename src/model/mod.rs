@@ -2,6 +2,7 @@
 //! and touches no file, clock or variable.
 
 pub mod address;
+pub mod json_size;
 pub mod source;
 pub mod text;
 pub mod time;

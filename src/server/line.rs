@@ -3,10 +3,9 @@
 use std::io::{self, BufRead, Read};
 
 use super::message::Fault;
+use crate::model::json_size::{TOO_MANY_VALUES, has_too_many_values};
 
 const MAX_LINE_BYTES: usize = 64 << 20;
-/// A parsed value takes many times the two bytes of `0,`, so their number is bounded too.
-const MAX_VALUES: usize = 2_000_000;
 
 pub enum Line {
     Text(String),
@@ -24,8 +23,8 @@ pub fn next(input: &mut impl BufRead) -> io::Result<Option<Line>> {
     {
         return Ok(Some(too_large("is longer than 64 MiB")));
     }
-    if bytes.len() > MAX_VALUES && count_values(&bytes) > MAX_VALUES {
-        return Ok(Some(too_large("holds more than 2,000,000 values")));
+    if has_too_many_values(&bytes) {
+        return Ok(Some(too_large(TOO_MANY_VALUES)));
     }
     if bytes.starts_with("\u{feff}".as_bytes()) {
         bytes.drain(..3);
@@ -39,18 +38,4 @@ pub fn next(input: &mut impl BufRead) -> io::Result<Option<Line>> {
 
 fn too_large(how: &str) -> Line {
     Line::Refused(Fault::invalid_request(&format!("the line {how}; send less in one call")))
-}
-
-fn count_values(json: &[u8]) -> usize {
-    let (mut count, mut in_string, mut escaped) = (0, false, false);
-    for byte in json {
-        match byte {
-            _ if escaped => escaped = false,
-            b'\\' => escaped = true,
-            b'"' => in_string = !in_string,
-            b',' | b'[' | b'{' if !in_string => count += 1,
-            _ => {}
-        }
-    }
-    count
 }

@@ -28,7 +28,7 @@ pub fn serve(
         let answer = match line {
             Line::Blank => None,
             Line::Refused(fault) => Some(session.refuse(None, fault).encode()),
-            Line::Text(text) => answer_line(&mut session, &text),
+            Line::Text(text) => answer_line(&mut session, text.trim_ascii_end()),
         };
         if let Some(mut answer) = answer {
             answer.push('\n');

@@ -155,16 +155,20 @@ impl Store {
         Ok(Loaded { state, lines: Lines::default(), stamp })
     }
 
+    /// Also clears what killed writers left. That can touch the state's stamp, through a
+    /// leftover link to it, so it comes before the stamp is checked.
     fn lock(&self) -> io::Result<Lock> {
         write::create_private_folder(&self.folder)?;
-        Lock::acquire(&self.folder.join("state.json.lock"))
+        let lock = Lock::acquire(&self.folder.join("state.json.lock"))?;
+        write::clear_litter(&write::through_links(&self.file()));
+        write::clear_litter(&self.backup());
+        Ok(lock)
     }
 
     /// Everything that can fail for lack of room happens before either file is replaced.
     fn save(&self, loaded: &mut Loaded) -> io::Result<()> {
         let (file, backup) = (write::through_links(&self.file()), self.backup());
-        write::clear_litter(&file);
-        write::clear_litter(&backup);
+
         let Loaded { state, lines, stamp } = loaded;
         state.header.revision = state.header.revision.wrapping_add(1);
         let fill =

@@ -54,7 +54,7 @@ fn advise(state: &State, applied: &Applied, moment: &Moment) -> NextStep {
     let pending = state.count(|status| status.layer == Layer::Pending);
     if timed_out > 0 {
         let way = match moment.can_sweep {
-            true => "Apply the decision with sweep, naming them in where.ids.",
+            true => "Apply the decision with sweep, naming each in where.ids.",
             false => "Call restore, then decide again.",
         };
         NextStep::new(

@@ -7,6 +7,7 @@ use super::kit::housekeeping::{Chores, Footer, Moment};
 use super::kit::reply::NextStep;
 use super::{Arguments, Context, Effect, Param, Reply, Tool, ToolError, ToolSet};
 use crate::config::expand_path;
+use crate::lifecycle::drip::drip;
 use crate::lifecycle::intake::{Report, intake};
 use crate::model::{Reason, Scan, Source, SourceId, SourceKind};
 use crate::sources;
@@ -65,8 +66,14 @@ fn run(context: &mut Context, arguments: Arguments) -> Result<Reply, ToolError> 
             format!("Nothing was imported. {}", browsers::warnings(&scans).join(" ")).into()
         );
     }
-    let (report, housekeeping, state) = moment
-        .update(context, Chores::ExpiryAndDrip, |state| Ok(intake(state, &scans, moment.now.at)))?;
+    let mut dripped = Vec::new();
+    let (report, mut housekeeping, state) =
+        moment.update(context, Chores::ExpiryOnly, |state| {
+            Ok(intake(state, &scans, moment.now.at, |state| {
+                dripped = drip(state, &moment.policy, moment.now)
+            }))
+        })?;
+    housekeeping.add(state, &dripped);
     let (source_status, next_step) = assess(&scans, &report);
     let footer = housekeeping.then(next_step.and(moment.backlog_hint(state)));
     Ok(Reply::fitted(cap, 0, scans.len(), |count| {

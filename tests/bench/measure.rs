@@ -42,7 +42,11 @@ fn timed(client: &mut Client, line: &str) -> f64 {
     let mut reply = String::new();
     let ms = time(|| {
         client.send(line);
-        reply = client.receive();
+        // The peer also prints its progress on stdout.
+        while !reply.starts_with('{') {
+            reply = client.receive();
+            assert!(!reply.is_empty(), "the process has ended");
+        }
     });
     assert!(reply.contains("\"result\"") && !reply.contains("\"isError\":true"), "{reply:.500}");
     ms
@@ -99,6 +103,7 @@ pub fn ours(links: usize) -> Figures {
     });
     client.call("today", json!({"more": 11}));
 
+    let tenth = oldest_tenth(links);
     let mut figures = vec![
         ("floor", median(floors.len(), |run| floors[run])),
         ("`today`, warm", repeated(QUICK_RUNS, client, "today", json!({}))),
@@ -113,7 +118,7 @@ pub fn ours(links: usize) -> Figures {
         ("first `intake`", intake),
         ("`overview`, state loaded", timed(client, &request("overview", json!({})))),
         ("`overview`, again", repeated(SLOW_RUNS, client, "overview", json!({}))),
-        ("`sweep` of 17% of the links", median(SLOW_RUNS, |_| sweep_and_undo(client))),
+        ("`sweep` of a tenth of the links", median(SLOW_RUNS, |_| sweep_and_undo(client, &tenth))),
         (FIRST_SEARCH, median(SLOW_RUNS, |run| first(&search(run)))),
         (WARM_SEARCH, median(QUICK_RUNS, |run| timed(client, &search(run)))),
         (GRAPH, repeated(SLOW_RUNS, client, "generate_graph", json!({"save": true}))),
@@ -141,9 +146,18 @@ pub fn ours(links: usize) -> Figures {
     figures
 }
 
+/// A `where` for just over a tenth of the links, scattered over several folders.
+fn oldest_tenth(links: usize) -> Value {
+    let mut dates: Vec<_> =
+        mess::generate(links, NOW_MS).iter().filter_map(|own| own.added_ms).collect();
+    dates.sort_unstable();
+    let day = chrono::DateTime::from_timestamp_millis(dates[links / 10]).unwrap().date_naive();
+    json!({"addedBefore": (day + chrono::Days::new(1)).to_string()})
+}
+
 /// The time of the confirmed sweep alone.
-fn sweep_and_undo(client: &mut Client) -> f64 {
-    let mut arguments = json!({"where": {"folder": "Old job"}, "action": "drop"});
+fn sweep_and_undo(client: &mut Client, conditions: &Value) -> f64 {
+    let mut arguments = json!({"where": conditions, "action": "drop"});
     arguments["confirm"] = client.call("sweep", arguments.clone())["token"].take();
     let ms = timed(client, &request("sweep", arguments));
     let batch = client.call("stats", json!({}))["recentBatches"][0]["batchId"].take();

@@ -1,1 +1,16 @@
-fn main() {}
+//! The real binary, driven over its pipes. The rules have unit tests beside their code.
+
+#[path = "../world/mod.rs"]
+mod world;
+
+mod cleanup;
+mod command_line;
+mod faults;
+mod fixtures;
+mod library;
+mod lifecycle;
+mod limits;
+mod manual;
+mod public_files;
+mod sources;
+mod workspace;

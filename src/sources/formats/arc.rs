@@ -5,22 +5,18 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::{Notes, corrupt, invalid_json, text_of, too_deep};
+use crate::model::json_size::{TOO_MANY_VALUES, has_too_many_values};
 use crate::model::tree::MAX_DEPTH;
 use crate::model::{Failure, Folder, Link, Node, Reason, Role, Timestamp, Tree};
-
-/// The sidebar is parsed whole, which takes many times its size. Real ones are a few MiB.
-const MAX_BYTES: usize = 64 << 20;
 
 pub fn parse_bytes(bytes: Vec<u8>, notes: &mut Notes) -> Result<Tree, Failure> {
     parse(&text_of(bytes, notes), notes)
 }
 
 pub fn parse(text: &str, notes: &mut Notes) -> Result<Tree, Failure> {
-    if text.len() > MAX_BYTES {
-        return Err(Failure::new(
-            Reason::TooLarge,
-            "it is larger than 64 MiB, the limit for Arc's sidebar",
-        ));
+    // Unlike the other formats, the sidebar is parsed whole.
+    if has_too_many_values(text.as_bytes()) {
+        return Err(Failure::new(Reason::TooLarge, format!("it {TOO_MANY_VALUES}")));
     }
     let file: Value = serde_json::from_str(text).map_err(|error| invalid_json(&error))?;
     let container =

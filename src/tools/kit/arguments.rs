@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 
 use super::param::{Kind, Param, UNBOUNDED};
 use super::reply::ToolError;
+use crate::model::json_size::{TOO_MANY_VALUES, has_too_many_values};
 use crate::model::text::cut;
 
 const MAX_TEXT_CHARS: usize = 4096;
@@ -62,6 +63,12 @@ fn check_object<'a>(
             .get(param.name)
             .map(|raw| raw.get())
             .filter(|raw| !matches!(*raw, "null" | "\"\""));
+        // JSON inside a string has escaped the check on the whole request.
+        if raw.is_some_and(|raw| {
+            raw.starts_with('"') && has_too_many_values(unquoted(raw).as_bytes())
+        }) {
+            return Err(format!("{name} {TOO_MANY_VALUES}; send less in one call"));
+        }
         let value = match (raw, param.kind) {
             (None, _) if param.is_required => {
                 return Err(format!("{name} is required, and takes {}", takes(param.kind)));

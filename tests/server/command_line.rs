@@ -1,0 +1,104 @@
+use std::process::Output;
+
+use serde_json::{Value, json};
+
+use crate::world::{BINARY, CHROME, Client, World, column, snapshot};
+
+fn run(world: &World, arguments: &[&str]) -> (Option<i32>, String, String) {
+    let Output { status, stdout, stderr } = world.command(BINARY).args(arguments).output().unwrap();
+    (status.code(), String::from_utf8(stdout).unwrap(), String::from_utf8(stderr).unwrap())
+}
+
+#[test]
+fn flags_answer_on_the_right_stream_with_the_right_code() {
+    let world = World::new();
+    for (arguments, code, out, error) in [
+        (&["--help"][..], 0, "Usage:", ""),
+        (&["--version"], 0, env!("CARGO_PKG_VERSION"), ""),
+        (&["--call", "stats"], 0, "\n  \"counts\": {", ""),
+        (&["--call", "list_layer", "{\"layer\":\"attic\"}"], 1, "", "one of: inbox"),
+        (&["--call", "stats", "{oops"], 1, "", "JSON object"),
+        (&["--tools", "library", "--call", "stats"], 1, "", "Unknown tool"),
+        (&["--tools=workspace"], 1, "", "No workspace is set"),
+        (&["--tools", "kitchen"], 2, "", "lifecycle, library"),
+        (&["--frobnicate"], 2, "", "--help"),
+    ] {
+        let result = run(&world, arguments);
+        let holds =
+            |text: &str, part: &str| text.contains(part) && text.is_empty() == part.is_empty();
+        assert!(
+            result.0 == Some(code) && holds(&result.1, out) && holds(&result.2, error),
+            "{arguments:?}: {result:?}"
+        );
+    }
+    assert!(snapshot(&world.path("")).is_empty(), "reading an empty state writes nothing");
+}
+
+#[test]
+fn the_demo_reads_nothing_of_the_users_and_leaves_nothing() {
+    let mut world = World::new();
+    world.chromium(CHROME, &[("Mine", "https://mine.example/")]);
+    world.set("BOOKMARKS_LIFECYCLE_SOURCES", world.path(CHROME).display());
+    world.set("BOOKMARKS_LIFECYCLE_STATE_DIR", "~/state");
+    let before = snapshot(&world.path(""));
+    let report: Value =
+        serde_json::from_str(&run(&world, &["--demo", "--call", "intake"]).1).unwrap();
+    assert_eq!(column(&report["sources"], "count"), [480]);
+    assert_eq!(run(&world, &["--demo", "--call", "intake", "{\"path\":\"~\"}"]).0, Some(1));
+    assert_eq!(snapshot(&world.path("")), before);
+}
+
+#[test]
+fn tool_sets_choose_tools_prompts_and_advice() {
+    let mut world = World::with_mess(600);
+    assert!(
+        world.call("intake", json!({}))["nextStep"]["why"]
+            .to_string()
+            .contains("clear_the_backlog")
+    );
+    world.set("BOOKMARKS_LIFECYCLE_TOOLS", "Lifecycle");
+    let mut client = world.start();
+    assert_eq!(column(&client.method("tools/list")["tools"], "name").len(), 7);
+    assert_eq!(
+        column(&client.method("prompts/list")["prompts"], "name"),
+        ["clean_up_my_bookmarks", "daily_triage"]
+    );
+    assert!(!client.text("today", json!({})).contains("sweep"));
+}
+
+#[test]
+fn an_invalid_setting_fails_only_the_tools_that_need_it() {
+    for (name, value, tool) in [
+        ("BOOKMARKS_LIFECYCLE_PENDING_HOURS", "-1", "today"),
+        ("BOOKMARKS_LIFECYCLE_WATCHING_DAYS", "NaN", "stats"),
+        ("BOOKMARKS_LIFECYCLE_DRIP_PER_DAY", "lots", "today"),
+        ("BOOKMARKS_LIFECYCLE_NOW", "yesterday", "stats"),
+        ("BOOKMARKS_LIFECYCLE_STATE_DIR", "${HOME}/state", "stats"),
+        ("BOOKMARKS_LIFECYCLE_MAX_REPLY_BYTES", "1kB", "today"),
+        ("CHROMIUM_BOOKMARKS_PATH", "${PROFILE}", "intake"),
+    ] {
+        let mut world = World::new();
+        world.set(name, value);
+        let mut client = world.start();
+        client.refuses(tool, json!({}), name);
+        client.call("process_bookmarks", json!({"bookmarks": []}));
+    }
+}
+
+#[test]
+fn the_debug_log_names_method_tool_and_duration_but_no_url() {
+    let mut world = World::new();
+    world.chromium(CHROME, &[("Private", "https://me:secret@private.example/")]);
+    world.set("RUST_LOG", "trace");
+    let log = std::fs::File::create(world.path("log")).unwrap();
+    let mut client = Client::spawn(world.command(BINARY).stderr(log));
+    client.call("intake", json!({}));
+    client.call("search_bookmarks", json!({"query": "private"}));
+    let log = std::fs::read_to_string(world.path("log")).unwrap();
+    assert!(
+        log.contains("method=\"tools/call\" tool=intake duration=")
+            && !log.contains("rivate")
+            && !log.contains("secret"),
+        "{log}"
+    );
+}

@@ -1,0 +1,119 @@
+//! Replays protocol-fixtures/. `UPDATE_FIXTURES=1` writes the responses anew.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::world::{BINARY, World, column, project};
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> =
+        fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths
+}
+
+/// A story's steps in order, each as its path less `.requests.jsonl`.
+fn steps(story: &Path) -> Vec<String> {
+    let stem = |path: &PathBuf| Some(path.to_str()?.strip_suffix(".requests.jsonl")?.to_owned());
+    entries(story).iter().filter_map(stem).collect()
+}
+
+fn replay(world: &World, story: &Path, step: &str) -> String {
+    let mut command = world.command(BINARY);
+    let settings = fs::read_to_string(format!("{step}.env")).unwrap_or_default();
+    command.envs(settings.lines().filter_map(|line| line.split_once('='))).current_dir(project(""));
+    command.args(
+        story.file_name().unwrap().to_str().unwrap().starts_with("demo-").then_some("--demo"),
+    );
+    let output =
+        command.stdin(File::open(format!("{step}.requests.jsonl")).unwrap()).output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{step}: {output:?}");
+
+    let text = String::from_utf8(output.stdout).unwrap();
+    let text = text
+        .replace(world.path("").to_str().unwrap(), "<home>")
+        .replace(env!("CARGO_MANIFEST_DIR"), "<project>");
+    let is_uuid = |rest: &[u8]| {
+        let fits = |(byte, slot): (&u8, u8)| {
+            if slot == b'x' { byte.is_ascii_hexdigit() } else { *byte == slot }
+        };
+        rest.len() >= 36 && rest.iter().zip(*b"xxxxxxxx-xxxx-4xxx-xxxx-xxxxxxxxxxxx").all(fits)
+    };
+    let demo = "<home>/tmp/bookmarks-demo-";
+    let text = without(&text, |rest| rest.starts_with(demo.as_bytes()), demo.len() + 6, "<demo>");
+    without(&text, is_uuid, 36, "<uuid>")
+}
+
+/// Replaces `length` bytes wherever `starts_here` says so.
+fn without(
+    mut text: &str,
+    starts_here: impl Fn(&[u8]) -> bool,
+    length: usize,
+    mark: &str,
+) -> String {
+    let mut done = String::new();
+    while let Some(at) = (0..text.len()).find(|at| starts_here(&text.as_bytes()[*at..])) {
+        done.extend([&text[..at], mark]);
+        text = &text[at + length..];
+    }
+    done + text
+}
+
+#[test]
+fn every_response_is_as_recorded() {
+    for story in entries(&project("protocol-fixtures")) {
+        let world = World::new();
+        for step in steps(&story) {
+            let (actual, golden) =
+                (replay(&world, &story, &step), format!("{step}.responses.jsonl"));
+            if std::env::var_os("UPDATE_FIXTURES").is_some() {
+                fs::write(&golden, &actual).unwrap();
+            }
+            let expected = fs::read_to_string(&golden).unwrap();
+            for (actual, expected) in actual.lines().zip(expected.lines()) {
+                // The recorded paths have forward slashes.
+                if !(cfg!(windows)
+                    && ["<home>", "<demo>", "<project>"].iter().any(|mark| expected.contains(mark)))
+                {
+                    assert_eq!(actual, expected, "{golden}");
+                }
+            }
+            assert_eq!(actual.lines().count(), expected.lines().count(), "{golden}");
+        }
+    }
+}
+
+#[test]
+fn every_tool_prompt_and_error_code_has_its_fixtures() {
+    let mut seen = BTreeSet::new();
+    for step in entries(&project("protocol-fixtures")).iter().flat_map(|story| steps(story)) {
+        let messages = |kind| {
+            let bytes = fs::read(format!("{step}.{kind}.jsonl")).unwrap();
+            bytes
+                .split(|byte| *byte == b'\n')
+                .filter_map(|line| serde_json::from_slice(line).ok())
+                .collect::<Vec<Value>>()
+        };
+        let requests = messages("requests");
+        for response in messages("responses") {
+            let failed = !response["error"].is_null() || response["result"]["isError"] == true;
+            let asked = requests.iter().find(|request| request["id"] == response["id"]);
+            seen.extend(asked.map(|request| (request["params"]["name"].to_string(), failed)));
+            seen.insert((response["error"]["code"].to_string(), true));
+        }
+    }
+    let world = World::new();
+    let mut client = world.start();
+    let tools = column(&client.method("tools/list")["tools"], "name");
+    let prompts = column(&client.method("prompts/list")["prompts"], "name");
+    let needed = (tools.iter().chain(&prompts).map(|name| (name.to_string(), false)))
+        .chain(tools.iter().map(|name| (name.to_string(), true)))
+        .chain(
+            [-32700, -32600, -32601, -32602, -32603, -32022].map(|code| (code.to_string(), true)),
+        );
+    let missing: Vec<_> = needed.filter(|case| !seen.contains(case)).collect();
+    assert!(missing.is_empty(), "no fixture for (name, fails): {missing:?}");
+}

@@ -1,0 +1,138 @@
+use std::fs;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::world::{BINARY, Client, World, column, read_json, request, sample, snapshot};
+
+const MIRROR: &str = "project/.vscode/bookmarks.json";
+
+fn workspace(delay_ms: u32) -> World {
+    let mut world = World::new();
+    world.write("project/a b.rs", "");
+    world.set("BOOKMARKS_MCP_WORKSPACE", "~/project");
+    world.set("BOOKMARKS_MCP_VERIFY_DELAY_MS", delay_ms);
+    world
+}
+
+fn file(uri: &str) -> Value {
+    json!({"uri": uri, "type": "file"})
+}
+
+#[test]
+fn the_first_workspace_that_is_set_wins() {
+    let mut world = workspace(0);
+    let chosen =
+        |mut client: Client| client.call("list_bookmarks", json!({}))["workspacePath"].take();
+    for name in ["CLAUDE_PROJECT_DIR", "BOOKMARKS_PLUS_WORKSPACE"] {
+        world.write(&format!("{name}/file"), "");
+        world.set(name, world.path(name).display());
+        assert_eq!(chosen(world.start()), json!(world.path(name)));
+    }
+    world.set("BOOKMARKS_PLUS_WORKSPACE", "disabled:a-new-reason");
+    world.start().refuses("add_bookmark", file("x"), "disabled:a-new-reason");
+    assert_eq!(
+        chosen(Client::spawn(world.command(BINARY).arg("~/project"))),
+        json!(world.path("project"))
+    );
+}
+
+#[test]
+fn every_stored_version_opens_and_an_add_changes_nothing_else() {
+    for name in ["v1.json", "v2.json"] {
+        let world = workspace(0);
+        world.install(&sample("mirror").join(name), MIRROR);
+        #[cfg(unix)]
+        crate::faults::set_mode(&world.path(MIRROR), 0o664);
+        let added = world.call("add_bookmark", json!({"uri": "a b.rs", "type": "file", "collectionName": "Entry points", "description": " Why "}));
+        let mut expected = read_json(sample("mirror").join(name));
+        expected["version"] = json!(2);
+        let item = json!({"id": added["id"], "type": "file", "uri": added["uri"], "collectionId": "c1", "order": 5, "description": "Why"});
+        expected["items"].as_array_mut().unwrap().push(item);
+        assert_eq!(fs::read_to_string(world.path(MIRROR)).unwrap(), format!("{expected:#}\n"));
+        assert!(
+            added["uri"].as_str().unwrap().ends_with("/project/a%20b.rs")
+                && added["warning"].is_null()
+        );
+        #[cfg(unix)]
+        assert_eq!(
+            std::os::unix::fs::MetadataExt::mode(&world.path(MIRROR).metadata().unwrap()) & 0o777,
+            0o664
+        );
+    }
+}
+
+#[test]
+fn one_file_in_any_spelling_is_refused_a_second_time() {
+    let world = workspace(0);
+    let mut client = world.start();
+    let uri = client.call("add_bookmark", file("a b.rs"))["uri"].as_str().unwrap().to_owned();
+    for spelling in [
+        &uri,
+        &uri.replace("%20", " "),
+        "./sub/../a b.rs",
+        world.path("project/a b.rs").to_str().unwrap(),
+    ] {
+        client.refuses("add_bookmark", file(spelling), "already bookmarked");
+    }
+}
+
+#[test]
+fn a_newer_foreign_or_broken_mirror_is_left_alone() {
+    for (text, cause) in [
+        (r#"{"version":3,"items":[],"collections":[]}"#, "version 3"),
+        (r#"{"files":[]}"#, "another extension"),
+        ("[]", "not a Bookmarks Plus"),
+        ("{\"version\":", "line 1"),
+    ] {
+        let world = workspace(0);
+        world.write(MIRROR, text);
+        let (before, mut client) = (snapshot(&world.path("")), world.start());
+        client.refuses("list_bookmarks", json!({}), cause);
+        client.refuses("add_bookmark", file("x"), cause);
+        assert_eq!(snapshot(&world.path("")), before);
+    }
+}
+
+#[test]
+fn eight_processes_adding_ten_each_end_with_eighty() {
+    let world = &workspace(5);
+    std::thread::scope(|scope| {
+        for process in 0..8 {
+            scope.spawn(move || {
+                let mut client = world.start();
+                (0..10).for_each(|n| {
+                    drop(client.call("add_bookmark", file(&format!("{process}-{n}"))))
+                });
+            });
+        }
+    });
+    assert_eq!(
+        column(&read_json(world.path(MIRROR))["items"], "order"),
+        (0..80).collect::<Vec<_>>()
+    );
+    assert_eq!(snapshot(&world.path("project/.vscode")).len(), 1);
+}
+
+#[test]
+fn an_overwrite_during_the_delay_is_retried_once_and_then_reported() {
+    for overwrites in [1, 2] {
+        let world = workspace(1500);
+        let mut client = world.start();
+        client.send(request("add_bookmark", file("a b.rs")));
+        for _ in 0..overwrites {
+            let has_add = || {
+                fs::read_to_string(world.path(MIRROR)).is_ok_and(|text| text.contains("a%20b.rs"))
+            };
+            assert!(
+                (0..4000)
+                    .inspect(|_| std::thread::sleep(Duration::from_millis(5)))
+                    .any(|_| has_add())
+            );
+            world.write(MIRROR, r#"{"version":2,"items":[],"collections":[]}"#);
+        }
+        let reply = client.receive();
+        assert_eq!(reply.contains("did not survive"), overwrites == 2, "{reply}");
+        assert_eq!(column(&read_json(world.path(MIRROR))["items"], "id").len(), 2 - overwrites);
+    }
+}
