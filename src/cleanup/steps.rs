@@ -5,6 +5,8 @@ use crate::model::{Source, SourceKind};
 
 const SYNC_WARNING: &str = "If this browser syncs, the change spreads to every device signed in to it. \
     Links saved after this export are not in the file: if you save any first, export again.";
+const HIDDEN_FOLDER: &str = "A file picker may hide the folder that holds the two files. Paste the whole path \
+    (after Cmd+Shift+G on macOS, Ctrl+L on Linux), or copy both files to Downloads first.";
 const CHECK: &str = "Wait a few seconds for the browser to save, then ask for verify_clean.";
 const WAY_BACK: &str =
     "To go back, do the same with the file at backupPath, which holds everything.";
@@ -45,6 +47,7 @@ const FILE: &[&str] = &[
      service that should hold these links.",
     "An HTML import only adds, so remove the old copies there first. A JSON file is for Firefox: \
      Import and Backup > Restore, which replaces all its bookmarks.",
+    "To check it, export from there again under the name of the first file, and ask for verify_clean with that file's path.",
 ];
 
 pub fn steps(source: &Source) -> Vec<&'static str> {
@@ -53,7 +56,7 @@ pub fn steps(source: &Source) -> Vec<&'static str> {
         SourceKind::FirefoxProfile => FIREFOX,
         SourceKind::SafariFile => SAFARI,
         SourceKind::ArcSidebar => return [&[SYNC_WARNING], ARC].concat(),
-        SourceKind::Export => return [&[SYNC_WARNING], FILE].concat(),
+        SourceKind::Export => return [&[SYNC_WARNING, HIDDEN_FOLDER], FILE].concat(),
     };
-    [&[SYNC_WARNING], own, &[CHECK, WAY_BACK]].concat()
+    [&[SYNC_WARNING, HIDDEN_FOLDER], own, &[CHECK, WAY_BACK]].concat()
 }

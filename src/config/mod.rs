@@ -12,7 +12,7 @@ use chrono::{DateTime, FixedOffset, Local, NaiveTime, TimeDelta, TimeZone};
 pub use command_line::{Command, CommandLine, HELP};
 
 use crate::lifecycle::Policy;
-use crate::model::{DAY_MS, HOUR_MS, Now, Timestamp, named_enum};
+use crate::model::{DAY_MS, HOUR_MS, Locations, Now, Timestamp, named_enum};
 use variables::Variables;
 
 /// A value, or the message that names its variable and what that takes.
@@ -41,19 +41,6 @@ pub struct Config {
     /// `None` if nothing names one.
     pub workspace: Option<Setting<PathBuf>>,
     pub verify_delay: Setting<Duration>,
-}
-
-/// Where to look for sources.
-#[derive(Clone, Default)]
-pub struct Locations {
-    pub home: Option<PathBuf>,
-    pub config_home: Option<PathBuf>,
-    pub chrome_config_home: Option<PathBuf>,
-    pub chrome_user_data: Option<PathBuf>,
-    pub local_app_data: Option<PathBuf>,
-    pub roaming_app_data: Option<PathBuf>,
-    pub chromium_paths: Vec<PathBuf>,
-    pub further_sources: Vec<PathBuf>,
 }
 
 pub const NO_WORKSPACE: &str = "No workspace is set. Give its folder as the server's first \

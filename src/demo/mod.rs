@@ -10,8 +10,8 @@ use std::path::PathBuf;
 
 use tempfile::TempDir;
 
-use crate::config::{Config, Locations};
-use crate::model::{Bookmark, Timestamp};
+use crate::config::Config;
+use crate::model::{Bookmark, Locations, Timestamp};
 use crate::sources::{self, Sources};
 use profile::Entry;
 

@@ -43,8 +43,14 @@ pub fn folder(title: &str, children: impl Into<Vec<Node>>) -> Node {
 pub fn scan(id: &str, roots: impl Into<Vec<Node>>) -> Scan {
     let kind =
         if id.starts_with("file:") { SourceKind::Export } else { SourceKind::ChromiumProfile };
-    let source =
-        Source { id: SourceId(id.into()), browser: "", name: id.into(), path: id.into(), kind };
+    let source = Source {
+        id: SourceId(id.into()),
+        browser: "",
+        name: id.into(),
+        path: id.into(),
+        kind,
+        is_one_off: false,
+    };
     Scan { source, outcome: Ok(Arc::new(Reading::new(Tree::of(roots.into()), Vec::new()))) }
 }
 

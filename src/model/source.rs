@@ -31,6 +31,19 @@ impl fmt::Display for SourceId {
     }
 }
 
+/// Where to look for sources.
+#[derive(Clone, Default)]
+pub struct Locations {
+    pub home: Option<PathBuf>,
+    pub config_home: Option<PathBuf>,
+    pub chrome_config_home: Option<PathBuf>,
+    pub chrome_user_data: Option<PathBuf>,
+    pub local_app_data: Option<PathBuf>,
+    pub roaming_app_data: Option<PathBuf>,
+    pub chromium_paths: Vec<PathBuf>,
+    pub further_sources: Vec<PathBuf>,
+}
+
 /// One browser profile or one file.
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -40,6 +53,8 @@ pub struct Source {
     pub name: String,
     pub path: PathBuf,
     pub kind: SourceKind,
+    /// Named by one call. Another folder may come under the same id next time.
+    pub is_one_off: bool,
 }
 
 /// What a source's `path` leads to.
@@ -92,6 +107,7 @@ impl Scan {
     /// Whether a link that this scan lacks has really left the source.
     pub fn proves_absence(&self) -> bool {
         self.source.kind != SourceKind::Export
+            && !self.source.is_one_off
             && self.outcome.as_ref().is_ok_and(|reading| !reading.partial)
     }
 }

@@ -11,10 +11,10 @@ use serde::Deserialize;
 use super::browsers::{BROWSERS, Base, Family};
 use super::firefox_profiles;
 use super::read::{CHROMIUM_FILES, PLACES_FILE};
-use crate::config::Locations;
+
 use crate::disk::{self, encoding};
 use crate::model::text::short_hash;
-use crate::model::{Source, SourceId, SourceKind};
+use crate::model::{Locations, Source, SourceId, SourceKind};
 
 const CUSTOM: &str = "custom";
 
@@ -53,11 +53,14 @@ impl Found {
     }
 
     pub fn only_at(mut self, path: &Path) -> Vec<Source> {
+        let known = self.sources.len();
         self.reached.clear();
         self.search_path(path);
         let reached =
             self.sources.into_iter().enumerate().filter(|(i, _)| self.reached.contains(i));
-        reached.map(|(_, (_, source))| source).collect()
+        reached
+            .map(|(index, (_, source))| Source { is_one_off: index >= known, ..source })
+            .collect()
     }
 
     fn search_path(&mut self, path: &Path) {
@@ -151,10 +154,10 @@ impl Found {
             return;
         }
         let names = chromium_profile_names(folder);
-        let holds = |profile: &Path, file: &str| profile.join(file).exists();
+
         let has_bookmarks = |profile: &Path| {
             let mut files = CHROMIUM_FILES.iter().flat_map(|(clear, secret)| [clear, secret]);
-            files.any(|file| holds(profile, file))
+            files.any(|file| profile.join(file).is_file())
         };
         for profile in
             subfolders(folder).into_iter().chain(subfolders(&folder.join("_side_profiles")))
@@ -218,7 +221,14 @@ impl Found {
             id = format!("{id}~{}", short_hash(path.as_os_str().as_encoded_bytes(), 6));
         }
         let name = display_name.map(String::as_str).or(profile).unwrap_or("Default").to_owned();
-        let source = Source { id: SourceId(id.into()), browser, name, path: path.into(), kind };
+        let source = Source {
+            id: SourceId(id.into()),
+            browser,
+            name,
+            path: path.into(),
+            kind,
+            is_one_off: false,
+        };
         self.reached.push(self.sources.len());
         self.sources.push((real, source));
     }

@@ -18,9 +18,8 @@ use std::sync::Arc;
 
 pub use history::{Usage, all_visits};
 
-use crate::config::Locations;
 use crate::disk::stamp::Stamp;
-use crate::model::{Failure, Reading, Scan, Source, Text};
+use crate::model::{Failure, Locations, Reading, Scan, Source, Text};
 
 /// Reads sources, and remembers each for as long as its files are unchanged.
 #[derive(Default)]

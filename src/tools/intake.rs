@@ -6,11 +6,9 @@ use super::kit::browsers::{self, NONE_FOUND};
 use super::kit::housekeeping::{Chores, Footer, Moment};
 use super::kit::reply::NextStep;
 use super::{Arguments, Context, Effect, Param, Reply, Tool, ToolError, ToolSet};
-use crate::config::expand_path;
 use crate::lifecycle::drip::drip;
 use crate::lifecycle::intake::{Report, intake};
 use crate::model::{Reason, Scan, Source, SourceId, SourceKind};
-use crate::sources;
 
 pub const TOOL: Tool = Tool {
     name: "intake",
@@ -108,15 +106,7 @@ fn chosen_sources(
     if source.as_ref().is_some_and(|name| !name.eq_ignore_ascii_case("all")) {
         return Err(ToolError::BadArguments("give source or path, not both".into()));
     }
-    if context.config.demo {
-        return Err(
-            "The demo reads none of your files. Start the server without --demo to import one."
-                .to_owned()
-                .into(),
-        );
-    }
-    let locations = context.config.locations.clone()?;
-    Ok(sources::discover_at(&locations, &expand_path(path.trim(), locations.home.as_deref())))
+    browsers::at_path(&context.config, path)
 }
 
 fn assess(scans: &[Scan], report: &Report) -> (&'static str, NextStep) {

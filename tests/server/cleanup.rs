@@ -144,6 +144,20 @@ fn a_source_that_cannot_be_read_whole_is_not_exported() {
 }
 
 #[test]
+fn the_loop_closes_for_a_browser_that_is_read_only_by_export() {
+    let world = World::new();
+    world.install(&sample("exports/chromium-bookmarks.html"), "bookmarks.html");
+    let (mut client, source) = (world.start(), json!({"source": "~/bookmarks.html"}));
+    client.call("intake", json!({"path": "~/bookmarks.html"}));
+    client.sweep(json!({"folder": "Deep"}), "drop");
+    client.refuses("export_clean", json!({"source": "file:bookmarks.html"}), "give its path");
+    let export = client.call("export_clean", source.clone());
+    assert_eq!(client.call("verify_clean", source.clone())["clean"], false);
+    world.install(export["path"].as_str().unwrap().as_ref(), "bookmarks.html");
+    assert_eq!(client.call("verify_clean", source)["clean"], true);
+}
+
+#[test]
 fn the_stored_record_of_an_export_opens() {
     let world = World::new();
     world.install(&sample("chromium/Default"), CHROME);

@@ -185,6 +185,18 @@ fn settings_add_sources_and_one_file_by_two_paths_counts_once() {
 }
 
 #[test]
+fn two_imported_folders_of_one_name_do_not_mark_each_others_links_gone() {
+    let world = World::new();
+    for (folder, url) in
+        [("old/Default", "https://a.example/"), ("older/Default", "https://b.example/")]
+    {
+        world.chromium(folder, &[("A", url)]);
+        let report = world.call("intake", json!({"path": folder}));
+        assert_eq!((&report["added"], &report["sourceGoneMarked"]), (&json!(1), &json!(0)));
+    }
+}
+
+#[test]
 fn firefox_profiles_come_from_the_ini_and_from_groups() {
     let world = World::new();
     world.write(".mozilla/firefox/profiles.ini", "\u{feff}[Profile0]\r\nName=Empty\r\nDefault=1\r\nPath=empty\r\n[Profile1]\r\nName=Main\r\nPath=Profiles\\main\r\nStoreID=g1\r\n");

@@ -6,7 +6,7 @@ use super::context::Context;
 use super::param::Param;
 use super::reply::{ToolError, few_warnings};
 use crate::cleanup::evidence::Evidence;
-use crate::config::Config;
+use crate::config::{Config, expand_path};
 use crate::lifecycle::State;
 use crate::model::text::cut;
 use crate::model::{Reading, Scan, Source, SourceKind, Text};
@@ -15,7 +15,8 @@ use crate::sources::{self, Sources};
 pub const BROWSER: Param =
     Param::text("browser", "A browser name, a source id from list_browsers, or all.");
 pub const ONE_SOURCE: Param =
-    Param::text("source", "One source id, or a browser that has one profile.").required();
+    Param::text("source", "A source id, a browser that has one profile, or an export file's path.")
+        .required();
 
 pub const NONE_FOUND: &str = "No browser profile was found. For Chrome and its relatives, open chrome://version, \
     set CHROMIUM_BOOKMARKS_PATH to the Profile Path shown there, and restart this server. For any other, \
@@ -42,12 +43,30 @@ pub fn named_source(config: &Config, name: Option<&str>) -> Result<Vec<Source>, 
     named(config, name).map_err(|error| ToolError::Failed(error.message()))
 }
 
-/// Exactly one source, read whole.
+pub fn at_path(config: &Config, path: &str) -> Result<Vec<Source>, ToolError> {
+    if config.demo {
+        return Err(ToolError::Failed(
+            "The demo reads none of your files. Start the server without --demo to import one."
+                .into(),
+        ));
+    }
+    let locations = config.locations.clone()?;
+    Ok(sources::discover_at(&locations, &expand_path(path.trim(), locations.home.as_deref())))
+}
+
+/// Exactly one source, read whole. A path serves people whose browser can only be read by export.
 pub fn read_one(
     context: &mut Context,
     name: &str,
 ) -> Result<(Source, std::sync::Arc<Reading>), ToolError> {
-    let sources = named_source(&context.config, Some(name))?;
+    let sources = named_source(&context.config, Some(name)).or_else(|unknown| match name {
+        _ if name.contains(['/', '\\']) => at_path(&context.config, name),
+        _ if name.starts_with("file:") => {
+            Err(format!("{} For an imported file, give its path as source.", unknown.message())
+                .into())
+        }
+        _ => Err(unknown),
+    })?;
     if sources.len() > 1 {
         return Err(format!(
             "\"{name}\" stands for several sources. Name one of: {}.",
