@@ -5,8 +5,10 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
+#[cfg(unix)]
+use crate::world::Client;
 use crate::world::random::Random;
-use crate::world::{Client, STATE, World, column, read_json, request};
+use crate::world::{STATE, World, column, read_json, request};
 
 const LOCK: &str = ".bookmarks-lifecycle/state.json.lock";
 const BACKUP: &str = ".bookmarks-lifecycle/state.json.bak";
