@@ -35,21 +35,23 @@ fn main() {
         sizes = vec![3_000, 30_000, 100_000];
     }
     let columns: Vec<Figures> = sizes.iter().map(|links| measure::ours(*links)).collect();
-    let largest = columns.last().expect("there is a size");
-    let peer = peer.map(|path| measure::peer(&path, sizes[sizes.len() - 1])).unwrap_or_default();
+    // The targets are set at 100,000 links.
+    let compared = sizes.iter().position(|links| *links == 100_000).unwrap_or(sizes.len() - 1);
+    let reference = &columns[compared];
+    let peer = peer.map(|path| measure::peer(&path, sizes[compared])).unwrap_or_default();
 
     let heads: String = sizes.iter().map(|links| format!(" {links} links |")).collect();
     println!(
         "| ms |{heads} floors | peer | times faster |\n|---|{}",
         "--:|".repeat(sizes.len() + 3)
     );
-    for (row, (name, own)) in largest.iter().enumerate() {
+    for (row, (name, own)) in reference.iter().enumerate() {
         let cells: String =
             columns.iter().map(|column| format!(" {} |", rounded(column[row].1))).collect();
         let floors = if name.ends_with("MiB") {
             String::new()
         } else {
-            format!("{:.2}", own / largest[0].1)
+            format!("{:.2}", own / reference[0].1)
         };
         let theirs = peer.iter().find(|(other, _)| other == name).map(|(_, theirs)| *theirs);
         let [theirs, ratio] = [theirs, theirs.map(|theirs| theirs / own)]
