@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 import networkx
+
 from stdio import call
 
 TITLES = [

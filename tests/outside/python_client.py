@@ -10,6 +10,7 @@ import tempfile
 from importlib.metadata import version
 
 from mcp import Client, StdioServerParameters
+
 from stdio import NOW
 
 

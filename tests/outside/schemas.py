@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from jsonschema import Draft202012Validator, validators
+
 from stdio import PROJECT
 
 VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
