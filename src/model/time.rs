@@ -91,7 +91,8 @@ impl Timestamp {
         self.utc().date_naive().to_string()
     }
 
-    fn spell<R>(self, write: impl FnOnce(&str) -> R) -> R {
+    /// Hands its text to `write`, with no allocation.
+    pub fn spell<R>(self, write: impl FnOnce(&str) -> R) -> R {
         let time = self.utc().naive_utc();
         let Ok(year @ 0..=9999) = u32::try_from(time.year()) else {
             return write(&self.utc().to_rfc3339_opts(SecondsFormat::Millis, true));

@@ -8,7 +8,7 @@ use serde::de::{self, MapAccess};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::plain_line;
+use super::plain_parse;
 use super::record::{EventRecord, Record, SourceRecord, Str};
 use crate::lifecycle::item::{EventDetail, Sighting, UnknownFields};
 use crate::lifecycle::state::Header;
@@ -34,7 +34,7 @@ pub fn header(text: &str) -> Option<Header> {
 
 /// One member of `items`: `"<id>":{...}`.
 pub fn entry(line: &str, pool: &mut Pool) -> Option<Item> {
-    if let Some((Str(key), record)) = plain_line::parse(line) {
+    if let Some((Str(key), record)) = plain_parse::parse(line) {
         return item(&key, record, pool).ok();
     }
     let object = format!("{{{line}}}");

@@ -9,6 +9,7 @@ use std::path::Path;
 
 use super::decode::{self, Pool};
 use super::encode::{StoredItem, encode_header};
+use super::plain_write;
 use crate::lifecycle::{Position, State};
 
 const ITEMS_OPEN: &str = ",\"items\":{\n";
@@ -107,8 +108,10 @@ fn encode(state: &State, items: &[Position], buffer: &mut Vec<u8>) -> Vec<usize>
         let (item, start) = (state.item(position), buffer.len());
         serde_json::to_writer(&mut *buffer, &item.id).expect("a string always serialises");
         buffer.push(b':');
-        serde_json::to_writer(&mut *buffer, &StoredItem::of(item))
-            .expect("a record has only string keys");
+        if !plain_write::append(buffer, item) {
+            serde_json::to_writer(&mut *buffer, &StoredItem::of(item))
+                .expect("a record has only string keys");
+        }
         buffer.extend_from_slice(if position + 1 < state.items().len() { b",\n" } else { b"\n" });
         buffer.len() - start
     };

@@ -6,7 +6,8 @@ mod decode;
 mod encode;
 pub mod exports;
 mod lines;
-mod plain_line;
+mod plain_parse;
+mod plain_write;
 mod record;
 
 #[cfg(test)]

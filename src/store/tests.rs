@@ -65,6 +65,39 @@ fn any_state_survives_a_save_and_a_load_by_the_short_paths_and_the_long() {
 }
 
 #[test]
+fn the_short_writer_gives_the_general_writers_bytes_or_none() {
+    const ODD_TITLES: [&str; 5] = ["a \"b\"", "a\\b", "a\tb", "\u{7f} 東京 \u{2028}", ""];
+    let (mut written, mut declined) = (0, 0);
+    for seed in 0..60 {
+        let mut random = Random(seed);
+        let mut story = Scenario::with(random_nodes(&mut random, 0));
+        story.intake(&[scan("edge", random_nodes(&mut random, 0))]);
+        for _ in 0..random.below(20) {
+            story.step(&mut random);
+        }
+        for mut item in story.state.items().iter().cloned() {
+            if random.chance(30) {
+                item.title = random.pick(&ODD_TITLES).into();
+            }
+            let mut bytes = b"before".to_vec();
+            let expected = if plain_write::append(&mut bytes, &item) {
+                written += 1;
+                serde_json::to_string(&StoredItem::of(&item)).unwrap()
+            } else {
+                declined += 1;
+                String::new()
+            };
+            assert_eq!(
+                String::from_utf8(bytes).unwrap(),
+                format!("before{expected}"),
+                "seed {seed}"
+            );
+        }
+    }
+    assert!(written > 50 && declined > 50, "{written} written, {declined} declined");
+}
+
+#[test]
 fn every_sample_of_version_3_opens_whole() {
     for name in ["v3.json", "v3-node.json"] {
         let mut again = rewritten(&sample(name));
