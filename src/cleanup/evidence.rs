@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::lifecycle::Item;
-use crate::model::{Scan, SourceId, Text, Timestamp};
+use crate::model::{Scan, SourceId, Text, Use};
 
 /// The toolbar's usual names, for a link whose browser cannot be asked.
 const TOOLBAR_NAMES: &[&str] =
@@ -17,13 +17,6 @@ pub struct Evidence {
     consulted: Vec<SourceId>,
 }
 
-/// Browsers forget old visits, so the default means "none on record", not "never".
-#[derive(Clone, Copy, Default)]
-pub struct Use {
-    pub visits: u64,
-    pub last: Option<Timestamp>,
-}
-
 impl Evidence {
     /// What the bookmarks themselves tell of the URLs that pass `is_wanted`.
     pub fn from_bookmarks(scans: &[Scan], is_wanted: impl Fn(&str) -> bool) -> Evidence {
@@ -34,7 +27,10 @@ impl Evidence {
                 .iter()
                 .filter(|own| own.on_toolbar || own.link.last_used_at.is_some());
             for bookmark in telling.filter(|own| is_wanted(&own.link.url)) {
-                evidence.add_use(&bookmark.link.url, 0, bookmark.link.last_used_at);
+                evidence.add_use(
+                    &bookmark.link.url,
+                    Use { visits: 0, last: bookmark.link.last_used_at },
+                );
                 if let Some(toolbar) = bookmark.folder.clone().filter(|_| bookmark.on_toolbar) {
                     evidence.toolbars.insert(bookmark.link.url.clone(), toolbar);
                 }
@@ -44,9 +40,8 @@ impl Evidence {
         evidence
     }
 
-    pub fn add_use(&mut self, url: &Text, visits: u64, last: Option<Timestamp>) {
-        let known = self.uses.entry(url.clone()).or_default();
-        *known = Use { visits: known.visits.saturating_add(visits), last: known.last.max(last) };
+    pub fn add_use(&mut self, url: &Text, used: Use) {
+        self.uses.entry(url.clone()).or_default().add(used);
     }
 
     pub fn use_of(&self, url: &str) -> Use {

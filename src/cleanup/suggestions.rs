@@ -14,6 +14,7 @@ use super::sweep;
 use crate::lifecycle::decide::Action;
 use crate::lifecycle::{Position, State};
 use crate::model::text::counted;
+use crate::model::tree::is_in_folder;
 use crate::model::{DAY_MS, Timestamp};
 
 const MAX_SUGGESTIONS: usize = 8;
@@ -171,13 +172,13 @@ impl Survey<'_> {
         candidates.sort_unstable_by_key(|(path, tally)| {
             (Reverse(tally.stale), Reverse(path.len()), *path)
         });
-        let is_inside = |inner: &str, outer: &str| {
-            inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with('/'))
-        };
+
         let mut chosen: Vec<&str> = Vec::new();
         for (path, _) in candidates {
             if chosen.len() < 2 * MAX_SUGGESTIONS
-                && !chosen.iter().any(|other| is_inside(path, other) || is_inside(other, path))
+                && !chosen
+                    .iter()
+                    .any(|other| is_in_folder(path, other) || is_in_folder(other, path))
             {
                 chosen.push(path);
             }

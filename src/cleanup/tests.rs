@@ -10,7 +10,7 @@ use super::verify::Promise;
 use crate::demo::random::Random;
 use crate::lifecycle::decide::Action;
 use crate::lifecycle::scenario::*;
-use crate::model::{Bookmark, DAY_MS, Folder, Link, Node, Role, Timestamp, Tree};
+use crate::model::{Bookmark, DAY_MS, Folder, Link, Node, Role, Timestamp, Tree, Use};
 
 /// What the test itself believes of a link, kept apart from the item's own history.
 #[derive(Clone, Copy, PartialEq)]
@@ -107,7 +107,7 @@ fn dropping(conditions: Value) -> Result<(String, Skipped), String> {
     ];
     let story = Scenario::with(roots.clone());
     let mut evidence = Evidence::from_bookmarks(&[scan("chrome", roots)], |_| true);
-    evidence.add_use(&"https://nota.example/".into(), 4, Some(story.at));
+    evidence.add_use(&"https://nota.example/".into(), Use { visits: 4, last: Some(story.at) });
     let conditions = conditions.to_string().replace("BAR", &story.item("bar").id.0);
     let plan = plan(
         &story.state,

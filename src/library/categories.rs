@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use super::entry::Entry;
 use crate::model::address::site;
+use crate::model::tree::is_in_folder;
 
 struct Category {
     name: &'static str,
@@ -124,10 +125,7 @@ pub fn organize(entry: &mut Entry) {
     let folder = entry.folder.as_deref().unwrap_or_default();
     if folder.is_empty() {
         entry.folder = Some(top);
-    } else if !folder
-        .strip_prefix(&top)
-        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-    {
+    } else if !is_in_folder(folder, &top) {
         entry.folder = Some(format!("{top}/{folder}"));
     }
 }

@@ -115,6 +115,10 @@ impl<'a> Graph<'a> {
         self.vertices.iter().filter(|vertex| vertex.kind == kind).count()
     }
 
+    pub fn end_ids(&self, edge: &Edge) -> [impl std::fmt::Display; 2] {
+        [edge.source, edge.target].map(|end| self.vertices[end].id())
+    }
+
     /// An edge is named for what it leads to.
     pub fn edge_type(&self, edge: &Edge) -> &'static str {
         match self.vertices[edge.target].kind {

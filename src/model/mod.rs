@@ -8,7 +8,9 @@ pub mod text;
 pub mod time;
 pub mod tree;
 
-pub use source::{Failure, Locations, Reading, Reason, Scan, Source, SourceId, SourceKind, Visit};
+pub use source::{
+    Failure, Locations, Reading, Reason, Scan, Source, SourceId, SourceKind, Use, Visit,
+};
 pub use text::Text;
 pub use time::{DAY_MS, HOUR_MS, Now, Timestamp};
 pub use tree::{Bookmark, Folder, Link, Node, Role, Tree};

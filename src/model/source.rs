@@ -142,10 +142,24 @@ impl Failure {
 }
 
 /// One URL of a browser's history.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Visit {
     pub url: Text,
     pub title: Text,
     pub visit_count: u64,
     pub last_visit: Option<Timestamp>,
+}
+
+/// Browsers forget old visits, so the default means "none on record", not "never".
+#[derive(Clone, Copy, Default)]
+pub struct Use {
+    pub visits: u64,
+    pub last: Option<Timestamp>,
+}
+
+impl Use {
+    pub fn add(&mut self, other: Use) {
+        self.visits = self.visits.saturating_add(other.visits);
+        self.last = self.last.max(other.last);
+    }
 }

@@ -20,6 +20,16 @@ pub fn cut(text: &str, limit: usize) -> Cow<'_, str> {
     Cow::Owned(mask_passwords(text).chars().take(limit).collect())
 }
 
+/// Whether any of these results of `cut` was shortened.
+pub fn any_cut<'a>(texts: impl IntoIterator<Item = &'a Cow<'a, str>>) -> bool {
+    texts.into_iter().any(|text| matches!(text, Cow::Owned(_)))
+}
+
+/// Whether a spreadsheet would run this cell.
+pub fn is_formula(cell: &str) -> bool {
+    cell.trim_start().starts_with(['=', '+', '-', '@'])
+}
+
 /// `1 link`, `2 links`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

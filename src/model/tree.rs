@@ -125,6 +125,11 @@ impl Tree {
     }
 }
 
+/// Whether `path` is `folder` or lies below it, by whole segments.
+pub fn is_in_folder(path: &str, folder: &str) -> bool {
+    path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
 fn flatten(nodes: &[Node], path: Option<&Text>, on_toolbar: bool, found: &mut Vec<Bookmark>) {
     for node in nodes {
         match node {

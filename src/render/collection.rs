@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 
 use super::{Escaped, netscape};
-use crate::model::text::cut;
+use crate::model::text::{any_cut, cut, is_formula};
 use crate::model::{
     Bookmark, Folder, Link, Node, Source, SourceId, Text, Timestamp, Visit, named_enum,
 };
@@ -56,11 +56,7 @@ impl<'a> BookmarkView<'a> {
         let folder = folder.as_deref().map(|folder| cut(folder, limit));
         let tags: Vec<_> = link.tags().iter().take(limit / 10).map(|tag| cut(tag, limit)).collect();
         let truncated = tags.len() < link.tags().len()
-            || [&title, &url]
-                .into_iter()
-                .chain(&folder)
-                .chain(&tags)
-                .any(|text| matches!(text, Cow::Owned(_)));
+            || any_cut([&title, &url].into_iter().chain(&folder).chain(&tags));
         let id = format!("{source}#{}", position + 1);
         BookmarkView { id, title, url, folder, date_added: link.added_at, tags, truncated }
     }
@@ -117,7 +113,7 @@ fn visits<S: Serializer>(profile: &Profile, out: S) -> Result<S::Ok, S::Error> {
     }
     out.collect_seq(profile.visits.iter().map(|visit| {
         let [url, title] = [&visit.url, &visit.title].map(|text| cut(text, profile.text_limit));
-        let truncated = matches!(url, Cow::Owned(_)) || matches!(title, Cow::Owned(_));
+        let truncated = any_cut([&url, &title]);
         VisitView {
             url,
             title,
@@ -223,8 +219,7 @@ fn csv(out: &mut impl Write, profiles: &[Profile]) -> io::Result<()> {
 
 /// A leading `'` makes a spreadsheet show the cell and not run it.
 fn without_formula(cell: &str) -> Cow<'_, str> {
-    let is_live =
-        cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
+    let is_live = cell.starts_with(['\t', '\r']) || is_formula(cell);
     if is_live { format!("'{cell}").into() } else { cell.into() }
 }
 

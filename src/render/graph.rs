@@ -64,7 +64,7 @@ fn json(out: &mut impl Write, graph: &Graph, whole: &Graph, now: Timestamp) -> i
     // An edge holds none of other people's text, so it needs no escaping.
     write!(out, ",\"edges\":[")?;
     for (index, edge) in graph.edges.iter().enumerate() {
-        let [source, target] = [edge.source, edge.target].map(|end| graph.vertices[end].id());
+        let [source, target] = graph.end_ids(edge);
         let (comma, kind, weight) =
             (if index == 0 { "" } else { "," }, graph.edge_type(edge), edge.weight);
         write!(
@@ -96,7 +96,7 @@ fn dot(out: &mut impl Write, graph: &Graph) -> io::Result<()> {
         writeln!(out, "];")?;
     }
     for edge in &graph.edges {
-        let [source, target] = [edge.source, edge.target].map(|end| graph.vertices[end].id());
+        let [source, target] = graph.end_ids(edge);
         write!(out, "  {source} -> {target} [class={}", graph.edge_type(edge))?;
         if edge.weight > 1 {
             write!(
@@ -191,7 +191,7 @@ fn gexf(out: &mut impl Write, graph: &Graph) -> io::Result<()> {
     }
     writeln!(out, "</nodes>\n<edges>")?;
     for (id, edge) in graph.edges.iter().enumerate() {
-        let [source, target] = [edge.source, edge.target].map(|end| graph.vertices[end].id());
+        let [source, target] = graph.end_ids(edge);
         let (kind, weight) = (graph.edge_type(edge), edge.weight);
         writeln!(
             out,

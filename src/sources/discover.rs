@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::browsers::{BROWSERS, Base, Family};
 use super::firefox_profiles;
-use super::read::{CHROMIUM_FILES, PLACES_FILE};
+use super::read::{CHROMIUM_FILES, PLACES_FILE, chromium_files};
 
 use crate::disk::{self, encoding};
 use crate::model::text::short_hash;
@@ -155,10 +155,7 @@ impl Found {
         }
         let names = chromium_profile_names(folder);
 
-        let has_bookmarks = |profile: &Path| {
-            let mut files = CHROMIUM_FILES.iter().flat_map(|(clear, secret)| [clear, secret]);
-            files.any(|file| profile.join(file).is_file())
-        };
+        let has_bookmarks = |profile: &Path| chromium_files(profile).any(|file| file.is_file());
         for profile in
             subfolders(folder).into_iter().chain(subfolders(&folder.join("_side_profiles")))
         {

@@ -8,7 +8,7 @@ use rusqlite::Connection;
 use super::database::{self, text};
 use super::discover::subfolders;
 use super::read::PLACES_FILE;
-use crate::model::{Failure, Source, SourceKind, Text, Timestamp, Visit};
+use crate::model::{Failure, Source, SourceKind, Text, Timestamp, Use, Visit};
 
 struct Schema {
     table: &'static str,
@@ -80,12 +80,11 @@ pub fn all_visits(source: &Source) -> Result<Vec<Visit>, Failure> {
 #[derive(Default)]
 pub struct Usage {
     asked: HashSet<Text>,
-    visited: HashMap<Text, (u64, Option<Timestamp>)>,
+    visited: HashMap<Text, Use>,
 }
 
 impl Usage {
-    /// The URL's count of visits and its last visit.
-    pub fn of(&self, url: &str) -> Option<(u64, Option<Timestamp>)> {
+    pub fn of(&self, url: &str) -> Option<Use> {
         self.visited.get(url).copied()
     }
 
@@ -102,9 +101,8 @@ impl Usage {
                 select(connection, schema, narrowing, |url| wanted.contains(url))
             })?;
             for visit in visits {
-                let (count, last) = self.visited.entry(visit.url).or_default();
-                *count = count.saturating_add(visit.visit_count);
-                *last = visit.last_visit.max(*last);
+                let used = Use { visits: visit.visit_count, last: visit.last_visit };
+                self.visited.entry(visit.url).or_default().add(used);
             }
         }
         self.asked.extend(wanted);

@@ -16,13 +16,14 @@ pub const CHROMIUM_FILES: [(&str, &str); 2] =
 const EXPORT_ADVICE: &str = "export the bookmarks as HTML in the browser's bookmark manager, \
                              then call intake with that file as path";
 
+pub fn chromium_files(profile: &Path) -> impl Iterator<Item = PathBuf> {
+    CHROMIUM_FILES.iter().flat_map(|(clear, secret)| [clear, secret]).map(|name| profile.join(name))
+}
+
 /// The files whose change makes a reading stale.
 pub fn files_of(source: &Source) -> Vec<PathBuf> {
     match source.kind {
-        SourceKind::ChromiumProfile => {
-            let names = CHROMIUM_FILES.iter().flat_map(|(clear, secret)| [clear, secret]);
-            names.map(|name| source.path.join(name)).collect()
-        }
+        SourceKind::ChromiumProfile => chromium_files(&source.path).collect(),
         SourceKind::FirefoxProfile => database::files_of(&source.path.join(PLACES_FILE)),
         SourceKind::Export => database::files_of(&source.path),
         _ => vec![source.path.clone()],

@@ -110,10 +110,7 @@ fn chosen_sources(
 }
 
 fn assess(scans: &[Scan], report: &Report) -> (&'static str, NextStep) {
-    let failed: Vec<_> = scans
-        .iter()
-        .filter_map(|scan| Some((&scan.source, scan.outcome.as_ref().err()?)))
-        .collect();
+    let failed: Vec<_> = browsers::failures(scans).collect();
     let others =
         (report.scanned > 0).then(|| "The other sources were read: call today.".to_owned());
     let is_safari_locked = failed.iter().any(|(source, failure)| {

@@ -19,6 +19,7 @@ mod url_list;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use serde::de::IgnoredAny;
@@ -116,6 +117,13 @@ fn text_of(bytes: Vec<u8>, notes: &mut Notes) -> String {
     let decoded = encoding::decode(bytes);
     decoded.doubt.into_iter().for_each(|doubt| notes.warn(doubt));
     decoded.text
+}
+
+fn with_unix_line_ends(text: &str) -> Cow<'_, str> {
+    match text.contains('\r') {
+        true => text.replace("\r\n", "\n").replace('\r', "\n").into(),
+        false => text.into(),
+    }
 }
 
 pub fn unrecognized() -> Failure {

@@ -3,7 +3,7 @@
 use super::dates::DayOrder;
 use super::markup::{Scanner, Tag};
 use super::rows::split_tags;
-use super::{Notes, PLACEHOLDER_URL, entities, too_deep};
+use super::{Notes, PLACEHOLDER_URL, entities, too_deep, with_unix_line_ends};
 use crate::model::tree::{MAX_DEPTH, Marks};
 use crate::model::{Failure, Folder, Link, Node, Role, Text, Timestamp, Tree};
 
@@ -102,10 +102,7 @@ fn role(tag: &Tag) -> Option<Role> {
 }
 
 fn plain(markup: &str) -> Text {
-    match markup.contains('\r') {
-        true => entities::decode(&markup.replace("\r\n", "\n").replace('\r', "\n")).into(),
-        false => entities::decode(markup).into(),
-    }
+    entities::decode(&with_unix_line_ends(markup)).into()
 }
 
 #[derive(Default)]

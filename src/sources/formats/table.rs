@@ -4,8 +4,9 @@ use csv::StringRecord;
 
 use super::dates::DayOrder;
 use super::rows::{Row, Rows, looks_like_url, split_tags, with_scheme};
-use super::{Notes, unrecognized};
+use super::{Notes, unrecognized, with_unix_line_ends};
 use crate::model::address::scheme;
+use crate::model::text::is_formula;
 use crate::model::{Failure, Reason, Text, Tree};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
@@ -66,7 +67,7 @@ struct Layout {
 
 /// `None` if the text is no table.
 pub fn parse(text: &str, notes: &mut Notes) -> Option<Result<Tree, Failure>> {
-    let text = &text.replace("\r\n", "\n").replace('\r', "\n");
+    let text = &with_unix_line_ends(text);
     let named = SEPARATORS.into_iter().rev().filter_map(|separator| by_header(text, separator));
     let layout = match named.max_by_key(Layout::known_columns) {
         Some(layout) => Ok(layout),
@@ -236,8 +237,7 @@ impl Layout {
 
 /// A cell less the `'` that keeps a spreadsheet from running it; `None` if it is empty.
 fn without_formula_guard(cell: &str) -> Option<&str> {
-    let guarded =
-        cell.strip_prefix('\'').filter(|rest| rest.trim_start().starts_with(['=', '+', '-', '@']));
+    let guarded = cell.strip_prefix('\'').filter(|rest| is_formula(rest));
     Some(guarded.unwrap_or(cell)).filter(|cell| !cell.is_empty())
 }
 

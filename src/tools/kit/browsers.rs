@@ -9,7 +9,7 @@ use crate::cleanup::evidence::Evidence;
 use crate::config::{Config, expand_path};
 use crate::lifecycle::State;
 use crate::model::text::cut;
-use crate::model::{Reading, Scan, Source, SourceKind, Text};
+use crate::model::{Failure, Reading, Scan, Source, SourceKind, Text};
 use crate::sources::{self, Sources};
 
 pub const BROWSER: Param =
@@ -92,10 +92,13 @@ fn ids(sources: &[Source]) -> String {
     sources.iter().map(|source| &*source.id.0).collect::<Vec<_>>().join(", ")
 }
 
+pub fn failures(scans: &[Scan]) -> impl Iterator<Item = (&Source, &Failure)> {
+    scans.iter().filter_map(|scan| Some((&scan.source, scan.outcome.as_ref().err()?)))
+}
+
 /// Each source that failed, and then what the others passed over.
 pub fn warnings(scans: &[Scan]) -> Vec<String> {
-    let failures =
-        scans.iter().filter_map(|scan| Some(scan.outcome.as_ref().err()?.of(&scan.source)));
+    let failures = failures(scans).map(|(source, failure)| failure.of(source));
     let remarks = scans.iter().flat_map(|scan| {
         let own = scan.outcome.iter().flat_map(|reading| &reading.warnings);
         own.map(|warning| format!("{}: {warning}", scan.source.id))
@@ -136,12 +139,9 @@ impl Witnesses {
         let mut evidence = self.of_bookmarks();
         let gaps =
             add_visits(&mut context.sources, &context.config, &self.scans, &urls, &mut evidence);
-        let failed = self
-            .scans
-            .iter()
-            .filter_map(|scan| Some((&scan.source.id, scan.outcome.as_ref().err()?)));
-        let failed = failed
-            .map(|(id, failure)| format!("{id} gave no evidence ({}).", failure.reason.name()));
+        let failed = failures(&self.scans).map(|(source, failure)| {
+            format!("{} gave no evidence ({}).", source.id, failure.reason.name())
+        });
         Ok((evidence, few_warnings(gaps.into_iter().chain(failed))))
     }
 }
@@ -164,7 +164,7 @@ pub fn add_visits(
         match sources.usage(source, urls) {
             Ok(usage) => {
                 let visited = urls.iter().filter_map(|url| Some((url, usage.of(url)?)));
-                visited.for_each(|(url, (visits, last))| evidence.add_use(url, visits, last));
+                visited.for_each(|(url, used)| evidence.add_use(url, used));
             }
             Err(failure) => gaps.push(format!(
                 "The history of {} was not read ({}).",

@@ -9,7 +9,7 @@ use super::param::Param;
 use super::reply::TEXT_LIMIT;
 use crate::cleanup::evidence::Evidence;
 use crate::lifecycle::{ItemId, LapsedBy, Layer, Position, State};
-use crate::model::text::cut;
+use crate::model::text::{any_cut, cut};
 use crate::model::{Timestamp, named_enum};
 use crate::store::{StoredEvent, StoredItem};
 
@@ -129,11 +129,7 @@ fn brief(state: &State, position: Position) -> Record<'_> {
     let [url, title] = [&item.url, &item.title].map(|text| cut(text, TEXT_LIMIT));
     let [folder, note] =
         [&item.folder, &item.note].map(|text| Some(cut(text.as_ref()?, TEXT_LIMIT)));
-    let truncated = [&url, &title]
-        .into_iter()
-        .chain(&folder)
-        .chain(&note)
-        .any(|text| matches!(text, Cow::Owned(_)));
+    let truncated = any_cut([&url, &title].into_iter().chain(&folder).chain(&note));
     let latest = item
         .history
         .last()
