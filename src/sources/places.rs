@@ -38,10 +38,11 @@ pub fn read(path: &Path, notes: &mut Notes) -> Result<Tree, Failure> {
 
 /// Like `read`, for a database that may be any program's.
 pub fn read_export(path: &Path, notes: &mut Notes) -> Result<Tree, Failure> {
-    match database::query(path, |connection| connection.table_exists(None, "moz_bookmarks"))? {
-        true => read(path, notes),
-        false => Err(in_file(path, formats::unrecognized())),
-    }
+    let tables = database::query(path, |connection| {
+        connection.table_exists(None, "moz_bookmarks")?.then(|| tables(connection)).transpose()
+    })?;
+    let tree = tables.ok_or_else(formats::unrecognized).and_then(|own| own.into_tree(notes));
+    tree.map_err(|failure| in_file(path, failure))
 }
 
 fn tables(connection: &Connection) -> rusqlite::Result<Tables> {

@@ -37,7 +37,7 @@ pub fn read(source: &Source) -> Result<Reading, Failure> {
         SourceKind::ChromiumProfile => return chromium_profile(path),
         SourceKind::ChromiumFile => parse_file(path, &mut notes, chromium::parse_bytes),
         SourceKind::FirefoxProfile => places::read(&path.join(PLACES_FILE), &mut notes),
-        SourceKind::SafariFile => parse_file(path, &mut notes, |b, notes| safari::parse(&b, notes)),
+        SourceKind::SafariFile => parse_file(path, &mut notes, safari::parse),
         SourceKind::ArcSidebar => parse_file(path, &mut notes, formats::arc::parse_bytes),
         SourceKind::Export if is_sqlite(path) => places::read_export(path, &mut notes),
         SourceKind::Export => parse_file(path, &mut notes, formats::parse_any),

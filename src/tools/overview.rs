@@ -89,6 +89,7 @@ fn run(context: &mut Context, arguments: Arguments) -> Result<Reply, ToolError> 
         now: moment.now.at,
     };
     let suggestions = survey.suggestions();
+    let timed_out = undecided.iter().filter(|at| state.status(**at).has_timed_out()).count();
     let (counts, by_year) =
         (count_layers(state, scope.iter().copied()), labelled(by_year(state, &undecided)));
 
@@ -98,7 +99,7 @@ fn run(context: &mut Context, arguments: Arguments) -> Result<Reply, ToolError> 
         Reply::json(&Output {
             total: scope.len(),
             undecided: undecided.len(),
-            timed_out: undecided.iter().filter(|at| state.status(**at).has_timed_out()).count(),
+            timed_out,
             counts: &counts,
             days_left_at_quota: moment.policy.days_to_drain(undecided.len()),
             by_year: &by_year,

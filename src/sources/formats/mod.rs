@@ -36,7 +36,7 @@ const PLACEHOLDER_URL: &str = "http://bookmark.placeholder.url/";
 /// Tells the format by content, never by name.
 pub fn parse_any(bytes: Vec<u8>, notes: &mut Notes) -> Result<Tree, Failure> {
     if bytes.starts_with(b"bplist") {
-        return safari::parse(&bytes, notes);
+        return safari::parse(bytes, notes);
     }
     if let Some(packed) = bytes.strip_prefix(b"mozLz40\0") {
         return firefox_backup::parse(&text_of(unpack(packed)?, notes), notes);

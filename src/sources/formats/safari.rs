@@ -14,11 +14,11 @@ use crate::model::{Failure, Folder, Link, Node, Reason, Role, Timestamp, Tree};
 const BUDGET: usize = 1 << 30;
 const VALUE_COST: usize = 32;
 
-pub fn parse(bytes: &[u8], notes: &mut Notes) -> Result<Tree, Failure> {
+pub fn parse(bytes: Vec<u8>, notes: &mut Notes) -> Result<Tree, Failure> {
     if bytes.starts_with(b"bplist") {
-        return parse_plist(bytes, notes);
+        return parse_plist(&bytes, notes);
     }
-    parse_xml(&text_of(bytes.to_vec(), notes), notes)
+    parse_xml(&text_of(bytes, notes), notes)
 }
 
 pub fn parse_xml(text: &str, notes: &mut Notes) -> Result<Tree, Failure> {

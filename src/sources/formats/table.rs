@@ -161,9 +161,10 @@ impl Layout {
     }
 
     fn read(&self, text: &str, notes: &mut Notes) -> Result<Tree, Failure> {
-        let dates = records(&text[self.start..], self.separator)
-            .filter_map(|(_, _, row)| Some(row.get(self.date?)?.to_owned()));
-        let day_order = DayOrder::shown_by(dates.filter(|_| self.date.is_some()));
+        let day_order = self.date.map_or(DayOrder::Unknown, |column| {
+            let rows = records(&text[self.start..], self.separator);
+            DayOrder::shown_by(rows.filter_map(|(_, _, row)| Some(row.get(column)?.to_owned())))
+        });
         let mut rows = Rows::default();
         let (mut offset, mut restarts) = (self.start, 0);
         'pass: loop {
