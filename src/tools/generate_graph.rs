@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::kit::browsers::{self, BROWSER, HISTORY_IS_OFF, NONE_FOUND};
+use super::kit::browsers::{self, BROWSER, NONE_FOUND};
 use super::kit::param::UNBOUNDED;
 use super::{Arguments, Context, Effect, Param, Reply, Tool, ToolError, ToolSet};
 use crate::cleanup::evidence::Evidence;
@@ -65,11 +65,13 @@ fn run(context: &mut Context, arguments: Arguments) -> Result<Reply, ToolError> 
     urls.dedup();
     let mut evidence = Evidence::default();
     let mut warnings = browsers::warnings(&scans);
-    warnings.extend(
-        browsers::add_visits(&mut context.sources, &context.config, &scans, &urls, &mut evidence)
-            .into_iter()
-            .filter(|gap| gap != HISTORY_IS_OFF),
-    );
+    warnings.extend(browsers::add_visits(
+        &mut context.sources,
+        &context.config,
+        &scans,
+        &urls,
+        &mut evidence,
+    ));
     if bookmarks.is_empty() {
         warnings.push(
             if scans.is_empty() {

@@ -142,11 +142,12 @@ impl Witnesses {
         let failed = failures(&self.scans).map(|(source, failure)| {
             format!("{} gave no evidence ({}).", source.id, failure.reason.name())
         });
-        Ok((evidence, few_warnings(gaps.into_iter().chain(failed))))
+        let off = (context.config.reads_history == Ok(false)).then(|| HISTORY_IS_OFF.to_owned());
+        Ok((evidence, few_warnings(off.into_iter().chain(gaps).chain(failed))))
     }
 }
 
-/// Adds the visits to `urls`, and returns a warning for each history that was not read.
+/// Adds the visits to `urls`, and returns a warning for each history that could not be read.
 pub fn add_visits(
     sources: &mut Sources,
     config: &Config,
@@ -156,7 +157,7 @@ pub fn add_visits(
 ) -> Vec<String> {
     match &config.reads_history {
         Ok(true) => {}
-        Ok(false) => return vec![HISTORY_IS_OFF.into()],
+        Ok(false) => return Vec::new(),
         Err(mistake) => return vec![mistake.clone()],
     }
     let mut gaps = Vec::new();
