@@ -10,14 +10,12 @@ use std::path::Path;
 use super::decode::{self, Pool};
 use super::encode::{StoredItem, encode_header};
 use super::plain_write;
-use crate::lifecycle::{Position, State};
+use crate::lifecycle::{Item, State};
 
 const ITEMS_OPEN: &str = ",\"items\":{\n";
 const ITEMS_CLOSE: &str = "}}\n";
 /// A longer line means another layout, which is better read whole.
 const MAX_LINE_BYTES: u64 = 16 << 20;
-/// How many items are serialised before their lines are written.
-const BLOCK_ITEMS: usize = 4096;
 
 /// Where each item's line starts in the file, and where the last one ends.
 /// Empty if the file has another layout.
@@ -62,60 +60,30 @@ impl Lines {
         let reusable = self.0.len().saturating_sub(2);
         let mut old = (reusable > 0).then(|| File::open(old)).transpose()?;
         let edited = state.changed_items().take_while(|position| *position < reusable);
-        let anew: Vec<_> = edited.chain(reusable..count).collect();
-        let mut buffers = [Vec::new(), Vec::new()];
-        for block in anew.chunks(BLOCK_ITEMS) {
-            let lengths = encode_on_two_threads(state, block, &mut buffers);
-            let mut texts = buffers.each_ref().map(Vec::as_slice);
-            let lengths = lengths
-                .iter()
-                .enumerate()
-                .flat_map(|(half, own)| own.iter().map(move |length| (half, *length)));
-            for (&position, (half, length)) in block.iter().zip(lengths) {
-                if let Some(old) = old.as_mut().filter(|_| starts.len() <= position) {
-                    copy_lines(old, &self.0[starts.len() - 1..=position], out, &mut starts)?;
-                }
-                let line;
-                (line, texts[half]) = texts[half].split_at(length);
-                out.write_all(line)?;
-                starts.push(starts[position] + length as u64);
+        let mut line = Vec::new();
+        for position in edited.chain(reusable..count) {
+            if let Some(old) = old.as_mut().filter(|_| starts.len() <= position) {
+                copy_lines(old, &self.0[starts.len() - 1..=position], out, &mut starts)?;
             }
+            encode(state.item(position), &mut line)?;
+            line.extend_from_slice(if position + 1 < count { b",\n" } else { b"\n" });
+            out.write_all(&line)?;
+            starts.push(starts[position] + line.len() as u64);
         }
         out.write_all(ITEMS_CLOSE.as_bytes())?;
         Ok(Lines(starts))
     }
 }
 
-/// Puts half of the items' lines in each buffer, and returns the lengths of the lines.
-fn encode_on_two_threads(
-    state: &State,
-    items: &[Position],
-    [first, second]: &mut [Vec<u8>; 2],
-) -> [Vec<usize>; 2] {
-    let (early, late) = items.split_at(items.len().min(BLOCK_ITEMS / 2));
-    let (early_lengths, late_lengths) = std::thread::scope(|scope| {
-        let work = || encode(state, late, second);
-        let spawn = move || std::thread::Builder::new().spawn_scoped(scope, work);
-        let helper = (!late.is_empty()).then(spawn).and_then(Result::ok);
-        (encode(state, early, first), helper.and_then(|helper| helper.join().ok()))
-    });
-    [early_lengths, late_lengths.unwrap_or_else(|| encode(state, late, second))]
-}
-
-fn encode(state: &State, items: &[Position], buffer: &mut Vec<u8>) -> Vec<usize> {
-    buffer.clear();
-    let append = |&position: &Position| {
-        let (item, start) = (state.item(position), buffer.len());
-        serde_json::to_writer(&mut *buffer, &item.id).expect("a string always serialises");
-        buffer.push(b':');
-        if !plain_write::append(buffer, item) {
-            serde_json::to_writer(&mut *buffer, &StoredItem::of(item))
-                .expect("a record has only string keys");
-        }
-        buffer.extend_from_slice(if position + 1 < state.items().len() { b",\n" } else { b"\n" });
-        buffer.len() - start
-    };
-    items.iter().map(append).collect()
+/// Fills `line` with `"<id>":{...}`.
+fn encode(item: &Item, line: &mut Vec<u8>) -> serde_json::Result<()> {
+    line.clear();
+    serde_json::to_writer(&mut *line, &item.id)?;
+    line.push(b':');
+    if !plain_write::append(line, item) {
+        serde_json::to_writer(line, &StoredItem::of(item))?;
+    }
+    Ok(())
 }
 
 /// Copies the lines between the first and the last of `bounds`, and notes where each now ends.
