@@ -7,7 +7,7 @@ use super::scenario::*;
 use super::undo::{Filter, Target};
 use super::*;
 use crate::demo::random::Random;
-use crate::model::{DAY_MS, Failure, HOUR_MS, Reason, Scan};
+use crate::model::{DAY_MS, Failure, HOUR_MS, Link, Node, Reason, Scan};
 
 fn objection(applied: decide::Applied) -> Option<Objection> {
     applied.outcomes[0].err().map(|refusal| refusal.why)
@@ -166,6 +166,22 @@ fn an_edit_is_followed_but_the_date_never_moves_later() {
     let item = story.item("a");
     assert_eq!((item.folder.as_deref(), item.added_at.unwrap().0), (Some("New"), 5 * DAY_MS));
     assert_eq!(&*item.id.0, crate::model::text::short_hash(url("a"), 16));
+}
+
+#[test]
+fn a_date_cut_to_its_second_is_no_edit_but_an_earlier_one_is() {
+    let saved_at = |ms| {
+        [Node::Link(Link {
+            url: url("a").into(),
+            added_at: Some(Timestamp(ms)),
+            ..Link::default()
+        })]
+    };
+    let mut story = Scenario::with(saved_at(5456));
+    for (found, reconciled, kept) in [(5000, 0, 5456), (5001, 1, 5001), (4000, 1, 4000)] {
+        assert_eq!(story.intake(&[scan("chrome", saved_at(found))]).reconciled, reconciled);
+        assert_eq!(story.item("a").added_at, Some(Timestamp(kept)));
+    }
 }
 
 #[test]
