@@ -153,11 +153,7 @@ fn sight(item: &mut Item, finds: &[Find], now: Timestamp) {
         if !folders.contains(&find.bookmark.folder) {
             folders.push(find.bookmark.folder.clone());
         }
-        // HTML files hold whole seconds, so a trip through one must not pass for an edit.
-        let found = find.bookmark.link.added_at;
-        if found != item.added_at.map(Timestamp::whole_second) {
-            item.added_at = earliest(item.added_at, found);
-        }
+        item.added_at = earliest(item.added_at, find.bookmark.link.added_at);
     }
     let (source, folders) = (finds[0].source, folders.into_boxed_slice());
     let last_seen_at = Some(now);

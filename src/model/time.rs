@@ -78,10 +78,6 @@ impl Timestamp {
         Self(self.0.saturating_add(ms))
     }
 
-    pub fn whole_second(self) -> Self {
-        Self(self.0 - self.0.rem_euclid(1000))
-    }
-
     pub fn utc(self) -> DateTime<Utc> {
         DateTime::from_timestamp_millis(self.0).unwrap_or(DateTime::<Utc>::MAX_UTC)
     }
@@ -115,9 +111,11 @@ impl Timestamp {
     }
 }
 
-/// The earlier of two dates, where an unknown one never wins.
-pub fn earliest(a: Option<Timestamp>, b: Option<Timestamp>) -> Option<Timestamp> {
-    a.into_iter().chain(b).min()
+/// The earlier of two dates. An unknown one never wins, and nor does `known` cut to its
+/// second, which is all that a trip through an HTML file keeps of it.
+pub fn earliest(known: Option<Timestamp>, found: Option<Timestamp>) -> Option<Timestamp> {
+    let cut_to_second = known.map(|at| Timestamp(at.0 - at.0.rem_euclid(1000)));
+    if found == cut_to_second { known } else { known.into_iter().chain(found).min() }
 }
 
 impl fmt::Display for Timestamp {
