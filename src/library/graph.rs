@@ -111,6 +111,10 @@ impl<'a> Graph<'a> {
         graph
     }
 
+    pub fn hubs(&self) -> impl Iterator<Item = &Vertex<'a>> {
+        self.vertices.iter().filter(|vertex| vertex.kind != Kind::Bookmark)
+    }
+
     pub fn count(&self, kind: Kind) -> usize {
         self.vertices.iter().filter(|vertex| vertex.kind == kind).count()
     }
@@ -131,8 +135,7 @@ impl<'a> Graph<'a> {
 
     /// The `count` largest hubs, tied to each other by the bookmarks that they share.
     pub fn summary(&self, count: usize) -> Graph<'a> {
-        let mut hubs: Vec<_> =
-            self.vertices.iter().filter(|vertex| vertex.kind != Kind::Bookmark).collect();
+        let mut hubs: Vec<_> = self.hubs().collect();
         hubs.sort_by_key(|hub| (Reverse(hub.size), hub.number));
         hubs.truncate(count);
         let place: HashMap<_, _> = hubs.iter().map(|hub| hub.number).zip(0..).collect();

@@ -88,8 +88,7 @@ fn dot(out: &mut impl Write, graph: &Graph) -> io::Result<()> {
     writeln!(out, "  graph [layout=sfdp, overlap=prism, sep=\"+6\", outputorder=edgesfirst];")?;
     writeln!(out, "  node [shape=box, style=\"filled,rounded\", penwidth=0, fontname=Helvetica];")?;
     writeln!(out, "  edge [color=\"#00000030\", arrowhead=none];")?;
-    let hubs = graph.vertices.iter().filter(|vertex| vertex.kind != Kind::Bookmark);
-    let largest = hubs.map(|hub| hub.size).max().unwrap_or(1);
+    let largest = graph.hubs().map(|hub| hub.size).max().unwrap_or(1);
     for vertex in &graph.vertices {
         write!(out, "  {} [", vertex.id())?;
         dot_attributes(out, vertex, largest)?;

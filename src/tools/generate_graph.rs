@@ -6,7 +6,7 @@ use super::kit::browsers::{self, BROWSER, NONE_FOUND};
 use super::kit::param::UNBOUNDED;
 use super::{Arguments, Context, Effect, Param, Reply, Tool, ToolError, ToolSet};
 use crate::cleanup::evidence::Evidence;
-use crate::library::graph::{Graph, Kind};
+use crate::library::graph::Graph;
 use crate::model::Timestamp;
 use crate::render::graph::{self, Format};
 use crate::store::exports;
@@ -117,7 +117,7 @@ fn inline(whole: &Graph, format: Format, now: Timestamp, cap: usize) -> (Reply, 
     if let Some(reply) = uncut.filter(|reply| reply.text.len() <= cap) {
         return (reply, None);
     }
-    let hubs = whole.vertices.len() - whole.count(Kind::Bookmark);
+    let hubs = whole.hubs().count();
     let notice = format!(
         "The whole graph has {} nodes and {} edges, too many for a reply, so it was cut to its largest hubs. \
          An edge's weight is the number of bookmarks that two hubs share. Call again with save: true for all of it.",

@@ -6,15 +6,15 @@ use serde::{Deserialize, Serialize};
 
 use super::kit::browsers::Witnesses;
 use super::kit::housekeeping::{Chores, Moment};
+use super::kit::ranking::{Top, top_of};
 use super::kit::reply::NextStep;
 use super::kit::selecting::{WHERE, selection};
 use super::{Arguments, Context, Effect, Reply, Tool, ToolError, ToolSet};
-use crate::cleanup::overview::{Ranking, by_folder, by_site, by_year};
+use crate::cleanup::overview::{by_folder, by_site, by_year};
 use crate::cleanup::selection::Where;
 use crate::cleanup::suggestions::{Suggestion, Survey};
 use crate::lifecycle::State;
 use crate::lifecycle::queue::{Counts, count_layers};
-use crate::model::text::cut;
 
 const MAX_BYTES: usize = 6000;
 const TOP: usize = 10;
@@ -54,13 +54,6 @@ struct Output<'a> {
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     warnings: &'a [String],
     next_step: NextStep,
-}
-
-#[derive(Serialize)]
-struct Top<'a> {
-    #[serde(flatten)]
-    name: BTreeMap<&'static str, std::borrow::Cow<'a, str>>,
-    count: usize,
 }
 
 fn run(context: &mut Context, arguments: Arguments) -> Result<Reply, ToolError> {
@@ -103,8 +96,8 @@ fn run(context: &mut Context, arguments: Arguments) -> Result<Reply, ToolError> 
             counts: &counts,
             days_left_at_quota: moment.policy.days_to_drain(undecided.len()),
             by_year: &by_year,
-            top_folders: top_of(&folders, "folder", top),
-            top_sites: top_of(&sites, "site", top),
+            top_folders: top_of(&folders, "folder", top, NAME_LIMIT),
+            top_sites: top_of(&sites, "site", top, NAME_LIMIT),
             suggestions: &suggestions[..shown],
             warnings: &warnings,
             next_step: advise(state, scope.len(), undecided.len(), shown),
@@ -121,14 +114,6 @@ fn labelled(years: BTreeMap<Option<i32>, usize>) -> BTreeMap<String, usize> {
         *labelled.entry(label).or_default() += count;
     }
     labelled
-}
-
-fn top_of<'a>(ranking: &'a Ranking, key: &'static str, count: usize) -> Vec<Top<'a>> {
-    ranking
-        .iter()
-        .take(count)
-        .map(|(name, count)| Top { name: [(key, cut(name, NAME_LIMIT))].into(), count: *count })
-        .collect()
 }
 
 fn advise(state: &State, total: usize, undecided: usize, suggestions: usize) -> NextStep {

@@ -1,13 +1,12 @@
 //! `sweep`: one decision for everything that a `where` selects.
 
-use std::borrow::Cow;
-
 use serde::{Deserialize, Serialize};
 
 use super::kit::browsers::Witnesses;
 use super::kit::changes::{self, ACTION, ACTOR_CLAIM, NOTE};
 use super::kit::housekeeping::{Chores, Moment};
 use super::kit::item_view::{Detail, ItemView};
+use super::kit::ranking::{Top, top_of};
 use super::kit::reply::{NextStep, TEXT_LIMIT};
 use super::kit::selecting::{WHERE, selection};
 use super::{Arguments, Context, Effect, Param, Reply, Tool, ToolError, ToolSet};
@@ -18,7 +17,7 @@ use crate::cleanup::sweep::{Plan, Skipped, plan};
 use crate::lifecycle::decide::{Action, Call, decide_all};
 use crate::lifecycle::state::Status;
 use crate::lifecycle::{Actor, BatchId, Objection, State};
-use crate::model::text::{counted, cut};
+use crate::model::text::counted;
 
 const SAMPLE: usize = 5;
 const FOLDERS: usize = 5;
@@ -58,18 +57,12 @@ struct Preview<'a> {
     preview: bool,
     count: usize,
     sample: Vec<ItemView<'a>>,
-    folders: Vec<FolderCount<'a>>,
+    folders: Vec<Top<'a>>,
     skipped: &'a Skipped,
     token: String,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     warnings: &'a [String],
     next_step: NextStep,
-}
-
-#[derive(Serialize)]
-struct FolderCount<'a> {
-    folder: Cow<'a, str>,
-    count: usize,
 }
 
 #[derive(Serialize)]
@@ -133,15 +126,11 @@ impl Sweep {
                 ItemView::of(state, *at, Detail::Brief, moment).with_evidence(state, *at, &evidence)
             };
             Reply::fitted(cap, 0, sample.len(), |shown| {
-                let folders = folders.iter().take(FOLDERS).map(|(name, count)| FolderCount {
-                    folder: cut(name, TEXT_LIMIT),
-                    count: *count,
-                });
                 Reply::json(&Preview {
                     preview: true,
                     count: plan.items.len(),
                     sample: sample[..shown].iter().map(view).collect(),
-                    folders: folders.collect(),
+                    folders: top_of(&folders, "folder", FOLDERS, TEXT_LIMIT),
                     skipped: &plan.skipped,
                     token: token.clone(),
                     warnings,

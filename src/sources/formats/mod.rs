@@ -126,6 +126,11 @@ fn with_unix_line_ends(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// The line that holds the byte at `offset`, as a warning names it.
+fn line_at(text: &str, offset: usize) -> String {
+    format!("line {}", text[..offset].matches('\n').count() + 1)
+}
+
 pub fn unrecognized() -> Failure {
     Failure::new(
         Reason::Unrecognized,

@@ -3,7 +3,7 @@
 use super::dates::DayOrder;
 use super::markup::{Scanner, Tag};
 use super::rows::split_tags;
-use super::{Notes, PLACEHOLDER_URL, entities, too_deep, with_unix_line_ends};
+use super::{Notes, PLACEHOLDER_URL, entities, line_at, too_deep, with_unix_line_ends};
 use crate::model::tree::{MAX_DEPTH, Marks};
 use crate::model::{Failure, Folder, Link, Node, Role, Text, Timestamp, Tree};
 
@@ -27,7 +27,7 @@ pub fn parse(text: &str, notes: &mut Notes) -> Result<Tree, Failure> {
     let mut builder = Builder::default();
     let (mut page_heading, mut in_note, mut has_terms) = (Text::default(), false, false);
     while let Some(tag) = scanner.next() {
-        let place = || format!("line {}", text[..tag.offset].matches('\n').count() + 1);
+        let place = || line_at(text, tag.offset);
         if tag.is("dd") {
             in_note = true;
         } else if tag.is("dt") || tag.is("dl") || tag.is("/dl") {

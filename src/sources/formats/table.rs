@@ -4,7 +4,7 @@ use csv::StringRecord;
 
 use super::dates::DayOrder;
 use super::rows::{Row, Rows, looks_like_url, split_tags, with_scheme};
-use super::{Notes, unrecognized, with_unix_line_ends};
+use super::{Notes, line_at, unrecognized, with_unix_line_ends};
 use crate::model::address::scheme;
 use crate::model::text::is_formula;
 use crate::model::{Failure, Reason, Text, Tree};
@@ -116,8 +116,7 @@ fn by_header(text: &str, separator: u8) -> Option<Layout> {
         })
     });
     // Under a lone "Links" stands a list, whose URLs may hold any separator.
-    let layout = headers.max_by_key(Layout::known_columns).filter(|layout| layout.width > 1)?;
-    Some(layout)
+    headers.max_by_key(Layout::known_columns).filter(|layout| layout.width > 1)
 }
 
 /// A table with no header that we know: the URL column shows itself.
@@ -171,7 +170,7 @@ impl Layout {
             for (from, to, row) in records(&text[offset..], self.separator) {
                 notes.admit()?;
                 let (from, to) = (offset + from, offset + to);
-                let place = || format!("line {}", text[..from].matches('\n').count() + 1);
+                let place = || line_at(text, from);
                 let raw = text[from..to].trim_end();
                 if let Some(line_end) =
                     raw.find('\n').filter(|_| restarts < MAX_RESTARTS && self.swallows_rows(&row))

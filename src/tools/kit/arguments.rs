@@ -44,15 +44,14 @@ fn check_object<'a>(
     path: &str,
     records: &mut Option<Cow<'a, str>>,
 ) -> Result<Map<String, Value>, String> {
-    let names = || params.iter().map(|param| param.name).collect::<Vec<_>>().join(", ");
     let owner = path.strip_suffix('.').unwrap_or("arguments");
     let given: BTreeMap<String, &RawValue> = serde_json::from_str(json)
-        .map_err(|_| format!("{owner} takes a JSON object with the keys: {}", names()))?;
+        .map_err(|_| format!("{owner} takes a JSON object with the keys: {}", names(params)))?;
     if let Some(unknown) = given.keys().find(|key| params.iter().all(|param| param.name != *key)) {
         let valid = if params.is_empty() {
             "This tool takes none".into()
         } else {
-            format!("The valid names are: {}", names())
+            format!("The valid names are: {}", names(params))
         };
         return Err(format!("unknown argument \"{path}{}\". {valid}", cut(unknown, 100)));
     }
@@ -130,6 +129,10 @@ fn short_text(raw: &str, most: usize) -> Option<Value> {
     (text.chars().count() <= most).then(|| text.into())
 }
 
+fn names(params: &[Param]) -> String {
+    params.iter().map(|param| param.name).collect::<Vec<_>>().join(", ")
+}
+
 fn takes(kind: Kind) -> String {
     match kind {
         Kind::Text => format!("text of 1 to {MAX_TEXT_CHARS} characters"),
@@ -139,10 +142,7 @@ fn takes(kind: Kind) -> String {
         Kind::Choice(names) => format!("one of: {}", names.join(", ")),
         Kind::Ids { most } => format!("a list of 1 to {most} ids"),
         Kind::Object(params) => {
-            format!(
-                "an object with the keys: {}",
-                params.iter().map(|own| own.name).collect::<Vec<_>>().join(", ")
-            )
+            format!("an object with the keys: {}", names(params))
         }
         Kind::Records(_) | Kind::ListOf(_) => "a list".into(),
     }

@@ -7,6 +7,7 @@ pub mod context;
 pub mod housekeeping;
 pub mod item_view;
 pub mod param;
+pub mod ranking;
 pub mod reply;
 pub mod scope;
 pub mod selecting;
