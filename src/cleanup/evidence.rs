@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::lifecycle::Item;
-use crate::model::{Scan, SourceId, Text, Use};
+use crate::model::{FolderPath, Scan, SourceId, Text, Use};
 
 /// The toolbar's usual names, for a link whose browser cannot be asked.
 const TOOLBAR_NAMES: &[&str] =
@@ -13,7 +13,7 @@ const TOOLBAR_NAMES: &[&str] =
 pub struct Evidence {
     uses: HashMap<Text, Use>,
     /// The links that sit directly on a toolbar, with that toolbar's name.
-    toolbars: HashMap<Text, Text>,
+    toolbars: HashMap<Text, FolderPath>,
     consulted: Vec<SourceId>,
 }
 
@@ -55,7 +55,7 @@ impl Evidence {
                 .sources
                 .iter()
                 .filter(|own| !item.source_gone && !self.consulted.contains(&own.source));
-            let mut folders = unasked.flat_map(|sighting| item.folders_in(sighting)).flatten();
+            let mut folders = unasked.flat_map(|entry| item.folders_in(entry)).flatten();
             folders.find(|folder| is_toolbar_name(folder))
         };
         self.toolbars.get(&item.url).or_else(as_stored).map(|name| &**name)

@@ -58,8 +58,22 @@ pub struct Selection {
     used_since: Option<Timestamp>,
 }
 
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum WhereError {
+    #[error(
+        "where is empty, which would select everything. Give it a condition, such as folder, site, ids or unusedSince"
+    )]
+    Empty,
+    #[error("where.{0} holds nothing to match")]
+    Blank(&'static str),
+    #[error("where.site takes a host such as example.com; match a path with where.query")]
+    NotAHost,
+    #[error("where.{0} takes a date such as 2019, 2019-06 or 2019-06-30")]
+    NotADate(&'static str),
+}
+
 impl Selection {
-    pub fn new(conditions: Where) -> Result<Selection, String> {
+    pub fn new(conditions: Where) -> Result<Selection, WhereError> {
         // A client that fills in every flag with `false` has chosen nothing.
         let chosen = Where {
             duplicates: conditions.duplicates.filter(|flag| *flag),
@@ -67,11 +81,9 @@ impl Selection {
             ..conditions.clone()
         };
         if chosen == Where::default() {
-            return Err("where is empty, which would select everything. Give it a condition, \
-                        such as folder, site, ids or unusedSince"
-                .into());
+            return Err(WhereError::Empty);
         }
-        let blank = |key: &str| format!("where.{key} holds nothing to match");
+        let blank = WhereError::Blank;
         let words = query_words(conditions.query.as_deref().unwrap_or_default());
         if conditions.query.is_some() && words.is_empty() {
             return Err(blank("query"));
@@ -83,15 +95,11 @@ impl Selection {
             let url = if own.contains("://") { own.to_owned() } else { format!("https://{own}") };
             match url.trim_end_matches('/').matches('/').count() {
                 2 => site(&url).map(String::from).ok_or(blank("site")),
-                _ => Err(
-                    "where.site takes a host such as example.com; match a path with where.query"
-                        .into(),
-                ),
+                _ => Err(WhereError::NotAHost),
             }
         });
-        let period = |key: &str, text: &Option<String>| {
-            let mistake =
-                || format!("where.{key} takes a date such as 2019, 2019-06 or 2019-06-30");
+        let period = |key, text: &Option<String>| {
+            let mistake = || WhereError::NotADate(key);
             text.as_deref().map(|text| period(text.trim()).ok_or_else(mistake)).transpose()
         };
         Ok(Selection {
@@ -137,10 +145,9 @@ impl Selection {
             && source_gone.is_none_or(|gone| item.source_gone == gone)
             && self.added_before.is_none_or(added_before)
             && self.added_from.is_none_or(|limit| item.added_at >= Some(limit))
-            && self
-                .folder
-                .as_ref()
-                .is_none_or(|folder| item.places().any(|place| folder.holds(place)))
+            && self.folder.as_ref().is_none_or(|folder| {
+                item.places().any(|place| folder.holds(place.map(|path| &**path)))
+            })
             && self
                 .site
                 .as_ref()

@@ -13,8 +13,8 @@ use super::selection::{Selection, Where};
 use super::sweep;
 use crate::lifecycle::decide::Action;
 use crate::lifecycle::{Position, State};
+use crate::model::FolderPath;
 use crate::model::text::counted;
-use crate::model::tree::is_in_folder;
 use crate::model::{DAY_MS, Timestamp};
 
 const MAX_SUGGESTIONS: usize = 8;
@@ -62,7 +62,7 @@ impl Survey<'_> {
             sites.chain(self.old(ANCIENT_YEARS).or_else(|| self.old(STALE_YEARS))).collect();
         let room = MAX_SUGGESTIONS - found.len() - last.len();
         let folders = self.stale_folders().into_iter();
-        found.extend(folders.filter_map(|folder| self.folder(folder)).take(room));
+        found.extend(folders.filter_map(|folder| self.folder(&folder)).take(room));
         found.extend(last);
         found
     }
@@ -141,45 +141,41 @@ impl Survey<'_> {
     }
 
     /// Folders that are at least half stale and at most a fifth fresh; largest first, none within another.
-    fn stale_folders(&self) -> Vec<&str> {
+    fn stale_folders(&self) -> Vec<FolderPath> {
         let (_, cutoff) = self.years_ago(STALE_YEARS);
-        let mut direct: HashMap<&str, Tally> = HashMap::new();
+        let mut direct: HashMap<&FolderPath, Tally> = HashMap::new();
         for position in self.undecided {
             let item = self.state.item(*position);
-            let Some(folder) = item.folder.as_deref() else { continue };
+            let Some(folder) = &item.folder else { continue };
             let is_fresh = self.is_fresh(*position, cutoff);
             let tally = direct.entry(folder).or_default();
             tally.total += 1;
             tally.fresh += usize::from(is_fresh);
             tally.stale += usize::from(!is_fresh && item.added_at.is_some());
-            // A browser's own roots are no decision of the user's.
-            tally.is_root |= !folder.contains('/')
-                && (is_toolbar_name(folder) || self.evidence.toolbar_of(item) == Some(folder));
+            tally.is_root |=
+                is_toolbar_name(folder) || self.evidence.toolbar_of(item) == Some(folder);
         }
-        let mut nested: HashMap<&str, Tally> = HashMap::new();
+        let mut nested: HashMap<FolderPath, Tally> = HashMap::new();
         for (folder, own) in direct {
-            for path in folder.match_indices('/').map(|(end, _)| &folder[..end]).chain([folder]) {
+            for path in folder.lineage() {
+                let is_root = path.depth() == 1 && (own.is_root || path != *folder);
                 let sum = nested.entry(path).or_default();
-                (sum.total, sum.fresh, sum.stale) =
-                    (sum.total + own.total, sum.fresh + own.fresh, sum.stale + own.stale);
-                sum.is_root |= !path.contains('/') && (own.is_root || path != folder);
+                sum.total += own.total;
+                sum.fresh += own.fresh;
+                sum.stale += own.stale;
+                sum.is_root |= is_root;
             }
         }
-        let mut candidates: Vec<_> = nested
-            .into_iter()
-            .filter(|(path, tally)| tally.is_stale() && !path.ends_with('/'))
-            .collect();
-        candidates.sort_unstable_by_key(|(path, tally)| {
-            (Reverse(tally.stale), Reverse(path.len()), *path)
+        let mut candidates: Vec<_> = nested.into_iter().collect();
+        candidates.retain(|(path, tally)| tally.is_stale() && !path.ends_with('/'));
+        candidates.sort_by_cached_key(|(path, tally)| {
+            (Reverse(tally.stale), Reverse(path.len()), path.clone())
         });
 
-        let mut chosen: Vec<&str> = Vec::new();
+        let mut chosen: Vec<FolderPath> = Vec::new();
         for (path, _) in candidates {
-            if chosen.len() < 2 * MAX_SUGGESTIONS
-                && !chosen
-                    .iter()
-                    .any(|other| is_in_folder(path, other) || is_in_folder(other, path))
-            {
+            let overlaps = |other: &FolderPath| path.is_within(other) || other.is_within(&path);
+            if chosen.len() < 2 * MAX_SUGGESTIONS && !chosen.iter().any(overlaps) {
                 chosen.push(path);
             }
         }
@@ -228,6 +224,7 @@ struct Tally {
     total: usize,
     fresh: usize,
     stale: usize,
+    /// A browser's own roots are no decision of the user's.
     is_root: bool,
 }
 

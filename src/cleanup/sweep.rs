@@ -51,7 +51,9 @@ pub fn plan(state: &State, evidence: &Evidence, selection: &Selection, action: A
             }
         } else if action != Action::Drop {
             return true;
-        } else if folder.is_some_and(|folder| !item.places().all(|place| folder.holds(place))) {
+        } else if folder.is_some_and(|folder| {
+            !item.places().all(|place| folder.holds(place.map(|path| &**path)))
+        }) {
             &mut skipped.also_elsewhere
         } else if evidence.toolbar_of(item).is_some_and(|toolbar| !is_named(toolbar)) {
             &mut skipped.on_toolbar

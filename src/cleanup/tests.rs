@@ -3,14 +3,14 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 
 use super::evidence::Evidence;
-use super::prune::prune;
 use super::selection::Selection;
 use super::sweep::{Skipped, plan};
-use super::verify::Promise;
-use crate::demo::random::Random;
 use crate::lifecycle::decide::Action;
 use crate::lifecycle::scenario::*;
+use crate::model::random::Random;
 use crate::model::{Bookmark, DAY_MS, Folder, Link, Node, Role, Timestamp, Tree, Use};
+use crate::plan::prune::prune;
+use crate::plan::verify::Expected;
 
 /// What the test itself believes of a link, kept apart from the item's own history.
 #[derive(Clone, Copy, PartialEq)]
@@ -92,7 +92,7 @@ fn at(url: &str, title: &str, added: Option<&str>) -> Node {
     Node::Link(Link { url: url.into(), title: title.into(), added_at, ..Link::default() })
 }
 
-fn dropping(conditions: Value) -> Result<(String, Skipped), String> {
+fn dropping(conditions: Value) -> Result<(String, Skipped), super::selection::WhereError> {
     let roots = [
         toolbar([
             link("bar"),
@@ -182,7 +182,7 @@ fn the_last_live_copy_of_a_page_is_never_a_spare() {
 #[test]
 fn a_check_finds_the_missing_the_lingering_and_the_doubled() {
     let list = |names: &str| Tree::of(names.split(' ').map(link).collect()).bookmarks();
-    let findings = Promise::new(&list("a b b c gone"), &list("a b b c"), Timestamp(0))
+    let findings = Expected::new(&list("a b b c gone"), &list("a b b c"), Timestamp(0))
         .check(&list("b b c c gone new"));
     assert_eq!(
         [findings.missing, findings.still_present, findings.doubled],

@@ -1,6 +1,9 @@
 //! The flags.
 
 use super::{TOOL_SETS_TAKE, ToolSet, parse_tool_sets};
+use lexopt::prelude::*;
+use std::ffi::OsString;
+use std::path::Path;
 
 pub const HELP: &str = "\
 bookmarks-lifecycle: a local MCP server that helps you decide about your bookmarks
@@ -44,45 +47,41 @@ pub struct CommandLine {
 }
 
 impl CommandLine {
-    pub fn of_process() -> Result<CommandLine, String> {
-        let words: Result<Vec<_>, _> =
-            std::env::args_os().skip(1).map(|word| word.into_string()).collect();
-        let mut words =
-            words.map_err(|_| "an argument is not valid Unicode")?.into_iter().peekable();
+    pub fn parse(arguments: &[OsString]) -> Result<CommandLine, lexopt::Error> {
+        let mut parser = lexopt::Parser::from_args(arguments);
         let mut line = CommandLine::default();
-        while let Some(word) = words.next() {
-            let (flag, attached) = match word.split_once('=') {
-                Some((flag, value)) if flag == "--tools" || flag == "--call" => {
-                    (flag, Some(value.to_owned()))
+        while let Some(argument) = parser.next()? {
+            match argument {
+                Short('h') | Long("help") => {
+                    return Ok(CommandLine { command: Command::Help, ..line });
                 }
-                _ => (word.as_str(), None),
-            };
-            match flag {
-                "-h" | "--help" => return Ok(CommandLine { command: Command::Help, ..line }),
-                "-V" | "--version" => return Ok(CommandLine { command: Command::Version, ..line }),
-                "--demo" => line.demo = true,
-                "--tools" => {
-                    let sets =
-                        attached.or_else(|| words.next()).and_then(|list| parse_tool_sets(&list));
-                    line.tool_sets =
-                        Some(sets.ok_or_else(|| format!("--tools takes {TOOL_SETS_TAKE}"))?);
+                Short('V') | Long("version") => {
+                    return Ok(CommandLine { command: Command::Version, ..line });
                 }
-                "--call" => {
-                    let tool =
-                        attached.or_else(|| words.next()).ok_or("--call takes a tool's name")?;
-                    // Whatever follows is its arguments, so that a slip in them is reported.
-                    let is_json = |next: &String| {
-                        !next.starts_with('-') && !std::path::Path::new(next).is_dir()
-                    };
-                    line.command = Command::Call { tool, arguments: words.next_if(is_json) };
+                Long("demo") => line.demo = true,
+                Long("tools") => {
+                    let sets = parse_tool_sets(&parser.value()?.string()?);
+                    line.tool_sets = Some(sets.ok_or(format!("--tools takes {TOOL_SETS_TAKE}"))?);
                 }
-                _ if flag.starts_with('-') => return Err(format!("unknown option {flag}")),
-                _ if line.workspace.is_some() => {
-                    return Err(format!("a second workspace was given: {flag}"));
+                Long("call") => {
+                    let tool = parser.value()?.string()?;
+                    line.command = Command::Call { tool, arguments: operand(&mut parser)? };
                 }
-                _ => line.workspace = Some(word),
+                Value(folder) if line.workspace.is_none() => {
+                    line.workspace = Some(folder.string()?)
+                }
+                other => return Err(other.unexpected()),
             }
         }
         Ok(line)
     }
+}
+
+/// The next word, unless it is a flag or the workspace. It need not be valid, so that a slip
+/// in it is reported.
+fn operand(parser: &mut lexopt::Parser) -> Result<Option<String>, lexopt::Error> {
+    let word = parser
+        .raw_args()?
+        .next_if(|word| !word.as_encoded_bytes().starts_with(b"-") && !Path::new(word).is_dir());
+    word.map(|word| word.string()).transpose()
 }

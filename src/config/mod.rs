@@ -2,6 +2,8 @@
 //! An invalid variable never stops the server: it fails the tools that need it.
 
 mod command_line;
+mod environment;
+mod error;
 mod variables;
 
 use std::path::PathBuf;
@@ -10,13 +12,12 @@ use std::time::Duration;
 use chrono::{DateTime, FixedOffset, Local, NaiveTime, TimeDelta, TimeZone};
 
 pub use command_line::{Command, CommandLine, HELP};
+pub use environment::Environment;
+pub use error::{Setting, SettingError};
 
 use crate::lifecycle::Policy;
 use crate::model::{DAY_MS, HOUR_MS, Locations, Now, Timestamp, named_enum};
 use variables::Variables;
-
-/// A value, or the message that names its variable and what that takes.
-pub type Setting<T> = Result<T, String>;
 
 named_enum! {
     ToolSet {
@@ -43,30 +44,17 @@ pub struct Config {
     pub verify_delay: Setting<Duration>,
 }
 
-pub const NO_WORKSPACE: &str = "No workspace is set. Give its folder as the server's first \
-    argument, or set BOOKMARKS_PLUS_WORKSPACE, CLAUDE_PROJECT_DIR or BOOKMARKS_MCP_WORKSPACE, \
-    and restart the server.";
-
 impl Config {
-    pub fn from_environment(line: &CommandLine) -> Config {
-        let vars = Variables::of_process();
-        let sets = || vars.parsed("BOOKMARKS_LIFECYCLE_TOOLS", TOOL_SETS_TAKE, parse_tool_sets);
-        let state_folder = vars.path("BOOKMARKS_LIFECYCLE_STATE_DIR").and_then(|folder| {
-            folder.or_else(|| Some(vars.home.as_ref()?.join(".bookmarks-lifecycle"))).ok_or_else(|| {
-                "There is no home folder. Set BOOKMARKS_LIFECYCLE_STATE_DIR to a folder for the state.".into()
-            })
-        });
+    pub fn new(environment: &Environment, line: &CommandLine) -> Config {
+        let vars = Variables(environment);
         let cap = vars.whole("BOOKMARKS_LIFECYCLE_MAX_REPLY_BYTES", 0..=usize::MAX, 40_000);
         let delay = vars.whole("BOOKMARKS_MCP_VERIFY_DELAY_MS", 0..=60_000, 400);
         Config {
-            tool_sets: line
-                .tool_sets
-                .clone()
-                .map_or_else(|| Ok(sets()?.unwrap_or(ToolSet::ALL.into())), Ok),
+            tool_sets: tool_sets(&vars, line),
             demo: line.demo,
             policy: policy(&vars),
             auto_decide: vars.switch("BOOKMARKS_LIFECYCLE_AUTO_DECIDE", false),
-            state_folder,
+            state_folder: state_folder(&vars),
             locations: locations(&vars),
             reads_history: vars.switch("BOOKMARKS_LIFECYCLE_HISTORY", true),
             max_reply_bytes: cap.map(|cap| if cap == 0 { usize::MAX } else { cap }),
@@ -83,6 +71,10 @@ impl Config {
     /// With an invalid list every set is offered, so that a call can report the mistake.
     pub fn offers(&self, set: ToolSet) -> bool {
         self.tool_sets.as_ref().map_or(true, |sets| sets.contains(&set))
+    }
+
+    pub fn offers_only(&self, only: ToolSet) -> bool {
+        ToolSet::ALL.iter().all(|set| self.offers(*set) == (*set == only))
     }
 
     pub fn now(&self) -> Setting<Now> {
@@ -113,6 +105,21 @@ fn parse_tool_sets(list: &str) -> Option<Vec<ToolSet>> {
     }
 }
 
+fn tool_sets(vars: &Variables, line: &CommandLine) -> Setting<Vec<ToolSet>> {
+    if let Some(sets) = &line.tool_sets {
+        return Ok(sets.clone());
+    }
+    let sets = vars.parsed("BOOKMARKS_LIFECYCLE_TOOLS", TOOL_SETS_TAKE, parse_tool_sets)?;
+    Ok(sets.unwrap_or(ToolSet::ALL.into()))
+}
+
+fn state_folder(vars: &Variables) -> Setting<PathBuf> {
+    match vars.path("BOOKMARKS_LIFECYCLE_STATE_DIR")? {
+        Some(folder) => Ok(folder),
+        None => Ok(vars.home().ok_or(SettingError::NoHome)?.join(".bookmarks-lifecycle")),
+    }
+}
+
 fn policy(vars: &Variables) -> Setting<Policy> {
     Ok(Policy {
         pending_ms: vars.span("BOOKMARKS_LIFECYCLE_PENDING_HOURS", HOUR_MS, 24)?,
@@ -125,7 +132,7 @@ fn locations(vars: &Variables) -> Setting<Locations> {
     // Other programs own these, so a bad one is theirs to report.
     let hint = |name| vars.path(name).ok().flatten();
     Ok(Locations {
-        home: vars.home.clone(),
+        home: vars.home().map(Into::into),
         config_home: hint("XDG_CONFIG_HOME"),
         chrome_config_home: hint("CHROME_CONFIG_HOME"),
         chrome_user_data: hint("CHROME_USER_DATA_DIR"),
@@ -143,15 +150,7 @@ fn workspace(vars: &Variables, argument: Option<&str>) -> Option<Setting<PathBuf
     }
     let from_extension = vars.text(FROM_EXTENSION).ok().flatten().unwrap_or_default();
     if let Some(reason) = from_extension.strip_prefix("disabled:") {
-        let meaning = match reason {
-            "multi-root" => "VS Code has several folders open, and only one can have a mirror",
-            "no-folder" => "VS Code has no folder open",
-            _ => "the Bookmarks Plus extension has turned them off",
-        };
-        return Some(Err(format!(
-            "Workspace bookmarks are unavailable ({FROM_EXTENSION} is {from_extension}): {meaning}. \
-             Open a single folder in VS Code, or give one as the server's first argument."
-        )));
+        return Some(Err(SettingError::WorkspaceDisabled { reason: reason.into() }));
     }
     let names = [FROM_EXTENSION, "CLAUDE_PROJECT_DIR", "BOOKMARKS_MCP_WORKSPACE"];
     names.into_iter().find_map(|name| vars.path(name).transpose())

@@ -1,27 +1,23 @@
 //! Reading one environment variable as a number, a switch or a path.
 
-use std::env::{self, VarError};
+use std::ffi::OsStr;
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::{Setting, expand_path};
+use super::{Environment, Setting, SettingError, expand_path};
 
-pub struct Variables {
-    pub home: Option<PathBuf>,
-}
+pub struct Variables<'a>(pub &'a Environment);
 
-impl Variables {
-    pub fn of_process() -> Variables {
-        Variables { home: home::home_dir().filter(|home| !home.as_os_str().is_empty()) }
+impl Variables<'_> {
+    pub fn home(&self) -> Option<&Path> {
+        self.0.home.as_deref()
     }
 
     /// Empty means unset.
     pub fn text(&self, name: &str) -> Setting<Option<String>> {
-        match env::var(name) {
-            Ok(value) => Ok(Some(value.trim().to_owned()).filter(|value| !value.is_empty())),
-            Err(VarError::NotPresent) => Ok(None),
-            Err(VarError::NotUnicode(_)) => Err(invalid(name, "not valid Unicode", "text")),
-        }
+        let Some(value) = self.0.variables.get(OsStr::new(name)) else { return Ok(None) };
+        let text = value.to_str().ok_or_else(|| invalid(name, "not valid Unicode", "text"))?.trim();
+        Ok((!text.is_empty()).then(|| text.into()))
     }
 
     pub fn parsed<T>(
@@ -83,12 +79,10 @@ impl Variables {
             let takes = "a path written out in full (the client did not expand the ${...})";
             return Err(invalid(name, &format!("\"{text}\""), takes));
         }
-        Ok(expand_path(text, self.home.as_deref()))
+        Ok(expand_path(text, self.home()))
     }
 }
 
-fn invalid(name: &str, found: &str, takes: &str) -> String {
-    format!(
-        "{name} is {found}, but takes {takes}. Correct it in the client's settings and restart the server."
-    )
+fn invalid(name: &str, found: &str, takes: &str) -> SettingError {
+    SettingError::Invalid { name: name.into(), found: found.into(), takes: takes.into() }
 }

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::profile::Entry;
-use super::random::Random;
+use crate::model::random::Random;
 
 const DAY_MS: i64 = 86_400_000;
 /// Nobody keeps more than this in one folder without splitting it.

@@ -1,9 +1,8 @@
 //! `--demo`: a sample browser, state folder and workspace in a temporary folder.
 //! The tools then run their ordinary code on those files.
 
-mod mess;
-mod profile;
-pub mod random;
+pub mod mess;
+pub mod profile;
 
 use std::io;
 use std::path::PathBuf;
@@ -26,16 +25,14 @@ pub struct Demo {
 
 impl Demo {
     /// Creates the files, and points `config` at them and away from the user's.
-    pub fn start(config: &mut Config, now: Timestamp) -> Result<Demo, String> {
-        let folder =
-            tempfile::Builder::new().prefix("bookmarks-demo-").tempdir().map_err(unwritable)?;
+    pub fn start(config: &mut Config, now: Timestamp) -> Result<Demo, DemoError> {
+        let folder = tempfile::Builder::new().prefix("bookmarks-demo-").tempdir()?;
         let demo = Demo { folder, awaiting_import: None };
         let home = demo.folder.path();
         let entries = mess::generate(LINKS, now.0);
-        profile::write_bookmarks(&demo.profile(), &entries).map_err(unwritable)?;
-        profile::write_history(&demo.profile(), &entries)
-            .map_err(|error| unwritable(io::Error::other(error)))?;
-        std::fs::create_dir(home.join("workspace")).map_err(unwritable)?;
+        profile::write_bookmarks(&demo.profile(), &entries)?;
+        profile::write_history(&demo.profile(), &entries).map_err(io::Error::other)?;
+        std::fs::create_dir(home.join("workspace"))?;
         config.locations = Ok(Locations { home: Some(home.into()), ..Locations::default() });
         config.state_folder = Ok(home.join("state"));
         config.workspace = Some(Ok(home.join("workspace")));
@@ -44,7 +41,7 @@ impl Demo {
 
     /// Does what a person would: replaces the browser's bookmarks with the clean file's.
     /// False if no file is waiting.
-    pub fn follow_steps(&mut self) -> Result<bool, String> {
+    pub fn follow_steps(&mut self) -> Result<bool, DemoError> {
         let Some(path) = self.awaiting_import.take() else { return Ok(false) };
         let scans = Sources::default().scan(sources::discover_at(&Locations::default(), &path));
         let bookmarks = scans.iter().flat_map(|scan| scan.bookmarks());
@@ -55,8 +52,7 @@ impl Demo {
             added_ms: link.added_at.map(|at| at.0),
             visits: None,
         };
-        profile::write_bookmarks(&self.profile(), &bookmarks.map(entry).collect::<Vec<_>>())
-            .map_err(unwritable)?;
+        profile::write_bookmarks(&self.profile(), &bookmarks.map(entry).collect::<Vec<_>>())?;
         Ok(true)
     }
 
@@ -65,8 +61,13 @@ impl Demo {
     }
 }
 
-fn unwritable(error: io::Error) -> String {
-    format!(
-        "The demo cannot write to the temporary folder: {error}. Set TMPDIR (TEMP on Windows) to a writable one."
-    )
+#[derive(Debug, thiserror::Error)]
+pub enum DemoError {
+    #[error(
+        "The demo cannot write to the temporary folder: {0}. Set TMPDIR (TEMP on Windows) to a \
+         writable one."
+    )]
+    Unwritable(#[from] io::Error),
+    #[error("The demo reads none of your files. Start the server without --demo to import one.")]
+    ReadsNoFiles,
 }

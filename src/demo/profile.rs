@@ -1,4 +1,4 @@
-//! Writing a sample Chromium profile. Imports nothing of this crate, so the tests share it.
+//! Writing a sample Chromium profile.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};

@@ -36,9 +36,11 @@ pub struct Lock {
 }
 
 impl Lock {
+    /// Waits a bounded time, and then fails with `TimedOut`.
     pub fn acquire(path: &Path) -> io::Result<Lock> {
         let started = Instant::now();
-        let mut seen = (None, started);
+        let mut last_holder = None;
+        let mut held_since = started;
         loop {
             let holder = live_holder(path)?;
             if holder.is_none()
@@ -47,11 +49,15 @@ impl Lock {
                 clear_litter(path);
                 return Ok(lock);
             }
-            if holder != seen.0 {
-                seen = (holder, Instant::now());
+            if holder != last_holder {
+                last_holder = holder;
+                held_since = Instant::now();
             }
-            if seen.1.elapsed() > WAIT_FOR_ONE_HOLDER || started.elapsed() > WAIT_IN_ALL {
-                let who = seen.0.map_or("another process".into(), |h| format!("process {}", h.pid));
+            if held_since.elapsed() > WAIT_FOR_ONE_HOLDER || started.elapsed() > WAIT_IN_ALL {
+                let who = match last_holder {
+                    Some(holder) => format!("process {}", holder.pid),
+                    None => "another process".into(),
+                };
                 let cause = format!("{who} holds {}; try again in a moment", path.display());
                 return Err(io::Error::new(ErrorKind::TimedOut, cause));
             }

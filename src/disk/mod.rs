@@ -38,10 +38,26 @@ pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
 }
 
-/// Like `read`, where a file that does not exist is no error.
-pub fn read_if_present(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
+/// Why a JSON file that we also write could not be read.
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error(transparent)]
+    NotText(#[from] encoding::Doubt),
+    #[error(transparent)]
+    Json(#[from] serde_json::Error),
+}
+
+/// Hands the text of such a file to `parse`. `None` if the file does not exist.
+pub fn parse_if_present<T>(
+    path: &Path,
+    limit: u64,
+    parse: impl FnOnce(&str) -> T,
+) -> Result<Option<T>, ReadError> {
     match read(path, limit) {
+        Ok(bytes) => Ok(Some(parse(&encoding::exactly(&bytes)?))),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        other => other.map(Some),
+        Err(error) => Err(error.into()),
     }
 }

@@ -58,16 +58,24 @@ fn is_settled(modified: SystemTime) -> bool {
 
 /// Whether two handles or paths lead to one file.
 pub fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
-    identity(a).0 == identity(b).0 && a.modified().ok() == b.modified().ok()
+    identity(a).file == identity(b).file && a.modified().ok() == b.modified().ok()
 }
 
-/// Which file it is, and a change time that no editor can set back.
-type Identity = ((u64, u64), (i64, i64));
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Identity {
+    /// The device and the inode.
+    file: (u64, u64),
+    /// A change time that no editor can set back, in seconds and nanoseconds.
+    changed: (i64, i64),
+}
 
 #[cfg(unix)]
 fn identity(metadata: &Metadata) -> Identity {
     use std::os::unix::fs::MetadataExt;
-    ((metadata.dev(), metadata.ino()), (metadata.ctime(), metadata.ctime_nsec()))
+    Identity {
+        file: (metadata.dev(), metadata.ino()),
+        changed: (metadata.ctime(), metadata.ctime_nsec()),
+    }
 }
 
 #[cfg(not(unix))]

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::entry::Entry;
+use crate::model::FolderPath;
 use crate::model::address::site;
-use crate::model::tree::is_in_folder;
 
 struct Category {
     name: &'static str,
@@ -125,7 +125,7 @@ pub fn organize(entry: &mut Entry) {
     let folder = entry.folder.as_deref().unwrap_or_default();
     if folder.is_empty() {
         entry.folder = Some(top);
-    } else if !is_in_folder(folder, &top) {
+    } else if !FolderPath::split(folder).is_within(&FolderPath::split(&top)) {
         entry.folder = Some(format!("{top}/{folder}"));
     }
 }

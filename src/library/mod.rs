@@ -1,7 +1,6 @@
-//! Searching, deduplicating, filing and graphing bookmarks. Pure, and unaware of the lifecycle.
+//! Deduplicating, filing and graphing bookmarks. Pure, and unaware of the lifecycle.
 
 pub mod categories;
 pub mod dedupe;
 pub mod entry;
 pub mod graph;
-pub mod search;

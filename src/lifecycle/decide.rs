@@ -2,7 +2,7 @@
 
 use super::item::EventDetail;
 use super::{
-    Actor, Batch, BatchId, By, Event, Layer, Move, Objection, Outcome, Position, Refusal, State,
+    Actor, Batch, BatchId, By, Event, Layer, Move, Outcome, Position, Refusal, RefusalReason, State,
 };
 use crate::model::text::short_hash;
 use crate::model::{Text, Timestamp, named_enum};
@@ -46,6 +46,7 @@ pub(super) struct Step {
 }
 
 impl Call {
+    /// The assistant may decide on its own only with auto-decide.
     pub fn is_authorized(&self) -> bool {
         self.claim != Some(Actor::Ai) || self.auto_decide
     }
@@ -63,7 +64,7 @@ impl Call {
             BatchId(format!("b{revision}-{}", short_hash(self.at.to_string(), 4)).into());
         let apply_one = |entry| -> Result<Move, Refusal> {
             if !self.is_authorized() {
-                return Err(Refusal { why: Objection::AiNotAuthorized, item: None });
+                return Err(Refusal { why: RefusalReason::AiNotAuthorized, item: None });
             }
             let Step { item, to, undoes } = rule(state, entry)?;
             let (note, batch) = (self.note.clone(), Some(batch_id.clone()));
@@ -81,6 +82,7 @@ impl Call {
     }
 }
 
+/// Decides pending items. A watched one can only be kept.
 pub fn decide(state: &mut State, call: &Call, ids: &[String], action: Action) -> Applied {
     call.apply(state, ids, |state, id| {
         let item = state.find(id).ok_or(Refusal::NOT_FOUND)?;
@@ -88,8 +90,8 @@ pub fn decide(state: &mut State, call: &Call, ids: &[String], action: Action) ->
             (Layer::Pending, _) | (Layer::Watching, Action::Keep) => {
                 Ok(Step { item, to: action.layer(), undoes: None })
             }
-            (Layer::Watching, _) => Err(Refusal::of(item, Objection::ActionNotAllowed)),
-            _ => Err(Refusal::of(item, Objection::NotDecidable)),
+            (Layer::Watching, _) => Err(Refusal::of(item, RefusalReason::ActionNotAllowed)),
+            _ => Err(Refusal::of(item, RefusalReason::NotDecidable)),
         }
     })
 }
@@ -101,18 +103,21 @@ pub fn can_sweep(state: &State, item: Position, action: Action) -> bool {
 }
 
 pub fn decide_all(state: &mut State, call: &Call, items: &[Position], action: Action) -> Applied {
-    call.apply(state, items, |state, &item| match can_sweep(state, item, action) {
-        true => Ok(Step { item, to: action.layer(), undoes: None }),
-        false => Err(Refusal::of(item, Objection::NotDecidable)),
+    call.apply(state, items, |state, &item| {
+        if !can_sweep(state, item, action) {
+            return Err(Refusal::of(item, RefusalReason::NotDecidable));
+        }
+        Ok(Step { item, to: action.layer(), undoes: None })
     })
 }
 
+/// Returns lapsed items to the queue, with a fresh clock.
 pub fn restore(state: &mut State, call: &Call, ids: &[String]) -> Applied {
     call.apply(state, ids, |state, id| {
         let item = state.find(id).ok_or(Refusal::NOT_FOUND)?;
         match state.item(item).layer {
             Layer::Lapsed => Ok(Step { item, to: Layer::Pending, undoes: None }),
-            _ => Err(Refusal::of(item, Objection::NotLapsed)),
+            _ => Err(Refusal::of(item, RefusalReason::NotLapsed)),
         }
     })
 }

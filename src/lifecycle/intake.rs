@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use super::item::Sighting;
+use super::item::ItemSource;
 use super::{By, Event, Item, ItemId, Layer, State};
 use crate::model::text::short_hash;
 use crate::model::time::earliest;
-use crate::model::{Bookmark, Scan, SourceId, Text, Timestamp};
+use crate::model::{Bookmark, FolderPath, Scan, SourceId, Timestamp};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -39,7 +39,7 @@ pub fn intake(
     drip: impl FnOnce(&mut State),
 ) -> Report {
     let finds = locate(state, scans);
-    let witnesses: Vec<_> =
+    let whole_sources: Vec<_> =
         scans.iter().filter(|scan| scan.proves_absence()).map(|scan| &scan.source.id).collect();
     let mut report = Report { scanned: finds.len(), ..Report::default() };
     let mut groups = finds.chunk_by(|a, b| a.position == b.position).peekable();
@@ -47,16 +47,18 @@ pub fn intake(
     for position in 0..state.items().len() {
         let finds = groups.next_if(|group| group[0].position == position).unwrap_or_default();
         let known = state.item(position);
-        let revised = reconcile(known.clone(), finds, &witnesses, now);
+        let revised = reconcile(known.clone(), finds, &whole_sources, now);
         if revised == *known {
             continue;
         }
-        let is_new = |new: &Sighting| known.sources.iter().all(|old| old.source != new.source);
-        *match (known.source_gone, revised.source_gone) {
-            (false, true) => &mut report.source_gone_marked,
-            (false, false) if revised.sources.iter().any(is_new) => &mut report.merged,
-            _ => &mut report.reconciled,
-        } += 1;
+        let is_new = |new: &ItemSource| known.sources.iter().all(|old| old.source != new.source);
+        if revised.source_gone && !known.source_gone {
+            report.source_gone_marked += 1;
+        } else if !known.source_gone && revised.sources.iter().any(is_new) {
+            report.merged += 1;
+        } else {
+            report.reconciled += 1;
+        }
         state.revise(position, revised);
     }
 
@@ -114,33 +116,32 @@ fn blank(state: &State, bookmark: &Bookmark, now: Timestamp) -> Item {
     }
 }
 
-/// The item as these finds leave it. `witnesses` were read whole, so what they lack has left.
-fn reconcile(mut item: Item, finds: &[Find], witnesses: &[&SourceId], now: Timestamp) -> Item {
-    let is_found = |sighting: &Sighting| finds.iter().any(|find| *find.source == sighting.source);
-    let has_left =
-        |sighting: &Sighting| !is_found(sighting) && witnesses.contains(&&sighting.source);
+/// The item as these finds leave it. `whole_sources` were read whole, so what they lack has left.
+fn reconcile(mut item: Item, finds: &[Find], whole_sources: &[&SourceId], now: Timestamp) -> Item {
+    let is_found = |entry: &ItemSource| finds.iter().any(|find| *find.source == entry.source);
+    let has_left = |entry: &ItemSource| !is_found(entry) && whole_sources.contains(&&entry.source);
     if finds.is_empty() && !item.sources.iter().any(has_left) {
         return item;
     }
     // The item's folder may change below, so each source spells out its own meanwhile.
     let spelt: Vec<_> = item.sources.iter().map(|s| item.folders_in(s).into()).collect();
-    item.sources.iter_mut().zip(spelt).for_each(|(sighting, folders)| sighting.folders = folders);
+    item.sources.iter_mut().zip(spelt).for_each(|(entry, folders)| entry.folders = folders);
 
     if finds.is_empty() && item.sources.iter().all(has_left) {
         item.sources.drain(..item.sources.len() - 1);
         item.source_gone = true;
     } else {
         let was_gone = std::mem::take(&mut item.source_gone);
-        item.sources.retain(|sighting| is_found(sighting) || !(was_gone || has_left(sighting)));
+        item.sources.retain(|entry| is_found(entry) || !(was_gone || has_left(entry)));
     }
     for in_source in finds.chunk_by(|a, b| a.source == b.source) {
         sight(&mut item, in_source, now);
     }
     describe(&mut item, finds);
 
-    for sighting in &mut item.sources {
-        if *sighting.folders == *std::slice::from_ref(&item.folder) {
-            sighting.folders = Box::default();
+    for entry in &mut item.sources {
+        if *entry.folders == *std::slice::from_ref(&item.folder) {
+            entry.folders = Box::default();
         }
     }
     item
@@ -148,7 +149,7 @@ fn reconcile(mut item: Item, finds: &[Find], witnesses: &[&SourceId], now: Times
 
 /// Records one source's finds. `lastSeenAt` moves only with news, so a rescan writes nothing.
 fn sight(item: &mut Item, finds: &[Find], now: Timestamp) {
-    let mut folders: Vec<Option<Text>> = Vec::with_capacity(1);
+    let mut folders: Vec<Option<FolderPath>> = Vec::with_capacity(1);
     for find in finds {
         if !folders.contains(&find.bookmark.folder) {
             folders.push(find.bookmark.folder.clone());
@@ -157,12 +158,12 @@ fn sight(item: &mut Item, finds: &[Find], now: Timestamp) {
     }
     let (source, folders) = (finds[0].source, folders.into_boxed_slice());
     let last_seen_at = Some(now);
-    match item.sources.iter_mut().find(|sighting| sighting.source == *source) {
+    match item.sources.iter_mut().find(|entry| entry.source == *source) {
         Some(known) if known.folders == folders => {}
         Some(known) => (known.folders, known.last_seen_at) = (folders, last_seen_at),
         None => {
             let source = source.clone();
-            item.sources.push(Sighting { source, last_seen_at, folders, unknown: None });
+            item.sources.push(ItemSource { source, last_seen_at, folders, unknown: None });
         }
     }
 }
@@ -170,11 +171,11 @@ fn sight(item: &mut Item, finds: &[Find], now: Timestamp) {
 /// Title and folder follow one source, the first that is a browser, so that sources which
 /// disagree cannot take turns. The others only fill gaps.
 fn describe(item: &mut Item, finds: &[Find]) {
-    let browser = item.sources.iter().find(|sighting| !sighting.source.is_imported_file());
+    let browser = item.sources.iter().find(|entry| !entry.source.is_imported_file());
     let Some(leader) = browser.or(item.sources.first()) else { return };
 
     let filed = std::iter::once(leader).chain(&item.sources);
-    item.folder = filed.flat_map(|sighting| sighting.folders.iter().flatten()).next().cloned();
+    item.folder = filed.flat_map(|entry| entry.folders.iter().flatten()).next().cloned();
 
     let mut titled = finds.iter().filter(|find| {
         let title = &find.bookmark.link.title;

@@ -5,7 +5,7 @@ use std::borrow::Borrow;
 use serde::Serialize;
 
 use super::BatchId;
-use crate::model::{SourceId, Text, Timestamp, named_enum};
+use crate::model::{FolderPath, SourceId, Text, Timestamp, named_enum};
 
 named_enum! {
     Layer {
@@ -77,8 +77,8 @@ pub struct Item {
     pub id: ItemId,
     pub url: Text,
     pub title: Text,
-    pub folder: Option<Text>,
-    pub sources: Vec<Sighting>,
+    pub folder: Option<FolderPath>,
+    pub sources: Vec<ItemSource>,
     pub added_at: Option<Timestamp>,
     pub layer: Layer,
     pub entered_at: Timestamp,
@@ -90,11 +90,11 @@ pub struct Item {
 
 /// An item's presence in one source.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Sighting {
+pub struct ItemSource {
     pub source: SourceId,
     pub last_seen_at: Option<Timestamp>,
     /// Where the source files it (`None`: in no folder). Empty if just in the item's `folder`.
-    pub folders: Box<[Option<Text>]>,
+    pub folders: Box<[Option<FolderPath>]>,
     pub unknown: UnknownFields,
 }
 
@@ -211,16 +211,16 @@ impl Item {
     }
 
     /// Where one of the item's sources files it.
-    pub fn folders_in<'a>(&'a self, sighting: &'a Sighting) -> &'a [Option<Text>] {
-        match &*sighting.folders {
+    pub fn folders_in<'a>(&'a self, entry: &'a ItemSource) -> &'a [Option<FolderPath>] {
+        match &*entry.folders {
             [] => std::slice::from_ref(&self.folder),
             folders => folders,
         }
     }
 
     /// Every place that the link lives in, perhaps with repeats.
-    pub fn places(&self) -> impl Iterator<Item = Option<&str>> {
-        let further = self.sources.iter().flat_map(|sighting| &sighting.folders);
-        std::iter::once(&self.folder).chain(further).map(Option::as_deref)
+    pub fn places(&self) -> impl Iterator<Item = Option<&FolderPath>> {
+        let further = self.sources.iter().flat_map(|entry| &entry.folders);
+        std::iter::once(&self.folder).chain(further).map(Option::as_ref)
     }
 }

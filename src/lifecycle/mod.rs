@@ -56,7 +56,7 @@ pub struct Move {
 
 named_enum! {
     /// Why one entry of a call was not applied.
-    Objection {
+    RefusalReason {
         NotFound = "not-found",
         NotDecidable = "not-decidable",
         ActionNotAllowed = "action-not-allowed-from-state",
@@ -69,14 +69,14 @@ named_enum! {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Refusal {
-    pub why: Objection,
+    pub why: RefusalReason,
     pub item: Option<Position>,
 }
 
 impl Refusal {
-    pub const NOT_FOUND: Refusal = Refusal { why: Objection::NotFound, item: None };
+    pub const NOT_FOUND: Refusal = Refusal { why: RefusalReason::NotFound, item: None };
 
-    pub fn of(item: Position, why: Objection) -> Refusal {
+    pub fn of(item: Position, why: RefusalReason) -> Refusal {
         Refusal { why, item: Some(item) }
     }
 }

@@ -22,14 +22,15 @@ impl NearCopies {
         for run in hashed.chunk_by(|a, b| a.0 == b.0).filter(|run| run.len() > 1) {
             let mut keyed: Vec<_> = run.iter().map(|&(_, at)| (key(at), at)).collect();
             keyed.sort_unstable();
-            let copies = keyed.chunk_by(|a, b| a.0 == b.0).filter(|copies| copies.len() > 1);
-            groups
-                .extend(copies.map(|copies| copies.iter().map(|copy| copy.1).collect::<Vec<_>>()));
+            for copies in keyed.chunk_by(|a, b| a.0 == b.0).filter(|copies| copies.len() > 1) {
+                groups.push(copies.iter().map(|(_, position)| *position).collect::<Vec<_>>());
+            }
         }
-        let members = |(index, group): (usize, &Vec<Position>)| {
-            group.clone().into_iter().map(move |position| (position, index))
-        };
-        NearCopies { group_of: groups.iter().enumerate().flat_map(members).collect(), groups }
+        let mut group_of = HashMap::new();
+        for (index, group) in groups.iter().enumerate() {
+            group_of.extend(group.iter().map(|position| (*position, index)));
+        }
+        NearCopies { groups, group_of }
     }
 
     /// Every group of two or more, in no particular order.

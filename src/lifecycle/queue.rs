@@ -28,7 +28,12 @@ pub fn holds_words(item: &Item, words: &[String], scratch: &mut String) -> bool 
     scratch.clear();
     fold_url_into(scratch, &item.url);
     let title = Some(&*item.title).filter(|title| *title != &*item.url);
-    for field in item.places().chain([title, item.note.as_deref()]).flatten() {
+    for field in item
+        .places()
+        .map(|place| place.map(|path| &**path))
+        .chain([title, item.note.as_deref()])
+        .flatten()
+    {
         scratch.push('\n');
         fold_into(scratch, field);
     }

@@ -8,7 +8,7 @@ use super::expiry::expire;
 use super::intake::{Report, intake};
 use super::undo::{Filter, Target, undo};
 use super::{Item, Layer, Move, Policy, State};
-use crate::demo::random::Random;
+use crate::model::random::Random;
 use crate::model::{
     DAY_MS, Folder, HOUR_MS, Link, Node, Now, Reading, Scan, Source, SourceId, SourceKind,
     Timestamp, Tree,

@@ -6,10 +6,10 @@ use super::queue::decided_today;
 use super::scenario::*;
 use super::undo::{Filter, Target};
 use super::*;
-use crate::demo::random::Random;
+use crate::model::random::Random;
 use crate::model::{DAY_MS, Failure, HOUR_MS, Link, Node, Reason, Scan};
 
-fn objection(applied: decide::Applied) -> Option<Objection> {
+fn objection(applied: decide::Applied) -> Option<RefusalReason> {
     applied.outcomes[0].err().map(|refusal| refusal.why)
 }
 
@@ -55,13 +55,16 @@ fn the_drip_goes_by_calendar_day_and_never_catches_up() {
 #[test]
 fn each_layer_allows_only_its_own_moves() {
     let mut story = Scenario::with([link("a")]);
-    assert_eq!(objection(story.decide("a", Action::Keep, None)), Some(Objection::NotDecidable));
-    assert_eq!(objection(story.undo_event("a", 0, false)), Some(Objection::NothingToUndo));
+    assert_eq!(objection(story.decide("a", Action::Keep, None)), Some(RefusalReason::NotDecidable));
+    assert_eq!(objection(story.undo_event("a", 0, false)), Some(RefusalReason::NothingToUndo));
     story.drip();
-    assert_eq!(objection(story.restore("a")), Some(Objection::NotLapsed));
+    assert_eq!(objection(story.restore("a")), Some(RefusalReason::NotLapsed));
     story.decide("a", Action::Watch, None);
-    assert_eq!(objection(story.decide("a", Action::Drop, None)), Some(Objection::ActionNotAllowed));
-    assert_eq!(objection(story.undo_event("a", 1, false)), Some(Objection::NotLatestEvent));
+    assert_eq!(
+        objection(story.decide("a", Action::Drop, None)),
+        Some(RefusalReason::ActionNotAllowed)
+    );
+    assert_eq!(objection(story.undo_event("a", 1, false)), Some(RefusalReason::NotLatestEvent));
     assert_eq!(objection(story.decide("a", Action::Keep, None)), None);
 }
 
@@ -72,7 +75,7 @@ fn an_assistant_decides_only_with_auto_decide() {
         ([story.item("a").id.0.to_string()], Call { claim: Some(Actor::Ai), ..story.call(None) });
     assert_eq!(
         objection(decide(&mut story.state, &call, &ids, Action::Drop)),
-        Some(Objection::AiNotAuthorized)
+        Some(RefusalReason::AiNotAuthorized)
     );
     assert_eq!(
         objection(decide(

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::decide::{Applied, Call, Step};
-use super::{Event, Item, Objection, Position, Refusal, State};
+use super::{Event, Item, Position, Refusal, RefusalReason, State};
 
 pub enum Target {
     Events(Vec<String>),
@@ -44,9 +44,10 @@ pub fn undo(
         let stands_last = matches!(target, Target::Batch(_))
             && item.standing_events().next().is_some_and(|(standing, _)| standing == index);
         if !(force || index == item.latest_index() || stands_last) {
-            return Err(Refusal::of(position, Objection::NotLatestEvent));
+            return Err(Refusal::of(position, RefusalReason::NotLatestEvent));
         }
-        let before = index.checked_sub(1).ok_or(Refusal::of(position, Objection::NothingToUndo))?;
+        let before =
+            index.checked_sub(1).ok_or(Refusal::of(position, RefusalReason::NothingToUndo))?;
         Ok(Step { item: position, to: item.history[before].layer, undoes: Some(index) })
     });
     (events, applied)

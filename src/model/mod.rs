@@ -2,12 +2,15 @@
 //! and touches no file, clock or variable.
 
 pub mod address;
+mod folder_path;
 pub mod json_size;
+pub mod random;
 pub mod source;
 pub mod text;
 pub mod time;
 pub mod tree;
 
+pub use folder_path::FolderPath;
 pub use source::{
     Failure, Locations, Reading, Reason, Scan, Source, SourceId, SourceKind, Use, Visit,
 };

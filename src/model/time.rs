@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use chrono::{DateTime, Datelike, NaiveDate, SecondsFormat, Timelike, Utc};
+use chrono::{DateTime, Datelike, NaiveDate, SecondsFormat, Utc};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 pub const HOUR_MS: i64 = 3_600_000;
@@ -11,10 +11,6 @@ pub const DAY_MS: i64 = 24 * HOUR_MS;
 const YEAR_3000_MS: i64 = 32_503_680_000_000;
 const FROM_1601_TO_1970_MS: i64 = 11_644_473_600_000;
 const FROM_1970_TO_2001_SECONDS: f64 = 978_307_200.0;
-const LAYOUT: [u8; 24] = *b"0000-00-00T00:00:00.000Z";
-/// Where year, month, day, hour, minute, second and millisecond stand in `LAYOUT`.
-const FIELDS: [(usize, usize); 7] =
-    [(0, 4), (5, 7), (8, 10), (11, 13), (14, 16), (17, 19), (20, 23)];
 
 /// Milliseconds since 1970 UTC.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -52,26 +48,8 @@ impl Timestamp {
 
     /// Reads RFC 3339.
     pub fn parse(text: &str) -> Option<Self> {
-        Self::parse_own_layout(text.as_bytes())
-            .or_else(|| Some(Self(text.parse::<DateTime<Utc>>().ok()?.timestamp_millis())))
-    }
-
-    /// The state file holds several times per item, so their usual layout gets a short path.
-    fn parse_own_layout(bytes: &[u8]) -> Option<Self> {
-        let bytes: &[u8; 24] = bytes.try_into().ok()?;
-        let fits = |(byte, slot): (&u8, u8)| match slot {
-            b'0' => byte.is_ascii_digit(),
-            punctuation => *byte == punctuation,
-        };
-        if !bytes.iter().zip(LAYOUT).all(fits) {
-            return None;
-        }
-        let [year, month, day, hour, minute, second, milli] = FIELDS.map(|(from, to)| {
-            bytes[from..to].iter().fold(0, |sum, digit| sum * 10 + u32::from(digit - b'0'))
-        });
-        let date = NaiveDate::from_ymd_opt(year as i32, month, day)?;
-        let time = date.and_hms_milli_opt(hour, minute, second, milli)?;
-        Some(Self(time.and_utc().timestamp_millis()))
+        let strict = DateTime::parse_from_rfc3339(text);
+        Some(Self(strict.or_else(|_| text.parse()).ok()?.timestamp_millis()))
     }
 
     pub fn plus(self, ms: i64) -> Self {
@@ -91,23 +69,9 @@ impl Timestamp {
         self.utc().date_naive().to_string()
     }
 
-    /// Hands its text to `write`, with no allocation.
-    pub fn spell<R>(self, write: impl FnOnce(&str) -> R) -> R {
-        let time = self.utc().naive_utc();
-        let Ok(year @ 0..=9999) = u32::try_from(time.year()) else {
-            return write(&self.utc().to_rfc3339_opts(SecondsFormat::Millis, true));
-        };
-        let milli = time.nanosecond() / 1_000_000;
-        let values =
-            [year, time.month(), time.day(), time.hour(), time.minute(), time.second(), milli];
-        let mut bytes = LAYOUT;
-        for ((from, to), mut value) in FIELDS.into_iter().zip(values) {
-            for digit in bytes[from..to].iter_mut().rev() {
-                *digit = b'0' + (value % 10) as u8;
-                value /= 10;
-            }
-        }
-        write(str::from_utf8(&bytes).expect("the layout and its digits are ASCII"))
+    /// `2026-01-05T09:00:00.000Z`.
+    fn spelt(self) -> String {
+        self.utc().to_rfc3339_opts(SecondsFormat::Millis, true)
     }
 }
 
@@ -120,13 +84,13 @@ pub fn earliest(known: Option<Timestamp>, found: Option<Timestamp>) -> Option<Ti
 
 impl fmt::Display for Timestamp {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        self.spell(|text| out.write_str(text))
+        out.write_str(&self.spelt())
     }
 }
 
 impl Serialize for Timestamp {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        self.spell(|text| out.serialize_str(text))
+        out.serialize_str(&self.spelt())
     }
 }
 
@@ -152,16 +116,6 @@ impl<'de> Deserialize<'de> for Timestamp {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn the_short_paths_agree_with_chrono() {
-        for ms in (-70_000_000_000_000..300_000_000_000_000).step_by(99_999_999_977) {
-            let time = Timestamp(ms);
-            let spelt = time.utc().to_rfc3339_opts(SecondsFormat::Millis, true);
-            assert_eq!(time.to_string(), spelt);
-            assert_eq!(Timestamp::parse(&spelt), Some(time));
-        }
-    }
 
     #[test]
     fn impossible_days_are_refused_and_offsets_applied() {

@@ -1,6 +1,6 @@
 //! A source's bookmarks as the browser holds them, and the flat list made from that.
 
-use super::{Text, Timestamp};
+use super::{FolderPath, Text, Timestamp};
 
 /// Folders nested deeper than this are refused, which bounds every recursion over a tree.
 pub const MAX_DEPTH: usize = 200;
@@ -63,11 +63,11 @@ pub struct Link {
     pub added_at: Option<Timestamp>,
     pub last_used_at: Option<Timestamp>,
     /// Boxed, because most links have none.
-    pub marks: Option<Box<Marks>>,
+    pub metadata: Option<Box<Metadata>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Marks {
+pub struct Metadata {
     pub tags: Vec<Text>,
     pub keyword: Option<Text>,
     /// The form data that a keyword search sends.
@@ -75,15 +75,15 @@ pub struct Marks {
     pub guid: Option<Text>,
 }
 
-impl Marks {
-    pub fn boxed(self) -> Option<Box<Marks>> {
-        (self != Marks::default()).then(|| Box::new(self))
+impl Metadata {
+    pub fn boxed(self) -> Option<Box<Metadata>> {
+        (self != Metadata::default()).then(|| Box::new(self))
     }
 }
 
 impl Link {
     pub fn tags(&self) -> &[Text] {
-        self.marks.as_ref().map_or(&[], |marks| &marks.tags)
+        self.metadata.as_ref().map_or(&[], |metadata| &metadata.tags)
     }
 
     /// Firefox's saved searches stay in the tree, to be written back, but are no bookmarks.
@@ -96,13 +96,19 @@ impl Link {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bookmark {
     pub link: Link,
-    pub folder: Option<Text>,
+    pub folder: Option<FolderPath>,
     pub on_toolbar: bool,
 }
 
 impl Folder {
     pub fn named(title: &str, children: Vec<Node>) -> Folder {
         Folder { title: title.into(), children, ..Folder::default() }
+    }
+}
+
+impl From<Link> for Node {
+    fn from(link: Link) -> Node {
+        Node::Link(link)
     }
 }
 
@@ -125,22 +131,14 @@ impl Tree {
     }
 }
 
-/// Whether `path` is `folder` or lies below it, by whole segments.
-pub fn is_in_folder(path: &str, folder: &str) -> bool {
-    path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-}
-
-fn flatten(nodes: &[Node], path: Option<&Text>, on_toolbar: bool, found: &mut Vec<Bookmark>) {
+fn flatten(nodes: &[Node], path: Option<&FolderPath>, on_toolbar: bool, found: &mut Vec<Bookmark>) {
     for node in nodes {
         match node {
             Node::Link(link) if link.is_bookmark() => {
                 found.push(Bookmark { link: link.clone(), folder: path.cloned(), on_toolbar });
             }
             Node::Folder(folder) => {
-                let path = match path {
-                    Some(parent) => format!("{parent}/{}", folder.title).into(),
-                    None => folder.title.clone(),
-                };
+                let path = FolderPath::child(path, &folder.title);
                 flatten(&folder.children, Some(&path), folder.role == Some(Role::Toolbar), found);
             }
             Node::Link(_) | Node::Separator => {}

@@ -39,10 +39,17 @@ pub fn offered(config: &Config) -> impl Iterator<Item = &'static Prompt> {
     PROMPTS.iter().filter(|prompt| config.offers(prompt.set))
 }
 
-pub fn find(config: &Config, name: &str) -> Result<&'static Prompt, String> {
-    offered(config).find(|prompt| prompt.name == name).ok_or_else(|| {
-        let names: Vec<_> = offered(config).map(|prompt| prompt.name).collect();
-        format!("Unknown prompt \"{}\". The prompts are: {}.", cut(name, 100), names.join(", "))
+#[derive(Debug, thiserror::Error)]
+#[error("Unknown prompt \"{}\". The prompts are: {}.", cut(name, 100), offered.join(", "))]
+pub struct UnknownPrompt {
+    name: String,
+    offered: Vec<&'static str>,
+}
+
+pub fn find(config: &Config, name: &str) -> Result<&'static Prompt, UnknownPrompt> {
+    offered(config).find(|prompt| prompt.name == name).ok_or_else(|| UnknownPrompt {
+        name: name.into(),
+        offered: offered(config).map(|prompt| prompt.name).collect(),
     })
 }
 

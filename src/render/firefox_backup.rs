@@ -77,15 +77,15 @@ fn record(node: &Node) -> Record<'_> {
             ..container(&folder.title, folder.added_at, records(&folder.children))
         },
         Node::Link(link) => {
-            let marks = link.marks.as_deref();
+            let metadata = link.metadata.as_deref();
             Record {
-                guid: marks.and_then(|marks| marks.guid.as_deref()),
+                guid: metadata.and_then(|metadata| metadata.guid.as_deref()),
                 type_code: 1,
                 r#type: "text/x-moz-place",
                 uri: Some(&link.url),
                 tags: link.tags().join(","),
-                keyword: marks.and_then(|marks| marks.keyword.as_deref()),
-                post_data: marks.and_then(|marks| marks.post_data.as_deref()),
+                keyword: metadata.and_then(|metadata| metadata.keyword.as_deref()),
+                post_data: metadata.and_then(|metadata| metadata.post_data.as_deref()),
                 ..dated(&link.title, link.added_at)
             }
         }

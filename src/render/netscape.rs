@@ -66,12 +66,12 @@ fn heading(out: &mut impl Write, folder: &Folder) -> io::Result<()> {
 fn link(out: &mut impl Write, link: &Link) -> io::Result<()> {
     write!(out, "<DT><A HREF=\"{}\"", html(&link.url))?;
     date(out, link.added_at)?;
-    if let Some(marks) = &link.marks {
-        let tags = Some(marks.tags.join(",")).filter(|tags| !tags.is_empty());
+    if let Some(metadata) = &link.metadata {
+        let tags = Some(metadata.tags.join(",")).filter(|tags| !tags.is_empty());
         let optional = [
             ("TAGS", tags.as_deref()),
-            ("SHORTCUTURL", marks.keyword.as_deref()),
-            ("POST_DATA", marks.post_data.as_deref()),
+            ("SHORTCUTURL", metadata.keyword.as_deref()),
+            ("POST_DATA", metadata.post_data.as_deref()),
         ];
         for (name, value) in optional.into_iter().filter_map(|(name, value)| Some((name, value?))) {
             write!(out, " {name}=\"{}\"", html(value))?;

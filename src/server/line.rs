@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, Read};
 
-use super::message::Fault;
+use super::message::RpcError;
 use crate::model::json_size::{TOO_MANY_VALUES, has_too_many_values};
 
 const MAX_LINE_BYTES: usize = 64 << 20;
@@ -10,7 +10,7 @@ const MAX_LINE_BYTES: usize = 64 << 20;
 pub enum Line {
     Text(String),
     Blank,
-    Refused(Fault),
+    Refused(RpcError),
 }
 
 /// `None` at the end of the input.
@@ -32,10 +32,10 @@ pub fn next(input: &mut impl BufRead) -> io::Result<Option<Line>> {
     Ok(Some(match String::from_utf8(bytes) {
         Ok(text) if text.trim_ascii().is_empty() => Line::Blank,
         Ok(text) => Line::Text(text),
-        Err(_) => Line::Refused(Fault::parse("the line is not valid UTF-8")),
+        Err(_) => Line::Refused(RpcError::parse("the line is not valid UTF-8")),
     }))
 }
 
 fn too_large(how: &str) -> Line {
-    Line::Refused(Fault::invalid_request(&format!("the line {how}; send less in one call")))
+    Line::Refused(RpcError::invalid_request(&format!("the line {how}; send less in one call")))
 }

@@ -1,10 +1,8 @@
 //! JSON-RPC 2.0 messages. What has no id cannot be answered, and a response holds
 //! one `Result`, so the types leave no room for a wrong message.
 
-use std::collections::BTreeMap;
-
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -12,116 +10,165 @@ use serde_json::value::RawValue;
 #[derive(Clone, Copy, Serialize)]
 pub struct Id<'a>(&'a RawValue);
 
-/// An object's members, each unparsed until it is asked for. `null` counts as absent.
-#[derive(Default)]
-pub struct Members<'a>(BTreeMap<String, &'a RawValue>);
+/// A member of a message, unparsed, so that a wrong type gets an answer of its own.
+#[derive(Clone, Copy, Default)]
+pub struct Member<'a>(Option<&'a RawValue>);
 
-impl<'a> Members<'a> {
-    /// `None` if it is no object.
-    pub fn of(raw: &'a RawValue) -> Option<Members<'a>> {
-        serde_json::from_str(raw.get()).ok().map(Members)
+impl<'de: 'a, 'a> Deserialize<'de> for Member<'a> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        <&RawValue>::deserialize(input).map(|raw| Member(Some(raw)))
+    }
+}
+
+impl<'a> Member<'a> {
+    /// True for `null` too.
+    pub fn is_present(self) -> bool {
+        self.0.is_some()
     }
 
-    pub fn raw(&self, key: &str) -> Option<&'a RawValue> {
-        self.0.get(key).copied().filter(|raw| raw.get() != "null")
+    /// Its JSON text, unless it is absent or `null`.
+    pub fn json(self) -> Option<&'a str> {
+        self.0.map(RawValue::get).filter(|json| *json != "null")
     }
 
     /// `None` also if it has another type.
-    pub fn get<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
-        serde_json::from_str(self.raw(key)?.get()).ok()
+    pub fn parse<T: DeserializeOwned>(self) -> Option<T> {
+        serde_json::from_str(self.json()?).ok()
     }
 
-    pub fn has(&self, key: &str) -> bool {
-        self.0.contains_key(key)
+    /// `None` unless it is an object; serde would take a list for a struct too.
+    pub fn object<T: Deserialize<'a>>(self) -> Option<T> {
+        serde_json::from_str(self.json().filter(|json| json.starts_with('{'))?).ok()
     }
+
+    fn id(self) -> Option<Id<'a>> {
+        let json = self.json()?;
+        let is_integer = json.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
+        self.0.filter(|_| is_integer || json.starts_with('"')).map(Id)
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct Envelope<'a> {
+    jsonrpc: Member<'a>,
+    id: Member<'a>,
+    method: Member<'a>,
+    params: Member<'a>,
+    result: Member<'a>,
+    error: Member<'a>,
+}
+
+/// Every member of `params` that some method of ours reads.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+pub struct Params<'a> {
+    pub protocol_version: Member<'a>,
+    pub cursor: Member<'a>,
+    pub name: Member<'a>,
+    pub arguments: Member<'a>,
+    #[serde(rename = "_meta")]
+    pub meta: Member<'a>,
 }
 
 pub struct Request<'a> {
     pub id: Id<'a>,
     pub method: String,
-    pub params: Members<'a>,
+    pub params: Params<'a>,
 }
 
 pub enum Incoming<'a> {
     Request(Request<'a>),
     /// A notification, or a response to a request that we never sent.
     Unanswerable,
-    Invalid(Option<Id<'a>>, Fault),
+    Invalid(Option<Id<'a>>, RpcError),
 }
 
 impl Incoming<'_> {
     pub fn read(raw: &RawValue) -> Incoming<'_> {
-        let invalid = |id, why| Incoming::Invalid(id, Fault::invalid_request(why));
-        let Some(message) = Members::of(raw) else {
+        let invalid = |id, why| Incoming::Invalid(id, RpcError::invalid_request(why));
+        let Some(message) = Member(Some(raw)).object::<Envelope>() else {
             return invalid(None, "a message must be a JSON object");
         };
-        let method = message.get::<String>("method");
-        let is_response = !message.has("method") && (message.has("result") || message.has("error"));
-        if is_response || (method.is_some() && !message.has("id")) {
+        let method = message.method.parse::<String>();
+        let has_outcome = message.result.is_present() || message.error.is_present();
+        let is_response = has_outcome && !message.method.is_present();
+        let is_notification = method.is_some() && !message.id.is_present();
+        if is_response || is_notification {
             return Incoming::Unanswerable;
         }
-        let is_integer =
-            |text: &str| text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
-        let id = message
-            .raw("id")
-            .filter(|id| id.get().starts_with('"') || is_integer(id.get()))
-            .map(Id);
+        let id = message.id.id();
         let Some(method) = method else { return invalid(id, "method must be a string") };
         let Some(id) = id else { return invalid(None, "id must be a string or an integer") };
-        if message.get::<String>("jsonrpc").as_deref() != Some("2.0") {
+        if message.jsonrpc.parse::<String>().as_deref() != Some("2.0") {
             return invalid(Some(id), "jsonrpc must be \"2.0\"");
         }
-        match message.raw("params").map_or(Some(Members::default()), Members::of) {
+        let params = match message.params.json() {
+            Some(_) => message.params.object(),
+            None => Some(Params::default()),
+        };
+        match params {
             Some(params) => Incoming::Request(Request { id, method, params }),
-            None => Incoming::Invalid(Some(id), Fault::invalid_params("params must be an object")),
+            None => {
+                Incoming::Invalid(Some(id), RpcError::invalid_params("params must be an object"))
+            }
         }
     }
 }
 
 #[derive(Debug, Serialize)]
-pub struct Fault {
+pub struct RpcError {
     code: i32,
     message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     data: Option<Value>,
 }
 
-impl Fault {
-    fn new(code: i32, kind: &str, detail: &str) -> Fault {
-        Fault { code, message: format!("{kind}: {detail}"), data: None }
+impl RpcError {
+    fn new(code: i32, kind: &str, detail: &str) -> RpcError {
+        RpcError { code, message: format!("{kind}: {detail}"), data: None }
     }
 
-    pub fn parse(detail: &str) -> Fault {
-        Fault::new(-32700, "Parse error", detail)
+    pub fn parse(detail: &str) -> RpcError {
+        RpcError::new(-32700, "Parse error", detail)
     }
 
-    pub fn invalid_request(detail: &str) -> Fault {
-        Fault::new(-32600, "Invalid request", detail)
+    pub fn invalid_request(detail: &str) -> RpcError {
+        RpcError::new(-32600, "Invalid request", detail)
     }
 
-    pub fn no_such_method(method: &str) -> Fault {
-        Fault::new(-32601, "Method not found", method)
+    pub fn no_such_method(method: &str) -> RpcError {
+        RpcError::new(-32601, "Method not found", method)
     }
 
-    pub fn invalid_params(detail: &str) -> Fault {
-        Fault::new(-32602, "Invalid params", detail)
+    pub fn invalid_params(detail: &str) -> RpcError {
+        RpcError::new(-32602, "Invalid params", detail)
     }
 
-    pub fn internal(detail: &str) -> Fault {
-        Fault { data: Some(Value::Null), ..Fault::new(-32603, "Internal error", detail) }
+    pub fn internal(detail: &str) -> RpcError {
+        RpcError { data: Some(Value::Null), ..RpcError::new(-32603, "Internal error", detail) }
     }
 
-    pub fn unsupported_version(data: Value) -> Fault {
-        Fault { code: -32022, message: "Version not supported".into(), data: Some(data) }
+    pub fn unsupported_version(data: Value) -> RpcError {
+        RpcError { code: -32022, message: "Version not supported".into(), data: Some(data) }
     }
 }
 
+#[derive(Serialize)]
+#[serde(untagged)]
 pub enum Outgoing<'a> {
-    Response(Id<'a>, Result<Value, Fault>),
-    /// An error for a message whose id could not be read.
+    Success {
+        id: Id<'a>,
+        result: Value,
+    },
+    /// With no id, the error is for a message whose own could not be read.
+    Failure {
+        id: Option<Id<'a>>,
+        error: RpcError,
+    },
+    /// The same in the revisions that leave such an id out.
     Unaddressed {
-        fault: Fault,
-        has_null_id: bool,
+        error: RpcError,
     },
     Notification {
         method: &'static str,
@@ -129,29 +176,22 @@ pub enum Outgoing<'a> {
     },
 }
 
-impl Outgoing<'_> {
-    pub fn encode(&self) -> String {
-        fn json(value: &impl Serialize) -> String {
-            serde_json::to_string(value).expect("JSON values and strings always serialise")
+impl<'a> Outgoing<'a> {
+    pub fn response(id: Id<'a>, outcome: Result<Value, RpcError>) -> Outgoing<'a> {
+        match outcome {
+            Ok(result) => Outgoing::Success { id, result },
+            Err(error) => Outgoing::Failure { id: Some(id), error },
         }
-        let body = match self {
-            Outgoing::Response(id, Ok(result)) => {
-                format!(r#""id":{},"result":{}"#, json(id), json(result))
-            }
-            Outgoing::Response(id, Err(fault)) => {
-                format!(r#""id":{},"error":{}"#, json(id), json(fault))
-            }
-            Outgoing::Unaddressed { fault, has_null_id } => {
-                format!(
-                    r#"{}"error":{}"#,
-                    if *has_null_id { r#""id":null,"# } else { "" },
-                    json(fault)
-                )
-            }
-            Outgoing::Notification { method, params } => {
-                format!(r#""method":"{method}","params":{params}"#)
-            }
-        };
-        format!(r#"{{"jsonrpc":"2.0",{body}}}"#)
+    }
+
+    pub fn encode(&self) -> String {
+        #[derive(Serialize)]
+        struct Versioned<'a> {
+            jsonrpc: &'static str,
+            #[serde(flatten)]
+            message: &'a Outgoing<'a>,
+        }
+        serde_json::to_string(&Versioned { jsonrpc: "2.0", message: self })
+            .expect("JSON values and strings always serialise")
     }
 }

@@ -5,32 +5,39 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use super::message::{Fault, Id, Members, Outgoing, Request};
+use super::CallTool;
+use super::message::{Id, Outgoing, Params, Request, RpcError};
 use super::revision::Revision;
+use crate::call::error::ToolError;
+use crate::call::reply::Reply;
 use crate::model::text::cut;
 use crate::prompts;
-use crate::tools::{self, Context, Effect, Reply, Tool, ToolError};
+use crate::session::Session;
+use crate::tools::{self, Effect, Tool};
 
-pub struct Session<'a> {
-    context: &'a mut Context,
+pub struct Connection<'a> {
+    session: &'a mut Session,
+    call_tool: CallTool,
     /// What `initialize` agreed on.
     revision: Revision,
     /// The revision last spoken, which shapes an error that belongs to no request.
     latest: Revision,
 }
 
-impl Session<'_> {
-    pub fn new(context: &mut Context) -> Session<'_> {
-        Session { context, revision: Revision::Baseline, latest: Revision::Baseline }
+impl Connection<'_> {
+    pub fn new(session: &mut Session, call_tool: CallTool) -> Connection<'_> {
+        Connection { session, call_tool, revision: Revision::Baseline, latest: Revision::Baseline }
     }
 
-    pub fn refuse<'a>(&self, id: Option<Id<'a>>, fault: Fault) -> Outgoing<'a> {
-        match id {
-            Some(id) => Outgoing::Response(id, Err(fault)),
-            None => Outgoing::Unaddressed { fault, has_null_id: self.latest.sends_null_id() },
+    pub fn refuse<'a>(&self, id: Option<Id<'a>>, error: RpcError) -> Outgoing<'a> {
+        if id.is_some() || self.latest.sends_null_id() {
+            Outgoing::Failure { id, error }
+        } else {
+            Outgoing::Unaddressed { error }
         }
     }
 
+    /// A panic costs this request and the caches, never the process.
     pub fn handle<'a>(
         &mut self,
         Request { id, method, params }: Request<'a>,
@@ -41,11 +48,11 @@ impl Session<'_> {
         let revision = match (&*method, in_batch) {
             ("initialize", false) => {
                 self.revision =
-                    Revision::agreed(params.get::<String>("protocolVersion").as_deref());
+                    Revision::agreed(params.protocol_version.parse::<String>().as_deref());
                 Ok(self.revision)
             }
             ("initialize", true) => {
-                Err(Fault::invalid_request("initialize cannot be part of a batch"))
+                Err(RpcError::invalid_request("initialize cannot be part of a batch"))
             }
             _ => Revision::of_request(&method, &params).map(|own| own.unwrap_or(self.revision)),
         };
@@ -62,26 +69,30 @@ impl Session<'_> {
             let outcome =
                 panic::catch_unwind(AssertUnwindSafe(|| self.dispatch(revision, &method, &params)));
             let result = outcome.unwrap_or_else(|_| {
-                self.context.forget_caches();
-                Err(Fault::internal("the server hit a bug in this call; please report it"))
+                self.session.forget_caches();
+                Err(RpcError::internal("the server hit a bug in this call; please report it"))
             });
             Ok(revision.finish(&method, result?))
         });
         // Only a name of ours is logged: anything else in a request may be private.
         let tool = || {
-            params.get::<String>("name").and_then(|name| tools::find(&name)).map_or("-", |t| t.name)
+            params
+                .name
+                .parse::<String>()
+                .and_then(|name| tools::find(&name))
+                .map_or("-", |t| t.name)
         };
         log::debug!("method={method:?} tool={} duration={:.1?}", tool(), started.elapsed());
-        Outgoing::Response(id, result)
+        Outgoing::response(id, result)
     }
 
     fn dispatch(
         &mut self,
         revision: Revision,
         method: &str,
-        params: &Members,
-    ) -> Result<Value, Fault> {
-        let config = &self.context.config;
+        params: &Params,
+    ) -> Result<Value, RpcError> {
+        let config = &self.session.config;
         let capabilities = json!({"tools": {}, "prompts": {}});
         match method {
             "initialize" => Ok(json!({
@@ -97,16 +108,17 @@ impl Session<'_> {
             })),
             "ping" if !revision.is_stateless() => Ok(json!({})),
             "tools/list" | "prompts/list"
-                if params.raw("cursor").is_some_and(|c| c.get() != "\"\"") =>
+                if params.cursor.json().is_some_and(|cursor| cursor != "\"\"") =>
             {
-                Err(Fault::invalid_params("this list has one page, and takes no cursor"))
+                Err(RpcError::invalid_params("this list has one page, and takes no cursor"))
             }
-            "tools/list" => Ok(
-                json!({"tools": tools::offered(config).map(|t| describe(t, revision)).collect::<Value>()}),
-            ),
+            "tools/list" => {
+                let list = tools::offered(config).map(|tool| describe(tool, revision));
+                Ok(json!({"tools": list.collect::<Value>()}))
+            }
             "tools/call" => {
                 let (name, arguments) = name_and_arguments(params)?;
-                tool_result(tools::call(self.context, &name, arguments), revision)
+                tool_result((self.call_tool)(self.session, &name, arguments), revision)
             }
             "prompts/list" => {
                 let list = prompts::offered(config).map(|prompt| {
@@ -119,21 +131,22 @@ impl Session<'_> {
             }
             "prompts/get" => {
                 let (name, _) = name_and_arguments(params)?;
-                let prompt =
-                    prompts::find(config, &name).map_err(|why| Fault::invalid_params(&why))?;
+                let prompt = prompts::find(config, &name)
+                    .map_err(|why| RpcError::invalid_params(&why.to_string()))?;
                 let message = json!({"role": "user", "content": text_block(prompt.text(config))});
                 Ok(json!({"description": prompt.description, "messages": [message]}))
             }
-            _ => Err(Fault::no_such_method(method)),
+            _ => Err(RpcError::no_such_method(method)),
         }
     }
 }
 
-fn name_and_arguments<'a>(params: &Members<'a>) -> Result<(String, &'a str), Fault> {
-    let name = params.get("name").ok_or_else(|| Fault::invalid_params("name must be a string"))?;
-    match params.raw("arguments").map_or("{}", |raw| raw.get()) {
+fn name_and_arguments<'a>(params: &Params<'a>) -> Result<(String, &'a str), RpcError> {
+    let name =
+        params.name.parse().ok_or_else(|| RpcError::invalid_params("name must be a string"))?;
+    match params.arguments.json().unwrap_or("{}") {
         arguments if arguments.starts_with('{') => Ok((name, arguments)),
-        _ => Err(Fault::invalid_params("arguments must be an object")),
+        _ => Err(RpcError::invalid_params("arguments must be an object")),
     }
 }
 
@@ -149,7 +162,7 @@ fn describe(tool: &Tool, revision: Revision) -> Value {
     revision.annotated(entry, tool.title, hints)
 }
 
-fn tool_result(outcome: Result<Reply, ToolError>, revision: Revision) -> Result<Value, Fault> {
+fn tool_result(outcome: Result<Reply, ToolError>, revision: Revision) -> Result<Value, RpcError> {
     let error = match outcome {
         Ok(Reply { text, notice, is_structured }) => {
             let structured =
@@ -163,11 +176,15 @@ fn tool_result(outcome: Result<Reply, ToolError>, revision: Revision) -> Result<
         }
         Err(error) => error,
     };
-    let is_fault = !revision.reports_mistakes_as_results();
+    let is_protocol_error = !revision.reports_mistakes_as_results();
     match error {
-        ToolError::UnknownTool(_) => Err(Fault::invalid_params(&error.message())),
-        ToolError::BadArguments(_) if is_fault => Err(Fault::invalid_params(&error.message())),
-        ToolError::UnknownBrowser(_) if is_fault => Err(Fault::internal(&error.message())),
+        ToolError::UnknownTool { .. } => Err(RpcError::invalid_params(&error.message())),
+        ToolError::BadArguments(_) if is_protocol_error => {
+            Err(RpcError::invalid_params(&error.message()))
+        }
+        ToolError::UnknownBrowser(_) if is_protocol_error => {
+            Err(RpcError::internal(&error.message()))
+        }
         _ => Ok(json!({"content": [text_block(error.message())], "isError": true})),
     }
 }

@@ -6,29 +6,38 @@ mod message;
 mod methods;
 mod revision;
 
+#[cfg(test)]
+mod tests;
+
 use std::io::{self, BufRead, Write};
 
 use serde_json::value::RawValue;
 
-use crate::tools::Context;
+use crate::call::error::ToolError;
+use crate::call::reply::Reply;
+use crate::session::Session;
 use line::Line;
-use message::{Fault, Incoming, Outgoing};
-use methods::Session;
+use message::{Incoming, Outgoing, RpcError};
+use methods::Connection;
 
 const MAX_BATCH: usize = 1000;
 
+/// Runs a tool, given its name and the JSON text of its arguments.
+type CallTool = fn(&mut Session, &str, &str) -> Result<Reply, ToolError>;
+
 /// Serves until the input ends.
 pub fn serve(
-    context: &mut Context,
+    session: &mut Session,
+    call_tool: CallTool,
     mut input: impl BufRead,
     mut output: impl Write,
 ) -> io::Result<()> {
-    let mut session = Session::new(context);
+    let mut connection = Connection::new(session, call_tool);
     while let Some(line) = line::next(&mut input)? {
         let answer = match line {
             Line::Blank => None,
-            Line::Refused(fault) => Some(session.refuse(None, fault).encode()),
-            Line::Text(text) => answer_line(&mut session, text.trim_ascii_end()),
+            Line::Refused(error) => Some(connection.refuse(None, error).encode()),
+            Line::Text(text) => answer_line(&mut connection, text.trim_ascii_end()),
         };
         if let Some(mut answer) = answer {
             answer.push('\n');
@@ -39,31 +48,35 @@ pub fn serve(
     Ok(())
 }
 
-fn answer_line(session: &mut Session, text: &str) -> Option<String> {
+fn answer_line(connection: &mut Connection, text: &str) -> Option<String> {
     let batch = match serde_json::from_str::<&RawValue>(text) {
         Ok(single) if !single.get().starts_with('[') => {
-            return answer(session, single, false).map(|reply| reply.encode());
+            return answer(connection, single, false).map(|reply| reply.encode());
         }
         parsed => parsed.and_then(|list| serde_json::from_str::<Vec<&RawValue>>(list.get())),
     };
-    let fault = match batch {
-        Err(error) => Fault::parse(&error.to_string()),
+    let error = match batch {
+        Err(error) => RpcError::parse(&error.to_string()),
         Ok(batch) if batch.is_empty() || batch.len() > MAX_BATCH => {
-            Fault::invalid_request(&format!("a batch holds 1 to {MAX_BATCH} messages"))
+            RpcError::invalid_request(&format!("a batch holds 1 to {MAX_BATCH} messages"))
         }
         Ok(batch) => {
-            let replies = batch.into_iter().filter_map(|entry| answer(session, entry, true));
+            let replies = batch.into_iter().filter_map(|entry| answer(connection, entry, true));
             let replies: Vec<_> = replies.map(|reply| reply.encode()).collect();
             return (!replies.is_empty()).then(|| format!("[{}]", replies.join(",")));
         }
     };
-    Some(session.refuse(None, fault).encode())
+    Some(connection.refuse(None, error).encode())
 }
 
-fn answer<'a>(session: &mut Session, raw: &'a RawValue, in_batch: bool) -> Option<Outgoing<'a>> {
+fn answer<'a>(
+    connection: &mut Connection,
+    raw: &'a RawValue,
+    in_batch: bool,
+) -> Option<Outgoing<'a>> {
     match Incoming::read(raw) {
         Incoming::Unanswerable => None,
-        Incoming::Invalid(id, fault) => Some(session.refuse(id, fault)),
-        Incoming::Request(request) => Some(session.handle(request, in_batch)),
+        Incoming::Invalid(id, error) => Some(connection.refuse(id, error)),
+        Incoming::Request(request) => Some(connection.handle(request, in_batch)),
     }
 }

@@ -1,13 +1,24 @@
 //! All that differs between MCP revisions.
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::message::{Fault, Members};
+use super::message::{Member, Params, RpcError};
 use crate::model::named_enum;
 use crate::model::text::cut;
 
 const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
+
+/// What a stateless request says of itself.
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct Meta<'a> {
+    #[serde(rename = "io.modelcontextprotocol/protocolVersion")]
+    version: Member<'a>,
+    #[serde(rename = "io.modelcontextprotocol/clientCapabilities")]
+    capabilities: Member<'a>,
+}
 
 named_enum! {
     Revision {
@@ -27,24 +38,24 @@ impl Revision {
     }
 
     /// The revision that a request names for itself, if it is a stateless one.
-    pub fn of_request(method: &str, params: &Members) -> Result<Option<Revision>, Fault> {
-        let meta = params.raw("_meta").and_then(Members::of).unwrap_or_default();
+    pub fn of_request(method: &str, params: &Params) -> Result<Option<Revision>, RpcError> {
+        let meta: Meta = params.meta.object().unwrap_or_default();
         let is_discovery = method == "server/discover";
-        if !(is_discovery || meta.has(VERSION_KEY) || meta.has(CAPABILITIES_KEY)) {
+        if !(is_discovery || meta.version.is_present() || meta.capabilities.is_present()) {
             return Ok(None);
         }
         let lacks =
-            |key: &str, kind: &str| Fault::invalid_params(&format!("_meta needs {key}, {kind}"));
+            |key: &str, kind: &str| RpcError::invalid_params(&format!("_meta needs {key}, {kind}"));
         let requested: String =
-            meta.get(VERSION_KEY).ok_or_else(|| lacks(VERSION_KEY, "a string"))?;
+            meta.version.parse().ok_or_else(|| lacks(VERSION_KEY, "a string"))?;
         let revision = Revision::named(&requested).ok_or_else(|| {
             let supported = Revision::newest_first();
-            Fault::unsupported_version(
+            RpcError::unsupported_version(
                 json!({"requested": cut(&requested, 100), "supported": supported}),
             )
         })?;
-        meta.raw(CAPABILITIES_KEY)
-            .and_then(Members::of)
+        meta.capabilities
+            .object::<serde::de::IgnoredAny>()
             .ok_or_else(|| lacks(CAPABILITIES_KEY, "an object"))?;
         Ok(Some(if is_discovery { Revision::Stateless } else { revision }))
     }

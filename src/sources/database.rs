@@ -9,14 +9,11 @@ use std::path::{Path, PathBuf};
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, Row};
 
-use super::read::{in_file, unreadable};
+use super::failure::{in_file, unreadable};
 use crate::disk::{self, stamp::Stamp};
 use crate::model::{Failure, Reason, Text};
 
 const ATTEMPTS: usize = 4;
-/// Up to this size a copy takes a few milliseconds.
-#[cfg(unix)]
-const COPY_UP_TO_BYTES: u64 = 16 << 20;
 const COPY_NAME: &str = "copy.sqlite";
 
 /// The database, its write-ahead log and its journal.
@@ -45,24 +42,6 @@ pub fn query<T>(
         builder.prefix("bookmarks-lifecycle-").tempdir().map_err(|error| uncopied(database, &error))
     };
 
-    #[cfg(unix)]
-    if let before @ [main, _, journal] = &stamps()[..]
-        && main.size() > COPY_UP_TO_BYTES
-        && (journal.size() == 0 || !has_open_transaction(&files[2]))
-    {
-        let folder = private_folder()?;
-        let copy = folder.path().join(COPY_NAME);
-        copy_if_present(&files[1], &files_of(&copy)[1]).map_err(|e| uncopied(database, &e))?;
-        // What the log has gained since is merely missed; a change to the main file could tear.
-        if let Ok(result) = super::overlay::open(database, &copy)
-            .and_then(|open| read(&open))
-            .inspect_err(|error| log::debug!("no read in place: {:?}", error.sqlite_error()))
-            && before[0].looks_like(&Stamp::of(database))
-        {
-            return Ok(result);
-        }
-    }
-
     let mut attempt = 0;
     loop {
         attempt += 1;
@@ -87,15 +66,6 @@ pub fn query<T>(
             in_file(database, Failure::new(Reason::Corrupt, cause))
         });
     }
-}
-
-/// A journal starts with a zero byte unless the main file is being changed.
-#[cfg(unix)]
-fn has_open_transaction(journal: &Path) -> bool {
-    let mut first = [0];
-    let read =
-        disk::open_regular(journal).and_then(|mut file| io::Read::read(&mut file, &mut first));
-    read.is_err() || first != [0]
 }
 
 fn copy_if_present(from: &Path, to: &Path) -> io::Result<()> {

@@ -9,10 +9,8 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::browsers::{BROWSERS, Base, Family};
+use super::files::{CHROMIUM_FILES, PLACES_FILE, chromium_files, settings_text, subfolders};
 use super::firefox_profiles;
-use super::read::{CHROMIUM_FILES, PLACES_FILE, chromium_files};
-
-use crate::disk::{self, encoding};
 use crate::model::text::short_hash;
 use crate::model::{Locations, Source, SourceId, SourceKind};
 
@@ -252,10 +250,6 @@ fn chromium_profile_names(folder: &Path) -> BTreeMap<String, String> {
     profiles.into_iter().flatten().map(named).collect()
 }
 
-pub(super) fn settings_text(path: &Path) -> Option<String> {
-    Some(encoding::decode(disk::read(path, 16 << 20).ok()?).text)
-}
-
 /// The paths that `relative` names below `base`: one, unless it has a `*`.
 fn below(base: &Path, relative: &str) -> Vec<PathBuf> {
     let mut paths = vec![base.to_owned()];
@@ -269,14 +263,6 @@ fn below(base: &Path, relative: &str) -> Vec<PathBuf> {
         }
     }
     paths
-}
-
-pub(super) fn subfolders(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut found: Vec<_> =
-        entries.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
-    found.sort();
-    found
 }
 
 /// True also if its own folder will not let us look, which reading then reports.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::database;
-use super::discover::settings_text;
+use super::files::settings_text;
 
 /// Each profile's folder and display name. A group's names come first: they are the newer ones.
 pub fn listed(folder: &Path) -> Vec<(PathBuf, Option<String>)> {

@@ -6,8 +6,7 @@ use std::path::PathBuf;
 use rusqlite::Connection;
 
 use super::database::{self, text};
-use super::discover::subfolders;
-use super::read::PLACES_FILE;
+use super::files::{PLACES_FILE, subfolders};
 use crate::model::{Failure, Source, SourceKind, Text, Timestamp, Use, Visit};
 
 struct Schema {

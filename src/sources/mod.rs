@@ -4,11 +4,12 @@
 mod browsers;
 mod database;
 mod discover;
+mod failure;
+mod files;
 mod firefox_profiles;
 mod formats;
 mod history;
-#[cfg(unix)]
-mod overlay;
+
 mod places;
 mod read;
 

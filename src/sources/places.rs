@@ -6,9 +6,9 @@ use std::path::Path;
 use rusqlite::Connection;
 
 use super::database::{self, text};
-use super::formats::{self, Notes};
-use super::read::in_file;
-use crate::model::tree::{MAX_DEPTH, Marks};
+use super::failure::in_file;
+use super::formats::{self, ParseLog};
+use crate::model::tree::{MAX_DEPTH, Metadata};
 use crate::model::{Failure, Folder, Link, Node, Role, Text, Timestamp, Tree};
 
 const LINK: i64 = 1;
@@ -29,19 +29,19 @@ struct Tables {
     /// Taken out as the tree is built, so that a cycle of folders ends.
     by_parent: BTreeMap<i64, Vec<Entry>>,
     /// Tags and keywords belong to a URL, not to one bookmark of it.
-    marks: HashMap<Text, Marks>,
+    metadata: HashMap<Text, Metadata>,
 }
 
-pub fn read(path: &Path, notes: &mut Notes) -> Result<Tree, Failure> {
-    database::query(path, tables)?.into_tree(notes).map_err(|failure| in_file(path, failure))
+pub fn read(path: &Path, log: &mut ParseLog) -> Result<Tree, Failure> {
+    database::query(path, tables)?.into_tree(log).map_err(|failure| in_file(path, failure))
 }
 
 /// Like `read`, for a database that may be any program's.
-pub fn read_export(path: &Path, notes: &mut Notes) -> Result<Tree, Failure> {
+pub fn read_export(path: &Path, log: &mut ParseLog) -> Result<Tree, Failure> {
     let tables = database::query(path, |connection| {
         connection.table_exists(None, "moz_bookmarks")?.then(|| tables(connection)).transpose()
     })?;
-    let tree = tables.ok_or_else(formats::unrecognized).and_then(|own| own.into_tree(notes));
+    let tree = tables.ok_or_else(formats::unrecognized).and_then(|own| own.into_tree(log));
     tree.map_err(|failure| in_file(path, failure))
 }
 
@@ -73,30 +73,30 @@ fn tables(connection: &Connection) -> rusqlite::Result<Tables> {
         let [url, keyword, post_data] = database::columns(&query, ["url", "keyword", "post_data"])?;
         let mut rows = query.query([])?;
         while let Some(row) = rows.next()? {
-            let marks = tables.marks.entry(text(row, url).unwrap_or_default()).or_default();
-            marks.keyword = text(row, keyword);
-            marks.post_data = text(row, post_data).filter(|data| !data.is_empty());
+            let metadata = tables.metadata.entry(text(row, url).unwrap_or_default()).or_default();
+            metadata.keyword = text(row, keyword);
+            metadata.post_data = text(row, post_data).filter(|data| !data.is_empty());
         }
     }
     Ok(tables)
 }
 
 impl Tables {
-    fn into_tree(mut self, notes: &mut Notes) -> Result<Tree, Failure> {
+    fn into_tree(mut self, log: &mut ParseLog) -> Result<Tree, Failure> {
         if let Some(tags_root) = self.take_root("tags________") {
             for tag in self.take_children(tags_root) {
                 for url in self.take_children(tag.id).into_iter().filter_map(|entry| entry.url) {
-                    self.marks.entry(url).or_default().tags.push(tag.title.clone());
+                    self.metadata.entry(url).or_default().tags.push(tag.title.clone());
                 }
             }
         }
         let top = self.take_root("root________").unwrap_or(0);
-        let mut roots = self.nodes_below(top, 0, notes)?;
+        let mut roots = self.nodes_below(top, 0, log)?;
         let strays = std::mem::take(&mut self.by_parent).into_values().flatten();
         let strays: Vec<_> = strays.filter_map(|entry| self.link(entry)).map(Node::Link).collect();
         if !strays.is_empty() {
             let count = strays.len();
-            notes.warn(format!(
+            log.warn(format!(
                 "links whose folder is missing or loops were read without one: {count}"
             ));
         }
@@ -119,18 +119,18 @@ impl Tables {
         &mut self,
         parent: i64,
         depth: usize,
-        notes: &mut Notes,
+        log: &mut ParseLog,
     ) -> Result<Vec<Node>, Failure> {
         if depth > MAX_DEPTH {
             return Err(formats::too_deep());
         }
         let mut nodes = Vec::new();
         for entry in self.take_children(parent) {
-            notes.admit()?;
+            log.admit()?;
             match entry.kind {
                 SEPARATOR => nodes.push(Node::Separator),
                 FOLDER => {
-                    let children = self.nodes_below(entry.id, depth + 1, notes)?;
+                    let children = self.nodes_below(entry.id, depth + 1, log)?;
                     let Entry { title, added_at, guid, .. } = entry;
                     let mut folder = Folder { title, role: None, added_at, guid, children };
                     let is_own = |guid| folder.guid.as_deref() == Some(guid);
@@ -143,7 +143,7 @@ impl Tables {
                     let id = entry.id;
                     match self.link(entry) {
                         Some(link) => nodes.push(Node::Link(link)),
-                        None => notes.skip(|| format!("row {id}")),
+                        None => log.skip(|| format!("row {id}")),
                     }
                 }
             }
@@ -153,8 +153,9 @@ impl Tables {
 
     fn link(&self, Entry { title, url, added_at, guid, .. }: Entry) -> Option<Link> {
         let url = url?;
-        let mut marks = Marks { guid, ..self.marks.get(&url).cloned().unwrap_or_default() };
-        marks.tags.sort();
-        Some(Link { url, title, added_at, last_used_at: None, marks: marks.boxed() })
+        let mut metadata =
+            Metadata { guid, ..self.metadata.get(&url).cloned().unwrap_or_default() };
+        metadata.tags.sort();
+        Some(Link { url, title, added_at, last_used_at: None, metadata: metadata.boxed() })
     }
 }

@@ -1,155 +1,141 @@
-//! Reading state.json of any version. Each version only added fields, so the migrations
-//! are the defaults below: see docs/data.md.
+//! From the records of any version of state.json to items.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use serde::de::{self, MapAccess};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::plain_parse;
-use super::record::{EventRecord, Record, SourceRecord, Str};
-use crate::lifecycle::item::{EventDetail, Sighting, UnknownFields};
+use super::VERSION;
+use super::record::{EventRecord, FileRecord, ItemRecord, SourceRecord, Str};
+use crate::lifecycle::item::{EventDetail, ItemSource};
 use crate::lifecycle::state::Header;
-use crate::lifecycle::{Batch, BatchId, By, Event, Item, ItemId, State};
-use crate::model::{SourceId, Text, Timestamp};
+use crate::lifecycle::{BatchId, By, Event, Item, ItemId, State};
+use crate::model::{FolderPath, SourceId, Text};
 
 #[derive(Debug)]
-pub enum Fault {
+pub enum DecodeError {
     Newer(u64),
-    /// The cause, with its line and column.
-    Broken(String),
+    Broken(serde_json::Error),
 }
 
-pub fn whole(text: &str) -> Result<State, Fault> {
-    parse(text).map(|(header, items, _)| State::new(header, items))
+pub fn whole(text: &str) -> Result<State, DecodeError> {
+    #[derive(Deserialize)]
+    struct JustVersion {
+        version: Option<u64>,
+    }
+    let parsed = serde_json::from_str::<FileRecord<Items>>(text);
+    // A newer version may have any shape, and deserves its own message.
+    let version = match &parsed {
+        Ok(file) => file.version,
+        Err(_) => serde_json::from_str(text).ok().and_then(|file: JustVersion| file.version),
+    };
+    if let Some(newer) = version.filter(|version| *version > VERSION) {
+        return Err(DecodeError::Newer(newer));
+    }
+    let (header, Items(items)) = parsed.map_err(DecodeError::Broken)?.into_parts();
+    Ok(State::new(header, items))
 }
 
 /// The header of a file of the current version that has no items.
 pub fn header(text: &str) -> Option<Header> {
-    let (header, items, version) = parse(text).ok()?;
-    (version == super::VERSION && items.is_empty()).then_some(header)
+    let file: FileRecord<Items> = serde_json::from_str(text).ok()?;
+    (file.version == Some(VERSION) && file.items.0.is_empty()).then(|| file.into_parts().0)
 }
 
 /// One member of `items`: `"<id>":{...}`.
 pub fn entry(line: &str, pool: &mut Pool) -> Option<Item> {
-    if let Some((Str(key), record)) = plain_parse::parse(line) {
-        return item(&key, record, pool).ok();
-    }
-    let object = format!("{{{line}}}");
-    let mut parser = serde_json::Deserializer::from_str(&object);
-    let mut items = parser.deserialize_map(Items(pool)).ok()?;
-    items.pop().filter(|_| items.is_empty() && parser.end().is_ok())
-}
-
-/// Also gives the version that the file was stored as.
-fn parse(text: &str) -> Result<(Header, Vec<Item>, u64), Fault> {
-    let file: File = serde_json::from_str(text).map_err(|error| {
-        // A newer version may have any shape, and deserves its own message.
-        #[derive(Deserialize)]
-        struct JustVersion {
-            version: u64,
-        }
-        match serde_json::from_str(text) {
-            Ok(JustVersion { version }) if version > super::VERSION => Fault::Newer(version),
-            _ => Fault::Broken(error.to_string()),
-        }
-    })?;
-    let version = file.version.unwrap_or(1);
-    if version > super::VERSION {
-        return Err(Fault::Newer(version));
-    }
-    let header = Header {
-        revision: file.revision.unwrap_or(0),
-        last_drip_at: file.last_drip_at,
-        first_intake_at: file.first_intake_at,
-        recent_batches: file.recent_batches.unwrap_or_default(),
-        unknown: file.unknown,
-    };
-    Ok((header, file.items, version))
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase", expecting = "an object with version and items")]
-struct File {
-    version: Option<u64>,
-    revision: Option<u64>,
-    last_drip_at: Option<Timestamp>,
-    first_intake_at: Option<Timestamp>,
-    recent_batches: Option<Vec<Batch>>,
-    #[serde(deserialize_with = "items")]
-    items: Vec<Item>,
-    #[serde(flatten, deserialize_with = "super::record::unknown")]
-    unknown: UnknownFields,
-}
-
-fn items<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Item>, D::Error> {
-    input.deserialize_map(Items(&mut Pool::default()))
+    let mut keys = serde_json::Deserializer::from_str(line).into_iter::<Str>();
+    let key = keys.next()?.ok()?;
+    let record = serde_json::from_str(line[keys.byte_offset()..].strip_prefix(':')?).ok()?;
+    item(&key, record, pool)
 }
 
 /// Converts each record as it is read, so that the file is never held twice over.
-struct Items<'a>(&'a mut Pool);
+struct Items(Vec<Item>);
 
-impl<'de> de::Visitor<'de> for Items<'_> {
-    type Value = Vec<Item>;
+impl<'de> Deserialize<'de> for Items {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Items, D::Error> {
+        input.deserialize_map(Items(Vec::new()))
+    }
+}
+
+impl<'de> de::Visitor<'de> for Items {
+    type Value = Items;
 
     fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str("an object of items by id")
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Vec<Item>, A::Error> {
-        let mut items = Vec::new();
-        while let Some((Str(key), record)) = map.next_entry::<Str, Record>()? {
-            items.push(item(&key, record, self.0).map_err(de::Error::custom)?);
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Items, A::Error> {
+        let mut pool = Pool::default();
+        while let Some((key, record)) = map.next_entry::<Str, ItemRecord>()? {
+            let Some(item) = item(&key, record, &mut pool) else {
+                return Err(de::Error::custom(format!("the item under {} has another id", &*key)));
+            };
+            self.0.push(item);
         }
-        Ok(items)
+        Ok(self)
     }
 }
 
 /// One allocation for each distinct folder, source and batch.
 #[derive(Default)]
-pub struct Pool(HashSet<Text>);
+pub struct Pool {
+    texts: HashSet<Text>,
+    folders: HashMap<Box<str>, FolderPath>,
+}
 
 impl Pool {
-    fn share(&mut self, Str(text): Str) -> Text {
-        self.0.get(&*text).cloned().unwrap_or_else(|| {
-            let text = Text::from(text);
-            self.0.insert(text.clone());
-            text
-        })
+    fn text(&mut self, text: &str) -> Text {
+        if let Some(shared) = self.texts.get(text) {
+            return shared.clone();
+        }
+        let shared = Text::from(text);
+        self.texts.insert(shared.clone());
+        shared
+    }
+
+    /// `exact` is the record's `folder_names`, in order.
+    fn folder(&mut self, joined: &str, exact: &[FolderPath]) -> FolderPath {
+        if let Ok(index) = exact.binary_search_by(|path| (**path).cmp(joined)) {
+            return exact[index].clone();
+        }
+        if let Some(shared) = self.folders.get(joined) {
+            return shared.clone();
+        }
+        let shared = FolderPath::split(joined);
+        self.folders.insert(joined.into(), shared.clone());
+        shared
     }
 }
 
-fn item(id: &str, mut record: Record, pool: &mut Pool) -> Result<Item, String> {
-    if record.id.as_ref().is_some_and(|own| own.0 != id) {
-        return Err(format!("the item under {id} has another id"));
+/// `None` if the record names another id than its key.
+fn item(id: &str, mut record: ItemRecord, pool: &mut Pool) -> Option<Item> {
+    if record.id.as_deref().is_some_and(|own| own != id) {
+        return None;
     }
-    let sources = match (record.sources, record.source) {
-        (None, Some(Value::String(source))) => {
-            let last_seen_at =
-                Some(record.history.first().map_or(record.entered_state_at, |e| e.at));
-            vec![SourceRecord {
-                id: Str(source.into()),
-                last_seen_at,
-                folders: None,
-                unknown: None,
-            }]
-        }
-        (sources, stray) => {
-            if let Some(value) = stray {
-                record.unknown.get_or_insert_default().insert("source".into(), value);
-            }
-            sources.unwrap_or_default()
+    let sources = record.sources.take().unwrap_or_else(|| source_of_version_1(&mut record));
+    let exact = &record.folder_names;
+    let source = |source: SourceRecord| {
+        let folders = source.folders.into_iter().flatten();
+        ItemSource {
+            source: SourceId(pool.text(&source.id)),
+            last_seen_at: source.last_seen_at,
+            folders: folders.map(|folder| Some(pool.folder(&folder?, exact))).collect(),
+            unknown: source.unknown,
         }
     };
-    let url = Text::from(record.url.0);
+    let mut entries = Vec::with_capacity(sources.len());
+    entries.extend(sources.into_iter().map(source));
+    let url = Text::from(&*record.url);
     let mut item = Item {
         id: ItemId(id.into()),
-        title: record.title.map_or_else(|| url.clone(), |title| title.0.into()),
+        title: record.title.map_or_else(|| url.clone(), |title| Text::from(&*title)),
         url,
-        folder: record.folder.map(|folder| pool.share(folder)),
-        sources: Vec::with_capacity(sources.len()),
+        folder: record.folder.map(|folder| pool.folder(&folder, exact)),
+        sources: entries,
         added_at: record.added_at,
         layer: record.state,
         entered_at: record.entered_state_at,
@@ -158,17 +144,26 @@ fn item(id: &str, mut record: Record, pool: &mut Pool) -> Result<Item, String> {
         source_gone: record.source_gone.unwrap_or(false),
         unknown: record.unknown,
     };
-    item.sources.extend(sources.into_iter().map(|source| Sighting {
-        source: SourceId(pool.share(source.id)),
-        last_seen_at: source.last_seen_at,
-        folders: source.folders.into_iter().flatten().map(|f| f.map(|f| pool.share(f))).collect(),
-        unknown: source.unknown,
-    }));
     for record in record.history {
         let event = event(&item, record, pool);
         item.history.push(event);
     }
-    Ok(item)
+    Some(item)
+}
+
+/// Version 1 had one `source` in place of `sources`.
+fn source_of_version_1<'a>(record: &mut ItemRecord<'a>) -> Vec<SourceRecord<'a>> {
+    let Some(fields) = &mut record.unknown else { return Vec::new() };
+    let Some(Value::String(id)) = fields.get("source").cloned() else { return Vec::new() };
+    fields.shift_remove("source");
+    record.unknown.take_if(|fields| fields.is_empty());
+    let first_seen = record.history.first().map_or(record.entered_state_at, |event| event.at);
+    vec![SourceRecord {
+        id: id.into(),
+        last_seen_at: Some(first_seen),
+        folders: None,
+        unknown: None,
+    }]
 }
 
 /// The event that follows `item`'s history so far.
@@ -183,15 +178,15 @@ fn event(item: &Item, record: EventRecord, pool: &mut Pool) -> Event {
         let rest = record.note.as_deref()?.strip_prefix("undo of ")?;
         rest.split([' ', ':', ',']).next().filter(|_| record.batch_id.is_none())
     };
-    let undone = record.undo_of.as_ref().map(|id| &*id.0).or_else(undone_by_note);
+    let undone = record.undo_of.as_deref().or_else(undone_by_note);
     let detail = EventDetail {
         undoes: undone.and_then(|id| (0..index).rfind(|earlier| item.event_id(*earlier) == id)),
         note: record.note,
-        batch: record.batch_id.map(|id| BatchId(pool.share(id))),
+        batch: record.batch_id.map(|id| BatchId(pool.text(&id))),
         note_before: record.note_before,
-        odd_id: record.event_id.filter(|id| !is_regular(&id.0)).map(|id| id.0.into()),
+        odd_id: record.event_id.as_deref().filter(|id| !is_regular(id)).map(Text::from),
         unknown: record.unknown,
     };
     let detail = (detail != EventDetail::default()).then(|| Box::new(detail));
-    Event { layer: record.state, at: record.at, by: By::named(&record.by.0), detail }
+    Event { layer: record.state, at: record.at, by: By::named(&record.by), detail }
 }

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::StoreError;
 use crate::disk::write::{Draft, Sink, create_private_folder};
 use crate::model::Timestamp;
 
@@ -13,7 +14,7 @@ pub fn save(
     extension: &str,
     now: Timestamp,
     fill: impl FnOnce(&mut Sink) -> io::Result<()>,
-) -> Result<PathBuf, String> {
+) -> Result<PathBuf, StoreError> {
     let folder = state_folder.join("exports");
     let plain = |c: char| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '-' };
     let subject: String = subject.chars().take(60).map(plain).collect();
@@ -24,11 +25,5 @@ pub fn save(
     });
     create_private_folder(&folder)
         .and_then(|()| Draft::beside(&folder.join("export"), fill)?.claim(names))
-        .map_err(|error| {
-            format!(
-                "Cannot save a file in {}: {error}. Check that the disk has room and the folder \
-                 is writable.",
-                folder.display()
-            )
-        })
+        .map_err(|cause| StoreError::FileUnsaved { folder: folder.clone(), cause })
 }

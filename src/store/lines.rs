@@ -8,8 +8,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use super::decode::{self, Pool};
-use super::encode::{StoredItem, encode_header};
-use super::plain_write;
+use super::record::{FileRecord, ItemRecord};
 use crate::lifecycle::{Item, State};
 
 const ITEMS_OPEN: &str = ",\"items\":{\n";
@@ -34,7 +33,9 @@ pub fn read(file: impl Read) -> Option<(State, Lines)> {
     let mut starts = vec![next(&mut line)?];
     let header =
         line.ends_with(ITEMS_OPEN).then(|| decode::header(&format!("{line}{ITEMS_CLOSE}")))??;
-    let (mut items, mut pool, mut has_more) = (Vec::new(), Pool::default(), true);
+    let mut items = Vec::new();
+    let mut pool = Pool::default();
+    let mut has_more = true;
     while has_more {
         starts.push(starts[items.len()] + next(&mut line)?);
         let entry = line.strip_suffix('\n')?;
@@ -49,8 +50,9 @@ pub fn read(file: impl Read) -> Option<(State, Lines)> {
 impl Lines {
     /// Writes `state` and returns its new lines. `old` is the file that `self` describes.
     pub fn write(&self, out: &mut impl Write, state: &State, old: &Path) -> io::Result<Lines> {
-        let header = encode_header(&state.header)?;
-        let opening = format!("{}{ITEMS_OPEN}", &header[..header.len() - "}".len()]);
+        let empty = FileRecord::of(state.header.clone(), serde_json::Map::new());
+        let empty = serde_json::to_string(&empty)?;
+        let opening = format!("{}\n", &empty[..empty.len() - "}}".len()]);
         out.write_all(opening.as_bytes())?;
         let count = state.items().len();
         let mut starts = Vec::with_capacity(count + 1);
@@ -80,10 +82,7 @@ fn encode(item: &Item, line: &mut Vec<u8>) -> serde_json::Result<()> {
     line.clear();
     serde_json::to_writer(&mut *line, &item.id)?;
     line.push(b':');
-    if !plain_write::append(line, item) {
-        serde_json::to_writer(line, &StoredItem::of(item))?;
-    }
-    Ok(())
+    serde_json::to_writer(line, &ItemRecord::of(item))
 }
 
 /// Copies the lines between the first and the last of `bounds`, and notes where each now ends.
@@ -93,7 +92,9 @@ fn copy_lines(
     out: &mut impl Write,
     starts: &mut Vec<u64>,
 ) -> io::Result<()> {
-    let (from, to, now_from) = (bounds[0], bounds[bounds.len() - 1], starts[starts.len() - 1]);
+    let from = bounds[0];
+    let to = bounds[bounds.len() - 1];
+    let now_from = starts[starts.len() - 1];
     old.seek(SeekFrom::Start(from))?;
     let mut chunk = vec![0; (to - from).min(1 << 18) as usize];
     for start in (from..to).step_by(chunk.len()) {

@@ -3,11 +3,10 @@
 
 pub mod clean_record;
 mod decode;
-mod encode;
+mod error;
 pub mod exports;
 mod lines;
-mod plain_parse;
-mod plain_write;
+
 mod record;
 
 #[cfg(test)]
@@ -17,13 +16,15 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub use encode::{StoredEvent, StoredItem};
+pub use error::StoreError;
+pub use record::{EventRecord, ItemRecord};
 
+use crate::disk;
 use crate::disk::lock::Lock;
 use crate::disk::stamp::Stamp;
 use crate::disk::write::{self, Draft, Sink};
-use crate::disk::{self, encoding};
 use crate::lifecycle::State;
+use decode::DecodeError;
 use lines::Lines;
 
 const VERSION: u64 = 3;
@@ -50,7 +51,7 @@ impl Store {
         self.loaded.is_some()
     }
 
-    pub fn read(&mut self) -> Result<&State, String> {
+    pub fn read(&mut self) -> Result<&State, StoreError> {
         Ok(&self.fresh()?.state)
     }
 
@@ -60,7 +61,7 @@ impl Store {
     }
 
     /// Runs `change` and then takes it back.
-    pub fn rehearse<T>(&mut self, change: impl FnOnce(&mut State) -> T) -> Result<T, String> {
+    pub fn rehearse<T>(&mut self, change: impl FnOnce(&mut State) -> T) -> Result<T, StoreError> {
         let state = &mut self.fresh()?.state;
         let result = change(state);
         state.roll_back();
@@ -71,7 +72,7 @@ impl Store {
     ///
     /// It first runs without the lock, so a call that changes nothing takes none. If the
     /// file turns out to have changed meanwhile, it runs again on the new state.
-    pub fn update<T, E: From<String>>(
+    pub fn update<T, E: From<StoreError>>(
         &mut self,
         mut change: impl FnMut(&mut State) -> Result<T, E>,
     ) -> Result<(T, &State), E> {
@@ -85,12 +86,12 @@ impl Store {
             // Out of the cache until it is saved, so that no failure leaves it there.
             let mut loaded = self.loaded.take().expect("`fresh` has just filled the cache");
             if lock.is_none() {
-                lock = Some(self.lock().map_err(|error| self.unsaved(&error))?);
+                lock = Some(self.lock().map_err(|error| self.unsaved(error))?);
                 if !loaded.stamp.vouches_for(&Stamp::of(&self.file())) {
                     continue;
                 }
             }
-            self.save(&mut loaded).map_err(|error| self.unsaved(&error))?;
+            self.save(&mut loaded).map_err(|error| self.unsaved(error))?;
             self.loaded = Some(loaded);
             break result;
         };
@@ -105,7 +106,7 @@ impl Store {
         self.folder.join("state.json.bak")
     }
 
-    fn fresh(&mut self) -> Result<&mut Loaded, String> {
+    fn fresh(&mut self) -> Result<&mut Loaded, StoreError> {
         let stamp = Stamp::of(&self.file());
         // The old state is freed before the new one is read, which halves the peak.
         let cached =
@@ -114,45 +115,28 @@ impl Store {
         Ok(self.loaded.insert(loaded))
     }
 
-    fn load(&self, stamp: Stamp) -> Result<Loaded, String> {
+    fn load(&self, stamp: Stamp) -> Result<Loaded, StoreError> {
         let (file, backup) = (self.file(), self.backup());
         let streamable = disk::open_regular(&file).ok().filter(|_| stamp.size() <= MAX_STATE_BYTES);
         if let Some((state, lines)) = streamable.and_then(lines::read) {
             return Ok(Loaded { state, lines, stamp });
         }
         // Asked first: other processes may save twice between the two looks.
-        let has_backup = backup.exists();
-        let refusal = |cause: String| {
-            let way_back = match has_backup {
-                true => format!("or copy the previous generation, {}, over it", backup.display()),
-                false => "or move it away to start afresh".into(),
-            };
-            format!(
-                "Cannot open {}: {cause}. Nothing was changed. Mend it, {way_back}.",
-                file.display()
-            )
-        };
-        let bytes = disk::read_if_present(&file, MAX_STATE_BYTES);
-        let Some(bytes) = bytes.map_err(|error| refusal(error.to_string()))? else {
-            if has_backup {
-                return Err(format!(
-                    "{} is missing, but its backup {} exists. Nothing was changed. Tell the user: \
-                     copy the backup to state.json to carry on, or move it away to start afresh.",
-                    file.display(),
-                    backup.display()
-                ));
+        let backup = backup.exists().then_some(backup);
+        let unreadable =
+            |cause| StoreError::Unreadable { file: file.clone(), cause, backup: backup.clone() };
+        let decoded = disk::parse_if_present(&file, MAX_STATE_BYTES, decode::whole);
+        let state = match decoded.map_err(unreadable)? {
+            Some(Ok(state)) => state,
+            Some(Err(DecodeError::Broken(cause))) => return Err(unreadable(cause.into())),
+            Some(Err(DecodeError::Newer(version))) => {
+                return Err(StoreError::Newer { file, version });
             }
-            return Ok(Loaded { state: State::default(), lines: Lines::default(), stamp });
+            None => match backup {
+                Some(backup) => return Err(StoreError::Missing { file, backup }),
+                None => State::default(),
+            },
         };
-        let text = encoding::decode_exactly(bytes).map_err(refusal)?;
-        let state = decode::whole(&text).map_err(|fault| match fault {
-            decode::Fault::Broken(cause) => refusal(cause),
-            decode::Fault::Newer(version) => format!(
-                "{} is version {version}, and this program reads up to version {VERSION}. \
-                 Nothing was changed. Upgrade bookmarks-lifecycle.",
-                file.display()
-            ),
-        })?;
         Ok(Loaded { state, lines: Lines::default(), stamp })
     }
 
@@ -198,15 +182,8 @@ impl Store {
         Ok(())
     }
 
-    fn unsaved(&self, error: &io::Error) -> String {
-        let advice = match error.kind() {
-            io::ErrorKind::TimedOut | io::ErrorKind::ResourceBusy => "",
-            _ => {
-                " Check that the disk has room and the folder is writable, \
-                 or set BOOKMARKS_LIFECYCLE_STATE_DIR to one that is."
-            }
-        };
-        format!("Cannot save {}: {error}. Nothing was changed.{advice}", self.file().display())
+    fn unsaved(&self, cause: io::Error) -> StoreError {
+        StoreError::Unsaved { file: self.file(), cause }
     }
 }
 

@@ -1,11 +1,11 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::demo::random::Random;
 use crate::lifecycle::decide::Action;
 use crate::lifecycle::scenario::{Scenario, random_nodes, scan};
 use crate::lifecycle::{LapsedBy, Layer};
 use crate::model::Timestamp;
+use crate::model::random::Random;
 
 fn sample(name: &str) -> String {
     fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples/state").join(name))
@@ -28,7 +28,7 @@ fn rewritten(text: &str) -> Value {
 }
 
 #[test]
-fn any_state_survives_a_save_and_a_load_by_the_short_paths_and_the_long() {
+fn any_state_survives_a_save_and_a_load_by_lines_and_whole() {
     let file = tempfile::NamedTempFile::new().unwrap();
     for seed in 0..60 {
         let mut random = Random(seed);
@@ -62,39 +62,6 @@ fn any_state_survives_a_save_and_a_load_by_the_short_paths_and_the_long() {
             }
         }
     }
-}
-
-#[test]
-fn the_short_writer_gives_the_general_writers_bytes_or_none() {
-    const ODD_TITLES: [&str; 5] = ["a \"b\"", "a\\b", "a\tb", "\u{7f} 東京 \u{2028}", ""];
-    let (mut written, mut declined) = (0, 0);
-    for seed in 0..60 {
-        let mut random = Random(seed);
-        let mut story = Scenario::with(random_nodes(&mut random, 0));
-        story.intake(&[scan("edge", random_nodes(&mut random, 0))]);
-        for _ in 0..random.below(20) {
-            story.step(&mut random);
-        }
-        for mut item in story.state.items().iter().cloned() {
-            if random.chance(30) {
-                item.title = random.pick(&ODD_TITLES).into();
-            }
-            let mut bytes = b"before".to_vec();
-            let expected = if plain_write::append(&mut bytes, &item) {
-                written += 1;
-                serde_json::to_string(&StoredItem::of(&item)).unwrap()
-            } else {
-                declined += 1;
-                String::new()
-            };
-            assert_eq!(
-                String::from_utf8(bytes).unwrap(),
-                format!("before{expected}"),
-                "seed {seed}"
-            );
-        }
-    }
-    assert!(written > 50 && declined > 50, "{written} written, {declined} declined");
 }
 
 #[test]

@@ -1,53 +1,35 @@
-//! The tools: one file each, and this registry. A tool checks its arguments, loads, calls
+//! The tools: one file each, a folder for each set, and this registry. A tool checks its arguments, loads, calls
 //! the rules and shapes a reply; the rules themselves live further down.
 
-mod add_bookmark;
-mod decide;
-mod export_bookmarks;
-mod export_clean;
-mod generate_graph;
-mod intake;
-mod kit;
-mod list_bookmarks;
-mod list_browsers;
-mod list_layer;
-mod overview;
-mod process_bookmarks;
-mod restore;
-mod search_bookmarks;
-mod stats;
-mod sweep;
-mod today;
-mod undo;
-mod verify_clean;
+mod cleanup;
+mod library;
+mod lifecycle;
+mod prelude;
+mod workspace;
 
-pub use kit::context::Context;
-pub use kit::reply::{Reply, ToolError};
-
-use crate::config::{Config, ToolSet};
-use crate::model::text::cut;
-use kit::arguments::Arguments;
-use kit::param::{self, Param};
+use crate::call::param;
+use crate::config::Config;
+use prelude::{Arguments, Param, Reply, Session, ToolError, ToolSet};
 
 const REGISTRY: &[Tool] = &[
-    intake::TOOL,
-    today::TOOL,
-    decide::TOOL,
-    list_layer::TOOL,
-    restore::TOOL,
-    undo::TOOL,
-    stats::TOOL,
-    list_browsers::TOOL,
-    search_bookmarks::TOOL,
-    export_bookmarks::TOOL,
-    process_bookmarks::TOOL,
-    generate_graph::TOOL,
-    list_bookmarks::TOOL,
-    add_bookmark::TOOL,
-    overview::TOOL,
-    sweep::TOOL,
-    export_clean::TOOL,
-    verify_clean::TOOL,
+    lifecycle::intake::TOOL,
+    lifecycle::today::TOOL,
+    lifecycle::decide::TOOL,
+    lifecycle::list_layer::TOOL,
+    lifecycle::restore::TOOL,
+    lifecycle::undo::TOOL,
+    lifecycle::stats::TOOL,
+    library::list_browsers::TOOL,
+    library::search_bookmarks::TOOL,
+    library::export_bookmarks::TOOL,
+    library::process_bookmarks::TOOL,
+    library::generate_graph::TOOL,
+    workspace::list_bookmarks::TOOL,
+    workspace::add_bookmark::TOOL,
+    cleanup::overview::TOOL,
+    cleanup::sweep::TOOL,
+    cleanup::export_clean::TOOL,
+    cleanup::verify_clean::TOOL,
 ];
 
 pub struct Tool {
@@ -57,7 +39,7 @@ pub struct Tool {
     pub effect: Effect,
     set: ToolSet,
     params: &'static [Param],
-    run: fn(&mut Context, Arguments) -> Result<Reply, ToolError>,
+    run: fn(&mut Session, Arguments) -> Result<Reply, ToolError>,
 }
 
 /// The most that a call can do. No tool destroys anything or reaches beyond this machine.
@@ -85,14 +67,13 @@ pub fn find(name: &str) -> Option<&'static Tool> {
 }
 
 /// `arguments` is the text of a JSON object.
-pub fn call(context: &mut Context, name: &str, arguments: &str) -> Result<Reply, ToolError> {
-    let Some(tool) = offered(&context.config).find(|tool| tool.name == name) else {
-        let names: Vec<_> = offered(&context.config).map(|tool| tool.name).collect();
-        let message =
-            format!("Unknown tool \"{}\". The tools are: {}.", cut(name, 100), names.join(", "));
-        return Err(ToolError::UnknownTool(message));
+pub fn call(session: &mut Session, name: &str, arguments: &str) -> Result<Reply, ToolError> {
+    let Some(tool) = offered(&session.config).find(|tool| tool.name == name) else {
+        let offered = offered(&session.config).map(|tool| tool.name).collect();
+        return Err(ToolError::UnknownTool { name: name.into(), offered });
     };
-    let arguments = Arguments::check(tool.params, arguments).map_err(ToolError::BadArguments)?;
-    context.prepare()?;
-    (tool.run)(context, arguments)
+    let arguments = Arguments::check(tool.params, arguments)?;
+    session.prepare()?;
+    let reply = (tool.run)(session, arguments)?;
+    session.play_demo_user(name, reply)
 }

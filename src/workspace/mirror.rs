@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::error::{MirrorError, WorkspaceError};
 use super::uri::Target;
 use crate::model::named_enum;
 
@@ -36,40 +37,31 @@ pub struct Mirror {
 }
 
 impl Mirror {
-    pub fn parse(text: &str) -> Result<Mirror, String> {
+    pub fn parse(text: &str) -> Result<Mirror, MirrorError> {
         if text.trim().is_empty() {
             return Ok(Mirror::default());
         }
-        let file: Value = serde_json::from_str(text)
-            .map_err(|error| format!("it is not valid JSON ({error}); mend it or move it away"))?;
-        let foreign = || {
-            "it is not a Bookmarks Plus mirror, which has version, items and collections; \
-             another extension may own this file"
-                .to_owned()
-        };
-        let version =
-            file["version"].as_u64().filter(|version| *version > 0).ok_or_else(foreign)?;
-        if version > VERSION {
-            return Err(format!(
-                "it is version {version}, and this program reads up to version {VERSION}; upgrade bookmarks-lifecycle"
-            ));
+        #[derive(Deserialize)]
+        struct Lists {
+            items: Vec<Record>,
+            collections: Vec<Record>,
         }
-        let records = |key: &str, needed: [&str; 2]| -> Option<Vec<Record>> {
-            let is_sound = |record: &&Record| {
-                needed.iter().all(|field| record.get(*field).is_some_and(Value::is_string))
-            };
-            file[key]
-                .as_array()?
-                .iter()
-                .map(|entry| entry.as_object().filter(is_sound).cloned())
-                .collect()
+        let file: Value = serde_json::from_str(text).map_err(MirrorError::NotJson)?;
+        let version = match file["version"].as_u64() {
+            None | Some(0) => return Err(MirrorError::Foreign),
+            Some(found @ ..=VERSION) => found,
+            Some(found) => return Err(MirrorError::Newer { found, known: VERSION }),
         };
-        Ok(Mirror {
-            version: Some(version),
-            items: records("items", ["id", "uri"]).ok_or_else(foreign)?,
-            collections: records("collections", ["id", "name"]).ok_or_else(foreign)?,
-            frame: file.as_object().cloned().unwrap_or_default(),
-        })
+        let Lists { items, collections } =
+            Lists::deserialize(&file).map_err(|_| MirrorError::Foreign)?;
+        let all_have = |records: &[Record], key| {
+            records.iter().all(|record| field(record, "id").and(field(record, key)).is_some())
+        };
+        if !all_have(&items, "uri") || !all_have(&collections, "name") {
+            return Err(MirrorError::Foreign);
+        }
+        let frame = file.as_object().cloned().unwrap_or_default();
+        Ok(Mirror { version: Some(version), items, collections, frame })
     }
 
     pub fn text(self) -> String {
@@ -90,7 +82,7 @@ impl Mirror {
         id: &str,
         target: &Target,
         addition: &Addition,
-    ) -> Result<Option<Record>, String> {
+    ) -> Result<Option<Record>, WorkspaceError> {
         let collection = self.collection_for(addition)?.cloned();
         let collection_id = collection.as_ref().and_then(|own| field(own, "id"));
         let siblings =
@@ -98,11 +90,8 @@ impl Mirror {
         if let Some(twin) =
             siblings().find(|item| field(item, "uri").is_some_and(|uri| target.is_same_as(uri)))
         {
-            return Err(format!(
-                "{} is already bookmarked there, with id {}. Nothing was added; choose another collection to bookmark it twice.",
-                target.uri,
-                field(twin, "id").unwrap_or_default()
-            ));
+            let id = field(twin, "id").unwrap_or_default().into();
+            return Err(WorkspaceError::AlreadyThere { uri: target.uri.clone(), id });
         }
         let largest = siblings().filter_map(|item| item.get("order")?.as_f64()).reduce(f64::max);
         let order = largest.map_or(0, |largest| (largest.floor() as i64).saturating_add(1));
@@ -116,7 +105,7 @@ impl Mirror {
         Ok(collection)
     }
 
-    fn collection_for(&self, addition: &Addition) -> Result<Option<&Record>, String> {
+    fn collection_for(&self, addition: &Addition) -> Result<Option<&Record>, WorkspaceError> {
         let (id, name) = (addition.collection_id.as_deref(), addition.collection_name.as_deref());
         if id.is_none() && name.is_none() {
             return Ok(None);
@@ -137,26 +126,18 @@ impl Mirror {
         } else {
             exact
         };
-        let problem = match found[..] {
-            [only] => return Ok(Some(only)),
-            [] => "No collection matches",
-            _ => "Several collections have that name; give collectionId",
-        };
-        let describe = |own| {
-            format!(
-                "{} (id {})",
-                field(own, "name").unwrap_or_default(),
-                field(own, "id").unwrap_or_default()
-            )
-        };
-        let valid = match self.collections.iter().map(describe).collect::<Vec<_>>().join(", ") {
-            none if none.is_empty() => {
-                "There are none: create one in VS Code, or leave the collection out".into()
-            }
-            list => format!("The collections are: {list}"),
-        };
-        Err(format!("{problem}. Nothing was added. {valid}."))
+        let choices = || self.collections.iter().map(name_and_id).collect();
+        match found[..] {
+            [only] => Ok(Some(only)),
+            [] => Err(WorkspaceError::NoSuchCollection(choices())),
+            _ => Err(WorkspaceError::AmbiguousCollection(choices())),
+        }
     }
+}
+
+fn name_and_id(collection: &Record) -> String {
+    let [name, id] = ["name", "id"].map(|key| field(collection, key).unwrap_or_default());
+    format!("{name} (id {id})")
 }
 
 fn field<'a>(record: &'a Record, key: &str) -> Option<&'a str> {

@@ -1,6 +1,7 @@
 //! The mirror that the VS Code extension Bookmarks Plus keeps in `.vscode/bookmarks.json`.
 //! We only ever append to it, and never touch a file that we do not understand.
 
+mod error;
 mod mirror;
 mod uri;
 
@@ -9,11 +10,13 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+pub use error::WorkspaceError;
 pub use mirror::{Addition, Kind, Mirror, Record};
 
+use crate::disk;
 use crate::disk::lock::Lock;
 use crate::disk::write::{self, Draft};
-use crate::disk::{self, encoding};
+use error::MirrorError;
 use uri::Target;
 
 const MAX_MIRROR_BYTES: u64 = 16 << 20;
@@ -31,30 +34,25 @@ pub struct Added {
 }
 
 impl Workspace {
-    pub fn at(folder: PathBuf) -> Result<Workspace, String> {
+    pub fn at(folder: PathBuf) -> Result<Workspace, WorkspaceError> {
         if !folder.is_dir() {
-            return Err(format!(
-                "The workspace {} is not a folder. Correct the path and restart the server.",
-                folder.display()
-            ));
+            return Err(WorkspaceError::NotAFolder(folder));
         }
         Ok(Workspace { mirror_path: folder.join(".vscode").join("bookmarks.json"), folder })
     }
 
-    pub fn read(&self) -> Result<Mirror, String> {
-        let bytes = disk::read_if_present(&self.mirror_path, MAX_MIRROR_BYTES)
-            .map_err(|error| error.to_string());
-        bytes
-            .and_then(|bytes| encoding::decode_exactly(bytes.unwrap_or_default()))
-            .and_then(|text| Mirror::parse(&text))
-            .map_err(|cause| {
-                format!("Cannot use {}: {cause}. It was left as it is.", self.mirror_path.display())
-            })
+    pub fn read(&self) -> Result<Mirror, WorkspaceError> {
+        let read = || -> Result<Mirror, MirrorError> {
+            let parsed =
+                disk::parse_if_present(&self.mirror_path, MAX_MIRROR_BYTES, Mirror::parse)?;
+            Ok(parsed.transpose()?.unwrap_or_default())
+        };
+        read().map_err(|cause| WorkspaceError::Unusable { mirror: self.mirror_path.clone(), cause })
     }
 
     /// VS Code takes no lock and may overwrite the file, so the add is checked after `delay`,
     /// and made once more if it was lost.
-    pub fn add(&self, addition: &Addition, delay: Duration) -> Result<Added, String> {
+    pub fn add(&self, addition: &Addition, delay: Duration) -> Result<Added, WorkspaceError> {
         let target = Target::resolve(&addition.uri, &self.folder)?;
         let id = uuid::Uuid::new_v4().to_string();
         // A refusal should leave no folder and no lock behind.
@@ -67,14 +65,10 @@ impl Workspace {
                 return Ok(Added { id, uri: target.uri, collection, warning });
             }
         }
-        Err(format!(
-            "The bookmark did not survive: {} was overwritten twice, most likely by VS Code. \
-             It is not saved. Try again once the editor is idle.",
-            self.mirror_path.display()
-        ))
+        Err(WorkspaceError::Overwritten(self.mirror_path.clone()))
     }
 
-    fn has_survived(&self, id: &str, delay: Duration) -> Result<bool, String> {
+    fn has_survived(&self, id: &str, delay: Duration) -> Result<bool, WorkspaceError> {
         // The editor may be halfway through its own write.
         let mirror = self.read().or_else(|_| {
             std::thread::sleep(delay);
@@ -88,13 +82,8 @@ impl Workspace {
         id: &str,
         target: &Target,
         addition: &Addition,
-    ) -> Result<Option<Record>, String> {
-        let unsaved = |error: io::Error| {
-            format!(
-                "Cannot save {}: {error}. Nothing was changed. Check that the folder is writable.",
-                self.mirror_path.display()
-            )
-        };
+    ) -> Result<Option<Record>, WorkspaceError> {
+        let unsaved = |cause| WorkspaceError::Unsaved { mirror: self.mirror_path.clone(), cause };
         fs::create_dir_all(self.folder.join(".vscode")).map_err(unsaved)?;
         let file = write::through_links(&self.mirror_path);
         let _lock = Lock::acquire(&file.with_extension("json.lock")).map_err(unsaved)?;

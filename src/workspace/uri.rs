@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::Kind;
+use super::{Kind, WorkspaceError};
 use crate::model::address::{percent_decode, scheme};
 
 /// VS Code escapes all but the unreserved characters, even a drive's colon.
@@ -21,9 +21,9 @@ pub struct Target {
 }
 
 impl Target {
-    pub fn resolve(text: &str, workspace: &Path) -> Result<Target, String> {
+    pub fn resolve(text: &str, workspace: &Path) -> Result<Target, WorkspaceError> {
         match text.trim() {
-            "" => Err("uri is empty. Give a file: URI, or a path that is absolute or relative to the workspace.".into()),
+            "" => Err(WorkspaceError::EmptyUri),
             text => Ok(Target::of(text, workspace)),
         }
     }

@@ -44,11 +44,20 @@ fn each_suggestion_previews_as_promised_and_stays_within_the_overviews_own_where
     entries.retain(|entry| !entry.folder.contains("Wish list"));
     profile::write_bookmarks(&world.path(CHROME), &entries).unwrap();
     assert_eq!(client.call("intake", json!({}))["sourceGoneMarked"], 50);
-    for arguments in [
-        json!({}),
-        json!({"where": {"folder": "Frontend"}}),
-        json!({"where": {"site": "example.com", "unusedSince": "2018"}}),
-    ] {
+    let is_old_example = |item: &Value| {
+        item["url"].to_string().contains(".example.com/") && item["addedAt"].as_str() < Some("2018")
+    };
+    let scopes: [(Value, &dyn Fn(&Value) -> bool); 3] = [
+        (json!({"where": {"addedBefore": "2020"}}), &|item| {
+            item["addedAt"].as_str() < Some("2020")
+        }),
+        (json!({"where": {"folder": "Frontend"}}), &|item| {
+            item["folder"].to_string().contains("Frontend")
+        }),
+        (json!({"where": {"site": "example.com", "unusedSince": "2018"}}), &is_old_example),
+    ];
+    let state = world.state();
+    for (arguments, is_in_scope) in scopes {
         let overview = client.call("overview", arguments.clone());
         let suggestions = overview["suggestions"].as_array().unwrap();
         assert!(!suggestions.is_empty(), "{arguments}");
@@ -57,11 +66,17 @@ fn each_suggestion_previews_as_promised_and_stays_within_the_overviews_own_where
                 "sweep",
                 json!({"where": suggestion["where"], "action": suggestion["action"]}),
             );
-            assert!(
-                preview["count"] == suggestion["count"]
-                    && preview["count"].as_u64() <= overview["total"].as_u64(),
-                "{suggestion}"
-            );
+            assert_eq!(preview["count"], suggestion["count"], "{suggestion}");
+            let mut within = suggestion["where"].clone();
+            let items =
+                state["items"].as_object().unwrap().values().filter(|item| is_in_scope(item));
+            // Naming a toolbar link would stop a drop from sparing it.
+            let items = items
+                .filter(|item| suggestion["action"] == "keep" || item["folder"] != "Bookmarks bar");
+            within["ids"] = items.map(|item| item["id"].clone()).collect();
+            let narrowed =
+                client.call("sweep", json!({"where": within, "action": suggestion["action"]}));
+            assert_eq!(narrowed["token"], preview["token"], "{suggestion}");
         }
     }
     assert!(
@@ -167,4 +182,26 @@ fn the_stored_record_of_an_export_opens() {
         (&check["stillPresent"]["sample"], &check["missing"]["count"]),
         (&json!(["https://example.org/untitled"]), &json!(0))
     );
+}
+
+#[test]
+fn source_layer_and_source_gone_select_their_own_links() {
+    let world = World::new();
+    let links = [("Stays", "https://a.example/"), ("Deleted", "https://b.example/")];
+    world.chromium(CHROME, &links);
+    world.chromium(".config/microsoft-edge/Default", &[("Edge", "https://c.example/")]);
+    let mut client = world.start();
+    client.call("intake", json!({"source": "chrome"}));
+    world.chromium(CHROME, &links[..1]);
+    client.call("intake", json!({}));
+    for (conditions, titles) in [
+        (json!({"source": "edge"}), &["Edge"][..]),
+        (json!({"source": "chrome", "sourceGone": false}), &["Stays"]),
+        (json!({"sourceGone": true}), &["Deleted"]),
+        (json!({"layer": "pending"}), &["Stays"]),
+        (json!({"layer": "inbox"}), &["Deleted", "Edge"]),
+    ] {
+        let preview = client.call("sweep", json!({"where": conditions, "action": "keep"}));
+        assert_eq!(column(&preview["sample"], "title"), titles, "{conditions}");
+    }
 }

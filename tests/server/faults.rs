@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 #[cfg(unix)]
 use crate::world::Client;
-use crate::world::random::Random;
 use crate::world::{STATE, World, column, read_json, request};
+use bookmarks_lifecycle::unstable::Random;
 
 const LOCK: &str = ".bookmarks-lifecycle/state.json.lock";
 const BACKUP: &str = ".bookmarks-lifecycle/state.json.bak";
@@ -97,20 +97,19 @@ fn eight_processes_at_once_lose_no_update_and_drip_once() {
     let mut world = World::with_mess(400);
     world.set("BOOKMARKS_LIFECYCLE_DRIP_PER_DAY", 80);
     world.call("intake", json!({}));
-    let (world, together) = (&world, &std::sync::Barrier::new(8));
-    std::thread::scope(|scope| {
-        for process in 0..8 {
-            scope.spawn(move || {
-                let mut client = world.start();
-                together.wait();
-                let ids = column(&client.call("today", json!({}))["items"], "id");
-                together.wait();
-                for id in &ids[process * 10..][..10] {
-                    assert_eq!(client.call("decide", keep(id))["results"][0]["ok"], true);
-                }
-            });
+    let mut clients: Vec<_> = (0..8).map(|_| world.start()).collect();
+    // Every request is sent before any reply is read, so the processes race with no barrier.
+    clients.iter_mut().for_each(|client| client.send(request("today", json!({}))));
+    clients.iter_mut().for_each(|client| assert!(client.receive().contains(r#"\"count\":80"#)));
+    let ids = column(&clients[0].call("today", json!({}))["items"], "id");
+    for round in ids.chunks(8) {
+        for (client, id) in clients.iter_mut().zip(round) {
+            client.send(request("decide", keep(id)));
         }
-    });
+        for reply in clients.iter_mut().map(|client| client.receive()) {
+            assert!(reply.contains(r#"\"ok\":true"#), "{reply}");
+        }
+    }
     let counts = json!({"inbox": 320, "pending": 0, "watching": 0, "kept": 80, "lapsed": 0});
     assert_eq!(
         (&world.call("stats", json!({}))["counts"], &world.state()["revision"]),

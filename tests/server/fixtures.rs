@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -62,28 +63,60 @@ fn without(
     done + text
 }
 
+/// One line of a response for each value, also inside the JSON that a text block holds.
+fn indented(responses: &str) -> String {
+    fn unfold(value: &mut Value) {
+        match value {
+            Value::String(text) => match serde_json::from_str(text) {
+                Ok(payload @ Value::Object(_)) => *value = payload,
+                _ if text.contains('\n') => *value = text.lines().collect(),
+                _ => {}
+            },
+            Value::Array(values) => values.iter_mut().for_each(unfold),
+            Value::Object(members) => members.values_mut().for_each(unfold),
+            _ => {}
+        }
+    }
+    let indent = |line: &str| {
+        let mut value = serde_json::from_str(line).unwrap_or(Value::from(line));
+        unfold(&mut value);
+        format!("{value:#}\n")
+    };
+    responses.lines().map(indent).collect()
+}
+
+/// The recorded paths have forward slashes, so on Windows a line with one is not compared.
+fn comparable(responses: &str) -> String {
+    let has_path =
+        |line: &str| ["<home>", "<demo>", "<project>"].iter().any(|mark| line.contains(mark));
+    responses.split_inclusive('\n').filter(|line| !(cfg!(windows) && has_path(line))).collect()
+}
+
 #[test]
 fn every_response_is_as_recorded() {
+    let is_update = std::env::var_os("UPDATE_FIXTURES").is_some();
+    let mut differing = Vec::new();
     for story in entries(&project("protocol-fixtures")) {
         let world = World::new();
         for step in steps(&story) {
-            let (actual, golden) =
-                (replay(&world, &story, &step), format!("{step}.responses.jsonl"));
-            if std::env::var_os("UPDATE_FIXTURES").is_some() {
+            let golden = format!("{step}.responses.jsonl");
+            let expected = fs::read_to_string(&golden).unwrap_or_default();
+            let actual = replay(&world, &story, &step);
+            if comparable(&actual) == comparable(&expected) {
+                continue;
+            }
+            let (old, new) = (indented(&expected), indented(&actual));
+            let difference = similar::TextDiff::from_lines(&old, &new);
+            // Straight to the stream: the harness hides what a passing test prints.
+            writeln!(io::stderr(), "{}", difference.unified_diff().header(&golden, "now")).unwrap();
+            if is_update {
                 fs::write(&golden, &actual).unwrap();
+            } else {
+                differing.push(golden);
             }
-            let expected = fs::read_to_string(&golden).unwrap();
-            for (actual, expected) in actual.lines().zip(expected.lines()) {
-                // The recorded paths have forward slashes.
-                if !(cfg!(windows)
-                    && ["<home>", "<demo>", "<project>"].iter().any(|mark| expected.contains(mark)))
-                {
-                    assert_eq!(actual, expected, "{golden}");
-                }
-            }
-            assert_eq!(actual.lines().count(), expected.lines().count(), "{golden}");
         }
     }
+    assert!(differing.is_empty(), "these differ as shown above: {differing:#?}");
 }
 
 #[test]

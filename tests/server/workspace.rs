@@ -43,7 +43,7 @@ fn every_stored_version_opens_and_an_add_changes_nothing_else() {
         let world = workspace(0);
         world.install(&sample("mirror").join(name), MIRROR);
         #[cfg(unix)]
-        crate::faults::set_mode(&world.path(MIRROR), 0o664);
+        super::faults::set_mode(&world.path(MIRROR), 0o664);
         let added = world.call("add_bookmark", json!({"uri": "a b.rs", "type": "file", "collectionName": "Entry points", "description": " Why "}));
         let mut expected = read_json(sample("mirror").join(name));
         expected["version"] = json!(2);

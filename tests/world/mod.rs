@@ -3,18 +3,12 @@
 #![allow(dead_code, reason = "the tests and the benchmark each use a part")]
 
 mod client;
-#[path = "../../src/demo/mess.rs"]
-pub mod mess;
-#[path = "../../src/demo/profile.rs"]
-pub mod profile;
-#[path = "../../src/demo/random.rs"]
-pub mod random;
-
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub use bookmarks_lifecycle::unstable::{mess, profile};
 pub use client::{Client, request};
 use serde_json::Value;
 use tempfile::TempDir;

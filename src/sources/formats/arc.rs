@@ -2,102 +2,179 @@
 
 use std::collections::HashMap;
 
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::{Notes, corrupt, invalid_json, text_of, too_deep};
+use super::{ParseLog, corrupt, invalid_json, too_deep};
 use crate::model::json_size::{TOO_MANY_VALUES, has_too_many_values};
 use crate::model::tree::MAX_DEPTH;
 use crate::model::{Failure, Folder, Link, Node, Reason, Role, Timestamp, Tree};
 
-pub fn parse_bytes(bytes: Vec<u8>, notes: &mut Notes) -> Result<Tree, Failure> {
-    parse(&text_of(bytes, notes), notes)
+#[derive(Deserialize)]
+struct File {
+    sidebar: Sidebar,
 }
 
-pub fn parse(text: &str, notes: &mut Notes) -> Result<Tree, Failure> {
+#[derive(Deserialize)]
+struct Sidebar {
+    containers: Vec<Lenient<Container>>,
+}
+
+/// Arc's lists alternate ids and objects, and one odd value should cost only itself.
+#[derive(Default, Deserialize)]
+#[serde(untagged)]
+enum Lenient<T> {
+    Expected(T),
+    Other(IgnoredAny),
+    #[default]
+    Absent,
+}
+
+impl<T> Lenient<T> {
+    fn get(&self) -> Option<&T> {
+        if let Lenient::Expected(value) = self { Some(value) } else { None }
+    }
+}
+
+#[derive(Deserialize)]
+struct Container {
+    items: Vec<Lenient<Item>>,
+    #[serde(default)]
+    spaces: Vec<Lenient<Space>>,
+    #[serde(default, rename = "topAppsContainerIDs")]
+    favourites: Vec<Lenient<String>>,
+}
+
+/// Each list alternates a marker and a container's id.
+#[derive(Deserialize)]
+struct Space {
+    title: Option<String>,
+    #[serde(default, rename = "containerIDs")]
+    containers: Vec<Value>,
+    #[serde(default, rename = "newContainerIDs")]
+    new_containers: Vec<Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Item {
+    id: String,
+    #[serde(default)]
+    title: Lenient<String>,
+    #[serde(default)]
+    children_ids: Lenient<Vec<String>>,
+    #[serde(default)]
+    created_at: Value,
+    #[serde(default)]
+    data: Data,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Data {
+    tab: Lenient<Tab>,
+    list: Option<IgnoredAny>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Tab {
+    #[serde(rename = "savedURL")]
+    saved_url: Lenient<String>,
+    saved_title: Lenient<String>,
+    time_last_active_at: Value,
+}
+
+pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
     // Unlike the other formats, the sidebar is parsed whole.
     if has_too_many_values(text.as_bytes()) {
         return Err(Failure::new(Reason::TooLarge, format!("it {TOO_MANY_VALUES}")));
     }
-    let file: Value = serde_json::from_str(text).map_err(|error| invalid_json(&error))?;
-    let container =
-        list(&file["sidebar"]["containers"]).iter().find(|entry| entry["items"].is_array());
+    let file: File = serde_json::from_str(text).map_err(|error| invalid_json(&error))?;
+    let container = file.sidebar.containers.iter().find_map(Lenient::get);
     let container = container.ok_or_else(|| corrupt("it has no sidebar items"))?;
-    let items =
-        list(&container["items"]).iter().filter_map(|item| Some((item["id"].as_str()?, item)));
-    let mut sidebar = Sidebar { unvisited: items.collect(), notes };
+    let items = container.items.iter().filter_map(Lenient::get);
+    let mut walk = Walk { unvisited: items.map(|item| (&*item.id, item)).collect(), log };
 
-    let mut favourites = Vec::new();
-    for id in list(&container["topAppsContainerIDs"]) {
-        favourites.append(&mut sidebar.contents(id)?);
-    }
-    let mut roots =
-        vec![Folder { role: Some(Role::Toolbar), ..Folder::named("Favorites", favourites) }.into()];
-    for space in list(&container["spaces"]).iter().filter(|space| space.is_object()) {
-        let is_pinned = |marker: &Value| marker == "pinned" || marker.get("pinned").is_some();
-        let pairs = ["containerIDs", "newContainerIDs"]
-            .into_iter()
-            .flat_map(|key| list(&space[key]).windows(2));
-        let mut pinned = Vec::new();
-        for pair in pairs.filter(|pair| is_pinned(&pair[0])) {
-            pinned.append(&mut sidebar.contents(&pair[1])?);
-        }
-        roots.push(Folder::named(space["title"].as_str().unwrap_or("Space"), pinned).into());
+    let favourites = container.favourites.iter().filter_map(Lenient::get).map(String::as_str);
+    let favourites = Folder::named("Favorites", walk.contents(favourites)?);
+    let mut roots = vec![Folder { role: Some(Role::Toolbar), ..favourites }.into()];
+    for space in container.spaces.iter().filter_map(Lenient::get) {
+        let pinned = walk.contents(space.pinned_containers())?;
+        roots.push(Folder::named(space.title.as_deref().unwrap_or("Space"), pinned).into());
     }
     Ok(Tree::of(roots))
 }
 
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
+impl Space {
+    fn pinned_containers(&self) -> impl Iterator<Item = &str> {
+        let is_pinned = |marker: &Value| marker == "pinned" || marker.get("pinned").is_some();
+        let pairs = self.containers.windows(2).chain(self.new_containers.windows(2));
+        pairs.filter(move |pair| is_pinned(&pair[0])).filter_map(|pair| pair[1].as_str())
+    }
 }
 
-struct Sidebar<'a> {
+struct Walk<'a> {
     /// Each item is taken out when it is reached, so a cycle ends.
-    unvisited: HashMap<&'a str, &'a Value>,
-    notes: &'a mut Notes,
+    unvisited: HashMap<&'a str, &'a Item>,
+    log: &'a mut ParseLog,
 }
 
-impl<'a> Sidebar<'a> {
-    fn take(&mut self, id: &Value) -> Option<&'a Value> {
-        self.unvisited.remove(id.as_str()?)
-    }
-
-    fn contents(&mut self, container_id: &Value) -> Result<Vec<Node>, Failure> {
-        self.take(container_id).map_or(Ok(Vec::new()), |container| self.children(container, 1))
-    }
-
-    fn children(&mut self, parent: &Value, depth: usize) -> Result<Vec<Node>, Failure> {
-        if depth > MAX_DEPTH {
-            return Err(too_deep());
-        }
+impl<'a> Walk<'a> {
+    fn contents(
+        &mut self,
+        containers: impl Iterator<Item = &'a str>,
+    ) -> Result<Vec<Node>, Failure> {
         let mut nodes = Vec::new();
-        for id in list(&parent["childrenIds"]) {
-            let Some(item) = self.take(id) else { continue };
-            self.notes.admit()?;
-            let (tab, own_title) =
-                (&item["data"]["tab"], item["title"].as_str().filter(|t| !t.is_empty()));
-            let time = |value: &Value| {
-                Timestamp::from_apple(value.as_f64().or_else(|| value.as_str()?.parse().ok())?)
-            };
-            if let Some(url) = tab["savedURL"].as_str().filter(|url| !url.is_empty()) {
-                nodes.push(Node::Link(Link {
-                    url: url.into(),
-                    title: own_title.or(tab["savedTitle"].as_str()).unwrap_or_default().into(),
-                    added_at: time(&item["createdAt"]),
-                    last_used_at: time(&tab["timeLastActiveAt"]),
-                    marks: None,
-                }));
-            } else if tab.is_object() {
-                self.notes.skip_entry();
-            }
-            let mut children = self.children(item, depth + 1)?;
-            match item["data"].get("list") {
-                Some(_) => {
-                    nodes.push(Folder::named(own_title.unwrap_or_default(), children).into())
-                }
-                // A split view holds tabs without being a folder.
-                None => nodes.append(&mut children),
+        for id in containers {
+            if let Some(container) = self.unvisited.remove(id) {
+                nodes.append(&mut self.children(container, 1)?);
             }
         }
         Ok(nodes)
     }
+
+    fn children(&mut self, parent: &Item, depth: usize) -> Result<Vec<Node>, Failure> {
+        if depth > MAX_DEPTH {
+            return Err(too_deep());
+        }
+        let mut nodes = Vec::new();
+        for id in parent.children_ids.get().into_iter().flatten() {
+            let Some(item) = self.unvisited.remove(id.as_str()) else { continue };
+            self.log.admit()?;
+            if let Some(tab) = item.data.tab.get() {
+                match link(item, tab) {
+                    Some(link) => nodes.push(link.into()),
+                    None => self.log.skip_entry(),
+                }
+            }
+            let mut children = self.children(item, depth + 1)?;
+            if item.data.list.is_some() {
+                nodes.push(Folder::named(filled(&item.title).unwrap_or_default(), children).into());
+            } else {
+                // A split view holds tabs without being a folder.
+                nodes.append(&mut children);
+            }
+        }
+        Ok(nodes)
+    }
+}
+
+fn link(item: &Item, tab: &Tab) -> Option<Link> {
+    Some(Link {
+        url: filled(&tab.saved_url)?.into(),
+        title: filled(&item.title).or(filled(&tab.saved_title)).unwrap_or_default().into(),
+        added_at: time(&item.created_at),
+        last_used_at: time(&tab.time_last_active_at),
+        ..Link::default()
+    })
+}
+
+fn filled(text: &Lenient<String>) -> Option<&str> {
+    text.get().map(String::as_str).filter(|text| !text.is_empty())
+}
+
+fn time(value: &Value) -> Option<Timestamp> {
+    Timestamp::from_apple(value.as_f64().or_else(|| value.as_str()?.parse().ok())?)
 }

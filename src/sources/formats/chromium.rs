@@ -1,16 +1,12 @@
 //! The `Bookmarks` JSON of Chromium and its relatives.
 
 use super::nested::{self, Dialect, Field, Key, Record};
-use super::{Notes, PLACEHOLDER_URL, corrupt, text_of};
+use super::{PLACEHOLDER_URL, ParseLog, corrupt};
 use crate::model::{Failure, Folder, Link, Node, Role, Timestamp, Tree};
 
-pub fn parse_bytes(bytes: Vec<u8>, notes: &mut Notes) -> Result<Tree, Failure> {
-    parse(&text_of(bytes, notes), notes)
-}
-
-pub fn parse(text: &str, notes: &mut Notes) -> Result<Tree, Failure> {
+pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
     let mut dialect = Chromium { has_roots: false };
-    let mut roots = nested::walk_json(text, &mut dialect, notes)?;
+    let mut roots = nested::walk_json(text, &mut dialect, log)?;
     if !dialect.has_roots {
         return Err(corrupt("it has no bookmark roots"));
     }
@@ -42,7 +38,7 @@ impl Dialect for Chromium {
         }
     }
 
-    fn finish(&mut self, mut record: Record, siblings: &mut Vec<Node>, notes: &mut Notes) {
+    fn finish(&mut self, mut record: Record, siblings: &mut Vec<Node>, log: &mut ParseLog) {
         let children = record.children.take();
         let time = |field| record.number(field).and_then(Timestamp::from_chromium);
         let title = record.text(Field::Title);
@@ -63,9 +59,9 @@ impl Dialect for Chromium {
         } else if let Some(url) = record.text(Field::Url) {
             let (added_at, last_used_at) = (time(Field::Added), time(Field::Used));
             let title = title.unwrap_or_default();
-            siblings.push(Node::Link(Link { url, title, added_at, last_used_at, marks: None }));
+            siblings.push(Node::Link(Link { url, title, added_at, last_used_at, metadata: None }));
         } else if record.key.is_none() {
-            notes.skip_entry();
+            log.skip_entry();
         }
     }
 }

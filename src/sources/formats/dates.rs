@@ -3,7 +3,7 @@
 
 use chrono::{DateTime, NaiveDate, NaiveTime};
 
-use super::Notes;
+use super::ParseLog;
 use crate::model::{DAY_MS, Timestamp};
 
 /// Days from a spreadsheet's day zero to 1970.
@@ -31,7 +31,7 @@ pub enum DayOrder {
     Unknown,
 }
 
-enum Fault {
+enum DateError {
     Unreadable,
     Ambiguous,
 }
@@ -54,13 +54,13 @@ impl DayOrder {
     pub fn read(
         self,
         text: &str,
-        notes: &mut Notes,
+        log: &mut ParseLog,
         place: impl FnOnce() -> String,
     ) -> Option<Timestamp> {
         self.parse(text.trim()).unwrap_or_else(|fault| {
             match fault {
-                Fault::Unreadable => notes.unreadable_date(place),
-                Fault::Ambiguous => notes.ambiguous_date(place),
+                DateError::Unreadable => log.unreadable_date(place),
+                DateError::Ambiguous => log.ambiguous_date(place),
             }
             None
         })
@@ -70,7 +70,7 @@ impl DayOrder {
     pub fn read_cell(
         self,
         text: &str,
-        notes: &mut Notes,
+        log: &mut ParseLog,
         place: impl FnOnce() -> String,
     ) -> Option<Timestamp> {
         match text.replace(',', ".").parse::<f64>() {
@@ -78,11 +78,11 @@ impl DayOrder {
                 let seconds = ((days - SPREADSHEET_1970) * (DAY_MS / 1000) as f64).round();
                 Timestamp::plausible(seconds as i64 * 1000)
             }
-            _ => self.read(text, notes, place),
+            _ => self.read(text, log, place),
         }
     }
 
-    fn parse(self, text: &str) -> Result<Option<Timestamp>, Fault> {
+    fn parse(self, text: &str) -> Result<Option<Timestamp>, DateError> {
         if text.is_empty() || text == "0" {
             return Ok(None);
         }
@@ -90,10 +90,10 @@ impl DayOrder {
             Some(unix_ms) => unix_ms,
             None => self.spelt(text)?,
         };
-        Timestamp::plausible(unix_ms).map(Some).ok_or(Fault::Unreadable)
+        Timestamp::plausible(unix_ms).map(Some).ok_or(DateError::Unreadable)
     }
 
-    fn spelt(self, text: &str) -> Result<i64, Fault> {
+    fn spelt(self, text: &str) -> Result<i64, DateError> {
         let standard =
             DateTime::parse_from_rfc3339(text).or_else(|_| DateTime::parse_from_rfc2822(text));
         if let Ok(time) = standard {
@@ -101,26 +101,26 @@ impl DayOrder {
         }
         let (day, clock) = split_clock(text);
         let since_midnight =
-            if clock.is_empty() { 0 } else { utc_clock(clock).ok_or(Fault::Unreadable)? };
+            if clock.is_empty() { 0 } else { utc_clock(clock).ok_or(DateError::Unreadable)? };
         Ok(Timestamp::start_of(self.day(day)?).0 + since_midnight)
     }
 
-    fn day(self, text: &str) -> Result<NaiveDate, Fault> {
+    fn day(self, text: &str) -> Result<NaiveDate, DateError> {
         let Some([first, second, year]) = numeric_day(text) else {
             let plain = text.replace(',', " ");
             let date =
                 WORDED_DAYS.iter().find_map(|form| NaiveDate::parse_from_str(&plain, form).ok());
-            return date.ok_or(Fault::Unreadable);
+            return date.ok_or(DateError::Unreadable);
         };
         let is_day_first = match self {
             _ if first > 12 || first == second => true,
             _ if second > 12 => false,
             // Nobody writes the month first with dots.
-            DayOrder::Unknown if !text.contains('.') => return Err(Fault::Ambiguous),
+            DayOrder::Unknown if !text.contains('.') => return Err(DateError::Ambiguous),
             order => order != DayOrder::MonthFirst,
         };
         let (day, month) = if is_day_first { (first, second) } else { (second, first) };
-        NaiveDate::from_ymd_opt(year as i32, month, day).ok_or(Fault::Unreadable)
+        NaiveDate::from_ymd_opt(year as i32, month, day).ok_or(DateError::Unreadable)
     }
 }
 
@@ -199,9 +199,9 @@ mod tests {
     use super::*;
 
     fn check(order: DayOrder, text: &str) -> (Option<String>, String) {
-        let mut notes = Notes::default();
-        let date = order.read_cell(text, &mut notes, || "here".into());
-        (date.map(|date| date.to_string()), notes.into_warnings().concat())
+        let mut log = ParseLog::default();
+        let date = order.read_cell(text, &mut log, || "here".into());
+        (date.map(|date| date.to_string()), log.into_warnings().concat())
     }
 
     #[test]

@@ -1,12 +1,12 @@
 //! The JSON that Firefox writes as a backup.
 
 use super::nested::{self, Dialect, Field, Key, Record};
-use super::{Notes, rows};
-use crate::model::tree::Marks;
+use super::{ParseLog, rows};
+use crate::model::tree::Metadata;
 use crate::model::{Failure, Folder, Link, Node, Role, Timestamp, Tree};
 
-pub fn parse(text: &str, notes: &mut Notes) -> Result<Tree, Failure> {
-    Ok(Tree { roots: nested::walk_json(text, &mut Backup, notes)?, from_firefox: true })
+pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
+    Ok(Tree { roots: nested::walk_json(text, &mut Backup, log)?, from_firefox: true })
 }
 
 struct Backup;
@@ -28,7 +28,7 @@ impl Dialect for Backup {
         })
     }
 
-    fn finish(&mut self, mut record: Record, siblings: &mut Vec<Node>, notes: &mut Notes) {
+    fn finish(&mut self, mut record: Record, siblings: &mut Vec<Node>, log: &mut ParseLog) {
         let children = record.children.take();
         let (title, guid) =
             (record.text(Field::Title).unwrap_or_default(), record.text(Field::Guid));
@@ -40,8 +40,8 @@ impl Dialect for Backup {
         if let Some(url) = record.text(Field::Url) {
             let tags = rows::split_tags(record.get(Field::Tags).unwrap_or_default(), &[',', '\n']);
             let (keyword, post_data) = (record.text(Field::Keyword), record.text(Field::PostData));
-            let marks = Marks { tags, keyword, post_data, guid }.boxed();
-            siblings.push(Node::Link(Link { url, title, added_at, last_used_at: None, marks }));
+            let metadata = Metadata { tags, keyword, post_data, guid }.boxed();
+            siblings.push(Node::Link(Link { url, title, added_at, last_used_at: None, metadata }));
         } else if matches!(kind, Some("3" | "text/x-moz-place-separator")) {
             siblings.push(Node::Separator);
         } else if record.depth == 0 && root.is_none() {
@@ -55,7 +55,7 @@ impl Dialect for Backup {
             let (role, children) = (root.map(|root| root.role), children.unwrap_or_default());
             siblings.push(Folder { title, role, added_at, guid, children }.into());
         } else {
-            notes.skip_entry();
+            log.skip_entry();
         }
     }
 }

@@ -3,13 +3,13 @@
 use super::dates::DayOrder;
 use super::nested::{self, Dialect, Field, Key, Record};
 use super::rows::{Row, Rows, split_tags};
-use super::{Notes, unrecognized};
+use super::{ParseLog, unrecognized};
 use crate::model::{Failure, Node, Tree};
 
-pub fn parse(text: &str, notes: &mut Notes) -> Result<Tree, Failure> {
+pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
     let mut list = List::default();
-    nested::walk_json(text, &mut list, notes)?;
-    let is_empty_list = notes.entry() == 0 || (list.has_list && !list.has_stray);
+    nested::walk_json(text, &mut list, log)?;
+    let is_empty_list = log.entry() == 0 || (list.has_list && !list.has_stray);
     if list.rows.is_empty() && !is_empty_list {
         return Err(unrecognized());
     }
@@ -49,18 +49,18 @@ impl Dialect for List {
         })
     }
 
-    fn finish(&mut self, record: Record, _: &mut Vec<Node>, notes: &mut Notes) {
+    fn finish(&mut self, record: Record, _: &mut Vec<Node>, log: &mut ParseLog) {
         self.has_list |= record.children.is_some();
         // Visits in a saved export are history, which nobody bookmarked.
         if record.get(Field::Used).is_some() && record.depth > 0 {
             return;
         }
-        let entry = notes.entry();
+        let entry = log.entry();
         let place = || format!("entry {entry}");
         let Some(url) = record.get(Field::Url) else {
             if record.children.is_none() {
                 self.has_stray = true;
-                notes.skip(place);
+                log.skip(place);
             }
             return;
         };
@@ -72,7 +72,7 @@ impl Dialect for List {
             folder: record.get(Field::Place),
             added_at: DayOrder::Unknown.read(
                 record.get(Field::Added).unwrap_or_default(),
-                notes,
+                log,
                 place,
             ),
             tags: split_tags(record.get(Field::Tags).unwrap_or_default(), separators),

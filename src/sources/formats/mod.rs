@@ -1,16 +1,16 @@
 //! One parser for each file format: bytes in, a `Tree` out. None opens a file,
 //! and none quotes a file's content in a message.
 
-pub mod arc;
-pub mod chromium;
+mod arc;
+mod chromium;
 mod dates;
-mod entities;
+
 mod firefox_backup;
 mod json_list;
 mod markup;
 mod nested;
 mod netscape;
-mod notes;
+mod parse_log;
 mod rows;
 pub mod safari;
 mod table;
@@ -24,7 +24,7 @@ use std::collections::HashMap;
 
 use serde::de::IgnoredAny;
 
-pub use notes::Notes;
+pub use parse_log::ParseLog;
 
 use crate::disk::{MAX_FILE_BYTES, encoding};
 use crate::model::tree::MAX_DEPTH;
@@ -34,67 +34,85 @@ use crate::model::{Failure, Reason, Tree};
 const PLACEHOLDER_URL: &str = "http://bookmark.placeholder.url/";
 
 /// Tells the format by content, never by name.
-pub fn parse_any(bytes: Vec<u8>, notes: &mut Notes) -> Result<Tree, Failure> {
+pub fn parse_any(bytes: &[u8], log: &mut ParseLog) -> Result<Tree, Failure> {
     if bytes.starts_with(b"bplist") {
-        return safari::parse(bytes, notes);
+        return safari::parse(bytes, log);
     }
     if let Some(packed) = bytes.strip_prefix(b"mozLz40\0") {
-        return firefox_backup::parse(&text_of(unpack(packed)?, notes), notes);
+        return firefox_backup::parse(&unicode_text(&unpack(packed)?, log), log);
     }
     if bytes.starts_with(b"PK\x03\x04") {
         let cause = "it is a ZIP archive or a spreadsheet; unzip it or save it as CSV, \
                      and name that file";
         return Err(Failure::new(Reason::Unrecognized, cause));
     }
-    let text = without_wrapping(text_of(bytes, notes));
+    let text = match bytes.trim_ascii_start() {
+        [b'{', ..] => unicode_text(bytes, log),
+        _ => logged(encoding::guessed(bytes), log),
+    };
+    let text = without_wrapping(text);
     let start = text.trim_start();
     let head = start.chars().take(4096).collect::<String>().to_ascii_lowercase();
     match start.as_bytes().first() {
         None => {
-            notes.warn("the file is empty".into());
+            log.warn("the file is empty".into());
             Ok(Tree::default())
         }
-        Some(b'<') if head.contains("<plist") => safari::parse_xml(start, notes),
-        Some(b'{') => parse_json_object(&text, notes),
+        Some(b'<') if head.contains("<plist") => safari::parse_xml(start, log),
+        Some(b'{') => parse_json_object(&text, log),
         Some(b'[') if start[1..].trim_start().starts_with(['{', '"', ']']) => {
-            json_list::parse(&text, notes)
+            json_list::parse(&text, log)
         }
-        _ if netscape::recognizes(&text, &head) => netscape::parse(&text, notes),
+        _ if netscape::recognizes(&text, &head) => netscape::parse(&text, log),
         Some(b'<') if !head.starts_with("<http") => Err(unrecognized()),
         _ if head.matches('\0').count() > 32 => Err(unrecognized()),
-        _ => table::parse(&text, notes).unwrap_or_else(|| url_list::parse(&text, notes)),
+        _ => table::parse(&text, log).unwrap_or_else(|| url_list::parse(&text, log)),
     }
+}
+
+pub fn parse_chromium(bytes: &[u8], log: &mut ParseLog) -> Result<Tree, Failure> {
+    chromium::parse(&unicode_text(bytes, log), log)
+}
+
+pub fn parse_arc(bytes: &[u8], log: &mut ParseLog) -> Result<Tree, Failure> {
+    arc::parse(&unicode_text(bytes, log), log)
 }
 
 /// Blanks a Markdown fence around the text and `//` comments above it, which copying from a
 /// chat or an editor leaves. The lines stay, so that line numbers hold.
-fn without_wrapping(mut text: String) -> String {
+fn without_wrapping(text: Cow<str>) -> Cow<str> {
     let is_wrapping = |line: &&str| {
         line.trim().is_empty()
             || ["```", "//"].iter().any(|mark| line.trim_start().starts_with(mark))
     };
-    let opening: Vec<_> = text.split_inclusive('\n').take_while(is_wrapping).collect();
-    let (length, lines) = (opening.concat().len(), opening.len());
-    if text[..length].contains("```") {
-        text.truncate(text.trim_end().trim_end_matches("```").len().max(length));
+    let (mut length, mut lines) = (0, 0);
+    for line in text.split_inclusive('\n').take_while(is_wrapping) {
+        length += line.len();
+        lines += 1;
     }
-    text.replace_range(..length, &"\n".repeat(lines));
-    text
+    let (opening, mut body) = text.split_at(length);
+    if opening.trim().is_empty() {
+        return text;
+    }
+    if opening.contains("```") {
+        body = body.trim_end().trim_end_matches("```");
+    }
+    ("\n".repeat(lines) + body).into()
 }
 
-fn parse_json_object(text: &str, notes: &mut Notes) -> Result<Tree, Failure> {
+fn parse_json_object(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
     let first = serde_json::Deserializer::from_str(text).into_iter().next();
     let keys: HashMap<String, IgnoredAny> =
         first.ok_or_else(unrecognized)?.map_err(|error| invalid_json(&error))?;
     let has = |key| keys.contains_key(key);
     if has("roots") {
-        chromium::parse(text, notes)
+        chromium::parse(text, log)
     } else if has("sidebar") {
-        arc::parse(text, notes)
+        arc::parse(text, log)
     } else if has("root") || (has("children") && (has("guid") || has("type") || has("typeCode"))) {
-        firefox_backup::parse(text, notes)
+        firefox_backup::parse(text, log)
     } else {
-        json_list::parse(text, notes)
+        json_list::parse(text, log)
     }
 }
 
@@ -113,16 +131,22 @@ fn unpack(packed: &[u8]) -> Result<Vec<u8>, Failure> {
     lz4_flex::block::decompress(block, size).map_err(|_| damaged())
 }
 
-fn text_of(bytes: Vec<u8>, notes: &mut Notes) -> String {
-    let decoded = encoding::decode(bytes);
-    decoded.doubt.into_iter().for_each(|doubt| notes.warn(doubt));
+fn unicode_text<'a>(bytes: &'a [u8], log: &mut ParseLog) -> Cow<'a, str> {
+    logged(encoding::unicode(bytes), log)
+}
+
+fn logged<'a>(decoded: encoding::Decoded<'a>, log: &mut ParseLog) -> Cow<'a, str> {
+    if let Some(doubt) = decoded.doubt {
+        log.warn(doubt.to_string());
+    }
     decoded.text
 }
 
 fn with_unix_line_ends(text: &str) -> Cow<'_, str> {
-    match text.contains('\r') {
-        true => text.replace("\r\n", "\n").replace('\r', "\n").into(),
-        false => text.into(),
+    if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n").into()
+    } else {
+        text.into()
     }
 }
 

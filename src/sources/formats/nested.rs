@@ -8,7 +8,7 @@ use std::fmt;
 use serde::Deserializer;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess};
 
-use super::{Notes, invalid_json, too_deep};
+use super::{ParseLog, invalid_json, too_deep};
 use crate::model::tree::MAX_DEPTH;
 use crate::model::{Failure, Node, Text};
 
@@ -71,18 +71,18 @@ pub trait Dialect {
     fn key(name: &str, is_inline: bool) -> Key;
 
     /// Adds what the record stands for, if anything, to its siblings.
-    fn finish(&mut self, record: Record, siblings: &mut Vec<Node>, notes: &mut Notes);
+    fn finish(&mut self, record: Record, siblings: &mut Vec<Node>, log: &mut ParseLog);
 }
 
 /// Walks one JSON value, or several in a row.
 pub fn walk_json(
     text: &str,
     dialect: &mut impl Dialect,
-    notes: &mut Notes,
+    log: &mut ParseLog,
 ) -> Result<Vec<Node>, Failure> {
     let mut parser = serde_json::Deserializer::from_str(text);
     parser.disable_recursion_limit();
-    let (mut walk, mut nodes) = (Walk { dialect, notes, failure: None }, Vec::new());
+    let (mut walk, mut nodes) = (Walk { dialect, log, failure: None }, Vec::new());
     loop {
         let into = Target::Nodes { siblings: &mut nodes, key: None, depth: 0 };
         if let Err(error) = (Step { walk: &mut walk, nesting: 0, into }).deserialize(&mut parser) {
@@ -102,7 +102,7 @@ fn depth(nodes: &[Node]) -> usize {
 
 struct Walk<'a, D> {
     dialect: &'a mut D,
-    notes: &'a mut Notes,
+    log: &'a mut ParseLog,
     failure: Option<Failure>,
 }
 
@@ -164,8 +164,8 @@ fn finish<D: Dialect, E: de::Error>(
     record: Record,
     siblings: &mut Vec<Node>,
 ) -> Result<(), E> {
-    walk.notes.admit().map_err(|failure| walk.fail(failure))?;
-    walk.dialect.finish(record, siblings, walk.notes);
+    walk.log.admit().map_err(|failure| walk.fail(failure))?;
+    walk.dialect.finish(record, siblings, walk.log);
     Ok(())
 }
 

@@ -3,8 +3,8 @@
 use super::dates::DayOrder;
 use super::markup::{Scanner, Tag};
 use super::rows::split_tags;
-use super::{Notes, PLACEHOLDER_URL, entities, line_at, too_deep, with_unix_line_ends};
-use crate::model::tree::{MAX_DEPTH, Marks};
+use super::{PLACEHOLDER_URL, ParseLog, line_at, too_deep, with_unix_line_ends};
+use crate::model::tree::{MAX_DEPTH, Metadata};
 use crate::model::{Failure, Folder, Link, Node, Role, Text, Timestamp, Tree};
 
 /// `head` is the start of `text` in lower case. An ordinary web page is no bookmark file.
@@ -22,7 +22,7 @@ pub fn recognizes(text: &str, head: &str) -> bool {
     })
 }
 
-pub fn parse(text: &str, notes: &mut Notes) -> Result<Tree, Failure> {
+pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
     let mut scanner = Scanner::new(text);
     let mut builder = Builder::default();
     let (mut page_heading, mut in_note, mut has_terms) = (Text::default(), false, false);
@@ -43,15 +43,15 @@ pub fn parse(text: &str, notes: &mut Notes) -> Result<Tree, Failure> {
         } else if tag.is("/dl") || (!has_terms && (tag.is("/ul") || tag.is("/ol"))) {
             builder.close();
         } else if tag.is("hr") && builder.has_begun() {
-            notes.admit()?;
+            log.admit()?;
             builder.add(Node::Separator);
         } else if in_note {
             // A link in a note is part of the note.
         } else if tag.is("h1") || tag.is("h2") {
             page_heading = plain(scanner.text());
         } else if tag.is("h3") {
-            notes.admit()?;
-            let (title, added_at) = (plain(scanner.text()), date(&tag, notes, place));
+            log.admit()?;
+            let (title, added_at) = (plain(scanner.text()), date(&tag, log, place));
             builder.announce(Some(Folder {
                 title,
                 role: role(&tag),
@@ -59,35 +59,46 @@ pub fn parse(text: &str, notes: &mut Notes) -> Result<Tree, Failure> {
                 ..Folder::default()
             }));
         } else if tag.is("a") {
-            notes.admit()?;
-            match link(&tag, scanner.text(), notes, place) {
+            log.admit()?;
+            match link(&tag, scanner.text(), log, place) {
                 Some(link) if *link.url == *PLACEHOLDER_URL => {
                     builder.is_from_vivaldi = true;
                     builder.add(Node::Separator);
                 }
                 Some(link) => builder.add(Node::Link(link)),
-                None => notes.skip(place),
+                None => log.skip(place),
             }
         }
     }
     if !builder.open.is_empty() {
-        notes.warn("the file ends inside a list, so it may be cut short".into());
+        log.warn("the file ends inside a list, so it may be cut short".into());
     }
-    Ok(builder.finish(&page_heading, notes))
+    Ok(builder.finish(&page_heading, log))
 }
 
-fn link(tag: &Tag, title: &str, notes: &mut Notes, place: impl FnOnce() -> String) -> Option<Link> {
+fn link(
+    tag: &Tag,
+    title: &str,
+    log: &mut ParseLog,
+    place: impl FnOnce() -> String,
+) -> Option<Link> {
     let text = |name| tag.attribute(name).filter(|value| !value.trim().is_empty()).map(plain);
     let url = tag.attribute("href").map(str::trim).filter(|url| !url.is_empty())?;
     let tags = split_tags(&text("tags").unwrap_or_default(), &[',']);
-    let marks =
-        Marks { tags, keyword: text("shortcuturl"), post_data: text("post_data"), guid: None };
-    let (url, added_at) = (entities::decode(url).into(), date(tag, notes, place));
-    Some(Link { url, title: plain(title), added_at, last_used_at: None, marks: marks.boxed() })
+    let metadata =
+        Metadata { tags, keyword: text("shortcuturl"), post_data: text("post_data"), guid: None };
+    let (url, added_at) = (htmlize::unescape_attribute(url).into(), date(tag, log, place));
+    Some(Link {
+        url,
+        title: plain(title),
+        added_at,
+        last_used_at: None,
+        metadata: metadata.boxed(),
+    })
 }
 
-fn date(tag: &Tag, notes: &mut Notes, place: impl FnOnce() -> String) -> Option<Timestamp> {
-    DayOrder::Unknown.read(tag.attribute("add_date").or(tag.attribute("time_added"))?, notes, place)
+fn date(tag: &Tag, log: &mut ParseLog, place: impl FnOnce() -> String) -> Option<Timestamp> {
+    DayOrder::Unknown.read(tag.attribute("add_date").or(tag.attribute("time_added"))?, log, place)
 }
 
 fn role(tag: &Tag) -> Option<Role> {
@@ -101,8 +112,9 @@ fn role(tag: &Tag) -> Option<Role> {
     flagged.into_iter().find(|(is_set, _)| *is_set).map(|(_, role)| role)
 }
 
+/// By the rules for attributes, under which the `&copy=1` that Chromium leaves raw stays as it is.
 fn plain(markup: &str) -> Text {
-    entities::decode(&with_unix_line_ends(markup)).into()
+    htmlize::unescape_attribute(with_unix_line_ends(markup)).into()
 }
 
 #[derive(Default)]
@@ -153,7 +165,7 @@ impl Builder {
         }
     }
 
-    fn finish(mut self, page_heading: &str, notes: &mut Notes) -> Tree {
+    fn finish(mut self, page_heading: &str, log: &mut ParseLog) -> Tree {
         self.announce(None);
         while !self.open.is_empty() {
             self.close();
@@ -163,7 +175,7 @@ impl Builder {
             |node: &Node| matches!(node, Node::Folder(folder) if &*folder.title == "Trash");
         if self.is_from_vivaldi && self.top.iter().any(is_trash) {
             self.top.retain(|node| !is_trash(node));
-            notes.warn("Vivaldi's Trash folder was left out".into());
+            log.warn("Vivaldi's Trash folder was left out".into());
         }
         Tree::of(with_unnamed_root(self.top, page_heading))
     }

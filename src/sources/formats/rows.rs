@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::model::address::scheme;
-use crate::model::tree::Marks;
+use crate::model::tree::Metadata;
 use crate::model::{Folder, Link, Node, Text, Timestamp, Tree};
 
 #[derive(Default)]
@@ -24,9 +24,9 @@ pub struct Rows {
 impl Rows {
     /// A folder's path stays one name: only its writer knew which `/` were separators.
     pub fn push(&mut self, Row { url, title, folder, added_at, tags }: Row) {
-        let marks = Marks { tags, ..Marks::default() }.boxed();
+        let metadata = Metadata { tags, ..Metadata::default() }.boxed();
         let link =
-            Link { url: url.into(), title: title.into(), added_at, last_used_at: None, marks };
+            Link { url: url.into(), title: title.into(), added_at, last_used_at: None, metadata };
         let Some(name) = folder else { return self.roots.push(Node::Link(link)) };
         let index = *self.folders.entry(name.to_owned()).or_insert_with(|| {
             self.roots.push(Folder::named(name, Vec::new()).into());

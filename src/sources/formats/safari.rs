@@ -5,7 +5,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use plist::stream::{Event, OwnedEvent, Reader};
 
-use super::{Notes, corrupt, text_of, too_deep};
+use super::{ParseLog, corrupt, too_deep, unicode_text};
 use crate::model::tree::MAX_DEPTH;
 use crate::model::{Failure, Folder, Link, Node, Reason, Role, Timestamp, Tree};
 
@@ -14,28 +14,28 @@ use crate::model::{Failure, Folder, Link, Node, Reason, Role, Timestamp, Tree};
 const BUDGET: usize = 1 << 30;
 const VALUE_COST: usize = 32;
 
-pub fn parse(bytes: Vec<u8>, notes: &mut Notes) -> Result<Tree, Failure> {
+pub fn parse(bytes: &[u8], log: &mut ParseLog) -> Result<Tree, Failure> {
     if bytes.starts_with(b"bplist") {
-        return parse_plist(&bytes, notes);
+        return parse_plist(bytes, log);
     }
-    parse_xml(&text_of(bytes, notes), notes)
+    parse_xml(&unicode_text(bytes, log), log)
 }
 
-pub fn parse_xml(text: &str, notes: &mut Notes) -> Result<Tree, Failure> {
+pub fn parse_xml(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
     // The declaration may name an encoding that the text no longer has.
-    parse_plist(text.find("<plist").map_or(text, |start| &text[start..]).as_bytes(), notes)
+    parse_plist(text.find("<plist").map_or(text, |start| &text[start..]).as_bytes(), log)
 }
 
-fn parse_plist(bytes: &[u8], notes: &mut Notes) -> Result<Tree, Failure> {
-    let mut walk = Walk { events: Reader::new(Cursor::new(bytes)), budget: BUDGET, notes };
+fn parse_plist(bytes: &[u8], log: &mut ParseLog) -> Result<Tree, Failure> {
+    let mut walk = Walk { events: Reader::new(Cursor::new(bytes)), budget: BUDGET, log };
     let mut top = Record::default();
     if let Event::StartDictionary(_) = walk.next()? {
         walk.fill(&mut top, 0, false)?;
     }
-    match top.is_list() {
-        true => Ok(Tree::of(top.children.unwrap_or_default())),
-        false => Err(corrupt("it is a property list, but not of Safari's bookmarks")),
+    if !top.is_list() {
+        return Err(corrupt("it is a property list, but not of Safari's bookmarks"));
     }
+    Ok(Tree::of(top.children.unwrap_or_default()))
 }
 
 #[derive(Default)]
@@ -51,13 +51,13 @@ impl Record {
         self.children.is_some() || self.kind == "WebBookmarkTypeList"
     }
 
-    fn into_node(self, depth: usize, notes: &mut Notes) -> Option<Node> {
+    fn into_node(self, depth: usize, log: &mut ParseLog) -> Option<Node> {
         if !self.link.url.is_empty() {
             return Some(Node::Link(self.link));
         }
         if !self.is_list() {
             if self.kind != "WebBookmarkTypeProxy" {
-                notes.skip_entry();
+                log.skip_entry();
             }
             return None;
         }
@@ -75,7 +75,7 @@ impl Record {
 struct Walk<'a> {
     events: Reader<Cursor<&'a [u8]>>,
     budget: usize,
-    notes: &'a mut Notes,
+    log: &'a mut ParseLog,
 }
 
 impl Walk<'_> {
@@ -141,8 +141,8 @@ impl Walk<'_> {
                 Event::StartDictionary(_) => self.fill(&mut record, depth + 1, false)?,
                 other => self.skip(other)?,
             }
-            self.notes.admit()?;
-            nodes.extend(record.into_node(depth + 1, self.notes));
+            self.log.admit()?;
+            nodes.extend(record.into_node(depth + 1, self.log));
         }
     }
 

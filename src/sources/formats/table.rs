@@ -4,7 +4,7 @@ use csv::StringRecord;
 
 use super::dates::DayOrder;
 use super::rows::{Row, Rows, looks_like_url, split_tags, with_scheme};
-use super::{Notes, line_at, unrecognized, with_unix_line_ends};
+use super::{ParseLog, line_at, unrecognized, with_unix_line_ends};
 use crate::model::address::scheme;
 use crate::model::text::is_formula;
 use crate::model::{Failure, Reason, Text, Tree};
@@ -66,14 +66,14 @@ struct Layout {
 }
 
 /// `None` if the text is no table.
-pub fn parse(text: &str, notes: &mut Notes) -> Option<Result<Tree, Failure>> {
+pub fn parse(text: &str, log: &mut ParseLog) -> Option<Result<Tree, Failure>> {
     let text = &with_unix_line_ends(text);
     let named = SEPARATORS.into_iter().rev().filter_map(|separator| by_header(text, separator));
     let layout = match named.max_by_key(Layout::known_columns) {
         Some(layout) => Ok(layout),
-        None => SEPARATORS.into_iter().find_map(|separator| by_content(text, separator, notes))?,
+        None => SEPARATORS.into_iter().find_map(|separator| by_content(text, separator, log))?,
     };
-    Some(layout.and_then(|layout| layout.read(text, notes)))
+    Some(layout.and_then(|layout| layout.read(text, log)))
 }
 
 /// Each record that is not blank, with the bytes that it spans.
@@ -120,7 +120,7 @@ fn by_header(text: &str, separator: u8) -> Option<Layout> {
 }
 
 /// A table with no header that we know: the URL column shows itself.
-fn by_content(text: &str, separator: u8, notes: &mut Notes) -> Option<Result<Layout, Failure>> {
+fn by_content(text: &str, separator: u8, log: &mut ParseLog) -> Option<Result<Layout, Failure>> {
     let opening: Vec<_> = records(text, separator).take(OPENING_ROWS).collect();
     let url_in = |row: &StringRecord| row.iter().position(|cell| looks_like_url(cell.trim()));
     let data: Vec<_> = opening.iter().filter(|(_, _, row)| url_in(row).is_some()).collect();
@@ -149,7 +149,7 @@ fn by_content(text: &str, separator: u8, notes: &mut Notes) -> Option<Result<Lay
         return (data.len() > 1).then(|| Err(Failure::new(Reason::Unrecognized, cause)));
     }
     if width > 2 {
-        notes.warn("no header names the columns, so only URLs and the first text column were read; add one such as url,title,folder,tags,date".into());
+        log.warn("no header names the columns, so only URLs and the first text column were read; add one such as url,title,folder,tags,date".into());
     }
     Some(Ok(Layout { separator, start: *start, width, url, title, ..Layout::default() }))
 }
@@ -159,7 +159,7 @@ impl Layout {
         ([self.title, self.folder, self.tags, self.date].iter().flatten().count(), self.width)
     }
 
-    fn read(&self, text: &str, notes: &mut Notes) -> Result<Tree, Failure> {
+    fn read(&self, text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
         let day_order = self.date.map_or(DayOrder::Unknown, |column| {
             let rows = records(&text[self.start..], self.separator);
             DayOrder::shown_by(rows.filter_map(|(_, _, row)| Some(row.get(column)?.to_owned())))
@@ -168,21 +168,21 @@ impl Layout {
         let (mut offset, mut restarts) = (self.start, 0);
         'pass: loop {
             for (from, to, row) in records(&text[offset..], self.separator) {
-                notes.admit()?;
+                log.admit()?;
                 let (from, to) = (offset + from, offset + to);
                 let place = || line_at(text, from);
                 let raw = text[from..to].trim_end();
                 if let Some(line_end) =
                     raw.find('\n').filter(|_| restarts < MAX_RESTARTS && self.swallows_rows(&row))
                 {
-                    notes.skip(place);
+                    log.skip(place);
                     (offset, restarts) = (from + line_end + 1, restarts + 1);
                     continue 'pass;
                 }
-                self.read_row(&row, day_order, &mut rows, notes, place);
+                self.read_row(&row, day_order, &mut rows, log, place);
             }
             // Text that merely has the word "url" in it is no table.
-            let is_false_alarm = rows.is_empty() && notes.has_skipped();
+            let is_false_alarm = rows.is_empty() && log.has_skipped();
             return if is_false_alarm { Err(unrecognized()) } else { Ok(rows.into_tree()) };
         }
     }
@@ -203,7 +203,7 @@ impl Layout {
         row: &StringRecord,
         day_order: DayOrder,
         rows: &mut Rows,
-        notes: &mut Notes,
+        log: &mut ParseLog,
         place: impl Fn() -> String,
     ) {
         let cell = |column: Option<usize>| {
@@ -216,10 +216,10 @@ impl Layout {
         let is_url =
             looks_like_url(written) || (scheme(written).is_some() && !written.contains(' '));
         let Some(url) = is_url.then(|| written.to_owned()).or_else(|| with_scheme(written)) else {
-            return notes.skip(place);
+            return log.skip(place);
         };
         if row.iter().skip(self.width).any(|extra| !extra.trim().is_empty()) {
-            notes.overfull_row(&place);
+            log.overfull_row(&place);
         }
         let shelf = cell(self.status).map(|status| match status.eq_ignore_ascii_case("archive") {
             true => "Read Archive",
@@ -229,7 +229,7 @@ impl Layout {
             url: &url,
             title: cell(self.title).unwrap_or_default(),
             folder: cell(self.folder).or(shelf),
-            added_at: day_order.read_cell(cell(self.date).unwrap_or_default(), notes, place),
+            added_at: day_order.read_cell(cell(self.date).unwrap_or_default(), log, place),
             tags: tags(cell(self.tags).unwrap_or_default()),
         });
     }

@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use super::*;
-use crate::demo::random::Random;
+use crate::model::random::Random;
 
 const TEXT_SAMPLES: &[&str] = &[
     "chromium/Default/Bookmarks",
@@ -31,14 +31,14 @@ fn texts() -> impl Iterator<Item = String> {
 
 /// Each link as `folder|title|url|day|tags`, and the warnings.
 fn read(input: impl Into<Vec<u8>>) -> Result<(Vec<String>, String), Failure> {
-    let mut notes = Notes::default();
+    let mut log = ParseLog::default();
     let line = |own: &crate::model::Bookmark| {
         let (link, folder) = (&own.link, own.folder.as_deref().unwrap_or_default());
         let day = link.added_at.map(|at| at.day()).unwrap_or_default();
         format!("{folder}|{}|{}|{day}|{}", link.title, link.url, link.tags().join(","))
     };
-    let lines = parse_any(input.into(), &mut notes)?.bookmarks().iter().map(line).collect();
-    Ok((lines, notes.into_warnings().join("; ")))
+    let lines = parse_any(&input.into(), &mut log)?.bookmarks().iter().map(line).collect();
+    Ok((lines, log.into_warnings().join("; ")))
 }
 
 #[track_caller]
@@ -164,7 +164,7 @@ fn a_table_as_people_save_it() {
     check(
         *b"url,title\nhttps://a.example/,Caf\xe9",
         &["|Café|https://a.example/||"],
-        "Windows-1252",
+        "windows-1252",
     );
     check("url,date\nhttps://a.example/,01/02/2024", &["||https://a.example/||"], "ambiguous");
     check(

@@ -1,10 +1,10 @@
 //! A plain list: one URL a line, perhaps with a bullet before it and a title beside it.
 
 use super::rows::{Row, Rows, looks_like_url, with_scheme};
-use super::{Notes, unrecognized};
+use super::{ParseLog, unrecognized};
 use crate::model::{Failure, Tree};
 
-pub fn parse(text: &str, notes: &mut Notes) -> Result<Tree, Failure> {
+pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
     let mut rows = Rows::default();
     let (mut links, mut others) = (0, 0);
     let lines = text.lines().flat_map(|line| line.split('\r')).map(str::trim);
@@ -14,10 +14,10 @@ pub fn parse(text: &str, notes: &mut Notes) -> Result<Tree, Failure> {
         let entries = entries(line);
         if entries.is_empty() {
             others += 1;
-            notes.skip(|| format!("line {number}"));
+            log.skip(|| format!("line {number}"));
         }
         for (url, title) in entries {
-            notes.admit()?;
+            log.admit()?;
             links += 1;
             rows.push(Row { url: &url, title, ..Row::default() });
         }

@@ -1,0 +1,185 @@
+//! Checking a call's arguments: lenient about types, strict about names.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+
+use super::param::{Kind, Param, UNBOUNDED};
+use crate::cleanup::selection::WhereError;
+use crate::model::json_size::{TOO_MANY_VALUES, has_too_many_values};
+use crate::model::text::cut;
+
+const MAX_TEXT_CHARS: usize = 4096;
+const MAX_ID_CHARS: usize = 256;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ArgumentError {
+    #[error("{owner} takes a JSON object with the keys: {}", names(params))]
+    NotAnObject { owner: String, params: &'static [Param] },
+    #[error("unknown argument \"{name}\". {}", valid_names(params))]
+    Unknown { name: String, params: &'static [Param] },
+    #[error("{name} is required, and takes {}", takes(*kind))]
+    Missing { name: String, kind: Kind },
+    #[error("{name} takes {}", takes(*kind))]
+    Mistyped { name: String, kind: Kind },
+    #[error("{name} {TOO_MANY_VALUES}; send less in one call")]
+    TooLarge { name: String },
+    #[error("{0}")]
+    Rule(&'static str),
+    #[error("bookmarks takes a list of objects with a url: {0}")]
+    Records(serde_json::Error),
+    #[error(transparent)]
+    Shape(serde_json::Error),
+    #[error(transparent)]
+    Where(WhereError),
+}
+
+/// Arguments that fit their `Param`s, with the defaults filled in.
+pub struct Arguments<'a> {
+    checked: Map<String, Value>,
+    records: Option<Cow<'a, str>>,
+}
+
+impl<'a> Arguments<'a> {
+    pub fn check(params: &'static [Param], json: &'a str) -> Result<Arguments<'a>, ArgumentError> {
+        let mut records = None;
+        let checked = check_object(params, json, "", &mut records)?;
+        Ok(Arguments { checked, records })
+    }
+
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, ArgumentError> {
+        T::deserialize(&self.checked).map_err(ArgumentError::Shape)
+    }
+
+    /// The JSON text of the `Records` argument.
+    pub fn records(&self) -> &str {
+        self.records.as_deref().unwrap_or("[]")
+    }
+}
+
+fn check_object<'a>(
+    params: &'static [Param],
+    json: &'a str,
+    path: &str,
+    records: &mut Option<Cow<'a, str>>,
+) -> Result<Map<String, Value>, ArgumentError> {
+    let Ok(given) = serde_json::from_str::<BTreeMap<String, &RawValue>>(json) else {
+        let owner = path.strip_suffix('.').unwrap_or("arguments").into();
+        return Err(ArgumentError::NotAnObject { owner, params });
+    };
+    if let Some(unknown) = given.keys().find(|key| params.iter().all(|param| param.name != *key)) {
+        return Err(ArgumentError::Unknown {
+            name: format!("{path}{}", cut(unknown, 100)),
+            params,
+        });
+    }
+    let mut checked = Map::new();
+    for param in params {
+        let name = format!("{path}{}", param.name);
+        let raw = given.get(param.name).map(|raw| raw.get());
+        let value = match raw.filter(|raw| !matches!(*raw, "null" | "\"\"")) {
+            Some(raw) => check_value(param.kind, raw, name, records)?,
+            None if param.is_required => {
+                return Err(ArgumentError::Missing { name, kind: param.kind });
+            }
+            None => param.default_value(),
+        };
+        if let Some(value) = value {
+            checked.insert(param.name.into(), value);
+        }
+    }
+    Ok(checked)
+}
+
+/// `None` for `Records`, whose text goes to `records`.
+fn check_value<'a>(
+    kind: Kind,
+    raw: &'a str,
+    name: String,
+    records: &mut Option<Cow<'a, str>>,
+) -> Result<Option<Value>, ArgumentError> {
+    let text = unquoted(raw);
+    // JSON inside a string has escaped the check on the whole request.
+    if raw.starts_with('"') && has_too_many_values(text.as_bytes()) {
+        return Err(ArgumentError::TooLarge { name });
+    }
+    match kind {
+        Kind::Object(params) => {
+            Ok(Some(check_object(params, &text, &format!("{name}."), &mut None)?.into()))
+        }
+        Kind::Records(_) => {
+            *records = Some(text);
+            Ok(None)
+        }
+        _ => coerce(kind, raw).map(Some).ok_or(ArgumentError::Mistyped { name, kind }),
+    }
+}
+
+/// Some clients send every value as a string.
+fn unquoted(raw: &str) -> Cow<'_, str> {
+    serde_json::from_str::<String>(raw).map_or(raw.into(), Cow::Owned)
+}
+
+fn coerce(kind: Kind, raw: &str) -> Option<Value> {
+    let text = unquoted(raw);
+    match kind {
+        Kind::Text => short_text(raw, MAX_TEXT_CHARS),
+        Kind::Boolean => text.trim().to_lowercase().parse::<bool>().ok().map(Value::from),
+        Kind::Integer { least, most } => {
+            let number = text.trim().parse::<f64>().ok().filter(|number| number.fract() == 0.0)?;
+            (least..=most).contains(&(number as i64)).then(|| (number as i64).into())
+        }
+        Kind::Choice(names) => names
+            .iter()
+            .find(|name| name.eq_ignore_ascii_case(text.trim()))
+            .map(|name| (*name).into()),
+        Kind::Ids { most } if text.trim_start().starts_with('[') => {
+            let ids = serde_json::from_str::<Vec<&RawValue>>(&text)
+                .ok()
+                .filter(|ids| (1..=most).contains(&ids.len()))?;
+            ids.iter()
+                .map(|id| short_text(id.get(), MAX_ID_CHARS))
+                .collect::<Option<Vec<_>>>()
+                .map(Value::from)
+        }
+        Kind::Ids { .. } => Some(vec![short_text(raw, MAX_ID_CHARS)?].into()),
+        Kind::Object(_) | Kind::Records(_) | Kind::ListOf(_) => None,
+    }
+}
+
+/// A string, or a number read as one: `2019` for a year.
+fn short_text(raw: &str, most: usize) -> Option<Value> {
+    let text = serde_json::from_str::<String>(raw)
+        .ok()
+        .or_else(|| raw.parse::<f64>().ok().map(|_| raw.into()))?;
+    (text.chars().count() <= most).then(|| text.into())
+}
+
+fn names(params: &[Param]) -> String {
+    params.iter().map(|param| param.name).collect::<Vec<_>>().join(", ")
+}
+
+fn valid_names(params: &[Param]) -> String {
+    if params.is_empty() {
+        return "This tool takes none".into();
+    }
+    format!("The valid names are: {}", names(params))
+}
+
+fn takes(kind: Kind) -> String {
+    match kind {
+        Kind::Text => format!("text of 1 to {MAX_TEXT_CHARS} characters"),
+        Kind::Boolean => "true or false".into(),
+        Kind::Integer { least, most: UNBOUNDED } => format!("a whole number from {least}"),
+        Kind::Integer { least, most } => format!("a whole number from {least} to {most}"),
+        Kind::Choice(names) => format!("one of: {}", names.join(", ")),
+        Kind::Ids { most } => format!("a list of 1 to {most} ids"),
+        Kind::Object(params) => {
+            format!("an object with the keys: {}", names(params))
+        }
+        Kind::Records(_) | Kind::ListOf(_) => "a list".into(),
+    }
+}

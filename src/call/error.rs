@@ -1,0 +1,98 @@
+//! Every way in which a call can fail. Each is put into words here or in its own module,
+//! with its cause and the way forward.
+
+use super::arguments::ArgumentError;
+use super::warnings::{HISTORY_IS_OFF, NONE_FOUND};
+use crate::cleanup::selection::WhereError;
+use crate::config::SettingError;
+use crate::demo::DemoError;
+use crate::model::address::mask_passwords;
+use crate::model::text::{counted, cut};
+use crate::model::{Failure, Source, SourceId};
+use crate::store::StoreError;
+use crate::workspace::WorkspaceError;
+
+const MAX_MESSAGE_CHARS: usize = 6000;
+const MAX_NAME_CHARS: usize = 100;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ToolError {
+    #[error("Unknown tool \"{}\". The tools are: {}.", cut(name, MAX_NAME_CHARS), offered.join(", "))]
+    UnknownTool { name: String, offered: Vec<&'static str> },
+    #[error(transparent)]
+    BadArguments(#[from] ArgumentError),
+    /// From a library tool, where the older revisions report it as a protocol error.
+    #[error(transparent)]
+    UnknownBrowser(NotFound),
+    #[error(transparent)]
+    SourceNotFound(NotFound),
+    #[error("{0} For an imported file, give its path as source.")]
+    FileNotFound(NotFound),
+    #[error("Unknown source \"{name}\". The sources are: {}.", listed(known))]
+    UnknownSource { name: String, known: Vec<SourceId> },
+    #[error("\"{name}\" stands for several sources. Name one of: {}.", listed(ids))]
+    SeveralSources { name: String, ids: Vec<SourceId> },
+    #[error("{NONE_FOUND}")]
+    NoSources,
+    #[error("{}", .1.of(.0))]
+    Unreadable(Box<Source>, Failure),
+    #[error("{id} cannot be read whole, so links could be lost: {}", warnings.join(" "))]
+    ReadInPart { id: SourceId, warnings: Vec<String> },
+    #[error("Nothing was imported. {}", warnings.join(" "))]
+    NothingImported { warnings: Vec<String> },
+    #[error("{HISTORY_IS_OFF} Only the user can change that, in the client's settings.")]
+    HistoryIsOff,
+    #[error(
+        "That token is stale: the selection or the action has changed since its preview, and now \
+         covers {}. Nothing was changed. Call {tool} without confirm, and show the user the new \
+         preview.", counted(*count, "link")
+    )]
+    StaleToken { tool: &'static str, count: usize },
+    #[error(
+        "There is nothing to compare {0} with yet. Call export_clean for it, and have the user \
+         follow its steps."
+    )]
+    NoExport(SourceId),
+    #[error(transparent)]
+    Setting(#[from] SettingError),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Workspace(#[from] WorkspaceError),
+    #[error(transparent)]
+    Demo(#[from] DemoError),
+}
+
+/// A name that no source answers to.
+#[derive(Debug, thiserror::Error)]
+#[error("Browser not found: {}. {}", cut(name, MAX_NAME_CHARS), alternatives(found))]
+pub struct NotFound {
+    pub name: String,
+    pub found: Vec<SourceId>,
+}
+
+fn alternatives(found: &[SourceId]) -> String {
+    if found.is_empty() { NONE_FOUND.into() } else { format!("Found: {}.", listed(found)) }
+}
+
+fn listed(ids: &[SourceId]) -> String {
+    ids.iter().map(|id| &*id.0).collect::<Vec<_>>().join(", ")
+}
+
+impl ToolError {
+    /// The text that leaves the server: bounded, and with its passwords masked.
+    pub fn message(&self) -> String {
+        mask_passwords(&cut(&self.to_string(), MAX_MESSAGE_CHARS)).into_owned()
+    }
+
+    /// Arguments that are each valid, but break `rule` together.
+    pub fn breaks(rule: &'static str) -> ToolError {
+        ArgumentError::Rule(rule).into()
+    }
+}
+
+impl From<WhereError> for ToolError {
+    fn from(error: WhereError) -> ToolError {
+        ArgumentError::Where(error).into()
+    }
+}

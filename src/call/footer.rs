@@ -1,0 +1,52 @@
+//! How every lifecycle result ends: what expiry and the drip did, and what to do next.
+
+use serde::Serialize;
+
+use super::reply::NextStep;
+use crate::lifecycle::{ItemId, Layer, Move, State};
+
+const SHOWN: usize = 30;
+
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Footer {
+    #[serde(flatten)]
+    housekeeping: Housekeeping,
+    next_step: NextStep,
+}
+
+#[derive(Clone, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Housekeeping {
+    housekeeping: Vec<MoveView>,
+    housekeeping_count: usize,
+}
+
+#[derive(Clone, Serialize)]
+struct MoveView {
+    id: ItemId,
+    from: Layer,
+    to: Layer,
+    by: String,
+}
+
+impl Housekeeping {
+    pub fn add(&mut self, state: &State, moves: &[Move]) {
+        self.housekeeping_count += moves.len();
+        let room = SHOWN - self.housekeeping.len();
+        for done in moves.iter().take(room) {
+            let item = state.item(done.item);
+            let by = item.history[done.event].by.name().into();
+            self.housekeeping.push(MoveView {
+                id: item.id.clone(),
+                from: done.from,
+                to: done.to,
+                by,
+            });
+        }
+    }
+
+    pub fn then(self, next_step: NextStep) -> Footer {
+        Footer { housekeeping: self, next_step }
+    }
+}

@@ -1,0 +1,150 @@
+//! An item as a reply shows it.
+
+use std::borrow::Cow;
+
+use serde::Serialize;
+
+use super::context::CallContext;
+use super::param::Param;
+use super::reply::TEXT_LIMIT;
+use crate::cleanup::evidence::Evidence;
+use crate::lifecycle::{ItemId, LapsedBy, Layer, Position, State};
+use crate::model::text::{any_cut, cut};
+use crate::model::{Timestamp, named_enum};
+use crate::store::{EventRecord, ItemRecord};
+
+named_enum! {
+    Detail { Brief = "brief", Full = "full" }
+}
+
+pub const DETAIL: Param =
+    Param::choice("detail", Detail::NAMES, "full gives each whole record with its history.")
+        .default("\"brief\"");
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ItemView<'a> {
+    #[serde(flatten)]
+    record: Record<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    remaining_ms: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lapsed_by: Option<LapsedBy>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    attention_state: Option<&'static str>,
+    #[serde(flatten)]
+    evidence: EvidenceView,
+}
+
+#[derive(Serialize)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+enum Record<'a> {
+    Full(ItemRecord<'a>),
+    Brief {
+        id: &'a ItemId,
+        url: Cow<'a, str>,
+        title: Cow<'a, str>,
+        folder: Option<Cow<'a, str>>,
+        added_at: Option<Timestamp>,
+        state: Layer,
+        history: Vec<EventRecord<'a>>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        note: Option<Cow<'a, str>>,
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        source_gone: bool,
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        truncated: bool,
+    },
+}
+
+/// The evidence, each part only where it is known.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct EvidenceView {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    last_used_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    visit_count: Option<u64>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    on_toolbar: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    near_copies: Option<usize>,
+}
+
+impl<'a> ItemView<'a> {
+    pub fn of(
+        state: &'a State,
+        position: Position,
+        detail: Detail,
+        context: &CallContext,
+    ) -> ItemView<'a> {
+        let (item, lapsed_by) = (state.item(position), state.status(position).lapsed_by);
+        let deadline = context.policy.deadline(item.layer, item.entered_at);
+        ItemView {
+            record: if detail == Detail::Full {
+                Record::Full(ItemRecord::of(item))
+            } else {
+                brief(state, position)
+            },
+            remaining_ms: deadline.map(|deadline| (deadline.0 - context.now.at.0).max(0)),
+            lapsed_by,
+            attention_state: (detail == Detail::Full).then_some(match (item.layer, lapsed_by) {
+                (Layer::Inbox, _) => "waiting for its turn",
+                (Layer::Pending, _) => "needs a decision",
+                (Layer::Watching, _) => "being watched",
+                (Layer::Kept, _) => "kept",
+                (Layer::Lapsed, Some(LapsedBy::Drop)) => "dropped",
+                (Layer::Lapsed, _) => "timed out",
+            }),
+            evidence: EvidenceView::default(),
+        }
+    }
+
+    pub fn with_evidence(
+        self,
+        state: &State,
+        position: Position,
+        evidence: &Evidence,
+    ) -> ItemView<'a> {
+        let item = state.item(position);
+        let used = evidence.use_of(&item.url);
+        // Dropping a link is safe only because of copies that will stay.
+        let is_live = |copy: &Position| {
+            let status = state.status(*copy);
+            !status.source_gone && status.lapsed_by != Some(LapsedBy::Drop)
+        };
+        let evidence = EvidenceView {
+            last_used_at: used.last,
+            visit_count: Some(used.visits).filter(|visits| *visits > 0),
+            on_toolbar: evidence.toolbar_of(item).is_some(),
+            near_copies: Some(state.near_copies().others(position).filter(is_live).count())
+                .filter(|n| *n > 0),
+        };
+        ItemView { evidence, ..self }
+    }
+}
+
+fn brief(state: &State, position: Position) -> Record<'_> {
+    let item = state.item(position);
+    let [url, title] = [&item.url, &item.title].map(|text| cut(text, TEXT_LIMIT));
+    let folder = item.folder.as_ref().map(|folder| cut(folder, TEXT_LIMIT));
+    let note = item.note.as_ref().map(|note| cut(note, TEXT_LIMIT));
+    let truncated = any_cut([&url, &title].into_iter().chain(&folder).chain(&note));
+    let latest = item
+        .history
+        .last()
+        .map(|_| EventRecord::of(item, item.latest_index()).abridged(TEXT_LIMIT));
+    let (id, added_at, source_gone) = (&item.id, item.added_at, item.source_gone);
+    Record::Brief {
+        id,
+        url,
+        title,
+        folder,
+        added_at,
+        state: item.layer,
+        history: latest.into_iter().collect(),
+        note,
+        source_gone,
+        truncated,
+    }
+}

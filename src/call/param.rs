@@ -1,0 +1,127 @@
+//! One description of a parameter yields both its advertised schema and its checking.
+//! Schemas are flat, with one type for each property, because some hosts take nothing else.
+
+use serde_json::{Map, Value, json};
+
+/// The largest integer that a JavaScript client can send exactly.
+pub const UNBOUNDED: i64 = (1 << 53) - 1;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Param {
+    pub name: &'static str,
+    pub kind: Kind,
+    pub is_required: bool,
+    /// As JSON.
+    default: Option<&'static str>,
+    description: &'static str,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Kind {
+    Text,
+    Boolean,
+    Integer {
+        least: i64,
+        most: i64,
+    },
+    Choice(&'static [&'static str]),
+    /// At least one id.
+    Ids {
+        most: usize,
+    },
+    Object(&'static [Param]),
+    /// A list that may be huge, so the tool parses and checks it itself.
+    Records(&'static [Param]),
+    /// A list inside a record, of `string` or `object`.
+    ListOf(&'static str),
+}
+
+impl Param {
+    pub const fn new(name: &'static str, kind: Kind, description: &'static str) -> Param {
+        Param { name, kind, is_required: false, default: None, description }
+    }
+
+    pub const fn text(name: &'static str, description: &'static str) -> Param {
+        Param::new(name, Kind::Text, description)
+    }
+
+    pub const fn boolean(name: &'static str, description: &'static str) -> Param {
+        Param::new(name, Kind::Boolean, description)
+    }
+
+    pub const fn integer(
+        name: &'static str,
+        least: i64,
+        most: i64,
+        description: &'static str,
+    ) -> Param {
+        Param::new(name, Kind::Integer { least, most }, description)
+    }
+
+    pub const fn choice(
+        name: &'static str,
+        names: &'static [&'static str],
+        description: &'static str,
+    ) -> Param {
+        Param::new(name, Kind::Choice(names), description)
+    }
+
+    pub const fn required(self) -> Param {
+        Param { is_required: true, ..self }
+    }
+
+    pub const fn default(self, json: &'static str) -> Param {
+        Param { default: Some(json), ..self }
+    }
+
+    pub fn default_value(&self) -> Option<Value> {
+        self.default.map(|json| serde_json::from_str(json).expect("a default is written as JSON"))
+    }
+
+    fn schema(&self) -> Value {
+        let mut schema = match self.kind {
+            Kind::Text => json!({"type": "string"}),
+            Kind::Boolean => json!({"type": "boolean"}),
+            Kind::Integer { least, most: UNBOUNDED } => {
+                json!({"type": "integer", "minimum": least})
+            }
+            Kind::Integer { least, most } => {
+                json!({"type": "integer", "minimum": least, "maximum": most})
+            }
+            Kind::Choice(names) => json!({"type": "string", "enum": names}),
+            Kind::Ids { most } => {
+                json!({"type": "array", "items": {"type": "string"}, "minItems": 1, "maxItems": most})
+            }
+            Kind::Object(params) => object_schema(params),
+            Kind::Records(params) => json!({"type": "array", "items": object_schema(params)}),
+            Kind::ListOf(kind) => json!({"type": "array", "items": {"type": kind}}),
+        };
+        if let Some(default) = self.default_value() {
+            schema["default"] = default;
+        }
+        if !self.description.is_empty() {
+            schema["description"] = self.description.into();
+        }
+        schema
+    }
+}
+
+pub fn object_schema(params: &[Param]) -> Value {
+    let properties: Map<_, _> =
+        params.iter().map(|param| (param.name.into(), param.schema())).collect();
+    let required: Vec<_> =
+        params.iter().filter(|param| param.is_required).map(|param| param.name).collect();
+    let mut schema = json!({"type": "object", "properties": properties});
+    if !required.is_empty() {
+        schema["required"] = required.into();
+    }
+    schema
+}
+
+pub const OFFSET: Param =
+    Param::integer("offset", 0, UNBOUNDED, "Entries to skip; pass nextOffset.").default("0");
+pub const BROWSER: Param =
+    Param::text("browser", "A browser name, a source id from list_browsers, or all.");
+pub const ONE_SOURCE: Param =
+    Param::text("source", "A source id, a browser that has one profile, or an export file's path.")
+        .required();

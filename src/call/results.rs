@@ -1,0 +1,110 @@
+//! What the tools that change items share: the actor's claim, and the result of each entry.
+
+use serde::Serialize;
+
+use super::footer::{Footer, Housekeeping};
+use super::param::{Kind, Param};
+use super::reply::{NextStep, Reply};
+use crate::lifecycle::decide::{Action, Applied};
+use crate::lifecycle::{Actor, BatchId, Layer, Outcome, Refusal, RefusalReason, State};
+
+pub const IDS: Param = Param::new("ids", Kind::Ids { most: 25 }, "Item ids.").required();
+pub const ACTION: Param =
+    Param::choice("action", Action::NAMES, "keep for good, watch for a while, or drop.").required();
+pub const NOTE: Param = Param::text("note", "Why, in the user's words.");
+pub const ACTOR_CLAIM: Param = Param::choice(
+    "actorClaim",
+    Actor::NAMES,
+    "user if the person confirmed this; ai is refused unless auto-decide is on. The server cannot verify it.",
+);
+
+pub fn ask_the_user() -> NextStep {
+    NextStep::new(
+        "ask-the-user",
+        "Nothing changed: the assistant may not decide alone. Ask the user, and call again with actorClaim \
+         user once they confirm. Only the user can allow more, with BOOKMARKS_LIFECYCLE_AUTO_DECIDE.",
+    )
+}
+
+/// What became of one entry.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct EntryResult {
+    ok: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    from: Option<Layer>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    to: Option<Layer>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<RefusalReason>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    current_state: Option<Layer>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    latest_event_id: Option<String>,
+}
+
+impl EntryResult {
+    pub fn of(state: &State, outcome: &Outcome) -> EntryResult {
+        match *outcome {
+            Ok(done) => EntryResult {
+                ok: true,
+                from: Some(done.from),
+                to: Some(done.to),
+                ..EntryResult::default()
+            },
+            Err(Refusal { why, item }) => {
+                let item = item.map(|position| state.item(position));
+                let overtaken = item.filter(|_| why == RefusalReason::NotLatestEvent);
+                EntryResult {
+                    reason: Some(why),
+                    current_state: item.map(|item| item.layer),
+                    latest_event_id: overtaken.map(|item| item.event_id(item.latest_index())),
+                    ..EntryResult::default()
+                }
+            }
+        }
+    }
+}
+
+/// The id of the event that an entry made.
+pub fn new_event_id(state: &State, outcome: &Outcome) -> Option<String> {
+    outcome.ok().map(|done| state.item(done.item).event_id(done.event))
+}
+
+/// The reply of `decide` and of `restore`.
+pub fn reply_by_id(
+    state: &State,
+    ids: &[String],
+    applied: &Applied,
+    housekeeping: Housekeeping,
+    next_step: NextStep,
+) -> Reply {
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Payload<'a> {
+        batch_id: Option<&'a BatchId>,
+        results: Vec<Entry<'a>>,
+        #[serde(flatten)]
+        footer: Footer,
+    }
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Entry<'a> {
+        id: &'a str,
+        #[serde(flatten)]
+        result: EntryResult,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        event_id: Option<String>,
+    }
+    let entries = ids.iter().zip(&applied.outcomes);
+    let results = entries.map(|(id, outcome)| Entry {
+        id,
+        result: EntryResult::of(state, outcome),
+        event_id: new_event_id(state, outcome),
+    });
+    Reply::json(&Payload {
+        batch_id: applied.batch.as_ref(),
+        results: results.collect(),
+        footer: housekeeping.then(next_step),
+    })
+}

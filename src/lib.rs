@@ -1,0 +1,49 @@
+//! A local MCP server that helps people decide about their bookmarks.
+//!
+//! **This library has no stable API.** It exists for the binary, the tests and the fuzzers.
+//! The interface is the tools, the flags, the variables and the stored formats.
+//!
+//! Imports point only down the list of modules; docs/architecture.md says what each is for.
+
+mod program;
+
+mod server;
+
+mod prompts;
+mod tools;
+
+mod session;
+
+mod call;
+
+mod demo;
+
+mod config;
+mod sources;
+mod store;
+mod workspace;
+
+mod render;
+
+mod cleanup;
+
+mod plan;
+
+mod library;
+mod search;
+
+mod lifecycle;
+
+mod disk;
+
+mod model;
+
+#[doc(hidden)]
+pub use {config::Environment, program::run};
+
+/// Sample data for the tests and the benchmarks.
+#[doc(hidden)]
+pub mod unstable {
+    pub use crate::demo::{mess, profile};
+    pub use crate::model::random::Random;
+}

@@ -1,0 +1,82 @@
+//! What each command does with the standard streams, and the code that it exits with.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::process::ExitCode;
+
+use crate::config::{self, Command, CommandLine, Config, Environment, SettingError, ToolSet};
+use crate::session::Session;
+use crate::{server, tools};
+
+const FAILURE: u8 = 1;
+const USAGE_ERROR: u8 = 2;
+const GREETING: &str = "bookmarks-lifecycle is an MCP server, and is now waiting for JSON-RPC on \
+    stdin (Ctrl-C ends it).\nRegister its path with your MCP client, or try:\n  \
+    bookmarks-lifecycle --demo --call list_browsers\n  bookmarks-lifecycle --help";
+
+/// Runs the command that the environment's arguments name.
+pub fn run(environment: &Environment) -> ExitCode {
+    let line = match CommandLine::parse(&environment.arguments) {
+        Ok(line) => line,
+        Err(error) => {
+            return fail(USAGE_ERROR, format!("bookmarks-lifecycle: {error}; see --help"));
+        }
+    };
+    let session = Session::new(Config::new(environment, &line));
+    match line.command {
+        Command::Help => print(config::HELP),
+        Command::Version => print(concat!("bookmarks-lifecycle ", env!("CARGO_PKG_VERSION"))),
+        Command::Call { tool, arguments } => call(session, &tool, arguments.as_deref()),
+        Command::Serve => serve(session),
+    }
+}
+
+fn serve(mut session: Session) -> ExitCode {
+    let config = &session.config;
+    if config.offers_only(ToolSet::Workspace) && config.workspace.is_none() && !config.demo {
+        return fail(FAILURE, SettingError::NoWorkspace);
+    }
+    if io::stdin().is_terminal() {
+        tell(GREETING);
+    }
+    exit_code(server::serve(&mut session, tools::call, io::stdin().lock(), io::stdout().lock()))
+}
+
+fn call(mut session: Session, tool: &str, arguments: Option<&str>) -> ExitCode {
+    let reply = match tools::call(&mut session, tool, arguments.unwrap_or("{}")) {
+        Ok(reply) => reply,
+        Err(error) => return fail(FAILURE, error.message()),
+    };
+    if let Some(notice) = &reply.notice {
+        tell(notice);
+    }
+    match serde_json::from_str::<serde_json::Value>(&reply.text) {
+        Ok(json) => print(&format!("{json:#}")),
+        Err(_) => print(&reply.text),
+    }
+}
+
+/// A reader that has gone away is no failure of ours.
+fn exit_code(written: io::Result<()>) -> ExitCode {
+    match written {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            fail(FAILURE, format!("bookmarks-lifecycle: {error}"))
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+// Unlike `println!`, these do not panic when nobody is reading.
+
+fn print(text: &str) -> ExitCode {
+    exit_code(writeln!(io::stdout(), "{text}"))
+}
+
+fn tell(text: impl Display) {
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
+fn fail(code: u8, text: impl Display) -> ExitCode {
+    tell(text);
+    code.into()
+}

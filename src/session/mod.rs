@@ -1,0 +1,114 @@
+//! What lasts from one call to the next, and all loading that a tool asks for.
+//! It decides nothing: the rules live further down.
+
+mod browsers;
+mod demo;
+mod housekeeping;
+mod search;
+mod sources;
+
+pub use browsers::Browsers;
+pub use housekeeping::Upkeep;
+
+use crate::call::context::CallContext;
+use crate::call::error::ToolError;
+use crate::config::{Config, Setting, SettingError, ToolSet};
+use crate::demo::Demo;
+use crate::lifecycle::decide::Call;
+use crate::lifecycle::{Actor, State};
+use crate::model::{Scan, Source};
+use crate::search::Index;
+use crate::sources::Sources;
+use crate::store::Store;
+use crate::workspace::Workspace;
+
+pub struct Session {
+    pub config: Config,
+    store: Setting<Store>,
+    sources: Sources,
+    search_index: Option<std::sync::Arc<Index>>,
+    demo: Option<Demo>,
+}
+
+impl Session {
+    /// Touches no file: some clients start a server only to probe it.
+    pub fn new(config: Config) -> Session {
+        let store = config.state_folder.clone().map(Store::new);
+        Session { config, store, sources: Sources::default(), search_index: None, demo: None }
+    }
+
+    /// Runs before each tool.
+    pub fn prepare(&mut self) -> Result<(), ToolError> {
+        self.config.tool_sets.clone()?;
+        self.start_demo()
+    }
+
+    pub fn forget_caches(&mut self) {
+        self.store = self.config.state_folder.clone().map(Store::new);
+        self.sources = Sources::default();
+        self.search_index = None;
+    }
+
+    pub fn context(&self) -> Setting<CallContext> {
+        Ok(CallContext {
+            now: self.config.now()?,
+            policy: self.config.policy.clone()?,
+            can_sweep: self.config.offers(ToolSet::Cleanup),
+        })
+    }
+
+    /// A call of `tool` that is about to change items.
+    pub fn call(
+        &self,
+        context: &CallContext,
+        tool: &'static str,
+        claim: Option<Actor>,
+        note: Option<&str>,
+    ) -> Setting<Call> {
+        let note = note.map(str::trim).filter(|note| !note.is_empty()).map(Into::into);
+        let auto_decide = self.config.auto_decide.clone()?;
+        Ok(Call { tool, at: context.now.at, claim, auto_decide, note })
+    }
+
+    pub fn reply_cap(&self) -> Setting<usize> {
+        self.config.max_reply_bytes.clone()
+    }
+
+    pub fn workspace(&self) -> Result<Workspace, ToolError> {
+        let folder = self.config.workspace.clone().ok_or(SettingError::NoWorkspace)??;
+        Ok(Workspace::at(folder)?)
+    }
+
+    pub fn store(&mut self) -> Setting<&mut Store> {
+        self.store.as_mut().map_err(|error| error.clone())
+    }
+
+    /// The state as it is on disk, with no housekeeping.
+    pub fn state(&mut self) -> Result<&State, ToolError> {
+        Ok(self.store()?.read()?)
+    }
+
+    pub fn scan(&mut self, sources: Vec<Source>) -> Vec<Scan> {
+        self.sources.scan(sources)
+    }
+
+    /// Like `scan`, for a tool that will need the state too.
+    pub fn scan_beside_state(&mut self, sources: Vec<Source>) -> Vec<Scan> {
+        self.beside_state(|_| (), |cache| cache.scan(sources))
+    }
+
+    /// Does `work` while a second thread reads the state, if that has not been read yet, and
+    /// runs `warm_up` on it. A state that cannot be read is reported when it is next asked for.
+    fn beside_state<T>(&mut self, warm_up: fn(&State), work: impl FnOnce(&mut Sources) -> T) -> T {
+        std::thread::scope(|scope| {
+            if let Ok(store) = &mut self.store
+                && !store.is_loaded()
+            {
+                let load = move || store.read().map(warm_up);
+                // With no thread to be had, the state is read later.
+                let _ = std::thread::Builder::new().spawn_scoped(scope, load);
+            }
+            work(&mut self.sources)
+        })
+    }
+}

@@ -1,0 +1,99 @@
+//! What a parser passed over, gathered into a few warnings.
+
+use crate::model::{Failure, Reason};
+
+/// Bounds the memory that one file can take.
+const MAX_ENTRIES: usize = 1_000_000;
+const NAMED_AT_MOST: usize = 5;
+
+#[derive(Default)]
+pub struct ParseLog {
+    entries: usize,
+    skipped: Tally,
+    undated: Tally,
+    ambiguous: Tally,
+    overfull: Tally,
+    warnings: Vec<String>,
+}
+
+/// How many, and where the first few are.
+#[derive(Default)]
+struct Tally {
+    count: usize,
+    places: Vec<String>,
+}
+
+impl Tally {
+    fn add(&mut self, place: impl FnOnce() -> String) {
+        self.count += 1;
+        if self.places.len() < NAMED_AT_MOST {
+            self.places.push(place());
+        }
+    }
+
+    fn warning(self, what: &str) -> Option<String> {
+        let more = if self.count > self.places.len() { ", ..." } else { "" };
+        (self.count > 0)
+            .then(|| format!("{what}: {} ({}{more})", self.count, self.places.join(", ")))
+    }
+}
+
+impl ParseLog {
+    /// Counts one link, folder or separator against the limit.
+    pub fn admit(&mut self) -> Result<(), Failure> {
+        self.entries += 1;
+        if self.entries > MAX_ENTRIES {
+            let cause = "it holds more than 1,000,000 entries; split it into smaller files";
+            return Err(Failure::new(Reason::TooLarge, cause));
+        }
+        Ok(())
+    }
+
+    /// The number of the entry last admitted.
+    pub fn entry(&self) -> usize {
+        self.entries
+    }
+
+    pub fn skip(&mut self, place: impl FnOnce() -> String) {
+        self.skipped.add(place);
+    }
+
+    /// Skips the entry last admitted, in a format that has no lines to name.
+    pub fn skip_entry(&mut self) {
+        self.skipped.add(|| format!("entry {}", self.entries));
+    }
+
+    pub fn has_skipped(&self) -> bool {
+        self.skipped.count > 0
+    }
+
+    pub fn unreadable_date(&mut self, place: impl FnOnce() -> String) {
+        self.undated.add(place);
+    }
+
+    pub fn ambiguous_date(&mut self, place: impl FnOnce() -> String) {
+        self.ambiguous.add(place);
+    }
+
+    pub fn overfull_row(&mut self, place: impl FnOnce() -> String) {
+        self.overfull.add(place);
+    }
+
+    pub fn warn(&mut self, warning: String) {
+        self.warnings.push(warning);
+    }
+
+    pub fn into_warnings(self) -> Vec<String> {
+        let tallies = [
+            self.skipped.warning("entries skipped for lack of a readable URL"),
+            self.undated.warning("dates left unknown because they could not be read (write 2024-01-31)"),
+            self.ambiguous.warning(
+                "dates left unknown because day and month are ambiguous (write 2024-01-31)",
+            ),
+            self.overfull.warning(
+                "rows with more cells than the header, perhaps misread (quote cells that hold the separator)",
+            ),
+        ];
+        self.warnings.into_iter().chain(tallies.into_iter().flatten()).collect()
+    }
+}

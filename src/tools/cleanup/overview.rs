@@ -1,0 +1,143 @@
+//! `overview`: the whole collection at a glance, with the big decisions worth making.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::ranking::{Top, top_of};
+use crate::call::conditions::WHERE;
+use crate::call::reply::NextStep;
+
+use crate::cleanup::overview::{by_folder, by_site, by_year};
+use crate::cleanup::selection::Where;
+use crate::cleanup::suggestions::{Suggestion, Survey};
+use crate::lifecycle::State;
+use crate::lifecycle::queue::{Counts, count_layers};
+use crate::tools::prelude::*;
+
+const MAX_BYTES: usize = 6000;
+const TOP: usize = 10;
+const NAME_LIMIT: usize = 120;
+const MAX_YEARS: usize = 30;
+const MAX_WARNINGS: usize = 3;
+
+pub const TOOL: Tool = Tool {
+    name: "overview",
+    title: "Overview of the backlog",
+    description: "Start here for a large backlog, after intake: totals, the undecided links by year, folder and \
+        site, and up to 8 suggested bulk decisions with their evidence. Pass a suggestion's where and action to sweep.",
+    effect: Effect::Settles,
+    set: ToolSet::Cleanup,
+    params: &[WHERE],
+    run,
+};
+
+#[derive(Deserialize)]
+struct Input {
+    #[serde(rename = "where")]
+    conditions: Option<Where>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Output<'a> {
+    total: usize,
+    undecided: usize,
+    timed_out: usize,
+    counts: &'a Counts,
+    days_left_at_quota: usize,
+    by_year: &'a BTreeMap<String, usize>,
+    top_folders: Vec<Top<'a>>,
+    top_sites: Vec<Top<'a>>,
+    suggestions: &'a [Suggestion],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    warnings: &'a [String],
+    next_step: NextStep,
+}
+
+fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
+    let Input { conditions } = arguments.parse()?;
+    let context = session.context()?;
+    let cap = session.reply_cap()?.min(MAX_BYTES);
+    let browsers = session.read_browsers();
+    let selection = conditions.map(|conditions| session.selection(conditions)).transpose()?;
+    let (evidence, mut warnings) = session.evidence_for_all(&browsers)?;
+    warnings.truncate(MAX_WARNINGS);
+    let (_, state) = session.settle(&context, Upkeep::ExpiryOnly)?;
+
+    let scope = selection
+        .as_ref()
+        .map_or_else(|| (0..state.items().len()).collect(), |own| own.matches(state, &evidence));
+    let undecided: Vec<_> =
+        scope.iter().copied().filter(|at| state.status(*at).is_undecided()).collect();
+    let (folders, sites) = (by_folder(state, &undecided), by_site(state, &undecided));
+    let base = &selection.map(|own| own.conditions).unwrap_or_default();
+    let survey = Survey {
+        state,
+        evidence: &evidence,
+        base,
+        scope: &scope,
+        undecided: &undecided,
+        sites: &sites,
+        now: context.now.at,
+    };
+    let suggestions = survey.suggestions();
+    let timed_out = undecided.iter().filter(|at| state.status(**at).has_timed_out()).count();
+    let (counts, by_year) =
+        (count_layers(state, scope.iter().copied()), labelled(by_year(state, &undecided)));
+
+    // To fit, the rankings give way first, and then the last suggestions.
+    Ok(Reply::fitted(cap, 0, suggestions.len() + TOP, |room| {
+        let (shown, top) = (room.min(suggestions.len()), room.saturating_sub(suggestions.len()));
+        Reply::json(&Output {
+            total: scope.len(),
+            undecided: undecided.len(),
+            timed_out,
+            counts: &counts,
+            days_left_at_quota: context.policy.days_to_drain(undecided.len()),
+            by_year: &by_year,
+            top_folders: top_of(&folders, "folder", top, NAME_LIMIT),
+            top_sites: top_of(&sites, "site", top, NAME_LIMIT),
+            suggestions: &suggestions[..shown],
+            warnings: &warnings,
+            next_step: advise(state, scope.len(), undecided.len(), shown),
+        })
+    }))
+}
+
+fn labelled(years: BTreeMap<Option<i32>, usize>) -> BTreeMap<String, usize> {
+    let mut labelled = BTreeMap::new();
+    for (rank, (year, count)) in years.into_iter().rev().enumerate() {
+        let label = year.map_or("undated".into(), |year| {
+            if rank < MAX_YEARS { year.to_string() } else { "earlier".into() }
+        });
+        *labelled.entry(label).or_default() += count;
+    }
+    labelled
+}
+
+fn advise(state: &State, total: usize, undecided: usize, suggestions: usize) -> NextStep {
+    if !state.has_ever_intaken() {
+        NextStep::call_intake_first()
+    } else if total == 0 {
+        let why = if state.items().is_empty() {
+            "The sources that were read hold no bookmarks."
+        } else {
+            "No link meets all the conditions."
+        };
+        NextStep::new("no-match", why)
+    } else if undecided == 0 {
+        NextStep::new(
+            "call-export-clean",
+            "All of these are decided. Offer export_clean to bring that into the browser.",
+        )
+    } else if suggestions == 0 {
+        let why = "No bulk decision stands out. Ask about the top folders and sites and sweep with a where of \
+            your own, or offer export_clean.";
+        NextStep::new("choose-a-sweep", why)
+    } else {
+        let why = "Take one suggestion at a time: preview it with sweep and wait for a yes. Suggestions can \
+            overlap, so later counts may shrink. Browsers forget old visits: no use on record is not proof of none.";
+        NextStep::new("preview-a-sweep", why)
+    }
+}

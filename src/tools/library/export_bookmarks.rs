@@ -1,0 +1,159 @@
+//! `export_bookmarks`: bookmarks and history, a page at a time or as a file.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::call::param::BROWSER;
+use crate::call::param::{OFFSET, UNBOUNDED};
+use crate::call::reply::{TEXT_LIMIT, past_the_end};
+use crate::call::warnings::HISTORY_IS_OFF;
+use crate::model::{Scan, Visit, named_enum};
+use crate::render::collection::{self, Format, Profile};
+use crate::store::exports;
+use crate::tools::prelude::*;
+
+named_enum! {
+    DataType { Bookmarks = "bookmarks", History = "history", Both = "both" }
+}
+
+pub const TOOL: Tool = Tool {
+    name: "export_bookmarks",
+    title: "Export bookmarks or history",
+    description: "A browser's bookmarks, history or both, a page at a time. With save, writes all of it to a new \
+        file and returns the path: prefer that for a whole collection. Read history only if the user asks.",
+    effect: Effect::Adds,
+    set: ToolSet::Library,
+    params: &[
+        BROWSER.required(),
+        Param::choice("data_type", DataType::NAMES, "What to export.").default("\"bookmarks\""),
+        Param::integer("limit", 1, UNBOUNDED, "Most entries to return. Default: all that fit."),
+        OFFSET,
+        Param::choice("save", Format::NAMES, "Save everything in this format instead."),
+    ],
+    run,
+};
+
+#[derive(Deserialize)]
+struct Input {
+    browser: String,
+    data_type: DataType,
+    limit: Option<usize>,
+    offset: usize,
+    save: Option<Format>,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Output<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<String>,
+    total: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    profiles: Option<Vec<Profile<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_offset: Option<usize>,
+    warnings: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<&'a str>,
+}
+
+fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
+    let Input { browser, data_type, limit, offset, save } = arguments.parse()?;
+    let export_date = session.config.now()?.at;
+    let cap = session.reply_cap()?;
+    let sources = session.browsers_named(Some(&browser))?;
+    let scans = session.scan(sources);
+    let mut warnings = source_warnings(&scans);
+    let histories = histories(session, &scans, data_type, &mut warnings)?;
+    let profiles = scans.iter().zip(&histories).filter_map(|(scan, visits)| {
+        let reading = scan.outcome.as_ref().ok().filter(|_| data_type != DataType::History);
+        let (roots, bookmarks) =
+            reading.map(|own| (&own.tree.roots[..], &own.bookmarks[..])).unwrap_or_default();
+        let profile = Profile {
+            source: &scan.source,
+            export_date,
+            roots,
+            bookmarks,
+            skipped: 0,
+            visits,
+            text_limit: usize::MAX,
+        };
+        (scan.outcome.is_ok() || !visits.is_empty()).then_some(profile)
+    });
+    let profiles: Vec<_> = profiles.collect();
+    let (total, warnings) = (collection::total(&profiles), &few_warnings(warnings));
+    let message = match total {
+        _ if scans.is_empty() => Some(NONE_FOUND.into()),
+        0 => Some("The sources that could be read hold nothing of that kind.".into()),
+        _ => past_the_end(offset, total).filter(|_| save.is_none()),
+    };
+    let output = || Output { total, warnings, message: message.as_deref(), ..Output::default() };
+
+    if let Some(format) = save {
+        let (folder, subject) =
+            (session.config.state_folder.clone()?, format!("{browser}-{}", data_type.name()));
+        let path = exports::save(&folder, &subject, format.extension(), export_date, |out| {
+            collection::write(out, &profiles, format)
+        })?;
+        return Ok(Reply::json(&Output { path: Some(path.display().to_string()), ..output() }));
+    }
+    Ok(Reply::page(cap, total, offset, limit.unwrap_or(usize::MAX), |page| {
+        let text_limit = if page.is_abridged { TEXT_LIMIT } else { usize::MAX };
+        Reply::json(&Output {
+            profiles: Some(slice(&profiles, page.entries, text_limit)),
+            next_offset: page.next_offset,
+            ..output()
+        })
+    }))
+}
+
+/// One list for each scan.
+fn histories(
+    session: &Session,
+    scans: &[Scan],
+    data_type: DataType,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Vec<Visit>>, ToolError> {
+    if data_type == DataType::Bookmarks {
+        return Ok(vec![Vec::new(); scans.len()]);
+    }
+    if !session.config.reads_history.clone()? {
+        if data_type == DataType::History {
+            return Err(ToolError::HistoryIsOff);
+        }
+        warnings.push(HISTORY_IS_OFF.into());
+        return Ok(vec![Vec::new(); scans.len()]);
+    }
+    let read = |Scan { source, .. }: &Scan| {
+        let visits = crate::sources::all_visits(source);
+        visits
+            .map_err(|failure| warnings.push(format!("The history of {}", failure.of(source))))
+            .unwrap_or_default()
+    };
+    Ok(scans.iter().map(read).collect())
+}
+
+/// Entries are counted through each profile's bookmarks and then its history.
+fn slice<'a>(
+    profiles: &[Profile<'a>],
+    mut wanted: Range<usize>,
+    text_limit: usize,
+) -> Vec<Profile<'a>> {
+    let mut take = |length: usize| {
+        let own = wanted.start.min(length)..wanted.end.min(length);
+        wanted = wanted.start.saturating_sub(length)..wanted.end.saturating_sub(length);
+        own
+    };
+    let cut_down = |profile: &Profile<'a>| {
+        let (bookmarks, visits) = (take(profile.bookmarks.len()), take(profile.visits.len()));
+        Profile {
+            skipped: bookmarks.start,
+            bookmarks: &profile.bookmarks[bookmarks],
+            visits: &profile.visits[visits],
+            text_limit,
+            ..*profile
+        }
+    };
+    profiles.iter().map(cut_down).collect()
+}

@@ -1,0 +1,7 @@
+//! Searching, exporting and graphing. These need no intake, and change no item.
+
+pub mod export_bookmarks;
+pub mod generate_graph;
+pub mod list_browsers;
+pub mod process_bookmarks;
+pub mod search_bookmarks;

@@ -1,0 +1,84 @@
+//! `process_bookmarks`: dedupe and organize a list that the caller hands in.
+
+use serde::{Deserialize, Serialize};
+
+use crate::call::arguments::ArgumentError;
+use crate::call::param::Kind;
+use crate::library::categories::organize;
+use crate::library::dedupe::{Group, Strategy, dedupe};
+use crate::library::entry::{Entry, flatten};
+use crate::model::named_enum;
+use crate::tools::prelude::*;
+
+named_enum! {
+    Mode { Dedupe = "dedupe", Organize = "organize", Both = "both" }
+}
+
+const ENTRY: &[Param] = &[
+    Param::text("url", ""),
+    Param::text("id", ""),
+    Param::text("title", ""),
+    Param::text("folder", ""),
+    Param::text("date_added", "RFC 3339."),
+    Param::new("tags", Kind::ListOf("string"), ""),
+    Param::new("children", Kind::ListOf("object"), "Nested bookmarks."),
+];
+
+pub const TOOL: Tool = Tool {
+    name: "process_bookmarks",
+    title: "Dedupe and organize a list",
+    description: "Merge near copies in a list of bookmarks that you pass in, and file each under a category. \
+        Returns the new list and stores nothing. For the user's whole collection use overview and sweep.",
+    effect: Effect::Reads,
+    set: ToolSet::Library,
+    params: &[
+        Param::new("bookmarks", Kind::Records(ENTRY), "Each needs only url.").required(),
+        Param::choice("mode", Mode::NAMES, "What to do.").default("\"both\""),
+        Param::choice("strategy", Strategy::NAMES, "Which near copy survives.")
+            .default("\"merge\""),
+    ],
+    run,
+};
+
+#[derive(Deserialize)]
+struct Input {
+    mode: Mode,
+    strategy: Strategy,
+}
+
+#[derive(Serialize)]
+struct Output {
+    original_count: usize,
+    final_count: usize,
+    duplicates_removed: usize,
+    duplicate_groups: Vec<Group>,
+    processed_bookmarks: Vec<Entry>,
+    warnings: Vec<String>,
+}
+
+fn run(_: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
+    let Input { mode, strategy } = arguments.parse()?;
+    let entries = serde_json::from_str(arguments.records()).map_err(ArgumentError::Records)?;
+    let entries = flatten(entries);
+    let original_count = entries.len();
+    let odd = entries.iter().zip(1..).filter(|(entry, _)| entry.sound_url().is_none());
+    let warnings = few_warnings(odd.map(|(_, number)| {
+        format!("Entry {number} has a missing or odd URL, and passed through unchanged.")
+    }));
+
+    let (mut entries, duplicate_groups) =
+        if mode == Mode::Organize { (entries, Vec::new()) } else { dedupe(entries, strategy) };
+    if mode != Mode::Dedupe {
+        entries.iter_mut().for_each(organize);
+    }
+    let final_count = entries.len();
+    let duplicates_removed = original_count - final_count;
+    Ok(Reply::json(&Output {
+        original_count,
+        final_count,
+        duplicates_removed,
+        duplicate_groups,
+        processed_bookmarks: entries,
+        warnings,
+    }))
+}

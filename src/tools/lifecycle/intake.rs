@@ -1,0 +1,133 @@
+//! `intake`: pull bookmarks into the inbox.
+
+use serde::{Deserialize, Serialize};
+
+use crate::call::reply::NextStep;
+use crate::call::warnings::failures;
+use crate::lifecycle::drip::drip;
+use crate::lifecycle::intake::{Report, intake};
+use crate::model::{Reason, Scan, Source, SourceId, SourceKind};
+use crate::tools::prelude::*;
+
+pub const TOOL: Tool = Tool {
+    name: "intake",
+    title: "Pull in bookmarks",
+    description: "Pull the user's bookmarks from every browser profile, or from one export file, into the inbox. \
+        Call it first, and again after they save or delete links. Safe to repeat; browsers are only read.",
+    effect: Effect::Settles,
+    set: ToolSet::Lifecycle,
+    params: &[
+        Param::text("source", "A browser name or source id. Default: all."),
+        Param::text(
+            "path",
+            "A file to import instead: bookmarks HTML or JSON, CSV, or a list of URLs.",
+        ),
+    ],
+    run,
+};
+
+#[derive(Deserialize)]
+struct Input {
+    source: Option<String>,
+    path: Option<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Output<'a> {
+    #[serde(flatten)]
+    report: &'a Report,
+    source_status: &'static str,
+    warnings: Vec<String>,
+    sources: Vec<SourceView<'a>>,
+    #[serde(flatten)]
+    footer: &'a Footer,
+}
+
+#[derive(Serialize)]
+struct SourceView<'a> {
+    id: &'a SourceId,
+    count: usize,
+    status: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<Reason>,
+}
+
+fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
+    let input: Input = arguments.parse()?;
+    let context = session.context()?;
+    let cap = session.reply_cap()?;
+    let sources = chosen_sources(session, &input)?;
+    let scans = session.scan_beside_state(sources);
+    if input.path.is_some() && scans.iter().all(|scan| scan.outcome.is_err()) {
+        return Err(ToolError::NothingImported { warnings: source_warnings(&scans) });
+    }
+    let mut dripped = Vec::new();
+    let (report, mut housekeeping, state) =
+        session.update(&context, Upkeep::ExpiryOnly, |state| {
+            Ok(intake(state, &scans, context.now.at, |state| {
+                dripped = drip(state, &context.policy, context.now)
+            }))
+        })?;
+    housekeeping.add(state, &dripped);
+    let (source_status, next_step) = assess(&scans, &report);
+    let footer = housekeeping.then(next_step.and(context.backlog_hint(state)));
+    Ok(Reply::fitted(cap, 0, scans.len(), |count| {
+        let sources = scans[..count].iter().map(|scan| SourceView {
+            id: &scan.source.id,
+            count: scan.bookmarks().len(),
+            status: scan.status(),
+            reason: scan.reason(),
+        });
+        let mut warnings = source_warnings(&scans);
+        if count < scans.len() {
+            warnings.push(format!("Only {count} of {} sources are listed.", scans.len()));
+        }
+        Reply::json(&Output {
+            report: &report,
+            source_status,
+            warnings,
+            sources: sources.collect(),
+            footer: &footer,
+        })
+    }))
+}
+
+fn chosen_sources(
+    session: &mut Session,
+    Input { source, path }: &Input,
+) -> Result<Vec<Source>, ToolError> {
+    let Some(path) = path else {
+        return session.sources_named(source.as_deref());
+    };
+    if source.as_ref().is_some_and(|name| !name.eq_ignore_ascii_case("all")) {
+        return Err(ToolError::breaks("give source or path, not both"));
+    }
+    session.sources_at(path)
+}
+
+fn assess(scans: &[Scan], report: &Report) -> (&'static str, NextStep) {
+    let failed: Vec<_> = failures(scans).collect();
+    let others =
+        (report.scanned > 0).then(|| "The other sources were read: call today.".to_owned());
+    let is_safari_locked = failed.iter().any(|(source, failure)| {
+        source.kind == SourceKind::SafariFile && failure.reason == Reason::PermissionDenied
+    });
+    if scans.is_empty() {
+        let by_file = Some("An export file can also be imported with intake's path.".into());
+        ("no_sources", NextStep::new("check-chromium-bookmarks-path", NONE_FOUND).and(by_file))
+    } else if is_safari_locked {
+        let why = "Safari's bookmarks need Full Disk Access. Grant it to the app that runs this server \
+            (System Settings > Privacy & Security) and restart that app; or export them from Safari's \
+            File menu and call intake with the HTML file as path.";
+        ("permission_denied", NextStep::new("grant-full-disk-access", why).and(others))
+    } else if let Some((source, failure)) = failed.first() {
+        ("permission_denied", NextStep::new("fix-source", failure.of(source)).and(others))
+    } else if report.scanned == 0 {
+        let why = "The sources were read, and hold no bookmarks. If some were expected, export them from \
+            the browser and call intake with that file as path.";
+        ("empty", NextStep::new("nothing-to-intake", why))
+    } else {
+        ("ok", NextStep::new("call-today", "Call today for the day's queue."))
+    }
+}

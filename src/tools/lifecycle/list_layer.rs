@@ -1,0 +1,103 @@
+//! `list_layer`: one page of a layer.
+
+use serde::{Deserialize, Serialize};
+
+use crate::call::item_view::{DETAIL, Detail, ItemView};
+use crate::call::param::OFFSET;
+use crate::call::reply::{NextStep, past_the_end};
+use crate::lifecycle::Layer;
+use crate::lifecycle::queue::{holds_words, in_layer};
+use crate::model::text::{counted, query_words};
+use crate::tools::prelude::*;
+
+pub const TOOL: Tool = Tool {
+    name: "list_layer",
+    title: "List a layer",
+    description: "One page of a layer, oldest first (pending and watching: by deadline). lapsed holds both \
+        dropped and timed-out links; lapsedBy tells which.",
+    effect: Effect::Settles,
+    set: ToolSet::Lifecycle,
+    params: &[
+        Param::choice("layer", Layer::NAMES, "Which layer.").required(),
+        Param::integer("limit", 1, 500, "Most items to return.").default("50"),
+        OFFSET,
+        Param::text("query", "Words that the title, URL, folder or note must all hold."),
+        DETAIL,
+    ],
+    run,
+};
+
+#[derive(Deserialize)]
+struct Input {
+    layer: Layer,
+    limit: usize,
+    offset: usize,
+    query: Option<String>,
+    detail: Detail,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Output<'a> {
+    layer: Layer,
+    total: usize,
+    returned: usize,
+    limit: usize,
+    offset: usize,
+    items: Vec<ItemView<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_offset: Option<usize>,
+    #[serde(flatten)]
+    footer: Footer,
+}
+
+fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
+    let Input { layer, limit, offset, query, detail } = arguments.parse()?;
+    let context = session.context()?;
+    let cap = session.reply_cap()?;
+    let (housekeeping, state) = session.settle(&context, Upkeep::ExpiryAndDrip)?;
+    let mut members = in_layer(state, layer);
+    let unfiltered = members.len();
+    let (words, mut scratch) = (query_words(query.as_deref().unwrap_or_default()), String::new());
+    if !words.is_empty() {
+        members.retain(|position| holds_words(state.item(*position), &words, &mut scratch));
+    }
+    let total = members.len();
+    Ok(Reply::page(cap, total, offset, limit, |page| {
+        let next_step = match (page.next_offset, past_the_end(offset, total)) {
+            (Some(next), _) => {
+                NextStep::new("next-page", format!("There is more: call again with offset {next}."))
+            }
+            (_, Some(why)) => NextStep::new("past-the-end", why),
+            _ if total > 0 => NextStep::new("end-of-layer", "That is the last of them."),
+            _ if !state.has_ever_intaken() => NextStep::call_intake_first(),
+            _ if unfiltered == 0 => {
+                NextStep::new("layer-empty", format!("No link is in {}.", layer.name()))
+            }
+            _ => NextStep::new(
+                "no-match",
+                format!(
+                    "Of {} in {}, none holds all those words.",
+                    counted(unfiltered, "link"),
+                    layer.name()
+                ),
+            ),
+        };
+        let detail = if page.is_abridged { Detail::Brief } else { detail };
+        let items: Vec<_> = members[page.entries]
+            .iter()
+            .map(|at| ItemView::of(state, *at, detail, &context))
+            .collect();
+        let (next_offset, footer) = (page.next_offset, housekeeping.clone().then(next_step));
+        Reply::json(&Output {
+            layer,
+            total,
+            returned: items.len(),
+            limit,
+            offset,
+            items,
+            next_offset,
+            footer,
+        })
+    }))
+}

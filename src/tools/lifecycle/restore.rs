@@ -1,0 +1,50 @@
+//! `restore`: bring lapsed items back to the queue.
+
+use serde::Deserialize;
+
+use crate::call::results::{self, ACTOR_CLAIM, IDS};
+
+use crate::call::reply::NextStep;
+use crate::lifecycle::Actor;
+use crate::lifecycle::decide::restore;
+use crate::tools::prelude::*;
+
+pub const TOOL: Tool = Tool {
+    name: "restore",
+    title: "Restore lapsed links",
+    description: "Bring links that were dropped or timed out back to the queue, with a fresh clock. \
+        Find them with list_layer lapsed.",
+    effect: Effect::Settles,
+    set: ToolSet::Lifecycle,
+    params: &[IDS, ACTOR_CLAIM],
+    run,
+};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Input {
+    ids: Vec<String>,
+    actor_claim: Option<Actor>,
+}
+
+fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
+    let Input { ids, actor_claim } = arguments.parse()?;
+    let context = session.context()?;
+    let call = session.call(&context, TOOL.name, actor_claim, None)?;
+    let (applied, housekeeping, state) =
+        session.update(&context, Upkeep::ExpiryAndDrip, |state| Ok(restore(state, &call, &ids)))?;
+    let next_step = if !call.is_authorized() {
+        results::ask_the_user()
+    } else if applied.outcomes.iter().all(Result::is_ok) {
+        NextStep::new(
+            "call-today",
+            "They are back in the queue with a fresh clock. Call today or decide.",
+        )
+    } else {
+        NextStep::new(
+            "check-results",
+            "Some were not restored; see each reason. Only lapsed links can be: see list_layer lapsed.",
+        )
+    };
+    Ok(results::reply_by_id(state, &ids, &applied, housekeeping, next_step))
+}

@@ -1,0 +1,53 @@
+//! `stats`: the figures.
+
+use serde::Serialize;
+
+use crate::call::reply::NextStep;
+use crate::lifecycle::queue::{Counts, count_layers, decided_today};
+use crate::lifecycle::{Batch, Layer};
+use crate::model::text::counted;
+use crate::tools::prelude::*;
+
+pub const TOOL: Tool = Tool {
+    name: "stats",
+    title: "Counts and recent batches",
+    description: "How many links are in each layer, how many were decided today, and the last five batches, \
+        whose batchId undo takes.",
+    effect: Effect::Settles,
+    set: ToolSet::Lifecycle,
+    params: &[],
+    run,
+};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Output<'a> {
+    counts: Counts,
+    decided_today: usize,
+    recent_batches: &'a [Batch],
+    #[serde(flatten)]
+    footer: Footer,
+}
+
+fn run(session: &mut Session, _: Arguments) -> Result<Reply, ToolError> {
+    let context = session.context()?;
+    let (housekeeping, state) = session.settle(&context, Upkeep::ExpiryAndDrip)?;
+    let counts = count_layers(state, 0..state.items().len());
+    let next_step = match counts[&Layer::Pending] {
+        _ if !state.has_ever_intaken() => NextStep::call_intake_first(),
+        _ if state.items().is_empty() => {
+            NextStep::new("queue-done", "The sources that were read hold no bookmarks.")
+        }
+        0 => NextStep::new("queue-done", "Nothing is waiting in the queue."),
+        pending => NextStep::new(
+            "call-today",
+            format!("{} in the queue: call today.", counted(pending, "link")),
+        ),
+    };
+    Ok(Reply::json(&Output {
+        counts,
+        decided_today: decided_today(state, context.now),
+        recent_batches: &state.header.recent_batches,
+        footer: housekeeping.then(next_step.and(context.backlog_hint(state))),
+    }))
+}

@@ -1,0 +1,54 @@
+//! `add_bookmark`: bookmark a file or folder in the workspace.
+
+use serde::Serialize;
+
+use super::scope::{SCOPE, WORKSPACE, refuse_global, scoped};
+use crate::tools::prelude::*;
+use crate::workspace::{Added, Kind, Record};
+
+pub const TOOL: Tool = Tool {
+    name: "add_bookmark",
+    title: "Add a VS Code bookmark",
+    description: "Bookmark a file or folder in this VS Code workspace (Bookmarks Plus), perhaps in an existing \
+        collection. Only appends. Not for web links.",
+    effect: Effect::Settles,
+    set: ToolSet::Workspace,
+    params: &[
+        Param::text("uri", "A file: URI, or a path that is absolute or relative to the workspace.")
+            .required(),
+        Param::choice("type", Kind::NAMES, "What it is.").required(),
+        Param::text("collectionId", "A collection's id, from list_bookmarks."),
+        Param::text("collectionName", "Or its name."),
+        Param::text("description", "A short note."),
+        SCOPE,
+    ],
+    run,
+};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Output {
+    id: String,
+    uri: String,
+    mirror_path: String,
+    scope: &'static str,
+    collection: Option<Record>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    warning: Option<String>,
+}
+
+fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
+    refuse_global(&arguments)?;
+    let workspace = session.workspace()?;
+    let Added { id, uri, collection, warning } =
+        workspace.add(&arguments.parse()?, session.config.verify_delay.clone()?)?;
+    let mirror_path = workspace.mirror_path.display().to_string();
+    Ok(Reply::structured(&Output {
+        id,
+        uri,
+        mirror_path,
+        scope: WORKSPACE,
+        collection: collection.map(scoped),
+        warning,
+    }))
+}

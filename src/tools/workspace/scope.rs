@@ -1,0 +1,27 @@
+//! The `scope` of the workspace tools, of which only `workspace` can be reached.
+
+use serde::Deserialize;
+
+use crate::tools::prelude::*;
+use crate::workspace::{Record, WorkspaceError};
+
+pub const WORKSPACE: &str = "workspace";
+pub const SCOPE: Param =
+    Param::choice("scope", &[WORKSPACE, "global"], "Only workspace is available.");
+
+pub fn refuse_global(arguments: &Arguments) -> Result<(), ToolError> {
+    #[derive(Deserialize)]
+    struct Input {
+        scope: Option<String>,
+    }
+    match arguments.parse::<Input>()?.scope.as_deref() {
+        None | Some(WORKSPACE) => Ok(()),
+        Some(_) => Err(WorkspaceError::GlobalScope.into()),
+    }
+}
+
+/// A record as a result shows it. The file itself never holds a scope.
+pub fn scoped(mut record: Record) -> Record {
+    record.insert("scope".into(), WORKSPACE.into());
+    record
+}

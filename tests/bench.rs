@@ -1,0 +1,66 @@
+//! Drives the release binary over stdio and prints a Markdown table.
+//!
+//!     cargo bench --bench stdio -- [--peer PATH_OF_BOOKMARK_MCP] [LINKS...]
+//!
+//! Each figure is the median of several runs, from writing the request to reading its reply.
+
+mod world;
+
+mod bench {
+    pub mod measure;
+}
+
+use std::path::PathBuf;
+
+use bench::measure::{self, Figures};
+
+fn main() {
+    let mut arguments = std::env::args().skip(1);
+    let (mut sizes, mut peer, mut is_bench) = (Vec::new(), None, false);
+    while let Some(argument) = arguments.next() {
+        match argument.as_str() {
+            "--bench" => is_bench = true,
+            "--peer" => {
+                peer = arguments
+                    .next()
+                    .map(|path| PathBuf::from(path).canonicalize().expect("the peer exists"))
+            }
+            size => sizes.extend(size.parse::<usize>()),
+        }
+    }
+    // `cargo test --all-targets` runs this too, without the flag.
+    if !is_bench {
+        return;
+    }
+    if sizes.is_empty() {
+        sizes = vec![3_000, 30_000, 100_000];
+    }
+    let columns: Vec<Figures> = sizes.iter().map(|links| measure::ours(*links)).collect();
+    // The targets are set at 100,000 links.
+    let compared = sizes.iter().position(|links| *links == 100_000).unwrap_or(sizes.len() - 1);
+    let reference = &columns[compared];
+    let peer = peer.map(|path| measure::peer(&path, sizes[compared])).unwrap_or_default();
+
+    let heads: String = sizes.iter().map(|links| format!(" {links} links |")).collect();
+    println!(
+        "| ms |{heads} floors | peer | times faster |\n|---|{}",
+        "--:|".repeat(sizes.len() + 3)
+    );
+    for (row, (name, own)) in reference.iter().enumerate() {
+        let cells: String =
+            columns.iter().map(|column| format!(" {} |", rounded(column[row].1))).collect();
+        let floors = if name.ends_with("MiB") {
+            String::new()
+        } else {
+            format!("{:.2}", own / reference[0].1)
+        };
+        let theirs = peer.iter().find(|(other, _)| other == name).map(|(_, theirs)| *theirs);
+        let [theirs, ratio] = [theirs, theirs.map(|theirs| theirs / own)]
+            .map(|own| own.map(rounded).unwrap_or_default());
+        println!("| {name} |{cells} {floors} | {theirs} | {ratio} |");
+    }
+}
+
+fn rounded(figure: f64) -> String {
+    if figure < 10.0 { format!("{figure:.1}") } else { format!("{figure:.0}") }
+}

@@ -1,0 +1,17 @@
+//! The real binary, driven over its pipes. The rules have unit tests beside their code.
+
+mod world;
+
+mod server {
+    mod cleanup;
+    mod command_line;
+    pub mod faults;
+    mod fixtures;
+    mod library;
+    mod lifecycle;
+    mod limits;
+    mod manual;
+    mod public_files;
+    mod sources;
+    mod workspace;
+}
