@@ -47,7 +47,8 @@ fn each_suggestion_previews_as_promised_and_stays_within_the_overviews_own_where
     let is_old_example = |item: &Value| {
         item["url"].to_string().contains(".example.com/") && item["addedAt"].as_str() < Some("2018")
     };
-    let scopes: [(Value, &dyn Fn(&Value) -> bool); 3] = [
+    type IsInScope<'a> = &'a dyn Fn(&Value) -> bool;
+    let scopes: [(Value, IsInScope); 3] = [
         (json!({"where": {"addedBefore": "2020"}}), &|item| {
             item["addedAt"].as_str() < Some("2020")
         }),
