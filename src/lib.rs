@@ -27,10 +27,12 @@ mod render;
 
 mod cleanup;
 
-mod plan;
-
 mod library;
 mod search;
+
+mod catalog;
+
+mod plan;
 
 mod lifecycle;
 

@@ -5,7 +5,9 @@ mod world;
 mod server {
     mod cleanup;
     mod command_line;
+    mod copies;
     pub mod faults;
+    mod file_route;
     mod fixtures;
     mod library;
     mod lifecycle;

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::param::{Kind, Param, UNBOUNDED};
-use crate::cleanup::selection::WhereError;
+use crate::cleanup::conditions::WhereError;
 use crate::model::json_size::{TOO_MANY_VALUES, has_too_many_values};
 use crate::model::text::cut;
 

@@ -3,7 +3,7 @@
 
 use super::arguments::ArgumentError;
 use super::warnings::{HISTORY_IS_OFF, NONE_FOUND};
-use crate::cleanup::selection::WhereError;
+use crate::cleanup::conditions::WhereError;
 use crate::config::SettingError;
 use crate::demo::DemoError;
 use crate::model::address::mask_passwords;
@@ -26,7 +26,7 @@ pub enum ToolError {
     UnknownBrowser(NotFound),
     #[error(transparent)]
     SourceNotFound(NotFound),
-    #[error("{0} For an imported file, give its path as source.")]
+    #[error("{0} For a file that has moved since its import, give its path as source.")]
     FileNotFound(NotFound),
     #[error("Unknown source \"{name}\". The sources are: {}.", listed(known))]
     UnknownSource { name: String, known: Vec<SourceId> },
@@ -36,7 +36,7 @@ pub enum ToolError {
     NoSources,
     #[error("{}", .1.of(.0))]
     Unreadable(Box<Source>, Failure),
-    #[error("{id} cannot be read whole, so links could be lost: {}", warnings.join(" "))]
+    #[error("{id} cannot be read whole, so links could be lost: {}. Mend that first, or export the bookmarks from the browser again.", warnings.join(" ").trim_end_matches('.'))]
     ReadInPart { id: SourceId, warnings: Vec<String> },
     #[error("Nothing was imported. {}", warnings.join(" "))]
     NothingImported { warnings: Vec<String> },

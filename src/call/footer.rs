@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::reply::NextStep;
 use crate::lifecycle::{ItemId, Layer, Move, State};
+use crate::model::SourceId;
 
 const SHOWN: usize = 30;
 
@@ -20,6 +21,9 @@ pub struct Footer {
 pub struct Housekeeping {
     housekeeping: Vec<MoveView>,
     housekeeping_count: usize,
+    /// The sources whose latest export this call has left out of date.
+    #[serde(skip)]
+    pub outdated: Vec<SourceId>,
 }
 
 #[derive(Clone, Serialize)]
@@ -46,7 +50,19 @@ impl Housekeeping {
         }
     }
 
+    pub fn export_notice(&self) -> Option<String> {
+        let ids: Vec<_> = self.outdated.iter().map(|id| &*id.0).collect();
+        (!ids.is_empty()).then(|| {
+            format!(
+                "The latest export of {} is now out of date, and must not be applied or imported: \
+                 the browser needs a new export_clean to follow this.",
+                ids.join(" and ")
+            )
+        })
+    }
+
     pub fn then(self, next_step: NextStep) -> Footer {
+        let next_step = next_step.and(self.export_notice());
         Footer { housekeeping: self, next_step }
     }
 }

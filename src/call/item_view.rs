@@ -116,7 +116,7 @@ impl<'a> ItemView<'a> {
         let evidence = EvidenceView {
             last_used_at: used.last,
             visit_count: Some(used.visits).filter(|visits| *visits > 0),
-            on_toolbar: evidence.toolbar_of(item).is_some(),
+            on_toolbar: evidence.is_on_toolbar(item),
             near_copies: Some(state.near_copies().others(position).filter(is_live).count())
                 .filter(|n| *n > 0),
         };

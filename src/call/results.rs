@@ -26,6 +26,29 @@ pub fn ask_the_user() -> NextStep {
     )
 }
 
+/// The reply to a preview's confirmation.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Confirmed {
+    ok: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<RefusalReason>,
+    count: usize,
+    batch_id: Option<BatchId>,
+    next_step: NextStep,
+}
+
+impl Confirmed {
+    pub fn done(count: usize, batch_id: Option<BatchId>, next_step: NextStep) -> Confirmed {
+        Confirmed { ok: true, reason: None, count, batch_id, next_step }
+    }
+
+    pub fn unauthorized() -> Confirmed {
+        let reason = Some(RefusalReason::AiNotAuthorized);
+        Confirmed { ok: false, reason, count: 0, batch_id: None, next_step: ask_the_user() }
+    }
+}
+
 /// What became of one entry.
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -1,19 +1,16 @@
 //! What the browsers say of a link right now. Never stored.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::lifecycle::Item;
-use crate::model::{FolderPath, Scan, SourceId, Text, Use};
-
-/// The toolbar's usual names, for a link whose browser cannot be asked.
-const TOOLBAR_NAMES: &[&str] =
-    &["Bookmarks bar", "Bookmarks Toolbar", "Favorites bar", "Favorites"];
+use crate::lifecycle::item::ItemSource;
+use crate::model::tree::is_toolbar_name;
+use crate::model::{Scan, SourceId, Text, Use};
 
 #[derive(Default)]
 pub struct Evidence {
     uses: HashMap<Text, Use>,
-    /// The links that sit directly on a toolbar, with that toolbar's name.
-    toolbars: HashMap<Text, FolderPath>,
+    on_toolbar: HashSet<Text>,
     consulted: Vec<SourceId>,
 }
 
@@ -31,8 +28,8 @@ impl Evidence {
                     &bookmark.link.url,
                     Use { visits: 0, last: bookmark.link.last_used_at },
                 );
-                if let Some(toolbar) = bookmark.folder.clone().filter(|_| bookmark.on_toolbar) {
-                    evidence.toolbars.insert(bookmark.link.url.clone(), toolbar);
+                if bookmark.on_toolbar {
+                    evidence.on_toolbar.insert(bookmark.link.url.clone());
                 }
             }
             evidence.consulted.extend(scan.proves_absence().then(|| scan.source.id.clone()));
@@ -48,20 +45,14 @@ impl Evidence {
         self.uses.get(url).copied().unwrap_or_default()
     }
 
-    /// The name of the toolbar that the item sits directly on.
-    pub fn toolbar_of<'a>(&'a self, item: &'a Item) -> Option<&'a str> {
-        let as_stored = || {
-            let unasked = item
-                .sources
-                .iter()
-                .filter(|own| !item.source_gone && !self.consulted.contains(&own.source));
-            let mut folders = unasked.flat_map(|entry| item.folders_in(entry)).flatten();
-            folders.find(|folder| is_toolbar_name(folder))
+    /// Whether the item sits directly on a toolbar. Its record speaks for sources that were not read.
+    pub fn is_on_toolbar(&self, item: &Item) -> bool {
+        let is_there = |entry: &ItemSource| {
+            entry.toolbar.is_some()
+                || item.folders_in(entry).iter().flatten().any(|folder| is_toolbar_name(folder))
         };
-        self.toolbars.get(&item.url).or_else(as_stored).map(|name| &**name)
+        let mut unread =
+            item.sources.iter().filter(|entry| !self.consulted.contains(&entry.source));
+        self.on_toolbar.contains(&item.url) || (!item.source_gone && unread.any(is_there))
     }
-}
-
-pub fn is_toolbar_name(folder: &str) -> bool {
-    TOOLBAR_NAMES.iter().any(|name| folder.eq_ignore_ascii_case(name))
 }

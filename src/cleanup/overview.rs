@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
+use super::selection::Selection;
+use crate::catalog::Catalog;
 use crate::lifecycle::{Position, State};
 use crate::model::address::site;
 
@@ -19,12 +21,19 @@ pub fn by_year(state: &State, items: &[Position]) -> BTreeMap<Option<i32>, usize
     years
 }
 
-pub fn by_folder<'a>(state: &'a State, items: &[Position]) -> Ranking<'a> {
-    rank(
-        items
-            .iter()
-            .filter_map(|position| state.item(*position).folder.as_deref().map(Cow::Borrowed)),
-    )
+/// Each link counts in the first of its folders that `selection` takes.
+pub fn by_folder<'a>(
+    catalog: &'a Catalog,
+    items: &[Position],
+    selection: Option<&Selection>,
+) -> Ranking<'a> {
+    let folder = |position: &Position| {
+        let mut selected = catalog
+            .known_copies(*position)
+            .filter(|copy| selection.is_none_or(|own| own.selects(copy)));
+        selected.find_map(|copy| copy.folder.as_deref()).map(Cow::Borrowed)
+    };
+    rank(items.iter().filter_map(folder))
 }
 
 pub fn by_site<'a>(state: &'a State, items: &[Position]) -> Ranking<'a> {

@@ -7,14 +7,16 @@ use std::collections::HashMap;
 use chrono::Months;
 use serde::Serialize;
 
-use super::evidence::{Evidence, is_toolbar_name};
+use super::View;
+use super::conditions::Where;
 use super::overview::Ranking;
-use super::selection::{Selection, Where};
-use super::sweep;
+use super::selection::Selection;
+use super::sweep::Sweep;
+use crate::lifecycle::Position;
 use crate::lifecycle::decide::Action;
-use crate::lifecycle::{Position, State};
 use crate::model::FolderPath;
 use crate::model::text::counted;
+use crate::model::tree::is_toolbar_name;
 use crate::model::{DAY_MS, Timestamp};
 
 const MAX_SUGGESTIONS: usize = 8;
@@ -37,8 +39,7 @@ pub struct Suggestion {
 
 /// What the suggestions are drawn from.
 pub struct Survey<'a> {
-    pub state: &'a State,
-    pub evidence: &'a Evidence,
+    pub view: View<'a>,
     /// The caller's own conditions, which every suggestion keeps.
     pub base: &'a Where,
     /// The items that those select, in stored order.
@@ -119,7 +120,7 @@ impl Survey<'_> {
         let (month, cutoff) = self.years_ago(STALE_YEARS);
         let whole = Where { folder: Some(path.into()), ..self.base.clone() };
         let dead = self.propose(Action::Drop, whole.clone(), WORTH_A_SWEEP, |items| {
-            let dates = || items.iter().map(|position| self.state.item(*position).added_at);
+            let dates = || items.iter().map(|position| self.view.state.item(*position).added_at);
             let newest = dates()
                 .flatten()
                 .max()
@@ -145,15 +146,14 @@ impl Survey<'_> {
         let (_, cutoff) = self.years_ago(STALE_YEARS);
         let mut direct: HashMap<&FolderPath, Tally> = HashMap::new();
         for position in self.undecided {
-            let item = self.state.item(*position);
+            let item = self.view.state.item(*position);
             let Some(folder) = &item.folder else { continue };
             let is_fresh = self.is_fresh(*position, cutoff);
             let tally = direct.entry(folder).or_default();
             tally.total += 1;
             tally.fresh += usize::from(is_fresh);
             tally.stale += usize::from(!is_fresh && item.added_at.is_some());
-            tally.is_root |=
-                is_toolbar_name(folder) || self.evidence.toolbar_of(item) == Some(folder);
+            tally.is_root |= is_toolbar_name(folder) || self.view.catalog.is_on_toolbar(*position);
         }
         let mut nested: HashMap<FolderPath, Tally> = HashMap::new();
         for (folder, own) in direct {
@@ -183,8 +183,8 @@ impl Survey<'_> {
     }
 
     fn is_fresh(&self, position: Position, cutoff: Timestamp) -> bool {
-        let item = self.state.item(position);
-        item.added_at >= Some(cutoff) || self.evidence.use_of(&item.url).last >= Some(cutoff)
+        let item = self.view.state.item(position);
+        item.added_at >= Some(cutoff) || self.view.evidence.use_of(&item.url).last >= Some(cutoff)
     }
 
     /// That month, as `where` spells it and as its first instant.
@@ -203,7 +203,7 @@ impl Survey<'_> {
         why: impl FnOnce(&[Position]) -> Option<String>,
     ) -> Option<Suggestion> {
         let selection = Selection::new(conditions).ok()?;
-        let items = sweep::plan(self.state, self.evidence, &selection, action).items;
+        let items = Sweep::new(&self.view, &selection, action).items;
         // A key of ours may have replaced one of the caller's, which must not widen the scope.
         if items.len() < least
             || items.iter().any(|position| self.scope.binary_search(position).is_err())

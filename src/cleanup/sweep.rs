@@ -2,13 +2,15 @@
 
 use serde::Serialize;
 
-use super::evidence::Evidence;
+use super::View;
 use super::selection::Selection;
+use crate::catalog::{Copy, Presence};
+use crate::lifecycle::changes::Ground;
 use crate::lifecycle::decide::{Action, can_sweep};
-use crate::lifecycle::{Layer, Position, State};
-use crate::model::text::short_hash;
+use crate::lifecycle::{Layer, Position};
+use crate::model::text::Fingerprint;
 
-pub struct Plan {
+pub struct Sweep {
     pub items: Vec<Position>,
     pub skipped: Skipped,
 }
@@ -33,44 +35,54 @@ fn is_zero(count: &usize) -> bool {
     *count == 0
 }
 
-pub fn plan(state: &State, evidence: &Evidence, selection: &Selection, action: Action) -> Plan {
-    let ids = selection.conditions.ids.as_ref();
-    let not_found = ids.into_iter().flatten().filter(|id| state.find(id).is_none()).count();
-    let mut skipped = Skipped { not_found, ..Skipped::default() };
-    let mut items = selection.matches(state, evidence);
-    items.retain(|position| {
-        let item = state.item(*position);
-        let folder = selection.folder.as_ref();
-        let is_named =
-            |toolbar| ids.is_some() || folder.is_some_and(|folder| folder.holds(Some(toolbar)));
-        let cause = if !can_sweep(state, *position, action) {
-            if item.layer == Layer::Watching {
-                &mut skipped.watching
-            } else {
-                &mut skipped.already_decided
-            }
-        } else if action != Action::Drop {
-            return true;
-        } else if folder.is_some_and(|folder| {
-            !item.places().all(|place| folder.holds(place.map(|path| &**path)))
-        }) {
-            &mut skipped.also_elsewhere
-        } else if evidence.toolbar_of(item).is_some_and(|toolbar| !is_named(toolbar)) {
-            &mut skipped.on_toolbar
-        } else {
-            return true;
-        };
-        *cause += 1;
-        false
-    });
-    Plan { items, skipped }
-}
+impl Sweep {
+    pub fn new(view: &View, selection: &Selection, action: Action) -> Sweep {
+        let ids = selection.conditions.ids.iter().flatten();
+        let not_found = ids.filter(|id| view.state.find(id).is_none()).count();
+        let mut sweep = Sweep::among(view, selection, action, selection.matches(view));
+        sweep.skipped.not_found = not_found;
+        sweep
+    }
 
-impl Plan {
-    /// Changes with the action and with any item, so a yes applies to just what was shown.
-    pub fn token(&self, state: &State, action: Action) -> String {
-        let ids = self.items.iter().map(|position| &*state.item(*position).id.0);
-        short_hash([action.name()].into_iter().chain(ids).collect::<Vec<_>>().join("\n"), 12)
+    /// `matches` are the items that the selection takes.
+    pub fn among(
+        view: &View,
+        selection: &Selection,
+        action: Action,
+        matches: Vec<Position>,
+    ) -> Sweep {
+        let mut sweep = Sweep { items: Vec::new(), skipped: Skipped::default() };
+        for position in matches {
+            let is_open = can_sweep(view.state, position, action);
+            if !is_open && view.state.status(position).layer == Layer::Watching {
+                sweep.skipped.watching += 1;
+            } else if !is_open {
+                sweep.skipped.already_decided += 1;
+            } else if action == Action::Drop && is_also_elsewhere(view, selection, position) {
+                sweep.skipped.also_elsewhere += 1;
+            } else if action == Action::Drop && is_on_unnamed_toolbar(view, selection, position) {
+                sweep.skipped.on_toolbar += 1;
+            } else {
+                sweep.items.push(position);
+            }
+        }
+        sweep
+    }
+
+    /// Changes with the action, any item and any copy, so a yes applies to just what was shown.
+    pub fn token(&self, view: &View, action: Action) -> String {
+        let mut token = Fingerprint::default();
+        token.add(action.name());
+        for position in &self.items {
+            token.add(&view.state.item(*position).id.0);
+            for copy in view.catalog.copies(*position) {
+                token.add(&copy.source.0);
+                token.add(copy.folder.as_deref().unwrap_or_default());
+                token.add(&copy.title);
+                token.add(if copy.presence == Presence::Gone { "gone" } else { "there" });
+            }
+        }
+        token.finish()
     }
 
     /// Up to `count` items, spread evenly over the whole selection.
@@ -78,4 +90,45 @@ impl Plan {
         let count = count.min(self.items.len());
         (0..count).map(|index| self.items[index * self.items.len() / count]).collect()
     }
+}
+
+/// A drop by place or by source says nothing of the link's other homes.
+fn is_also_elsewhere(view: &View, selection: &Selection, position: Position) -> bool {
+    let copies = view.catalog.copies(position);
+    // Another browser protects a link from any source's drop. Another file does so only from
+    // a file's: it is often just a backup of the browser.
+    let is_file_drop =
+        copies.iter().all(|copy| !selection.selects(copy) || !copy.source.is_profile());
+    let is_outside = |copy: &Copy| {
+        let in_other_source =
+            !selection.is_in_source(&copy.source) && (copy.source.is_profile() || is_file_drop);
+        in_other_source || !selection.is_in_folder(copy.folder.as_ref())
+    };
+    copies.iter().any(|copy| copy.presence != Presence::Gone && is_outside(copy))
+        || (selection.is_by_place() && stands_for_other_folders(view, selection, position))
+}
+
+/// The survivor of near copies stands for the folders of those dropped in its favour.
+fn stands_for_other_folders(view: &View, selection: &Selection, position: Position) -> bool {
+    let dropped = view
+        .state
+        .near_copies()
+        .others(position)
+        .filter(|other| view.state.status(*other).is_dropped());
+    let mut gave_way =
+        dropped.filter(|other| view.state.item(*other).drop_ground() != Some(Ground::Page));
+    !view.catalog.is_gone(position)
+        && gave_way.any(|other| {
+            view.catalog
+                .copies(other)
+                .iter()
+                .any(|copy| !selection.is_in_folder(copy.folder.as_ref()))
+        })
+}
+
+fn is_on_unnamed_toolbar(view: &View, selection: &Selection, position: Position) -> bool {
+    let is_named =
+        |copy: &Copy| selection.is_by_place() && selection.is_in_folder(copy.folder.as_ref());
+    selection.conditions.ids.is_none()
+        && view.catalog.copies(position).iter().any(|copy| copy.on_toolbar && !is_named(copy))
 }

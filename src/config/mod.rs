@@ -34,6 +34,8 @@ pub struct Config {
     pub policy: Setting<Policy>,
     pub auto_decide: Setting<bool>,
     pub state_folder: Setting<PathBuf>,
+    /// `None` for the usual place, in the state folder.
+    pub apply_folder: Setting<Option<PathBuf>>,
     pub locations: Setting<Locations>,
     pub reads_history: Setting<bool>,
     /// `usize::MAX` when the cap is lifted.
@@ -55,6 +57,7 @@ impl Config {
             policy: policy(&vars),
             auto_decide: vars.switch("BOOKMARKS_LIFECYCLE_AUTO_DECIDE", false),
             state_folder: state_folder(&vars),
+            apply_folder: vars.path("BOOKMARKS_LIFECYCLE_APPLY_DIR"),
             locations: locations(&vars),
             reads_history: vars.switch("BOOKMARKS_LIFECYCLE_HISTORY", true),
             max_reply_bytes: cap.map(|cap| if cap == 0 { usize::MAX } else { cap }),

@@ -35,6 +35,7 @@ impl Demo {
         std::fs::create_dir(home.join("workspace"))?;
         config.locations = Ok(Locations { home: Some(home.into()), ..Locations::default() });
         config.state_folder = Ok(home.join("state"));
+        config.apply_folder = Ok(None);
         config.workspace = Some(Ok(home.join("workspace")));
         Ok(demo)
     }
@@ -43,7 +44,8 @@ impl Demo {
     /// False if no file is waiting.
     pub fn follow_steps(&mut self) -> Result<bool, DemoError> {
         let Some(path) = self.awaiting_import.take() else { return Ok(false) };
-        let scans = Sources::default().scan(sources::discover_at(&Locations::default(), &path));
+        let scans =
+            Sources::default().scan(sources::discover(&Locations::default(), &[]).only_at(&path));
         let bookmarks = scans.iter().flat_map(|scan| scan.bookmarks());
         let entry = |Bookmark { link, folder, .. }: &Bookmark| Entry {
             url: link.url.to_string(),

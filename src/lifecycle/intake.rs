@@ -1,6 +1,6 @@
 //! Bringing the state in line with what the sources hold now.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
@@ -8,7 +8,8 @@ use super::item::ItemSource;
 use super::{By, Event, Item, ItemId, Layer, State};
 use crate::model::text::short_hash;
 use crate::model::time::earliest;
-use crate::model::{Bookmark, FolderPath, Scan, SourceId, Timestamp};
+use crate::model::tree::{Metadata, is_toolbar_name};
+use crate::model::{Bookmark, Scan, SourceId, Timestamp};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -56,7 +57,7 @@ pub fn intake(
             report.source_gone_marked += 1;
         } else if !known.source_gone && revised.sources.iter().any(is_new) {
             report.merged += 1;
-        } else {
+        } else if is_visible_edit(known, &revised) {
             report.reconciled += 1;
         }
         state.revise(position, revised);
@@ -69,10 +70,33 @@ pub fn intake(
     report.added = added.len();
     state.append(added);
 
+    for scan in scans {
+        let known = state.remember_source(&scan.source);
+        known.taken_in |= scan.outcome.is_ok();
+        known.failure = match &scan.outcome {
+            Ok(reading) => {
+                (reading.partial && !reading.warnings.is_empty()).then(|| "read in part".into())
+            }
+            Err(failure) => Some(failure.reason.name().into()),
+        };
+    }
     if !state.has_ever_intaken() && scans.iter().any(|scan| scan.outcome.is_ok()) {
         state.header.first_intake_at = Some(now);
     }
     report
+}
+
+/// A record from before tags, notes and lists of names were stored gains them in silence.
+fn is_visible_edit(old: &Item, new: &Item) -> bool {
+    fn places(item: &Item) -> impl Iterator<Item = Option<&str>> {
+        item.places().map(|place| place.map(|path| &**path))
+    }
+    let is_retagged =
+        old.source_metadata().next().is_some() && !old.source_metadata().eq(new.source_metadata());
+    (&old.title, old.added_at, old.source_gone, old.sources.len())
+        != (&new.title, new.added_at, new.source_gone, new.sources.len())
+        || !places(old).eq(places(new))
+        || is_retagged
 }
 
 /// Every bookmark, sorted by item. A new URL gets the position that its item will have.
@@ -112,6 +136,7 @@ fn blank(state: &State, bookmark: &Bookmark, now: Timestamp) -> Item {
         history: vec![Event::new(Layer::Inbox, now, By::System)],
         note: None,
         source_gone: false,
+        changes: None,
         unknown: None,
     }
 }
@@ -149,29 +174,49 @@ fn reconcile(mut item: Item, finds: &[Find], whole_sources: &[&SourceId], now: T
 
 /// Records one source's finds. `lastSeenAt` moves only with news, so a rescan writes nothing.
 fn sight(item: &mut Item, finds: &[Find], now: Timestamp) {
-    let mut folders: Vec<Option<FolderPath>> = Vec::with_capacity(1);
-    for find in finds {
-        if !folders.contains(&find.bookmark.folder) {
-            folders.push(find.bookmark.folder.clone());
-        }
-        item.added_at = earliest(item.added_at, find.bookmark.link.added_at);
+    let bookmarks = || finds.iter().map(|find| find.bookmark);
+    for bookmark in bookmarks() {
+        item.added_at = earliest(item.added_at, bookmark.link.added_at);
     }
-    let (source, folders) = (finds[0].source, folders.into_boxed_slice());
-    let last_seen_at = Some(now);
-    match item.sources.iter_mut().find(|entry| entry.source == *source) {
-        Some(known) if known.folders == folders => {}
-        Some(known) => (known.folders, known.last_seen_at) = (folders, last_seen_at),
-        None => {
-            let source = source.clone();
-            item.sources.push(ItemSource { source, last_seen_at, folders, unknown: None });
+    let mut seen = HashSet::new();
+    let folders =
+        bookmarks().map(|own| &own.folder).filter(|own| finds.len() == 1 || seen.insert(*own));
+    let toolbar = bookmarks().filter(|own| own.on_toolbar).find_map(|own| own.folder.clone());
+    let found = ItemSource {
+        source: finds[0].source.clone(),
+        last_seen_at: Some(now),
+        folders: folders.cloned().collect(),
+        toolbar: toolbar.filter(|name| !is_toolbar_name(name)),
+        metadata: gathered_metadata(bookmarks()),
+        unknown: None,
+    };
+    match item.sources.iter_mut().find(|entry| entry.source == found.source) {
+        Some(known) => {
+            let last_seen_at =
+                if known.folders == found.folders { known.last_seen_at } else { Some(now) };
+            *known = ItemSource { last_seen_at, unknown: known.unknown.take(), ..found };
         }
+        None => item.sources.push(found),
     }
+}
+
+/// The tags of all copies, and the first note and keyword.
+fn gathered_metadata<'a>(bookmarks: impl Iterator<Item = &'a Bookmark>) -> Option<Box<Metadata>> {
+    let mut all = bookmarks.filter_map(|bookmark| bookmark.link.lasting_metadata());
+    let mut gathered = all.next()?;
+    let mut tags: HashSet<_> = gathered.tags.iter().cloned().collect();
+    for other in all {
+        gathered.tags.extend(other.tags.into_iter().filter(|tag| tags.insert(tag.clone())));
+        gathered.note = gathered.note.or(other.note);
+        gathered.keyword = gathered.keyword.or(other.keyword);
+    }
+    Some(gathered)
 }
 
 /// Title and folder follow one source, the first that is a browser, so that sources which
 /// disagree cannot take turns. The others only fill gaps.
 fn describe(item: &mut Item, finds: &[Find]) {
-    let browser = item.sources.iter().find(|entry| !entry.source.is_imported_file());
+    let browser = item.sources.iter().find(|entry| entry.source.is_profile());
     let Some(leader) = browser.or(item.sources.first()) else { return };
 
     let filed = std::iter::once(leader).chain(&item.sources);

@@ -5,6 +5,8 @@ use std::borrow::Borrow;
 use serde::Serialize;
 
 use super::BatchId;
+use super::changes::Changes;
+use crate::model::tree::Metadata;
 use crate::model::{FolderPath, SourceId, Text, Timestamp, named_enum};
 
 named_enum! {
@@ -85,6 +87,8 @@ pub struct Item {
     pub history: Vec<Event>,
     pub note: Option<Text>,
     pub source_gone: bool,
+    /// Boxed, because most items have none.
+    pub changes: Option<Box<Changes>>,
     pub unknown: UnknownFields,
 }
 
@@ -95,6 +99,9 @@ pub struct ItemSource {
     pub last_seen_at: Option<Timestamp>,
     /// Where the source files it (`None`: in no folder). Empty if just in the item's `folder`.
     pub folders: Box<[Option<FolderPath>]>,
+    /// The toolbar that it sits on, if that has none of the usual names.
+    pub toolbar: Option<FolderPath>,
+    pub metadata: Option<Box<Metadata>>,
     pub unknown: UnknownFields,
 }
 
@@ -208,6 +215,15 @@ impl Item {
         self.history.reserve_exact(1);
         self.history.push(event);
         self.note = self.note_before(self.history.len());
+    }
+
+    /// Its title as a browser would hold it: empty if it has none but its URL.
+    pub fn own_title(&self) -> Text {
+        if self.title == self.url { Text::default() } else { self.title.clone() }
+    }
+
+    pub fn source_metadata(&self) -> impl Iterator<Item = &Metadata> {
+        self.sources.iter().filter_map(|entry| entry.metadata.as_deref())
     }
 
     /// Where one of the item's sources files it.

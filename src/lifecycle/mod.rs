@@ -1,8 +1,10 @@
 //! The rules that move a link between layers. Pure: the caller supplies the time,
 //! and nothing here touches a file, a variable or the protocol.
 
+pub mod changes;
 pub mod decide;
 pub mod drip;
+pub mod edit;
 pub mod expiry;
 pub mod intake;
 pub mod item;

@@ -28,12 +28,12 @@ pub fn url(name: &str) -> String {
 }
 
 pub fn link(name: &str) -> Node {
-    Node::Link(Link { url: url(name).into(), title: name.into(), ..Link::default() })
+    Node::from(Link { url: url(name).into(), title: name.into(), ..Link::default() })
 }
 
 pub fn dated(name: &str, day: i64) -> Node {
     let added_at = Some(Timestamp(day * DAY_MS));
-    Node::Link(Link { url: url(name).into(), title: name.into(), added_at, ..Link::default() })
+    Node::from(Link { url: url(name).into(), title: name.into(), added_at, ..Link::default() })
 }
 
 pub fn folder(title: &str, children: impl Into<Vec<Node>>) -> Node {

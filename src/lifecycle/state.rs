@@ -2,14 +2,18 @@
 //! store take a change back or save just what changed.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
+use super::changes::Changes;
+use super::edit::FolderEdit;
 use super::item::UnknownFields;
 use super::near_copies::NearCopies;
 use super::{Event, Item, ItemId, LapsedBy, Layer, Move};
-use crate::model::{Text, Timestamp};
+use crate::model::source::KnownSource;
+use crate::model::tree::Metadata;
+use crate::model::{Link, Source, SourceId, Text, Timestamp};
 
 const RECENT_BATCHES: usize = 5;
 
@@ -38,6 +42,8 @@ pub struct Header {
     pub first_intake_at: Option<Timestamp>,
     /// Newest first.
     pub recent_batches: Vec<Batch>,
+    pub sources: Vec<KnownSource>,
+    pub folder_edits: Vec<FolderEdit>,
     pub unknown: UnknownFields,
 }
 
@@ -48,12 +54,21 @@ pub struct Status {
     pub entered_at: Timestamp,
     pub source_gone: bool,
     pub lapsed_by: Option<LapsedBy>,
+    pub is_tracked: bool,
+    pub has_unrecorded_drop: bool,
 }
 
 impl Status {
     fn of(item: &Item) -> Status {
         let Item { layer, entered_at, source_gone, .. } = *item;
-        Status { layer, entered_at, source_gone, lapsed_by: item.lapsed_by() }
+        let lapsed_by = item.lapsed_by();
+        let has_unrecorded_drop = lapsed_by == Some(LapsedBy::Drop) && item.drop_ground().is_none();
+        let is_tracked = !item.copies().is_empty();
+        Status { layer, entered_at, source_gone, lapsed_by, is_tracked, has_unrecorded_drop }
+    }
+
+    pub fn is_dropped(&self) -> bool {
+        self.lapsed_by == Some(LapsedBy::Drop)
     }
 
     pub fn is_undecided(&self) -> bool {
@@ -69,8 +84,20 @@ impl Status {
     }
 }
 
+/// Equal for two states only if their items have the same text and the same copies. A move
+/// between layers keeps it, unless copies depend on that.
+#[derive(Clone, Debug, Default)]
+pub struct Edition(Arc<()>);
+
+impl PartialEq for Edition {
+    fn eq(&self, other: &Edition) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct State {
+    edition: Edition,
     pub header: Header,
     items: Vec<Item>,
     statuses: Vec<Status>,
@@ -94,6 +121,8 @@ struct Journal {
     item_count: usize,
     originals: BTreeMap<Position, Item>,
     revised: bool,
+    edition: Edition,
+    must_save: bool,
 }
 
 impl State {
@@ -124,6 +153,39 @@ impl State {
 
     pub fn count(&self, test: impl Fn(&Status) -> bool) -> usize {
         self.having(test).count()
+    }
+
+    pub fn edition(&self) -> &Edition {
+        &self.edition
+    }
+
+    /// Whether the person can have seen the item's copies in this source.
+    pub fn has_seen(&self, item: &Item, source: &SourceId) -> bool {
+        item.sources.iter().any(|entry| entry.source == *source)
+            || self.header.sources.iter().any(|known| known.taken_in && known.id == *source)
+            || item.copies().iter().any(|copy| copy.source == *source)
+    }
+
+    pub fn remember_source(&mut self, source: &Source) -> &mut KnownSource {
+        let sources = &mut self.header.sources;
+        let index = sources.iter().position(|known| known.id == source.id).unwrap_or_else(|| {
+            sources.push(KnownSource { id: source.id.clone(), ..KnownSource::default() });
+            sources.len() - 1
+        });
+        let known = &mut sources[index];
+        known.path = source.path.to_string_lossy().into();
+        known.imported = source.is_one_off;
+        known
+    }
+
+    /// The link with the tags and the note that edits gave its item.
+    pub fn annotated(&self, link: Arc<Link>) -> Arc<Link> {
+        let item = self.find_url(&link.url).map(|position| self.item(position));
+        let Some(item) = item.filter(|item| !item.edits().is_empty()) else { return link };
+        let own = link.metadata.as_deref().cloned().unwrap_or_default();
+        let note = item.edited_note().or(own.note.as_ref()).cloned();
+        let metadata = Metadata { tags: item.edit_tags(&own.tags), note, ..own }.boxed();
+        Arc::new(Link { metadata, ..(*link).clone() })
     }
 
     pub fn has_ever_intaken(&self) -> bool {
@@ -161,10 +223,16 @@ impl State {
         Move { item: position, from, to, event: self.item(position).latest_index() }
     }
 
+    /// Changes what is known or asked of an item's copies.
+    pub fn amend(&mut self, position: Position, change: impl FnOnce(&mut Changes)) {
+        self.edit(position, |item| change(item.changes.get_or_insert_default()));
+    }
+
     /// Replaces what the sources say of an item.
     pub(super) fn revise(&mut self, position: Position, revised: Item) {
         self.edit(position, |item| *item = revised);
         self.journal.revised = true;
+        self.edition = Edition::default();
         self.indexes.oldest_first.take();
     }
 
@@ -179,6 +247,7 @@ impl State {
             self.items.append(&mut items);
         }
         self.journal.revised = true;
+        self.edition = Edition::default();
         self.indexes = Indexes::default();
     }
 
@@ -187,7 +256,11 @@ impl State {
         if position < self.journal.item_count {
             self.journal.originals.entry(position).or_insert_with(|| item.clone());
         }
+        let note = item.note.clone();
         change(item);
+        if item.changes.is_some() || item.note != note {
+            self.edition = Edition::default();
+        }
         self.statuses[position] = Status::of(item);
     }
 
@@ -196,8 +269,21 @@ impl State {
         self.header.recent_batches.truncate(RECENT_BATCHES);
     }
 
+    /// For a caller that needs the store's lock although nothing may have changed.
+    pub fn insist_on_saving(&mut self) {
+        self.journal.must_save = true;
+    }
+
+    /// Whether anything that a plan is made from has changed since the last commit.
+    pub fn has_changed_copies(&self) -> bool {
+        self.header.folder_edits != self.journal.header.folder_edits
+            || self.changed_items().any(|position| self.item(position).changes.is_some())
+    }
+
     pub fn has_changes(&self) -> bool {
-        self.header != self.journal.header || self.changed_items().next().is_some()
+        self.journal.must_save
+            || self.header != self.journal.header
+            || self.changed_items().next().is_some()
     }
 
     /// The items edited or added since the last commit, in order.
@@ -207,12 +293,14 @@ impl State {
 
     pub fn commit(&mut self) {
         let (header, item_count) = (self.header.clone(), self.items.len());
-        self.journal = Journal { header, item_count, ..Journal::default() };
+        self.journal =
+            Journal { header, item_count, edition: self.edition.clone(), ..Journal::default() };
     }
 
     pub fn roll_back(&mut self) {
         let journal = std::mem::take(&mut self.journal);
         self.header = journal.header;
+        self.edition = journal.edition;
         self.items.truncate(journal.item_count);
         self.statuses.truncate(journal.item_count);
         for (position, original) in journal.originals {

@@ -174,7 +174,7 @@ fn an_edit_is_followed_but_the_date_never_moves_later() {
 #[test]
 fn a_date_cut_to_its_second_is_no_edit_but_an_earlier_one_is() {
     let saved_at = |ms| {
-        [Node::Link(Link {
+        [Node::from(Link {
             url: url("a").into(),
             added_at: Some(Timestamp(ms)),
             ..Link::default()

@@ -131,6 +131,11 @@ pub fn readable(url: &str) -> Option<String> {
     })
 }
 
+/// The spelling that a browser gives a URL when it is added, if that is another one.
+pub fn as_a_browser_stores(url: &str) -> Option<String> {
+    url::Url::parse(url).ok().map(String::from).filter(|stored| stored != url)
+}
+
 pub fn percent_decode(text: &str) -> String {
     percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned()
 }

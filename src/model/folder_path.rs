@@ -47,6 +47,21 @@ impl FolderPath {
         FolderPath::of(joined.split('/')).expect("splitting gives at least one name")
     }
 
+    /// Splits typed text at each `/`, except one that is written `\/`.
+    pub fn segments(typed: &str) -> Vec<String> {
+        let mut segments: Vec<String> = Vec::new();
+        for part in typed.split('/') {
+            match segments.last_mut().filter(|last| last.ends_with('\\')) {
+                Some(last) => {
+                    last.pop();
+                    last.extend(["/", part]);
+                }
+                None => segments.push(part.into()),
+            }
+        }
+        segments
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
         let mut start = 0;
         self.0.ends.iter().map(move |end| {

@@ -4,6 +4,7 @@
 pub mod address;
 mod folder_path;
 pub mod json_size;
+pub mod outline;
 pub mod random;
 pub mod source;
 pub mod text;
@@ -11,12 +12,18 @@ pub mod time;
 pub mod tree;
 
 pub use folder_path::FolderPath;
+pub use outline::Bookmark;
 pub use source::{
     Failure, Locations, Reading, Reason, Scan, Source, SourceId, SourceKind, Use, Visit,
 };
 pub use text::Text;
 pub use time::{DAY_MS, HOUR_MS, Now, Timestamp};
-pub use tree::{Bookmark, Folder, Link, Node, Role, Tree};
+pub use tree::{Folder, Link, Node, Role, Tree};
+
+/// For serde, to leave out a field that says nothing.
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
 
 /// Declares an enum whose variants have fixed names on the wire, so that the
 /// advertised names, the parser and the output come from one list.

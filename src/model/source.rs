@@ -6,14 +6,19 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::outline::Outline;
 use super::{Bookmark, Text, Timestamp, Tree, named_enum};
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct SourceId(pub Text);
 
+/// The source of the links that `save_links` brought in.
+pub const SAVED: &str = "saved";
+
 impl SourceId {
-    pub fn is_imported_file(&self) -> bool {
-        self.0.starts_with("file:")
+    /// Whether it is a browser's own store, and not a file or the links saved here.
+    pub fn is_profile(&self) -> bool {
+        !self.0.starts_with("file:") && *self.0 != *SAVED
     }
 
     /// Whether `name`, in any letter case, is this id, its browser, or `all`.
@@ -53,8 +58,35 @@ pub struct Source {
     pub name: String,
     pub path: PathBuf,
     pub kind: SourceKind,
-    /// Named by one call. Another folder may come under the same id next time.
+    /// Named by a call's path, not found by looking.
     pub is_one_off: bool,
+}
+
+impl Source {
+    pub fn is_chromium(&self) -> bool {
+        matches!(self.kind, SourceKind::ChromiumProfile | SourceKind::ChromiumFile)
+    }
+
+    /// Whether its browser can load the apply page.
+    pub fn takes_extensions(&self) -> bool {
+        self.is_chromium() || self.kind == SourceKind::FirefoxProfile
+    }
+}
+
+/// A source as the state remembers it, so that its id never passes to another.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct KnownSource {
+    pub id: SourceId,
+    pub path: String,
+    /// It is not found by looking.
+    #[serde(skip_serializing_if = "super::is_default")]
+    pub imported: bool,
+    /// An intake has read it, so the person has had the chance to see its links.
+    pub taken_in: bool,
+    /// Why the last intake could not read it, or not all of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Text>,
 }
 
 /// What a source's `path` leads to.
@@ -76,24 +108,46 @@ pub struct Scan {
     pub outcome: Result<Arc<Reading>, Failure>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Reading {
     pub tree: Tree,
-    pub bookmarks: Vec<Bookmark>,
+    pub outline: Outline,
     pub warnings: Vec<String>,
+    /// What the source holds and the tree does not, each as a sentence.
+    pub omissions: Vec<String>,
+    /// The files that it was read from, unless they are databases or archives.
+    pub files: Vec<PathBuf>,
     /// Part of the source was missing or unreadable, so a link's absence proves nothing.
     pub partial: bool,
 }
 
 impl Reading {
     pub fn new(tree: Tree, warnings: Vec<String>) -> Reading {
-        Reading { bookmarks: tree.bookmarks(), tree, warnings, partial: false }
+        let outline = Outline::of(&tree);
+        Reading {
+            tree,
+            outline,
+            warnings,
+            omissions: Vec::new(),
+            files: Vec::new(),
+            partial: false,
+        }
     }
 }
 
 impl Scan {
     pub fn bookmarks(&self) -> &[Bookmark] {
-        self.outcome.as_ref().map_or(&[], |reading| &reading.bookmarks)
+        self.outcome.as_ref().map_or(&[], |reading| &reading.outline.bookmarks)
+    }
+
+    /// The source and its reading, if all of it was read.
+    pub fn whole(&self) -> Option<(&Source, &Reading)> {
+        Some((&self.source, self.outcome.as_deref().ok().filter(|reading| !reading.partial)?))
+    }
+
+    pub fn is_same_as(&self, other: &Scan) -> bool {
+        let reading = |scan: &Scan| scan.outcome.as_ref().ok().map(Arc::as_ptr);
+        self.source.id == other.source.id && reading(self) == reading(other)
     }
 
     pub fn reason(&self) -> Option<Reason> {
@@ -115,7 +169,8 @@ impl Scan {
 named_enum! {
     Reason {
         PermissionDenied = "permission_denied",
-        Corrupt = "corrupt",
+        Busy = "busy",
+Corrupt = "corrupt",
         Encrypted = "encrypted",
         NotFound = "not_found",
         TooLarge = "too_large",

@@ -44,6 +44,21 @@ pub fn short_hash(bytes: impl AsRef<[u8]>, digits: usize) -> String {
     hex
 }
 
+/// A preview's token: a hash of a list of texts.
+#[derive(Default)]
+pub struct Fingerprint(Sha256);
+
+impl Fingerprint {
+    pub fn add(&mut self, text: &str) {
+        self.0.update((text.len() as u64).to_le_bytes());
+        self.0.update(text);
+    }
+
+    pub fn finish(self) -> String {
+        short_hash(self.0.finalize(), 12)
+    }
+}
+
 /// Appends `text` without its case and accents.
 pub fn fold_into(out: &mut String, text: &str) {
     if text.is_ascii() {

@@ -1,6 +1,10 @@
-//! A source's bookmarks as the browser holds them, and the flat list made from that.
+//! A source's bookmarks as the browser holds them.
 
-use super::{FolderPath, Text, Timestamp};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Text, Timestamp, is_default, named_enum};
 
 /// Folders nested deeper than this are refused, which bounds every recursion over a tree.
 pub const MAX_DEPTH: usize = 200;
@@ -8,13 +12,22 @@ pub const MAX_DEPTH: usize = 200;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tree {
     pub roots: Vec<Node>,
-    /// Read from Firefox's database or backup, so it can go back as a backup.
-    pub from_firefox: bool,
+    pub family: Family,
+}
+
+/// Whose format a tree was read from, where that matters for the way back.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Family {
+    Chromium,
+    Firefox,
+    Safari,
+    #[default]
+    Other,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Node {
-    Link(Link),
+    Link(Arc<Link>),
     Folder(Box<Folder>),
     Separator,
 }
@@ -23,20 +36,27 @@ pub enum Node {
 pub struct Folder {
     pub title: Text,
     pub role: Option<Role>,
+    /// A root of a signed-in Chrome's account bookmarks, which stand beside the device's.
+    pub in_account: bool,
     pub added_at: Option<Timestamp>,
     pub guid: Option<Text>,
+    /// Chromium's number for it.
+    pub browser_id: Option<u64>,
+    pub metadata: Option<Box<Metadata>>,
     pub children: Vec<Node>,
 }
 
-/// The built-in folders that browsers treat specially.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Toolbar,
-    Menu,
-    Other,
-    Mobile,
-    ReadingList,
+named_enum! {
+    /// The built-in folders that browsers treat specially.
+    Role { Toolbar = "toolbar", Menu = "menu", Other = "other", Mobile = "mobile", ReadingList = "reading-list" }
 }
+
+/// Whether this is what some browser calls its toolbar in English.
+pub fn is_toolbar_name(name: &str) -> bool {
+    Role::usually_named(name) == Some(Role::Toolbar)
+}
+
+pub const FIREFOX_NOTE: &str = "bookmarkProperties/description";
 
 pub struct FirefoxRoot {
     pub role: Role,
@@ -46,6 +66,19 @@ pub struct FirefoxRoot {
 }
 
 impl Role {
+    pub fn usually_named(name: &str) -> Option<Role> {
+        const NAMES: &[(&str, Role)] = &[
+            ("Bookmarks bar", Role::Toolbar),
+            ("Bookmarks Toolbar", Role::Toolbar),
+            ("Favorites bar", Role::Toolbar),
+            ("Favorites", Role::Toolbar),
+            ("Other bookmarks", Role::Other),
+            ("Other favorites", Role::Other),
+            ("Bookmarks Menu", Role::Menu),
+            ("Mobile bookmarks", Role::Mobile),
+        ];
+        NAMES.iter().find(|(usual, _)| name.eq_ignore_ascii_case(usual)).map(|(_, role)| *role)
+    }
     /// Firefox's roots, in its own order.
     #[rustfmt::skip]
     pub const FIREFOX: [FirefoxRoot; 4] = [
@@ -62,17 +95,31 @@ pub struct Link {
     pub title: Text,
     pub added_at: Option<Timestamp>,
     pub last_used_at: Option<Timestamp>,
+    pub guid: Option<Text>,
+    /// Chromium's number for it.
+    pub browser_id: Option<u64>,
     /// Boxed, because most links have none.
     pub metadata: Option<Box<Metadata>>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Metadata {
+    #[serde(skip_serializing_if = "is_default")]
     pub tags: Vec<Text>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub note: Option<Text>,
+    #[serde(skip_serializing_if = "is_default")]
     pub keyword: Option<Text>,
     /// The form data that a keyword search sends.
+    #[serde(skip_serializing_if = "is_default")]
     pub post_data: Option<Text>,
-    pub guid: Option<Text>,
+    /// Firefox allows several for a URL, but its backup holds one.
+    #[serde(skip)]
+    pub further_keywords: usize,
+    /// What else an HTML file said of it, such as its icon. Written back, and never stored.
+    #[serde(skip)]
+    pub attributes: Vec<(Text, Text)>,
 }
 
 impl Metadata {
@@ -86,21 +133,32 @@ impl Link {
         self.metadata.as_ref().map_or(&[], |metadata| &metadata.tags)
     }
 
+    pub fn note(&self) -> Option<&Text> {
+        self.metadata.as_ref()?.note.as_ref()
+    }
+
+    /// The part of its metadata that the state keeps.
+    pub fn lasting_metadata(&self) -> Option<Box<Metadata>> {
+        let own = self.metadata.as_deref()?;
+        Metadata { further_keywords: 0, attributes: Vec::new(), ..own.clone() }.boxed()
+    }
+
     /// Firefox's saved searches stay in the tree, to be written back, but are no bookmarks.
     pub fn is_bookmark(&self) -> bool {
         !self.url.starts_with("place:")
     }
 }
 
-/// A link with its place.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Bookmark {
-    pub link: Link,
-    pub folder: Option<FolderPath>,
-    pub on_toolbar: bool,
-}
-
 impl Folder {
+    pub fn without_children(&self) -> Folder {
+        Folder {
+            title: self.title.clone(),
+            guid: self.guid.clone(),
+            metadata: self.metadata.clone(),
+            children: Vec::new(),
+            ..*self
+        }
+    }
     pub fn named(title: &str, children: Vec<Node>) -> Folder {
         Folder { title: title.into(), children, ..Folder::default() }
     }
@@ -108,7 +166,7 @@ impl Folder {
 
 impl From<Link> for Node {
     fn from(link: Link) -> Node {
-        Node::Link(link)
+        Node::Link(Arc::new(link))
     }
 }
 
@@ -120,28 +178,42 @@ impl From<Folder> for Node {
 
 impl Tree {
     pub fn of(roots: Vec<Node>) -> Tree {
-        Tree { roots, from_firefox: false }
+        Tree { roots, family: Family::Other }
     }
 
-    /// Every bookmark, in tree order.
-    pub fn bookmarks(&self) -> Vec<Bookmark> {
-        let mut found = Vec::new();
-        flatten(&self.roots, None, false, &mut found);
-        found
+    pub fn top_folders(&self) -> impl Iterator<Item = &Folder> {
+        self.roots.iter().filter_map(|node| match node {
+            Node::Folder(folder) => Some(&**folder),
+            _ => None,
+        })
     }
-}
 
-fn flatten(nodes: &[Node], path: Option<&FolderPath>, on_toolbar: bool, found: &mut Vec<Bookmark>) {
-    for node in nodes {
-        match node {
-            Node::Link(link) if link.is_bookmark() => {
-                found.push(Bookmark { link: link.clone(), folder: path.cloned(), on_toolbar });
-            }
-            Node::Folder(folder) => {
-                let path = FolderPath::child(path, &folder.title);
-                flatten(&folder.children, Some(&path), folder.role == Some(Role::Toolbar), found);
-            }
-            Node::Link(_) | Node::Separator => {}
+    /// The first root with this role: the device's, where the account has one too.
+    pub fn root(&self, role: Role) -> Option<&Folder> {
+        self.top_folders().find(|folder| folder.role == Some(role))
+    }
+
+    /// The role of the top folder of this name, or that one of this name would have.
+    pub fn role_of(&self, name: &str) -> Option<Role> {
+        match self.top_folders().find(|folder| *folder.title == *name) {
+            Some(folder) => folder.role,
+            None => Role::usually_named(name).filter(|role| self.root(*role).is_none()),
         }
+    }
+
+    /// The roots with those of one role made one, as a file has to hold them.
+    pub fn joined_roots(&self) -> Vec<Node> {
+        let mut joined: Vec<Node> = Vec::new();
+        for root in &self.roots {
+            match (joined.last_mut(), root) {
+                (Some(Node::Folder(last)), Node::Folder(next))
+                    if next.in_account && last.role == next.role && next.role.is_some() =>
+                {
+                    last.children.extend(next.children.iter().cloned());
+                }
+                _ => joined.push(root.clone()),
+            }
+        }
+        joined
     }
 }

@@ -1,62 +1,153 @@
-//! How a person gets the clean file into their browser. An import alone only adds,
-//! so each browser needs its own way to replace.
+//! What a person does to carry a plan out: with the apply page, or with the clean file.
 
-use crate::model::{Source, SourceKind};
+use crate::model::outline::{HOLDING_FOLDER, Outline};
+use crate::model::tree::Family;
+use crate::model::{Role, Source, SourceKind};
 
-const SYNC_WARNING: &str = "If this browser syncs, the change spreads to every device signed in to it. \
-    Links saved after this export are not in the file: if you save any first, export again.";
-const HIDDEN_FOLDER: &str = "A file picker may hide the folder that holds the two files. Paste the whole path \
-    (after Cmd+Shift+G on macOS, Ctrl+L on Linux), or copy both files to Downloads first.";
+const SYNC_WARNING: &str =
+    "If this browser syncs, the change spreads to every device signed in to it.";
+const SAVED_SINCE: &str =
+    "Links saved after this export are not in the file: if you save any first, export again.";
+const HIDDEN_FOLDER: &str = "A file picker may hide that folder: paste the whole path (after \
+    Cmd+Shift+G on macOS, Ctrl+L on Linux).";
 const CHECK: &str = "Wait a few seconds for the browser to save, then ask for verify_clean.";
-const WAY_BACK: &str =
-    "To go back, do the same with the file at backupPath, which holds everything.";
+const WAY_BACK: &str = "To go back, do the same with the file at backupPath.";
 
-const CHROMIUM: &[&str] = &[
-    "In this profile open the bookmark manager (chrome://bookmarks; edge://favorites in Edge). \
-     For a backup of the browser's own, choose Export bookmarks in its menu.",
-    "Select and delete everything in the bookmarks bar, in Other bookmarks and in any other top \
-     folder. The bar must be empty, or the import adds a second copy.",
-    "In the manager's menu choose Import bookmarks, and pick the file at path.",
-    "The bar is now as it was. If a folder named Imported has appeared, drag what it holds to \
-     Other bookmarks, and delete it.",
-];
-
-const FIREFOX: &[&str] = &[
-    "In this profile open the Library: Bookmarks > Manage Bookmarks. For a backup of the \
-     browser's own, choose Import and Backup > Backup.",
-    "Choose Import and Backup > Restore > Choose File, and pick the file at path. Do not use \
-     Import Bookmarks from HTML, which doubles everything.",
-    "Confirm that it replaces all current bookmarks. The toolbar, dates, tags and keywords come back as they were.",
-];
-
-const SAFARI: &[&str] = &[
-    "For a backup of Safari's own, export the bookmarks from its File menu.",
-    "Open Bookmarks > Edit Bookmarks and delete everything, and clear the Reading List. An import only adds.",
-    "In the File menu import a bookmarks HTML file, and pick the file at path.",
-    "Drag what Safari put in an Imported folder back to Favorites and the other folders, and delete that folder.",
-];
-
-const ARC: &[&str] = &[
-    "Arc has no way to replace its pinned tabs from a file. Remove the dropped ones by hand: \
-     verify_clean lists those still present.",
-    "To move to another browser instead, import the file at path there.",
-];
-
-const FILE: &[&str] = &[
-    "This source is a file, and stays as it is. Import the file at path into the browser or \
-     service that should hold these links.",
-    "An HTML import only adds, so remove the old copies there first. A JSON file is for Firefox: \
-     Import and Backup > Restore, which replaces all its bookmarks.",
-    "To check it, export from there again under the name of the first file, and ask for verify_clean with that file's path.",
-];
-
-pub fn steps(source: &Source) -> Vec<&'static str> {
-    let own = match source.kind {
-        SourceKind::ChromiumProfile | SourceKind::ChromiumFile => CHROMIUM,
-        SourceKind::FirefoxProfile => FIREFOX,
-        SourceKind::SafariFile => SAFARI,
-        SourceKind::ArcSidebar => return [&[SYNC_WARNING], ARC].concat(),
-        SourceKind::Export => return [&[SYNC_WARNING, HIDDEN_FOLDER], FILE].concat(),
+/// `None` if the source's browser cannot load the page.
+pub fn with_the_page(source: &Source) -> Option<Vec<String>> {
+    let profile = &source.name;
+    let load = if source.is_chromium() {
+        format!(
+            "The first time only: in the profile \"{profile}\" open {}://extensions, turn on \
+             Developer mode, choose Load unpacked, and pick the folder at applyPath. After that, \
+             click \"Apply bookmark changes\" in the browser's Extensions menu.",
+            if is_edge(source) { "edge" } else { "chrome" }
+        )
+    } else if source.kind == SourceKind::FirefoxProfile {
+        format!(
+            "Once each time the browser starts: in the profile \"{profile}\" open about:debugging, \
+             choose This Firefox, then Load Temporary Add-on, and pick manifest.json in the folder \
+             at applyPath. Until it restarts, click \"Apply bookmark changes\" in the Extensions menu."
+        )
+    } else {
+        return None;
     };
-    [&[SYNC_WARNING, HIDDEN_FOLDER], own, &[CHECK, WAY_BACK]].concat()
+    let mut steps = vec![format!("{load} {HIDDEN_FOLDER}")];
+    if source.path.iter().any(|name| name == "snap" || name == ".var") {
+        steps.push(
+            "A Snap or Flatpak browser may not be allowed to read that folder. If so, set \
+             BOOKMARKS_LIFECYCLE_APPLY_DIR to a folder in Downloads, restart the server and export again."
+                .into(),
+        );
+    }
+    steps.push(format!(
+        "A page lists the changes. Untick any that you do not want, and click Apply. {SYNC_WARNING}"
+    ));
+    steps.push(format!(
+        "Nothing is deleted: dropped links move to \"{HOLDING_FOLDER}\" in Other bookmarks. Delete \
+         that folder when you like. To go back, ask for undo, export again and click Apply."
+    ));
+    steps.push(CHECK.into());
+    Some(steps)
+}
+
+/// An import alone only adds, so each browser needs its own way to replace.
+pub fn with_the_file(source: &Source, family: Family, clean: &Outline) -> Vec<String> {
+    let own = match source.kind {
+        SourceKind::ChromiumProfile | SourceKind::ChromiumFile => chromium(source, clean),
+        SourceKind::FirefoxProfile => firefox(),
+        SourceKind::SafariFile => safari(),
+        SourceKind::ArcSidebar => return arc(),
+        SourceKind::Export => return export_file(family),
+    };
+    let before = format!("{SYNC_WARNING} {SAVED_SINCE} Read losses first.");
+    [vec![before], own, vec![CHECK.into(), WAY_BACK.into()]].concat()
+}
+
+fn is_edge(source: &Source) -> bool {
+    source.browser.starts_with("edge")
+}
+
+fn chromium(source: &Source, clean: &Outline) -> Vec<String> {
+    let (manager, import) = if is_edge(source) {
+        ("edge://favorites", "Import favorites, then Favorites or bookmarks HTML file")
+    } else {
+        ("chrome://bookmarks", "Import bookmarks")
+    };
+    let mut steps = vec![
+        format!(
+            "In this profile open {manager}. Select and delete everything in the bar, in Other \
+             bookmarks and in any other top folder. The bar must be empty, or the import adds a second copy."
+        ),
+        format!("In that page's menu choose {import}, and pick the file at path. {HIDDEN_FOLDER}"),
+    ];
+    let filled = || clean.folders.iter().filter(|entry| entry.has_links && entry.path.is_some());
+    let on_bar = || filled().filter(|entry| entry.root == Some(Role::Toolbar));
+    let has_others = filled().any(|entry| entry.root != Some(Role::Toolbar));
+    if has_others && on_bar().next().is_none() {
+        steps.push(
+            "Everything has landed on the bar. Select it all, and drag it to Other bookmarks."
+                .into(),
+        );
+    } else if has_others {
+        let has_own = on_bar()
+            .filter_map(|entry| entry.path.as_ref())
+            .any(|path| path.names().skip(1).eq(["Imported"]));
+        let name = if has_own { "Imported (1)" } else { "Imported" };
+        steps.push(format!(
+            "The bar has a new folder, \"{name}\". Drag what it holds to Other bookmarks, and delete it."
+        ));
+    }
+    steps
+}
+
+fn firefox() -> Vec<String> {
+    vec![
+        "If you use Sync, choose Sync Now on every device first: a restore replaces the bookmarks \
+         on all of them, with whatever they had not synced."
+            .into(),
+        format!(
+            "Open Bookmarks > Manage Bookmarks, choose Import and Backup > Restore > Choose File, \
+             and pick the file at path. {HIDDEN_FOLDER} Do not use Import Bookmarks from HTML, \
+             which doubles everything."
+        ),
+        "Confirm that it replaces all current bookmarks.".into(),
+    ]
+}
+
+fn safari() -> Vec<String> {
+    vec![
+        "Open Bookmarks > Edit Bookmarks and delete the bookmarks there, since an import only adds. \
+         Leave the Reading List as it is: an import may not refill it. Remove its dropped links by hand."
+            .into(),
+        format!("Choose File > Import Browsing Data from File or Folder, and pick the file at path. {HIDDEN_FOLDER}"),
+        "Drag what Safari put in an Imported folder back to Favorites and the other folders. If it \
+         holds a second Reading List, delete that with the folder."
+            .into(),
+    ]
+}
+
+fn arc() -> Vec<String> {
+    vec![
+        "Arc has no way to replace its pinned tabs from a file. Make the changes by hand: \
+         verify_clean lists those that are left."
+            .into(),
+        "To move to another browser instead, import the file at path there.".into(),
+    ]
+}
+
+fn export_file(family: Family) -> Vec<String> {
+    let import = if family == Family::Firefox {
+        firefox()
+    } else {
+        vec![format!(
+            "Import the file at path into the browser or service that should hold these links. \
+             {HIDDEN_FOLDER} An import only adds, so remove the old copies there first, but never \
+             Safari's Reading List."
+        )]
+    };
+    let before = format!("This source is a file, and stays as it is. {SYNC_WARNING} {SAVED_SINCE}");
+    let check =
+        "To check it, export from there again over the first file, and ask for verify_clean.";
+    [vec![before], import, vec![check.into()]].concat()
 }

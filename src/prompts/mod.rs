@@ -73,7 +73,9 @@ pub fn instructions(config: &Config) -> String {
         ToolSet::Workspace => {
             "list_bookmarks and add_bookmark are for files in VS Code, not web links."
         }
-        ToolSet::Cleanup => "For a large backlog call overview, then sweep, then export_clean.",
+        ToolSet::Cleanup => {
+            "For a large backlog call overview, then sweep. export_clean writes a page on which the user applies the changes to the browser with one click."
+        }
     };
     let guides: Vec<_> =
         ToolSet::ALL.iter().filter(|set| config.offers(**set)).map(guide).collect();

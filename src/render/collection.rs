@@ -145,7 +145,7 @@ pub fn total(profiles: &[Profile]) -> usize {
 fn html(out: &mut impl Write, profiles: &[Profile]) -> io::Result<()> {
     let history = |profile: &Profile| {
         let link = |visit: &Visit| {
-            Node::Link(Link {
+            Node::from(Link {
                 url: visit.url.clone(),
                 title: visit.title.clone(),
                 ..Link::default()

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+use crate::model::tree::FIREFOX_NOTE;
 use crate::model::{Node, Role, Timestamp};
 
 #[derive(Default, Serialize)]
@@ -30,7 +31,16 @@ struct Record<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     post_data: Option<&'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    annos: Vec<Annotation<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     children: Vec<Record<'a>>,
+}
+
+/// How Firefox kept a note while it had them.
+#[derive(Serialize)]
+struct Annotation<'a> {
+    name: &'static str,
+    value: &'a str,
 }
 
 pub fn write(out: &mut impl Write, roots: &[Node]) -> io::Result<()> {
@@ -79,13 +89,18 @@ fn record(node: &Node) -> Record<'_> {
         Node::Link(link) => {
             let metadata = link.metadata.as_deref();
             Record {
-                guid: metadata.and_then(|metadata| metadata.guid.as_deref()),
+                guid: link.guid.as_deref(),
                 type_code: 1,
                 r#type: "text/x-moz-place",
                 uri: Some(&link.url),
                 tags: link.tags().join(","),
                 keyword: metadata.and_then(|metadata| metadata.keyword.as_deref()),
                 post_data: metadata.and_then(|metadata| metadata.post_data.as_deref()),
+                annos: link
+                    .note()
+                    .iter()
+                    .map(|value| Annotation { name: FIREFOX_NOTE, value })
+                    .collect(),
                 ..dated(&link.title, link.added_at)
             }
         }

@@ -1,6 +1,7 @@
 //! One writer for each format that we produce. Each takes values and any `Write`,
 //! and keeps other people's text from becoming markup, code or a formula.
 
+pub mod apply_page;
 pub mod collection;
 pub mod firefox_backup;
 pub mod graph;

@@ -3,32 +3,44 @@
 use std::io::{self, Write};
 
 use super::{Escaped, markup_escape};
-use crate::model::{Folder, Link, Node, Role, Timestamp};
+use crate::model::tree::Metadata;
+use crate::model::{Folder, Link, Node, Role, Timestamp, Tree};
 
 const OPENING: &str = "<!DOCTYPE NETSCAPE-Bookmark-file-1>
 <META HTTP-EQUIV=\"Content-Type\" CONTENT=\"text/html; charset=UTF-8\">
 <TITLE>Bookmarks</TITLE>
-<H1>Bookmarks</H1>
 ";
 
 pub fn write<'a>(
     out: &mut impl Write,
     roots: impl IntoIterator<Item = &'a Node>,
 ) -> io::Result<()> {
-    out.write_all(OPENING.as_bytes())?;
+    write_under(out, "Bookmarks", roots)
+}
+
+fn write_under<'a>(
+    out: &mut impl Write,
+    heading: &str,
+    roots: impl IntoIterator<Item = &'a Node>,
+) -> io::Result<()> {
+    writeln!(out, "{OPENING}<H1>{heading}</H1>")?;
     list(out, roots, 0)
 }
 
 /// As Chromium exports: "Other bookmarks" has no folder, so that an import adds no level.
-pub fn write_for_import(out: &mut impl Write, roots: &[Node]) -> io::Result<()> {
+pub fn write_for_import(out: &mut impl Write, tree: &Tree) -> io::Result<()> {
+    let roots = tree.joined_roots();
+    // A file from Firefox has its menu at the top, and a marked folder for the others.
+    let names_it = tree.root(Role::Menu).is_some() && tree.root(Role::Other).is_some();
+    let top = if names_it { Role::Menu } else { Role::Other };
     let unwrapped = roots.iter().flat_map(|root| match root {
-        Node::Folder(folder) if folder.role == Some(Role::Other) => &folder.children[..],
+        Node::Folder(folder) if folder.role == Some(top) => &folder.children[..],
         Node::Folder(folder) if folder.role == Some(Role::Mobile) && folder.children.is_empty() => {
             &[]
         }
         _ => std::slice::from_ref(root),
     });
-    write(out, unwrapped)
+    write_under(out, if names_it { "Bookmarks Menu" } else { "Bookmarks" }, unwrapped)
 }
 
 fn list<'a>(
@@ -57,27 +69,44 @@ fn heading(out: &mut impl Write, folder: &Folder) -> io::Result<()> {
     date(out, folder.added_at)?;
     let flag = match folder.role {
         Some(Role::Toolbar) => " PERSONAL_TOOLBAR_FOLDER=\"true\"",
+        Some(Role::Other) if &*folder.title != "Other bookmarks" => {
+            " UNFILED_BOOKMARKS_FOLDER=\"true\""
+        }
         Some(Role::ReadingList) => " id=\"com.apple.ReadingList\"",
         _ => "",
     };
-    writeln!(out, "{flag}>{}</H3>", html(&folder.title))
+    out.write_all(flag.as_bytes())?;
+    finish(out, "H3", &folder.title, folder.metadata.as_deref())
 }
 
 fn link(out: &mut impl Write, link: &Link) -> io::Result<()> {
     write!(out, "<DT><A HREF=\"{}\"", html(&link.url))?;
     date(out, link.added_at)?;
-    if let Some(metadata) = &link.metadata {
-        let tags = Some(metadata.tags.join(",")).filter(|tags| !tags.is_empty());
-        let optional = [
-            ("TAGS", tags.as_deref()),
-            ("SHORTCUTURL", metadata.keyword.as_deref()),
-            ("POST_DATA", metadata.post_data.as_deref()),
-        ];
-        for (name, value) in optional.into_iter().filter_map(|(name, value)| Some((name, value?))) {
-            write!(out, " {name}=\"{}\"", html(value))?;
-        }
+    finish(out, "A", &link.title, link.metadata.as_deref())
+}
+
+/// The rest of an open tag, its title, and its note.
+fn finish(
+    out: &mut impl Write,
+    tag: &str,
+    title: &str,
+    metadata: Option<&Metadata>,
+) -> io::Result<()> {
+    let Some(metadata) = metadata else { return writeln!(out, ">{}</{tag}>", html(title)) };
+    let tags = metadata.tags.join(",");
+    let named = [
+        ("TAGS", Some(&*tags).filter(|tags| !tags.is_empty())),
+        ("SHORTCUTURL", metadata.keyword.as_deref()),
+        ("POST_DATA", metadata.post_data.as_deref()),
+    ];
+    let named = named.into_iter().filter_map(|(name, value)| Some((name, value?)));
+    for (name, value) in
+        named.chain(metadata.attributes.iter().map(|(name, value)| (&**name, &**value)))
+    {
+        write!(out, " {name}=\"{}\"", html(value))?;
     }
-    writeln!(out, ">{}</A>", html(&link.title))
+    writeln!(out, ">{}</{tag}>", html(title))?;
+    metadata.note.iter().try_for_each(|note| writeln!(out, "<DD>{}", html(note)))
 }
 
 fn date(out: &mut impl Write, added_at: Option<Timestamp>) -> io::Result<()> {

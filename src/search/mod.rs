@@ -44,11 +44,11 @@ struct Page {
 
 impl Index {
     pub fn of(readings: Vec<Arc<Reading>>) -> Index {
-        let total = readings.iter().map(|reading| reading.bookmarks.len()).sum();
+        let total = readings.iter().map(|reading| reading.outline.bookmarks.len()).sum();
         let mut numbers = HashMap::with_capacity(total);
         let mut numbered = Vec::with_capacity(total);
         for (source, reading) in readings.iter().enumerate() {
-            for (position, bookmark) in reading.bookmarks.iter().enumerate() {
+            for (position, bookmark) in reading.outline.bookmarks.iter().enumerate() {
                 let next = numbers.len();
                 numbered.push((
                     *numbers.entry(&*bookmark.link.url).or_insert(next),
@@ -62,7 +62,9 @@ impl Index {
             (String::new(), Vec::with_capacity(numbers.len()), 0);
         for group in numbered.chunk_by(|a, b| a.0 == b.0) {
             let copies = || {
-                group.iter().map(|(_, (source, position))| &readings[*source].bookmarks[*position])
+                group
+                    .iter()
+                    .map(|(_, (source, position))| &readings[*source].outline.bookmarks[*position])
             };
             let first = &copies().next().expect("a chunk is never empty").link;
             let bounds = [
@@ -91,7 +93,7 @@ impl Index {
     }
 
     pub fn bookmark(&self, (source, position): Place) -> &Bookmark {
-        &self.readings[source].bookmarks[position]
+        &self.readings[source].outline.bookmarks[position]
     }
 
     /// How many pages hold all `words`, and the copies of the best `wanted` of them.
@@ -215,7 +217,7 @@ mod tests {
 
     fn check(links: &[(&str, &str)], query: &str, titles: &[&str]) {
         let node = |(title, url): &(&str, &str)| {
-            Node::Link(Link { title: (*title).into(), url: (*url).into(), ..Link::default() })
+            Node::from(Link { title: (*title).into(), url: (*url).into(), ..Link::default() })
         };
         let reading = Reading::new(Tree::of(links.iter().map(node).collect()), Vec::new());
         let (index, words) = (Index::of(vec![Arc::new(reading)]), query_words(query));

@@ -1,14 +1,17 @@
 //! What lasts from one call to the next, and all loading that a tool asks for.
 //! It decides nothing: the rules live further down.
 
-mod browsers;
+mod collection;
 mod demo;
-mod housekeeping;
+mod evidence;
+mod export;
 mod search;
 mod sources;
+mod updates;
 
-pub use browsers::Browsers;
-pub use housekeeping::Upkeep;
+pub use collection::Collection;
+pub use export::Export;
+pub use updates::Upkeep;
 
 use crate::call::context::CallContext;
 use crate::call::error::ToolError;
@@ -27,6 +30,7 @@ pub struct Session {
     store: Setting<Store>,
     sources: Sources,
     search_index: Option<std::sync::Arc<Index>>,
+    catalog: collection::CatalogCache,
     demo: Option<Demo>,
 }
 
@@ -34,7 +38,14 @@ impl Session {
     /// Touches no file: some clients start a server only to probe it.
     pub fn new(config: Config) -> Session {
         let store = config.state_folder.clone().map(Store::new);
-        Session { config, store, sources: Sources::default(), search_index: None, demo: None }
+        Session {
+            config,
+            store,
+            sources: Sources::default(),
+            search_index: None,
+            catalog: Default::default(),
+            demo: None,
+        }
     }
 
     /// Runs before each tool.
@@ -47,6 +58,7 @@ impl Session {
         self.store = self.config.state_folder.clone().map(Store::new);
         self.sources = Sources::default();
         self.search_index = None;
+        self.catalog.take();
     }
 
     pub fn context(&self) -> Setting<CallContext> {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::Session;
 use crate::call::error::{NotFound, ToolError};
-use crate::cleanup::selection::{Selection, Where};
+use crate::cleanup::conditions::Where;
+use crate::cleanup::selection::Selection;
 use crate::config::expand_path;
 use crate::demo::DemoError;
 use crate::model::{Reading, Scan, Source, SourceId};
@@ -22,8 +23,18 @@ impl Session {
         choose(self.discover()?, name).map_err(ToolError::SourceNotFound)
     }
 
+    fn look(&mut self) -> Result<sources::Found, ToolError> {
+        let locations = self.config.locations.clone()?;
+        let known = self.store().map(|store| store.known_sources()).unwrap_or_default();
+        Ok(sources::discover(&locations, &known))
+    }
+
     pub(super) fn discover(&mut self) -> Result<Vec<Source>, ToolError> {
-        Ok(sources::discover(&self.config.locations.clone()?))
+        Ok(self.look()?.into_sources())
+    }
+
+    pub(super) fn discover_with_imports(&mut self) -> Result<Vec<Source>, ToolError> {
+        Ok(self.look()?.with_imports())
     }
 
     pub fn sources_at(&mut self, path: &str) -> Result<Vec<Source>, ToolError> {
@@ -32,12 +43,12 @@ impl Session {
         }
         let locations = self.config.locations.clone()?;
         let path = expand_path(path.trim(), locations.home.as_deref());
-        Ok(sources::discover_at(&locations, &path))
+        Ok(self.look()?.only_at(&path))
     }
 
     /// Exactly one source, read whole. A path serves people whose browser is read by export.
     pub fn read_one(&mut self, name: &str) -> Result<(Source, Arc<Reading>), ToolError> {
-        let sources = match choose(self.discover()?, Some(name)) {
+        let sources = match choose(self.discover_with_imports()?, Some(name)) {
             Ok(sources) => sources,
             Err(_) if name.contains(['/', '\\']) => self.sources_at(name)?,
             Err(error) if name.starts_with("file:") => return Err(ToolError::FileNotFound(error)),

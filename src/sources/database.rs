@@ -3,8 +3,9 @@
 //! SQLite never gets the browser's own path, because even a read-only open adds files beside it.
 
 use std::fs::File;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, Row};
@@ -13,7 +14,9 @@ use super::failure::{in_file, unreadable};
 use crate::disk::{self, stamp::Stamp};
 use crate::model::{Failure, Reason, Text};
 
-const ATTEMPTS: usize = 4;
+/// The pauses before each try, in milliseconds. Together they outlast the coarsest file clock.
+const PAUSES: [u64; 9] = [0, 25, 25, 50, 100, 200, 400, 600, 800];
+const LOG_HEADER_BYTES: u64 = 32;
 const COPY_NAME: &str = "copy.sqlite";
 
 /// The database, its write-ahead log and its journal.
@@ -32,40 +35,63 @@ pub fn query<T>(
     read: impl Fn(&Connection) -> rusqlite::Result<T>,
 ) -> Result<T, Failure> {
     disk::open_regular(database).map_err(|error| unreadable(database, &error))?;
-    let files = files_of(database);
-    let stamps = || files.iter().map(|file| Stamp::of(file)).collect::<Vec<_>>();
-    let is_unchanged = |old: &[Stamp]| old.iter().zip(stamps()).all(|(a, b)| a.looks_like(&b));
-    let private_folder = || {
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        builder.prefix("bookmarks-lifecycle-").tempdir().map_err(|error| uncopied(database, &error))
-    };
-
-    let mut attempt = 0;
-    loop {
-        attempt += 1;
-        let (before, folder) = (stamps(), private_folder()?);
+    for pause in PAUSES {
+        std::thread::sleep(Duration::from_millis(pause));
+        let folder = private_folder().map_err(|error| uncopied(database, &error))?;
         let copy = folder.path().join(COPY_NAME);
-        for (from, to) in files.iter().zip(files_of(&copy)) {
-            copy_if_present(from, &to).map_err(|error| uncopied(from, &error))?;
+        if copy_whole(database, &copy).map_err(|error| uncopied(database, &error))? {
+            let opened = Connection::open_with_flags(&copy, OpenFlags::SQLITE_OPEN_READ_WRITE);
+            return opened
+                .and_then(|connection| read(&connection))
+                .map_err(|error| damaged(database, &error));
         }
-        // A copy made during a commit may be torn.
-        if !is_unchanged(&before) && attempt < ATTEMPTS {
-            continue;
-        }
-        let opened = Connection::open_with_flags(&copy, OpenFlags::SQLITE_OPEN_READ_WRITE);
-        return opened.and_then(|connection| read(&connection)).map_err(|error| {
-            let kind = error
-                .sqlite_error()
-                .map_or("unexpected contents", |e| rusqlite::ffi::code_to_str(e.extended_code));
-            let cause = format!(
-                "it is not a database that can be read ({kind}); close the browser and try again, \
-                 or export the bookmarks as HTML"
-            );
-            in_file(database, Failure::new(Reason::Corrupt, cause))
-        });
     }
+    let cause = "the browser is busy writing to it, so no whole copy could be made; try again in a \
+        moment, or close the browser";
+    Err(in_file(database, Failure::new(Reason::Busy, cause)))
+}
+
+/// False if the copy may be torn. A torn one opens without an error, and lacks rows.
+fn copy_whole(database: &Path, copy: &Path) -> io::Result<bool> {
+    let files = files_of(database);
+    let stamps: Vec<_> = files.iter().map(|file| Stamp::of(file)).collect();
+    let header = log_header(&files[1]);
+    for (from, to) in files.iter().zip(files_of(copy)) {
+        copy_if_present(from, &to)?;
+    }
+    if log_header(&files[1]) != header {
+        return Ok(false);
+    }
+    // A log that was not restarted, and was copied last, holds every page that the main file
+    // can have gained meanwhile.
+    let is_covered_by_log = header.len() as u64 == LOG_HEADER_BYTES;
+    Ok(is_covered_by_log
+        || stamps.iter().zip(&files).all(|(old, file)| old.vouches_for(&Stamp::of(file))))
+}
+
+/// It changes whenever the log is restarted.
+fn log_header(log: &Path) -> Vec<u8> {
+    let mut header = Vec::new();
+    let _ = disk::open_regular(log)
+        .and_then(|file| file.take(LOG_HEADER_BYTES).read_to_end(&mut header));
+    header
+}
+
+fn private_folder() -> io::Result<tempfile::TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("bookmarks-lifecycle-").tempdir()
+}
+
+fn damaged(database: &Path, error: &rusqlite::Error) -> Failure {
+    let code = error.sqlite_error().map(|own| own.extended_code);
+    let kind = code.map_or("unexpected contents", rusqlite::ffi::code_to_str);
+    let cause = format!(
+        "it is not a database that can be read ({kind}); close the browser and try again, or \
+         export the bookmarks as HTML"
+    );
+    in_file(database, Failure::new(Reason::Corrupt, cause))
 }
 
 fn copy_if_present(from: &Path, to: &Path) -> io::Result<()> {

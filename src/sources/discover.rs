@@ -11,6 +11,7 @@ use serde::Deserialize;
 use super::browsers::{BROWSERS, Base, Family};
 use super::files::{CHROMIUM_FILES, PLACES_FILE, chromium_files, settings_text, subfolders};
 use super::firefox_profiles;
+use crate::model::source::KnownSource;
 use crate::model::text::short_hash;
 use crate::model::{Locations, Source, SourceId, SourceKind};
 
@@ -22,10 +23,14 @@ pub struct Found {
     sources: Vec<(PathBuf, Source)>,
     /// The index of every source reached, also a second time.
     reached: Vec<usize>,
+    /// Each with its real path.
+    known: Vec<(PathBuf, KnownSource)>,
 }
 
-pub fn everything(locations: &Locations) -> Found {
-    let mut found = Found::default();
+/// Every source on this machine, in a fixed order.
+pub fn everything(locations: &Locations, known: &[KnownSource]) -> Found {
+    let known = known.iter().map(|own| (real_path(own.path.as_ref()), own.clone())).collect();
+    let mut found = Found { known, ..Found::default() };
     if let Some(home) = &locations.home {
         found.search_home(home, locations);
     }
@@ -50,6 +55,20 @@ impl Found {
         self.sources.into_iter().map(|(_, source)| source).collect()
     }
 
+    /// Adds what was imported by its path, and is still there.
+    pub fn with_imports(mut self) -> Vec<Source> {
+        let found = self.sources.len();
+        for (real, known) in self.known.clone() {
+            if known.imported && real.exists() {
+                self.search_path(known.path.as_ref());
+            }
+        }
+        let mut sources = self.into_sources();
+        sources[found..].iter_mut().for_each(|source| source.is_one_off = true);
+        sources
+    }
+
+    /// The sources at a path that a caller named.
     pub fn only_at(mut self, path: &Path) -> Vec<Source> {
         let known = self.sources.len();
         self.reached.clear();
@@ -210,22 +229,31 @@ impl Found {
         if let Some(index) = self.sources.iter().position(|(known, _)| *known == real) {
             return self.reached.push(index);
         }
-        let mut id =
+        let usual =
             profile.map_or_else(|| browser.into(), |profile| format!("{browser}:{profile}"));
-        if self.sources.iter().any(|(_, source)| source.id.0.eq_ignore_ascii_case(&id)) {
-            id = format!("{id}~{}", short_hash(path.as_os_str().as_encoded_bytes(), 6));
-        }
+        let id = self.id_for(usual, path, &real);
         let name = display_name.map(String::as_str).or(profile).unwrap_or("Default").to_owned();
-        let source = Source {
-            id: SourceId(id.into()),
-            browser,
-            name,
-            path: path.into(),
-            kind,
-            is_one_off: false,
-        };
+        let source = Source { id, browser, name, path: path.into(), kind, is_one_off: false };
         self.reached.push(self.sources.len());
         self.sources.push((real, source));
+    }
+
+    /// A source keeps the id that it has had. A profile that has moved takes its id along, but
+    /// another file of the same name is another source.
+    fn id_for(&self, usual: String, path: &Path, real: &Path) -> SourceId {
+        if let Some((_, known)) = self.known.iter().find(|(own, _)| own == real) {
+            return known.id.clone();
+        }
+        let holders =
+            self.known.iter().filter(|(own, known)| !known.id.is_profile() || own.exists());
+        let mut taken = holders
+            .map(|(_, known)| &known.id)
+            .chain(self.sources.iter().map(|(_, source)| &source.id));
+        if taken.any(|id| id.0.eq_ignore_ascii_case(&usual)) {
+            let hash = short_hash(path.as_os_str().as_encoded_bytes(), 6);
+            return SourceId(format!("{usual}~{hash}").into());
+        }
+        SourceId(usual.into())
     }
 }
 

@@ -14,13 +14,14 @@ mod places;
 mod read;
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use discover::{Found, everything as discover};
 pub use history::{Usage, all_visits};
 
 use crate::disk::stamp::Stamp;
-use crate::model::{Failure, Locations, Reading, Scan, Source, Text};
+use crate::model::{Failure, Reading, Scan, Source, Text};
 
 /// Reads sources, and remembers each for as long as its files are unchanged.
 #[derive(Default)]
@@ -39,16 +40,6 @@ impl Stamps {
     fn vouch_for(&self, later: &Stamps) -> bool {
         self.0.len() == later.0.len() && self.0.iter().zip(&later.0).all(|(a, b)| a.vouches_for(b))
     }
-}
-
-/// Every source on this machine, in a fixed order.
-pub fn discover(locations: &Locations) -> Vec<Source> {
-    discover::everything(locations).into_sources()
-}
-
-/// The sources at a path that a caller named, with ids that clash with no other source's.
-pub fn discover_at(locations: &Locations, path: &Path) -> Vec<Source> {
-    discover::everything(locations).only_at(path)
 }
 
 impl Sources {

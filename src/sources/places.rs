@@ -8,7 +8,7 @@ use rusqlite::Connection;
 use super::database::{self, text};
 use super::failure::in_file;
 use super::formats::{self, ParseLog};
-use crate::model::tree::{MAX_DEPTH, Metadata};
+use crate::model::tree::{Family, MAX_DEPTH, Metadata};
 use crate::model::{Failure, Folder, Link, Node, Role, Text, Timestamp, Tree};
 
 const LINK: i64 = 1;
@@ -74,6 +74,7 @@ fn tables(connection: &Connection) -> rusqlite::Result<Tables> {
         let mut rows = query.query([])?;
         while let Some(row) = rows.next()? {
             let metadata = tables.metadata.entry(text(row, url).unwrap_or_default()).or_default();
+            metadata.further_keywords += usize::from(metadata.keyword.is_some());
             metadata.keyword = text(row, keyword);
             metadata.post_data = text(row, post_data).filter(|data| !data.is_empty());
         }
@@ -93,7 +94,7 @@ impl Tables {
         let top = self.take_root("root________").unwrap_or(0);
         let mut roots = self.nodes_below(top, 0, log)?;
         let strays = std::mem::take(&mut self.by_parent).into_values().flatten();
-        let strays: Vec<_> = strays.filter_map(|entry| self.link(entry)).map(Node::Link).collect();
+        let strays: Vec<_> = strays.filter_map(|entry| self.link(entry)).map(Node::from).collect();
         if !strays.is_empty() {
             let count = strays.len();
             log.warn(format!(
@@ -101,7 +102,7 @@ impl Tables {
             ));
         }
         roots.extend(strays);
-        Ok(Tree { roots, from_firefox: true })
+        Ok(Tree { roots, family: Family::Firefox })
     }
 
     fn take_root(&mut self, guid: &str) -> Option<i64> {
@@ -132,7 +133,8 @@ impl Tables {
                 FOLDER => {
                     let children = self.nodes_below(entry.id, depth + 1, log)?;
                     let Entry { title, added_at, guid, .. } = entry;
-                    let mut folder = Folder { title, role: None, added_at, guid, children };
+                    let mut folder =
+                        Folder { title, added_at, guid, children, ..Folder::default() };
                     let is_own = |guid| folder.guid.as_deref() == Some(guid);
                     if let Some(root) = Role::FIREFOX.into_iter().find(|root| is_own(root.guid)) {
                         (folder.role, folder.title) = (Some(root.role), root.label.into());
@@ -142,7 +144,7 @@ impl Tables {
                 _ => {
                     let id = entry.id;
                     match self.link(entry) {
-                        Some(link) => nodes.push(Node::Link(link)),
+                        Some(link) => nodes.push(link.into()),
                         None => log.skip(|| format!("row {id}")),
                     }
                 }
@@ -153,9 +155,8 @@ impl Tables {
 
     fn link(&self, Entry { title, url, added_at, guid, .. }: Entry) -> Option<Link> {
         let url = url?;
-        let mut metadata =
-            Metadata { guid, ..self.metadata.get(&url).cloned().unwrap_or_default() };
+        let mut metadata = self.metadata.get(&url).cloned().unwrap_or_default();
         metadata.tags.sort();
-        Some(Link { url, title, added_at, last_used_at: None, metadata: metadata.boxed() })
+        Some(Link { url, title, added_at, guid, metadata: metadata.boxed(), ..Link::default() })
     }
 }

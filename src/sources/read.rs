@@ -8,6 +8,7 @@ use super::files::{CHROMIUM_FILES, PLACES_FILE, chromium_files};
 use super::formats::{self, ParseLog, safari};
 use super::{database, places};
 use crate::disk::{self, MAX_FILE_BYTES};
+use crate::model::tree::Family;
 use crate::model::{Failure, Node, Reading, Reason, Source, SourceKind, Tree};
 
 /// The files whose change makes a reading stale.
@@ -32,7 +33,9 @@ pub fn read(source: &Source) -> Result<Reading, Failure> {
         SourceKind::Export if is_sqlite(path) => places::read_export(path, &mut log),
         SourceKind::Export => parse_file(path, &mut log, formats::parse_any),
     };
-    Ok(Reading::new(tree?, log.into_warnings()))
+    let is_database = source.kind == SourceKind::FirefoxProfile || is_sqlite(path);
+    let files = if is_database { Vec::new() } else { vec![path.clone()] };
+    Ok(Reading { files, ..log.into_reading(tree?) })
 }
 
 fn parse_file(
@@ -54,10 +57,15 @@ fn is_sqlite(path: &Path) -> bool {
 /// its links still count.
 fn chromium_profile(folder: &Path) -> Result<Reading, Failure> {
     let mut log = ParseLog::default();
-    let (mut trees, mut failures) = (Vec::new(), Vec::new());
-    for (clear, secret) in CHROMIUM_FILES {
+    let mut tree = Tree { roots: Vec::new(), family: Family::Chromium };
+    let mut files = Vec::new();
+    let mut failures = Vec::new();
+    for ((clear, secret), is_account) in CHROMIUM_FILES.into_iter().zip([false, true]) {
         match parse_file(&folder.join(clear), &mut log, formats::parse_chromium) {
-            Ok(tree) => trees.push(tree),
+            Ok(own) => {
+                files.push(folder.join(clear));
+                if is_account { add_account(&mut tree, own) } else { tree = own }
+            }
             Err(failure) if failure.reason != Reason::NotFound => failures.push(failure),
             Err(_) if folder.join(secret).exists() => {
                 let cause =
@@ -69,31 +77,32 @@ fn chromium_profile(folder: &Path) -> Result<Reading, Failure> {
         }
     }
     // A fresh profile has no file yet, and neither has one that is being moved or restored.
-    let partial = trees.is_empty() || !failures.is_empty();
-    let mut reading =
-        Reading::new(trees.into_iter().fold(Tree::default(), join), log.into_warnings());
-    if reading.bookmarks.is_empty() && !failures.is_empty() {
+    let partial = files.is_empty() || !failures.is_empty();
+    let mut reading = log.into_reading(tree);
+    if reading.outline.bookmarks.is_empty() && !failures.is_empty() {
         return Err(failures.swap_remove(0));
     }
     let in_part = |f: Failure| format!("read only in part ({}): {}", f.reason.name(), f.message);
     reading.warnings.extend(failures.into_iter().map(in_part));
-    Ok(Reading { partial, ..reading })
+    Ok(Reading { partial, files, ..reading })
 }
 
-fn join(mut tree: Tree, other: Tree) -> Tree {
-    for root in other.roots {
-        let Node::Folder(mut folder) = root else {
-            tree.roots.push(root);
-            continue;
-        };
-        let twin = tree.roots.iter_mut().find_map(|node| match node {
-            Node::Folder(own) if own.role.is_some() && own.role == folder.role => Some(own),
-            _ => None,
-        });
-        match twin {
-            Some(twin) => twin.children.append(&mut folder.children),
-            None => tree.roots.push(Node::Folder(folder)),
+/// Each of the account's roots comes right after the device's of that role, under the same name.
+fn add_account(tree: &mut Tree, account: Tree) {
+    for mut root in account.roots {
+        let mut index = tree.roots.len();
+        if let Node::Folder(folder) = &mut root {
+            folder.in_account = true;
+            for (at, node) in tree.roots.iter().enumerate() {
+                if let Node::Folder(own) = node
+                    && own.role.is_some()
+                    && own.role == folder.role
+                {
+                    folder.title = own.title.clone();
+                    index = at + 1;
+                }
+            }
         }
+        tree.roots.insert(index, root);
     }
-    tree
 }

@@ -24,6 +24,10 @@ fn path_for(state_folder: &Path, source: &SourceId) -> PathBuf {
     state_folder.join("clean").join(format!("{}.json", short_hash(source.0.as_bytes(), 16)))
 }
 
+pub fn exists(state_folder: &Path, source: &SourceId) -> bool {
+    path_for(state_folder, source).exists()
+}
+
 pub fn save(state_folder: &Path, source: &SourceId, promise: &Expected) -> Result<(), StoreError> {
     let path = path_for(state_folder, source);
     let record = Record { version: VERSION, source: source.clone(), promise };

@@ -1,5 +1,6 @@
 //! From the records of any version of state.json to items.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 
@@ -124,6 +125,8 @@ fn item(id: &str, mut record: ItemRecord, pool: &mut Pool) -> Option<Item> {
             source: SourceId(pool.text(&source.id)),
             last_seen_at: source.last_seen_at,
             folders: folders.map(|folder| Some(pool.folder(&folder?, exact))).collect(),
+            toolbar: source.toolbar,
+            metadata: source.metadata,
             unknown: source.unknown,
         }
     };
@@ -142,6 +145,7 @@ fn item(id: &str, mut record: ItemRecord, pool: &mut Pool) -> Option<Item> {
         history: Vec::with_capacity(record.history.len()),
         note: record.note,
         source_gone: record.source_gone.unwrap_or(false),
+        changes: record.changes.map(Cow::into_owned),
         unknown: record.unknown,
     };
     for record in record.history {
@@ -158,12 +162,7 @@ fn source_of_version_1<'a>(record: &mut ItemRecord<'a>) -> Vec<SourceRecord<'a>>
     fields.shift_remove("source");
     record.unknown.take_if(|fields| fields.is_empty());
     let first_seen = record.history.first().map_or(record.entered_state_at, |event| event.at);
-    vec![SourceRecord {
-        id: id.into(),
-        last_seen_at: Some(first_seen),
-        folders: None,
-        unknown: None,
-    }]
+    vec![SourceRecord { id: id.into(), last_seen_at: Some(first_seen), ..SourceRecord::default() }]
 }
 
 /// The event that follows `item`'s history so far.

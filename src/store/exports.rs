@@ -16,8 +16,7 @@ pub fn save(
     fill: impl FnOnce(&mut Sink) -> io::Result<()>,
 ) -> Result<PathBuf, StoreError> {
     let folder = state_folder.join("exports");
-    let plain = |c: char| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '-' };
-    let subject: String = subject.chars().take(60).map(plain).collect();
+    let subject = file_name_part(subject);
     let stem = format!("{subject}-{}", now.utc().format("%Y%m%d-%H%M%S"));
     let names = (1..100_000).map(|attempt| match attempt {
         1 => folder.join(format!("{stem}.{extension}")),
@@ -26,4 +25,10 @@ pub fn save(
     create_private_folder(&folder)
         .and_then(|()| Draft::beside(&folder.join("export"), fill)?.claim(names))
         .map_err(|cause| StoreError::FileUnsaved { folder: folder.clone(), cause })
+}
+
+/// Text that is safe in a file's name on every system.
+pub(super) fn file_name_part(text: &str) -> String {
+    let plain = |c: char| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '-' };
+    text.chars().take(60).map(plain).collect()
 }

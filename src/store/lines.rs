@@ -9,6 +9,7 @@ use std::path::Path;
 
 use super::decode::{self, Pool};
 use super::record::{FileRecord, ItemRecord};
+use crate::lifecycle::state::Header;
 use crate::lifecycle::{Item, State};
 
 const ITEMS_OPEN: &str = ",\"items\":{\n";
@@ -31,8 +32,7 @@ pub fn read(file: impl Read) -> Option<(State, Lines)> {
         input.by_ref().take(MAX_LINE_BYTES).read_line(line).ok().map(|length| length as u64)
     };
     let mut starts = vec![next(&mut line)?];
-    let header =
-        line.ends_with(ITEMS_OPEN).then(|| decode::header(&format!("{line}{ITEMS_CLOSE}")))??;
+    let header = header(&line)?;
     let mut items = Vec::new();
     let mut pool = Pool::default();
     let mut has_more = true;
@@ -45,6 +45,17 @@ pub fn read(file: impl Read) -> Option<(State, Lines)> {
     next(&mut line)?;
     (line == ITEMS_CLOSE && next(&mut line)? == 0)
         .then(|| (State::new(header, items), Lines(starts)))
+}
+
+/// Just the first line. `None` as for `read`.
+pub fn read_header(file: impl Read) -> Option<Header> {
+    let mut line = String::new();
+    BufReader::new(file).take(MAX_LINE_BYTES).read_line(&mut line).ok()?;
+    header(&line)
+}
+
+fn header(line: &str) -> Option<Header> {
+    line.ends_with(ITEMS_OPEN).then(|| decode::header(&format!("{line}{ITEMS_CLOSE}")))?
 }
 
 impl Lines {

@@ -1,6 +1,7 @@
 //! The state folder. All access to state.json goes through `Store`, which keeps the parsed
 //! state between calls and never shows a change that was not saved.
 
+pub mod apply_folder;
 pub mod clean_record;
 mod decode;
 mod error;
@@ -24,6 +25,7 @@ use crate::disk::lock::Lock;
 use crate::disk::stamp::Stamp;
 use crate::disk::write::{self, Draft, Sink};
 use crate::lifecycle::State;
+use crate::model::source::KnownSource;
 use decode::DecodeError;
 use lines::Lines;
 
@@ -55,6 +57,16 @@ impl Store {
         Ok(&self.fresh()?.state)
     }
 
+    /// Reads only the file's first line where it can. None if the state cannot be read.
+    pub fn known_sources(&mut self) -> Vec<KnownSource> {
+        if !self.is_loaded()
+            && let Some(header) = disk::open_regular(&self.file()).ok().and_then(lines::read_header)
+        {
+            return header.sources;
+        }
+        self.read().map(|state| state.header.sources.clone()).unwrap_or_default()
+    }
+
     /// The state as the last successful call here left it, in which its positions hold.
     pub fn last_seen(&self) -> &State {
         &self.loaded.as_ref().expect("a successful read or update leaves the cache full").state
@@ -72,14 +84,16 @@ impl Store {
     ///
     /// It first runs without the lock, so a call that changes nothing takes none. If the
     /// file turns out to have changed meanwhile, it runs again on the new state.
+    /// `before_save` runs once, under the lock, and can still call the change off.
     pub fn update<T, E: From<StoreError>>(
         &mut self,
         mut change: impl FnMut(&mut State) -> Result<T, E>,
+        before_save: impl FnOnce(&State, &mut T) -> Result<(), E>,
     ) -> Result<(T, &State), E> {
         let mut lock = None;
         let result = loop {
             let state = &mut self.fresh()?.state;
-            let result = change(state).inspect_err(|_| state.roll_back())?;
+            let mut result = change(state).inspect_err(|_| state.roll_back())?;
             if !state.has_changes() {
                 break result;
             }
@@ -91,6 +105,7 @@ impl Store {
                     continue;
                 }
             }
+            before_save(&loaded.state, &mut result)?;
             self.save(&mut loaded).map_err(|error| self.unsaved(error))?;
             self.loaded = Some(loaded);
             break result;

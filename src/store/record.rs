@@ -7,14 +7,18 @@ use std::ops::Deref;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
+use crate::lifecycle::changes::Changes;
+use crate::lifecycle::edit::FolderEdit;
 use crate::lifecycle::item::{ItemSource, UnknownFields};
 use crate::lifecycle::state::Header;
 use crate::lifecycle::{Item, Layer};
+use crate::model::source::KnownSource;
 use crate::model::text::cut;
+use crate::model::tree::Metadata;
 use crate::model::{FolderPath, Text, Timestamp};
 
 /// Borrowed from the file unless it has escapes, or from the item that is being written.
-#[derive(Deserialize, Serialize)]
+#[derive(Default, Deserialize, Serialize)]
 pub struct Str<'a>(#[serde(borrow)] Cow<'a, str>);
 
 impl Deref for Str<'_> {
@@ -42,6 +46,10 @@ pub struct FileRecord<Items> {
     pub first_intake_at: Option<Timestamp>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recent_batches: Option<Vec<crate::lifecycle::Batch>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub known_sources: Vec<KnownSource>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub folder_edits: Vec<FolderEdit>,
     #[serde(flatten, deserialize_with = "unknown")]
     pub unknown: UnknownFields,
     pub items: Items,
@@ -64,17 +72,23 @@ pub struct ItemRecord<'a> {
     /// The names of each path above whose joined text would be misread.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub folder_names: Vec<FolderPath>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changes: Option<Cow<'a, Box<Changes>>>,
     #[serde(flatten, deserialize_with = "unknown")]
     pub unknown: UnknownFields,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Default, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase", expecting = "a source", bound(deserialize = "'de: 'a"))]
 pub struct SourceRecord<'a> {
     pub id: Str<'a>,
     pub last_seen_at: Option<Timestamp>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub folders: Option<Vec<Option<Str<'a>>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub toolbar: Option<FolderPath>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub metadata: Option<Box<Metadata>>,
     #[serde(flatten, deserialize_with = "unknown")]
     pub unknown: UnknownFields,
 }
@@ -116,6 +130,8 @@ impl<Items> FileRecord<Items> {
             last_drip_at: header.last_drip_at,
             first_intake_at: header.first_intake_at,
             recent_batches: Some(header.recent_batches).filter(|batches| !batches.is_empty()),
+            known_sources: header.sources,
+            folder_edits: header.folder_edits,
             unknown: header.unknown,
             items,
         }
@@ -127,6 +143,8 @@ impl<Items> FileRecord<Items> {
             last_drip_at: self.last_drip_at,
             first_intake_at: self.first_intake_at,
             recent_batches: self.recent_batches.unwrap_or_default(),
+            sources: self.known_sources,
+            folder_edits: self.folder_edits,
             unknown: self.unknown,
         };
         (header, self.items)
@@ -153,6 +171,7 @@ impl ItemRecord<'_> {
             note: item.note.clone(),
             source_gone: Some(item.source_gone),
             folder_names,
+            changes: item.changes.as_ref().map(Cow::Borrowed),
             unknown: item.unknown.clone(),
         }
     }
@@ -165,6 +184,8 @@ impl SourceRecord<'_> {
             id: (&*entry.source.0).into(),
             last_seen_at: entry.last_seen_at,
             folders: (!entry.folders.is_empty()).then(|| folders.collect()),
+            toolbar: entry.toolbar.clone(),
+            metadata: entry.metadata.clone(),
             unknown: entry.unknown.clone(),
         }
     }

@@ -1,3 +1,19 @@
 import js from "@eslint/js";
+import globals from "globals";
 
-export default [js.configs.recommended];
+const markupSinks = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
+
+export default [
+  js.configs.recommended,
+  {
+    files: ["apply_page/*.js"],
+    languageOptions: { globals: { ...globals.browser, chrome: "readonly" } },
+    rules: {
+      "no-restricted-properties": [
+        "error",
+        ...markupSinks.map((property) => ({ property, message: "Titles must stay text." })),
+        { property: "removeTree", message: "The page never deletes a link." },
+      ],
+    },
+  },
+];

@@ -166,9 +166,14 @@ fn the_loop_closes_for_a_browser_that_is_read_only_by_export() {
     let (mut client, source) = (world.start(), json!({"source": "~/bookmarks.html"}));
     client.call("intake", json!({"path": "~/bookmarks.html"}));
     client.sweep(json!({"folder": "Deep"}), "drop");
-    client.refuses("export_clean", json!({"source": "file:bookmarks.html"}), "give its path");
+    client.refuses("export_clean", json!({"source": "file:other.html"}), "give its path");
     let export = client.call("export_clean", source.clone());
     assert_eq!(client.call("verify_clean", source.clone())["clean"], false);
+    world.install(export["path"].as_str().unwrap().as_ref(), "new/bookmarks.html");
+    assert_eq!(
+        client.call("verify_clean", json!({"source": "~/new/bookmarks.html"}))["clean"],
+        true
+    );
     world.install(export["path"].as_str().unwrap().as_ref(), "bookmarks.html");
     assert_eq!(client.call("verify_clean", source)["clean"], true);
 }

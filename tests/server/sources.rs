@@ -4,9 +4,7 @@ use std::fs;
 use rusqlite::Connection;
 use serde_json::{Value, json};
 
-use crate::world::{CHROME, World, column, read_json, sample, snapshot};
-
-const PLACES: &str = "firefox/j61ny0v9.default-esr/places.sqlite";
+use crate::world::{CHROME, PLACES, World, column, read_json, sample, snapshot};
 
 /// Each bookmark as `[url, title, folder, date, tags]`, by the browser's own account.
 fn expected(name: &str) -> Vec<Value> {

@@ -80,6 +80,16 @@ impl Client {
         self.call("sweep", arguments)
     }
 
+    #[track_caller]
+    pub fn preview_drop(&mut self, conditions: Value) -> Value {
+        self.call("sweep", json!({"where": conditions, "action": "drop"}))
+    }
+
+    #[track_caller]
+    pub fn export(&mut self, source: &str) -> Value {
+        self.call("export_clean", json!({"source": source}))
+    }
+
     /// The most memory that the process has held. Only Linux tells.
     pub fn peak_mib(&self) -> Option<f64> {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.id())).ok()?;

@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "the tests and the benchmark each use a part")]
 
+pub mod browser;
 mod client;
 use std::collections::BTreeMap;
 use std::fs;
@@ -17,6 +18,8 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_bookmarks-lifecycle");
 pub const NOW: &str = "2026-12-28T09:00:00Z";
 pub const NOW_MS: i64 = 1_798_448_400_000;
 pub const CHROME: &str = ".config/google-chrome/Default";
+pub const EDGE: &str = ".config/microsoft-edge/Default";
+pub const PLACES: &str = "firefox/j61ny0v9.default-esr/places.sqlite";
 pub const STATE: &str = ".bookmarks-lifecycle/state.json";
 
 pub struct World {

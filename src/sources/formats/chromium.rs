@@ -2,6 +2,7 @@
 
 use super::nested::{self, Dialect, Field, Key, Record};
 use super::{PLACEHOLDER_URL, ParseLog, corrupt};
+use crate::model::tree::{Family, Metadata};
 use crate::model::{Failure, Folder, Link, Node, Role, Timestamp, Tree};
 
 pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
@@ -15,7 +16,7 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
         Node::Folder(folder) => folder.role.map_or(u8::MAX, |role| role as u8),
         _ => u8::MAX,
     });
-    Ok(Tree::of(roots))
+    Ok(Tree { roots, family: Family::Chromium })
 }
 
 struct Chromium {
@@ -23,18 +24,28 @@ struct Chromium {
 }
 
 impl Dialect for Chromium {
-    fn key(name: &str, is_among_roots: bool) -> Key {
-        match (name, is_among_roots) {
+    fn key(name: &str, inside: Option<&str>) -> Key {
+        match (inside, name) {
+            (None, "roots" | "meta_info") => Key::Inline,
+            (None, "children") => Key::Children,
+            (None, "url") => Key::Value(Field::Url),
+            (None, "name") => Key::Value(Field::Title),
+            (None, "type") => Key::Value(Field::Kind),
+            (None, "date_added") => Key::Value(Field::Added),
+            (None, "date_last_used") => Key::Value(Field::Used),
+            (None, "guid") => Key::Value(Field::Guid),
+            (None, "id") => Key::Value(Field::Id),
+            // These are Vivaldi's.
+            (Some("meta_info"), "Nickname") => Key::Value(Field::Keyword),
+            (Some("meta_info"), "Description") => Key::Value(Field::Note),
+            (Some("meta_info"), "Speeddial" | "Thumbnail") => {
+                Key::Omit("Speed Dial marks and thumbnails")
+            }
+            (None | Some("meta_info"), _) => Key::Skip,
             // Opera keeps further roots in `custom_root`.
-            ("roots", false) | ("custom_root", true) => Key::Inline,
-            ("trash", true) => Key::Skip,
-            ("children", _) | (_, true) => Key::Children,
-            ("url", _) => Key::Value(Field::Url),
-            ("name", _) => Key::Value(Field::Title),
-            ("type", _) => Key::Value(Field::Kind),
-            ("date_added", _) => Key::Value(Field::Added),
-            ("date_last_used", _) => Key::Value(Field::Used),
-            _ => Key::Skip,
+            (Some(_), "custom_root") => Key::Inline,
+            (Some(_), "trash") => Key::Omit("The browser's trash"),
+            (Some(_), _) => Key::Children,
         }
     }
 
@@ -42,6 +53,11 @@ impl Dialect for Chromium {
         let children = record.children.take();
         let time = |field| record.number(field).and_then(Timestamp::from_chromium);
         let title = record.text(Field::Title);
+        let guid = record.text(Field::Guid);
+        let browser_id = record.get(Field::Id).and_then(|id| id.parse().ok());
+        let (keyword, note) = (record.text(Field::Keyword), record.text(Field::Note));
+        let metadata = Metadata { keyword, note, ..Metadata::default() }.boxed();
+        let added_at = time(Field::Added);
         if record.depth == 0 {
             self.has_roots |= children.is_some();
             siblings.extend(children.into_iter().flatten());
@@ -52,14 +68,32 @@ impl Dialect for Chromium {
             let (title, children) =
                 (title.unwrap_or_else(|| label.into()), children.unwrap_or_default());
             siblings.push(
-                Folder { title, role, added_at: time(Field::Added), guid: None, children }.into(),
+                Folder {
+                    title,
+                    role,
+                    in_account: false,
+                    added_at,
+                    guid,
+                    browser_id,
+                    metadata,
+                    children,
+                }
+                .into(),
             );
         } else if record.get(Field::Url) == Some(PLACEHOLDER_URL) {
             siblings.push(Node::Separator);
         } else if let Some(url) = record.text(Field::Url) {
-            let (added_at, last_used_at) = (time(Field::Added), time(Field::Used));
+            let last_used_at = time(Field::Used);
             let title = title.unwrap_or_default();
-            siblings.push(Node::Link(Link { url, title, added_at, last_used_at, metadata: None }));
+            siblings.push(Node::from(Link {
+                url,
+                title,
+                added_at,
+                last_used_at,
+                guid,
+                browser_id,
+                metadata,
+            }));
         } else if record.key.is_none() {
             log.skip_entry();
         }

@@ -2,19 +2,26 @@
 
 use super::nested::{self, Dialect, Field, Key, Record};
 use super::{ParseLog, rows};
-use crate::model::tree::Metadata;
-use crate::model::{Failure, Folder, Link, Node, Role, Timestamp, Tree};
+use crate::model::tree::{FIREFOX_NOTE, Family, Metadata};
+use crate::model::{Failure, Folder, Link, Node, Role, Text, Timestamp, Tree};
 
 pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
-    Ok(Tree { roots: nested::walk_json(text, &mut Backup, log)?, from_firefox: true })
+    Ok(Tree {
+        roots: nested::walk_json(text, &mut Backup::default(), log)?,
+        family: Family::Firefox,
+    })
 }
 
-struct Backup;
+#[derive(Default)]
+struct Backup {
+    /// A note ends before the record that it belongs to, which is at this depth.
+    note: Option<(usize, Text)>,
+}
 
 impl Dialect for Backup {
-    fn key(name: &str, _: bool) -> Key {
+    fn key(name: &str, _: Option<&str>) -> Key {
         Key::Value(match name {
-            "children" => return Key::Children,
+            "children" | "annos" => return Key::Children,
             "uri" => Field::Url,
             "title" => Field::Title,
             "type" | "typeCode" => Field::Kind,
@@ -22,6 +29,8 @@ impl Dialect for Backup {
             "tags" => Field::Tags,
             "keyword" => Field::Keyword,
             "postData" => Field::PostData,
+            "name" => Field::Id,
+            "value" => Field::Note,
             "guid" => Field::Guid,
             "root" => Field::Place,
             _ => return Key::Skip,
@@ -29,6 +38,14 @@ impl Dialect for Backup {
     }
 
     fn finish(&mut self, mut record: Record, siblings: &mut Vec<Node>, log: &mut ParseLog) {
+        if let Some(annotation) = record.get(Field::Id) {
+            if annotation == FIREFOX_NOTE {
+                self.note =
+                    record.text(Field::Note).map(|note| (record.depth.saturating_sub(1), note));
+            }
+            return;
+        }
+        let note = self.note.take_if(|(depth, _)| *depth == record.depth).map(|(_, note)| note);
         let children = record.children.take();
         let (title, guid) =
             (record.text(Field::Title).unwrap_or_default(), record.text(Field::Guid));
@@ -40,8 +57,16 @@ impl Dialect for Backup {
         if let Some(url) = record.text(Field::Url) {
             let tags = rows::split_tags(record.get(Field::Tags).unwrap_or_default(), &[',', '\n']);
             let (keyword, post_data) = (record.text(Field::Keyword), record.text(Field::PostData));
-            let metadata = Metadata { tags, keyword, post_data, guid }.boxed();
-            siblings.push(Node::Link(Link { url, title, added_at, last_used_at: None, metadata }));
+            let metadata =
+                Metadata { tags, keyword, post_data, note, ..Metadata::default() }.boxed();
+            siblings.push(Node::from(Link {
+                url,
+                title,
+                added_at,
+                guid,
+                metadata,
+                ..Link::default()
+            }));
         } else if matches!(kind, Some("3" | "text/x-moz-place-separator")) {
             siblings.push(Node::Separator);
         } else if record.depth == 0 && root.is_none() {
@@ -53,7 +78,8 @@ impl Dialect for Backup {
             let is_bare = title.bytes().all(|byte| byte.is_ascii_lowercase());
             let title = root.as_ref().filter(|_| is_bare).map_or(title, |root| root.label.into());
             let (role, children) = (root.map(|root| root.role), children.unwrap_or_default());
-            siblings.push(Folder { title, role, added_at, guid, children }.into());
+            siblings
+                .push(Folder { title, role, added_at, guid, children, ..Folder::default() }.into());
         } else {
             log.skip_entry();
         }

@@ -24,7 +24,8 @@ struct List {
 }
 
 impl Dialect for List {
-    fn key(name: &str, is_history: bool) -> Key {
+    fn key(name: &str, inside: Option<&str>) -> Key {
+        let is_history = inside.is_some();
         Key::Value(match (name.trim().to_ascii_lowercase().as_str(), is_history) {
             ("urls", _) => return Key::Children,
             (_, true) => return Key::Skip,
@@ -42,6 +43,7 @@ impl Dialect for List {
             ("time" | "date_added" | "dateadded" | "addedat" | "created" | "created_at", _) => {
                 Field::Added
             }
+            ("extended" | "note", _) => Field::Note,
             ("tags", _) => Field::Tags,
             ("folder", _) => Field::Place,
             ("visit_count", _) => Field::Used,
@@ -75,6 +77,7 @@ impl Dialect for List {
                 log,
                 place,
             ),
+            note: record.get(Field::Note),
             tags: split_tags(record.get(Field::Tags).unwrap_or_default(), separators),
         });
     }

@@ -13,6 +13,10 @@ impl<'a> Tag<'a> {
         self.name.eq_ignore_ascii_case(name)
     }
 
+    pub fn attributes(&self) -> &[(&'a str, &'a str)] {
+        &self.attributes
+    }
+
     /// The value as it is written, with its character references.
     pub fn attribute(&self, name: &str) -> Option<&'a str> {
         self.attributes.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|pair| pair.1)
@@ -40,6 +44,19 @@ impl<'a> Scanner<'a> {
             .match_indices('<')
             .map(|found| found.0)
             .find(|at| tag_name(&rest[*at..]).is_some());
+        self.take(end.unwrap_or(rest.len()))
+    }
+
+    /// The markup up to the next entry or list: a note, which may hold links.
+    pub fn note(&mut self) -> &'a str {
+        let rest = self.rest();
+        let ends_it = |name: &str| {
+            ["dt", "dl", "/dl", "dd", "/dd", "hr"].iter().any(|own| name.eq_ignore_ascii_case(own))
+        };
+        let end = rest
+            .match_indices('<')
+            .map(|found| found.0)
+            .find(|at| tag_name(&rest[*at..]).is_some_and(ends_it));
         self.take(end.unwrap_or(rest.len()))
     }
 

@@ -27,6 +27,8 @@ pub enum Field {
     PostData,
     Guid,
     Place,
+    Id,
+    Note,
 }
 
 /// What a key of a record holds.
@@ -38,11 +40,13 @@ pub enum Key {
     /// A map whose keys count as this record's own.
     Inline,
     Skip,
+    /// Skipped too, but the person would miss it.
+    Omit(&'static str),
 }
 
 #[derive(Default)]
 pub struct Record<'de> {
-    values: [Option<Cow<'de, str>>; 10],
+    values: [Option<Cow<'de, str>>; Field::Note as usize + 1],
     pub children: Option<Vec<Node>>,
     /// The key that held this record, if it stood in no list.
     pub key: Option<Cow<'de, str>>,
@@ -68,7 +72,8 @@ impl Record<'_> {
 
 /// One format's reading of the records.
 pub trait Dialect {
-    fn key(name: &str, is_inline: bool) -> Key;
+    /// `inside` is the `Inline` key that this one stands under, if any.
+    fn key(name: &str, inside: Option<&str>) -> Key;
 
     /// Adds what the record stands for, if anything, to its siblings.
     fn finish(&mut self, record: Record, siblings: &mut Vec<Node>, log: &mut ParseLog);
@@ -117,7 +122,7 @@ impl<D> Walk<'_, D> {
 enum Target<'a, 'de> {
     Nodes { siblings: &'a mut Vec<Node>, key: Option<Cow<'de, str>>, depth: usize },
     Value(&'a mut Option<Cow<'de, str>>),
-    Inline(&'a mut Record<'de>),
+    Inline(&'a mut Record<'de>, Option<Cow<'de, str>>),
     Nowhere,
 }
 
@@ -174,7 +179,7 @@ fn fill<'de, D: Dialect, A: MapAccess<'de>>(
     walk: &mut Walk<D>,
     nesting: usize,
     mut map: A,
-    mut record: Option<(&mut Record<'de>, bool)>,
+    mut record: Option<(&mut Record<'de>, Option<&str>)>,
 ) -> Result<(), A::Error> {
     loop {
         let mut name = None;
@@ -183,15 +188,19 @@ fn fill<'de, D: Dialect, A: MapAccess<'de>>(
         }
         let into = match &mut record {
             None => Target::Nowhere,
-            Some((record, is_inline)) => match D::key(name.as_deref().unwrap_or(""), *is_inline) {
+            Some((record, inside)) => match D::key(name.as_deref().unwrap_or(""), *inside) {
                 Key::Value(field) if record.values[field as usize].is_none() => {
                     Target::Value(&mut record.values[field as usize])
+                }
+                Key::Omit(what) => {
+                    walk.log.omit(what);
+                    Target::Nowhere
                 }
                 Key::Children => {
                     let siblings = record.children.get_or_insert_default();
                     Target::Nodes { siblings, key: name, depth: record.depth + 1 }
                 }
-                Key::Inline => Target::Inline(record),
+                Key::Inline => Target::Inline(record, name),
                 Key::Value(_) | Key::Skip => Target::Nowhere,
             },
         };
@@ -211,10 +220,16 @@ impl<'de, D: Dialect> de::Visitor<'de> for Step<'_, '_, 'de, D> {
         match into {
             Target::Nodes { siblings, key, depth } => {
                 let mut record = Record { key, depth, ..Record::default() };
-                fill(walk, nesting + 1, map, Some((&mut record, false)))?;
+                fill(walk, nesting + 1, map, Some((&mut record, None)))?;
                 finish(walk, record, siblings)
             }
-            Target::Inline(record) => fill(walk, nesting + 1, map, Some((record, true))),
+            Target::Inline(record, key) => {
+                // A file whose map of roots is empty has no children, which is not to lack them.
+                if record.depth == 0 {
+                    record.children.get_or_insert_default();
+                }
+                fill(walk, nesting + 1, map, Some((record, key.as_deref())))
+            }
             Target::Value(_) | Target::Nowhere => fill(walk, nesting + 1, map, None),
         }
     }
@@ -226,7 +241,7 @@ impl<'de, D: Dialect> de::Visitor<'de> for Step<'_, '_, 'de, D> {
                     Target::Nodes { siblings, key: None, depth: *depth }
                 }
                 Target::Value(slot) => Target::Value(slot),
-                Target::Inline(_) | Target::Nowhere => Target::Nowhere,
+                Target::Inline(..) | Target::Nowhere => Target::Nowhere,
             };
             let step = Step { walk: self.walk, nesting: self.nesting + 1, into };
             if list.next_element_seed(step)?.is_none() {

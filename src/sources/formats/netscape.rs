@@ -1,5 +1,7 @@
 //! Bookmarks HTML: the Netscape format of browsers and services, and Pocket's lists.
 
+use std::sync::Arc;
+
 use super::dates::DayOrder;
 use super::markup::{Scanner, Tag};
 use super::rows::split_tags;
@@ -25,14 +27,11 @@ pub fn recognizes(text: &str, head: &str) -> bool {
 pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
     let mut scanner = Scanner::new(text);
     let mut builder = Builder::default();
-    let (mut page_heading, mut in_note, mut has_terms) = (Text::default(), false, false);
+    let mut page_heading = Text::default();
+    let mut has_terms = false;
     while let Some(tag) = scanner.next() {
         let place = || line_at(text, tag.offset);
-        if tag.is("dd") {
-            in_note = true;
-        } else if tag.is("dt") || tag.is("dl") || tag.is("/dl") {
-            (in_note, has_terms) = (false, true);
-        }
+        has_terms |= tag.is("dt") || tag.is("dl") || tag.is("/dl");
         if tag.is("dl") || (!has_terms && (tag.is("ul") || tag.is("ol"))) {
             // Pocket has lists under headings where the others have folders.
             if !has_terms && !page_heading.is_empty() {
@@ -45,8 +44,8 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
         } else if tag.is("hr") && builder.has_begun() {
             log.admit()?;
             builder.add(Node::Separator);
-        } else if in_note {
-            // A link in a note is part of the note.
+        } else if tag.is("dd") {
+            builder.annotate(plain(scanner.note().trim()));
         } else if tag.is("h1") || tag.is("h2") {
             page_heading = plain(scanner.text());
         } else if tag.is("h3") {
@@ -56,6 +55,7 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
                 title,
                 role: role(&tag),
                 added_at,
+                metadata: metadata(&tag),
                 ..Folder::default()
             }));
         } else if tag.is("a") {
@@ -65,12 +65,16 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
                     builder.is_from_vivaldi = true;
                     builder.add(Node::Separator);
                 }
-                Some(link) => builder.add(Node::Link(link)),
-                None => log.skip(place),
+                Some(link) => builder.add(link.into()),
+                None => {
+                    builder.takes_note = false;
+                    log.skip(place);
+                }
             }
         }
     }
     if !builder.open.is_empty() {
+        log.is_cut_short = true;
         log.warn("the file ends inside a list, so it may be cut short".into());
     }
     Ok(builder.finish(&page_heading, log))
@@ -82,19 +86,36 @@ fn link(
     log: &mut ParseLog,
     place: impl FnOnce() -> String,
 ) -> Option<Link> {
-    let text = |name| tag.attribute(name).filter(|value| !value.trim().is_empty()).map(plain);
     let url = tag.attribute("href").map(str::trim).filter(|url| !url.is_empty())?;
-    let tags = split_tags(&text("tags").unwrap_or_default(), &[',']);
-    let metadata =
-        Metadata { tags, keyword: text("shortcuturl"), post_data: text("post_data"), guid: None };
-    let (url, added_at) = (htmlize::unescape_attribute(url).into(), date(tag, log, place));
     Some(Link {
-        url,
+        url: htmlize::unescape_attribute(url).into(),
         title: plain(title),
-        added_at,
-        last_used_at: None,
-        metadata: metadata.boxed(),
+        added_at: date(tag, log, place),
+        metadata: metadata(tag),
+        ..Link::default()
     })
+}
+
+fn metadata(tag: &Tag) -> Option<Box<Metadata>> {
+    let mut metadata = Metadata::default();
+    for (name, value) in tag.attributes().iter().filter(|(_, value)| !value.trim().is_empty()) {
+        match name.to_ascii_lowercase().as_str() {
+            "href" | "add_date" | "time_added" | "id" => {}
+            "personal_toolbar_folder" | "unfiled_bookmarks_folder" => {}
+            "tags" => metadata.tags = split_tags(&plain(value), &[',']),
+            "shortcuturl" | "nickname" => metadata.keyword = Some(plain(value)),
+            "post_data" => metadata.post_data = Some(plain(value)),
+            other if is_inert(other) => metadata.attributes.push(((*name).into(), plain(value))),
+            _ => {}
+        }
+    }
+    metadata.boxed()
+}
+
+/// Whether an attribute of this name does nothing if our file is opened as a page.
+fn is_inert(name: &str) -> bool {
+    let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+    is_plain && !name.is_empty() && !name.starts_with("on") && !["style", "ping"].contains(&name)
 }
 
 fn date(tag: &Tag, log: &mut ParseLog, place: impl FnOnce() -> String) -> Option<Timestamp> {
@@ -127,6 +148,8 @@ struct Builder {
     /// A heading whose list has not opened yet.
     announced: Option<Folder>,
     is_from_vivaldi: bool,
+    /// Whether the entry last met was read, so that a note after it is its own.
+    takes_note: bool,
 }
 
 impl Builder {
@@ -136,6 +159,7 @@ impl Builder {
 
     /// A heading that never got a list is an empty folder.
     fn announce(&mut self, next: Option<Folder>) {
+        self.takes_note = next.is_some();
         if let Some(empty) = std::mem::replace(&mut self.announced, next) {
             self.siblings().push(empty.into());
         }
@@ -147,7 +171,19 @@ impl Builder {
 
     fn add(&mut self, node: Node) {
         self.announce(None);
+        self.takes_note = true;
         self.siblings().push(node);
+    }
+
+    fn annotate(&mut self, note: Text) {
+        if note.is_empty() || !std::mem::take(&mut self.takes_note) {
+            return;
+        }
+        if let Some(folder) = &mut self.announced {
+            folder.metadata.get_or_insert_default().note = Some(note);
+        } else if let Some(Node::Link(link)) = self.siblings().last_mut() {
+            Arc::make_mut(link).metadata.get_or_insert_default().note = Some(note);
+        }
     }
 
     fn open(&mut self) -> Result<(), Failure> {
@@ -175,6 +211,7 @@ impl Builder {
             |node: &Node| matches!(node, Node::Folder(folder) if &*folder.title == "Trash");
         if self.is_from_vivaldi && self.top.iter().any(is_trash) {
             self.top.retain(|node| !is_trash(node));
+            log.omit("The browser's trash");
             log.warn("Vivaldi's Trash folder was left out".into());
         }
         Tree::of(with_unnamed_root(self.top, page_heading))

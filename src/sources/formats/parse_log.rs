@@ -1,6 +1,8 @@
 //! What a parser passed over, gathered into a few warnings.
 
-use crate::model::{Failure, Reason};
+use std::collections::BTreeSet;
+
+use crate::model::{Failure, Reading, Reason, Tree};
 
 /// Bounds the memory that one file can take.
 const MAX_ENTRIES: usize = 1_000_000;
@@ -14,6 +16,9 @@ pub struct ParseLog {
     ambiguous: Tally,
     overfull: Tally,
     warnings: Vec<String>,
+    omissions: BTreeSet<&'static str>,
+    /// The file ends too soon, so links may be missing.
+    pub is_cut_short: bool,
 }
 
 /// How many, and where the first few are.
@@ -81,6 +86,24 @@ impl ParseLog {
 
     pub fn warn(&mut self, warning: String) {
         self.warnings.push(warning);
+    }
+
+    /// Notes that the source holds something which the tree, and so the saved files, will not.
+    pub fn omit(&mut self, what: &'static str) {
+        self.omissions.insert(what);
+    }
+
+    pub fn into_reading(mut self, tree: Tree) -> Reading {
+        if self.has_skipped() {
+            self.omit("The entries that warnings names as skipped");
+        }
+        let omissions =
+            self.omissions.iter().map(|what| format!("{what}: in neither saved file.")).collect();
+        Reading {
+            omissions,
+            partial: self.is_cut_short,
+            ..Reading::new(tree, self.into_warnings())
+        }
     }
 
     pub fn into_warnings(self) -> Vec<String> {

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
+use crate::model::FolderPath;
 use crate::model::address::scheme;
+use crate::model::tree::MAX_DEPTH;
 use crate::model::tree::Metadata;
 use crate::model::{Folder, Link, Node, Text, Timestamp, Tree};
 
@@ -13,36 +15,53 @@ pub struct Row<'a> {
     pub folder: Option<&'a str>,
     pub added_at: Option<Timestamp>,
     pub tags: Vec<Text>,
+    pub note: Option<&'a str>,
 }
 
+/// A folder that is still being filled.
 #[derive(Default)]
 pub struct Rows {
-    roots: Vec<Node>,
-    folders: HashMap<String, usize>,
+    nodes: Vec<Node>,
+    /// By name: where each stands in `nodes`, and what it holds so far.
+    subfolders: HashMap<String, (usize, Rows)>,
 }
 
 impl Rows {
-    /// A folder's path stays one name: only its writer knew which `/` were separators.
-    pub fn push(&mut self, Row { url, title, folder, added_at, tags }: Row) {
-        let metadata = Metadata { tags, ..Metadata::default() }.boxed();
+    /// A `/` in the folder separates names, unless it is written `\/`.
+    pub fn push(&mut self, Row { url, title, folder, added_at, tags, note }: Row) {
+        let metadata = Metadata { tags, note: note.map(Text::from), ..Metadata::default() }.boxed();
         let link =
-            Link { url: url.into(), title: title.into(), added_at, last_used_at: None, metadata };
-        let Some(name) = folder else { return self.roots.push(Node::Link(link)) };
-        let index = *self.folders.entry(name.to_owned()).or_insert_with(|| {
-            self.roots.push(Folder::named(name, Vec::new()).into());
-            self.roots.len() - 1
-        });
-        if let Node::Folder(folder) = &mut self.roots[index] {
-            folder.children.push(Node::Link(link));
+            Link { url: url.into(), title: title.into(), added_at, metadata, ..Link::default() };
+        let mut names = folder.map(FolderPath::segments).unwrap_or_default();
+        if names.len() > MAX_DEPTH {
+            let rest = names.split_off(MAX_DEPTH - 1).join("/");
+            names.push(rest);
         }
+        names.into_iter().fold(self, Rows::subfolder).nodes.push(link.into());
+    }
+
+    fn subfolder(&mut self, name: String) -> &mut Rows {
+        let (_, rows) = self.subfolders.entry(name).or_insert_with(|| {
+            // Holds its place until `into_nodes`.
+            self.nodes.push(Node::Separator);
+            (self.nodes.len() - 1, Rows::default())
+        });
+        rows
     }
 
     pub fn is_empty(&self) -> bool {
-        self.roots.is_empty()
+        self.nodes.is_empty()
+    }
+
+    fn into_nodes(mut self) -> Vec<Node> {
+        for (name, (index, rows)) in self.subfolders {
+            self.nodes[index] = Folder::named(&name, rows.into_nodes()).into();
+        }
+        self.nodes
     }
 
     pub fn into_tree(self) -> Tree {
-        Tree::of(self.roots)
+        Tree::of(self.into_nodes())
     }
 }
 

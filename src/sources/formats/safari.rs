@@ -6,7 +6,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use plist::stream::{Event, OwnedEvent, Reader};
 
 use super::{ParseLog, corrupt, too_deep, unicode_text};
-use crate::model::tree::MAX_DEPTH;
+use crate::model::tree::{Family, MAX_DEPTH};
 use crate::model::{Failure, Folder, Link, Node, Reason, Role, Timestamp, Tree};
 
 /// A binary plist can refer to one value many times, and so unfold without end.
@@ -35,7 +35,7 @@ fn parse_plist(bytes: &[u8], log: &mut ParseLog) -> Result<Tree, Failure> {
     if !top.is_list() {
         return Err(corrupt("it is a property list, but not of Safari's bookmarks"));
     }
-    Ok(Tree::of(top.children.unwrap_or_default()))
+    Ok(Tree { roots: top.children.unwrap_or_default(), family: Family::Safari })
 }
 
 #[derive(Default)]
@@ -53,7 +53,7 @@ impl Record {
 
     fn into_node(self, depth: usize, log: &mut ParseLog) -> Option<Node> {
         if !self.link.url.is_empty() {
-            return Some(Node::Link(self.link));
+            return Some(self.link.into());
         }
         if !self.is_list() {
             if self.kind != "WebBookmarkTypeProxy" {
@@ -110,6 +110,12 @@ impl Walk<'_> {
                     self.fill(record, depth, true)?
                 }
                 ("WebBookmarkType", Event::String(kind), false) => record.kind = kind.into(),
+                ("WebBookmarkUUID", Event::String(guid), false) => {
+                    record.link.guid = Some(guid.into())
+                }
+                ("PreviewText", Event::String(_), true) => {
+                    self.log.omit("The Reading List's previews")
+                }
                 ("URLString", Event::String(url), false) => record.link.url = url.into(),
                 ("Title", Event::String(title), false) | ("title", Event::String(title), true) => {
                     record.link.title = title.into()

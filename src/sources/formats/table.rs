@@ -59,6 +59,7 @@ struct Layout {
     folder: Option<usize>,
     tags: Option<usize>,
     date: Option<usize>,
+    note: Option<usize>,
     /// Pocket's `status`, which stands in for a folder.
     status: Option<usize>,
     /// In a saved export, `kind` tells visits from bookmarks.
@@ -111,6 +112,7 @@ fn by_header(text: &str, separator: u8) -> Option<Layout> {
             folder: column(FOLDER_NAMES),
             tags: column(TAG_NAMES),
             date: column(DATE_NAMES),
+            note: column(&["note", "notes"]),
             status: column(&["timeadded"]).and(column(&["status"])),
             kind: column(&["visitcount"]).and(column(&["kind"])),
         })
@@ -164,6 +166,10 @@ impl Layout {
             let rows = records(&text[self.start..], self.separator);
             DayOrder::shown_by(rows.filter_map(|(_, _, row)| Some(row.get(column)?.to_owned())))
         });
+        let read = [self.title, self.folder, self.tags, self.date, self.note, self.status];
+        if self.width > 1 + read.iter().flatten().count() {
+            log.omit("Columns other than URL, title, folder, date, tags and note");
+        }
         let mut rows = Rows::default();
         let (mut offset, mut restarts) = (self.start, 0);
         'pass: loop {
@@ -230,6 +236,7 @@ impl Layout {
             title: cell(self.title).unwrap_or_default(),
             folder: cell(self.folder).or(shelf),
             added_at: day_order.read_cell(cell(self.date).unwrap_or_default(), log, place),
+            note: cell(self.note),
             tags: tags(cell(self.tags).unwrap_or_default()),
         });
     }

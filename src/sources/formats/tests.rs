@@ -37,7 +37,11 @@ fn read(input: impl Into<Vec<u8>>) -> Result<(Vec<String>, String), Failure> {
         let day = link.added_at.map(|at| at.day()).unwrap_or_default();
         format!("{folder}|{}|{}|{day}|{}", link.title, link.url, link.tags().join(","))
     };
-    let lines = parse_any(&input.into(), &mut log)?.bookmarks().iter().map(line).collect();
+    let lines = crate::model::outline::Outline::of(&parse_any(&input.into(), &mut log)?)
+        .bookmarks
+        .iter()
+        .map(line)
+        .collect();
     Ok((lines, log.into_warnings().join("; ")))
 }
 

@@ -1,23 +1,27 @@
-//! `export_clean`: a source less what was dropped, ready to go back into its browser.
+//! `export_clean`: the plan for one source, as an apply page and as a clean file.
+
+use std::borrow::Cow;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use crate::call::param::ONE_SOURCE;
-use crate::call::reply::NextStep;
-use crate::model::Tree;
-use crate::plan::prune::prune;
-use crate::plan::steps::steps;
-use crate::plan::verify::Expected;
-use crate::render::{firefox_backup, netscape};
-use crate::store::{clean_record, exports};
+use crate::call::reply::{NextStep, TEXT_LIMIT};
+use crate::model::Scan;
+use crate::model::text::cut;
+use crate::plan::losses::losses;
+use crate::plan::{Kind, Plan, Spared, Sparing, offer, steps};
+use crate::session::Export;
 use crate::tools::prelude::*;
+
+const SAMPLE: usize = 5;
 
 pub const TOOL: Tool = Tool {
     name: "export_clean",
-    title: "Export a clean file",
-    description: "Save two files for one browser profile: a full backup, and the same less the links that were \
-        dropped. Undecided links stay. Returns the steps by which the user imports it; pass them on in full. \
-        The browser itself is not touched.",
+    title: "Bring the changes to the browser",
+    description: "Prepare the drops and edits for one browser profile: a page on which the user applies them with \
+        one click (Chrome, Firefox and relatives), a clean file, and a backup. Undecided links stay. Pass on \
+        the paths and steps in full. The browser itself is not touched.",
     effect: Effect::Adds,
     set: ToolSet::Cleanup,
     params: &[
@@ -40,61 +44,121 @@ struct Input {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Output {
-    path: String,
-    backup_path: String,
+struct Output<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    apply_path: Option<Cow<'a, str>>,
+    path: Cow<'a, str>,
+    backup_path: Cow<'a, str>,
+    original_paths: Vec<Cow<'a, str>>,
     format: &'static str,
     before: usize,
     removed: usize,
     after: usize,
-    steps: Vec<&'static str>,
+    changes: Counts,
+    spared: SparedView<'a>,
+    steps: Vec<String>,
+    file_steps: Vec<String>,
+    losses: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<String>,
     next_step: NextStep,
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Counts {
+    dropped: usize,
+    moved: usize,
+    retitled: usize,
+    added: usize,
+    restored: usize,
+    #[serde(skip_serializing_if = "crate::model::is_default")]
+    folders_removed: usize,
+}
+
+#[derive(Serialize)]
+struct SparedView<'a> {
+    count: usize,
+    sample: Vec<SparedCopy<'a>>,
+}
+
+#[derive(Serialize)]
+struct SparedCopy<'a> {
+    url: Cow<'a, str>,
+    folder: Option<Cow<'a, str>>,
+    why: Sparing,
+}
+
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
     let Input { source, also_timed_out } = arguments.parse()?;
     let context = session.context()?;
-    let folder = session.config.state_folder.clone()?;
-    let now = context.now.at;
     let (source, reading) = session.read_one(&source)?;
-    let (_, state) = session.settle(&context, Upkeep::ExpiryOnly)?;
-    let clean = prune(&reading.tree, state, also_timed_out, now);
-    let remaining = clean.bookmarks();
+    let scans = [Scan { source: source.clone(), outcome: Ok(reading.clone()) }];
+    let ((), export) = session.export(&context, (&source, &reading), &scans, |state| {
+        offer::prepare(state, &source, &reading, also_timed_out);
+        Ok(())
+    })?;
 
-    let format = if clean.from_firefox { "json" } else { "html" };
-    let save = |tree: &Tree, kind: &str| {
-        exports::save(&folder, &format!("{kind}-{}", source.id), format, now, |out| {
-            match tree.from_firefox {
-                true => firefox_backup::write(out, &tree.roots),
-                false => netscape::write_for_import(out, &tree.roots),
-            }
-        })
-    };
-    let (backup_path, path) = (save(&reading.tree, "backup")?, save(&clean, "clean")?);
-    clean_record::save(&folder, &source.id, &Expected::new(&reading.bookmarks, &remaining, now))?;
-
-    let (before, after) = (reading.bookmarks.len(), remaining.len());
-    let next_step = match before - after {
-        0 => NextStep::new(
-            "nothing-to-remove",
-            "No link of this source has been dropped, so there is nothing to import. Use overview and sweep first.",
-        ),
-        _ => NextStep::new(
-            "follow-steps",
-            "Give the user both paths and the steps. When they are done, call verify_clean.",
-        ),
-    };
+    let Export { plan, outline, .. } = &export;
+    let count = |kind| plan.of_kind(kind).count();
+    let file_steps = steps::with_the_file(&source, reading.tree.family, outline);
     Ok(Reply::json(&Output {
-        path: path.display().to_string(),
-        backup_path: backup_path.display().to_string(),
-        format,
-        before,
-        removed: before - after,
-        after,
-        steps: steps(&source),
+        apply_path: export.page.as_deref().map(Path::to_string_lossy),
+        path: export.clean.to_string_lossy(),
+        backup_path: export.backup.to_string_lossy(),
+        original_paths: export.originals.iter().map(|path| path.to_string_lossy()).collect(),
+        format: export.format,
+        before: reading.outline.bookmarks.len(),
+        removed: count(Kind::Drop),
+        after: outline.bookmarks.len(),
+        changes: Counts {
+            dropped: count(Kind::Drop),
+            moved: count(Kind::Move),
+            retitled: count(Kind::Retitle),
+            added: count(Kind::Add),
+            restored: count(Kind::PutBack),
+            folders_removed: plan.removed_folders.len(),
+        },
+        spared: SparedView {
+            count: plan.spared.len(),
+            sample: plan.spared.iter().take(SAMPLE).map(spared).collect(),
+        },
+        steps: steps::with_the_page(&source).unwrap_or_else(|| file_steps.clone()),
+        file_steps,
+        losses: losses(&source, &reading, outline),
         warnings: few_warnings(reading.warnings.clone()),
-        next_step,
+        next_step: advise(plan, export.page.is_some(), plan.clean != reading.tree),
     }))
+}
+
+fn spared(Spared { bookmark, why }: &Spared) -> SparedCopy<'_> {
+    let folder = bookmark.folder.as_deref().map(|folder| cut(folder, TEXT_LIMIT));
+    SparedCopy { url: cut(&bookmark.link.url, TEXT_LIMIT), folder, why: *why }
+}
+
+fn advise(plan: &Plan, has_page: bool, file_differs: bool) -> NextStep {
+    let step = match (plan.is_empty(), has_page) {
+        (true, _) if file_differs => NextStep::new(
+            "follow-steps",
+            "Only tags and notes differ, and only the clean file can carry those. If the user wants \
+             them there, give path, losses and fileSteps.",
+        ),
+        (true, _) => NextStep::new(
+            "nothing-to-remove",
+            "No drop or edit is waiting for this source, so there is nothing to apply or import.",
+        ),
+        (false, true) => NextStep::new(
+            "follow-steps",
+            "Give the user applyPath and the steps. Only if they prefer a file, or cannot load the \
+             page, give path, losses and fileSteps. When they are done, call verify_clean.",
+        ),
+        (false, false) => NextStep::new(
+            "follow-steps",
+            "Give the user both paths, the losses and the steps. When they are done, call verify_clean.",
+        ),
+    };
+    step.and(
+        (!plan.spared.is_empty())
+            .then(|| "Tell them which dropped links stay, and why: see spared.".into()),
+    )
 }

@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::ranking::{Top, top_of};
 use crate::call::conditions::WHERE;
 use crate::call::reply::NextStep;
+use crate::cleanup::View;
 
+use crate::cleanup::conditions::Where;
 use crate::cleanup::overview::{by_folder, by_site, by_year};
-use crate::cleanup::selection::Where;
 use crate::cleanup::suggestions::{Suggestion, Survey};
 use crate::lifecycle::State;
 use crate::lifecycle::queue::{Counts, count_layers};
@@ -59,22 +60,24 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let Input { conditions } = arguments.parse()?;
     let context = session.context()?;
     let cap = session.reply_cap()?.min(MAX_BYTES);
-    let browsers = session.read_browsers();
+    let collection = session.read_collection();
     let selection = conditions.map(|conditions| session.selection(conditions)).transpose()?;
-    let (evidence, mut warnings) = session.evidence_for_all(&browsers)?;
+    let (evidence, mut warnings) = session.evidence_for_all(&collection.scans)?;
     warnings.truncate(MAX_WARNINGS);
     let (_, state) = session.settle(&context, Upkeep::ExpiryOnly)?;
 
+    let catalog = collection.catalog(state);
+    let view = View { state, catalog: &catalog, evidence: &evidence };
     let scope = selection
         .as_ref()
-        .map_or_else(|| (0..state.items().len()).collect(), |own| own.matches(state, &evidence));
+        .map_or_else(|| (0..state.items().len()).collect(), |own| own.matches(&view));
     let undecided: Vec<_> =
         scope.iter().copied().filter(|at| state.status(*at).is_undecided()).collect();
-    let (folders, sites) = (by_folder(state, &undecided), by_site(state, &undecided));
+    let folders = by_folder(&catalog, &undecided, selection.as_ref());
+    let sites = by_site(state, &undecided);
     let base = &selection.map(|own| own.conditions).unwrap_or_default();
     let survey = Survey {
-        state,
-        evidence: &evidence,
+        view,
         base,
         scope: &scope,
         undecided: &undecided,

@@ -3,8 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use crate::call::conditions::WHERE;
-use crate::call::results::{self, ACTION, ACTOR_CLAIM, NOTE};
-use crate::session::Browsers;
+use crate::call::results::{ACTION, ACTOR_CLAIM, Confirmed, NOTE};
+use crate::cleanup::View;
+use crate::cleanup::conditions::Where;
+use crate::lifecycle::changes::Ground;
+use crate::plan::cover::cover_drops;
+use crate::session::Collection;
 
 use super::ranking::{Top, top_of};
 use crate::call::item_view::{Detail, ItemView};
@@ -12,11 +16,11 @@ use crate::call::reply::{NextStep, TEXT_LIMIT};
 
 use crate::cleanup::evidence::Evidence;
 use crate::cleanup::overview::by_folder;
-use crate::cleanup::selection::{Selection, Where};
-use crate::cleanup::sweep::{Plan, Skipped, plan};
+use crate::cleanup::selection::Selection;
+use crate::cleanup::sweep::{Skipped, Sweep};
 use crate::lifecycle::decide::{Action, Call, decide_all};
 use crate::lifecycle::state::Status;
-use crate::lifecycle::{Actor, BatchId, RefusalReason, State};
+use crate::lifecycle::{Actor, State};
 use crate::model::text::counted;
 use crate::tools::prelude::*;
 
@@ -66,18 +70,8 @@ struct Preview<'a> {
     next_step: NextStep,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Done {
-    ok: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<RefusalReason>,
-    count: usize,
-    batch_id: Option<BatchId>,
-    next_step: NextStep,
-}
-
-struct Sweep {
+struct Request {
+    collection: Collection,
     selection: Selection,
     evidence: Evidence,
     action: Action,
@@ -87,46 +81,40 @@ struct Sweep {
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
     let Input { conditions, action, confirm, actor_claim, note } = arguments.parse()?;
     let context = session.context()?;
-    let browsers = session.read_browsers();
+    let collection = session.read_collection();
     let selection = session.selection(conditions)?;
-    let (evidence, warnings) = match selection.needs_history() {
-        true => session.evidence_for_all(&browsers)?,
-        false => (browsers.of_bookmarks(), Vec::new()),
-    };
-    let sweep = Sweep { selection, evidence, action, context };
+    let (evidence, warnings) = session.evidence_to_select(&collection.scans, Some(&selection))?;
+    let request = Request { collection, selection, evidence, action, context };
     match confirm {
-        None => sweep.preview(session, &browsers, &warnings),
+        None => request.preview(session, &warnings),
         Some(token) => {
             let call = session.call(&context, TOOL.name, actor_claim, note.as_deref())?;
-            sweep.apply(session, token.trim(), &call)
+            request.apply(session, token.trim(), &call)
         }
     }
 }
 
-impl Sweep {
-    fn plan(&self, state: &State) -> Plan {
-        plan(state, &self.evidence, &self.selection, self.action)
+impl Request {
+    /// What it would change, and the token for that.
+    fn plan(&self, state: &State) -> (Sweep, String) {
+        let view =
+            View { state, catalog: &self.collection.catalog(state), evidence: &self.evidence };
+        let sweep = Sweep::new(&view, &self.selection, self.action);
+        let token = sweep.token(&view, self.action);
+        (sweep, token)
     }
 
-    fn preview(
-        &self,
-        session: &mut Session,
-        browsers: &Browsers,
-        warnings: &[String],
-    ) -> Result<Reply, ToolError> {
-        let (cap, context) = (session.reply_cap()?, &self.context);
-        let urls: Vec<_> = session.rehearse(context, |state| {
-            self.plan(state)
-                .sample(SAMPLE)
-                .iter()
-                .map(|position| state.item(*position).url.clone())
-                .collect()
-        })?;
-        let evidence = session.evidence_for(browsers, &urls);
-        session.rehearse(context, |state| {
-            let (plan, state) = (self.plan(state), &*state);
-            let sample = plan.sample(SAMPLE);
-            let (folders, token) = (by_folder(state, &plan.items), plan.token(state, self.action));
+    fn preview(&self, session: &mut Session, warnings: &[String]) -> Result<Reply, ToolError> {
+        let cap = session.reply_cap()?;
+        let context = &self.context;
+        session.rehearse_with_visits(context, &self.collection.scans, |state, evidence_for| {
+            let (sweep, token) = self.plan(state);
+            let sample = sweep.sample(SAMPLE);
+            let urls: Vec<_> =
+                sample.iter().map(|position| state.item(*position).url.clone()).collect();
+            let evidence = evidence_for(&urls);
+            let catalog = self.collection.catalog(state);
+            let folders = by_folder(&catalog, &sweep.items, Some(&self.selection));
             let view = |at: &usize| {
                 ItemView::of(state, *at, Detail::Brief, context)
                     .with_evidence(state, *at, &evidence)
@@ -134,13 +122,13 @@ impl Sweep {
             Reply::fitted(cap, 0, sample.len(), |shown| {
                 Reply::json(&Preview {
                     preview: true,
-                    count: plan.items.len(),
+                    count: sweep.items.len(),
                     sample: sample[..shown].iter().map(view).collect(),
                     folders: top_of(&folders, "folder", FOLDERS, TEXT_LIMIT),
-                    skipped: &plan.skipped,
+                    skipped: &sweep.skipped,
                     token: token.clone(),
                     warnings,
-                    next_step: advise(state, &plan),
+                    next_step: advise(state, &sweep),
                 })
             })
         })
@@ -148,42 +136,39 @@ impl Sweep {
 
     fn apply(&self, session: &mut Session, token: &str, call: &Call) -> Result<Reply, ToolError> {
         if !call.is_authorized() {
-            let reason = Some(RefusalReason::AiNotAuthorized);
-            return Ok(Reply::json(&Done {
-                ok: false,
-                reason,
-                count: 0,
-                batch_id: None,
-                next_step: results::ask_the_user(),
-            }));
+            return Ok(Reply::json(&Confirmed::unauthorized()));
         }
-        let (applied, _, state) = session.update(&self.context, Upkeep::ExpiryOnly, |state| {
-            let plan = self.plan(state);
-            if plan.token(state, self.action) != token {
-                return Err(ToolError::StaleToken { tool: TOOL.name, count: plan.items.len() });
-            }
-            Ok(decide_all(state, call, &plan.items, self.action))
-        })?;
+        let scans = &self.collection.scans;
+        let is_of_near_copies = self.selection.conditions.duplicates == Some(true);
+        let ground = if is_of_near_copies { Ground::NearCopy } else { Ground::Page };
+        let (applied, housekeeping, state) =
+            session.update(&self.context, Upkeep::ExpiryOnly, scans, |state| {
+                let (sweep, expected) = self.plan(state);
+                if expected != token {
+                    return Err(ToolError::StaleToken {
+                        tool: TOOL.name,
+                        count: sweep.items.len(),
+                    });
+                }
+                let applied = decide_all(state, call, &sweep.items, self.action);
+                cover_drops(state, scans, &applied.outcomes, ground, call.at);
+                Ok(applied)
+            })?;
         let why = match applied.batch {
             Some(_) => "undo with the batchId takes all of it back.",
             None => "Nothing was selected, so nothing changed.",
         };
-        let left = format!(
-            "{} still undecided. Go on, or offer export_clean.",
-            counted(state.count(Status::is_undecided), "link")
-        );
-        let next_step = NextStep::new("swept", why).and(Some(left));
-        Ok(Reply::json(&Done {
-            ok: true,
-            reason: None,
-            count: applied.outcomes.len(),
-            batch_id: applied.batch,
-            next_step,
-        }))
+        let left = counted(state.count(Status::is_undecided), "link");
+        let next_step = NextStep::new(
+            "swept",
+            format!("{why} {left} still undecided. Go on, or offer export_clean."),
+        )
+        .and(housekeeping.export_notice());
+        Ok(Reply::json(&Confirmed::done(applied.outcomes.len(), applied.batch, next_step)))
     }
 }
 
-fn advise(state: &State, plan: &Plan) -> NextStep {
+fn advise(state: &State, plan: &Sweep) -> NextStep {
     if !plan.items.is_empty() {
         NextStep::new(
             "confirm-sweep",

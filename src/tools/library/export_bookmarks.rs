@@ -68,8 +68,9 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let histories = histories(session, &scans, data_type, &mut warnings)?;
     let profiles = scans.iter().zip(&histories).filter_map(|(scan, visits)| {
         let reading = scan.outcome.as_ref().ok().filter(|_| data_type != DataType::History);
-        let (roots, bookmarks) =
-            reading.map(|own| (&own.tree.roots[..], &own.bookmarks[..])).unwrap_or_default();
+        let (roots, bookmarks) = reading
+            .map(|own| (&own.tree.roots[..], &own.outline.bookmarks[..]))
+            .unwrap_or_default();
         let profile = Profile {
             source: &scan.source,
             export_date,

@@ -3,6 +3,8 @@
 use serde::Deserialize;
 
 use crate::call::results::{self, ACTION, ACTOR_CLAIM, IDS, NOTE};
+use crate::lifecycle::changes::Ground;
+use crate::plan::cover::cover_drops;
 
 use crate::call::reply::NextStep;
 use crate::lifecycle::decide::{Action, Applied, decide};
@@ -35,9 +37,13 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let Input { ids, action, actor_claim, note } = arguments.parse()?;
     let context = session.context()?;
     let call = session.call(&context, TOOL.name, actor_claim, note.as_deref())?;
+    // Only a drop is about copies.
+    let scans = if action == Action::Drop { session.read_collection().scans } else { Vec::new() };
     let (applied, housekeeping, state) =
-        session.update(&context, Upkeep::ExpiryAndDrip, |state| {
-            Ok(decide(state, &call, &ids, action))
+        session.update(&context, Upkeep::ExpiryAndDrip, &scans, |state| {
+            let applied = decide(state, &call, &ids, action);
+            cover_drops(state, &scans, &applied.outcomes, Ground::Page, call.at);
+            Ok(applied)
         })?;
     let next_step = if call.is_authorized() {
         advise(state, &applied, &context)

@@ -64,7 +64,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     }
     let mut dripped = Vec::new();
     let (report, mut housekeeping, state) =
-        session.update(&context, Upkeep::ExpiryOnly, |state| {
+        session.update(&context, Upkeep::ExpiryOnly, &scans, |state| {
             Ok(intake(state, &scans, context.now.at, |state| {
                 dripped = drip(state, &context.policy, context.now)
             }))

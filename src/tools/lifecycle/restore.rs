@@ -31,8 +31,11 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let Input { ids, actor_claim } = arguments.parse()?;
     let context = session.context()?;
     let call = session.call(&context, TOOL.name, actor_claim, None)?;
+    let scans = session.read_collection().scans;
     let (applied, housekeeping, state) =
-        session.update(&context, Upkeep::ExpiryAndDrip, |state| Ok(restore(state, &call, &ids)))?;
+        session.update(&context, Upkeep::ExpiryAndDrip, &scans, |state| {
+            Ok(restore(state, &call, &ids))
+        })?;
     let next_step = if !call.is_authorized() {
         results::ask_the_user()
     } else if applied.outcomes.iter().all(Result::is_ok) {

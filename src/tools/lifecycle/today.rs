@@ -61,7 +61,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let cap = session.reply_cap()?;
     let browsers = session.read_browsers();
     let (pulled, mut housekeeping, state) =
-        session.update(&context, Upkeep::ExpiryAndDrip, |state| {
+        session.update(&context, Upkeep::ExpiryAndDrip, &[], |state| {
             Ok(more.map_or(Vec::new(), |count| pull(state, count, order, context.now.at)))
         })?;
     housekeeping.add(state, &pulled);

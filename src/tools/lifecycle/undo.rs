@@ -98,12 +98,13 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let mut call = session.call(&context, TOOL.name, actor_claim, note.as_deref())?;
     // Looking needs no permission.
     call.auto_decide |= preview;
-    let work = |state: &mut State| take_back(state, &call, &target, force, preview);
+    let scans = session.read_collection().scans;
+    let work = |state: &mut State| Ok(take_back(state, &call, &target, force, preview));
     let (output, housekeeping) = if preview {
-        (session.rehearse(&context, work)?, Housekeeping::default())
+        (session.rehearse(&context, &scans, work)?, Housekeeping::default())
     } else {
         let (output, housekeeping, _) =
-            session.update(&context, Upkeep::ExpiryOnly, |state| Ok(work(state)))?;
+            session.update(&context, Upkeep::ExpiryOnly, &scans, work)?;
         (output, housekeeping)
     };
     let next_step =

@@ -1,0 +1,127 @@
+//! Joining the state to the sources.
+
+use std::collections::HashSet;
+
+use super::{Catalog, Copy, Presence};
+use crate::lifecycle::{Item, State};
+use crate::model::tree::is_toolbar_name;
+use crate::model::{Bookmark, FolderPath, Role, Scan, SourceId, Timestamp};
+use crate::plan::cover::{Located, locate};
+
+impl Catalog {
+    pub fn new(state: &State, scans: &[Scan]) -> Catalog {
+        let live: usize = scans.iter().map(|scan| scan.bookmarks().len()).sum();
+        let mut catalog = Catalog {
+            scans: scans.to_vec(),
+            edition: state.edition().clone(),
+            copies: Vec::with_capacity(live),
+            starts: vec![0],
+        };
+        let mut is_tracked: Vec<_> =
+            scans.iter().map(|scan| vec![false; scan.bookmarks().len()]).collect();
+        for item in state.items() {
+            let start = catalog.copies.len();
+            catalog.add_live(scans, &item.url, |source| state.has_seen(item, source));
+            let found = &catalog.copies[start..];
+            for (scan, at) in found.iter().filter_map(|copy| copy.live) {
+                is_tracked[scan as usize][at as usize] = true;
+            }
+            let is_found = |source: &SourceId| found.iter().any(|copy| copy.source == *source);
+            // Most items are just what the sources show, which spares them the general way.
+            if !item.copies().is_empty()
+                || !item.sources.iter().all(|entry| is_found(&entry.source))
+            {
+                catalog.copies.truncate(start);
+                catalog.copies.append(&mut edited_copies(state, item, scans));
+            }
+            catalog.starts.push(catalog.copies.len());
+        }
+        let mut listed = HashSet::new();
+        for (scan, is_tracked) in scans.iter().zip(is_tracked) {
+            for (bookmark, is_tracked) in scan.bookmarks().iter().zip(is_tracked) {
+                if !is_tracked && listed.insert(&bookmark.link.url) {
+                    catalog.add_live(scans, &bookmark.link.url, |_| false);
+                    catalog.starts.push(catalog.copies.len());
+                }
+            }
+        }
+        catalog
+    }
+
+    fn add_live(&mut self, scans: &[Scan], url: &str, is_known: impl Fn(&SourceId) -> bool) {
+        let start = self.copies.len();
+        for (number, scan) in scans.iter().enumerate() {
+            let Ok(reading) = &scan.outcome else { continue };
+            for at in reading.outline.copies_of(url) {
+                let Bookmark { link, folder, on_toolbar, .. } = &reading.outline.bookmarks[at];
+                self.copies.push(Copy {
+                    source: scan.source.id.clone(),
+                    folder: folder.clone(),
+                    title: link.title.clone(),
+                    presence: Presence::Stays,
+                    on_toolbar: *on_toolbar,
+                    is_known: is_known(&scan.source.id),
+                    slot: (self.copies.len() - start) as u32,
+                    live: Some((number as u32, at as u32)),
+                });
+            }
+        }
+    }
+}
+
+fn edited_copies(state: &State, item: &Item, scans: &[Scan]) -> Vec<Copy> {
+    let mut copies = Vec::new();
+    for (Located { copy, live }, slot) in locate(item, scans, Timestamp(0)).into_iter().zip(0..) {
+        let Some(spot) = copy.filed(item) else { continue };
+        let presence = match (copy.is_dropped(item), &copy.seen) {
+            (false, _) => Presence::Stays,
+            (true, Some(_)) => Presence::Leaving,
+            (true, None) => Presence::Gone,
+        };
+        let is_toolbar = |folder| is_toolbar(item, &copy.source, folder, scans);
+        copies.push(Copy {
+            on_toolbar: presence != Presence::Gone && spot.folder.as_ref().is_some_and(is_toolbar),
+            is_known: state.has_seen(item, &copy.source),
+            source: copy.source.clone(),
+            folder: spot.folder,
+            title: spot.title,
+            presence,
+            slot,
+            live: live.map(|(scan, at)| (scan as u32, at as u32)),
+        });
+    }
+    if copies.iter().any(|copy| copy.presence != Presence::Gone && copy.is_known) {
+        copies.retain(|copy| copy.presence != Presence::Gone);
+    } else if !copies.iter().any(|copy| copy.is_known) {
+        copies.extend(last_recorded(item));
+    }
+    copies
+}
+
+/// Where the link was before it left.
+fn last_recorded(item: &Item) -> impl Iterator<Item = Copy> {
+    item.sources.iter().flat_map(move |entry| {
+        item.folders_in(entry).iter().map(move |folder| Copy {
+            source: entry.source.clone(),
+            folder: folder.clone(),
+            title: item.own_title(),
+            presence: Presence::Gone,
+            on_toolbar: false,
+            is_known: true,
+            slot: u32::MAX,
+            live: None,
+        })
+    })
+}
+
+/// The toolbar is a role. Its name decides only where the source cannot be asked.
+fn is_toolbar(item: &Item, source: &SourceId, folder: &FolderPath, scans: &[Scan]) -> bool {
+    let scan = scans.iter().find(|scan| scan.source.id == *source);
+    match scan.and_then(|scan| scan.outcome.as_ref().ok()) {
+        Some(reading) => reading.tree.root(Role::Toolbar).is_some_and(|bar| *bar.title == **folder),
+        None => {
+            is_toolbar_name(folder)
+                || item.sources.iter().any(|entry| entry.toolbar.as_ref() == Some(folder))
+        }
+    }
+}

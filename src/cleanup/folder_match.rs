@@ -1,0 +1,95 @@
+//! Finding the folders that a person names in a path.
+
+use std::cell::RefCell;
+
+use crate::model::FolderPath;
+
+/// Whole names, anywhere in a path, in any letter case. `CI/CD` is a folder of that name as well
+/// as `CD` inside `CI`; `CI\/CD` is only the first.
+pub struct FolderMatch {
+    /// Any of these. Each is a list of segments in lower case.
+    wanted: Vec<Vec<String>>,
+    /// Neighbouring copies mostly share a folder, so the last answer is usually the next.
+    last: RefCell<Option<(FolderPath, Option<usize>)>>,
+}
+
+impl FolderMatch {
+    /// `None` if one of them names nothing.
+    pub fn new(folders: impl IntoIterator<Item = impl AsRef<str>>) -> Option<FolderMatch> {
+        let segments = |folder: &str| {
+            let mut segments = FolderPath::segments(&folder.to_lowercase());
+            while segments.last().is_some_and(String::is_empty) {
+                segments.pop();
+            }
+            let first = segments.iter().position(|segment| !segment.trim().is_empty())?;
+            Some(segments.split_off(first))
+        };
+        let wanted =
+            folders.into_iter().map(|folder| segments(folder.as_ref())).collect::<Option<_>>()?;
+        Some(FolderMatch { wanted, last: RefCell::default() })
+    }
+
+    pub fn holds(&self, path: &FolderPath) -> bool {
+        self.depth_in(path).is_some()
+    }
+
+    /// How many names of `path` lead to the outermost folder that matches.
+    pub fn depth_in(&self, path: &FolderPath) -> Option<usize> {
+        if let Some((last, depth)) = &*self.last.borrow()
+            && last == path
+        {
+            return *depth;
+        }
+        let names: Vec<_> = path.names().map(str::to_lowercase).collect();
+        let from = |start: usize| {
+            self.wanted.iter().find_map(|own| Some(start + names_spelt(own, &names[start..])?))
+        };
+        let depth = (0..names.len()).find_map(from);
+        self.last.replace(Some((path.clone(), depth)));
+        depth
+    }
+}
+
+/// How many of the first `names` it takes to spell all of `segments`.
+fn names_spelt(mut segments: &[String], names: &[String]) -> Option<usize> {
+    for (count, name) in names.iter().enumerate() {
+        let mut rest = name.trim();
+        loop {
+            let (segment, later) = segments.split_first()?;
+            segments = later;
+            rest = rest.trim_start().strip_prefix(segment.trim())?.trim_start();
+            if rest.is_empty() {
+                break;
+            }
+            rest = rest.strip_prefix('/')?;
+            if rest.is_empty() && segments.is_empty() {
+                break;
+            }
+        }
+        if segments.is_empty() {
+            return Some(count + 1);
+        }
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_whole_names_match() {
+        let slashed = FolderPath::of(["Bar", "CI/CD", "Old"]).unwrap();
+        let nested = FolderPath::split("Bar/CI/CD/Old");
+        for (wanted, depths) in [
+            ("cd", [None, Some(3)]),
+            ("CI", [None, Some(2)]),
+            ("CI/CD", [Some(2), Some(3)]),
+            ("/bar/ci\\/cd/", [Some(2), None]),
+            ("Ol", [None, None]),
+        ] {
+            let folder = FolderMatch::new([wanted]).unwrap();
+            assert_eq!([&slashed, &nested].map(|path| folder.depth_in(path)), depths, "{wanted}");
+        }
+    }
+}

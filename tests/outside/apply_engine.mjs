@@ -1,0 +1,110 @@
+// The page's engine against a stand-in for the API, on plans that the server made.
+// Usage: node apply_engine.mjs BINARY
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { log } from "node:console";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { argv } from "node:process";
+
+import { applyPlan } from "../../src/render/apply_page/engine.js";
+import { parsePlan } from "../../src/render/apply_page/plan.js";
+import { StandIn } from "./stand_in.mjs";
+
+const SEEDS = Number(argv[3] ?? 24);
+
+async function withProfile(options, story) {
+  const home = mkdtempSync(join(tmpdir(), "engine-"));
+  const env = { HOME: home, BOOKMARKS_LIFECYCLE_NOW: "2026-12-28T09:00:00Z" };
+  const tool = (name, values = {}) => JSON.parse(execFileSync(argv[2], ["--call", name, JSON.stringify(values)], { env }));
+  const browser = new StandIn(join(home, ".config/chromium/Default"), options);
+  browser.install();
+  const world = {
+    browser,
+    tool,
+    confirmed(name, values) {
+      const { count, token } = tool(name, values);
+      return count > 0 ? [tool(name, { ...values, confirm: token }).batchId] : [];
+    },
+    plan: () => parsePlan(readFileSync(join(tool("export_clean", { source: "chromium" }).applyPath, "plan.json"), "utf8")),
+    /** Returns the reasons for what was skipped. */
+    async click(plan) {
+      const skipped = [];
+      assert.ok(await applyPlan(plan, plan.changes, (change, { done, why }) => done || skipped.push(`${change.kind}: ${why}`)));
+      browser.save();
+      return skipped;
+    },
+  };
+  try {
+    await story(world);
+  } finally {
+    rmSync(home, { recursive: true });
+  }
+}
+
+async function accountAndDevice({ browser, tool, confirmed, plan, click }) {
+  for (const root of browser.roots) {
+    const folder = browser.add(root, { title: "Old" });
+    browser.add(folder, { title: "Both", url: "https://both.example/" });
+    browser.add(root, { title: "Stays", url: `https://stays.example/${root.id}` });
+  }
+  browser.save();
+  const before = browser.listing({ held: true });
+  tool("intake");
+  const [batchId] = confirmed("sweep", { where: { folder: "Old" }, action: "drop" });
+  assert.deepEqual(await click(plan()), []);
+  const held = browser.listing({ held: true }).filter((line) => line.includes("both.example"));
+  assert.deepEqual(held.map((line) => line.split("/Dropped")[0]), [..."aadd"].map((own) => `${own === "a" ? "account" : "device"}/Other bookmarks`));
+  assert.ok(tool("verify_clean", { source: "chromium" }).clean);
+  tool("undo", { batchId });
+  assert.deepEqual(await click(plan()), []);
+  assert.deepEqual(browser.listing({ held: true }), before);
+}
+
+/** A messy tree, some decisions, an interrupted click, and the way back. */
+async function atRandom(seed, { browser, tool, confirmed, plan, click }) {
+  const pick = (choices) => choices[(seed = (seed * 48271 + 11) % 2147483647) % choices.length];
+  const names = ["A", "B", "C/D"];
+  const folders = [...browser.roots];
+  for (let count = 0; count < 40; count++) {
+    const url = `${pick(["https", "https", "http"])}://p${pick([1, 2, 3, 4, 5, 6, 7, 8])}.example/`;
+    if (pick([1, 2, 3, 4]) === 1) folders.push(browser.add(pick(folders), { title: pick(names) }));
+    else browser.add(pick(folders), { title: pick(["One", "Two"]), url });
+  }
+  browser.save();
+  const links = () => browser.listing().filter((line) => line.includes(": "));
+  const before = links();
+  tool("intake");
+  const site = () => ({ site: `p${pick([1, 2, 3, 4, 5, 6, 7, 8])}.example` });
+  const moves = [
+    () => confirmed("sweep", { where: pick([site(), { folder: pick(names) }, { duplicates: true }]), action: "drop" }),
+    // MORE
+  ];
+  const batches = [];
+  for (const undoes of [false, false, true]) {
+    if (undoes) batches.reverse().forEach((batchId) => assert.equal(tool("undo", { batchId }).failedCount, 0));
+    else for (let count = 0; count < 3; count++) batches.push(...pick(moves)());
+    const current = plan();
+    browser.callsLeft = pick([1, 3, 8, Infinity]);
+    await click(current);
+    browser.callsLeft = Infinity;
+    assert.deepEqual(await click(current), []);
+    const once = browser.listing({ held: true });
+    assert.deepEqual([await click(current), browser.listing({ held: true })], [[], once], "a second click changes nothing");
+    const check = tool("verify_clean", { source: "chromium" });
+    assert.ok(check.clean, JSON.stringify(check));
+  }
+  assert.deepEqual(links(), before);
+}
+
+for (const ownIds of [false, true]) await withProfile({ signedIn: true, ownIds }, accountAndDevice);
+for (let seed = 1; seed <= SEEDS; seed++) {
+  const options = { signedIn: seed % 2 === 0, ownIds: seed % 4 === 0 };
+  await withProfile(options, (world) => atRandom(seed, world)).catch((error) => {
+    log(`seed ${seed}`);
+    throw error;
+  });
+}
+log(`engine: account and device bookmarks stay apart, and ${SEEDS} random trees come back after an undo`);

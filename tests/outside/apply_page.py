@@ -1,0 +1,206 @@
+"""The apply page in real browsers: decide, export_clean, click, verify_clean, and back again.
+
+Usage: apply_page.py BINARY [chromium|firefox]
+Needs Linux with chromium, firefox-esr and iproute2.
+"""
+
+import json
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from drivers import Chromium, Firefox, isolate, wait_for
+from stdio import PROJECT, call
+
+SAMPLES = PROJECT / "tests/samples"
+HOLDING = "Dropped (bookmarks-lifecycle)"
+HOSTILE = "<img src=x onerror=\"document.title='run'\"> & </script>"
+DEEP, QUOTES, LOCAL = "https://example.net/deep", "https://blog.example.org/quotes", "http://localhost:3000/"
+MANY = 1500
+API = "const B = chrome.bookmarks, roots = (await B.getTree())[0].children;"
+API += "const other = roots.find((root) => root.folderType == 'other' || root.id == 'unfiled_____');"
+
+
+class Trip:
+    def __init__(self, home, source, browser):
+        self.home, self.source, self.browser, self.page = home, source, browser, None
+
+    def tool(self, name, **arguments):
+        return call(sys.argv[1], self.home, name, arguments, now="")
+
+    def confirmed(self, name, **arguments):
+        return self.tool(name, **arguments, confirm=self.tool(name, **arguments)["token"])["batchId"]
+
+    def id_of(self, url):
+        items = json.loads((self.home / ".bookmarks-lifecycle/state.json").read_text())["items"]
+        return next(key for key, item in items.items() if item["url"] == url)
+
+    def drop(self, *urls):
+        return self.confirmed("sweep", where={"ids": [self.id_of(url) for url in urls]}, action="drop")
+
+    def export(self, **arguments):
+        export = self.tool("export_clean", source=self.source, **arguments)
+        if self.page:
+            self.browser.open(self.page)
+        else:
+            self.page = self.browser.load_extension(export["applyPath"])
+        self.text()
+        return export
+
+    def text(self):
+        script = "return document.querySelector('#bar:not([hidden]), #notice:not([hidden])') && document.body.innerText"
+        return wait_for("the page", lambda: self.browser.run(script))
+
+    def click(self):
+        self.browser.run("document.getElementById('apply').click()")
+        return self.outcome()
+
+    def outcome(self):
+        script = "const [notice, progress] = ['notice', 'progress'].map((id) => document.getElementById(id));"
+        script += "return progress.hidden && !notice.hidden && notice.innerText"
+        return wait_for("the result", lambda: self.browser.run(script))
+
+    def links(self):
+        """Each link outside the holding folder, in order, with all that it should keep."""
+        return self.browser.run(f"""{API} const flat = (node, path) => node.url
+            ? [{{url: node.url, title: node.title, path, id: node.id, added: node.dateAdded, used: node.dateLastUsed}}]
+            : node.title == "{HOLDING}" ? [] : (node.children ?? []).flatMap((own) => flat(own, [...path, node.title]));
+            return JSON.parse(JSON.stringify(roots.flatMap((root) => flat(root, []))))""")
+
+    def wait_until_clean(self):
+        wait_for("verify_clean", lambda: self.tool("verify_clean", source=self.source)["clean"])
+
+    def wait_until_saved(self, query, total):
+        wait_for("the browser saves", lambda: self.tool("search_bookmarks", query=query)["total"] == total)
+
+    def undo_and_apply(self, *batches):
+        for batch in reversed(batches):
+            assert self.tool("undo", batchId=batch)["failedCount"] == 0
+        self.export()
+        assert "skipped" not in (said := self.click()), said
+        self.wait_until_clean()
+
+
+def in_any_order(links):
+    return sorted(links, key=lambda link: link["id"])
+
+
+def drop_and_undo(trip):
+    before = trip.links()
+    batch = trip.drop(DEEP, QUOTES, LOCAL, "https://hostile.example/")
+    assert trip.export()["changes"]["dropped"] == 4
+    assert HOSTILE in trip.text() and not trip.browser.run("return document.querySelector('img')")
+    assert not trip.tool("verify_clean", source=trip.source)["clean"]
+    assert "4 links dropped" in (said := trip.click()), said
+    after = trip.links()
+    assert after == [link for link in before if link["url"] not in (DEEP, QUOTES, LOCAL, "https://hostile.example/")]
+    trip.browser.run("localStorage.clear()")
+    assert "Nothing needed changing" in trip.click() and trip.links() == after
+    trip.wait_until_clean()
+
+    trip.tool("intake")
+    trip.undo_and_apply(batch)
+    assert in_any_order(trip.links()) == in_any_order(before)
+    assert not trip.browser.run(f"return (await chrome.bookmarks.search({{title: '{HOLDING}'}})).length")
+
+
+def unticked_and_edited(trip):
+    batch = trip.drop(DEEP, QUOTES, LOCAL)
+    trip.export()
+    trip.browser.run(f"document.querySelector('[title=\"{LOCAL}\"]').closest('label').click()")
+    trip.browser.run(f"{API} await B.move((await B.search({{url: '{QUOTES}'}}))[0].id, {{parentId: roots[0].id}})")
+    said = trip.click()
+    assert all(part in said for part in ("1 link dropped", "1 unticked", "Moved or edited")), said
+    assert {QUOTES, LOCAL} <= {link["url"] for link in trip.links()}
+    wait_for("the rest", lambda: trip.tool("verify_clean", source=trip.source)["stillPresent"]["sample"] == [LOCAL])
+
+    # A page that was open all along must not apply what has been undone.
+    trip.export()
+    trip.tool("undo", batchId=batch)
+    assert "out of date" in trip.click() and LOCAL in {link["url"] for link in trip.links()}
+
+    # With the holding folder deleted, the link comes back from its record.
+    trip.browser.run(f"{API} await B.removeTree(other.children.find((own) => own.title == '{HOLDING}').id)")
+    export = trip.export()
+    trip.click()
+    trip.wait_until_clean()
+    assert [link["path"][-1] for link in trip.links() if link["url"] == DEEP] == ["Deeper"]
+
+    plan = Path(export["applyPath"], "plan.json")
+    plan.write_text(plan.read_text()[:-40])
+    trip.browser.open(trip.page)
+    assert "damaged" in trip.text()
+
+
+def closed_half_way(trip):
+    before = trip.links()
+    trip.browser.run(f"""{API} const parentId = (await B.create({{parentId: other.id, title: "Many"}})).id;
+        for (let n = 0; n < {MANY}; n++) await B.create({{parentId, title: "n" + n, url: "https://many.example/" + n}})""")
+    trip.wait_until_saved("many.example", MANY)
+    trip.tool("intake")
+    trip.confirmed("sweep", where={"folder": "Many"}, action="drop")
+    trip.export()
+    trip.browser.run("""document.getElementById('apply').click(); const bar = document.getElementById('progress');
+        while (bar.value < 20) await new Promise((resume) => setTimeout(resume, 1))""")
+    trip.browser.open(trip.page)
+    trip.text()
+    left = len(trip.links()) - len(before)
+    assert 0 < left < MANY, left
+    assert "skipped" not in (said := trip.click()), said
+    assert trip.links() == before
+    assert trip.browser.run("return (await chrome.bookmarks.search({title: 'Many'})).length") == 1, "only the held one"
+    trip.wait_until_clean()
+
+
+def go(trip):
+    trip.export()
+    assert "Nothing to apply" in trip.text()
+    trip.browser.run(
+        f"{API} await B.create({{parentId: other.id, title: {json.dumps(HOSTILE)}, url: 'https://hostile.example/'}})"
+    )
+    trip.wait_until_saved("hostile.example", 1)
+    trip.tool("intake")
+    for story in (drop_and_undo, unticked_and_edited, closed_half_way):
+        story(trip)
+        print(f"{trip.source}: {story.__name__.replace('_', ' ')}")
+
+
+def chromium(home):
+    profile = home / ".config/chromium/Default"
+    profile.mkdir(parents=True)
+    shutil.copyfile(SAMPLES / "chromium/Default/Bookmarks", profile / "Bookmarks")
+    with Chromium.start(home, profile.parent) as browser:
+        trip = Trip(home, "chromium", browser)
+        go(trip)
+        trip.drop(LOCAL)
+        export = trip.export()
+        links = trip.links()
+
+        with Chromium.start(home, home / "another") as another:
+            stranger = Trip(home, "chromium", another)
+            another.open("chrome://bookmarks")
+            another.run(f"{API} for (const {{url, title}} of {json.dumps(links)}) await B.create({{url, title}})")
+            another.load_extension(export["applyPath"])
+            assert "another profile" in (said := stranger.text()) and "chromium:Default" in said, said
+
+        browser.press("Tab", 9)
+        browser.press("Enter", 13)
+        assert "1 link dropped" in trip.outcome()
+        print("chromium: another profile, and the keyboard")
+
+
+def firefox(home):
+    profile = home / ".mozilla/firefox/trip"
+    profile.mkdir(parents=True)
+    shutil.copyfile(SAMPLES / "firefox/j61ny0v9.default-esr/places.sqlite", profile / "places.sqlite")
+    with Firefox.start(home, profile) as browser:
+        go(Trip(home, "firefox", browser))
+
+
+if __name__ == "__main__":
+    isolate()
+    for family in (chromium, firefox):
+        if family.__name__ in (sys.argv[2:] or [family.__name__]):
+            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+                family(Path(scratch))

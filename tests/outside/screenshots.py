@@ -1,0 +1,85 @@
+"""Pictures of the apply page, from made-up bookmarks: empty, typical, done, and with 10,000 changes.
+
+Usage: screenshots.py BINARY FOLDER
+docs/apply-page.png is typical-light.png.
+"""
+
+import base64
+import json
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from apply_page import Trip
+from drivers import Chromium, isolate
+
+FOLDERS = {
+    "Flat hunting": {
+        "flats.example": ["Two rooms near the canal", "Studio by the station", "Top floor, view of the park"]
+    },
+    "Old job": {"intranet.example.com": ["Billing roadmap", "Release checklist"]},
+    "Unsorted": {"recipes.example": ["Weeknight ramen", "Sourdough, step by step"], "rail.example": ["Kyoto by train"]},
+}
+
+
+def write_profile(profile):
+    def node(name, **rest):
+        node.count = getattr(node, "count", 10) + 1
+        return {
+            "id": str(node.count),
+            "name": name,
+            "date_added": f"{13_200_000_000 + node.count * 9999}000000",
+            **rest,
+        }
+
+    def link(title, url):
+        return node(title, type="url", url=url)
+
+    def folder(name, children):
+        return node(name, type="folder", children=children)
+
+    own = [
+        folder(name, [link(title, f"https://{host}/{len(title)}") for host in sites for title in sites[host]])
+        for name, sites in FOLDERS.items()
+    ]
+    parts = [[link(f"Saved article {n}", f"https://news.example/{part}/{n}") for n in range(250)] for part in range(40)]
+    own.append(folder("Archive", [folder(f"Reading list {part + 1}", links) for part, links in enumerate(parts)]))
+    roots = {"bookmark_bar": folder("Bookmarks bar", []), "other": folder("Other bookmarks", own)}
+    profile.mkdir(parents=True)
+    (profile / "Bookmarks").write_text(json.dumps({"version": 1, "roots": {**roots, "synced": folder("Mobile", [])}}))
+
+
+def shoot(browser, name, scheme="light", height=900):
+    browser.send("Emulation.setDeviceMetricsOverride", width=960, height=height, deviceScaleFactor=1, mobile=False)
+    browser.send("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
+    browser.send("Page.bringToFront")
+    Path(sys.argv[2], f"{name}-{scheme}.png").write_bytes(
+        base64.b64decode(browser.send("Page.captureScreenshot")["data"])
+    )
+
+
+isolate()
+with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+    write_profile(Path(scratch, ".config/chromium/Default"))
+    with Chromium.start(scratch, Path(scratch, ".config/chromium")) as browser:
+        trip = Trip(Path(scratch), "chromium", browser)
+        trip.tool("intake")
+        trip.export()
+        shoot(browser, "empty", height=320)
+        for name in ("Flat hunting", "Old job"):
+            trip.confirmed("sweep", where={"folder": name}, action="drop")
+        # MORE
+        trip.export()
+        shoot(browser, "typical")
+        shoot(browser, "typical", "dark")
+        trip.browser.run(
+            "await chrome.bookmarks.update((await chrome.bookmarks.search('Studio'))[0].id, {title: 'Ours'})"
+        )
+        trip.click()
+        shoot(browser, "done", height=600)
+        trip.confirmed("sweep", where={"folder": "Archive"}, action="drop")
+        trip.export()
+        shoot(browser, "large", "dark", height=700)
+        started = time.monotonic()
+        print(trip.click().split("\n\n")[1], f"That took {time.monotonic() - started:.0f} s.")
