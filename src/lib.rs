@@ -27,12 +27,11 @@ mod render;
 
 mod cleanup;
 
-mod library;
-mod search;
-
 mod catalog;
 
+mod library;
 mod plan;
+mod search;
 
 mod lifecycle;
 
@@ -46,6 +45,6 @@ pub use {config::Environment, program::run};
 /// Sample data for the tests and the benchmarks.
 #[doc(hidden)]
 pub mod unstable {
-    pub use crate::demo::{mess, profile};
+    pub use crate::demo::{clutter, mess, profile};
     pub use crate::model::random::Random;
 }

@@ -13,7 +13,9 @@ mod server {
     mod lifecycle;
     mod limits;
     mod manual;
+    mod organize;
     mod public_files;
+    mod search;
     mod sources;
     mod workspace;
 }

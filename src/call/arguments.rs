@@ -9,11 +9,13 @@ use serde_json::{Map, Value};
 
 use super::param::{Kind, Param, UNBOUNDED};
 use crate::cleanup::conditions::WhereError;
+use crate::cleanup::organize::request::{ChangeError, Mistake};
 use crate::model::json_size::{TOO_MANY_VALUES, has_too_many_values};
 use crate::model::text::cut;
 
 const MAX_TEXT_CHARS: usize = 4096;
 const MAX_ID_CHARS: usize = 256;
+const MAX_CHOICES: usize = 20;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ArgumentError {
@@ -35,6 +37,10 @@ pub enum ArgumentError {
     Shape(serde_json::Error),
     #[error(transparent)]
     Where(WhereError),
+    #[error(transparent)]
+    Change(ChangeError),
+    #[error("links[{index}] {mistake}. Nothing was saved.")]
+    Link { index: usize, mistake: Mistake },
 }
 
 /// Arguments that fit their `Param`s, with the defaults filled in.
@@ -80,7 +86,11 @@ fn check_object<'a>(
     for param in params {
         let name = format!("{path}{}", param.name);
         let raw = given.get(param.name).map(|raw| raw.get());
-        let value = match raw.filter(|raw| !matches!(*raw, "null" | "\"\"")) {
+        let may_be_empty =
+            matches!(param.kind, Kind::Texts { .. } | Kind::Choices(_) | Kind::Objects { .. });
+        let is_absent =
+            |raw: &str| matches!(raw, "null" | "\"\"") || (may_be_empty && is_empty_list(raw));
+        let value = match raw.filter(|raw| !is_absent(raw)) {
             Some(raw) => check_value(param.kind, raw, name, records)?,
             None if param.is_required => {
                 return Err(ArgumentError::Missing { name, kind: param.kind });
@@ -107,7 +117,16 @@ fn check_value<'a>(
         return Err(ArgumentError::TooLarge { name });
     }
     match kind {
-        Kind::Object(params) => {
+        Kind::Objects { of, most } => {
+            let Some(members) = list(&text, most) else {
+                return Err(ArgumentError::Mistyped { name, kind });
+            };
+            let check = |(index, own): (usize, &str)| {
+                check_object(of, &unquoted(own), &format!("{name}[{index}]."), &mut None)
+            };
+            Ok(Some(members.into_iter().enumerate().map(check).collect::<Result<_, _>>()?))
+        }
+        Kind::Object(params) | Kind::BareObject(params) => {
             Ok(Some(check_object(params, &text, &format!("{name}."), &mut None)?.into()))
         }
         Kind::Records(_) => {
@@ -136,18 +155,37 @@ fn coerce(kind: Kind, raw: &str) -> Option<Value> {
             .iter()
             .find(|name| name.eq_ignore_ascii_case(text.trim()))
             .map(|name| (*name).into()),
-        Kind::Ids { most } if text.trim_start().starts_with('[') => {
-            let ids = serde_json::from_str::<Vec<&RawValue>>(&text)
-                .ok()
-                .filter(|ids| (1..=most).contains(&ids.len()))?;
-            ids.iter()
-                .map(|id| short_text(id.get(), MAX_ID_CHARS))
-                .collect::<Option<Vec<_>>>()
-                .map(Value::from)
+        Kind::Ids { most } => {
+            members(raw, &text, most)?.into_iter().map(|id| short_text(id, MAX_ID_CHARS)).collect()
         }
-        Kind::Ids { .. } => Some(vec![short_text(raw, MAX_ID_CHARS)?].into()),
-        Kind::Object(_) | Kind::Records(_) | Kind::ListOf(_) => None,
+        Kind::Texts { most } => {
+            members(raw, &text, most)?.into_iter().map(|own| coerce(Kind::Text, own)).collect()
+        }
+        Kind::Choices(names) => members(raw, &text, MAX_CHOICES)?
+            .into_iter()
+            .map(|own| coerce(Kind::Choice(names), own))
+            .collect(),
+        Kind::Object(_)
+        | Kind::BareObject(_)
+        | Kind::Objects { .. }
+        | Kind::Records(_)
+        | Kind::ListOf(_) => None,
     }
+}
+
+/// The JSON of each of 1 to `most` members.
+fn list(json: &str, most: usize) -> Option<Vec<&str>> {
+    let members: Vec<&RawValue> = serde_json::from_str(json).ok()?;
+    (1..=most).contains(&members.len()).then(|| members.into_iter().map(RawValue::get).collect())
+}
+
+/// A lone value counts as a list of one.
+fn members<'a>(raw: &'a str, unquoted: &'a str, most: usize) -> Option<Vec<&'a str>> {
+    if unquoted.trim_start().starts_with('[') { list(unquoted, most) } else { Some(vec![raw]) }
+}
+
+fn is_empty_list(raw: &str) -> bool {
+    raw.chars().filter(|c| !c.is_whitespace() && *c != '"').eq("[]".chars())
 }
 
 /// A string, or a number read as one: `2019` for a year.
@@ -177,7 +215,12 @@ fn takes(kind: Kind) -> String {
         Kind::Integer { least, most } => format!("a whole number from {least} to {most}"),
         Kind::Choice(names) => format!("one of: {}", names.join(", ")),
         Kind::Ids { most } => format!("a list of 1 to {most} ids"),
-        Kind::Object(params) => {
+        Kind::Texts { most } => format!("a list of up to {most} texts"),
+        Kind::Choices(names) => format!("a list of: {}", names.join(", ")),
+        Kind::Objects { of, most } => {
+            format!("a list of 1 to {most} objects with the keys: {}", names(of))
+        }
+        Kind::Object(params) | Kind::BareObject(params) => {
             format!("an object with the keys: {}", names(params))
         }
         Kind::Records(_) | Kind::ListOf(_) => "a list".into(),

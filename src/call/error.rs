@@ -4,8 +4,10 @@
 use super::arguments::ArgumentError;
 use super::warnings::{HISTORY_IS_OFF, NONE_FOUND};
 use crate::cleanup::conditions::WhereError;
+use crate::cleanup::organize::request::ChangeError;
 use crate::config::SettingError;
 use crate::demo::DemoError;
+use crate::lifecycle::short_ids::AmbiguousId;
 use crate::model::address::mask_passwords;
 use crate::model::text::{counted, cut};
 use crate::model::{Failure, Source, SourceId};
@@ -54,6 +56,10 @@ pub enum ToolError {
     )]
     NoExport(SourceId),
     #[error(transparent)]
+    AmbiguousId(#[from] AmbiguousId),
+    #[error("mergeFrom names {0}, which is the source to merge into. Name the others.")]
+    MergeIntoItself(SourceId),
+    #[error(transparent)]
     Setting(#[from] SettingError),
     #[error(transparent)]
     Store(#[from] StoreError),
@@ -94,5 +100,11 @@ impl ToolError {
 impl From<WhereError> for ToolError {
     fn from(error: WhereError) -> ToolError {
         ArgumentError::Where(error).into()
+    }
+}
+
+impl From<ChangeError> for ToolError {
+    fn from(error: ChangeError) -> ToolError {
+        ArgumentError::Change(error).into()
     }
 }

@@ -13,6 +13,9 @@ use crate::model::text::{any_cut, cut};
 use crate::model::{Timestamp, named_enum};
 use crate::store::{EventRecord, ItemRecord};
 
+const MAX_TAGS: usize = 20;
+const TAG_LIMIT: usize = 100;
+
 named_enum! {
     Detail { Brief = "brief", Full = "full" }
 }
@@ -43,13 +46,15 @@ enum Record<'a> {
     Brief {
         id: &'a ItemId,
         url: Cow<'a, str>,
-        title: Cow<'a, str>,
-        folder: Option<Cow<'a, str>>,
+        title: String,
+        folder: Option<String>,
         added_at: Option<Timestamp>,
         state: Layer,
         history: Vec<EventRecord<'a>>,
         #[serde(skip_serializing_if = "Option::is_none")]
         note: Option<Cow<'a, str>>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        tags: Vec<String>,
         #[serde(skip_serializing_if = "std::ops::Not::not")]
         source_gone: bool,
         #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -126,10 +131,14 @@ impl<'a> ItemView<'a> {
 
 fn brief(state: &State, position: Position) -> Record<'_> {
     let item = state.item(position);
-    let [url, title] = [&item.url, &item.title].map(|text| cut(text, TEXT_LIMIT));
-    let folder = item.folder.as_ref().map(|folder| cut(folder, TEXT_LIMIT));
-    let note = item.note.as_ref().map(|note| cut(note, TEXT_LIMIT));
+    let (title, folder) = item.as_edited();
+    let url = cut(&item.url, TEXT_LIMIT);
+    let title = cut(&title, TEXT_LIMIT);
+    let folder = folder.as_ref().map(|folder| cut(folder, TEXT_LIMIT));
+    let note = item.latest_note().map(|note| cut(note, TEXT_LIMIT));
     let truncated = any_cut([&url, &title].into_iter().chain(&folder).chain(&note));
+    let tags =
+        item.tags().iter().take(MAX_TAGS).map(|tag| cut(tag, TAG_LIMIT).into_owned()).collect();
     let latest = item
         .history
         .last()
@@ -138,8 +147,9 @@ fn brief(state: &State, position: Position) -> Record<'_> {
     Record::Brief {
         id,
         url,
-        title,
-        folder,
+        title: title.into_owned(),
+        folder: folder.map(Cow::into_owned),
+        tags,
         added_at,
         state: item.layer,
         history: latest.into_iter().collect(),

@@ -7,6 +7,7 @@ pub mod context;
 pub mod error;
 pub mod footer;
 pub mod item_view;
+pub mod link_line;
 pub mod param;
 pub mod reply;
 pub mod results;

@@ -30,6 +30,17 @@ pub enum Kind {
         most: usize,
     },
     Object(&'static [Param]),
+    /// An object whose keys another tool describes.
+    BareObject(&'static [Param]),
+    /// These three lists count as absent when they are empty.
+    Texts {
+        most: usize,
+    },
+    Choices(&'static [&'static str]),
+    Objects {
+        of: &'static [Param],
+        most: usize,
+    },
     /// A list that may be huge, so the tool parses and checks it itself.
     Records(&'static [Param]),
     /// A list inside a record, of `string` or `object`.
@@ -93,6 +104,25 @@ impl Param {
                 json!({"type": "array", "items": {"type": "string"}, "minItems": 1, "maxItems": most})
             }
             Kind::Object(params) => object_schema(params),
+            Kind::BareObject(params) => {
+                let mut schema = object_schema(params);
+                for key in schema["properties"]
+                    .as_object_mut()
+                    .into_iter()
+                    .flat_map(Map::values_mut)
+                    .filter_map(Value::as_object_mut)
+                {
+                    key.retain(|name, _| ["type", "items", "enum"].contains(&name.as_str()));
+                }
+                schema
+            }
+            Kind::Texts { .. } => json!({"type": "array", "items": {"type": "string"}}),
+            Kind::Choices(names) => {
+                json!({"type": "array", "items": {"type": "string", "enum": names}})
+            }
+            Kind::Objects { of, most } => {
+                json!({"type": "array", "items": object_schema(of), "minItems": 1, "maxItems": most})
+            }
             Kind::Records(params) => json!({"type": "array", "items": object_schema(params)}),
             Kind::ListOf(kind) => json!({"type": "array", "items": {"type": kind}}),
         };
@@ -118,10 +148,8 @@ pub fn object_schema(params: &[Param]) -> Value {
     schema
 }
 
-pub const OFFSET: Param =
-    Param::integer("offset", 0, UNBOUNDED, "Entries to skip; pass nextOffset.").default("0");
-pub const BROWSER: Param =
-    Param::text("browser", "A browser name, a source id from list_browsers, or all.");
+pub const OFFSET: Param = Param::integer("offset", 0, UNBOUNDED, "Pass nextOffset.").default("0");
+pub const BROWSER: Param = Param::text("browser", "A browser name, a source id, or all.");
 pub const ONE_SOURCE: Param =
     Param::text("source", "A source id, a browser that has one profile, or an export file's path.")
         .required();

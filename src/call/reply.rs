@@ -10,7 +10,7 @@ use crate::model::address::mask_passwords;
 pub const TEXT_LIMIT: usize = 500;
 
 /// No entry of a page is smaller, which bounds how many are worth trying.
-const MIN_ENTRY_BYTES: usize = 50;
+const MIN_ENTRY_BYTES: usize = 30;
 
 pub struct Reply {
     pub text: String,
@@ -88,11 +88,21 @@ pub struct Page {
 pub struct NextStep {
     pub code: &'static str,
     pub why: String,
+    /// The arguments of a call that `why` offers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arguments: Option<serde_json::Value>,
 }
 
 impl NextStep {
     pub fn new(code: &'static str, why: impl Into<String>) -> NextStep {
-        NextStep { code, why: why.into() }
+        NextStep { code, why: why.into(), arguments: None }
+    }
+
+    pub fn confirm(code: &'static str) -> NextStep {
+        NextStep::new(
+            code,
+            "Nothing has changed yet. Show this, and on a yes call again with confirm set to the token.",
+        )
     }
 
     pub fn call_intake_first() -> NextStep {

@@ -11,11 +11,12 @@ use crate::lifecycle::{Actor, BatchId, Layer, Outcome, Refusal, RefusalReason, S
 pub const IDS: Param = Param::new("ids", Kind::Ids { most: 25 }, "Item ids.").required();
 pub const ACTION: Param =
     Param::choice("action", Action::NAMES, "keep for good, watch for a while, or drop.").required();
+pub const CONFIRM: Param = Param::text("confirm", "The preview's token.");
 pub const NOTE: Param = Param::text("note", "Why, in the user's words.");
 pub const ACTOR_CLAIM: Param = Param::choice(
     "actorClaim",
     Actor::NAMES,
-    "user if the person confirmed this; ai is refused unless auto-decide is on. The server cannot verify it.",
+    "user if the person confirmed this. ai needs auto-decide.",
 );
 
 pub fn ask_the_user() -> NextStep {
@@ -67,6 +68,9 @@ pub struct EntryResult {
 }
 
 impl EntryResult {
+    pub fn of_edit(refusal: Option<RefusalReason>) -> EntryResult {
+        EntryResult { ok: refusal.is_none(), reason: refusal, ..EntryResult::default() }
+    }
     pub fn of(state: &State, outcome: &Outcome) -> EntryResult {
         match *outcome {
             Ok(done) => EntryResult {

@@ -16,6 +16,7 @@ impl Catalog {
             edition: state.edition().clone(),
             copies: Vec::with_capacity(live),
             starts: vec![0],
+            index: Default::default(),
         };
         let mut is_tracked: Vec<_> =
             scans.iter().map(|scan| vec![false; scan.bookmarks().len()]).collect();
@@ -53,13 +54,17 @@ impl Catalog {
         for (number, scan) in scans.iter().enumerate() {
             let Ok(reading) = &scan.outcome else { continue };
             for at in reading.outline.copies_of(url) {
-                let Bookmark { link, folder, on_toolbar, .. } = &reading.outline.bookmarks[at];
+                let Bookmark { link, folder, on_toolbar, parent, .. } =
+                    &reading.outline.bookmarks[at];
+                let entry = &reading.outline.folders[*parent];
                 self.copies.push(Copy {
                     source: scan.source.id.clone(),
                     folder: folder.clone(),
                     title: link.title.clone(),
                     presence: Presence::Stays,
                     on_toolbar: *on_toolbar,
+                    in_saved_tabs: entry.is_saved_tabs,
+                    in_twin: entry.twin.is_some(),
                     is_known: is_known(&scan.source.id),
                     slot: (self.copies.len() - start) as u32,
                     live: Some((number as u32, at as u32)),
@@ -79,7 +84,13 @@ fn edited_copies(state: &State, item: &Item, scans: &[Scan]) -> Vec<Copy> {
             (true, None) => Presence::Gone,
         };
         let is_toolbar = |folder| is_toolbar(item, &copy.source, folder, scans);
+        let entry = live.and_then(|(scan, at)| {
+            let outline = &scans[scan].outcome.as_ref().ok()?.outline;
+            Some(&outline.folders[outline.bookmarks[at].parent])
+        });
         copies.push(Copy {
+            in_saved_tabs: entry.is_some_and(|own| own.is_saved_tabs && own.path == spot.folder),
+            in_twin: spot.twin.is_some(),
             on_toolbar: presence != Presence::Gone && spot.folder.as_ref().is_some_and(is_toolbar),
             is_known: state.has_seen(item, &copy.source),
             source: copy.source.clone(),
@@ -107,6 +118,8 @@ fn last_recorded(item: &Item) -> impl Iterator<Item = Copy> {
             title: item.own_title(),
             presence: Presence::Gone,
             on_toolbar: false,
+            in_saved_tabs: false,
+            in_twin: false,
             is_known: true,
             slot: u32::MAX,
             live: None,

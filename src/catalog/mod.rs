@@ -2,10 +2,14 @@
 //! and with the waiting edits made. Pure. Selections, sweeps and search all look at this.
 
 mod build;
+mod documents;
+
+use std::cell::OnceCell;
 
 use crate::lifecycle::state::Edition;
 use crate::lifecycle::{Position, State};
 use crate::model::{Bookmark, FolderPath, Reading, Scan, SourceId, Text};
+use crate::search::Index;
 
 /// Entries are numbered. The first are the state's items, by position; the rest are links
 /// that have not been taken in.
@@ -15,6 +19,7 @@ pub struct Catalog {
     copies: Vec<Copy>,
     /// Where each entry's copies start, and where the last one's end.
     starts: Vec<usize>,
+    index: OnceCell<Index>,
 }
 
 #[derive(Clone, Debug)]
@@ -24,6 +29,9 @@ pub struct Copy {
     pub title: Text,
     pub presence: Presence,
     pub on_toolbar: bool,
+    pub in_saved_tabs: bool,
+    /// In a folder that has an earlier sibling of its name, or below one.
+    pub in_twin: bool,
     /// False in a profile that was never taken in. Such a copy is shown by search and protects
     /// its link from a sweep, but nothing is done to it.
     pub is_known: bool,
@@ -52,6 +60,17 @@ impl Catalog {
 
     pub fn scans(&self) -> &[Scan] {
         &self.scans
+    }
+
+    pub fn reading_of(&self, source: &SourceId) -> Option<&Reading> {
+        self.scans.iter().find(|scan| scan.source.id == *source)?.outcome.as_deref().ok()
+    }
+
+    /// The copy's place in its source. One that is not there yet is numbered past the end.
+    pub fn number_in_source(&self, entry: usize, copy: &Copy) -> usize {
+        let past_the_end =
+            || self.reading_of(&copy.source).map_or(0, |own| own.outline.bookmarks.len()) + entry;
+        self.place_of(copy).map_or_else(past_the_end, |(_, at)| at)
     }
 
     pub fn entry_count(&self) -> usize {

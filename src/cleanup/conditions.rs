@@ -5,6 +5,7 @@ use std::ops::Range;
 use chrono::{Days, Months, NaiveDate};
 use serde::{Deserialize, Serialize};
 
+use super::kinds::LinkKind;
 use crate::lifecycle::Layer;
 use crate::model::Timestamp;
 
@@ -38,6 +39,20 @@ pub struct Where {
     pub duplicates: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source_gone: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub on_toolbar: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub folders: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub except_ids: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub words: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tag: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decided_since: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<LinkKind>,
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -60,9 +75,23 @@ impl Where {
         let chosen = Where {
             duplicates: self.duplicates.filter(|flag| *flag),
             source_gone: self.source_gone.filter(|flag| *flag),
+            on_toolbar: self.on_toolbar.filter(|flag| *flag),
             ..self.clone()
         };
         chosen == Where::default()
+    }
+
+    /// Whether it could select a folder as well as a link.
+    pub fn names_only_places(&self) -> bool {
+        Where { folder: None, folders: None, source: None, ..self.clone() }.is_empty()
+    }
+
+    /// Whether a link that has left every source may be what it is after.
+    pub fn asks_after_gone_links(&self) -> bool {
+        self.ids.is_some()
+            || self.layer.is_some()
+            || self.decided_since.is_some()
+            || self.source_gone == Some(true)
     }
 }
 

@@ -12,6 +12,7 @@ pub struct Evidence {
     uses: HashMap<Text, Use>,
     on_toolbar: HashSet<Text>,
     consulted: Vec<SourceId>,
+    has_usage: bool,
 }
 
 impl Evidence {
@@ -38,7 +39,13 @@ impl Evidence {
     }
 
     pub fn add_use(&mut self, url: &Text, used: Use) {
+        self.has_usage |= used.visits > 0 || used.last.is_some();
         self.uses.entry(url.clone()).or_default().add(used);
+    }
+
+    /// Whether any link has a visit or a last-used date. With none, silence says nothing.
+    pub fn has_usage(&self) -> bool {
+        self.has_usage
     }
 
     pub fn use_of(&self, url: &str) -> Use {

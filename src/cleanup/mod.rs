@@ -1,8 +1,13 @@
-//! Deciding in bulk: what a `where` selects, what a sweep spares, and what to suggest. Pure.
+//! Working in bulk: what a `where` selects, what a sweep spares, what an edit does, and what to suggest. Pure.
 
 pub mod conditions;
 pub mod evidence;
+mod filing;
 mod folder_match;
+pub mod kinds;
+pub mod listing;
+pub mod merge;
+pub mod organize;
 pub mod overview;
 
 pub mod selection;
@@ -16,8 +21,9 @@ mod tests;
 mod trust_tests;
 
 use crate::catalog::Catalog;
-use crate::lifecycle::State;
+use crate::lifecycle::{Position, State};
 use evidence::Evidence;
+use selection::Selection;
 
 /// All that a selection is judged by.
 #[derive(Clone, Copy)]
@@ -25,4 +31,17 @@ pub struct View<'a> {
     pub state: &'a State,
     pub catalog: &'a Catalog,
     pub evidence: &'a Evidence,
+}
+
+impl View<'_> {
+    /// With no selection, every item. In stored order.
+    pub fn select(&self, selection: Option<&Selection>) -> Vec<Position> {
+        selection.map_or_else(|| (0..self.state.items().len()).collect(), |own| own.matches(self))
+    }
+}
+
+/// Up to `count` of `all`, evenly spread, so that a sample shows more than the first folder.
+pub fn spread<T: Copy>(all: &[T], count: usize) -> Vec<T> {
+    let count = count.min(all.len());
+    (0..count).map(|index| all[index * all.len() / count]).collect()
 }

@@ -6,21 +6,25 @@ use std::collections::{HashMap, HashSet};
 use super::View;
 use super::conditions::{Where, WhereError, period};
 use super::folder_match::FolderMatch;
+use super::kinds::{self, LinkKind};
 use crate::catalog::{Copy, Presence};
-use crate::lifecycle::queue::holds_words;
 use crate::lifecycle::{Layer, Position};
 use crate::model::address::{is_within, site};
-use crate::model::text::query_words;
+use crate::search::{Query, Scope};
+
 use crate::model::{SourceId, Timestamp};
 
 /// A `Where` that has been checked: not empty, and every value readable.
 pub struct Selection {
     pub conditions: Where,
-    folder: Option<FolderMatch>,
+    /// From `folder` and from `folders`. A copy must be in both.
+    folders: Vec<FolderMatch>,
     /// Whether each source met so far answers to `source`.
     sources: std::cell::RefCell<HashMap<SourceId, bool>>,
     site: Option<String>,
-    words: Vec<String>,
+    /// From `query`, `words` and `tag`.
+    query: Query,
+    decided_since: Option<Timestamp>,
     added_before: Option<Timestamp>,
     added_from: Option<Timestamp>,
     unused_since: Option<Timestamp>,
@@ -32,20 +36,30 @@ impl Selection {
         if conditions.is_empty() {
             return Err(WhereError::Empty);
         }
-        let words = query_words(conditions.query.as_deref().unwrap_or_default());
-        if conditions.query.is_some() && words.is_empty() {
-            return Err(WhereError::Blank("query"));
-        }
+        let parse =
+            |key, text: &Option<String>, parse: fn(&str) -> Query| match text.as_deref().map(parse)
+            {
+                Some(query) if query.is_empty() => Err(WhereError::Blank(key)),
+                query => Ok(query.unwrap_or_default()),
+            };
+        let query = parse("query", &conditions.query, Query::parse)?
+            .and(parse("words", &conditions.words, Query::whole_words)?)
+            .and(parse("tag", &conditions.tag, Query::tag)?);
         let folder = conditions
             .folder
-            .as_ref()
+            .iter()
             .map(|own| FolderMatch::new([own]).ok_or(WhereError::Blank("folder")));
+        let folders = conditions
+            .folders
+            .iter()
+            .map(|own| FolderMatch::new(own).ok_or(WhereError::Blank("folders")));
         let start = |key, text| period(key, text).map(|span| span.map(|span| span.start));
         Ok(Selection {
-            folder: folder.transpose()?,
+            folders: folder.chain(folders).collect::<Result<_, _>>()?,
             sources: Default::default(),
             site: conditions.site.as_deref().map(domain).transpose()?,
-            words,
+            query,
+            decided_since: start("decidedSince", &conditions.decided_since)?,
             added_before: start("addedBefore", &conditions.added_before)?,
             added_from: period("addedAfter", &conditions.added_after)?.map(|span| span.end),
             unused_since: start("unusedSince", &conditions.unused_since)?,
@@ -77,18 +91,30 @@ impl Selection {
             let spares = spare_copies(view);
             items.retain(|position| spares.contains(position) == wanted);
         }
-        let mut scratch = String::new();
-        items.retain(|position| self.holds_for(view, *position, &mut scratch));
+        if let Some(ids) = &self.conditions.except_ids {
+            let excepted: HashSet<_> = ids.iter().filter_map(|id| view.state.find(id)).collect();
+            items.retain(|position| !excepted.contains(position));
+        }
+        items.retain(|position| self.holds_for(view, *position));
         items
     }
 
     /// Whether it goes by where a copy is filed.
     pub fn is_by_place(&self) -> bool {
-        self.folder.is_some()
+        self.names_folders() || self.conditions.kind == Some(LinkKind::SavedTabs)
     }
 
     pub fn is_in_folder(&self, folder: Option<&crate::model::FolderPath>) -> bool {
-        self.folder.as_ref().is_none_or(|wanted| folder.is_some_and(|folder| wanted.holds(folder)))
+        self.folders.iter().all(|wanted| folder.is_some_and(|folder| wanted.holds(folder)))
+    }
+
+    pub fn names_folders(&self) -> bool {
+        !self.folders.is_empty()
+    }
+
+    pub fn is_in_place(&self, copy: &Copy) -> bool {
+        self.is_in_folder(copy.folder.as_ref())
+            && (copy.in_saved_tabs || self.conditions.kind != Some(LinkKind::SavedTabs))
     }
 
     pub fn is_in_source(&self, source: &SourceId) -> bool {
@@ -98,11 +124,15 @@ impl Selection {
 
     /// Whether this copy is one by which its item is selected.
     pub fn selects(&self, copy: &Copy) -> bool {
-        copy.is_known && self.is_in_folder(copy.folder.as_ref()) && self.is_in_source(&copy.source)
+        copy.is_known
+            && self.is_in_place(copy)
+            && self.is_in_source(&copy.source)
+            && (copy.on_toolbar || self.conditions.on_toolbar != Some(true))
     }
 
-    fn holds_for(&self, view: &View, position: Position, scratch: &mut String) -> bool {
-        let Where { layer, source, source_gone, min_visits, .. } = &self.conditions;
+    fn holds_for(&self, view: &View, position: Position) -> bool {
+        let Where { layer, source, source_gone, min_visits, on_toolbar, kind, .. } =
+            &self.conditions;
         let item = view.state.item(position);
         let used = || view.evidence.use_of(&item.url);
         let added_before = |limit| item.added_at.is_some_and(|added| added < limit);
@@ -120,7 +150,28 @@ impl Selection {
             && self.unused_since.is_none_or(|limit| added_before(limit) && !used_since(limit))
             && self.used_since.is_none_or(used_since)
             && min_visits.is_none_or(|least| used().visits >= least)
-            && (self.words.is_empty() || holds_words(item, &self.words, scratch))
+            && on_toolbar.is_none_or(|wanted| view.catalog.is_on_toolbar(position) == wanted)
+            && self
+                .decided_since
+                .is_none_or(|limit| item.standing_decision().is_some_and(|own| own.at >= limit))
+            && kind.is_none_or(|kind| is_of_kind(view, position, kind))
+            && (self.query.is_empty()
+                || self
+                    .query
+                    .matches(view.catalog.index(view.state).document(position), Scope::Everything))
+    }
+}
+
+fn is_of_kind(view: &View, position: Position, kind: LinkKind) -> bool {
+    let url = &view.state.item(position).url;
+    match kind {
+        LinkKind::SearchResults => kinds::is_search_results(url),
+        LinkKind::Local => kinds::is_local(url),
+        LinkKind::BrowserPage => kinds::is_browser_page(url),
+        LinkKind::SavedTabs => view.catalog.known_copies(position).any(|copy| copy.in_saved_tabs),
+        LinkKind::Untitled => {
+            view.catalog.known_copies(position).all(|copy| kinds::is_untitled(&copy.title, url))
+        }
     }
 }
 

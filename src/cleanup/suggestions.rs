@@ -4,34 +4,52 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use chrono::Months;
+use chrono::{Datelike, Months};
 use serde::Serialize;
 
 use super::View;
 use super::conditions::Where;
+use super::kinds::LinkKind;
 use super::overview::Ranking;
 use super::selection::Selection;
 use super::sweep::Sweep;
 use crate::lifecycle::Position;
-use crate::lifecycle::decide::Action;
-use crate::model::FolderPath;
+use crate::lifecycle::decide::{Action, can_sweep};
 use crate::model::text::counted;
 use crate::model::tree::is_toolbar_name;
-use crate::model::{DAY_MS, Timestamp};
+use crate::model::{DAY_MS, FolderPath, Timestamp, is_default};
 
 const MAX_SUGGESTIONS: usize = 8;
-/// Fewer links than this are a matter for the daily queue.
+/// Fewer old links than this are a matter for the daily queue.
 const WORTH_A_SWEEP: usize = 5;
 const REGULAR_VISITS: u64 = 3;
 /// Chromium remembers visits for this long.
 const RECENT_DAYS: i64 = 90;
 const STALE_YEARS: u32 = 2;
 const ANCIENT_YEARS: u32 = 5;
+/// Age alone may always suggest this many links, and otherwise half of the undecided ones.
+const FEW: usize = 100;
+
+const KINDS: [(LinkKind, &str); 4] = [
+    (LinkKind::SearchResults, "Result pages of search engines, which the same search brings back."),
+    (
+        LinkKind::Local,
+        "Addresses of a local machine or network, and local files. Ask whether any is still in use.",
+    ),
+    (LinkKind::BrowserPage, "The browser's own pages, such as settings and new tabs."),
+    (
+        LinkKind::SavedTabs,
+        "Folders filled within one minute: open tabs that were saved all at once.",
+    ),
+];
 
 #[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Suggestion {
     pub why: String,
     pub count: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    pub spared_on_toolbar: usize,
     pub action: Action,
     #[serde(rename = "where")]
     pub conditions: Where,
@@ -50,21 +68,26 @@ pub struct Survey<'a> {
 }
 
 impl Survey<'_> {
-    /// The surest come first, and keeping before dropping.
+    /// Keeping comes before dropping, and what rests on age comes last.
     pub fn suggestions(&self) -> Vec<Suggestion> {
         let mut found: Vec<_> =
             [self.in_use(), self.gone(), self.copies()].into_iter().flatten().collect();
+        found.extend(KINDS.iter().filter_map(|(kind, why)| {
+            self.propose(Action::Drop, Where { kind: Some(*kind), ..self.base.clone() }, |_| {
+                Some((*why).into())
+            })
+        }));
+        let room = MAX_SUGGESTIONS - found.len();
         // The largest site dominates from 5% of the links, a further one from 10%.
         let ranked = self.sites.iter().zip([5, 10]);
         let dominant =
             ranked.filter(|((_, count), percent)| count * 100 >= percent * self.undecided.len());
         let sites = dominant.filter_map(|((site, count), _)| self.site(site, *count));
-        let last: Vec<_> =
-            sites.chain(self.old(ANCIENT_YEARS).or_else(|| self.old(STALE_YEARS))).collect();
-        let room = MAX_SUGGESTIONS - found.len() - last.len();
-        let folders = self.stale_folders().into_iter();
-        found.extend(folders.filter_map(|folder| self.folder(&folder)).take(room));
-        found.extend(last);
+        let broad: Vec<_> =
+            self.old().into_iter().chain(sites).take(room.saturating_sub(1).max(1)).collect();
+        let folders = self.stale_folders().into_iter().filter_map(|folder| self.folder(&folder));
+        found.extend(folders.take(room - broad.len()));
+        found.extend(broad.into_iter().rev());
         found
     }
 
@@ -75,70 +98,74 @@ impl Survey<'_> {
             min_visits: Some(REGULAR_VISITS),
             ..self.base.clone()
         };
-        self.propose(Action::Keep, conditions, 1, |_| {
-            Some(format!("In regular use: each has {REGULAR_VISITS} or more visits, the latest since {since}."))
-        })
+        let why = format!(
+            "In regular use: each has {REGULAR_VISITS} or more visits, the latest since {since}."
+        );
+        self.propose(Action::Keep, conditions, |_| Some(why))
     }
 
     fn gone(&self) -> Option<Suggestion> {
-        self.propose(
-            Action::Drop,
-            Where { source_gone: Some(true), ..self.base.clone() },
-            1,
-            |_| Some("Already deleted in the browser.".into()),
-        )
+        let conditions = Where { source_gone: Some(true), ..self.base.clone() };
+        self.propose(Action::Drop, conditions, |_| Some("Already deleted in the browser.".into()))
     }
 
     fn copies(&self) -> Option<Suggestion> {
-        self.propose(Action::Drop, Where { duplicates: Some(true), ..self.base.clone() }, 1, |_| {
-            Some("Near copies (http, www, a trailing slash, tracking). The best copy of each page stays.".into())
+        let why = "Near copies (http, www, a trailing slash, tracking). The best copy of each page stays.";
+        self.propose(Action::Drop, Where { duplicates: Some(true), ..self.base.clone() }, |_| {
+            Some(why.into())
         })
     }
 
     fn site(&self, site: &str, total: usize) -> Option<Suggestion> {
         let (month, _) = self.years_ago(STALE_YEARS);
-        let conditions = Where {
-            site: Some(site.into()),
-            unused_since: Some(month.clone()),
-            ..self.base.clone()
-        };
-        self.propose(Action::Drop, conditions, WORTH_A_SWEEP, |_| {
-            let share = total * 100 / self.undecided.len();
-            Some(format!("This site is {share}% of the undecided links. These were added before {month}, with no use on record since."))
-        })
+        let share = total * 100 / self.undecided.len();
+        let why = format!(
+            "This site is {share}% of the undecided links. These were added before {month}"
+        );
+        self.by_age(
+            Where { site: Some(site.into()), unused_since: Some(month), ..self.base.clone() },
+            |_| Some(why),
+        )
     }
 
-    fn old(&self, years: u32) -> Option<Suggestion> {
-        let (month, _) = self.years_ago(years);
-        self.propose(Action::Drop, Where { unused_since: Some(month.clone()), ..self.base.clone() }, WORTH_A_SWEEP, |_| {
-            Some(format!("Added before {month}, with no use on record since. The broadest sweep: keep what matters first."))
+    /// Five years if that finds any and not too many; otherwise longer, or two.
+    fn old(&self) -> Option<Suggestion> {
+        let longer = (ANCIENT_YEARS + 1..30).filter(|_| !self.view.evidence.has_usage());
+        [ANCIENT_YEARS].into_iter().chain(longer).chain([STALE_YEARS]).find_map(|years| {
+            let (month, cutoff) = self.years_ago(years);
+            let is_older = |at: &&Position| {
+                self.view.state.item(**at).added_at.is_some_and(|added| added < cutoff)
+            };
+            let older = self.undecided.iter().filter(is_older).count();
+            if older < WORTH_A_SWEEP || !self.is_modest(older) {
+                return None;
+            }
+            let why =
+                format!("The broadest sweep, so keep what matters first: added before {month}");
+            self.by_age(Where { unused_since: Some(month), ..self.base.clone() }, |_| Some(why))
         })
     }
 
     /// The whole folder if nothing in it is alive; otherwise just its stale links.
-    fn folder(&self, path: &str) -> Option<Suggestion> {
+    fn folder(&self, path: &FolderPath) -> Option<Suggestion> {
         let (month, cutoff) = self.years_ago(STALE_YEARS);
-        let whole = Where { folder: Some(path.into()), ..self.base.clone() };
-        let dead = self.propose(Action::Drop, whole.clone(), WORTH_A_SWEEP, |items| {
+        let whole = Where { folder: Some(path.typed()), ..self.base.clone() };
+        let dead = self.by_age(whole.clone(), |items| {
+            if items.iter().any(|at| self.is_fresh(*at, cutoff)) {
+                return None;
+            }
             let dates = || items.iter().map(|position| self.view.state.item(*position).added_at);
-            let newest = dates()
-                .flatten()
-                .max()
-                .filter(|_| items.iter().all(|at| !self.is_fresh(*at, cutoff)))?;
             let undated = match dates().filter(Option::is_none).count() {
                 0 => String::new(),
                 count => format!(" ({} undated)", counted(count, "link")),
             };
             Some(format!(
-                "Stale folder: last added to on {}{undated}, no use on record since {month}.",
-                newest.day()
+                "Stale folder: last added to on {}{undated}",
+                dates().flatten().max()?.day()
             ))
         });
-        dead.or_else(|| {
-            self.propose(Action::Drop, Where { unused_since: Some(month.clone()), ..whole }, WORTH_A_SWEEP, |_| {
-                Some(format!("Mostly stale folder: these were added before {month}, with no use on record since."))
-            })
-        })
+        let why = format!("Mostly stale folder: these were added before {month}");
+        dead.or_else(|| self.by_age(Where { unused_since: Some(month), ..whole }, |_| Some(why)))
     }
 
     /// Folders that are at least half stale and at most a fifth fresh; largest first, none within another.
@@ -146,19 +173,21 @@ impl Survey<'_> {
         let (_, cutoff) = self.years_ago(STALE_YEARS);
         let mut direct: HashMap<&FolderPath, Tally> = HashMap::new();
         for position in self.undecided {
-            let item = self.view.state.item(*position);
-            let Some(folder) = &item.folder else { continue };
+            let Some(copy) = self.view.catalog.known_copies(*position).next() else { continue };
+            let Some(folder) = &copy.folder else { continue };
             let is_fresh = self.is_fresh(*position, cutoff);
             let tally = direct.entry(folder).or_default();
             tally.total += 1;
             tally.fresh += usize::from(is_fresh);
-            tally.stale += usize::from(!is_fresh && item.added_at.is_some());
-            tally.is_root |= is_toolbar_name(folder) || self.view.catalog.is_on_toolbar(*position);
+            tally.stale +=
+                usize::from(!is_fresh && self.view.state.item(*position).added_at.is_some());
+            tally.is_root |= copy.on_toolbar;
         }
         let mut nested: HashMap<FolderPath, Tally> = HashMap::new();
         for (folder, own) in direct {
             for path in folder.lineage() {
-                let is_root = path.depth() == 1 && (own.is_root || path != *folder);
+                let is_root =
+                    path.depth() == 1 && (own.is_root || path != *folder || is_toolbar_name(&path));
                 let sum = nested.entry(path).or_default();
                 sum.total += own.total;
                 sum.fresh += own.fresh;
@@ -167,7 +196,9 @@ impl Survey<'_> {
             }
         }
         let mut candidates: Vec<_> = nested.into_iter().collect();
-        candidates.retain(|(path, tally)| tally.is_stale() && !path.ends_with('/'));
+        candidates.retain(|(path, tally)| {
+            tally.is_stale() && self.is_modest(tally.stale) && !path.ends_with('/')
+        });
         candidates.sort_by_cached_key(|(path, tally)| {
             (Reverse(tally.stale), Reverse(path.len()), path.clone())
         });
@@ -191,28 +222,72 @@ impl Survey<'_> {
     fn years_ago(&self, years: u32) -> (String, Timestamp) {
         let today = self.now.utc().date_naive();
         let then = today.checked_sub_months(Months::new(12 * years)).unwrap_or(today);
-        let first = chrono::Datelike::with_day(&then, 1).unwrap_or(then);
+        let first = then.with_day(1).unwrap_or(then);
         (first.format("%Y-%m").to_string(), Timestamp::start_of(first))
+    }
+
+    /// Where nothing is known of use, an age that most links share says nothing about any of them.
+    fn is_modest(&self, count: usize) -> bool {
+        self.view.evidence.has_usage() || count <= FEW || count * 2 <= self.undecided.len()
+    }
+
+    /// `age` gives the start of the reason.
+    fn by_age(
+        &self,
+        conditions: Where,
+        age: impl FnOnce(&[Position]) -> Option<String>,
+    ) -> Option<Suggestion> {
+        let usage = if self.view.evidence.has_usage() {
+            ", with no use on record lately."
+        } else {
+            ". There is no usage data for these bookmarks, so this rests on age alone."
+        };
+        self.propose(Action::Drop, conditions, |items| {
+            (items.len() >= WORTH_A_SWEEP && self.is_modest(items.len()))
+                .then(|| Some(age(items)? + usage))?
+        })
     }
 
     fn propose(
         &self,
         action: Action,
         conditions: Where,
-        least: usize,
         why: impl FnOnce(&[Position]) -> Option<String>,
     ) -> Option<Suggestion> {
-        let selection = Selection::new(conditions).ok()?;
-        let items = Sweep::new(&self.view, &selection, action).items;
-        // A key of ours may have replaced one of the caller's, which must not widen the scope.
-        if items.len() < least
-            || items.iter().any(|position| self.scope.binary_search(position).is_err())
-        {
+        let View { state, catalog, .. } = self.view;
+        let mut selection = Selection::new(conditions).ok()?;
+        // A key of ours may replace one of the caller's, so with those the whole state is asked.
+        let matches = if self.base.is_empty() {
+            selection.narrow(
+                &self.view,
+                self.scope.iter().copied().filter(|at| can_sweep(state, *at, action)).collect(),
+            )
+        } else {
+            selection.matches(&self.view)
+        };
+        let mut sweep = Sweep::among(&self.view, &selection, action, false, matches);
+        let reached = sweep.items.len();
+        if action == Action::Drop {
+            // The caller's `ids` or `folder` may name the toolbar, which a sweep would honour.
+            sweep.items.retain(|at| !catalog.is_on_toolbar(*at));
+            if sweep.items.len() < reached {
+                selection.conditions.on_toolbar = Some(false);
+            }
+        }
+        let widens = !self.base.is_empty()
+            && sweep.items.iter().any(|at| self.scope.binary_search(at).is_err());
+        if sweep.items.is_empty() || widens {
             return None;
         }
+        let mut why = why(&sweep.items)?;
+        let spared_on_toolbar = sweep.skipped.on_toolbar + reached - sweep.items.len();
+        if spared_on_toolbar > 0 {
+            why += &format!(" It spares {spared_on_toolbar} on the toolbar.");
+        }
         Some(Suggestion {
-            why: why(&items)?,
-            count: items.len(),
+            why,
+            count: sweep.items.len(),
+            spared_on_toolbar,
             action,
             conditions: selection.conditions,
         })

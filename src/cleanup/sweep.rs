@@ -13,33 +13,31 @@ use crate::model::text::Fingerprint;
 pub struct Sweep {
     pub items: Vec<Position>,
     pub skipped: Skipped,
+    /// Of those spared as also elsewhere, how many have a copy that `organize` could remove.
+    pub removable: usize,
 }
 
 /// Matches that are left alone, by cause.
 #[derive(Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Skipped {
-    #[serde(skip_serializing_if = "is_zero")]
+    #[serde(skip_serializing_if = "crate::model::is_default")]
     pub already_decided: usize,
-    #[serde(skip_serializing_if = "is_zero")]
+    #[serde(skip_serializing_if = "crate::model::is_default")]
     pub watching: usize,
-    #[serde(skip_serializing_if = "is_zero")]
+    #[serde(skip_serializing_if = "crate::model::is_default")]
     pub also_elsewhere: usize,
-    #[serde(skip_serializing_if = "is_zero")]
+    #[serde(skip_serializing_if = "crate::model::is_default")]
     pub on_toolbar: usize,
-    #[serde(skip_serializing_if = "is_zero")]
+    #[serde(skip_serializing_if = "crate::model::is_default")]
     pub not_found: usize,
 }
 
-fn is_zero(count: &usize) -> bool {
-    *count == 0
-}
-
 impl Sweep {
-    pub fn new(view: &View, selection: &Selection, action: Action) -> Sweep {
+    pub fn new(view: &View, selection: &Selection, action: Action, redecides: bool) -> Sweep {
         let ids = selection.conditions.ids.iter().flatten();
         let not_found = ids.filter(|id| view.state.find(id).is_none()).count();
-        let mut sweep = Sweep::among(view, selection, action, selection.matches(view));
+        let mut sweep = Sweep::among(view, selection, action, redecides, selection.matches(view));
         sweep.skipped.not_found = not_found;
         sweep
     }
@@ -49,17 +47,20 @@ impl Sweep {
         view: &View,
         selection: &Selection,
         action: Action,
+        redecides: bool,
         matches: Vec<Position>,
     ) -> Sweep {
-        let mut sweep = Sweep { items: Vec::new(), skipped: Skipped::default() };
+        let mut sweep = Sweep { items: Vec::new(), skipped: Skipped::default(), removable: 0 };
         for position in matches {
-            let is_open = can_sweep(view.state, position, action);
+            let is_open = can_sweep(view.state, position, action)
+                || (redecides && would_change(view, position, action));
             if !is_open && view.state.status(position).layer == Layer::Watching {
                 sweep.skipped.watching += 1;
             } else if !is_open {
                 sweep.skipped.already_decided += 1;
             } else if action == Action::Drop && is_also_elsewhere(view, selection, position) {
                 sweep.skipped.also_elsewhere += 1;
+                sweep.removable += usize::from(has_copy_to_spare(view, selection, position));
             } else if action == Action::Drop && is_on_unnamed_toolbar(view, selection, position) {
                 sweep.skipped.on_toolbar += 1;
             } else {
@@ -84,12 +85,23 @@ impl Sweep {
         }
         token.finish()
     }
+}
 
-    /// Up to `count` items, spread evenly over the whole selection.
-    pub fn sample(&self, count: usize) -> Vec<Position> {
-        let count = count.min(self.items.len());
-        (0..count).map(|index| self.items[index * self.items.len() / count]).collect()
-    }
+/// A watch can always be renewed, and a drop can be extended to the copies that it spared.
+fn would_change(view: &View, position: Position, action: Action) -> bool {
+    let has_spared_copy =
+        || view.catalog.known_copies(position).any(|copy| copy.presence == Presence::Stays);
+    view.state.status(position).layer != action.layer()
+        || action == Action::Watch
+        || (action == Action::Drop && has_spared_copy())
+}
+
+fn has_copy_to_spare(view: &View, selection: &Selection, position: Position) -> bool {
+    let staying =
+        || view.catalog.known_copies(position).filter(|copy| copy.presence == Presence::Stays);
+    let outside: std::collections::HashSet<_> =
+        staying().filter(|copy| !selection.selects(copy)).map(|copy| &copy.source).collect();
+    staying().any(|copy| selection.selects(copy) && outside.contains(&copy.source))
 }
 
 /// A drop by place or by source says nothing of the link's other homes.
@@ -102,7 +114,7 @@ fn is_also_elsewhere(view: &View, selection: &Selection, position: Position) -> 
     let is_outside = |copy: &Copy| {
         let in_other_source =
             !selection.is_in_source(&copy.source) && (copy.source.is_profile() || is_file_drop);
-        in_other_source || !selection.is_in_folder(copy.folder.as_ref())
+        in_other_source || !selection.is_in_place(copy)
     };
     copies.iter().any(|copy| copy.presence != Presence::Gone && is_outside(copy))
         || (selection.is_by_place() && stands_for_other_folders(view, selection, position))
@@ -115,20 +127,18 @@ fn stands_for_other_folders(view: &View, selection: &Selection, position: Positi
         .near_copies()
         .others(position)
         .filter(|other| view.state.status(*other).is_dropped());
-    let mut gave_way =
-        dropped.filter(|other| view.state.item(*other).drop_ground() != Some(Ground::Page));
+    let mut gave_way = dropped.filter(|other| {
+        !matches!(view.state.item(*other).drop_ground(), Some(Ground::Page | Ground::Unsaved))
+    });
     !view.catalog.is_gone(position)
-        && gave_way.any(|other| {
-            view.catalog
-                .copies(other)
-                .iter()
-                .any(|copy| !selection.is_in_folder(copy.folder.as_ref()))
-        })
+        && gave_way
+            .any(|other| view.catalog.copies(other).iter().any(|copy| !selection.is_in_place(copy)))
 }
 
 fn is_on_unnamed_toolbar(view: &View, selection: &Selection, position: Position) -> bool {
     let is_named =
-        |copy: &Copy| selection.is_by_place() && selection.is_in_folder(copy.folder.as_ref());
+        |copy: &Copy| selection.names_folders() && selection.is_in_folder(copy.folder.as_ref());
     selection.conditions.ids.is_none()
+        && selection.conditions.on_toolbar != Some(true)
         && view.catalog.copies(position).iter().any(|copy| copy.on_toolbar && !is_named(copy))
 }

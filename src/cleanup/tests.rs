@@ -40,6 +40,7 @@ fn dropping(conditions: Value) -> Result<(String, Skipped), super::conditions::W
         &View { state: &story.state, catalog: &catalog, evidence: &evidence },
         &Selection::new(serde_json::from_str(&conditions).unwrap())?,
         Action::Drop,
+        false,
     );
     Ok((
         plan.items.iter().map(|at| &*story.state.item(*at).title).collect::<Vec<_>>().join(" "),
@@ -104,5 +105,5 @@ fn the_last_live_copy_of_a_page_is_never_a_spare() {
         Selection::new(serde_json::from_value(json!({"duplicates": true})).unwrap()).unwrap();
     let catalog = Catalog::new(&story.state, &[]);
     let view = View { state: &story.state, catalog: &catalog, evidence: &Evidence::default() };
-    assert!(Sweep::new(&view, &selection, Action::Drop).items.is_empty());
+    assert!(Sweep::new(&view, &selection, Action::Drop, false).items.is_empty());
 }

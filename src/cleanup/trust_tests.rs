@@ -190,7 +190,7 @@ impl Person {
         let state = &mut self.story.state;
         let view =
             View { state, catalog: &Catalog::new(state, &scans), evidence: &Evidence::default() };
-        let items = Sweep::new(&view, &selection, action).items;
+        let items = Sweep::new(&view, &selection, action, false).items;
         let applied = decide_all(state, &call, &items, action);
         let ground =
             if selection.conditions.duplicates.is_some() { Ground::NearCopy } else { Ground::Page };

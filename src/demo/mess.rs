@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::profile::Entry;
 use crate::model::random::Random;
 
-const DAY_MS: i64 = 86_400_000;
+pub(super) const DAY_MS: i64 = 86_400_000;
 /// Nobody keeps more than this in one folder without splitting it.
 const FOLDER_SIZE: usize = 500;
 

@@ -1,6 +1,7 @@
 //! `--demo`: a sample browser, state folder and workspace in a temporary folder.
 //! The tools then run their ordinary code on those files.
 
+pub mod clutter;
 pub mod mess;
 pub mod profile;
 
@@ -29,7 +30,7 @@ impl Demo {
         let folder = tempfile::Builder::new().prefix("bookmarks-demo-").tempdir()?;
         let demo = Demo { folder, awaiting_import: None };
         let home = demo.folder.path();
-        let entries = mess::generate(LINKS, now.0);
+        let entries = clutter::generate_with_clutter(LINKS, now.0);
         profile::write_bookmarks(&demo.profile(), &entries)?;
         profile::write_history(&demo.profile(), &entries).map_err(io::Error::other)?;
         std::fs::create_dir(home.join("workspace"))?;

@@ -9,9 +9,10 @@ use serde_json::{Value, json};
 
 #[derive(Clone)]
 pub struct Entry {
+    /// Empty for an entry that only makes its folder.
     pub url: String,
     pub title: String,
-    /// Starts with `Bookmarks bar` or `Other bookmarks`.
+    /// Starts with `Bookmarks bar` or `Other bookmarks`. What follows a NUL in a name only tells twins apart.
     pub folder: String,
     pub added_ms: Option<i64>,
     /// How many, and the time of the last.
@@ -43,12 +44,12 @@ fn folder(
     fn subfolder(entry: &Entry, depth: usize) -> Option<&str> {
         entry.folder.split('/').nth(depth)
     }
-    let mut node = identified(json!({"name": name, "type": "folder"}), ids);
+    let mut node = identified(json!({"name": name.split('\0').next(), "type": "folder"}), ids);
     let mut children = Vec::new();
     for run in entries.chunk_by(|a, b| subfolder(a, depth) == subfolder(b, depth)) {
         match subfolder(run[0], depth) {
             Some(name) => children.push(folder(name, run, depth + 1, ids)),
-            None => children.extend(run.iter().map(|Entry { url, title, added_ms, .. }| {
+            None => children.extend(run.iter().filter(|own| !own.url.is_empty()).map(|Entry { url, title, added_ms, .. }| {
                 let added = added_ms.map_or(0, chromium_time).to_string();
                 identified(json!({"date_added": added, "date_last_used": "0", "name": title, "type": "url", "url": url}), ids)
             })),

@@ -40,6 +40,8 @@ pub enum Ground {
     Page,
     /// It went in favour of a near copy.
     NearCopy,
+    /// Its saving was undone.
+    Unsaved,
     /// The program that dropped it did not say.
     Unknown,
 }
@@ -210,5 +212,35 @@ impl Item {
         let event = self.lapse_event()?;
         let record = self.changes.as_ref()?.drops.iter().find(|drop| drop.event == event)?;
         Some(record.ground)
+    }
+
+    /// Its title and folder with the waiting edits made.
+    pub fn as_edited(&self) -> (Text, Option<FolderPath>) {
+        let (mut title, mut folder) = (self.title.clone(), self.folder.clone());
+        for copy in self.copies() {
+            if let (Some(origin), Some(filed)) = (&copy.origin, copy.filed(self)) {
+                if filed.title != origin.title {
+                    title = filed.title;
+                }
+                if filed.folder != origin.folder && origin.folder == self.folder {
+                    folder = filed.folder;
+                }
+            }
+        }
+        (title, folder)
+    }
+
+    /// The latest word on it: from an edit or a decision, or else from its source.
+    pub fn latest_note(&self) -> Option<&Text> {
+        let edit = self.standing_edits().rev().find(|edit| edit.note.is_some());
+        let decided_at = self
+            .standing_events()
+            .find(|(_, event)| event.note().is_some())
+            .map(|(_, event)| event.at);
+        let edited =
+            edit.filter(|edit| Some(edit.at) >= decided_at).and_then(|edit| edit.note.as_ref());
+        edited
+            .or(self.note.as_ref())
+            .or_else(|| self.source_metadata().find_map(|own| own.note.as_ref()))
     }
 }

@@ -1,5 +1,6 @@
 //! What a caller does to items: keep, watch, drop and restore.
 
+use super::edit::{Batches, Edit};
 use super::item::EventDetail;
 use super::{
     Actor, Batch, BatchId, By, Event, Layer, Move, Outcome, Position, Refusal, RefusalReason, State,
@@ -12,7 +13,7 @@ named_enum! {
 }
 
 impl Action {
-    fn layer(self) -> Layer {
+    pub fn layer(self) -> Layer {
         match self {
             Action::Keep => Layer::Kept,
             Action::Watch => Layer::Watching,
@@ -58,27 +59,55 @@ impl Call {
         entries: impl IntoIterator<Item = T>,
         rule: impl Fn(&State, T) -> Result<Step, Refusal>,
     ) -> Applied {
-        // The revision is unique within one file; the time tells apart files restored from a backup.
-        let revision = state.header.revision.wrapping_add(1);
-        let batch_id =
-            BatchId(format!("b{revision}-{}", short_hash(self.at.to_string(), 4)).into());
         let apply_one = |entry| -> Result<Move, Refusal> {
             if !self.is_authorized() {
                 return Err(Refusal { why: RefusalReason::AiNotAuthorized, item: None });
             }
             let Step { item, to, undoes } = rule(state, entry)?;
-            let (note, batch) = (self.note.clone(), Some(batch_id.clone()));
-            let detail = Some(Box::new(EventDetail { note, batch, undoes, ..Default::default() }));
-            Ok(state
-                .record(item, Event { detail, ..Event::new(to, self.at, By::Caller(self.claim)) }))
+            Ok(state.record(item, self.event(state, to, undoes)))
         };
         let outcomes: Vec<_> = entries.into_iter().map(apply_one).collect();
-        let count = outcomes.iter().flatten().count();
-        let batch = (count > 0).then_some(batch_id);
-        if let Some(batch_id) = batch.clone() {
-            state.remember(Batch { batch_id, at: self.at, tool: self.tool.into(), count });
+        Applied { batch: self.close(state, outcomes.iter().flatten().count()), outcomes }
+    }
+
+    /// The revision is unique within one file; the time tells apart files restored from a backup.
+    pub(super) fn batch_id(&self, state: &State) -> BatchId {
+        let revision = state.header.revision.wrapping_add(1);
+        BatchId(format!("b{revision}-{}", short_hash(self.at.to_string(), 4)).into())
+    }
+
+    pub(super) fn event(&self, state: &State, to: Layer, undoes: Option<usize>) -> Event {
+        let detail = EventDetail {
+            note: self.note.clone(),
+            batch: Some(self.batch_id(state)),
+            undoes,
+            ..EventDetail::default()
+        };
+        Event { detail: Some(Box::new(detail)), ..Event::new(to, self.at, By::Caller(self.claim)) }
+    }
+
+    /// An edit by this call that does nothing yet.
+    pub fn edit(&self, state: &State) -> Edit {
+        Edit {
+            batch: Batches::of(self.batch_id(state)),
+            at: self.at,
+            by: By::Caller(self.claim).name().into(),
+            add_tags: Vec::new(),
+            remove_tags: Vec::new(),
+            note: None,
         }
-        Applied { batch, outcomes }
+    }
+
+    /// Lists the call among the recent batches, if it changed anything.
+    pub fn close(&self, state: &mut State, count: usize) -> Option<BatchId> {
+        let batch_id = (count > 0).then(|| self.batch_id(state))?;
+        state.remember(Batch {
+            batch_id: batch_id.clone(),
+            at: self.at,
+            tool: self.tool.into(),
+            count,
+        });
+        Some(batch_id)
     }
 }
 
@@ -102,13 +131,9 @@ pub fn can_sweep(state: &State, item: Position, action: Action) -> bool {
     status.is_undecided() || (status.layer == Layer::Watching && action == Action::Keep)
 }
 
+/// Decides the items whatever their layers. The caller has chosen which may be.
 pub fn decide_all(state: &mut State, call: &Call, items: &[Position], action: Action) -> Applied {
-    call.apply(state, items, |state, &item| {
-        if !can_sweep(state, item, action) {
-            return Err(Refusal::of(item, RefusalReason::NotDecidable));
-        }
-        Ok(Step { item, to: action.layer(), undoes: None })
-    })
+    call.apply(state, items, |_, &item| Ok(Step { item, to: action.layer(), undoes: None }))
 }
 
 /// Returns lapsed items to the queue, with a fresh clock.

@@ -9,7 +9,7 @@ use super::{By, Event, Item, ItemId, Layer, State};
 use crate::model::text::short_hash;
 use crate::model::time::earliest;
 use crate::model::tree::{Metadata, is_toolbar_name};
-use crate::model::{Bookmark, Scan, SourceId, Timestamp};
+use crate::model::{Bookmark, Scan, SourceId, Text, Timestamp};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -65,7 +65,8 @@ pub fn intake(
 
     drip(state);
 
-    let create = |finds: &[Find]| reconcile(blank(state, finds[0].bookmark, now), finds, &[], now);
+    let create =
+        |finds: &[Find]| reconcile(blank(state, &finds[0].bookmark.link.url, now), finds, &[], now);
     let added: Vec<_> = groups.map(create).collect();
     report.added = added.len();
     state.append(added);
@@ -117,8 +118,7 @@ fn locate<'a>(state: &State, scans: &'a [Scan]) -> Vec<Find<'a>> {
     finds
 }
 
-fn blank(state: &State, bookmark: &Bookmark, now: Timestamp) -> Item {
-    let url = &bookmark.link.url;
+pub(super) fn blank(state: &State, url: &Text, now: Timestamp) -> Item {
     let mut id = short_hash(url.as_bytes(), 16);
     // A stored id may be any string, so it may be this one.
     while state.find(&id).is_some() {

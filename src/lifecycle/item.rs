@@ -93,7 +93,7 @@ pub struct Item {
 }
 
 /// An item's presence in one source.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct ItemSource {
     pub source: SourceId,
     pub last_seen_at: Option<Timestamp>,

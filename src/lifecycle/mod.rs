@@ -10,8 +10,11 @@ pub mod intake;
 pub mod item;
 mod near_copies;
 pub mod queue;
+pub mod save;
+pub mod short_ids;
 pub mod state;
 pub mod undo;
+pub mod undo_edits;
 
 #[cfg(test)]
 pub mod scenario;

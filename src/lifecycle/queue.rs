@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::{Item, Layer, Policy, Position, State};
-use crate::model::text::{fold_into, fold_url_into};
+use super::{Layer, Policy, Position, State};
+
 use crate::model::{DAY_MS, Now, Timestamp};
 
 const DUE_SOON_MS: i64 = 3 * DAY_MS;
+const RAN_OUT_LATELY_MS: i64 = 7 * DAY_MS;
 
 /// A layer oldest first; `pending` and `watching` by deadline before that.
 pub fn in_layer(state: &State, layer: Layer) -> Vec<Position> {
@@ -22,24 +23,6 @@ pub fn in_layer(state: &State, layer: Layer) -> Vec<Position> {
     members
 }
 
-/// Whether the item's title, URL, folders and note hold all `words` between them.
-/// `scratch` saves an allocation for each item.
-pub fn holds_words(item: &Item, words: &[String], scratch: &mut String) -> bool {
-    scratch.clear();
-    fold_url_into(scratch, &item.url);
-    let title = Some(&*item.title).filter(|title| *title != &*item.url);
-    for field in item
-        .places()
-        .map(|place| place.map(|path| &**path))
-        .chain([title, item.note.as_deref()])
-        .flatten()
-    {
-        scratch.push('\n');
-        fold_into(scratch, field);
-    }
-    words.iter().all(|word| scratch.contains(word.as_str()))
-}
-
 /// Has every layer, also the empty ones.
 pub type Counts = BTreeMap<Layer, usize>;
 
@@ -49,11 +32,27 @@ pub fn count_layers(state: &State, items: impl IntoIterator<Item = Position>) ->
     Layer::ALL.iter().copied().zip(counts).collect()
 }
 
-pub fn watching_due_soon(state: &State, policy: &Policy, now: Timestamp) -> usize {
-    state.count(|status| {
-        status.layer == Layer::Watching
-            && status.entered_at.plus(policy.watching_ms) < now.plus(DUE_SOON_MS)
-    })
+/// Watched items with under 3 days left, soonest first.
+pub fn watching_due_soon(state: &State, policy: &Policy, now: Timestamp) -> Vec<Position> {
+    let mut watched = in_layer(state, Layer::Watching);
+    watched
+        .retain(|at| state.status(*at).entered_at.plus(policy.watching_ms) < now.plus(DUE_SOON_MS));
+    watched
+}
+
+/// Items whose watch ran out in the last 7 days, and that nobody has decided about since.
+pub fn watching_ran_out(state: &State, now: Timestamp) -> Vec<Position> {
+    let lately = state.having(|status| {
+        status.has_timed_out() && status.entered_at >= now.plus(-RAN_OUT_LATELY_MS)
+    });
+    let was_watched = |at: &Position| {
+        state
+            .item(*at)
+            .standing_events()
+            .nth(1)
+            .is_some_and(|(_, own)| own.layer == Layer::Watching)
+    };
+    lately.filter(was_watched).collect()
 }
 
 /// Decisions of the local calendar day that still stand.

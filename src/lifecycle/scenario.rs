@@ -141,10 +141,14 @@ impl Scenario {
                 Cause::Decision(action),
                 done(decide::decide(&mut self.state, &call, &ids, action)),
             ),
-            5 => (
-                Cause::Decision(action),
-                done(decide::decide_all(&mut self.state, &call, &[0, position], action)),
-            ),
+            5 => {
+                let mut items = vec![0, position];
+                items.dedup();
+                (
+                    Cause::Decision(action),
+                    done(decide::decide_all(&mut self.state, &call, &items, action)),
+                )
+            }
             6 => (Cause::Other, done(decide::restore(&mut self.state, &call, &ids))),
             7 => {
                 let index = item.latest_index().saturating_sub(random.below(3));

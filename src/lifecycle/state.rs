@@ -10,12 +10,14 @@ use super::changes::Changes;
 use super::edit::FolderEdit;
 use super::item::UnknownFields;
 use super::near_copies::NearCopies;
+use super::short_ids::{self, AmbiguousId, ShortIds};
 use super::{Event, Item, ItemId, LapsedBy, Layer, Move};
 use crate::model::source::KnownSource;
 use crate::model::tree::Metadata;
 use crate::model::{Link, Source, SourceId, Text, Timestamp};
 
 const RECENT_BATCHES: usize = 5;
+const FEW_ITEMS: usize = 100;
 
 /// An item's place in the state. Items are never removed or reordered, so it lasts.
 pub type Position = usize;
@@ -87,11 +89,18 @@ impl Status {
 /// Equal for two states only if their items have the same text and the same copies. A move
 /// between layers keeps it, unless copies depend on that.
 #[derive(Clone, Debug, Default)]
-pub struct Edition(Arc<()>);
+pub struct Edition(Option<Arc<()>>);
+
+impl Edition {
+    /// The default is that of every state with no items.
+    fn new() -> Edition {
+        Edition(Some(Arc::new(())))
+    }
+}
 
 impl PartialEq for Edition {
     fn eq(&self, other: &Edition) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        self.0.as_ref().map(Arc::as_ptr) == other.0.as_ref().map(Arc::as_ptr)
     }
 }
 
@@ -112,6 +121,7 @@ struct Indexes {
     by_url: OnceLock<HashMap<Text, Position>>,
     oldest_first: OnceLock<Vec<Position>>,
     near_copies: OnceLock<NearCopies>,
+    short_ids: OnceLock<ShortIds>,
 }
 
 /// The state as it was last saved, as far as it differs.
@@ -128,7 +138,8 @@ struct Journal {
 impl State {
     pub fn new(header: Header, items: Vec<Item>) -> State {
         let statuses = items.iter().map(Status::of).collect();
-        let mut state = State { header, items, statuses, ..State::default() };
+        let mut state =
+            State { edition: Edition::new(), header, items, statuses, ..State::default() };
         state.commit();
         state
     }
@@ -162,8 +173,12 @@ impl State {
     /// Whether the person can have seen the item's copies in this source.
     pub fn has_seen(&self, item: &Item, source: &SourceId) -> bool {
         item.sources.iter().any(|entry| entry.source == *source)
-            || self.header.sources.iter().any(|known| known.taken_in && known.id == *source)
+            || self.has_taken_in(source)
             || item.copies().iter().any(|copy| copy.source == *source)
+    }
+
+    pub fn has_taken_in(&self, source: &SourceId) -> bool {
+        self.header.sources.iter().any(|known| known.taken_in && known.id == *source)
     }
 
     pub fn remember_source(&mut self, source: &Source) -> &mut KnownSource {
@@ -195,6 +210,31 @@ impl State {
     pub fn find(&self, id: &str) -> Option<Position> {
         let index = || self.items.iter().map(|item| item.id.clone()).zip(0..).collect();
         self.indexes.by_id.get_or_init(index).get(id).copied()
+    }
+
+    fn short_ids(&self) -> &ShortIds {
+        self.indexes.short_ids.get_or_init(|| ShortIds::among(&self.items))
+    }
+
+    pub fn short_id(&self, position: Position) -> &str {
+        self.short_ids().shorten(&self.items, &self.item(position).id.0)
+    }
+
+    /// Spells out each short id, also at the start of an event's id. An unknown one stays as it is.
+    pub fn expand_ids<'a>(
+        &self,
+        ids: impl IntoIterator<Item = &'a mut String>,
+    ) -> Result<(), AmbiguousId> {
+        for id in ids {
+            let (own, event) = id.split_at(id.rfind('#').unwrap_or(id.len()));
+            if own.len() >= short_ids::MIN_LENGTH
+                && self.find(id).or(self.find(own)).is_none()
+                && let Some(whole) = self.short_ids().expand(&self.items, own)?
+            {
+                *id = whole + event;
+            }
+        }
+        Ok(())
     }
 
     pub fn find_url(&self, url: &str) -> Option<Position> {
@@ -232,7 +272,7 @@ impl State {
     pub(super) fn revise(&mut self, position: Position, revised: Item) {
         self.edit(position, |item| *item = revised);
         self.journal.revised = true;
-        self.edition = Edition::default();
+        self.edition = Edition::new();
         self.indexes.oldest_first.take();
     }
 
@@ -241,14 +281,23 @@ impl State {
             return;
         }
         self.statuses.extend(items.iter().map(Status::of));
+        let mut old = std::mem::take(&mut self.indexes);
+        // Adding to the indexes pays for a few links; after many they may never be asked again.
+        if items.len() > FEW_ITEMS {
+            old = Indexes::default();
+        }
+        for (item, position) in items.iter().zip(self.items.len()..) {
+            old.by_id.get_mut().map(|index| index.insert(item.id.clone(), position));
+            old.by_url.get_mut().map(|index| index.insert(item.url.clone(), position));
+        }
         if self.items.is_empty() {
             self.items = items;
         } else {
             self.items.append(&mut items);
         }
         self.journal.revised = true;
-        self.edition = Edition::default();
-        self.indexes = Indexes::default();
+        self.edition = Edition::new();
+        self.indexes = Indexes { by_id: old.by_id, by_url: old.by_url, ..Indexes::default() };
     }
 
     fn edit(&mut self, position: Position, change: impl FnOnce(&mut Item)) {
@@ -259,12 +308,14 @@ impl State {
         let note = item.note.clone();
         change(item);
         if item.changes.is_some() || item.note != note {
-            self.edition = Edition::default();
+            self.edition = Edition::new();
         }
         self.statuses[position] = Status::of(item);
     }
 
     pub(super) fn remember(&mut self, batch: Batch) {
+        // An undo of events and edits reports twice.
+        self.header.recent_batches.retain(|own| own.batch_id != batch.batch_id);
         self.header.recent_batches.insert(0, batch);
         self.header.recent_batches.truncate(RECENT_BATCHES);
     }

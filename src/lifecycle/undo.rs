@@ -2,8 +2,9 @@
 
 use serde::Deserialize;
 
+use super::changes::Ground;
 use super::decide::{Applied, Call, Step};
-use super::{Event, Item, Position, Refusal, RefusalReason, State};
+use super::{Event, Item, Layer, Position, Refusal, RefusalReason, State};
 
 pub enum Target {
     Events(Vec<String>),
@@ -46,6 +47,10 @@ pub fn undo(
         if !(force || index == item.latest_index() || stands_last) {
             return Err(Refusal::of(position, RefusalReason::NotLatestEvent));
         }
+        // A link that was saved here had no earlier life, and no record is ever deleted.
+        if item.changes.as_ref().is_some_and(|changes| changes.saves.contains(&index)) {
+            return Ok(Step { item: position, to: Layer::Lapsed, undoes: None });
+        }
         let before =
             index.checked_sub(1).ok_or(Refusal::of(position, RefusalReason::NothingToUndo))?;
         Ok(Step { item: position, to: item.history[before].layer, undoes: Some(index) })
@@ -77,7 +82,9 @@ impl Filter {
     /// Neither is ever an undo, so running a filter again does nothing.
     fn pick(&self, item: &Item, force: bool) -> Option<usize> {
         let in_source = |name: &String| item.sources.iter().any(|s| s.source.answers_to(name));
-        if !self.source_id.as_ref().is_none_or(in_source) {
+        if !self.source_id.as_ref().is_none_or(in_source)
+            || item.drop_ground() == Some(Ground::Unsaved)
+        {
             return None;
         }
         let candidates = item.standing_events().filter(|(index, event)| {

@@ -37,6 +37,53 @@ pub fn scheme(url: &str) -> Option<&str> {
     (starts_with_letter && url.as_bytes()[end] == b':').then(|| &url[..end])
 }
 
+/// Whether text that nothing marks as a URL is one. `Note:this` is not.
+pub fn looks_like_url(text: &str) -> bool {
+    const WITHOUT_SLASHES: &[&str] =
+        &["about", "data", "javascript", "magnet", "mailto", "place", "tel", "urn", "view-source"];
+    scheme(text).is_some_and(|scheme| {
+        let rest = &text[scheme.len() + 1..];
+        let is_known = WITHOUT_SLASHES.iter().any(|known| scheme.eq_ignore_ascii_case(known));
+        rest.strip_prefix("//")
+            .or(is_known.then_some(rest))
+            .is_some_and(|rest| !rest.is_empty() && !rest.starts_with(char::is_whitespace))
+    })
+}
+
+/// `www.a.example/x` as a URL, the way an address bar takes it.
+pub fn with_scheme(text: &str) -> Option<String> {
+    let host = text.split(['/', '?', '#']).next()?;
+    let (name, ending) = host.rsplit_once('.')?;
+    let is_host = !name.is_empty()
+        && name.chars().all(|c| c.is_alphanumeric() || c == '.' || c == '-')
+        && ending.len() > 1
+        && ending.chars().all(char::is_alphabetic);
+    (is_host && !text.contains(char::is_whitespace)).then(|| format!("https://{text}"))
+}
+
+/// The URL that a person means by this text, which stands where one is expected.
+pub fn typed_url(text: &str) -> Option<String> {
+    let has_port = |scheme: &str| {
+        text[scheme.len() + 1..].starts_with(|c: char| c.is_ascii_digit())
+            && (scheme.contains('.') || scheme == "localhost")
+    };
+    match scheme(text) {
+        Some(scheme) if has_port(scheme) => Some(format!("http://{text}")),
+        Some(scheme) => {
+            let is_whole = text.len() > scheme.len() + 1
+                && !text.ends_with("://")
+                && !text.contains(char::is_whitespace);
+            (is_whole || looks_like_url(text)).then(|| text.into())
+        }
+        None => with_scheme(text),
+    }
+}
+
+/// The path, query and fragment, if it has a host.
+pub fn after_host(url: &str) -> Option<&str> {
+    split(url).map(|parts| parts.rest)
+}
+
 /// The host in lower case, without `www.`.
 pub fn site(url: &str) -> Option<Cow<'_, str>> {
     split(url).map(|parts| site_of_host(parts.host))

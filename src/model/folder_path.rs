@@ -62,6 +62,11 @@ impl FolderPath {
         segments
     }
 
+    /// As a caller types it, and `segments` reads it back.
+    pub fn typed(&self) -> String {
+        self.names().map(|name| name.replace('/', "\\/")).collect::<Vec<_>>().join("/")
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
         let mut start = 0;
         self.0.ends.iter().map(move |end| {

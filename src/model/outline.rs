@@ -1,16 +1,19 @@
 //! A tree laid out flat: its bookmarks, each with its place, and its folders.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Folder, FolderPath, Link, Node, Role, Text, Tree};
+use super::{Folder, FolderPath, Link, Node, Role, Text, Timestamp, Tree};
 
 /// Where the apply page puts what was dropped. To us its links are no bookmarks.
 pub const HOLDING_FOLDER: &str = "Dropped (bookmarks-lifecycle)";
 /// In `Outline::folders`, the place of whatever is in no folder.
 pub const TOP: usize = 0;
+const MIN_TABS: usize = 5;
+const MINUTE_MS: i64 = 60_000;
 
 #[derive(Debug)]
 pub struct Outline {
@@ -50,6 +53,8 @@ pub struct FolderEntry {
     pub is_held: bool,
     /// Whether any link lies in it, or below it.
     pub has_links: bool,
+    /// Its own links were all added within a minute, and not by an import.
+    pub is_saved_tabs: bool,
 }
 
 /// Siblings of one name share a path, which leads to the first. This names a later one: the
@@ -77,7 +82,36 @@ impl Outline {
             by_url: OnceLock::new(),
         };
         outline.add_children(&tree.roots, TOP);
+        outline.mark_saved_tabs();
         outline
+    }
+
+    fn mark_saved_tabs(&mut self) {
+        // For each folder: how many links, and the first and the last date. No date is the least.
+        let mut spans = vec![(0, Some(Timestamp(i64::MAX)), None); self.folders.len()];
+        for bookmark in &self.bookmarks {
+            let (count, first, last) = &mut spans[bookmark.parent];
+            *count += 1;
+            *first = bookmark.link.added_at.min(*first);
+            *last = bookmark.link.added_at.max(*last);
+        }
+        let dates = LazyCell::new(|| {
+            let mut dates: Vec<_> =
+                self.bookmarks.iter().filter_map(|own| own.link.added_at).collect();
+            dates.sort_unstable();
+            dates
+        });
+        for (entry, span) in self.folders.iter_mut().zip(spans).skip(1) {
+            if let (MIN_TABS.., Some(first), Some(last)) = span
+                && last <= first.plus(MINUTE_MS)
+                && !entry.is_root
+            {
+                let before = dates.partition_point(|at| *at < last.plus(-MINUTE_MS));
+                let at_that_time =
+                    dates.partition_point(|at| *at <= first.plus(MINUTE_MS)) - before;
+                entry.is_saved_tabs = at_that_time * 2 <= self.bookmarks.len();
+            }
+        }
     }
 
     fn add_children(&mut self, nodes: &[Node], parent: usize) {
@@ -143,6 +177,7 @@ impl FolderEntry {
             in_account: self.in_account || folder.in_account,
             is_held: self.is_held || &*folder.title == HOLDING_FOLDER,
             has_links: false,
+            is_saved_tabs: false,
         }
     }
 }

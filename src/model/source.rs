@@ -18,7 +18,11 @@ pub const SAVED: &str = "saved";
 impl SourceId {
     /// Whether it is a browser's own store, and not a file or the links saved here.
     pub fn is_profile(&self) -> bool {
-        !self.0.starts_with("file:") && *self.0 != *SAVED
+        !self.0.starts_with("file:") && !self.is_saved()
+    }
+
+    pub fn is_saved(&self) -> bool {
+        *self.0 == *SAVED
     }
 
     /// Whether `name`, in any letter case, is this id, its browser, or `all`.

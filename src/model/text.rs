@@ -98,11 +98,10 @@ pub fn fold_url_into(out: &mut String, url: &str) {
     }
 }
 
-/// The folded words of a query.
-pub fn query_words(query: &str) -> Vec<String> {
-    let mut folded = String::new();
-    fold_into(&mut folded, query);
-    folded.split_whitespace().map(String::from).collect()
+pub fn folded(text: &str) -> String {
+    let mut out = String::new();
+    fold_into(&mut out, text);
+    out
 }
 
 #[cfg(test)]
@@ -111,8 +110,8 @@ mod tests {
 
     #[test]
     fn folding_drops_case_and_accents_but_keeps_scripts_whole() {
-        assert_eq!(query_words("Crème BRÛLÉE Straße Łódź"), ["creme", "brulee", "strasse", "lodz"]);
-        assert_eq!(query_words("ガイド　한국어 ＡＢＣ"), ["ガイド", "한국어", "abc"]);
+        assert_eq!(folded("Crème BRÛLÉE Straße Łódź"), "creme brulee strasse lodz");
+        assert_eq!(folded("ガイド　한국어 ＡＢＣ"), "ガイド 한국어 abc");
     }
 
     #[test]

@@ -52,6 +52,11 @@ impl Timestamp {
         Some(Self(strict.or_else(|_| text.parse()).ok()?.timestamp_millis()))
     }
 
+    pub fn span_of_year(year: i32) -> Option<std::ops::Range<Timestamp>> {
+        let start = |year| NaiveDate::from_yo_opt(year, 1).map(Timestamp::start_of);
+        Some(start(year)?..start(year + 1)?)
+    }
+
     pub fn plus(self, ms: i64) -> Self {
         Self(self.0.saturating_add(ms))
     }

@@ -1,5 +1,6 @@
 //! A source's bookmarks as the browser holds them.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -215,5 +216,39 @@ impl Tree {
             }
         }
         joined
+    }
+}
+
+/// Builds folders from links that each name their own.
+#[derive(Default)]
+pub struct Filed {
+    nodes: Vec<Node>,
+    /// By name: where each stands in `nodes`, and what it holds so far.
+    subfolders: HashMap<String, (usize, Filed)>,
+}
+
+impl Filed {
+    pub fn push<'a>(&mut self, folder: impl Iterator<Item = &'a str>, link: Arc<Link>) {
+        folder.fold(self, Filed::subfolder).nodes.push(Node::Link(link));
+    }
+
+    fn subfolder(&mut self, name: &str) -> &mut Filed {
+        let (_, filed) = self.subfolders.entry(name.into()).or_insert_with(|| {
+            // Holds its place until `into_nodes`.
+            self.nodes.push(Node::Separator);
+            (self.nodes.len() - 1, Filed::default())
+        });
+        filed
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.nodes.is_empty()
+    }
+
+    pub fn into_nodes(mut self) -> Vec<Node> {
+        for (name, (index, filed)) in self.subfolders {
+            self.nodes[index] = Folder::named(&name, filed.into_nodes()).into();
+        }
+        self.nodes
     }
 }

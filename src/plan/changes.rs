@@ -177,7 +177,7 @@ fn destination(copy: &TrackedCopy, wanted: &Spot) -> Destination {
         .is_some_and(|origin| origin.folder == wanted.folder && origin.twin == wanted.twin);
     Destination {
         twin: wanted.twin.clone(),
-        index: copy.index.filter(|_| is_back),
+        index: copy.index.filter(|_| is_back || copy.origin.is_none()),
         folder: wanted.folder.clone(),
         in_account: copy.in_account,
     }

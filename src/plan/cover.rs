@@ -93,8 +93,16 @@ pub fn cover_drops(
 ) {
     for done in outcomes.iter().flatten().filter(|done| done.to == Layer::Lapsed) {
         let item = state.item(done.item);
+        if item.history[done.event].undoes().is_some() {
+            continue;
+        }
         let mut copies: Vec<_> = locate(item, scans, now).into_iter().map(|own| own.copy).collect();
-        for copy in copies.iter_mut().filter(|copy| state.has_seen(item, &copy.source)) {
+        // Undoing a save takes back what we added, and not what the person saved themselves.
+        let is_covered = |copy: &TrackedCopy| match ground {
+            Ground::Unsaved => copy.origin.is_none() || copy.source.is_saved(),
+            _ => state.has_seen(item, &copy.source),
+        };
+        for copy in copies.iter_mut().filter(|copy| is_covered(copy)) {
             copy.steps.push(Step::Drop { event: done.event });
         }
         store(state, done.item, copies);

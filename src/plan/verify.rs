@@ -96,8 +96,11 @@ impl Expected {
             let item = item_of(url);
             let is_tracked = item.is_some_and(|item| item.changes.is_some());
             // Only an export of a release that tracked no copies leaves out what is not tracked.
-            let is_wanted_again =
-                !is_tracked && item.is_some_and(|item| item.layer != Layer::Lapsed);
+            let is_wanted_again = !is_tracked
+                && item.is_some_and(|item| {
+                    item.layer != Layer::Lapsed
+                        && item.history.iter().any(|own| own.layer == Layer::Lapsed)
+                });
             findings.out_of_date |= is_wanted_again;
             match count(url) {
                 0 if is_wanted_again => _ = findings.missing.insert(url.clone()),

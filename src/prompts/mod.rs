@@ -33,6 +33,13 @@ const PROMPTS: &[Prompt] = &[
         set: ToolSet::Cleanup,
         body: include_str!("clear_the_backlog.md"),
     },
+    Prompt {
+        name: "organize_my_bookmarks",
+        title: "Organise my bookmarks",
+        description: "Agree on a structure of folders that builds on your own, and file your links in it.",
+        set: ToolSet::Cleanup,
+        body: include_str!("organize_my_bookmarks.md"),
+    },
 ];
 
 pub fn offered(config: &Config) -> impl Iterator<Item = &'static Prompt> {
@@ -74,7 +81,8 @@ pub fn instructions(config: &Config) -> String {
             "list_bookmarks and add_bookmark are for files in VS Code, not web links."
         }
         ToolSet::Cleanup => {
-            "For a large backlog call overview, then sweep. export_clean writes a page on which the user applies the changes to the browser with one click."
+            "After intake, browse shows all links and folders cheaply, overview suggests bulk decisions, sweep \
+ makes them, and organize files and tidies. export_clean writes a page on which the user applies the changes to the browser with one click."
         }
     };
     let guides: Vec<_> =

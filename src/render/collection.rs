@@ -30,6 +30,8 @@ pub struct Profile<'a> {
     pub bookmarks: &'a [Bookmark],
     /// How many of the source's bookmarks come before these.
     pub skipped: usize,
+    /// Each bookmark's place in the source, where they are not simply in its order.
+    pub numbers: &'a [usize],
     pub visits: &'a [Visit],
     /// In characters.
     pub text_limit: usize,
@@ -45,6 +47,8 @@ pub struct BookmarkView<'a> {
     date_added: Option<Timestamp>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     tags: Vec<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<Cow<'a, str>>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     truncated: bool,
 }
@@ -55,10 +59,15 @@ impl<'a> BookmarkView<'a> {
         let (title, url) = (cut(&link.title, limit), cut(&link.url, limit));
         let folder = folder.as_deref().map(|folder| cut(folder, limit));
         let tags: Vec<_> = link.tags().iter().take(limit / 10).map(|tag| cut(tag, limit)).collect();
+        let note = link.note().map(|note| cut(note, limit));
         let truncated = tags.len() < link.tags().len()
             || any_cut([&title, &url].into_iter().chain(&folder).chain(&tags));
         let id = format!("{source}#{}", position + 1);
-        BookmarkView { id, title, url, folder, date_added: link.added_at, tags, truncated }
+        BookmarkView { id, title, url, folder, date_added: link.added_at, tags, note, truncated }
+    }
+
+    pub fn fall_back_on_note(&mut self, note: Option<&'a str>, limit: usize) {
+        self.note = self.note.take().or(note.map(|note| cut(note, limit)));
     }
 }
 
@@ -95,7 +104,8 @@ impl Serialize for Profile<'_> {
 }
 
 fn bookmarks<S: Serializer>(profile: &Profile, out: S) -> Result<S::Ok, S::Error> {
-    let numbered = profile.bookmarks.iter().zip(profile.skipped..);
+    let numbers = (profile.skipped..).map(|at| profile.numbers.get(at).copied().unwrap_or(at));
+    let numbered = profile.bookmarks.iter().zip(numbers);
     out.collect_seq(
         numbered.map(|(own, at)| BookmarkView::of(&profile.source.id, at, own, profile.text_limit)),
     )
@@ -178,9 +188,10 @@ fn csv(out: &mut impl Write, profiles: &[Profile]) -> io::Result<()> {
         "kind",
         "visit_count",
         "last_visit",
+        "note",
     ])?;
     let date = |at: Option<Timestamp>| at.map(|at| at.to_string()).unwrap_or_default();
-    let mut row = |cells: [&str; 9]| {
+    let mut row = |cells: [&str; 10]| {
         cells.iter().try_for_each(|cell| table.write_field(&*without_formula(cell)))?;
         table.write_record(None::<&[u8]>)
     };
@@ -198,6 +209,7 @@ fn csv(out: &mut impl Write, profiles: &[Profile]) -> io::Result<()> {
                 "bookmark",
                 "",
                 "",
+                link.note().map_or("", |note| note),
             ])?;
         }
         for Visit { url, title, visit_count, last_visit } in profile.visits {
@@ -211,6 +223,7 @@ fn csv(out: &mut impl Write, profiles: &[Profile]) -> io::Result<()> {
                 "history",
                 &visit_count.to_string(),
                 &date(*last_visit),
+                "",
             ])?;
         }
     }
@@ -228,7 +241,13 @@ fn markdown(out: &mut impl Write, profiles: &[Profile]) -> io::Result<()> {
         writeln!(out, "# {}", prose(&profile.source.id.0))?;
         for run in profile.bookmarks.chunk_by(|a, b| a.folder == b.folder) {
             writeln!(out, "\n## {}\n", prose(run[0].folder.as_deref().unwrap_or("No folder")))?;
-            run.iter().try_for_each(|own| bullet(out, &own.link.title, &own.link.url))?;
+            for Bookmark { link, .. } in run {
+                bullet(out, &link.title, &link.url)?;
+                if !link.tags().is_empty() {
+                    writeln!(out, "  Tags: {}", prose(&link.tags().join(", ")))?;
+                }
+                link.note().iter().try_for_each(|note| writeln!(out, "  Note: {}", prose(note)))?;
+            }
         }
         if !profile.visits.is_empty() {
             writeln!(out, "\n## History\n")?;

@@ -3,14 +3,17 @@
 
 mod collection;
 mod demo;
+mod edited;
 mod evidence;
 mod export;
-mod search;
+
 mod sources;
 mod updates;
 
 pub use collection::Collection;
+pub use edited::Shown;
 pub use export::Export;
+pub use sources::whole;
 pub use updates::Upkeep;
 
 use crate::call::context::CallContext;
@@ -20,7 +23,7 @@ use crate::demo::Demo;
 use crate::lifecycle::decide::Call;
 use crate::lifecycle::{Actor, State};
 use crate::model::{Scan, Source};
-use crate::search::Index;
+
 use crate::sources::Sources;
 use crate::store::Store;
 use crate::workspace::Workspace;
@@ -29,7 +32,7 @@ pub struct Session {
     pub config: Config,
     store: Setting<Store>,
     sources: Sources,
-    search_index: Option<std::sync::Arc<Index>>,
+
     catalog: collection::CatalogCache,
     demo: Option<Demo>,
 }
@@ -42,7 +45,7 @@ impl Session {
             config,
             store,
             sources: Sources::default(),
-            search_index: None,
+
             catalog: Default::default(),
             demo: None,
         }
@@ -57,7 +60,7 @@ impl Session {
     pub fn forget_caches(&mut self) {
         self.store = self.config.state_folder.clone().map(Store::new);
         self.sources = Sources::default();
-        self.search_index = None;
+
         self.catalog.take();
     }
 

@@ -57,39 +57,105 @@ impl Session {
         if sources.len() > 1 {
             return Err(ToolError::SeveralSources { name: name.into(), ids: ids(&sources) });
         }
-        let Scan { source, outcome } =
-            self.scan_beside_state(sources).pop().ok_or(ToolError::NoSources)?;
-        match outcome {
-            Err(failure) => Err(ToolError::Unreadable(Box::new(source), failure)),
-            Ok(reading) if reading.partial && !reading.warnings.is_empty() => {
-                Err(ToolError::ReadInPart { id: source.id, warnings: reading.warnings.clone() })
-            }
-            Ok(reading) => Ok((source, reading)),
-        }
+        let scan = self.scan_beside_state(sources).pop().ok_or(ToolError::NoSources)?;
+        let reading = whole(&scan)?;
+        Ok((scan.source, reading))
     }
 
-    /// Checks a `where`.
-    pub fn selection(&mut self, conditions: Where) -> Result<Selection, ToolError> {
+    /// Checks a `where`, and spells out its short ids.
+    pub fn selection(&mut self, mut conditions: Where) -> Result<Selection, ToolError> {
         if let Some(name) = &conditions.source {
             self.refuse_unknown_source(name)?;
         }
+        let ids = conditions.ids.iter_mut().chain(&mut conditions.except_ids).flatten();
+        self.state()?.expand_ids(ids)?;
         Ok(Selection::new(conditions)?)
+    }
+
+    /// For a tool that can do without: there an empty `where` is none.
+    pub fn optional_selection(
+        &mut self,
+        conditions: Option<Where>,
+    ) -> Result<Option<Selection>, ToolError> {
+        let chosen = conditions.filter(|own| *own != Where::default());
+        chosen.map(|own| self.selection(own)).transpose()
+    }
+
+    /// The ids that a library tool's `browser` stands for, of sources that are here or that items
+    /// came from. `None` for all.
+    pub fn ids_named(&mut self, name: Option<&str>) -> Result<Option<Vec<SourceId>>, ToolError> {
+        self.config.locations.as_ref().map_err(Clone::clone)?;
+        let Some(name) = name.filter(|name| !name.trim().eq_ignore_ascii_case("all")) else {
+            return Ok(None);
+        };
+        let mut found = ids(&self.discover_with_imports()?);
+        if !found.iter().any(|id| id.answers_to(name)) || name.trim().eq_ignore_ascii_case("file") {
+            found = self.all_ids().unwrap_or(found);
+        }
+        let chosen: Vec<_> = found.iter().filter(|id| id.answers_to(name)).cloned().collect();
+        if chosen.is_empty() {
+            return Err(ToolError::UnknownBrowser(NotFound { name: name.into(), found }));
+        }
+        Ok(Some(chosen))
+    }
+
+    /// What a `mergeFrom` names: the ids, and the sources among them that can be read.
+    pub fn sources_to_merge(
+        &mut self,
+        names: &[String],
+        target: &SourceId,
+    ) -> Result<(Vec<SourceId>, Vec<Source>), ToolError> {
+        let known = self.all_ids()?;
+        let mut sources = self.discover_with_imports()?;
+        let mut chosen = Vec::new();
+        for name in names {
+            let mut own: Vec<_> = known.iter().filter(|id| id.answers_to(name)).cloned().collect();
+            if own.is_empty() && name.contains(['/', '\\']) {
+                let at_path = self.sources_at(name)?;
+                own = ids(&at_path);
+                sources.retain(|source| !own.contains(&source.id));
+                sources.extend(at_path);
+            }
+            match &own[..] {
+                // Nothing has been saved yet, which is no mistake.
+                [] if SourceId(name.trim().into()).is_saved() => {}
+                [] => return Err(ToolError::UnknownSource { name: name.clone(), known }),
+                [only] if only == target => return Err(ToolError::MergeIntoItself(target.clone())),
+                _ => chosen.extend(own.into_iter().filter(|id| id != target)),
+            }
+        }
+        sources.retain(|source| chosen.contains(&source.id));
+        Ok((chosen, sources))
+    }
+
+    /// Every source that is on this machine, or that an item came from.
+    fn all_ids(&mut self) -> Result<Vec<SourceId>, ToolError> {
+        let here = self.discover_with_imports().unwrap_or_default();
+        let mut known: BTreeSet<_> = here.iter().map(|source| &source.id).collect();
+        for item in self.state()?.items() {
+            known.extend(item.sources.iter().map(|entry| &entry.source));
+        }
+        Ok(known.into_iter().cloned().collect())
     }
 
     /// A source is known if an item came from it, or if it is on this machine.
     pub fn refuse_unknown_source(&mut self, name: &str) -> Result<(), ToolError> {
-        let on_machine = self.discover().unwrap_or_default();
-        let mut known: BTreeSet<_> = on_machine.iter().map(|source| &source.id).collect();
-        for item in self.state()?.items() {
-            known.extend(item.sources.iter().map(|entry| &entry.source));
-        }
+        let known = self.all_ids()?;
         if known.is_empty() || known.iter().any(|id| id.answers_to(name)) {
             return Ok(());
         }
-        Err(ToolError::UnknownSource {
-            name: name.into(),
-            known: known.into_iter().cloned().collect(),
-        })
+        Err(ToolError::UnknownSource { name: name.into(), known })
+    }
+}
+
+/// The reading, or a refusal if any of the source could not be read.
+pub fn whole(Scan { source, outcome }: &Scan) -> Result<Arc<Reading>, ToolError> {
+    match outcome {
+        Err(failure) => Err(ToolError::Unreadable(Box::new(source.clone()), failure.clone())),
+        Ok(reading) if reading.partial && !reading.warnings.is_empty() => {
+            Err(ToolError::ReadInPart { id: source.id.clone(), warnings: reading.warnings.clone() })
+        }
+        Ok(reading) => Ok(reading.clone()),
     }
 }
 

@@ -27,7 +27,10 @@ const REGISTRY: &[Tool] = &[
     workspace::list_bookmarks::TOOL,
     workspace::add_bookmark::TOOL,
     cleanup::overview::TOOL,
+    cleanup::browse::TOOL,
     cleanup::sweep::TOOL,
+    cleanup::organize::TOOL,
+    cleanup::save_links::TOOL,
     cleanup::export_clean::TOOL,
     cleanup::verify_clean::TOOL,
 ];

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use crate::world::{BINARY, CHROME, Client, NOW_MS, STATE, World, column, mess, request};
+use crate::world::{BINARY, CHROME, Client, NOW_MS, STATE, World, column, mess, project, request};
 
 /// Names with milliseconds or MiB. The floor comes first.
 pub type Figures = Vec<(&'static str, f64)>;
@@ -18,6 +18,8 @@ const QUICK_RUNS: usize = 41;
 const PEER_RUNS: usize = 3;
 /// A frequent word, a rare pair, and a miss.
 const QUERIES: [&str; 3] = ["rust", "sourdough weeknight", "zeppelin"];
+
+const FIREFOX_SAMPLE: &str = "tests/samples/firefox/j61ny0v9.default-esr/places.sqlite";
 
 const START: &str = "start to the `initialize` reply";
 const FIRST_SEARCH: &str = "`search_bookmarks`, first";
@@ -104,6 +106,8 @@ pub fn ours(links: usize) -> Figures {
     client.call("today", json!({"more": 11}));
 
     let tenth = oldest_tenth(links);
+    let dropping = json!({"where": tenth, "action": "drop"});
+    let filing = json!({"where": tenth, "changes": [{"toFolder": "Filed"}]});
     let mut figures = vec![
         ("floor", median(floors.len(), |run| floors[run])),
         ("`today`, warm", repeated(QUICK_RUNS, client, "today", json!({}))),
@@ -115,12 +119,24 @@ pub fn ours(links: usize) -> Figures {
         ("`decide` of one item", decide),
         ("first call: `stats`", median(SLOW_RUNS, |_| first(&request("stats", json!({}))))),
         ("first call: `today`", median(SLOW_RUNS, |_| first(&request("today", json!({}))))),
+        ("first call: `overview`", median(SLOW_RUNS, |_| first(&request("overview", json!({}))))),
+        ("first call: `browse`", median(SLOW_RUNS, |_| first(&request("browse", json!({}))))),
         ("first `intake`", intake),
         ("`overview`, state loaded", timed(client, &request("overview", json!({})))),
         ("`overview`, again", repeated(SLOW_RUNS, client, "overview", json!({}))),
-        ("`sweep` of a tenth of the links", median(SLOW_RUNS, |_| sweep_and_undo(client, &tenth))),
+        (
+            "`sweep` of a tenth of the links",
+            median(SLOW_RUNS, |_| confirm_and_undo(client, "sweep", &dropping)),
+        ),
         (FIRST_SEARCH, median(SLOW_RUNS, |run| first(&search(run)))),
         (WARM_SEARCH, median(QUICK_RUNS, |run| timed(client, &search(run)))),
+        ("`search_bookmarks`, a word in most links", searching(client, "com")),
+        ("`search_bookmarks`, with `closest`", searching(client, "article about sourdogh recipes")),
+        ("`browse`, a page", repeated(QUICK_RUNS, client, "browse", json!({}))),
+        (
+            "`organize` of a tenth of the links",
+            median(SLOW_RUNS, |_| confirm_and_undo(client, "organize", &filing)),
+        ),
         (GRAPH, repeated(SLOW_RUNS, client, "generate_graph", json!({"save": true}))),
         (
             EXPORT,
@@ -137,8 +153,16 @@ pub fn ours(links: usize) -> Figures {
     figures.push((START, start_up(|| Client::spawn(&mut world.command(BINARY)))));
     figures
         .push(("`today` beside a changing 200 MB history", beside_large_history(&world, client)));
+    let peak = client.peak_mib().unwrap_or(f64::NAN);
+    let exporter = &mut world.start();
+    confirm(exporter, "sweep", &dropping);
+    figures.push((
+        "`export_clean`, a tenth of the links dropped",
+        repeated(3, exporter, "export_clean", json!({"source": "chrome"})),
+    ));
+    figures.extend(in_firefox(links));
     figures.push(("state.json, MiB", state.len() as f64 / 1_048_576.0));
-    figures.push(("peak memory, MiB", client.peak_mib().unwrap_or(f64::NAN)));
+    figures.push(("peak memory, MiB", peak));
     figures.push((
         "peak memory of `process_bookmarks`, MiB",
         processor.peak_mib().unwrap_or(f64::NAN),
@@ -155,11 +179,19 @@ fn oldest_tenth(links: usize) -> Value {
     json!({"addedBefore": (day + chrono::Days::new(1)).to_string()})
 }
 
-/// The time of the confirmed sweep alone.
-fn sweep_and_undo(client: &mut Client, conditions: &Value) -> f64 {
-    let mut arguments = json!({"where": conditions, "action": "drop"});
-    arguments["confirm"] = client.call("sweep", arguments.clone())["token"].take();
-    let ms = timed(client, &request("sweep", arguments));
+fn searching(client: &mut Client, query: &str) -> f64 {
+    repeated(QUICK_RUNS, client, "search_bookmarks", json!({"query": query}))
+}
+
+/// The time of the confirmed call alone.
+fn confirm(client: &mut Client, tool: &str, arguments: &Value) -> f64 {
+    let mut arguments = arguments.clone();
+    arguments["confirm"] = client.call(tool, arguments.clone())["token"].take();
+    timed(client, &request(tool, arguments))
+}
+
+fn confirm_and_undo(client: &mut Client, tool: &str, arguments: &Value) -> f64 {
+    let ms = confirm(client, tool, arguments);
     let batch = client.call("stats", json!({}))["recentBatches"][0]["batchId"].take();
     client.call("undo", json!({"batchId": batch}));
     ms
@@ -180,6 +212,39 @@ fn beside_large_history(world: &World, client: &mut Client) -> f64 {
             .unwrap();
         timed(client, &request("today", json!({})))
     })
+}
+
+/// Firefox keeps bookmarks and history in one database, so browsing changes the bookmarks' file.
+fn in_firefox(links: usize) -> Figures {
+    let world = World::new();
+    let places = world.path(".mozilla/firefox/bench.default/places.sqlite");
+    fs::create_dir_all(places.parent().unwrap()).unwrap();
+    fs::write(&places, fs::read(project(FIREFOX_SAMPLE)).unwrap()).unwrap();
+    let mut database = rusqlite::Connection::open(places).unwrap();
+    let filling = database.transaction().unwrap();
+    for (own, n) in mess::generate(links, NOW_MS).iter().zip(1000..) {
+        let place =
+            "INSERT INTO moz_places (id, url, title, visit_count, guid) VALUES (?1, ?2, ?3, 1, ?1)";
+        filling.execute(place, (n, &own.url, &own.title)).unwrap();
+        let bookmark =
+            "INSERT INTO moz_bookmarks (type, fk, parent, position, title, dateAdded, guid)
+            SELECT 1, ?1, id, ?1, ?2, 1000 * ?3, ?1 FROM moz_bookmarks WHERE guid = 'unfiled_____'";
+        filling.execute(bookmark, (n, &own.title, own.added_ms)).unwrap();
+    }
+    filling.commit().unwrap();
+    let client = &mut world.start();
+    assert!(client.call("intake", json!({}))["scanned"].as_u64().unwrap() >= links as u64);
+    let mut while_browsing = |line: String| {
+        median(SLOW_RUNS, |run| {
+            let visit = "UPDATE moz_places SET visit_count = visit_count + 1 WHERE id = ?";
+            database.execute(visit, [1000 + run as i64]).unwrap();
+            timed(client, &line)
+        })
+    };
+    vec![
+        ("Firefox, while browsing: `today`", while_browsing(request("today", json!({})))),
+        ("Firefox, while browsing: `search_bookmarks`", while_browsing(search(0))),
+    ]
 }
 
 /// The peer has no `save`: it sends a graph or an export in its reply.

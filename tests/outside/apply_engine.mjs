@@ -80,7 +80,15 @@ async function atRandom(seed, { browser, tool, confirmed, plan, click }) {
   const site = () => ({ site: `p${pick([1, 2, 3, 4, 5, 6, 7, 8])}.example` });
   const moves = [
     () => confirmed("sweep", { where: pick([site(), { folder: pick(names) }, { duplicates: true }]), action: "drop" }),
-    // MORE
+    () => confirmed("organize", { where: site(), changes: [{ toFolder: pick(["A", "New/Deep", "Bookmarks bar"]) }] }),
+    () => confirmed("organize", { where: site(), changes: [{ toFolder: "B" }, { fromFolder: "A", remove: true }] }),
+    () => confirmed("organize", { changes: [{ fromFolder: pick(names), toFolder: "Renamed" }] }),
+    () => confirmed("organize", { tidy: [pick(["repeats", "copies", "twin-folders", "empty-folders"])] }),
+    () => confirmed("organize", { tidy: ["twin-folders", "empty-folders"] }),
+    () => {
+      const ids = tool("browse", { where: site() }).groups.slice(0, 1).map((group) => group.links[0].split(" ")[0]);
+      return ids.length ? confirmed("organize", { changes: [{ ids, title: "Three" }] }) : [];
+    },
   ];
   const batches = [];
   for (const undoes of [false, false, true]) {

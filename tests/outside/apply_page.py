@@ -69,7 +69,10 @@ class Trip:
             return JSON.parse(JSON.stringify(roots.flatMap((root) => flat(root, []))))""")
 
     def wait_until_clean(self):
-        wait_for("verify_clean", lambda: self.tool("verify_clean", source=self.source)["clean"])
+        try:
+            wait_for("verify_clean", lambda: self.tool("verify_clean", source=self.source)["clean"])
+        except TimeoutError as error:
+            raise AssertionError(self.tool("verify_clean", source=self.source)) from error
 
     def wait_until_saved(self, query, total):
         wait_for("the browser saves", lambda: self.tool("search_bookmarks", query=query)["total"] == total)
@@ -103,6 +106,37 @@ def drop_and_undo(trip):
     trip.undo_and_apply(batch)
     assert in_any_order(trip.links()) == in_any_order(before)
     assert not trip.browser.run(f"return (await chrome.bookmarks.search({{title: '{HOLDING}'}})).length")
+
+
+def organize_and_undo(trip):
+    before = trip.links()
+    changes = [
+        {"ids": [trip.id_of(QUOTES)], "toFolder": "Filed/A\\/B", "title": "A better title"},
+        {"fromFolder": "Deep", "toFolder": "Filed"},
+    ]
+    batches = [trip.confirmed("organize", changes=changes), trip.confirmed("organize", tidy=["copies", "empty-folders"])]
+    # A browser respells this URL.
+    links = [{"url": "https://saved.example", "title": "Saved", "folder": "Filed"}]
+    batches.append(trip.tool("save_links", links=links)["batchId"])
+    other = trip.home / "other.html"
+    other.write_text('<DT><H3 PERSONAL_TOOLBAR_FOLDER>Leiste</H3><DL><DT><A HREF="https://merged.example/">M</A></DL>')
+    export = trip.export(mergeFrom=["saved", str(other)])
+    assert "skipped" not in (said := trip.click()), said
+    trip.wait_until_clean()
+    after = {link["url"]: link for link in trip.links()}
+    assert len(after) == len(trip.links()), "one copy of each"
+    assert [after[url]["path"][1:] for url in (QUOTES, DEEP, "https://saved.example/")] == [
+        ["Filed", "A/B"],
+        ["Filed", "Deeper"],
+        ["Filed"],
+    ]
+    assert after[QUOTES]["title"] == "A better title" and after["https://merged.example/"]["path"][0].endswith("bar")
+    assert after[QUOTES]["id"] in [link["id"] for link in before]
+
+    trip.tool("intake")
+    trip.undo_and_apply(*batches, export["batchId"])
+    assert in_any_order(trip.links()) == in_any_order(before)
+    assert trip.browser.run("return (await chrome.bookmarks.search({title: 'Empty folder'})).length") == 1
 
 
 def unticked_and_edited(trip):
@@ -161,7 +195,7 @@ def go(trip):
     )
     trip.wait_until_saved("hostile.example", 1)
     trip.tool("intake")
-    for story in (drop_and_undo, unticked_and_edited, closed_half_way):
+    for story in (drop_and_undo, organize_and_undo, unticked_and_edited, closed_half_way):
         story(trip)
         print(f"{trip.source}: {story.__name__.replace('_', ' ')}")
 

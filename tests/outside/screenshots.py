@@ -69,9 +69,11 @@ with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         shoot(browser, "empty", height=320)
         for name in ("Flat hunting", "Old job"):
             trip.confirmed("sweep", where={"folder": name}, action="drop")
-        # MORE
+        changes = [{"toFolder": "Recipes"}]
+        trip.confirmed("organize", where={"site": "recipes.example"}, changes=changes)
+        trip.confirmed("organize", where={"site": "rail.example"}, changes=[{"title": "Japan: Kyoto by train"}])
         trip.export()
-        shoot(browser, "typical")
+        shoot(browser, "typical", height=1010)
         shoot(browser, "typical", "dark")
         trip.browser.run(
             "await chrome.bookmarks.update((await chrome.bookmarks.search('Studio'))[0].id, {title: 'Ours'})"

@@ -43,7 +43,10 @@ fn the_demo_reads_nothing_of_the_users_and_leaves_nothing() {
     let before = snapshot(&world.path(""));
     let report: Value =
         serde_json::from_str(&run(&world, &["--demo", "--call", "intake"]).1).unwrap();
-    assert_eq!(column(&report["sources"], "count"), [480]);
+    assert_eq!(
+        (&report["added"], column(&report["sources"], "id")),
+        (&json!(480), vec![json!("chrome:Default")])
+    );
     assert_eq!(run(&world, &["--demo", "--call", "intake", "{\"path\":\"~\"}"]).0, Some(1));
     assert_eq!(snapshot(&world.path("")), before);
 }

@@ -72,12 +72,21 @@ impl Client {
         assert!(message.is_some_and(|message| message.contains(cause)), "{reply}");
     }
 
-    /// Previews a sweep, and applies it.
+    /// Previews a call, and applies it.
+    #[track_caller]
+    pub fn confirmed(&mut self, tool: &str, mut arguments: Value) -> Value {
+        arguments["confirm"] = self.call(tool, arguments.clone())["token"].take();
+        self.call(tool, arguments)
+    }
+
     #[track_caller]
     pub fn sweep(&mut self, conditions: Value, action: &str) -> Value {
-        let mut arguments = json!({"where": conditions, "action": action});
-        arguments["confirm"] = self.call("sweep", arguments.clone())["token"].take();
-        self.call("sweep", arguments)
+        self.confirmed("sweep", json!({"where": conditions, "action": action}))
+    }
+
+    #[track_caller]
+    pub fn organize(&mut self, arguments: Value) -> Value {
+        self.confirmed("organize", arguments)
     }
 
     #[track_caller]

@@ -1,6 +1,6 @@
 //! A sealed world for the real binary: a scratch home, an empty environment, a pinned clock.
 
-#![allow(dead_code, reason = "the tests and the benchmark each use a part")]
+#![allow(dead_code, unused_imports, reason = "the tests and the benchmark each use a part")]
 
 pub mod browser;
 mod client;
@@ -9,7 +9,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-pub use bookmarks_lifecycle::unstable::{mess, profile};
+pub use bookmarks_lifecycle::unstable::{clutter, mess, profile};
 pub use client::{Client, request};
 use serde_json::Value;
 use tempfile::TempDir;

@@ -3,9 +3,9 @@
 use csv::StringRecord;
 
 use super::dates::DayOrder;
-use super::rows::{Row, Rows, looks_like_url, split_tags, with_scheme};
+use super::rows::{Row, Rows, split_tags};
 use super::{ParseLog, line_at, unrecognized, with_unix_line_ends};
-use crate::model::address::scheme;
+use crate::model::address::{looks_like_url, scheme, with_scheme};
 use crate::model::text::is_formula;
 use crate::model::{Failure, Reason, Text, Tree};
 

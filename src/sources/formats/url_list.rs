@@ -1,7 +1,8 @@
 //! A plain list: one URL a line, perhaps with a bullet before it and a title beside it.
 
-use super::rows::{Row, Rows, looks_like_url, with_scheme};
+use super::rows::{Row, Rows};
 use super::{ParseLog, unrecognized};
+use crate::model::address::{looks_like_url, with_scheme};
 use crate::model::{Failure, Tree};
 
 pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {

@@ -5,13 +5,18 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::call::param::ONE_SOURCE;
+use crate::call::param::{self, ONE_SOURCE};
 use crate::call::reply::{NextStep, TEXT_LIMIT};
+use crate::catalog::Catalog;
+use crate::cleanup::merge::Merge;
+use crate::lifecycle::BatchId;
+use crate::lifecycle::intake::intake;
 use crate::model::Scan;
 use crate::model::text::cut;
 use crate::plan::losses::losses;
 use crate::plan::{Kind, Plan, Spared, Sparing, offer, steps};
 use crate::session::Export;
+use crate::session::whole;
 use crate::tools::prelude::*;
 
 const SAMPLE: usize = 5;
@@ -31,6 +36,11 @@ pub const TOOL: Tool = Tool {
             "Also leave out links that merely timed out. Only if the user asks.",
         )
         .default("false"),
+        Param::new(
+            "mergeFrom",
+            param::Kind::Texts { most: 50 },
+            "Other sources, such as firefox or saved, whose links to add.",
+        ),
     ],
     run,
 };
@@ -40,6 +50,8 @@ pub const TOOL: Tool = Tool {
 struct Input {
     source: String,
     also_timed_out: bool,
+    #[serde(default)]
+    merge_from: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -55,6 +67,9 @@ struct Output<'a> {
     removed: usize,
     after: usize,
     changes: Counts,
+    /// Of the merge.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    batch_id: Option<BatchId>,
     spared: SparedView<'a>,
     steps: Vec<String>,
     file_steps: Vec<String>,
@@ -90,13 +105,34 @@ struct SparedCopy<'a> {
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
-    let Input { source, also_timed_out } = arguments.parse()?;
+    let Input { source, also_timed_out, merge_from } = arguments.parse()?;
     let context = session.context()?;
+    let call = session.call(&context, TOOL.name, None, None)?;
     let (source, reading) = session.read_one(&source)?;
-    let scans = [Scan { source: source.clone(), outcome: Ok(reading.clone()) }];
-    let ((), export) = session.export(&context, (&source, &reading), &scans, |state| {
+    let (from, others) = if merge_from.is_empty() {
+        Default::default()
+    } else {
+        session.sources_to_merge(&merge_from, &source.id)?
+    };
+    let others = session.scan(others);
+    others.iter().try_for_each(|scan| whole(scan).map(drop))?;
+    let scans =
+        [&[Scan { source: source.clone(), outcome: Ok(reading.clone()) }], &others[..]].concat();
+    let (batch_id, export) = session.export(&context, (&source, &reading), &scans, |state| {
         offer::prepare(state, &source, &reading, also_timed_out);
-        Ok(())
+        if from.is_empty() {
+            return Ok(None);
+        }
+        // Only an item can be added, and taken out again by an undo.
+        intake(state, &others, call.at, |_| ());
+        let merge = Merge {
+            target: &source.id,
+            reading: &reading,
+            from: &from,
+            leaves_out_timed_out: also_timed_out,
+        };
+        let catalog = Catalog::new(state, &scans);
+        Ok(merge.apply(state, &catalog, &call))
     })?;
 
     let Export { plan, outline, .. } = &export;
@@ -119,6 +155,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             restored: count(Kind::PutBack),
             folders_removed: plan.removed_folders.len(),
         },
+        batch_id,
         spared: SparedView {
             count: plan.spared.len(),
             sample: plan.spared.iter().take(SAMPLE).map(spared).collect(),

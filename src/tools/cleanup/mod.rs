@@ -1,7 +1,10 @@
-//! Deciding in bulk, and carrying that into the browser.
+//! Looking, deciding and filing in bulk, and carrying that into the browser.
 
+pub mod browse;
 pub mod export_clean;
+pub mod organize;
 pub mod overview;
 mod ranking;
+pub mod save_links;
 pub mod sweep;
 pub mod verify_clean;

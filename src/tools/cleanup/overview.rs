@@ -8,6 +8,11 @@ use super::ranking::{Top, top_of};
 use crate::call::conditions::WHERE;
 use crate::call::reply::NextStep;
 use crate::cleanup::View;
+use crate::cleanup::organize::Organizer;
+use crate::cleanup::organize::request::Tidy;
+use crate::cleanup::selection::Selection;
+use crate::lifecycle::Position;
+use crate::lifecycle::decide::Call;
 
 use crate::cleanup::conditions::Where;
 use crate::cleanup::overview::{by_folder, by_site, by_year};
@@ -26,7 +31,7 @@ pub const TOOL: Tool = Tool {
     name: "overview",
     title: "Overview of the backlog",
     description: "Start here for a large backlog, after intake: totals, the undecided links by year, folder and \
-        site, and up to 8 suggested bulk decisions with their evidence. Pass a suggestion's where and action to sweep.",
+        site, suggestions (pass where and action to sweep) and tidy calls (pass arguments to organize).",
     effect: Effect::Settles,
     set: ToolSet::Cleanup,
     params: &[WHERE],
@@ -51,9 +56,17 @@ struct Output<'a> {
     top_folders: Vec<Top<'a>>,
     top_sites: Vec<Top<'a>>,
     suggestions: &'a [Suggestion],
+    tidy: &'a [TidyCall],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     warnings: &'a [String],
     next_step: NextStep,
+}
+
+#[derive(Serialize)]
+struct TidyCall {
+    why: &'static str,
+    count: usize,
+    arguments: serde_json::Value,
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
@@ -64,17 +77,17 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let selection = conditions.map(|conditions| session.selection(conditions)).transpose()?;
     let (evidence, mut warnings) = session.evidence_for_all(&collection.scans)?;
     warnings.truncate(MAX_WARNINGS);
+    let call = session.call(&context, TOOL.name, None, None)?;
     let (_, state) = session.settle(&context, Upkeep::ExpiryOnly)?;
 
     let catalog = collection.catalog(state);
     let view = View { state, catalog: &catalog, evidence: &evidence };
-    let scope = selection
-        .as_ref()
-        .map_or_else(|| (0..state.items().len()).collect(), |own| own.matches(&view));
+    let scope = view.select(selection.as_ref());
     let undecided: Vec<_> =
         scope.iter().copied().filter(|at| state.status(*at).is_undecided()).collect();
     let folders = by_folder(&catalog, &undecided, selection.as_ref());
     let sites = by_site(state, &undecided);
+    let tidy = tidy_calls(view, selection.as_ref(), &scope, &call);
     let base = &selection.map(|own| own.conditions).unwrap_or_default();
     let survey = Survey {
         view,
@@ -102,10 +115,49 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             top_folders: top_of(&folders, "folder", top, NAME_LIMIT),
             top_sites: top_of(&sites, "site", top, NAME_LIMIT),
             suggestions: &suggestions[..shown],
+            tidy: &tidy,
             warnings: &warnings,
-            next_step: advise(state, scope.len(), undecided.len(), shown),
+            next_step: advise(state, scope.len(), undecided.len(), shown)
+                .and((!tidy.is_empty()).then(|| "Each tidy entry is a call of organize.".into())),
         })
     }))
+}
+
+/// Each is counted by planning its own call.
+fn tidy_calls(
+    view: View,
+    selection: Option<&Selection>,
+    scope: &[Position],
+    call: &Call,
+) -> Vec<TidyCall> {
+    let kinds = [
+        (Tidy::Repeats, "Copies with the same URL, title and folder as another."),
+        (
+            Tidy::Copies,
+            "All further copies of a URL, those in other folders too. The toolbar's or the oldest stays.",
+        ),
+        (Tidy::TwinFolders, "Links to move, so that sibling folders of one name become one."),
+        (Tidy::EmptyFolders, "Folders that hold no link."),
+    ];
+    let mut calls = Vec::new();
+    for (kind, why) in kinds {
+        let edits = Organizer::new(view, selection, scope.to_vec(), call.edit(view.state))
+            .run(&[], &[kind]);
+        let count = edits.map_or(0, |own| own.count());
+        let mut arguments = serde_json::json!({"tidy": [kind]});
+        if let Some(own) = selection {
+            arguments["where"] = serde_json::json!(own.conditions);
+        }
+        // A long list of ids would crowd out all else.
+        calls.extend(
+            (count > 0 && arguments.to_string().len() < MAX_BYTES / 10).then_some(TidyCall {
+                why,
+                count,
+                arguments,
+            }),
+        );
+    }
+    calls
 }
 
 fn labelled(years: BTreeMap<Option<i32>, usize>) -> BTreeMap<String, usize> {
@@ -135,12 +187,11 @@ fn advise(state: &State, total: usize, undecided: usize, suggestions: usize) -> 
             "All of these are decided. Offer export_clean to bring that into the browser.",
         )
     } else if suggestions == 0 {
-        let why = "No bulk decision stands out. Ask about the top folders and sites and sweep with a where of \
-            your own, or offer export_clean.";
+        let why = "No bulk decision stands out. Read the rest with browse, and sweep it by folder or by ids.";
         NextStep::new("choose-a-sweep", why)
     } else {
         let why = "Take one suggestion at a time: preview it with sweep and wait for a yes. Suggestions can \
-            overlap, so later counts may shrink. Browsers forget old visits: no use on record is not proof of none.";
+            overlap, so later counts may shrink. Then read the rest with browse.";
         NextStep::new("preview-a-sweep", why)
     }
 }

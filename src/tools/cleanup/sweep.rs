@@ -3,9 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use crate::call::conditions::WHERE;
-use crate::call::results::{ACTION, ACTOR_CLAIM, Confirmed, NOTE};
+use crate::call::link_line::link_line;
+use crate::call::results::{ACTION, ACTOR_CLAIM, CONFIRM, Confirmed, NOTE};
 use crate::cleanup::View;
 use crate::cleanup::conditions::Where;
+use crate::cleanup::spread;
 use crate::lifecycle::changes::Ground;
 use crate::plan::cover::cover_drops;
 use crate::session::Collection;
@@ -25,6 +27,7 @@ use crate::model::text::counted;
 use crate::tools::prelude::*;
 
 const SAMPLE: usize = 5;
+const MORE: usize = 20;
 const FOLDERS: usize = 5;
 
 pub const TOOL: Tool = Tool {
@@ -38,7 +41,9 @@ pub const TOOL: Tool = Tool {
     params: &[
         WHERE.required(),
         ACTION,
-        Param::text("confirm", "The preview's token."),
+        Param::boolean("redecide", "Also take decided links, to change a mind or renew a watch.")
+            .default("false"),
+        CONFIRM,
         ACTOR_CLAIM,
         NOTE,
     ],
@@ -51,6 +56,7 @@ struct Input {
     #[serde(rename = "where")]
     conditions: Where,
     action: Action,
+    redecide: bool,
     confirm: Option<String>,
     actor_claim: Option<Actor>,
     note: Option<String>,
@@ -62,6 +68,7 @@ struct Preview<'a> {
     preview: bool,
     count: usize,
     sample: Vec<ItemView<'a>>,
+    more: &'a [String],
     folders: Vec<Top<'a>>,
     skipped: &'a Skipped,
     token: String,
@@ -75,16 +82,17 @@ struct Request {
     selection: Selection,
     evidence: Evidence,
     action: Action,
+    redecides: bool,
     context: CallContext,
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
-    let Input { conditions, action, confirm, actor_claim, note } = arguments.parse()?;
+    let Input { conditions, action, redecide, confirm, actor_claim, note } = arguments.parse()?;
     let context = session.context()?;
     let collection = session.read_collection();
     let selection = session.selection(conditions)?;
     let (evidence, warnings) = session.evidence_to_select(&collection.scans, Some(&selection))?;
-    let request = Request { collection, selection, evidence, action, context };
+    let request = Request { collection, selection, evidence, action, redecides: redecide, context };
     match confirm {
         None => request.preview(session, &warnings),
         Some(token) => {
@@ -99,7 +107,7 @@ impl Request {
     fn plan(&self, state: &State) -> (Sweep, String) {
         let view =
             View { state, catalog: &self.collection.catalog(state), evidence: &self.evidence };
-        let sweep = Sweep::new(&view, &self.selection, self.action);
+        let sweep = Sweep::new(&view, &self.selection, self.action, self.redecides);
         let token = sweep.token(&view, self.action);
         (sweep, token)
     }
@@ -109,7 +117,11 @@ impl Request {
         let context = &self.context;
         session.rehearse_with_visits(context, &self.collection.scans, |state, evidence_for| {
             let (sweep, token) = self.plan(state);
-            let sample = sweep.sample(SAMPLE);
+            let sample = spread(&sweep.items, SAMPLE);
+            let others: Vec<_> =
+                sweep.items.iter().copied().filter(|at| !sample.contains(at)).collect();
+            let line = |at| link_line(state, at, &state.item(at).as_edited().0);
+            let more: Vec<_> = spread(&others, MORE).into_iter().map(line).collect();
             let urls: Vec<_> =
                 sample.iter().map(|position| state.item(*position).url.clone()).collect();
             let evidence = evidence_for(&urls);
@@ -119,16 +131,18 @@ impl Request {
                 ItemView::of(state, *at, Detail::Brief, context)
                     .with_evidence(state, *at, &evidence)
             };
-            Reply::fitted(cap, 0, sample.len(), |shown| {
+            Reply::fitted(cap, 0, sample.len() + more.len(), |room| {
+                let shown = room.min(sample.len());
                 Reply::json(&Preview {
                     preview: true,
                     count: sweep.items.len(),
                     sample: sample[..shown].iter().map(view).collect(),
+                    more: &more[..room - shown],
                     folders: top_of(&folders, "folder", FOLDERS, TEXT_LIMIT),
                     skipped: &sweep.skipped,
                     token: token.clone(),
                     warnings,
-                    next_step: advise(state, &sweep),
+                    next_step: self.offer_removal(advise(state, &sweep, self.redecides), &sweep),
                 })
             })
         })
@@ -141,7 +155,7 @@ impl Request {
         let scans = &self.collection.scans;
         let is_of_near_copies = self.selection.conditions.duplicates == Some(true);
         let ground = if is_of_near_copies { Ground::NearCopy } else { Ground::Page };
-        let (applied, housekeeping, state) =
+        let ((applied, sweep), housekeeping, state) =
             session.update(&self.context, Upkeep::ExpiryOnly, scans, |state| {
                 let (sweep, expected) = self.plan(state);
                 if expected != token {
@@ -152,7 +166,7 @@ impl Request {
                 }
                 let applied = decide_all(state, call, &sweep.items, self.action);
                 cover_drops(state, scans, &applied.outcomes, ground, call.at);
-                Ok(applied)
+                Ok((applied, sweep))
             })?;
         let why = match applied.batch {
             Some(_) => "undo with the batchId takes all of it back.",
@@ -164,27 +178,53 @@ impl Request {
             format!("{why} {left} still undecided. Go on, or offer export_clean."),
         )
         .and(housekeeping.export_notice());
-        Ok(Reply::json(&Confirmed::done(applied.outcomes.len(), applied.batch, next_step)))
+        Ok(Reply::json(&Confirmed::done(
+            applied.outcomes.len(),
+            applied.batch,
+            self.offer_removal(next_step, &sweep),
+        )))
+    }
+
+    /// The links that a drop spared still have a copy in the dropped folder.
+    fn offer_removal(&self, step: NextStep, sweep: &Sweep) -> NextStep {
+        if sweep.removable == 0 {
+            return step;
+        }
+        let conditions = &self.selection.conditions;
+        let mut change = serde_json::json!({"remove": true});
+        if let Some(folder) = &conditions.folder {
+            change["fromFolder"] = folder.as_str().into();
+        }
+        let arguments = serde_json::json!({"where": conditions, "changes": [change]});
+        let call = if conditions.ids.is_some() || conditions.except_ids.is_some() {
+            "these arguments".into()
+        } else {
+            arguments.to_string()
+        };
+        let offer = format!(
+            "{} also filed elsewhere can lose just the copy that is here: call organize with {call}",
+            counted(sweep.removable, "link")
+        );
+        NextStep { arguments: Some(arguments), ..step.and(Some(offer)) }
     }
 }
 
-fn advise(state: &State, plan: &Sweep) -> NextStep {
-    if !plan.items.is_empty() {
-        NextStep::new(
-            "confirm-sweep",
-            "Nothing has changed yet. Show this, and on a yes call again with confirm set to the token.",
-        )
+fn advise(state: &State, sweep: &Sweep, redecides: bool) -> NextStep {
+    let Skipped { already_decided, watching, also_elsewhere, on_toolbar, .. } = sweep.skipped;
+    let step = if !sweep.items.is_empty() {
+        return NextStep::confirm("confirm-sweep");
     } else if !state.has_ever_intaken() {
-        NextStep::call_intake_first()
-    } else if plan.skipped == Skipped::default() {
-        NextStep::new(
-            "no-match",
-            "No link meets all the conditions. overview shows the folders and sites; an undated link meets no date.",
-        )
+        return NextStep::call_intake_first();
+    } else if sweep.skipped == Skipped::default() {
+        "No link meets all the conditions. overview shows the folders and sites; an undated link meets no date."
     } else {
-        NextStep::new(
-            "no-match",
-            "Every match was skipped; skipped gives the causes. A link that a drop spares can be named in where.ids alone.",
+        "Every match was skipped; skipped gives the causes."
+    };
+    let decided = !redecides && already_decided + watching > 0;
+    NextStep::new("no-match", step)
+        .and(decided.then(|| "To change a decision, or renew a watch, pass redecide: true.".into()))
+        .and(
+            (also_elsewhere + on_toolbar > 0)
+                .then(|| "A link that a drop spares can be named in where.ids alone.".into()),
         )
-    }
 }

@@ -4,12 +4,15 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::call::conditions::WHERE;
 use crate::call::param::BROWSER;
 use crate::call::param::{OFFSET, UNBOUNDED};
 use crate::call::reply::{TEXT_LIMIT, past_the_end};
 use crate::call::warnings::HISTORY_IS_OFF;
-use crate::model::{Scan, Visit, named_enum};
+use crate::cleanup::conditions::Where;
+use crate::model::{Visit, named_enum};
 use crate::render::collection::{self, Format, Profile};
+use crate::session::Shown;
 use crate::store::exports;
 use crate::tools::prelude::*;
 
@@ -25,9 +28,10 @@ pub const TOOL: Tool = Tool {
     effect: Effect::Adds,
     set: ToolSet::Library,
     params: &[
-        BROWSER.required(),
-        Param::choice("data_type", DataType::NAMES, "What to export.").default("\"bookmarks\""),
-        Param::integer("limit", 1, UNBOUNDED, "Most entries to return. Default: all that fit."),
+        BROWSER.default("\"all\""),
+        WHERE,
+        Param::choice("data_type", DataType::NAMES, "").default("\"bookmarks\""),
+        Param::integer("limit", 1, UNBOUNDED, "Default: all that fit."),
         OFFSET,
         Param::choice("save", Format::NAMES, "Save everything in this format instead."),
     ],
@@ -37,6 +41,8 @@ pub const TOOL: Tool = Tool {
 #[derive(Deserialize)]
 struct Input {
     browser: String,
+    #[serde(rename = "where")]
+    conditions: Option<Where>,
     data_type: DataType,
     limit: Option<usize>,
     offset: usize,
@@ -59,33 +65,41 @@ struct Output<'a> {
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
-    let Input { browser, data_type, limit, offset, save } = arguments.parse()?;
+    let Input { browser, conditions, data_type, limit, offset, save } = arguments.parse()?;
     let export_date = session.config.now()?.at;
     let cap = session.reply_cap()?;
-    let sources = session.browsers_named(Some(&browser))?;
-    let scans = session.scan(sources);
-    let mut warnings = source_warnings(&scans);
-    let histories = histories(session, &scans, data_type, &mut warnings)?;
-    let profiles = scans.iter().zip(&histories).filter_map(|(scan, visits)| {
-        let reading = scan.outcome.as_ref().ok().filter(|_| data_type != DataType::History);
-        let (roots, bookmarks) = reading
-            .map(|own| (&own.tree.roots[..], &own.outline.bookmarks[..]))
-            .unwrap_or_default();
+    let ids = session.ids_named(Some(&browser))?;
+    let selection = session.optional_selection(conditions)?;
+    if selection.is_some() && data_type != DataType::Bookmarks {
+        return Err(ToolError::breaks("where selects bookmarks, and cannot go with history"));
+    }
+    let mut warnings = Vec::new();
+    let sources = session.show_sources(ids.as_deref(), selection.as_ref(), &mut warnings)?;
+    let histories = histories(session, &sources, data_type, &mut warnings)?;
+    let profiles = sources.iter().zip(&histories).filter_map(|(shown, visits)| {
+        let (roots, bookmarks, numbers) =
+            if data_type == DataType::History { Default::default() } else { shown.parts() };
+        let source = &shown.source;
         let profile = Profile {
-            source: &scan.source,
+            source,
             export_date,
             roots,
             bookmarks,
             skipped: 0,
+            numbers,
             visits,
             text_limit: usize::MAX,
         };
-        (scan.outcome.is_ok() || !visits.is_empty()).then_some(profile)
+        let is_listed = if selection.is_some() { !bookmarks.is_empty() } else { shown.is_read() };
+        (is_listed || !visits.is_empty()).then_some(profile)
     });
     let profiles: Vec<_> = profiles.collect();
     let (total, warnings) = (collection::total(&profiles), &few_warnings(warnings));
     let message = match total {
-        _ if scans.is_empty() => Some(NONE_FOUND.into()),
+        _ if sources.is_empty() => Some(NONE_FOUND.into()),
+        0 if selection.is_some() => {
+            Some("No link that has been taken in meets all the conditions.".into())
+        }
         0 => Some("The sources that could be read hold nothing of that kind.".into()),
         _ => past_the_end(offset, total).filter(|_| save.is_none()),
     };
@@ -109,30 +123,30 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     }))
 }
 
-/// One list for each scan.
+/// One list for each source.
 fn histories(
     session: &Session,
-    scans: &[Scan],
+    sources: &[Shown],
     data_type: DataType,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Vec<Visit>>, ToolError> {
     if data_type == DataType::Bookmarks {
-        return Ok(vec![Vec::new(); scans.len()]);
+        return Ok(vec![Vec::new(); sources.len()]);
     }
     if !session.config.reads_history.clone()? {
         if data_type == DataType::History {
             return Err(ToolError::HistoryIsOff);
         }
         warnings.push(HISTORY_IS_OFF.into());
-        return Ok(vec![Vec::new(); scans.len()]);
+        return Ok(vec![Vec::new(); sources.len()]);
     }
-    let read = |Scan { source, .. }: &Scan| {
+    let read = |Shown { source, .. }: &Shown| {
         let visits = crate::sources::all_visits(source);
         visits
             .map_err(|failure| warnings.push(format!("The history of {}", failure.of(source))))
             .unwrap_or_default()
     };
-    Ok(scans.iter().map(read).collect())
+    Ok(sources.iter().map(read).collect())
 }
 
 /// Entries are counted through each profile's bookmarks and then its history.

@@ -1,33 +1,44 @@
 //! `search_bookmarks`: find links by words.
 
+use std::cmp::Reverse;
+
 use serde::{Deserialize, Serialize};
 
-use crate::call::param::BROWSER;
-use crate::call::param::{OFFSET, UNBOUNDED};
+use crate::call::conditions::WHERE;
+use crate::call::param::{BROWSER, OFFSET, UNBOUNDED};
 use crate::call::reply::{TEXT_LIMIT, past_the_end};
-use crate::lifecycle::{ItemId, Layer};
+use crate::catalog::{Catalog, Copy, Presence};
+use crate::cleanup::View;
+use crate::cleanup::conditions::Where;
+use crate::cleanup::evidence::Evidence;
+use crate::cleanup::selection::Selection;
+use crate::lifecycle::intake::intake;
+use crate::lifecycle::{ItemId, Layer, State};
 use crate::model::SourceId;
-use crate::model::text::query_words;
 use crate::render::collection::BookmarkView;
-use crate::search::{Place, Scope};
+use crate::search::{Field, Index, Query, Scope};
 use crate::tools::prelude::*;
 
 const MAX_WORDS: usize = 32;
+const ENOUGH_EXACT: usize = 5;
+const CLOSEST: usize = 10;
 
 pub const TOOL: Tool = Tool {
     name: "search_bookmarks",
     title: "Search bookmarks",
-    description: "Find web bookmarks in all browsers by words in the title, URL, folder or tags, ignoring case \
-        and accents. All words must match; best match first. Needs no intake.",
+    description: "Find web links in all browsers, imported files and saved links, by title, URL, folder, tags or \
+        note. results hold all the words; if they are few, closest forgives typos, word forms and extra words. Needs no intake.",
     effect: Effect::Reads,
     set: ToolSet::Library,
     params: &[
-        Param::text("query", "Words, in any order.").required(),
-        Param::boolean("title_only", "Match titles only.").default("false"),
-        Param::boolean("url_only", "Match URLs only.").default("false"),
-        Param::integer("limit", 1, UNBOUNDED, "Most results to return.").default("20"),
+        Param::text("query", "Words, \"a phrase\", #tag.").required(),
+        Param::boolean("title_only", "").default("false"),
+        Param::boolean("url_only", "").default("false"),
+        Param::text("tag", ""),
+        Param::integer("limit", 1, UNBOUNDED, "").default("20"),
         OFFSET,
         BROWSER,
+        WHERE,
     ],
     run,
 };
@@ -37,9 +48,12 @@ struct Input {
     query: String,
     title_only: bool,
     url_only: bool,
+    tag: Option<String>,
     limit: usize,
     offset: usize,
     browser: Option<String>,
+    #[serde(rename = "where")]
+    conditions: Option<Where>,
 }
 
 #[derive(Serialize)]
@@ -47,6 +61,8 @@ struct Input {
 struct Output<'a> {
     total: usize,
     results: Vec<Hit<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    closest: Vec<Hit<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     next_offset: Option<usize>,
     warnings: &'a [String],
@@ -58,7 +74,7 @@ struct Output<'a> {
 #[serde(rename_all = "camelCase")]
 struct Hit<'a> {
     #[serde(flatten)]
-    bookmark: BookmarkView<'a>,
+    bookmark: serde_json::Value,
     sources: Vec<&'a SourceId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     item_id: Option<&'a ItemId>,
@@ -66,57 +82,174 @@ struct Hit<'a> {
     state: Option<Layer>,
 }
 
+struct Search {
+    query: Query,
+    scope: Scope,
+    tag: Query,
+    /// `None` for all.
+    sources: Option<Vec<SourceId>>,
+    selection: Option<Selection>,
+    evidence: Evidence,
+    offset: usize,
+    limit: usize,
+    cap: usize,
+    warnings: Vec<String>,
+}
+
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
-    let Input { query, title_only, url_only, limit, offset, browser } = arguments.parse()?;
-    let words = query_words(&query);
-    let cap = session.reply_cap()?;
-    let scope = match (title_only, url_only) {
-        _ if !(1..=MAX_WORDS).contains(&words.len()) => {
-            return Err(ToolError::breaks("query takes 1 to 32 words"));
-        }
-        (true, true) => {
-            return Err(ToolError::breaks("give title_only or url_only, not both"));
-        }
-        (true, false) => Scope::Title,
-        (false, true) => Scope::Url,
+    let input: Input = arguments.parse()?;
+    let query = Query::parse(&input.query);
+    if !(1..=MAX_WORDS).contains(&query.len()) {
+        return Err(ToolError::breaks("query takes 1 to 32 words"));
+    }
+    let scope = match (input.title_only, input.url_only) {
+        (true, true) => return Err(ToolError::breaks("give title_only or url_only, not both")),
+        (true, false) => Scope::Only(Field::Title),
+        (false, true) => Scope::Only(Field::Url),
         (false, false) => Scope::Everything,
     };
-    let sources = session.browsers_named(browser.as_deref())?;
-    let (scans, index) = session.search_index(sources);
-    let ids: Vec<_> =
-        scans.iter().filter(|scan| scan.outcome.is_ok()).map(|scan| &scan.source.id).collect();
-    let (total, pages) = index.search(&words, scope, offset.saturating_add(limit));
-
-    // Search works without the lifecycle, so a state that cannot be read only costs `itemId`.
-    let mut warnings = source_warnings(&scans);
-    let state = session.state().map_err(|error| warnings.push(error.message())).ok();
-    let message = match total {
-        _ if scans.is_empty() => Some(NONE_FOUND.into()),
-        0 => Some("No bookmark holds all of those words. Try fewer or shorter ones.".into()),
-        _ => past_the_end(offset, total),
+    let sources = session.ids_named(input.browser.as_deref())?;
+    let collection = session.read_collection();
+    let selection = session.optional_selection(input.conditions)?;
+    let is_chosen = |id: &SourceId| sources.as_ref().is_none_or(|ids| ids.contains(id));
+    let chosen: Vec<_> =
+        collection.scans.iter().filter(|scan| is_chosen(&scan.source.id)).cloned().collect();
+    let mut search = Search {
+        query,
+        scope,
+        tag: Query::tag(input.tag.as_deref().unwrap_or_default()),
+        evidence: session.evidence_to_select(&collection.scans, selection.as_ref())?.0,
+        selection,
+        offset: input.offset,
+        limit: input.limit,
+        cap: session.reply_cap()?,
+        warnings: source_warnings(&chosen),
+        sources,
     };
-    let hit = |copies: &&[Place]| {
-        let place = index.best_copy(copies, &words);
-        let bookmark = index.bookmark(place);
-        let item = state.and_then(|state| Some(state.item(state.find_url(&bookmark.link.url)?)));
-        let mut sources: Vec<_> = copies.iter().map(|(source, _)| ids[*source]).collect();
+    if search.selection.is_some() {
+        let context = session.context()?;
+        return session.rehearse(&context, &[], |state| {
+            // A `where` is about items, so links that are none yet become items for this one look.
+            let tracked = state.items().len();
+            if collection.catalog(state).entry_count() > tracked {
+                intake(state, &collection.scans, context.now.at, |_| ());
+            }
+            Ok(search.reply(state, &collection.catalog(state), tracked))
+        });
+    }
+    // Search works without the lifecycle, so a state that cannot be read costs only what it holds.
+    let empty = State::default();
+    let state = session.state().unwrap_or_else(|error| {
+        search.warnings.push(error.message());
+        &empty
+    });
+    Ok(search.reply(state, &collection.catalog(state), state.items().len()))
+}
+
+impl Search {
+    /// The first `tracked` entries are items.
+    fn reply(&self, state: &State, catalog: &Catalog, tracked: usize) -> Reply {
+        let index = catalog.index(state);
+        let view = View { state, catalog, evidence: &self.evidence };
+        let selected = self.selection.as_ref().map(|own| own.matches(&view));
+        let admits = |entry: usize| {
+            self.shown(catalog, entry).next().is_some()
+                && self.tag.matches(index.document(entry), Scope::Everything)
+                && selected.as_ref().is_none_or(|own| own.binary_search(&entry).is_ok())
+        };
+        let is_match =
+            |entry| admits(entry) && self.matches_in_chosen_sources(state, catalog, entry);
+        let (total, found) = index.search(
+            &self.query,
+            self.scope,
+            is_match,
+            self.offset.saturating_add(self.limit).max(ENOUGH_EXACT),
+        );
+        let mut closest = Vec::new();
+        if total < ENOUGH_EXACT && self.offset == 0 {
+            closest = index.closest(
+                &self.query,
+                self.scope,
+                |entry| !found.contains(&entry) && admits(entry),
+                CLOSEST,
+            );
+        }
+        let message = match total {
+            _ if catalog.entry_count() == 0 && catalog.scans().is_empty() => Some(NONE_FOUND.into()),
+            0 if !self.query.has_letters() => Some("The query has no letters or digits, and no link holds those very signs.".into()),
+            0 if closest.is_empty() => Some("No link holds those words, or any like them. Try others, or drop a filter.".into()),
+            0 => Some("No link holds all of those words. closest has the nearest, which may not be the one.".into()),
+            _ => past_the_end(self.offset, total),
+        };
+        let hits = |entries: &[usize]| {
+            entries.iter().filter_map(|entry| self.hit(state, catalog, *entry, tracked)).collect()
+        };
+        Reply::fitted(self.cap, 0, closest.len(), |near| {
+            Reply::page(self.cap, total, self.offset, self.limit, |page| {
+                Reply::json(&Output {
+                    total,
+                    results: hits(&found[page.entries]),
+                    closest: hits(&closest[..near]),
+                    next_offset: page.next_offset,
+                    warnings: &self.warnings,
+                    message: message.as_deref(),
+                })
+            })
+        })
+    }
+
+    fn shown<'a>(
+        &self,
+        catalog: &'a Catalog,
+        entry: usize,
+    ) -> impl Iterator<Item = &'a Copy> + Clone {
+        let shows_gone =
+            self.selection.as_ref().is_some_and(|own| own.conditions.asks_after_gone_links());
+        catalog.copies(entry).iter().filter(move |copy| {
+            (shows_gone || copy.presence != Presence::Gone)
+                && self.sources.as_ref().is_none_or(|ids| ids.contains(&copy.source))
+        })
+    }
+
+    /// The index holds all of a link's copies, but another browser's title is no match in this one.
+    fn matches_in_chosen_sources(&self, state: &State, catalog: &Catalog, entry: usize) -> bool {
+        if self.sources.is_none()
+            || self.shown(catalog, entry).count() == catalog.copies(entry).len()
+        {
+            return true;
+        }
+        let mut own = Index::with_capacity(1);
+        catalog.describe(state, entry, self.shown(catalog, entry), &mut own);
+        self.query.matches(own.document(0), self.scope)
+    }
+
+    /// Shows the first copy whose title holds the most of the query.
+    fn hit<'a>(
+        &self,
+        state: &'a State,
+        catalog: &'a Catalog,
+        entry: usize,
+        tracked: usize,
+    ) -> Option<Hit<'a>> {
+        let copy = self.shown(catalog, entry).min_by_key(|copy| {
+            Reverse((self.query.worth_in_title(&copy.title), !copy.title.is_empty()))
+        })?;
+        let mut sources: Vec<_> = self.shown(catalog, entry).map(|copy| &copy.source).collect();
         sources.dedup();
-        let bookmark = BookmarkView::of(ids[place.0], place.1, bookmark, TEXT_LIMIT);
-        Hit {
-            bookmark,
+        let item = state.items()[..tracked].get(entry);
+        let bookmark = catalog.as_bookmark(state, entry, copy);
+        let mut view = BookmarkView::of(
+            &copy.source,
+            catalog.number_in_source(entry, copy),
+            &bookmark,
+            TEXT_LIMIT,
+        );
+        view.fall_back_on_note(item.and_then(|item| item.note.as_deref()), TEXT_LIMIT);
+        Some(Hit {
+            bookmark: serde_json::to_value(view).ok()?,
             sources,
             item_id: item.map(|item| &item.id),
             state: item.map(|item| item.layer),
-        }
-    };
-    Ok(Reply::page(cap, total, offset, limit, |page| {
-        let results = pages[page.entries].iter().map(hit).collect();
-        Reply::json(&Output {
-            total,
-            results,
-            next_offset: page.next_offset,
-            warnings: &warnings,
-            message: message.as_deref(),
         })
-    }))
+    }
 }

@@ -34,11 +34,12 @@ struct Input {
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
-    let Input { ids, action, actor_claim, note } = arguments.parse()?;
+    let Input { mut ids, action, actor_claim, note } = arguments.parse()?;
     let context = session.context()?;
     let call = session.call(&context, TOOL.name, actor_claim, note.as_deref())?;
     // Only a drop is about copies.
     let scans = if action == Action::Drop { session.read_collection().scans } else { Vec::new() };
+    session.state()?.expand_ids(&mut ids)?;
     let (applied, housekeeping, state) =
         session.update(&context, Upkeep::ExpiryAndDrip, &scans, |state| {
             let applied = decide(state, &call, &ids, action);
@@ -73,6 +74,11 @@ fn advise(state: &State, applied: &Applied, context: &CallContext) -> NextStep {
             ones kept. To change an earlier decision, undo it first.";
         NextStep::new("check-results", why)
             .and(is_early.then(|| "sweep can decide links still in the inbox.".into()))
+            .and(
+                context
+                    .can_sweep
+                    .then(|| "sweep with redecide changes a decision in one call.".into()),
+            )
     } else if pending > 0 {
         NextStep::new(
             "triage-these",

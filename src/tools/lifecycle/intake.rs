@@ -65,6 +65,10 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let mut dripped = Vec::new();
     let (report, mut housekeeping, state) =
         session.update(&context, Upkeep::ExpiryOnly, &scans, |state| {
+            if input.source.is_none() && input.path.is_none() {
+                // A source that is no longer there no longer fails.
+                state.header.sources.iter_mut().for_each(|known| known.failure = None);
+            }
             Ok(intake(state, &scans, context.now.at, |state| {
                 dripped = drip(state, &context.policy, context.now)
             }))

@@ -6,8 +6,9 @@ use crate::call::item_view::{DETAIL, Detail, ItemView};
 use crate::call::param::OFFSET;
 use crate::call::reply::{NextStep, past_the_end};
 use crate::lifecycle::Layer;
-use crate::lifecycle::queue::{holds_words, in_layer};
-use crate::model::text::{counted, query_words};
+use crate::lifecycle::queue::in_layer;
+use crate::model::text::counted;
+use crate::search::{Query, Scope};
 use crate::tools::prelude::*;
 
 pub const TOOL: Tool = Tool {
@@ -18,10 +19,10 @@ pub const TOOL: Tool = Tool {
     effect: Effect::Settles,
     set: ToolSet::Lifecycle,
     params: &[
-        Param::choice("layer", Layer::NAMES, "Which layer.").required(),
-        Param::integer("limit", 1, 500, "Most items to return.").default("50"),
+        Param::choice("layer", Layer::NAMES, "").required(),
+        Param::integer("limit", 1, 500, "").default("50"),
         OFFSET,
-        Param::text("query", "Words that the title, URL, folder or note must all hold."),
+        Param::text("query", "Words that each must hold."),
         DETAIL,
     ],
     run,
@@ -55,12 +56,14 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let Input { layer, limit, offset, query, detail } = arguments.parse()?;
     let context = session.context()?;
     let cap = session.reply_cap()?;
+    let query = Query::parse(query.as_deref().unwrap_or_default());
+    let collection = (!query.is_empty()).then(|| session.read_collection());
     let (housekeeping, state) = session.settle(&context, Upkeep::ExpiryAndDrip)?;
     let mut members = in_layer(state, layer);
     let unfiltered = members.len();
-    let (words, mut scratch) = (query_words(query.as_deref().unwrap_or_default()), String::new());
-    if !words.is_empty() {
-        members.retain(|position| holds_words(state.item(*position), &words, &mut scratch));
+    if let Some(catalog) = collection.map(|own| own.catalog(state)) {
+        let index = catalog.index(state);
+        members.retain(|position| query.matches(index.document(*position), Scope::Everything));
     }
     let total = members.len();
     Ok(Reply::page(cap, total, offset, limit, |page| {

@@ -28,10 +28,11 @@ struct Input {
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
-    let Input { ids, actor_claim } = arguments.parse()?;
+    let Input { mut ids, actor_claim } = arguments.parse()?;
     let context = session.context()?;
     let call = session.call(&context, TOOL.name, actor_claim, None)?;
     let scans = session.read_collection().scans;
+    session.state()?.expand_ids(&mut ids)?;
     let (applied, housekeeping, state) =
         session.update(&context, Upkeep::ExpiryAndDrip, &scans, |state| {
             Ok(restore(state, &call, &ids))

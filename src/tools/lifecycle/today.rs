@@ -6,11 +6,18 @@ use crate::call::item_view::{DETAIL, Detail, ItemView};
 use crate::call::param::OFFSET;
 use crate::call::reply::{NextStep, past_the_end};
 use crate::lifecycle::drip::{Order, pull};
-use crate::lifecycle::queue::{in_layer, watching_due_soon};
+use crate::lifecycle::queue::{in_layer, watching_due_soon, watching_ran_out};
 use crate::lifecycle::state::Status;
+use crate::lifecycle::{ItemId, Position};
 use crate::lifecycle::{Layer, State};
+use crate::model::Timestamp;
 use crate::model::text::counted;
+use crate::model::text::cut;
 use crate::tools::prelude::*;
+use std::borrow::Cow;
+
+const MAX_DUE: usize = 25;
+const DUE_TEXT_LIMIT: usize = 200;
 
 pub const TOOL: Tool = Tool {
     name: "today",
@@ -48,11 +55,38 @@ struct Output<'a> {
     has_ever_intaken: bool,
     inbox_remaining: usize,
     watching_due_soon: usize,
+    due_soon: Vec<Due<'a>>,
     items: Vec<ItemView<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    warnings: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
     next_offset: Option<usize>,
     #[serde(flatten)]
     footer: &'a Footer,
+}
+
+/// A watch that is about to run out, or just has.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Due<'a> {
+    id: &'a ItemId,
+    title: String,
+    url: Cow<'a, str>,
+    state: Layer,
+    due_at: Timestamp,
+}
+
+impl Due<'_> {
+    fn of<'a>(state: &'a State, position: Position, context: &CallContext) -> Due<'a> {
+        let item = state.item(position);
+        Due {
+            id: &item.id,
+            title: cut(&item.as_edited().0, DUE_TEXT_LIMIT).into_owned(),
+            url: cut(&item.url, DUE_TEXT_LIMIT),
+            state: item.layer,
+            due_at: context.policy.deadline(item.layer, item.entered_at).unwrap_or(item.entered_at),
+        }
+    }
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
@@ -72,16 +106,30 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
 
     let state = session.store()?.last_seen();
     let inbox_remaining = state.count(Status::can_drip);
-    let watching_due_soon = watching_due_soon(state, &context.policy, context.now.at);
-    let due = (watching_due_soon > 0).then(|| {
+    let mut due = watching_due_soon(state, &context.policy, context.now.at);
+    let watching_due_soon = due.len();
+    due.extend(watching_ran_out(state, context.now.at));
+    let renewal =
+        if context.can_sweep { " sweep with redecide keeps, drops or renews them." } else { "" };
+    let reminder = (!due.is_empty()).then(|| {
         format!(
-            "{} will time out within 3 days: see list_layer watching.",
-            counted(watching_due_soon, "watched link")
+            "{} will time out within 3 days or just did: see dueSoon.{renewal}",
+            counted(due.len(), "watched link")
         )
     });
+    let failed = state.header.sources.iter().filter_map(|known| {
+        Some(format!("The last intake could not read {} ({}).", known.id, known.failure.as_ref()?))
+    });
+    let warnings = few_warnings(failed);
+    let unread = warnings
+        .first()
+        .map(|first| format!("{first} Its links may be missing here: call intake for what to do."));
     let next_step = advise(state, queue.len(), inbox_remaining, &context)
-        .and(due)
+        .and(reminder)
+        .and(unread)
         .and(context.backlog_hint(state));
+    // The queue itself must have room.
+    due.truncate(MAX_DUE.min(cap / 2000));
     let footer = housekeeping.then(next_step.and(past_the_end(offset, queue.len())));
     Ok(Reply::page(cap, queue.len(), offset, usize::MAX, |page| {
         let detail = if page.is_abridged { Detail::Brief } else { detail };
@@ -93,6 +141,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             has_ever_intaken: state.has_ever_intaken(),
             inbox_remaining,
             watching_due_soon,
+            due_soon: due.iter().map(|at| Due::of(state, *at, &context)).collect(),
+            warnings: &warnings,
             items: queue[page.entries].iter().map(view).collect(),
             next_offset: page.next_offset,
             footer: &footer,

@@ -4,12 +4,18 @@ use serde::{Deserialize, Serialize};
 
 use crate::call::footer::Housekeeping;
 use crate::call::results::{self, ACTOR_CLAIM, EntryResult, NOTE};
+use crate::lifecycle::Outcome;
+use crate::lifecycle::changes::Ground;
+use crate::lifecycle::undo_edits::{UndoneEdit, undo_edits};
+use crate::model::Scan;
+use crate::plan::cover::cover_drops;
+use std::collections::HashSet;
 
-use crate::call::param::{Kind, UNBOUNDED};
+use crate::call::param::{Kind, OFFSET, UNBOUNDED};
 use crate::call::reply::NextStep;
 
 use crate::lifecycle::decide::Call;
-use crate::lifecycle::undo::{Filter, Target, undo};
+use crate::lifecycle::undo::{EventRef, Filter, Target, undo};
 use crate::lifecycle::{Actor, BatchId, By, ItemId, State};
 use crate::model::text::counted;
 use crate::tools::prelude::*;
@@ -31,7 +37,7 @@ pub const TOOL: Tool = Tool {
     effect: Effect::Adds,
     set: ToolSet::Lifecycle,
     params: &[
-        Param::text("batchId", "A whole decide, sweep, restore or undo call, of any size."),
+        Param::text("batchId", "A whole call, of any size."),
         Param::new("eventIds", Kind::Ids { most: 25 }, "Single events."),
         Param::new(
             "filter",
@@ -40,6 +46,7 @@ pub const TOOL: Tool = Tool {
         ),
         Param::boolean("preview", "Show the outcome and change nothing.").default("false"),
         Param::boolean("force", "Also take back events that later ones followed.").default("false"),
+        OFFSET,
         ACTOR_CLAIM,
         NOTE,
     ],
@@ -54,6 +61,7 @@ struct Input {
     filter: Option<Filter>,
     preview: bool,
     force: bool,
+    offset: usize,
     actor_claim: Option<Actor>,
     note: Option<String>,
 }
@@ -67,12 +75,16 @@ struct Output {
     failed_count: usize,
     batch_id: Option<BatchId>,
     results: Vec<Entry>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_offset: Option<usize>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Entry {
-    event_id: String,
+    /// An edit is no event.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    event_id: Option<String>,
     item_id: Option<ItemId>,
     #[serde(flatten)]
     result: EntryResult,
@@ -88,8 +100,16 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         #[serde(flatten)]
         footer: Footer,
     }
-    let Input { batch_id, event_ids, filter, preview, force, actor_claim, note } =
+    let Input { batch_id, mut event_ids, filter, preview, force, offset, actor_claim, note } =
         arguments.parse()?;
+    if let Some(ids) = &mut event_ids {
+        session.state()?.expand_ids(ids)?;
+    }
+    if offset > 0 && !preview {
+        return Err(ToolError::breaks(
+            "offset pages a preview; an undo itself always takes back all",
+        ));
+    }
     let target = target(event_ids, batch_id, filter)?;
     if let Target::Filter(Filter { source_id: Some(name), .. }) = &target {
         session.refuse_unknown_source(name)?;
@@ -99,7 +119,10 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     // Looking needs no permission.
     call.auto_decide |= preview;
     let scans = session.read_collection().scans;
-    let work = |state: &mut State| Ok(take_back(state, &call, &target, force, preview));
+    let work = |state: &mut State| {
+        let (batch_id, outcomes) = take_back(state, &scans, &call, &target, force);
+        Ok(Output::of(state, batch_id, &outcomes, &target, preview, offset))
+    };
     let (output, housekeeping) = if preview {
         (session.rehearse(&context, &scans, work)?, Housekeeping::default())
     } else {
@@ -129,47 +152,96 @@ fn target(
     Err(ToolError::breaks(mistake))
 }
 
+enum Undone {
+    Event(Option<EventRef>, Outcome),
+    Edit(UndoneEdit),
+}
+
 fn take_back(
     state: &mut State,
+    scans: &[Scan],
     call: &Call,
     target: &Target,
     force: bool,
-    preview: bool,
-) -> Output {
+) -> (Option<BatchId>, Vec<Undone>) {
     let (events, applied) = undo(state, call, target, force);
-    let entry = |(place, (event, outcome)): (usize, (&Option<(usize, usize)>, _))| Entry {
-        event_id: match (target, event) {
-            (Target::Events(ids), _) => ids[place].clone(),
-            (_, found) => {
-                found.map(|(item, index)| state.item(item).event_id(index)).unwrap_or_default()
-            }
-        },
-        item_id: event.map(|(item, _)| state.item(item).id.clone()),
-        result: EntryResult::of(state, outcome),
-        new_event_id: results::new_event_id(state, outcome).filter(|_| !preview),
-    };
-    let results = events.iter().zip(&applied.outcomes).enumerate().take(SHOWN).map(entry).collect();
-    let count = applied.outcomes.iter().flatten().count();
-    Output {
-        preview,
-        count,
-        failed_count: events.len() - count,
-        batch_id: applied.batch.filter(|_| !preview),
-        results,
+    cover_drops(state, scans, &applied.outcomes, Ground::Unsaved, call.at);
+    let moved: HashSet<_> = applied.outcomes.iter().flatten().map(|done| done.item).collect();
+    let mut outcomes: Vec<_> = events
+        .into_iter()
+        .zip(applied.outcomes)
+        .map(|(event, outcome)| Undone::Event(event, outcome))
+        .collect();
+    if let Target::Batch(id) = target {
+        // A saved link and its tags are one change.
+        let is_separate =
+            |own: &UndoneEdit| own.edit.is_none_or(|(item, _)| !moved.contains(&item));
+        outcomes.extend(
+            undo_edits(state, call, id, force).into_iter().filter(is_separate).map(Undone::Edit),
+        );
+    }
+    (call.close(state, outcomes.iter().filter(|own| own.is_ok()).count()), outcomes)
+}
+
+impl Undone {
+    fn is_ok(&self) -> bool {
+        match self {
+            Undone::Event(_, outcome) => outcome.is_ok(),
+            Undone::Edit(own) => own.refusal.is_none(),
+        }
+    }
+}
+
+impl Output {
+    fn of(
+        state: &State,
+        batch_id: Option<BatchId>,
+        outcomes: &[Undone],
+        target: &Target,
+        preview: bool,
+        offset: usize,
+    ) -> Output {
+        let entry = |(place, own): (usize, &Undone)| match own {
+            Undone::Event(event, outcome) => Entry {
+                event_id: match target {
+                    Target::Events(ids) => Some(ids[place].clone()),
+                    _ => event.map(|(item, index)| state.item(item).event_id(index)),
+                },
+                item_id: event.map(|(item, _)| state.item(item).id.clone()),
+                result: EntryResult::of(state, outcome),
+                new_event_id: results::new_event_id(state, outcome).filter(|_| !preview),
+            },
+            Undone::Edit(UndoneEdit { edit, refusal }) => Entry {
+                event_id: None,
+                item_id: edit.map(|(item, _)| state.item(item).id.clone()),
+                result: EntryResult::of_edit(*refusal),
+                new_event_id: None,
+            },
+        };
+        let count = outcomes.iter().filter(|own| own.is_ok()).count();
+        Output {
+            preview,
+            count,
+            failed_count: outcomes.len() - count,
+            batch_id: batch_id.filter(|_| !preview),
+            results: outcomes.iter().enumerate().skip(offset).take(SHOWN).map(entry).collect(),
+            next_offset: Some(offset.saturating_add(SHOWN))
+                .filter(|next| preview && *next < outcomes.len()),
+        }
     }
 }
 
 fn advise(output: &Output, target: &Target) -> NextStep {
     let failed = (output.failed_count > 0).then(|| {
-        let count = counted(output.failed_count, "event");
+        let count = counted(output.failed_count, "change");
         format!("{count} cannot be taken back; see each reason. For not-latest-event, undo the later event first or pass force.")
     });
-    let count = counted(output.count, "event");
+    let count = counted(output.count, "change");
     match target {
-        Target::Batch(_) if output.results.is_empty() => {
+        Target::Batch(_) if output.count + output.failed_count == 0 => {
             NextStep::new("nothing-matched", "No batch has that id. stats lists the recent ones.")
         }
-        _ if output.results.is_empty() => {
+        _ if output.count + output.failed_count == 0 => {
             NextStep::new("nothing-matched", "No event that still stands matches the filter.")
         }
         _ if output.count == 0 => NextStep::new("check-results", "Nothing changed.").and(failed),
@@ -180,7 +252,7 @@ fn advise(output: &Output, target: &Target) -> NextStep {
         .and(failed),
         _ => NextStep::new(
             "undone",
-            format!("Took back {count}. Links that returned to the queue are in today."),
+            format!("Took back {count}. Any link that returned to the queue is in today."),
         )
         .and(failed),
     }

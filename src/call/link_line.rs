@@ -1,0 +1,48 @@
+//! A link as one short string, for reading thousands.
+
+use std::borrow::Cow;
+
+use crate::cleanup::kinds::is_untitled;
+use crate::lifecycle::{Layer, Position, State};
+use crate::model::address::{after_host, mask_passwords, percent_decode, site};
+
+/// Enough to tell what a page is about. A path says less with each further byte.
+const TITLE_BYTES: usize = 84;
+const PATH_BYTES: usize = 64;
+
+/// `1f3a9c Title (site.example) [kept]`. A link with no title shows its path.
+pub fn link_line(state: &State, position: Position, title: &str) -> String {
+    let item = state.item(position);
+    let mut line = format!("{} ", state.short_id(position));
+    let site = site(&item.url);
+    if is_untitled(title, &item.url) {
+        let url = mask_passwords(&item.url);
+        let path =
+            after_host(&url).map_or(Cow::Borrowed(&*url), |path| percent_decode(path).into());
+        push_cut(&mut line, if path.is_empty() { "/" } else { &path }, PATH_BYTES);
+    } else {
+        push_cut(&mut line, &mask_passwords(title), TITLE_BYTES);
+    }
+    if let Some(site) = site {
+        line.push_str(" (");
+        push_cut(&mut line, &site, PATH_BYTES);
+        line.push(')');
+    }
+    line.push_str(match item.layer {
+        Layer::Kept => " [kept]",
+        Layer::Watching => " [watching]",
+        _ if state.status(position).is_dropped() => " [dropped]",
+        _ => "",
+    });
+    line
+}
+
+fn push_cut(line: &mut String, text: &str, bytes: usize) {
+    let start = line.len();
+    for c in text.trim().chars() {
+        if line.len() - start >= bytes {
+            return line.push('…');
+        }
+        line.push(if c.is_control() { ' ' } else { c });
+    }
+}

@@ -1,0 +1,143 @@
+//! Links that are clutter by their very kind.
+
+use std::net::IpAddr;
+
+use crate::model::address::{after_host, is_within, scheme, site};
+use crate::model::named_enum;
+
+named_enum! {
+    LinkKind {
+        SearchResults = "search-results",
+        Local = "local",
+        BrowserPage = "browser-page",
+        SavedTabs = "saved-tabs",
+        Untitled = "untitled",
+    }
+}
+
+/// A host, where `*` stands for any country's ending; its paths; and the parameters that hold the words.
+const SEARCH_ENGINES: &[(&str, &[&str], &[&str])] = &[
+    ("google.*", &["/search", "/webhp", ""], &["q", "as_q", "tbs"]),
+    ("bing.com", &["/search", "/images/search", "/videos/search"], &["q"]),
+    ("duckduckgo.com", &["", "/html", "/lite"], &["q"]),
+    ("search.yahoo.*", &["/search", "/yhs/search"], &["p"]),
+    ("yandex.*", &["/search", "/yandsearch", "/images/search"], &["text"]),
+    ("baidu.com", &["/s", "/baidu"], &["wd", "word"]),
+    ("sogou.com", &["/web"], &["query"]),
+    ("so.com", &["/s"], &["q"]),
+    ("search.naver.com", &["/search.naver"], &["query"]),
+    ("search.brave.com", &["/search"], &["q"]),
+    ("ecosia.org", &["/search"], &["q"]),
+    ("kagi.com", &["/search"], &["q"]),
+    ("qwant.com", &[""], &["q"]),
+    ("startpage.com", &["/search", "/sp/search", "/do/search", "/do/dsearch"], &["q", "query"]),
+];
+/// Below any other subdomain, such as `mail` or `drive`, a search is one of the person's own things.
+const SEARCH_SUBDOMAINS: &[&str] = &["encrypted.", "m.", "cn.", "html.", "lite."];
+
+const BROWSER_SCHEMES: &[&str] = &[
+    "about",
+    "arc",
+    "brave",
+    "chrome",
+    "chrome-extension",
+    "chrome-native",
+    "chrome-search",
+    "edge",
+    "extension",
+    "moz-extension",
+    "opera",
+    "resource",
+    "vivaldi",
+];
+
+pub fn is_search_results(url: &str) -> bool {
+    let Some((path, parameters)) = after_host(url).and_then(|rest| rest.split_once(['?', '#']))
+    else {
+        return false;
+    };
+    let Some(site) = site(url) else { return false };
+    let host = SEARCH_SUBDOMAINS.iter().find_map(|own| site.strip_prefix(own)).unwrap_or(&site);
+    // Yahoo puts a session behind a semicolon.
+    let path = path.split(';').next().unwrap_or_default().trim_end_matches('/');
+    SEARCH_ENGINES.iter().any(|(engine, paths, keys)| {
+        let holds_words = |pair: &str| {
+            pair.split_once('=')
+                .is_some_and(|(key, words)| keys.contains(&key) && !words.is_empty())
+        };
+        is_host(host, engine)
+            && paths.contains(&path)
+            && parameters.split(['&', '#']).any(holds_words)
+    })
+}
+
+fn is_host(host: &str, pattern: &str) -> bool {
+    let Some(name) = pattern.strip_suffix('*') else { return host == pattern };
+    let is_country = |ending: &str| {
+        ending == "com" || ending.trim_start_matches("com.").trim_start_matches("co.").len() == 2
+    };
+    host.strip_prefix(name).is_some_and(is_country)
+}
+
+pub fn is_local(url: &str) -> bool {
+    if scheme(url).is_some_and(|scheme| scheme.eq_ignore_ascii_case("file")) {
+        return true;
+    }
+    let Some(site) = site(url) else { return false };
+    match site.trim_matches(['[', ']']).parse() {
+        Ok(IpAddr::V4(own)) => {
+            own.is_loopback() || own.is_private() || own.is_link_local() || own.is_unspecified()
+        }
+        Ok(IpAddr::V6(own)) => {
+            own.is_loopback() || own.is_unique_local() || own.is_unicast_link_local()
+        }
+        Err(_) => ["localhost", "local"].iter().any(|domain| is_within(&site, domain)),
+    }
+}
+
+/// Never a bookmarklet, and never a reader view, which stands for the article in it.
+pub fn is_browser_page(url: &str) -> bool {
+    let is_own = |scheme: &str| BROWSER_SCHEMES.iter().any(|own| scheme.eq_ignore_ascii_case(own));
+    scheme(url).is_some_and(is_own) && !url.contains("url=http") && !url.contains("uri=http")
+}
+
+/// Browsers and services fill a missing title with the URL, or with most of it.
+pub fn is_untitled(title: &str, url: &str) -> bool {
+    fn bare(text: &str) -> &str {
+        let text = text.trim();
+        text.split_once("://")
+            .map_or(text, |(_, rest)| rest)
+            .trim_start_matches("www.")
+            .trim_end_matches('/')
+    }
+    let is_url = bare(title) == bare(url) && (title.contains('/') || title == url);
+    title.trim().is_empty() || is_url
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_kind_takes_its_own_and_no_lookalike() {
+        let check = |is_kind: fn(&str) -> bool, yes: &str, no: &str| {
+            yes.split(' ').for_each(|url| assert!(is_kind(url), "{url}"));
+            no.split(' ').for_each(|url| assert!(!is_kind(url), "{url}"));
+        };
+        check(
+            is_search_results,
+            "https://www.google.co.uk/search?x=1&q=a https://google.com/#q=a https://duckduckgo.com/?q=a https://www.baidu.com/s?wd=a",
+            "https://google.com/ https://google.com/maps?q=a https://mail.google.com/search?q=a https://google.example/search?q=a https://a.example/search?q=a",
+        );
+        check(
+            is_local,
+            "http://localhost:3000/ http://172.20.0.1/ http://[::1]:80/ file:///a http://nas.local/",
+            "http://172.32.0.1/ http://10.example/ http://localhost.example/",
+        );
+        check(
+            is_browser_page,
+            "chrome://flags about:config",
+            "javascript:a() about:reader?url=https%3A https://chrome.example/",
+        );
+    }
+}

@@ -1,0 +1,136 @@
+//! Links by folder, and folders with their counts.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use super::View;
+use super::selection::Selection;
+use crate::catalog::{Copy, Presence};
+use crate::lifecycle::Position;
+use crate::model::{FolderPath, named_enum};
+
+named_enum! {
+    Order { Folder = "folder", Newest = "newest", Oldest = "oldest" }
+}
+
+#[derive(Clone, Copy)]
+pub struct Listed<'a> {
+    pub position: Position,
+    pub copy: &'a Copy,
+}
+
+#[derive(Default, Serialize)]
+pub struct FolderCount {
+    /// `None` for the links that are in no folder.
+    pub path: Option<String>,
+    pub links: usize,
+    pub undecided: usize,
+}
+
+/// Each selected link once for each folder that it is in. One that has left every source shows
+/// only if the selection asks after such links.
+pub fn links<'a>(view: &View<'a>, selection: Option<&Selection>, order: Order) -> Vec<Listed<'a>> {
+    let mut items = view.select(selection);
+    if order != Order::Folder {
+        let mut is_selected = vec![false; view.state.items().len()];
+        items.iter().for_each(|position| is_selected[*position] = true);
+        items = view.state.oldest_first().iter().copied().filter(|at| is_selected[*at]).collect();
+    }
+    if order == Order::Newest {
+        items.reverse();
+    }
+    let shows_gone = selection.is_some_and(|own| own.conditions.asks_after_gone_links());
+    let mut listed: Vec<Listed> = Vec::with_capacity(items.len());
+    let mut folders = std::collections::HashSet::new();
+    for position in items {
+        let copies = view.catalog.copies(position);
+        folders.clear();
+        for copy in
+            copies.iter().filter(|copy| selection.map_or(copy.is_known, |own| own.selects(copy)))
+        {
+            if (shows_gone || copy.presence != Presence::Gone)
+                && (copies.len() == 1 || folders.insert(&copy.folder))
+            {
+                listed.push(Listed { position, copy });
+            }
+        }
+    }
+    if order == Order::Folder { by_folder(listed) } else { listed }
+}
+
+fn by_folder(listed: Vec<Listed>) -> Vec<Listed> {
+    let mut groups: HashMap<_, Vec<Listed>> = HashMap::new();
+    for run in listed.chunk_by(|a, b| a.copy.folder == b.copy.folder) {
+        groups.entry(&run[0].copy.folder).or_default().extend(run);
+    }
+    let mut groups: Vec<_> = groups.into_iter().collect();
+    groups.sort_by_cached_key(|(folder, _)| sort_key(folder));
+    groups.into_iter().flat_map(|(_, own)| own).collect()
+}
+
+/// Each folder comes before its subfolders.
+fn sort_key(folder: &Option<FolderPath>) -> Vec<(String, String)> {
+    folder
+        .iter()
+        .flat_map(FolderPath::names)
+        .map(|name| (name.to_lowercase(), name.into()))
+        .collect()
+}
+
+/// A link counts once in each folder that it is in or below. With no selection, empty folders show too.
+pub fn folders(view: &View, selection: Option<&Selection>) -> Vec<FolderCount> {
+    let mut numbers: HashMap<Option<FolderPath>, usize> = HashMap::new();
+    let mut lineages: HashMap<&Option<FolderPath>, Vec<usize>> = HashMap::new();
+    // For each folder its count, and the link that it counted last.
+    let mut counts: Vec<(FolderCount, Option<Position>)> = Vec::new();
+    let mut number_of = |folder: Option<FolderPath>, counts: &mut Vec<_>| {
+        *numbers.entry(folder).or_insert_with_key(|folder| {
+            counts.push((
+                FolderCount {
+                    path: folder.as_ref().map(FolderPath::typed),
+                    ..FolderCount::default()
+                },
+                None,
+            ));
+            counts.len() - 1
+        })
+    };
+    for Listed { position, copy } in links(view, selection, Order::Oldest) {
+        let lineage = lineages.entry(&copy.folder).or_insert_with(|| match &copy.folder {
+            Some(folder) => folder.lineage().map(|own| number_of(Some(own), &mut counts)).collect(),
+            None => vec![number_of(None, &mut counts)],
+        });
+        for number in lineage {
+            let (count, last) = &mut counts[*number];
+            if last.replace(position) != Some(position) {
+                count.links += 1;
+                count.undecided += usize::from(view.state.status(position).is_undecided());
+            }
+        }
+    }
+    let leaving =
+        view.state.header.folder_edits.iter().filter(|edit| edit.is_waiting() && edit.exists);
+    let leaving: std::collections::HashSet<_> =
+        leaving.map(|edit| (&edit.source, Some(&edit.path))).collect();
+    let sources = view
+        .catalog
+        .scans()
+        .iter()
+        .filter(|scan| selection.is_none() && view.state.has_taken_in(&scan.source.id));
+    for (source, reading) in sources.filter_map(|scan| scan.whole()) {
+        for entry in reading
+            .outline
+            .folders
+            .iter()
+            .filter(|own| !own.has_links && !own.is_held && !own.is_root)
+        {
+            if entry.path.is_some() && !leaving.contains(&(&source.id, entry.path.as_ref())) {
+                number_of(entry.path.clone(), &mut counts);
+            }
+        }
+    }
+    let mut order: Vec<_> = numbers.into_iter().collect();
+    order.sort_by_cached_key(|(folder, _)| sort_key(folder));
+    order.into_iter().map(|(_, number)| std::mem::take(&mut counts[number].0)).collect()
+}

@@ -1,0 +1,285 @@
+//! The documents that come closest to a query as people remember things. Never used to select.
+//!
+//! There is no dictionary to build or keep: a word's other forms share its start, and one slip
+//! leaves its start or its end whole, so scanning for those two finds every candidate.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use memchr::memmem;
+use rust_stemmers::{Algorithm, Stemmer};
+
+use super::rank::best;
+use super::words::{is_in_word, is_unspaced};
+use super::{FIELDS, Field, Index, Query, Scope};
+
+const MAX_CLUES: usize = 48;
+/// In a shorter word, one slip makes another word too often.
+const TYPO_FROM_LETTERS: usize = 5;
+const TWO_TYPOS_FROM_LETTERS: usize = 9;
+
+// How much a match counts, by how it came about.
+const SAME: f32 = 1.0;
+const OTHER_FORM: f32 = 0.95;
+const TYPO: f32 = 0.75;
+const START_OF_LONGER: f32 = 0.55;
+const FRAGMENT: f32 = 0.4;
+const YEAR_OF_SAVING: f32 = 0.8;
+const FILLER_WEIGHT: f32 = 0.1;
+/// Each pair of characters overlaps the next.
+const PAIR_WEIGHT: f32 = 0.7;
+/// A title this long loses a tenth of its score to one that is empty.
+const LONG_TITLE_BYTES: f32 = 100.0;
+
+/// What people say around the thing that they are looking for.
+const FILLER: &str = "a about an and around article articles at blog bookmark bookmarked by find for from \
+    how i in is it last link me my of old on one or page piece post read saved site some something \
+    that the there thing this to video was website what where which with year";
+
+/// One thing that the person remembers.
+struct Clue<'a> {
+    text: &'a str,
+    kind: ClueKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum ClueKind {
+    Word,
+    Filler,
+    /// Two characters of a script without spaces, or a lone one.
+    Pair,
+    /// Such as `c++`.
+    Literal,
+}
+
+impl Index {
+    /// Up to `wanted` admitted documents, best first. Each shares a word with the query.
+    pub fn closest(
+        &self,
+        query: &Query,
+        scope: Scope,
+        admits: impl Fn(usize) -> bool,
+        wanted: usize,
+    ) -> Vec<usize> {
+        let clues = clues(query);
+        let has_substance = clues.iter().any(|clue| clue.kind != ClueKind::Filler);
+        let mut scores = vec![0.0; self.len()];
+        let mut extras = vec![0.0; self.len()];
+        for clue in &clues {
+            let matches = self.matches_of(clue, scope);
+            // A slip that happens to spell a common word must not make the word itself cheap.
+            let sure = self.rarity(matches.iter().filter(|own| own.quality >= OTHER_FORM).count());
+            let unsure = self.rarity(matches.len());
+            let (weight, sums) = match clue.kind {
+                ClueKind::Filler if has_substance => (FILLER_WEIGHT, &mut extras),
+                ClueKind::Pair => (PAIR_WEIGHT, &mut scores),
+                _ => (1.0, &mut scores),
+            };
+            for own in matches {
+                sums[own.number] +=
+                    weight * own.worth * if own.quality >= OTHER_FORM { sure } else { unsure };
+            }
+            if let Ok(year @ 1990..=2100) = clue.text.parse::<i32>() {
+                // Beside other words, a year only helps what those have found.
+                self.add_year(year, if clues.len() > 1 { &mut extras } else { &mut scores });
+            }
+        }
+        let found = (0..self.len()).filter(|number| scores[*number] > 0.0 && admits(*number));
+        let ranked = found.map(|number| {
+            let length = (self.document(number).title_length() as f32 / LONG_TITLE_BYTES).min(2.0);
+            let score = (scores[number] + extras[number]) * (1.0 - 0.1 * length);
+            // The bits of positive floats are in their order.
+            (Reverse(score.to_bits()), Reverse(self.added[number]), number)
+        });
+        best(ranked.collect(), wanted).into_iter().map(|(.., number)| number).collect()
+    }
+
+    fn rarity(&self, documents: usize) -> f32 {
+        (1.0 + self.len() as f32 / (documents as f32 + 0.5)).ln()
+    }
+
+    fn add_year(&self, year: i32, sums: &mut [f32]) {
+        let Some(span) = crate::model::Timestamp::span_of_year(year) else { return };
+        let saved: Vec<_> = (0..self.len())
+            .filter(|at| self.added[*at].is_some_and(|added| span.contains(&added)))
+            .collect();
+        let worth = YEAR_OF_SAVING * self.rarity(saved.len());
+        saved.into_iter().for_each(|number| sums[number] += worth);
+    }
+
+    /// Each document's best match for one clue.
+    fn matches_of(&self, clue: &Clue, scope: Scope) -> Vec<Match> {
+        let mut places = match clue.kind {
+            ClueKind::Word => self.places_of_word(clue.text),
+            ClueKind::Filler => self
+                .places_of(clue.text)
+                .filter(|at| self.word_at(*at) == Some(clue.text))
+                .map(|at| (at, SAME))
+                .collect(),
+            ClueKind::Pair | ClueKind::Literal => {
+                self.places_of(clue.text).map(|at| (at, SAME)).collect()
+            }
+        };
+        places.sort_by_key(|(at, _)| *at);
+        let mut matches: Vec<Match> = Vec::new();
+        let mut slot = 0;
+        for (at, quality) in places {
+            while self.starts[slot + 1] <= at {
+                slot += 1;
+            }
+            let field = FIELDS[slot % FIELDS.len()];
+            let found = Match {
+                number: slot / FIELDS.len(),
+                quality,
+                worth: quality * field_weight(field),
+            };
+            match matches.last_mut().filter(|last| last.number == found.number) {
+                _ if !scope.has(field) => {}
+                Some(last) if last.worth < found.worth => *last = found,
+                Some(_) => {}
+                None => matches.push(found),
+            }
+        }
+        matches
+    }
+
+    fn places_of<'a>(&'a self, text: &'a str) -> impl Iterator<Item = usize> {
+        memmem::find_iter(self.folded.as_bytes(), text)
+    }
+
+    /// The word that starts at `at`, if one does.
+    fn word_at(&self, at: usize) -> Option<&str> {
+        let (before, rest) = self.folded.split_at(at);
+        (!before.ends_with(is_in_word))
+            .then(|| &rest[..rest.find(|c| !is_in_word(c)).unwrap_or(rest.len())])
+    }
+
+    /// The word that ends at `end`, if one does, and where it starts.
+    fn word_before(&self, end: usize) -> Option<(usize, &str)> {
+        let (before, rest) = self.folded.split_at(end);
+        let start =
+            (!rest.starts_with(is_in_word)).then(|| before.trim_end_matches(is_in_word).len())?;
+        Some((start, &before[start..]))
+    }
+
+    /// Each place that could be `word`, with the quality of the match.
+    fn places_of_word(&self, word: &str) -> Vec<(usize, f32)> {
+        let likeness = Likeness::new(word);
+        let (start, end) = likeness.anchors();
+        let by_start = self.places_of(start).filter_map(|at| Some((at, self.word_at(at)?)));
+        let by_end = end.into_iter().flat_map(|end| {
+            self.places_of(end).filter_map(move |at| self.word_before(at + end.len()))
+        });
+        let mut known: HashMap<&str, f32> = HashMap::new();
+        let mut places = Vec::new();
+        for (at, found) in by_start.chain(by_end.filter(|(_, found)| !found.starts_with(start))) {
+            let quality = *known.entry(found).or_insert_with(|| likeness.of(found));
+            places.extend((quality > 0.0).then_some((at, quality)));
+        }
+        if likeness.letters >= TYPO_FROM_LETTERS {
+            // Hosts and paths run words together.
+            places.extend(
+                self.places_of(word)
+                    .filter(|at| self.word_at(*at).is_none())
+                    .map(|at| (at, FRAGMENT)),
+            );
+        }
+        places
+    }
+}
+
+struct Match {
+    number: usize,
+    quality: f32,
+    worth: f32,
+}
+
+fn field_weight(field: Field) -> f32 {
+    match field {
+        Field::Title => 1.0,
+        Field::Tags => 0.9,
+        Field::Note => 0.7,
+        Field::Url => 0.6,
+        Field::Folder => 0.45,
+    }
+}
+
+fn clues(query: &Query) -> Vec<Clue<'_>> {
+    let mut clues: Vec<Clue> = Vec::new();
+    for token in query.texts().flat_map(str::split_whitespace) {
+        let name = token.trim_matches(|c: char| !c.is_alphanumeric() && !"+#".contains(c));
+        if name.starts_with(is_in_word) && name.ends_with(['+', '#']) {
+            clues.push(Clue { text: name, kind: ClueKind::Literal });
+            continue;
+        }
+        for text in token.split(|c| !is_in_word(c)).filter(|word| !word.is_empty()) {
+            let is_filler = FILLER.split(' ').any(|own| own == text);
+            clues.push(Clue {
+                text,
+                kind: if is_filler { ClueKind::Filler } else { ClueKind::Word },
+            });
+        }
+        for run in token.split(|c| !is_unspaced(c)).filter(|run| !run.is_empty()) {
+            let bounds: Vec<_> = run.char_indices().map(|(at, _)| at).chain([run.len()]).collect();
+            let pairs =
+                bounds.windows(bounds.len().min(3)).map(|own| &run[own[0]..own[own.len() - 1]]);
+            clues.extend(pairs.map(|text| Clue { text, kind: ClueKind::Pair }));
+        }
+    }
+    let mut seen = std::collections::HashSet::new();
+    clues.retain(|clue| seen.insert(clue.text));
+    clues.truncate(MAX_CLUES);
+    clues
+}
+
+/// Judges how like one word others are.
+struct Likeness<'a> {
+    word: &'a str,
+    letters: usize,
+    stemmer: Stemmer,
+    stem: String,
+    forgives_typos: bool,
+}
+
+impl<'a> Likeness<'a> {
+    fn new(word: &'a str) -> Likeness<'a> {
+        let is_cyrillic = word.starts_with(|c| matches!(c, 'а'..='я'));
+        let stemmer =
+            Stemmer::create(if is_cyrillic { Algorithm::Russian } else { Algorithm::English });
+        let letters = word.chars().count();
+        // One digit off is another number.
+        let forgives_typos = letters >= TYPO_FROM_LETTERS && word.chars().all(char::is_alphabetic);
+        Likeness { word, letters, stem: stemmer.stem(word).into(), stemmer, forgives_typos }
+    }
+
+    /// A start that every form shares, and an end. One slip leaves at least one of them whole.
+    fn anchors(&self) -> (&'a str, Option<&'a str>) {
+        let after = |letters: usize| {
+            self.word.char_indices().nth(letters).map_or(self.word.len(), |(at, _)| at)
+        };
+        let shared = self.word.chars().zip(self.stem.chars()).take_while(|(a, b)| a == b).count();
+        // A stem's last letter may change, as from `studi` to `study`.
+        let stable = shared.saturating_sub(1).max(3).min(shared.max(1));
+        if !self.forgives_typos {
+            return (&self.word[..after(stable)], None);
+        }
+        let middle = self.letters / 2;
+        (&self.word[..after(stable.min(middle))], Some(&self.word[after(middle + 1)..]))
+    }
+
+    fn of(&self, other: &str) -> f32 {
+        let slips = if self.letters >= TWO_TYPOS_FROM_LETTERS { 2 } else { 1 };
+        let is_near = self.forgives_typos && other.chars().count().abs_diff(self.letters) <= slips;
+        if other == self.word {
+            SAME
+        } else if other.len() <= self.word.len() * 3 + 8 && self.stemmer.stem(other) == self.stem {
+            OTHER_FORM
+        } else if is_near && strsim::osa_distance(self.word, other) <= slips {
+            TYPO
+        } else if self.letters > 3 && other.starts_with(self.word) {
+            START_OF_LONGER
+        } else {
+            0.0
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! What was typed, and whether a document holds all of it.
+
+use super::words::{Fit, fit};
+use super::{Document, Field, Scope};
+use crate::model::text::folded;
+
+#[derive(Clone, Debug, Default)]
+pub struct Query {
+    pub(super) terms: Vec<Term>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Term {
+    /// A word or a phrase, also as part of a longer one.
+    Fragment(String),
+    Whole(String),
+    Tag(String),
+    /// `#name`, with its mark: that tag, or that very text, as in a URL's fragment.
+    Hash(String),
+}
+
+impl Query {
+    /// Words, `"phrases"` and `#tags`, in any order.
+    pub fn parse(text: &str) -> Query {
+        let text = folded(text).replace(['“', '”', '„'], "\"");
+        // A quote that is never closed is part of its word, as in `15"`.
+        let is_paired = text.matches('"').count().is_multiple_of(2);
+        let parts: Vec<_> = if is_paired { text.split('"').collect() } else { vec![&text] };
+        let mut terms = Vec::new();
+        for (part, is_quoted) in parts.into_iter().zip([false, true].into_iter().cycle()) {
+            let words = part.split_whitespace();
+            if is_quoted {
+                let phrase = words.collect::<Vec<_>>().join(" ");
+                terms.extend((!phrase.is_empty()).then_some(Term::Fragment(phrase)));
+            } else {
+                let is_hash = |word: &str| word.len() > 1 && word.starts_with('#');
+                terms.extend(words.map(|word| {
+                    if is_hash(word) {
+                        Term::Hash(word.into())
+                    } else {
+                        Term::Fragment(word.into())
+                    }
+                }));
+            }
+        }
+        Query { terms }
+    }
+
+    /// Like `parse`, but no word may be part of a longer one.
+    pub fn whole_words(text: &str) -> Query {
+        let whole = |term| if let Term::Fragment(word) = term { Term::Whole(word) } else { term };
+        Query { terms: Query::parse(text).terms.into_iter().map(whole).collect() }
+    }
+
+    pub fn tag(name: &str) -> Query {
+        let name = folded(name.trim().trim_start_matches('#'));
+        Query { terms: (!name.is_empty()).then_some(Term::Tag(name)).into_iter().collect() }
+    }
+
+    pub fn and(mut self, other: Query) -> Query {
+        self.terms.extend(other.terms);
+        self
+    }
+
+    pub fn len(&self) -> usize {
+        self.terms.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.terms.is_empty()
+    }
+
+    pub fn has_letters(&self) -> bool {
+        self.texts().any(|text| text.contains(char::is_alphanumeric))
+    }
+
+    pub(super) fn texts(&self) -> impl Iterator<Item = &str> {
+        self.terms.iter().map(|term| match term {
+            Term::Fragment(text) | Term::Whole(text) | Term::Tag(text) | Term::Hash(text) => {
+                text.as_str()
+            }
+        })
+    }
+
+    pub fn matches(&self, document: Document, scope: Scope) -> bool {
+        let text = document.text(scope);
+        self.terms.iter().all(|term| match term {
+            Term::Fragment(word) => text.contains(word.as_str()),
+            Term::Whole(word) => {
+                text.contains(word.as_str()) && fit(text, word) == Some(Fit::Whole)
+            }
+            Term::Tag(name) => has_tag(document, name),
+            Term::Hash(word) => {
+                text.contains(word.as_str())
+                    || (scope.has(Field::Tags) && has_tag(document, &word[1..]))
+            }
+        })
+    }
+}
+
+pub(super) fn has_tag(document: Document, name: &str) -> bool {
+    document.field(Field::Tags).lines().any(|tag| tag == name)
+}

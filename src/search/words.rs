@@ -1,0 +1,44 @@
+//! Where words begin and end.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    Whole,
+    Start,
+    Fragment,
+}
+
+/// Chinese, Japanese and Thai put no spaces between words, so there any place is a boundary.
+pub fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{e00}'..='\u{eff}' | '\u{2e80}'..='\u{9fff}' | '\u{20000}'..)
+        && c.is_alphanumeric()
+}
+
+pub fn is_in_word(c: char) -> bool {
+    c.is_ascii_alphanumeric() || (!c.is_ascii() && c.is_alphanumeric() && !is_unspaced(c))
+}
+
+/// How well `word` stands in `text`, at its best.
+pub fn fit(text: &str, word: &str) -> Option<Fit> {
+    let joins =
+        |a: Option<char>, b: Option<char>| a.is_some_and(is_in_word) && b.is_some_and(is_in_word);
+    let fit_at = |start: usize| {
+        let rest = &text[start + word.len()..];
+        if joins(text[..start].chars().next_back(), word.chars().next()) {
+            Fit::Fragment
+        } else if joins(word.chars().next_back(), rest.chars().next())
+            || continues_as_a_name(word, rest)
+        {
+            Fit::Start
+        } else {
+            Fit::Whole
+        }
+    };
+    // A general searcher spends longer setting up than these short texts take to scan.
+    let starts = memchr::memchr_iter(*word.as_bytes().first()?, text.as_bytes());
+    starts.filter(|at| text.as_bytes()[*at..].starts_with(word.as_bytes())).map(fit_at).min()
+}
+
+/// `C` is not the whole of `C++` or `C#`.
+fn continues_as_a_name(word: &str, rest: &str) -> bool {
+    word.len() == 1 && (rest.starts_with("++") || rest.starts_with('#'))
+}

@@ -1,0 +1,159 @@
+//! `browse`: the collection, cheap enough to read whole.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use crate::call::conditions::DESCRIBED_WHERE;
+use crate::call::link_line::link_line;
+use crate::call::param::{OFFSET, UNBOUNDED};
+use crate::call::reply::{NextStep, Page, TEXT_LIMIT, past_the_end};
+use crate::cleanup::View;
+use crate::cleanup::conditions::Where;
+use crate::cleanup::listing::{self, FolderCount, Listed, Order};
+use crate::lifecycle::State;
+use crate::model::named_enum;
+use crate::model::text::{counted, cut};
+use crate::tools::prelude::*;
+
+named_enum! {
+    Show { Links = "links", Folders = "folders" }
+}
+
+pub const TOOL: Tool = Tool {
+    name: "browse",
+    title: "Browse links and folders",
+    description: "Read the collection cheaply, after intake: about 500 links a page, each as its short id, title, \
+        site and any verdict, under its folder. Every tool takes the short ids. Shows waiting edits, and changes nothing.",
+    effect: Effect::Reads,
+    set: ToolSet::Cleanup,
+    params: &[
+        DESCRIBED_WHERE,
+        Param::choice("view", Show::NAMES, "").default("\"links\""),
+        Param::choice("order", Order::NAMES, "").default("\"folder\""),
+        Param::integer("limit", 1, UNBOUNDED, "Default: all that fit."),
+        OFFSET,
+    ],
+    run,
+};
+
+#[derive(Deserialize)]
+struct Input {
+    #[serde(rename = "where")]
+    conditions: Option<Where>,
+    view: Show,
+    order: Order,
+    limit: Option<usize>,
+    offset: usize,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Output<'a> {
+    total: usize,
+    #[serde(flatten)]
+    list: List<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_offset: Option<usize>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    warnings: &'a [String],
+    next_step: NextStep,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+enum List<'a> {
+    Groups(Vec<Group>),
+    Folders(&'a [FolderCount]),
+}
+
+#[derive(Serialize)]
+struct Group {
+    folder: Option<String>,
+    links: Vec<String>,
+}
+
+fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
+    let Input { conditions, view: show, order, limit, offset } = arguments.parse()?;
+    let context = session.context()?;
+    let cap = session.reply_cap()?;
+    let collection = session.read_collection();
+    // An empty `where` is harmless here.
+    let selection = session.optional_selection(conditions)?;
+    let (evidence, warnings) = session.evidence_to_select(&collection.scans, selection.as_ref())?;
+    session.rehearse(&context, &[], |state| {
+        let catalog = collection.catalog(state);
+        let view = View { state, catalog: &catalog, evidence: &evidence };
+        let not_taken_in = catalog.entry_count() - state.items().len();
+        let reply = |total, page: Page, list| {
+            let next_step = advise(state, total, offset, page.next_offset, not_taken_in);
+            Reply::json(&Output {
+                total,
+                list,
+                next_offset: page.next_offset,
+                warnings: &warnings,
+                next_step,
+            })
+        };
+        let limit = limit.unwrap_or(usize::MAX);
+        if show == Show::Folders {
+            let mut folders = listing::folders(&view, selection.as_ref());
+            for path in folders.iter_mut().filter_map(|own| own.path.as_mut()) {
+                if let Cow::Owned(shorter) = cut(path, TEXT_LIMIT) {
+                    *path = shorter;
+                }
+            }
+            return Ok(Reply::page(cap, folders.len(), offset, limit, |page| {
+                let list = List::Folders(&folders[page.entries.clone()]);
+                reply(folders.len(), page, list)
+            }));
+        }
+        let links = listing::links(&view, selection.as_ref(), order);
+        Ok(Reply::page(cap, links.len(), offset, limit, |page| {
+            let list = List::Groups(groups(state, &links[page.entries.clone()]));
+            reply(links.len(), page, list)
+        }))
+    })
+}
+
+fn groups(state: &State, links: &[Listed]) -> Vec<Group> {
+    let group = |run: &[Listed]| Group {
+        folder: run[0]
+            .copy
+            .folder
+            .as_ref()
+            .map(|folder| cut(&folder.typed(), TEXT_LIMIT).into_owned()),
+        links: run.iter().map(|own| link_line(state, own.position, &own.copy.title)).collect(),
+    };
+    links.chunk_by(|a, b| a.copy.folder == b.copy.folder).map(group).collect()
+}
+
+fn advise(
+    state: &State,
+    total: usize,
+    offset: usize,
+    next_offset: Option<usize>,
+    not_taken_in: usize,
+) -> NextStep {
+    if !state.has_ever_intaken() {
+        return NextStep::call_intake_first();
+    }
+    let step = match (next_offset, past_the_end(offset, total)) {
+        (Some(next), _) => {
+            NextStep::new("next-page", format!("There is more: call again with offset {next}."))
+        }
+        (_, Some(why)) => NextStep::new("past-the-end", why),
+        _ if total > 0 => NextStep::new(
+            "end-of-list",
+            "That is all. sweep decides about links, and organize files them.",
+        ),
+        _ => NextStep::new(
+            "no-match",
+            "No link meets all the conditions. One that has left its browser shows only with ids, \
+             layer, decidedSince or sourceGone.",
+        ),
+    };
+    step.and((not_taken_in > 0).then(|| {
+        format!("{} will show only after an intake.", counted(not_taken_in, "newer link"))
+    }))
+}
