@@ -48,3 +48,11 @@ pub mod unstable {
     pub use crate::demo::{clutter, mess, profile};
     pub use crate::model::random::Random;
 }
+
+/// What the targets in tests/fuzz call.
+#[cfg(fuzzing)]
+pub mod fuzz {
+    pub use crate::program::fuzz as requests;
+    pub use crate::sources::fuzz as file;
+    pub use crate::store::fuzz as state;
+}

@@ -80,3 +80,11 @@ fn fail(code: u8, text: impl Display) -> ExitCode {
     tell(text);
     code.into()
 }
+
+/// Any bytes as the input of a demo server, which touches only its own temporary folder.
+#[cfg(fuzzing)]
+pub fn fuzz(input: &[u8]) {
+    let line = CommandLine { demo: true, ..CommandLine::default() };
+    let mut session = Session::new(Config::new(&Environment::default(), &line));
+    server::serve(&mut session, tools::call, input, io::sink()).unwrap();
+}

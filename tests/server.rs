@@ -9,6 +9,7 @@ mod server {
     pub mod faults;
     mod file_route;
     mod fixtures;
+    mod imports;
     mod library;
     mod lifecycle;
     mod limits;

@@ -19,7 +19,7 @@ impl CallContext {
     /// Points to the quicker way when the daily queue alone would take over a month.
     pub fn backlog_hint(&self, state: &State) -> Option<String> {
         let backlog = state.count(Status::is_undecided);
-        let days = self.policy.days_to_drain(backlog);
+        let days = self.policy.days_to_drain(backlog)?;
         if !self.can_sweep || days <= MONTH_OF_DAYS {
             return None;
         }

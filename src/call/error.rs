@@ -8,7 +8,7 @@ use crate::cleanup::organize::request::ChangeError;
 use crate::config::SettingError;
 use crate::demo::DemoError;
 use crate::lifecycle::short_ids::AmbiguousId;
-use crate::model::address::mask_passwords;
+use crate::model::secrets::mask_secrets;
 use crate::model::text::{counted, cut};
 use crate::model::{Failure, Source, SourceId};
 use crate::store::StoreError;
@@ -88,7 +88,7 @@ fn listed(ids: &[SourceId]) -> String {
 impl ToolError {
     /// The text that leaves the server: bounded, and with its passwords masked.
     pub fn message(&self) -> String {
-        mask_passwords(&cut(&self.to_string(), MAX_MESSAGE_CHARS)).into_owned()
+        mask_secrets(&cut(&self.to_string(), MAX_MESSAGE_CHARS)).into_owned()
     }
 
     /// Arguments that are each valid, but break `rule` together.

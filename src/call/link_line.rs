@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use crate::cleanup::kinds::is_untitled;
 use crate::lifecycle::{Layer, Position, State};
-use crate::model::address::{after_host, mask_passwords, percent_decode, site};
+use crate::model::address::{after_host, percent_decode, site};
+use crate::model::secrets::mask_secrets;
 
 /// Enough to tell what a page is about. A path says less with each further byte.
 const TITLE_BYTES: usize = 84;
@@ -16,12 +17,12 @@ pub fn link_line(state: &State, position: Position, title: &str) -> String {
     let mut line = format!("{} ", state.short_id(position));
     let site = site(&item.url);
     if is_untitled(title, &item.url) {
-        let url = mask_passwords(&item.url);
+        let url = mask_secrets(&item.url);
         let path =
             after_host(&url).map_or(Cow::Borrowed(&*url), |path| percent_decode(path).into());
         push_cut(&mut line, if path.is_empty() { "/" } else { &path }, PATH_BYTES);
     } else {
-        push_cut(&mut line, &mask_passwords(title), TITLE_BYTES);
+        push_cut(&mut line, &mask_secrets(title), TITLE_BYTES);
     }
     if let Some(site) = site {
         line.push_str(" (");

@@ -1,10 +1,10 @@
-//! What a tool hands back. Every text leaves through here, with its passwords masked.
+//! What a tool hands back. Every text leaves through here, with its secrets masked.
 
 use std::borrow::Cow;
 
 use serde::Serialize;
 
-use crate::model::address::mask_passwords;
+use crate::model::secrets::mask_secrets;
 
 /// In characters, for a title, URL, folder or note in a listing.
 pub const TEXT_LIMIT: usize = 500;
@@ -18,6 +18,8 @@ pub struct Reply {
     pub notice: Option<String>,
     /// The text is also sent as `structuredContent`.
     pub is_structured: bool,
+    /// A field beside `content`, where programs written for `bookmark-mcp` look for it.
+    pub beside: Option<(&'static str, serde_json::Value)>,
 }
 
 impl Reply {
@@ -26,11 +28,11 @@ impl Reply {
     }
 
     pub fn text(text: String) -> Reply {
-        let text = match mask_passwords(&text) {
+        let text = match mask_secrets(&text) {
             Cow::Owned(masked) => masked,
             Cow::Borrowed(_) => text,
         };
-        Reply { text, notice: None, is_structured: false }
+        Reply { text, notice: None, is_structured: false, beside: None }
     }
 
     pub fn structured(payload: &impl Serialize) -> Reply {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Catalog, Copy};
 use crate::lifecycle::State;
-use crate::model::address::page_key;
+use crate::model::page_key::page_key;
 use crate::model::tree::Metadata;
 use crate::model::{Bookmark, Link, Text};
 use crate::search::{Field, Index};

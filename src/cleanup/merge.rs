@@ -9,8 +9,8 @@ use crate::catalog::{Catalog, Copy, Presence};
 use crate::lifecycle::changes::{Spot, Step, TrackedCopy};
 use crate::lifecycle::decide::Call;
 use crate::lifecycle::{BatchId, Item, Position, State};
-use crate::model::address::page_key;
 use crate::model::outline::HOLDING_FOLDER;
+use crate::model::page_key::page_key;
 use crate::model::{FolderPath, Reading, Role, SourceId};
 
 pub struct Merge<'a> {

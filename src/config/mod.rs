@@ -127,7 +127,7 @@ fn policy(vars: &Variables) -> Setting<Policy> {
     Ok(Policy {
         pending_ms: vars.span("BOOKMARKS_LIFECYCLE_PENDING_HOURS", HOUR_MS, 24)?,
         watching_ms: vars.span("BOOKMARKS_LIFECYCLE_WATCHING_DAYS", DAY_MS, 30)?,
-        drip_per_day: vars.whole("BOOKMARKS_LIFECYCLE_DRIP_PER_DAY", 1..=1_000_000, 15)?,
+        drip_per_day: vars.whole("BOOKMARKS_LIFECYCLE_DRIP_PER_DAY", 0..=1_000_000, 15)?,
     })
 }
 
@@ -159,13 +159,24 @@ fn workspace(vars: &Variables, argument: Option<&str>) -> Option<Setting<PathBuf
     names.into_iter().find_map(|name| vars.path(name).transpose())
 }
 
-/// An absolute path, with a leading `~` as the home folder.
+/// An absolute path, without the quotes that Explorer copies, and with a leading `~` or one of
+/// Windows' names for the home folder spelt out.
 pub fn expand_path(text: &str, home: Option<&std::path::Path>) -> PathBuf {
-    let below_home =
-        text.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with(['/', '\\']));
-    let path = match (below_home, home) {
-        (Some(rest), Some(home)) => home.join(rest.trim_start_matches(['/', '\\'])),
-        _ => text.into(),
+    const BELOW_HOME: [(&str, &str); 4] = [
+        ("~", ""),
+        ("%USERPROFILE%", ""),
+        ("%LOCALAPPDATA%", "AppData/Local"),
+        ("%APPDATA%", "AppData/Roaming"),
+    ];
+    let unquoted = |quote| text.strip_prefix(quote)?.strip_suffix(quote);
+    let text = unquoted('"').or_else(|| unquoted('\'')).unwrap_or(text);
+    let (first, rest) = text.split_once(['/', '\\']).unwrap_or((text, ""));
+    let path = match BELOW_HOME.iter().find(|(name, _)| first.eq_ignore_ascii_case(name)).zip(home)
+    {
+        Some(((_, folder), home)) => {
+            home.join(folder).join(rest.split(['/', '\\']).collect::<PathBuf>())
+        }
+        None => text.into(),
     };
     std::path::absolute(&path).unwrap_or(path).components().collect()
 }

@@ -40,6 +40,25 @@ pub fn guessed(bytes: &[u8]) -> Decoded<'_> {
     decode_as(detector.guess(None, Utf8Detection::Allow), bytes)
 }
 
+/// JSON with `\ufffd` for each half of a surrogate pair that stands alone. JavaScript writes one
+/// when it cuts a title short, and no Rust string can hold it.
+pub fn whole_surrogates(mut json: Cow<str>) -> Cow<str> {
+    let unit_at = |json: &str, at: usize| {
+        u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok()
+    };
+    let mut at = 0;
+    while let Some(found) = json.as_bytes().get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
+        at += found;
+        match (unit_at(&json, at), unit_at(&json, at + 6)) {
+            (Some(0xD800..0xDC00), Some(0xDC00..0xE000)) => at += 6,
+            (Some(0xD800..0xE000), _) => json.to_mut().replace_range(at..at + 6, "\\ufffd"),
+            _ => {}
+        }
+        at += 2;
+    }
+    json
+}
+
 fn decode_as<'a>(encoding: &'static Encoding, bytes: &'a [u8]) -> Decoded<'a> {
     let (text, used, is_damaged) = encoding.decode(bytes);
     let doubt = if used.output_encoding() != UTF_8 {

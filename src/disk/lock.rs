@@ -11,8 +11,8 @@ use std::time::{Duration, Instant};
 use fs2::FileExt;
 use serde::{Deserialize, Serialize};
 
-use super::stamp::is_same_file;
-use super::write::{clear_litter, temporary_beside};
+use super::stamp::{COARSE_TICK, age, is_same_file};
+use super::write::{clear_litter, rename_if_free, temporary_beside};
 use crate::model::Timestamp;
 
 const WAIT_FOR_ONE_HOLDER: Duration = Duration::from_secs(5);
@@ -85,15 +85,13 @@ fn publish(path: &Path) -> io::Result<Option<Lock>> {
         // Shared, because on Windows an exclusive lock would stop others reading the file.
         FileExt::lock_shared(draft.as_file())?;
     }
-    match draft.persist_noclobber(path) {
-        Ok(file) => Ok(Some(Lock { file, path: path.to_owned() })),
-        // `NotFound`: the winner cleared our draft away as litter.
-        Err(lost)
-            if matches!(lost.error.kind(), ErrorKind::AlreadyExists | ErrorKind::NotFound) =>
-        {
-            Ok(None)
-        }
-        Err(failed) => Err(failed.error),
+    match rename_if_free(draft, path) {
+        Ok(placed) => Ok(placed.ok().map(|file| Lock { file, path: path.to_owned() })),
+        // The winner cleared our draft away as litter.
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        // Windows says this of a name that is being deleted.
+        Err(error) if cfg!(windows) && error.kind() == ErrorKind::PermissionDenied => Ok(None),
+        Err(error) => Err(error),
     }
 }
 
@@ -115,7 +113,12 @@ fn live_holder(path: &Path) -> io::Result<Option<Holder>> {
     let holder: Option<Holder> =
         (&file).take(4096).read_to_end(&mut bytes).ok().and(serde_json::from_slice(&bytes).ok());
     let is_fresh = |holder: &Holder| holder.at.0.abs_diff(real_time().0) <= STALE_AFTER_MS;
-    if contended || holder.as_ref().is_some_and(|holder| !holder.os_lock && is_fresh(holder)) {
+    // Where renames are not exclusive, an empty file holds the name for a moment.
+    let is_reserved = bytes.is_empty() && age(path).is_none_or(|age| age < 2 * COARSE_TICK);
+    if contended
+        || is_reserved
+        || holder.as_ref().is_some_and(|holder| !holder.os_lock && is_fresh(holder))
+    {
         return Ok(holder);
     }
     remove_if_still_there(&file, path)?;

@@ -3,6 +3,7 @@
 
 pub mod encoding;
 pub mod lock;
+pub mod scratch;
 pub mod stamp;
 pub mod write;
 
@@ -56,7 +57,7 @@ pub fn parse_if_present<T>(
     parse: impl FnOnce(&str) -> T,
 ) -> Result<Option<T>, ReadError> {
     match read(path, limit) {
-        Ok(bytes) => Ok(Some(parse(&encoding::exactly(&bytes)?))),
+        Ok(bytes) => Ok(Some(parse(&encoding::whole_surrogates(encoding::exactly(&bytes)?)))),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         Err(error) => Err(error.into()),
     }

@@ -56,6 +56,11 @@ fn is_settled(modified: SystemTime) -> bool {
     modified.elapsed().unwrap_or_else(|in_future| in_future.duration()) >= tick
 }
 
+/// The time since the last write.
+pub fn age(path: &Path) -> Option<Duration> {
+    fs::metadata(path).ok()?.modified().ok()?.elapsed().ok()
+}
+
 /// Whether two handles or paths lead to one file.
 pub fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
     identity(a).file == identity(b).file && a.modified().ok() == b.modified().ok()

@@ -1,13 +1,15 @@
 //! Writing a file so that a crash leaves the old one or the new one, never a part.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, Instant, SystemTime};
 
 use tempfile::NamedTempFile;
 
 use super::stamp::COARSE_TICK;
+
+const WAIT_FOR_READERS: Duration = Duration::from_secs(5);
 
 /// What a file's contents are written to.
 pub type Sink<'a> = BufWriter<&'a File>;
@@ -40,30 +42,89 @@ impl Draft {
     }
 
     pub fn replace(self, target: &Path) -> io::Result<()> {
-        self.0.as_file().sync_all()?;
-        self.0.persist(target)?;
-        sync_folder_of(target);
+        sync(self.0.as_file())?;
+        rename_over(self.0, target)?;
+        sync_name(target);
         Ok(())
     }
 
     /// Takes the first of `names` that is free.
     pub fn claim(self, names: impl IntoIterator<Item = PathBuf>) -> io::Result<PathBuf> {
         let mut draft = self.0;
-        draft.as_file().sync_all()?;
+        sync(draft.as_file())?;
         for name in names {
-            match draft.persist_noclobber(&name) {
+            match rename_if_free(draft, &name)? {
                 Ok(_) => {
-                    sync_folder_of(&name);
+                    sync_name(&name);
                     return Ok(name);
                 }
-                Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => {
-                    draft = taken.file;
-                }
-                Err(failed) => return Err(failed.error),
+                Err(unplaced) => draft = unplaced,
             }
         }
-        Err(io::ErrorKind::AlreadyExists.into())
+        Err(ErrorKind::AlreadyExists.into())
     }
+}
+
+/// The file under its new name, or the draft back if the name is taken.
+pub(super) fn rename_if_free(
+    draft: NamedTempFile,
+    name: &Path,
+) -> io::Result<Result<File, NamedTempFile>> {
+    match draft.persist_noclobber(name) {
+        Ok(file) => Ok(Ok(file)),
+        Err(failed) if failed.error.kind() == ErrorKind::AlreadyExists => Ok(Err(failed.file)),
+        Err(failed) if failed.error.kind() == ErrorKind::NotFound => Err(failed.error),
+        Err(failed) => reserve_and_rename(failed.file, name),
+    }
+}
+
+/// For exFAT and its like, which have neither hard links nor an exclusive rename.
+fn reserve_and_rename(
+    draft: NamedTempFile,
+    name: &Path,
+) -> io::Result<Result<File, NamedTempFile>> {
+    match File::create_new(name).map(drop) {
+        Ok(()) => rename_over(draft, name).map(Ok).inspect_err(|_| _ = fs::remove_file(name)),
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(Err(draft)),
+        Err(error) => Err(error),
+    }
+}
+
+fn rename_over(draft: NamedTempFile, target: &Path) -> io::Result<File> {
+    let (file, path) = draft.keep()?;
+    rename(&path, target).map(|()| file).inspect_err(|_| _ = fs::remove_file(&path))
+}
+
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    when_not_held(|| fs::rename(from, to))
+}
+
+/// Windows refuses a name that a reader or a virus scanner holds, or that is being replaced.
+fn when_not_held<T>(attempt: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    let started = Instant::now();
+    loop {
+        match attempt() {
+            Err(error) if cfg!(windows) && matches!(error.raw_os_error(), Some(5 | 32)) => {
+                if started.elapsed() > WAIT_FOR_READERS {
+                    let cause = "another program holds it open, or it is read-only; close that program and call again";
+                    return Err(io::Error::new(ErrorKind::ResourceBusy, cause));
+                }
+                std::thread::sleep(Duration::from_millis(1));
+            }
+            outcome => return outcome,
+        }
+    }
+}
+
+/// A share that cannot sync, such as SMB on macOS, is still worth saving to.
+pub fn sync(file: &File) -> io::Result<()> {
+    file.sync_all().or_else(|error| if is_unsupported(&error) { Ok(()) } else { Err(error) })
+}
+
+fn is_unsupported(error: &io::Error) -> bool {
+    // `ENOTTY` and `ENOTSUP`, which have no `ErrorKind` there.
+    matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::InvalidInput)
+        || (cfg!(target_os = "macos") && matches!(error.raw_os_error(), Some(25 | 45)))
 }
 
 pub(super) fn temporary_beside(target: &Path) -> io::Result<NamedTempFile> {
@@ -71,8 +132,8 @@ pub(super) fn temporary_beside(target: &Path) -> io::Result<NamedTempFile> {
 }
 
 /// A name that `clear_litter` will remove if a crash leaves it behind.
-pub fn temporary_name(target: &Path, ending: &str) -> PathBuf {
-    folder_of(target).join(temporary_prefix(target) + ending)
+pub fn temporary_name(target: &Path) -> PathBuf {
+    folder_of(target).join(temporary_prefix(target) + &uuid::Uuid::new_v4().to_string())
 }
 
 fn temporary_prefix(target: &Path) -> String {
@@ -109,10 +170,38 @@ fn folder_of(path: &Path) -> &Path {
 }
 
 /// Makes a rename survive a power cut. The rename is visible by now, so a failure is no error.
-fn sync_folder_of(path: &Path) {
-    if cfg!(unix)
-        && let Err(error) = File::open(folder_of(path)).and_then(|folder| folder.sync_all())
-    {
-        log::warn!("could not sync the folder of {}: {error}", path.display());
+fn sync_name(path: &Path) {
+    // Windows cannot sync a folder, but flushing a file flushes the journal that holds its name.
+    let handle = if cfg!(windows) {
+        File::options().write(true).open(path)
+    } else {
+        File::open(folder_of(path))
+    };
+    if let Err(error) = handle.and_then(|handle| sync(&handle)) {
+        log::warn!("could not sync the name of {}: {error}", path.display());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn without_an_exclusive_rename_a_name_is_still_taken_only_once() {
+        let folder = tempfile::tempdir().unwrap();
+        let name = folder.path().join("export.html");
+        let placed = ["first", "second"].map(|text| {
+            let draft = Draft::beside(&name, |sink| sink.write_all(text.as_bytes())).unwrap();
+            reserve_and_rename(draft.0, &name).unwrap().is_ok()
+        });
+        assert_eq!((placed, &*fs::read_to_string(name).unwrap()), ([true, false], "first"));
+    }
+
+    /// Linux refuses to sync this device, as some shares do any file.
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_file_that_cannot_be_synced_is_no_failure() {
+        let file = File::open("/dev/null").unwrap();
+        assert!(file.sync_all().is_err() && sync(&file).is_ok());
     }
 }

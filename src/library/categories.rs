@@ -96,6 +96,28 @@ fn table(keys: fn(&Category) -> &'static str) -> HashMap<&'static str, usize> {
     rows.flat_map(|(row, category)| keys(category).split(' ').map(move |key| (key, row))).collect()
 }
 
+/// Words with an everyday meaning too, which count for half.
+const AMBIGUOUS: &[&str] = &[
+    "budget",
+    "bank",
+    "stocks",
+    "investment",
+    "course",
+    "lesson",
+    "meeting",
+    "jobs",
+    "buy",
+    "deals",
+    "game",
+    "trailer",
+   
+    "social",
+    "transformer",
+    "palette",
+    "ml",
+];
+const ENOUGH_VOTES: usize = 2;
+
 /// A known site decides; otherwise the words of the title and the labels of the host vote.
 pub fn category(site: Option<&str>, title: &str) -> Option<&'static str> {
     let mut parents = std::iter::successors(site, |site| Some(site.split_once('.')?.1));
@@ -108,11 +130,11 @@ pub fn category(site: Option<&str>, title: &str) -> Option<&'static str> {
     let mut votes = [0_usize; CATEGORIES.len()];
     for word in title.split(|c: char| !c.is_alphanumeric()).chain(labels) {
         if let Some(row) = BY_WORD.get(word) {
-            votes[*row] += 1;
+            votes[*row] += if AMBIGUOUS.contains(&word) { 1 } else { ENOUGH_VOTES };
         }
     }
     let winner = CATEGORIES.iter().zip(votes).rev().max_by_key(|(_, votes)| *votes);
-    winner.filter(|(_, votes)| *votes > 0).map(|(category, _)| category.name)
+    winner.filter(|(_, votes)| *votes >= ENOUGH_VOTES).map(|(category, _)| category.name)
 }
 
 /// Puts the entry's category above its folder, unless it is there already.
@@ -143,6 +165,7 @@ mod tests {
             ("notgithub.com", "Trust the rain in Spain", None),
             ("tourism.ai", "Beaches", None),
             ("news.example.org", "Today", Some("News")),
+            ("blog.example", "Making 3D graphics on a low budget", None),
             ("blog.example", "Why Rust?", Some("Development")),
         ] {
             assert_eq!(category(Some(site), title), expected, "{site}");

@@ -6,8 +6,8 @@ use std::collections::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::entry::Entry;
-use crate::model::address::page_key;
 use crate::model::named_enum;
+use crate::model::page_key::page_key;
 
 named_enum! {
     Strategy { First = "first", Last = "last", Recent = "recent", Merge = "merge" }

@@ -1,5 +1,6 @@
 //! A bookmark that a caller hands in for processing.
 
+use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
 use serde::de::value::SeqAccessDeserializer;
@@ -13,7 +14,7 @@ use crate::model::json_size::{TOO_MANY_VALUES, has_too_many_values};
 
 /// Values are kept as they came, so that an odd entry passes through unharmed.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields, expecting = "a bookmark: an object with a url")]
+#[serde(default, expecting = "a bookmark: an object with a url")]
 pub struct Entry {
     pub id: Option<Loose>,
     pub title: Option<String>,
@@ -33,6 +34,8 @@ pub struct Entry {
     _state: IgnoredAny,
     #[serde(skip_serializing_if = "Option::is_none")]
     truncated: Option<bool>,
+    #[serde(flatten)]
+    others: BTreeMap<String, Value>,
 }
 
 /// A list; or `null`, `""` or `"[...]"`, as some clients send it.

@@ -13,6 +13,7 @@ pub mod queue;
 pub mod save;
 pub mod short_ids;
 pub mod state;
+pub mod takeover;
 pub mod undo;
 pub mod undo_edits;
 
@@ -44,8 +45,8 @@ impl Policy {
     }
 
     /// Days that the daily queue alone needs for `backlog` links.
-    pub fn days_to_drain(&self, backlog: usize) -> usize {
-        backlog.div_ceil(self.drip_per_day)
+    pub fn days_to_drain(&self, backlog: usize) -> Option<usize> {
+        (self.drip_per_day > 0).then(|| backlog.div_ceil(self.drip_per_day))
     }
 }
 

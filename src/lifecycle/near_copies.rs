@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::{Item, Position};
-use crate::model::address::page_key;
+use crate::model::page_key::page_key;
 
 #[derive(Debug)]
 pub struct NearCopies {

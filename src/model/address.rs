@@ -3,21 +3,16 @@
 
 use std::borrow::Cow;
 
-const TRACKING_PARAMETERS: &[&str] = &[
-    "fbclid", "gclid", "gclsrc", "dclid", "gbraid", "wbraid", "msclkid", "yclid", "twclid",
-    "ttclid", "igshid", "mc_cid", "mc_eid", "mkt_tok", "_ga", "_gl", "_hsenc", "_hsmi",
-];
-
 /// The parts of `scheme://login@host:port/rest`.
-struct Parts<'a> {
-    scheme: &'a str,
-    login: &'a str,
-    host: &'a str,
-    port: &'a str,
-    rest: &'a str,
+pub(super) struct Parts<'a> {
+    pub scheme: &'a str,
+    pub login: &'a str,
+    pub host: &'a str,
+    pub port: &'a str,
+    pub rest: &'a str,
 }
 
-fn split(url: &str) -> Option<Parts<'_>> {
+pub(super) fn split(url: &str) -> Option<Parts<'_>> {
     let scheme = scheme(url)?;
     let after = url[scheme.len()..].strip_prefix("://")?;
     let end = after.bytes().position(|b| matches!(b, b'/' | b'?' | b'#')).unwrap_or(after.len());
@@ -50,7 +45,10 @@ pub fn looks_like_url(text: &str) -> bool {
     })
 }
 
-/// `www.a.example/x` as a URL, the way an address bar takes it.
+/// Top-level domains that are no common file extension.
+const COMMON_ENDINGS: &str = "com org net edu gov io dev info co eu uk de fr nl es it ch at se no dk fi cz ru jp cn kr br ca au nz example";
+
+/// `www.a.example/x` as a URL, the way an address bar takes it. `report.pdf` is none.
 pub fn with_scheme(text: &str) -> Option<String> {
     let host = text.split(['/', '?', '#']).next()?;
     let (name, ending) = host.rsplit_once('.')?;
@@ -58,7 +56,11 @@ pub fn with_scheme(text: &str) -> Option<String> {
         && name.chars().all(|c| c.is_alphanumeric() || c == '.' || c == '-')
         && ending.len() > 1
         && ending.chars().all(char::is_alphabetic);
-    (is_host && !text.contains(char::is_whitespace)).then(|| format!("https://{text}"))
+    let is_no_file_name = name.starts_with("www.")
+        || text.contains('/')
+        || COMMON_ENDINGS.split(' ').any(|own| own.eq_ignore_ascii_case(ending));
+    (is_host && is_no_file_name && !text.contains(char::is_whitespace))
+        .then(|| format!("https://{text}"))
 }
 
 /// The URL that a person means by this text, which stands where one is expected.
@@ -89,7 +91,7 @@ pub fn site(url: &str) -> Option<Cow<'_, str>> {
     split(url).map(|parts| site_of_host(parts.host))
 }
 
-fn site_of_host(host: &str) -> Cow<'_, str> {
+pub(super) fn site_of_host(host: &str) -> Cow<'_, str> {
     fn bare(host: &str) -> &str {
         host.strip_prefix("www.").filter(|rest| rest.contains('.')).unwrap_or(host)
     }
@@ -103,64 +105,6 @@ fn site_of_host(host: &str) -> Cow<'_, str> {
 /// Whether `site` is `domain` or lies below it, by whole labels.
 pub fn is_within(site: &str, domain: &str) -> bool {
     site.strip_suffix(domain).is_some_and(|labels| labels.is_empty() || labels.ends_with('.'))
-}
-
-/// Equal for two URLs exactly when they are near copies of one page.
-pub fn page_key(url: &str) -> String {
-    let default_port = |scheme: &str| {
-        let known = [("http", "80"), ("https", "443")];
-        known.into_iter().find(|(name, _)| scheme.eq_ignore_ascii_case(name)).map(|web| web.1)
-    };
-    let Some((default_port, parts)) = split(url).and_then(|p| Some((default_port(p.scheme)?, p)))
-    else {
-        return format!("={url}");
-    };
-    let (rest, fragment) = parts.rest.split_once('#').unwrap_or((parts.rest, ""));
-    let (path, query) = rest.split_once('?').unwrap_or((rest, ""));
-
-    let mut key = String::with_capacity(url.len());
-    key.extend(["//", parts.login, "@", &site_of_host(parts.host)]);
-    if !parts.port.is_empty() && parts.port != default_port {
-        key.extend([":", parts.port]);
-    }
-    key.push_str(path.strip_suffix('/').unwrap_or(path));
-    let mut joint = "?";
-    for pair in query.split('&').filter(|pair| !query.is_empty() && !is_tracking(pair)) {
-        key.extend([joint, pair]);
-        joint = "&";
-    }
-    if !fragment.is_empty() && !fragment.starts_with(":~:text=") {
-        key.extend(["#", fragment]);
-    }
-    key
-}
-
-fn is_tracking(pair: &str) -> bool {
-    let name = pair.split_once('=').map_or(pair, |(name, _)| name);
-    name.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("utm_"))
-        || TRACKING_PARAMETERS.iter().any(|known| name.eq_ignore_ascii_case(known))
-}
-
-/// Replaces the password of every `://user:password@` in any text with `***`.
-pub fn mask_passwords(text: &str) -> Cow<'_, str> {
-    if !text.contains('@') {
-        return Cow::Borrowed(text);
-    }
-    let mut masked = String::new();
-    let mut copied = 0;
-    for (start, _) in text.match_indices("://") {
-        let start = start + 3;
-        // Quotes and brackets end it too, so that this is safe on JSON, DOT and XML.
-        let is_end = |c: char| c.is_whitespace() || "/?#\"\\<>".contains(c);
-        let authority = text[start..].split(is_end).next().unwrap_or_default();
-        let login = authority.rsplit_once('@').and_then(|(login, _)| login.split_once(':'));
-        if let Some((user, password)) = login.filter(|(_, password)| !password.is_empty()) {
-            let password_start = start + user.len() + 1;
-            masked.extend([&text[copied..password_start], "***"]);
-            copied = password_start + password.len();
-        }
-    }
-    if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(masked + &text[copied..]) }
 }
 
 /// The URL with its escapes and its international host spelt out, if it has either.
@@ -185,53 +129,4 @@ pub fn as_a_browser_stores(url: &str) -> Option<String> {
 
 pub fn percent_decode(text: &str) -> String {
     percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn near_copies_share_a_key() {
-        for copy in [
-            "http://a.example/x/",
-            "HTTPS://WWW.A.Example:443/x",
-            "http://a.example:80/x?utm_source=feed&fbclid=1#",
-            "https://a.example/x#:~:text=quoted",
-        ] {
-            assert_eq!(page_key(copy), page_key("https://a.example/x"), "{copy}");
-        }
-        assert_eq!(page_key("http://bücher.example"), page_key("https://xn--bcher-kva.example/"));
-    }
-
-    #[test]
-    fn different_pages_never_do() {
-        let pages = [
-            "https://a.example/x",
-            "https://a.example/X",
-            "https://a.example/x//",
-            "https://a.example/x?id=2",
-            "https://a.example/x?ref=main",
-            "https://a.example/x#part",
-            "https://a.example:8443/x",
-            "http://a.example:443/x",
-            "https://me@a.example/x",
-            "https://m.a.example/x",
-            "ftp://a.example/x",
-            "//@a.example/x",
-            "https://video.example/watch?v=A",
-            "https://video.example/watch?v=B",
-            "about:blank",
-            "javascript:void(0)",
-            "",
-        ];
-        let keys: std::collections::HashSet<_> = pages.into_iter().map(page_key).collect();
-        assert_eq!(keys.len(), pages.len());
-    }
-
-    #[test]
-    fn only_passwords_are_masked() {
-        let text = r#"["ftp://me:p@ss@a.example:21/","https://a.example:80/@me","me:x@b"]"#;
-        assert_eq!(mask_passwords(text), text.replace("p@ss", "***"));
-    }
 }

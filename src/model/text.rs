@@ -6,7 +6,7 @@ use std::sync::Arc;
 use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
 
-use super::address::mask_passwords;
+use super::secrets::mask_secrets;
 
 /// Shared between a browser's tree, the state and the indexes without a copy.
 pub type Text = Arc<str>;
@@ -17,7 +17,7 @@ pub fn cut(text: &str, limit: usize) -> Cow<'_, str> {
     if text.len() <= limit || text.chars().count() <= limit {
         return Cow::Borrowed(text);
     }
-    Cow::Owned(mask_passwords(text).chars().take(limit).collect())
+    Cow::Owned(mask_secrets(text).chars().take(limit).collect())
 }
 
 /// Whether any of these results of `cut` was shortened.
@@ -90,7 +90,7 @@ fn is_accent(c: char) -> bool {
 
 /// Appends a URL folded, and again as a person reads it if that differs.
 pub fn fold_url_into(out: &mut String, url: &str) {
-    let url = mask_passwords(url);
+    let url = mask_secrets(url);
     fold_into(out, &url);
     if let Some(readable) = super::address::readable(&url) {
         out.push(' ');

@@ -208,3 +208,13 @@ fn xml(text: &str) -> Escaped<'_> {
 fn is_unprintable(c: char) -> bool {
     c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}')
 }
+
+/// The sizes of a graph, under the names that `bookmark-mcp` gives them.
+pub fn counts(graph: &Graph) -> serde_json::Value {
+    serde_json::json!({
+        "nodes": graph.vertices.len(),
+        "edges": graph.edges.len(),
+        "bookmarks": graph.count(Kind::Bookmark),
+        "domains": graph.count(Kind::Domain),
+    })
+}

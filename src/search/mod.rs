@@ -14,7 +14,7 @@ use std::ops::Range;
 pub use query::Query;
 
 use crate::model::Timestamp;
-use crate::model::address::mask_passwords;
+use crate::model::secrets::mask_secrets;
 use crate::model::text::{fold_into, fold_url_into};
 
 /// A document's parts, in the order in which they are added.
@@ -68,7 +68,7 @@ impl Index {
     /// Adds a value to the next document. Its fields come in their order.
     pub fn add(&mut self, field: Field, text: &str) {
         self.start(field);
-        fold_into(&mut self.folded, &mask_passwords(text));
+        fold_into(&mut self.folded, &mask_secrets(text));
         self.folded.push('\n');
     }
 

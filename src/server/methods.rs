@@ -164,13 +164,16 @@ fn describe(tool: &Tool, revision: Revision) -> Value {
 
 fn tool_result(outcome: Result<Reply, ToolError>, revision: Revision) -> Result<Value, RpcError> {
     let error = match outcome {
-        Ok(Reply { text, notice, is_structured }) => {
+        Ok(Reply { text, notice, is_structured, beside }) => {
             let structured =
                 is_structured.then(|| serde_json::from_str::<Value>(&text).ok()).flatten();
             let mut result = json!({"content": null});
             result["content"] = [text].into_iter().chain(notice).map(text_block).collect();
             if let Some(structured) = structured {
                 result["structuredContent"] = structured;
+            }
+            if let Some((name, value)) = beside {
+                result[name] = value;
             }
             return Ok(result);
         }

@@ -35,6 +35,7 @@ pub struct Session {
 
     catalog: collection::CatalogCache,
     demo: Option<Demo>,
+    has_cleared_litter: bool,
 }
 
 impl Session {
@@ -48,13 +49,22 @@ impl Session {
 
             catalog: Default::default(),
             demo: None,
+            has_cleared_litter: false,
         }
     }
 
     /// Runs before each tool.
     pub fn prepare(&mut self) -> Result<(), ToolError> {
         self.config.tool_sets.clone()?;
-        self.start_demo()
+        self.start_demo()?;
+        if !std::mem::replace(&mut self.has_cleared_litter, true) {
+            crate::disk::scratch::clear_abandoned(&std::env::temp_dir());
+            self.config
+                .state_folder
+                .iter()
+                .for_each(|folder| crate::store::exports::clear_litter(folder));
+        }
+        Ok(())
     }
 
     pub fn forget_caches(&mut self) {

@@ -41,6 +41,11 @@ impl Session {
         if self.config.demo {
             return Err(DemoError::ReadsNoFiles.into());
         }
+        if path.contains("://") {
+            return Err(ToolError::breaks(
+                "that is a URL, and this program reads only local files; give a file's path, or add the link with save_links",
+            ));
+        }
         let locations = self.config.locations.clone()?;
         let path = expand_path(path.trim(), locations.home.as_deref());
         Ok(self.look()?.only_at(&path))

@@ -47,6 +47,10 @@ const fn row(name: &'static str, family: Family, folders: &'static [(Base, &str)
     Browser { name, family, folders }
 }
 
+pub fn is_known_browser(name: &str) -> bool {
+    BROWSERS.iter().any(|browser| crate::model::SourceId(browser.name.into()).answers_to(name))
+}
+
 #[rustfmt::skip]
 pub const BROWSERS: &[Browser] = &[
     row("chrome", Chromium, &[
@@ -81,6 +85,21 @@ pub const BROWSERS: &[Browser] = &[
         (Config, "BraveSoftware/Brave-Browser"),
         (Flatpak, "com.brave.Browser/config/BraveSoftware/Brave-Browser"),
         (Snap, "brave/current/.config/BraveSoftware/Brave-Browser")]),
+    row("brave-beta", Chromium, &[
+        (Mac, "BraveSoftware/Brave-Browser-Beta"), (Local, "BraveSoftware/Brave-Browser-Beta/User Data"),
+        (Config, "BraveSoftware/Brave-Browser-Beta")]),
+    row("brave-nightly", Chromium, &[
+        (Mac, "BraveSoftware/Brave-Browser-Nightly"), (Local, "BraveSoftware/Brave-Browser-Nightly/User Data"),
+        (Config, "BraveSoftware/Brave-Browser-Nightly")]),
+    row("comet", Chromium, &[(Mac, "Comet"), (Local, "Perplexity/Comet/User Data")]),
+    row("helium", Chromium, &[
+        (Mac, "net.imput.helium"), (Local, "imput/Helium/User Data"), (Config, "net.imput.helium")]),
+    row("dia", Chromium, &[
+        (Mac, "Dia/User Data"), (Local, "Packages/TheBrowserCompany.Dia_*/LocalCache/Local/Dia/User Data")]),
+    row("whale", Chromium, &[
+        (Mac, "Naver/Whale"), (Local, "Naver/Naver Whale/User Data"), (Config, "naver-whale")]),
+    row("yandex", Chromium, &[
+        (Mac, "Yandex/YandexBrowser"), (Local, "Yandex/YandexBrowser/User Data"), (Config, "yandex-browser")]),
     row("vivaldi", Chromium, &[
         (Mac, "Vivaldi"), (Local, "Vivaldi/User Data"), (Config, "vivaldi"),
         (Flatpak, "com.vivaldi.Vivaldi/config/vivaldi"), (Snap, "vivaldi/current/.config/vivaldi")]),

@@ -11,7 +11,7 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, Row};
 
 use super::failure::{in_file, unreadable};
-use crate::disk::{self, stamp::Stamp};
+use crate::disk::{self, scratch::Scratch, stamp::Stamp};
 use crate::model::{Failure, Reason, Text};
 
 /// The pauses before each try, in milliseconds. Together they outlast the coarsest file clock.
@@ -37,7 +37,8 @@ pub fn query<T>(
     disk::open_regular(database).map_err(|error| unreadable(database, &error))?;
     for pause in PAUSES {
         std::thread::sleep(Duration::from_millis(pause));
-        let folder = private_folder().map_err(|error| uncopied(database, &error))?;
+        let folder =
+            Scratch::within(&std::env::temp_dir()).map_err(|error| uncopied(database, &error))?;
         let copy = folder.path().join(COPY_NAME);
         if copy_whole(database, &copy).map_err(|error| uncopied(database, &error))? {
             let opened = Connection::open_with_flags(&copy, OpenFlags::SQLITE_OPEN_READ_WRITE);
@@ -77,13 +78,6 @@ fn log_header(log: &Path) -> Vec<u8> {
     header
 }
 
-fn private_folder() -> io::Result<tempfile::TempDir> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("bookmarks-lifecycle-").tempdir()
-}
-
 fn damaged(database: &Path, error: &rusqlite::Error) -> Failure {
     let code = error.sqlite_error().map(|own| own.extended_code);
     let kind = code.map_or("unexpected contents", rusqlite::ffi::code_to_str);
@@ -103,6 +97,10 @@ fn copy_if_present(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 fn uncopied(file: &Path, error: &io::Error) -> Failure {
+    let unread = unreadable(file, error);
+    if unread.reason == Reason::Busy {
+        return unread;
+    }
     let is_full = error.kind() == ErrorKind::StorageFull;
     let reason = if is_full { Reason::TooLarge } else { Reason::PermissionDenied };
     let cause = format!(

@@ -3,13 +3,15 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::ErrorKind;
+
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
 use super::browsers::{BROWSERS, Base, Family};
-use super::files::{CHROMIUM_FILES, PLACES_FILE, chromium_files, settings_text, subfolders};
+use super::files::{
+    CHROMIUM_FILES, PLACES_FILE, chromium_files, is_denied, settings_text, subfolders,
+};
 use super::firefox_profiles;
 use crate::model::source::KnownSource;
 use crate::model::text::short_hash;
@@ -296,10 +298,6 @@ fn below(base: &Path, relative: &str) -> Vec<PathBuf> {
 /// True also if its own folder will not let us look, which reading then reports.
 fn may_exist(path: &Path) -> bool {
     path.try_exists().unwrap_or_else(|_| path.parent().is_some_and(is_denied))
-}
-
-fn is_denied(folder: &Path) -> bool {
-    folder.is_dir() && fs::read_dir(folder).is_err_and(|e| e.kind() == ErrorKind::PermissionDenied)
 }
 
 fn real_path(path: &Path) -> PathBuf {

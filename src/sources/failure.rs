@@ -14,6 +14,11 @@ pub fn in_file(path: &Path, failure: Failure) -> Failure {
 
 pub fn unreadable(path: &Path, error: &io::Error) -> Failure {
     let (reason, cause) = match error.kind() {
+        // Windows: a sharing or a lock violation.
+        _ if cfg!(windows) && matches!(error.raw_os_error(), Some(32 | 33)) => (
+            Reason::Busy,
+            "it is in use by another program; close the browser and try again".into(),
+        ),
         ErrorKind::NotFound | ErrorKind::NotADirectory => {
             (Reason::NotFound, "it does not exist; check the path".into())
         }
@@ -26,7 +31,9 @@ pub fn unreadable(path: &Path, error: &io::Error) -> Failure {
         ),
         ErrorKind::PermissionDenied => (
             Reason::PermissionDenied,
-            format!("this process may not read it; allow that, or {EXPORT_ADVICE}"),
+            format!(
+                "this process may not read it; allow that (on macOS, grant Full Disk Access to the app that runs this server), or {EXPORT_ADVICE}"
+            ),
         ),
         _ => (Reason::Corrupt, format!("{error}; try again, or {EXPORT_ADVICE}")),
     };

@@ -1,6 +1,7 @@
 //! The names of a profile's files, and small looks at a folder.
 
 use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use crate::disk::{self, encoding};
@@ -28,4 +29,8 @@ pub fn subfolders(folder: &Path) -> Vec<PathBuf> {
         entries.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
     found.sort();
     found
+}
+
+pub fn is_denied(folder: &Path) -> bool {
+    folder.is_dir() && fs::read_dir(folder).is_err_and(|e| e.kind() == ErrorKind::PermissionDenied)
 }

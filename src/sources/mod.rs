@@ -2,6 +2,7 @@
 //! or add a file beside anything that a browser owns.
 
 mod browsers;
+mod bundle;
 mod database;
 mod discover;
 mod failure;
@@ -17,6 +18,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use browsers::is_known_browser;
 pub use discover::{Found, everything as discover};
 pub use history::{Usage, all_visits};
 
@@ -66,4 +68,15 @@ impl Sources {
         usage.look_up(source, urls)?;
         Ok(&self.usages.entry(source.path.clone()).or_insert((stamps, usage)).1)
     }
+}
+
+/// Any bytes as the file of an import.
+#[cfg(fuzzing)]
+pub fn fuzz(bytes: &[u8]) {
+    let mut log = formats::ParseLog::default();
+    let tree = match bytes.starts_with(bundle::ZIP_MAGIC) {
+        true => bundle::unzip(std::io::Cursor::new(bytes), &mut log),
+        false => formats::parse_any(bytes, &mut log),
+    };
+    let _ = tree.map(|tree| log.into_reading(tree));
 }

@@ -1,12 +1,12 @@
 //! Opening a source's files and handing them to the right parser.
 
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use super::failure::{EXPORT_ADVICE, in_file, unreadable};
-use super::files::{CHROMIUM_FILES, PLACES_FILE, chromium_files};
+use super::files::{CHROMIUM_FILES, PLACES_FILE, chromium_files, is_denied};
 use super::formats::{self, ParseLog, safari};
-use super::{database, places};
+use super::{bundle, database, places};
 use crate::disk::{self, MAX_FILE_BYTES};
 use crate::model::tree::Family;
 use crate::model::{Failure, Node, Reading, Reason, Source, SourceKind, Tree};
@@ -16,6 +16,7 @@ pub fn files_of(source: &Source) -> Vec<PathBuf> {
     match source.kind {
         SourceKind::ChromiumProfile => chromium_files(&source.path).collect(),
         SourceKind::FirefoxProfile => database::files_of(&source.path.join(PLACES_FILE)),
+        SourceKind::Export if source.path.is_dir() => bundle::files_in(&source.path),
         SourceKind::Export => database::files_of(&source.path),
         _ => vec![source.path.clone()],
     }
@@ -23,6 +24,12 @@ pub fn files_of(source: &Source) -> Vec<PathBuf> {
 
 pub fn read(source: &Source) -> Result<Reading, Failure> {
     let path = &source.path;
+    // A folder that cannot be listed must not pass for one with nothing in it.
+    if is_denied(path) && !files_of(source).iter().any(|file| disk::open_regular(file).is_ok()) {
+        return Err(unreadable(path, &ErrorKind::PermissionDenied.into()));
+    }
+    let is_sqlite = starts_with(path, b"SQLite format 3\0");
+    let is_archive = starts_with(path, bundle::ZIP_MAGIC);
     let mut log = ParseLog::default();
     let tree = match source.kind {
         SourceKind::ChromiumProfile => return chromium_profile(path),
@@ -30,12 +37,15 @@ pub fn read(source: &Source) -> Result<Reading, Failure> {
         SourceKind::FirefoxProfile => places::read(&path.join(PLACES_FILE), &mut log),
         SourceKind::SafariFile => parse_file(path, &mut log, safari::parse),
         SourceKind::ArcSidebar => parse_file(path, &mut log, formats::parse_arc),
-        SourceKind::Export if is_sqlite(path) => places::read_export(path, &mut log),
+        SourceKind::Export if path.is_dir() => bundle::read_folder(path, &mut log),
+        SourceKind::Export if is_archive => bundle::read_archive(path, &mut log),
+        SourceKind::Export if is_sqlite => places::read_export(path, &mut log),
         SourceKind::Export => parse_file(path, &mut log, formats::parse_any),
     };
-    let is_database = source.kind == SourceKind::FirefoxProfile || is_sqlite(path);
-    let files = if is_database { Vec::new() } else { vec![path.clone()] };
-    Ok(Reading { files, ..log.into_reading(tree?) })
+    let files =
+        if is_sqlite || is_archive || path.is_dir() { Vec::new() } else { vec![path.clone()] };
+    let reading = log.into_reading(tree?).map_err(|failure| in_file(path, failure))?;
+    Ok(Reading { files, ..reading })
 }
 
 fn parse_file(
@@ -47,10 +57,10 @@ fn parse_file(
     parse(&bytes, log).map_err(|failure| in_file(path, failure))
 }
 
-fn is_sqlite(path: &Path) -> bool {
-    let mut start = [0; 16];
-    let is_read = disk::open_regular(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();
-    is_read && start == *b"SQLite format 3\0"
+fn starts_with(path: &Path, magic: &[u8]) -> bool {
+    let mut start = vec![0; magic.len()];
+    disk::open_regular(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start == magic
 }
 
 /// The two files make one tree, as they do in the browser. If only one can be read,
@@ -78,7 +88,7 @@ fn chromium_profile(folder: &Path) -> Result<Reading, Failure> {
     }
     // A fresh profile has no file yet, and neither has one that is being moved or restored.
     let partial = files.is_empty() || !failures.is_empty();
-    let mut reading = log.into_reading(tree);
+    let mut reading = log.into_reading(tree).map_err(|failure| in_file(folder, failure))?;
     if reading.outline.bookmarks.is_empty() && !failures.is_empty() {
         return Err(failures.swap_remove(0));
     }

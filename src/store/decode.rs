@@ -70,11 +70,14 @@ impl<'de> de::Visitor<'de> for Items {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Items, A::Error> {
-        let mut pool = Pool::default();
+        let (mut pool, mut ids) = (Pool::default(), HashSet::new());
         while let Some((key, record)) = map.next_entry::<Str, ItemRecord>()? {
             let Some(item) = item(&key, record, &mut pool) else {
                 return Err(de::Error::custom(format!("the item under {} has another id", &*key)));
             };
+            if !ids.insert(item.id.0.clone()) {
+                return Err(de::Error::custom(format!("the item {} stands a second time", &*key)));
+            }
             self.0.push(item);
         }
         Ok(self)

@@ -16,6 +16,8 @@ pub enum StoreError {
         file.display(), backup.display()
     )]
     Missing { file: PathBuf, backup: PathBuf },
+    #[error("{} is a symbolic link to a file that is not there. Nothing was changed. Mount or restore its target, or remove the link to start afresh.", file.display())]
+    Dangling { file: PathBuf },
     #[error(
         "{} is version {version}, and this program reads up to version {VERSION}. Nothing was \
          changed. Upgrade bookmarks-lifecycle.", file.display()

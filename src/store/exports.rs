@@ -4,8 +4,15 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::StoreError;
+use crate::disk::scratch::{self, Scratch};
 use crate::disk::write::{Draft, Sink, create_private_folder};
 use crate::model::Timestamp;
+
+const FOLDER: &str = "exports";
+
+pub fn clear_litter(state_folder: &Path) {
+    scratch::clear_abandoned(&state_folder.join(FOLDER));
+}
 
 /// Saves a complete, private file named after `subject` and the time. Never overwrites one.
 pub fn save(
@@ -15,7 +22,7 @@ pub fn save(
     now: Timestamp,
     fill: impl FnOnce(&mut Sink) -> io::Result<()>,
 ) -> Result<PathBuf, StoreError> {
-    let folder = state_folder.join("exports");
+    let folder = state_folder.join(FOLDER);
     let subject = file_name_part(subject);
     let stem = format!("{subject}-{}", now.utc().format("%Y%m%d-%H%M%S"));
     let names = (1..100_000).map(|attempt| match attempt {
@@ -23,7 +30,8 @@ pub fn save(
         _ => folder.join(format!("{stem}-{attempt}.{extension}")),
     });
     create_private_folder(&folder)
-        .and_then(|()| Draft::beside(&folder.join("export"), fill)?.claim(names))
+        .and_then(|()| Scratch::within(&folder))
+        .and_then(|scratch| Draft::beside(&scratch.path().join("export"), fill)?.claim(names))
         .map_err(|cause| StoreError::FileUnsaved { folder: folder.clone(), cause })
 }
 

@@ -3,10 +3,12 @@
 //! It lets a load stream the file, and a save copy the lines of unchanged items from the
 //! file before it, so neither holds the whole text and only changed items are serialised.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
+use super::MAX_STATE_BYTES;
 use super::decode::{self, Pool};
 use super::record::{FileRecord, ItemRecord};
 use crate::lifecycle::state::Header;
@@ -43,7 +45,9 @@ pub fn read(file: impl Read) -> Option<(State, Lines)> {
         items.push(decode::entry(entry.strip_suffix(',').unwrap_or(entry), &mut pool)?);
     }
     next(&mut line)?;
-    (line == ITEMS_CLOSE && next(&mut line)? == 0)
+    let mut ids = HashSet::with_capacity(items.len());
+    let is_each_once = items.iter().all(|item| ids.insert(&*item.id.0));
+    (is_each_once && line == ITEMS_CLOSE && next(&mut line)? == 0)
         .then(|| (State::new(header, items), Lines(starts)))
 }
 
@@ -82,6 +86,11 @@ impl Lines {
             line.extend_from_slice(if position + 1 < count { b",\n" } else { b"\n" });
             out.write_all(&line)?;
             starts.push(starts[position] + line.len() as u64);
+            if starts[position + 1] + ITEMS_CLOSE.len() as u64 > MAX_STATE_BYTES {
+                let cause =
+                    "it would grow past 1 GiB, which could not be opened again; import fewer links";
+                return Err(io::Error::new(io::ErrorKind::FileTooLarge, cause));
+            }
         }
         out.write_all(ITEMS_CLOSE.as_bytes())?;
         Ok(Lines(starts))

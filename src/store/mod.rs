@@ -147,6 +147,7 @@ impl Store {
             Some(Err(DecodeError::Newer(version))) => {
                 return Err(StoreError::Newer { file, version });
             }
+            None if file.is_symlink() => return Err(StoreError::Dangling { file }),
             None => match backup {
                 Some(backup) => return Err(StoreError::Missing { file, backup }),
                 None => State::default(),
@@ -182,12 +183,12 @@ impl Store {
             ));
         }
 
-        let previous = write::temporary_name(&backup, "link");
+        let previous = write::temporary_name(&backup);
         let replaced = keep_generation(&file, &previous).and_then(|()| draft.replace(&file));
         *stamp = Stamp::of(&file);
         if replaced.is_ok()
             && previous.exists()
-            && let Err(error) = fs::rename(&previous, &backup)
+            && let Err(error) = write::rename(&previous, &backup)
         {
             log::warn!("could not renew {}: {error}", backup.display());
         }
@@ -208,5 +209,18 @@ fn keep_generation(file: &Path, name: &Path) -> io::Result<()> {
         return Ok(());
     }
     fs::copy(file, name)?;
-    fs::OpenOptions::new().write(true).open(name)?.sync_all()
+    write::sync(&fs::OpenOptions::new().write(true).open(name)?)
+}
+
+/// Any bytes as state.json. What opens must open again once it is saved.
+#[cfg(fuzzing)]
+pub fn fuzz(bytes: &[u8]) {
+    let whole =
+        || decode::whole(&disk::encoding::whole_surrogates(String::from_utf8_lossy(bytes))).ok();
+    if let Some(state) = lines::read(bytes).map(|(state, _)| state).or_else(whole) {
+        let mut saved = Vec::new();
+        Lines::default().write(&mut saved, &state, Path::new("")).unwrap();
+        let reopened = decode::whole(str::from_utf8(&saved).unwrap()).unwrap();
+        assert_eq!(reopened.items().len(), state.items().len());
+    }
 }

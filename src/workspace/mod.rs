@@ -61,7 +61,7 @@ impl Workspace {
             let collection = self.append(&id, &target, addition)?;
             std::thread::sleep(delay);
             if delay.is_zero() || self.has_survived(&id, delay)? {
-                let warning = target.warning(addition.kind);
+                let warning = target.warning(addition.kind, &self.folder);
                 return Ok(Added { id, uri: target.uri, collection, warning });
             }
         }

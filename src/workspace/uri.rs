@@ -37,15 +37,18 @@ impl Target {
                 let target = Target::of_path(&percent_decode(path).replace("//localhost/", "///"));
                 Target { uri: target.uri + suffix, ..target }
             }
-            Some(scheme) if scheme.len() > 1 && text[scheme.len()..].starts_with(":/") => {
+            Some(scheme)
+                if scheme == "untitled"
+                    || (scheme.len() > 1 && text[scheme.len()..].starts_with(":/")) =>
+            {
                 Target { uri: text.into(), local: None, real: None }
             }
             _ if has_drive(text) || text.starts_with("\\\\") => {
-                Target::of_path(&text.replace('\\', "/"))
+                Target::of_path(&without_verbatim_prefix(text.replace('\\', "/")))
             }
-            _ => Target::of_path(
-                &workspace.join(text).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
-            ),
+            _ => Target::of_path(&without_verbatim_prefix(
+                workspace.join(text).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+            )),
         }
     }
 
@@ -85,7 +88,26 @@ impl Target {
             || (self.real.is_some() && self.real == other.real && suffix(self) == suffix(&other))
     }
 
-    pub fn warning(&self, kind: Kind) -> Option<String> {
+    pub fn warning(&self, kind: Kind, workspace: &Path) -> Option<String> {
+        let root = Target::of(".", workspace);
+        let is_inside = format!("{}/", self.uri)
+            .starts_with(&format!("{}/", root.uri.trim_end_matches('/')))
+            || self.real.as_ref().zip(root.real).is_some_and(|(own, root)| own.starts_with(root));
+        let place = match scheme(&self.uri) {
+            Some("http" | "https") => Some(
+                "This is a web link, which belongs in save_links; it was bookmarked all the same.",
+            ),
+            Some("file") if !is_inside => Some(
+                "This is outside the workspace, and newer versions of the extension then ignore the whole mirror.",
+            ),
+            _ => None,
+        };
+        let remarks: Vec<_> =
+            self.mismatch(kind).into_iter().chain(place.map(String::from)).collect();
+        (!remarks.is_empty()).then(|| remarks.join(" "))
+    }
+
+    fn mismatch(&self, kind: Kind) -> Option<String> {
         let path = self.local.as_ref()?;
         let problem = match (path.exists(), path.is_dir() == (kind == Kind::Folder)) {
             (false, _) => "does not exist".into(),
@@ -93,6 +115,14 @@ impl Target {
             (true, true) => return None,
         };
         Some(format!("{} {problem}; it was bookmarked all the same.", path.display()))
+    }
+}
+
+/// Windows' `\\?\C:\` and `\\?\UNC\server`, with their slashes turned.
+fn without_verbatim_prefix(path: String) -> String {
+    match path.strip_prefix("//?/") {
+        Some(rest) => rest.strip_prefix("UNC/").map_or(rest.into(), |share| format!("//{share}")),
+        None => path,
     }
 }
 
@@ -111,6 +141,8 @@ mod tests {
             ("src/../lib/é#1.rs", "file:///project/lib/%C3%A9%231.rs"),
             ("./notes:today/", "file:///project/notes%3Atoday"),
             ("C:\\x\\y", "file:///c%3A/x/y"),
+            ("untitled:Untitled-1", "untitled:Untitled-1"),
+            (r"\\?\C:\My Proj\a.rs", "file:///c%3A/My%20Proj/a.rs"),
             ("file:///C:/x", "file:///c%3A/x"),
             ("FILE://localhost/a%20b/./c.rs", "file:///a%20b/c.rs"),
             ("\\\\Server\\share\\x", "file://server/share/x"),

@@ -224,3 +224,29 @@ fn a_closed_stdout_ends_the_process_quietly() {
         .unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
 }
+
+/// On Windows a file that is open cannot be replaced, so this is where a save must wait.
+#[test]
+fn a_hundred_decisions_succeed_beside_reading_processes() {
+    let (world, ids) = queued(300, 100);
+    let is_done = std::sync::atomic::AtomicBool::new(false);
+    let order = std::sync::atomic::Ordering::Relaxed;
+    let failures: Vec<_> = std::thread::scope(|scope| {
+        for _ in 0..2 {
+            scope.spawn(|| {
+                let mut reader = world.start();
+                while !is_done.load(order) {
+                    reader.call("stats", json!({}));
+                }
+            });
+        }
+        let mut writer = world.start();
+        let replies =
+            ids.iter().map(|id| writer.exchange(crate::world::request("decide", keep(id))));
+        let failures = replies.filter(|reply| reply["result"]["isError"] == true).collect();
+        is_done.store(true, order);
+        failures
+    });
+    assert!(failures.is_empty(), "{failures:?}");
+    assert_eq!(world.call("stats", json!({}))["counts"]["kept"], 100);
+}

@@ -88,3 +88,32 @@ fn a_pipe_or_a_device_is_refused_without_blocking() {
         client.refuses("intake", json!({"path": path}), "not a regular file");
     }
 }
+
+#[test]
+fn files_that_would_swell_in_memory_get_an_answer() {
+    let world = World::new();
+    let mut client = capped(&world);
+    let links: String =
+        (0..1000).map(|n| format!("<DT><A HREF=\"https://a.example/{n}\">A</A>\n")).collect();
+    for (bytes, answer) in [
+        (vec![b'\n'; 38 << 20], "the file is empty"),
+        ([b"url,title\n".into(), vec![b','; 17 << 20]].concat(), "16,000,000 cells"),
+        ([b"<DL>\xe9".into(), vec![b' '; 268 << 20]].concat(), "not UTF-8"),
+        (
+            format!("<DT><H3>{}</H3><DL>{links}</DL>", "n".repeat(1_200_000)).into(),
+            "names are too long",
+        ),
+    ] {
+        let reply = client.exchange(request("intake", json!({"path": world.write("file", bytes)})));
+        assert!(reply.to_string().contains(answer), "{reply}");
+    }
+}
+
+#[test]
+fn one_url_may_stand_in_40_000_folders() {
+    let world = World::new();
+    let rows: String = (0..40_000).map(|n| format!("https://a.example/,f{n}\n")).collect();
+    let path = world.write("links.csv", format!("url,folder\n{rows}"));
+    let report = capped(&world).call("intake", json!({"path": path}));
+    assert_eq!((&report["scanned"], &report["added"]), (&json!(40_000), &json!(1)));
+}

@@ -82,7 +82,10 @@ impl Browser {
                     .collect::<Vec<_>>()
                     .join("/")
             };
-            let link = self.links.iter_mut().find(|link| change["id"] == link.id.to_string());
+            let link = self
+                .links
+                .iter_mut()
+                .find(|link| change["id"].as_str() == Some(&link.id.to_string()));
             match (change["kind"].as_str().unwrap(), link) {
                 ("drop", Some(link)) => link.folder = format!("{HOLDING}/{}", path("from")),
                 ("retitle", Some(link)) => link.title = change["newTitle"].as_str().unwrap().into(),

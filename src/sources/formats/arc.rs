@@ -75,6 +75,7 @@ struct Item {
 struct Data {
     tab: Lenient<Tab>,
     list: Option<IgnoredAny>,
+    item_container: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -98,7 +99,13 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
     let mut walk = Walk { unvisited: items.map(|item| (&*item.id, item)).collect(), log };
 
     let favourites = container.favourites.iter().filter_map(Lenient::get).map(String::as_str);
-    let favourites = Folder::named("Favorites", walk.contents(favourites)?);
+    let marked = container
+        .items
+        .iter()
+        .filter_map(Lenient::get)
+        .filter(|item| item.data.item_container["containerType"].get("topApps").is_some());
+    let favourites =
+        Folder::named("Favorites", walk.contents(favourites.chain(marked.map(|item| &*item.id)))?);
     let mut roots = vec![Folder { role: Some(Role::Toolbar), ..favourites }.into()];
     for space in container.spaces.iter().filter_map(Lenient::get) {
         let pinned = walk.contents(space.pinned_containers())?;

@@ -112,6 +112,16 @@ impl DayOrder {
                 WORDED_DAYS.iter().find_map(|form| NaiveDate::parse_from_str(&plain, form).ok());
             return date.ok_or(DateError::Unreadable);
         };
+        // `24-01-31` may as well start with its year.
+        let is_year_short =
+            text.len() == "24-01-31".len() && text.as_bytes()[5].is_ascii_punctuation();
+        if is_year_short
+            && year % 100 <= 31
+            && second <= 12
+            && (text.contains('-') || (first > 12 && first < year % 100 && text.contains('/')))
+        {
+            return Err(DateError::Ambiguous);
+        }
         let is_day_first = match self {
             _ if first > 12 || first == second => true,
             _ if second > 12 => false,

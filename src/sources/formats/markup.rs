@@ -107,7 +107,17 @@ impl<'a> Scanner<'a> {
                 name.eq_ignore_ascii_case("dt") || name.eq_ignore_ascii_case("li")
             })
         });
-        if let Some(line_end) = runs_on {
+        // Only a script or an inline page has reason to hold the end of a link.
+        let is_code = ["javascript:", "data:"].iter().any(|scheme| {
+            value.get(..scheme.len()).is_some_and(|own| own.eq_ignore_ascii_case(scheme))
+        });
+        let link_end = || {
+            let ends_link = |at: &usize| {
+                tag_name(&value[*at..]).is_some_and(|name| name.eq_ignore_ascii_case("/a"))
+            };
+            value.match_indices('<').map(|found| found.0).find(ends_link)
+        };
+        if let Some(line_end) = runs_on.or_else(|| (!is_code).then(link_end).flatten()) {
             self.at = start + line_end;
             return None;
         }

@@ -8,6 +8,7 @@ mod dates;
 mod firefox_backup;
 mod json_list;
 mod markup;
+mod names;
 mod nested;
 mod netscape;
 mod parse_log;
@@ -15,7 +16,10 @@ mod rows;
 pub mod safari;
 mod table;
 mod url_list;
+mod xbel;
 
+#[cfg(test)]
+mod case_tests;
 #[cfg(test)]
 mod tests;
 
@@ -33,6 +37,9 @@ use crate::model::{Failure, Reason, Tree};
 /// Vivaldi stores a separator as a link to this.
 const PLACEHOLDER_URL: &str = "http://bookmark.placeholder.url/";
 
+/// Text that must be converted or split into cells takes several times its size.
+const MAX_LOOSE_TEXT_BYTES: usize = 128 << 20;
+
 /// Tells the format by content, never by name.
 pub fn parse_any(bytes: &[u8], log: &mut ParseLog) -> Result<Tree, Failure> {
     if bytes.starts_with(b"bplist") {
@@ -41,10 +48,12 @@ pub fn parse_any(bytes: &[u8], log: &mut ParseLog) -> Result<Tree, Failure> {
     if let Some(packed) = bytes.strip_prefix(b"mozLz40\0") {
         return firefox_backup::parse(&unicode_text(&unpack(packed)?, log), log);
     }
-    if bytes.starts_with(b"PK\x03\x04") {
-        let cause = "it is a ZIP archive or a spreadsheet; unzip it or save it as CSV, \
-                     and name that file";
-        return Err(Failure::new(Reason::Unrecognized, cause));
+    if bytes.starts_with(super::bundle::ZIP_MAGIC) {
+        return Err(unrecognized());
+    }
+    if bytes.len() > MAX_LOOSE_TEXT_BYTES && str::from_utf8(bytes).is_err() {
+        let cause = "it is larger than 128 MiB and not UTF-8; save it as UTF-8, or split it";
+        return Err(Failure::new(Reason::TooLarge, cause));
     }
     let text = match bytes.trim_ascii_start() {
         [b'{', ..] => unicode_text(bytes, log),
@@ -59,13 +68,24 @@ pub fn parse_any(bytes: &[u8], log: &mut ParseLog) -> Result<Tree, Failure> {
             Ok(Tree::default())
         }
         Some(b'<') if head.contains("<plist") => safari::parse_xml(start, log),
-        Some(b'{') => parse_json_object(&text, log),
+        Some(b'<') if head.contains("<xbel") => xbel::parse(&text, log),
+        Some(b'{') => parse_json_object(&encoding::whole_surrogates(text), log),
         Some(b'[') if start[1..].trim_start().starts_with(['{', '"', ']']) => {
-            json_list::parse(&text, log)
+            json_list::parse(&encoding::whole_surrogates(text), log)
         }
         _ if netscape::recognizes(&text, &head) => netscape::parse(&text, log),
         Some(b'<') if !head.starts_with("<http") => Err(unrecognized()),
         _ if head.matches('\0').count() > 32 => Err(unrecognized()),
+        _ if text.len() > MAX_LOOSE_TEXT_BYTES => Err(Failure::new(
+            Reason::TooLarge,
+            "it is a table or list of more than 128 MiB; split it into smaller files",
+        )),
+        _ if head.contains("](http")
+            && !log.is_member
+            && !start.lines().next().is_some_and(table::is_header) =>
+        {
+            url_list::parse(&text, log)
+        }
         _ => table::parse(&text, log).unwrap_or_else(|| url_list::parse(&text, log)),
     }
 }
@@ -132,7 +152,7 @@ fn unpack(packed: &[u8]) -> Result<Vec<u8>, Failure> {
 }
 
 fn unicode_text<'a>(bytes: &'a [u8], log: &mut ParseLog) -> Cow<'a, str> {
-    logged(encoding::unicode(bytes), log)
+    encoding::whole_surrogates(logged(encoding::unicode(bytes), log))
 }
 
 fn logged<'a>(decoded: encoding::Decoded<'a>, log: &mut ParseLog) -> Cow<'a, str> {
@@ -152,17 +172,24 @@ fn with_unix_line_ends(text: &str) -> Cow<'_, str> {
 
 /// The line that holds the byte at `offset`, as a warning names it.
 fn line_at(text: &str, offset: usize) -> String {
-    format!("line {}", text[..offset].matches('\n').count() + 1)
+    format!(
+        "line {}",
+        memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count() + 1
+    )
 }
 
 pub fn unrecognized() -> Failure {
     Failure::new(
         Reason::Unrecognized,
-        "it is in no format that can be read. These are: bookmarks HTML (Netscape, Pocket), \
-         Chromium's Bookmarks, Firefox's backup JSON, jsonlz4 or places.sqlite, Safari's plist, \
-         Arc's sidebar, Pinboard JSON, CSV with a URL column (Pocket, Instapaper, Raindrop), \
-         and a list of URLs, one a line",
+        "it is in no format that can be read. These are: bookmarks HTML, XBEL, a browser's own \
+         file or backup, JSON or CSV with URLs, Markdown, a list of URLs, and a ZIP or folder of \
+         exports",
     )
+}
+
+fn holds_passwords() -> Failure {
+    let cause = "it holds passwords, so none of it was read; name the file of bookmarks instead";
+    Failure::new(Reason::Unrecognized, cause)
 }
 
 pub fn too_deep() -> Failure {

@@ -151,11 +151,11 @@ impl<'de, D: Dialect> Step<'_, '_, 'de, D> {
         match self.into {
             Target::Value(Some(joined)) => joined.to_mut().extend(["\n", &value]),
             Target::Value(slot) => *slot = Some(value),
-            // A bare value in a list is a record that has only a URL.
+            // A bare value in a list is a record that has only a URL, or else an id.
             Target::Nodes { siblings, key: None, depth } => {
                 let mut record = Record { depth, ..Record::default() };
                 let is_url = crate::model::address::scheme(&value).is_some();
-                record.values[Field::Url as usize] = is_url.then_some(value);
+                record.values[if is_url { Field::Url } else { Field::Id } as usize] = Some(value);
                 return finish(self.walk, record, siblings);
             }
             _ => {}
@@ -230,7 +230,16 @@ impl<'de, D: Dialect> de::Visitor<'de> for Step<'_, '_, 'de, D> {
                 }
                 fill(walk, nesting + 1, map, Some((record, key.as_deref())))
             }
-            Target::Value(_) | Target::Nowhere => fill(walk, nesting + 1, map, None),
+            // A tag may be written `{"name": "clay"}`.
+            Target::Value(slot) => {
+                let mut map = map;
+                while let Some(key) = map.next_key::<String>()? {
+                    let into = if key == "name" { Target::Value(slot) } else { Target::Nowhere };
+                    map.next_value_seed(Step { walk, nesting: nesting + 1, into })?;
+                }
+                Ok(())
+            }
+            Target::Nowhere => fill(walk, nesting + 1, map, None),
         }
     }
 

@@ -2,15 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::{Failure, Reading, Reason, Tree};
+use crate::model::{Failure, Node, Reading, Reason, Tree};
 
 /// Bounds the memory that one file can take.
-const MAX_ENTRIES: usize = 1_000_000;
+pub const MAX_ENTRIES: usize = 1_000_000;
+/// Each link is stored with its folder's whole path.
+const MAX_PATH_BYTES: usize = 128 << 20;
 const NAMED_AT_MOST: usize = 5;
+const SKIPPED: &str = "The entries that warnings names as skipped";
 
 #[derive(Default)]
 pub struct ParseLog {
     entries: usize,
+    earlier_entries: usize,
     skipped: Tally,
     undated: Tally,
     ambiguous: Tally,
@@ -19,6 +23,8 @@ pub struct ParseLog {
     omissions: BTreeSet<&'static str>,
     /// The file ends too soon, so links may be missing.
     pub is_cut_short: bool,
+    /// One file of many, of which only those that are plainly exports count.
+    pub is_member: bool,
 }
 
 /// How many, and where the first few are.
@@ -47,11 +53,31 @@ impl ParseLog {
     /// Counts one link, folder or separator against the limit.
     pub fn admit(&mut self) -> Result<(), Failure> {
         self.entries += 1;
-        if self.entries > MAX_ENTRIES {
+        if self.earlier_entries + self.entries > MAX_ENTRIES {
             let cause = "it holds more than 1,000,000 entries; split it into smaller files";
             return Err(Failure::new(Reason::TooLarge, cause));
         }
         Ok(())
+    }
+
+    /// The log for one file of an archive or folder. The limit is on all of them together.
+    pub fn for_member(&self) -> ParseLog {
+        ParseLog { earlier_entries: self.earlier_entries, is_member: true, ..ParseLog::default() }
+    }
+
+    pub fn absorb(&mut self, mut member: ParseLog, name: &str) {
+        self.earlier_entries += member.entries;
+        self.is_cut_short |= member.is_cut_short;
+        self.omissions.append(&mut member.omissions);
+        if member.has_skipped() {
+            self.omit(SKIPPED);
+        }
+        self.warnings
+            .extend(member.into_warnings().iter().map(|warning| format!("{name}: {warning}")));
+    }
+
+    pub fn has_bad_dates(&self) -> bool {
+        self.undated.count + self.ambiguous.count > 0
     }
 
     /// The number of the entry last admitted.
@@ -93,17 +119,21 @@ impl ParseLog {
         self.omissions.insert(what);
     }
 
-    pub fn into_reading(mut self, tree: Tree) -> Reading {
+    pub fn into_reading(mut self, tree: Tree) -> Result<Reading, Failure> {
+        if path_bytes(&tree.roots, 0) > MAX_PATH_BYTES {
+            let cause = "its folders' names are too long for so many links; shorten them";
+            return Err(Failure::new(Reason::TooLarge, cause));
+        }
         if self.has_skipped() {
-            self.omit("The entries that warnings names as skipped");
+            self.omit(SKIPPED);
         }
         let omissions =
             self.omissions.iter().map(|what| format!("{what}: in neither saved file.")).collect();
-        Reading {
+        Ok(Reading {
             omissions,
             partial: self.is_cut_short,
             ..Reading::new(tree, self.into_warnings())
-        }
+        })
     }
 
     pub fn into_warnings(self) -> Vec<String> {
@@ -119,4 +149,14 @@ impl ParseLog {
         ];
         self.warnings.into_iter().chain(tallies.into_iter().flatten()).collect()
     }
+}
+
+fn path_bytes(nodes: &[Node], above: usize) -> usize {
+    let of = |node: &Node| match node {
+        Node::Folder(folder) => {
+            above + path_bytes(&folder.children, above + folder.title.len() + 1)
+        }
+        _ => above,
+    };
+    nodes.iter().map(of).fold(0, usize::saturating_add)
 }

@@ -1,5 +1,8 @@
 //! Building a tree from formats that are flat lists with a folder column.
 
+use std::sync::Arc;
+
+use super::ParseLog;
 use crate::model::tree::{Filed, MAX_DEPTH, Metadata};
 use crate::model::{FolderPath, Link, Text, Timestamp, Tree};
 
@@ -13,29 +16,45 @@ pub struct Row<'a> {
     pub note: Option<&'a str>,
 }
 
+impl Row<'_> {
+    pub fn into_link(self) -> Link {
+        let Row { url, title, added_at, tags, note, .. } = self;
+        let metadata = Metadata { tags, note: note.map(Text::from), ..Metadata::default() }.boxed();
+        Link { url: url.into(), title: title.into(), added_at, metadata, ..Link::default() }
+    }
+}
+
 #[derive(Default)]
-pub struct Rows(Filed);
+pub struct Rows {
+    filed: Filed,
+    has_date: bool,
+}
 
 impl Rows {
     /// A `/` in the folder separates names, unless it is written `\/`.
-    pub fn push(&mut self, Row { url, title, folder, added_at, tags, note }: Row) {
-        let metadata = Metadata { tags, note: note.map(Text::from), ..Metadata::default() }.boxed();
-        let link =
-            Link { url: url.into(), title: title.into(), added_at, metadata, ..Link::default() };
-        let mut names = folder.map(FolderPath::segments).unwrap_or_default();
-        if names.len() > MAX_DEPTH {
-            let rest = names.split_off(MAX_DEPTH - 1).join("/");
-            names.push(rest);
-        }
-        self.0.push(names.iter().map(String::as_str), link.into());
+    pub fn push(&mut self, row: Row) {
+        let names = row.folder.map(FolderPath::segments).unwrap_or_default();
+        self.file(names.iter().map(String::as_str).collect(), &row.into_link().into());
+    }
+
+    pub fn file(&mut self, mut names: Vec<&str>, link: &Arc<Link>) {
+        let too_deep = (names.len() > MAX_DEPTH).then(|| names.split_off(MAX_DEPTH - 1).join("/"));
+        self.has_date |= link.added_at.is_some();
+        self.filed.push(names.into_iter().chain(too_deep.as_deref()), link.clone());
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.filed.is_empty()
+    }
+
+    pub fn warn_if_undated(&self, log: &mut ParseLog) {
+        if !self.has_date && !self.is_empty() && !log.has_bad_dates() {
+            log.warn("no dates were found, so the links count as undated; a date is read from a column or key such as date_added".into());
+        }
     }
 
     pub fn into_tree(self) -> Tree {
-        Tree::of(self.0.into_nodes())
+        Tree::of(self.filed.into_nodes())
     }
 }
 

@@ -4,7 +4,7 @@ use csv::StringRecord;
 
 use super::dates::DayOrder;
 use super::rows::{Row, Rows, split_tags};
-use super::{ParseLog, line_at, unrecognized, with_unix_line_ends};
+use super::{ParseLog, holds_passwords, line_at, names, unrecognized, with_unix_line_ends};
 use crate::model::address::{looks_like_url, scheme, with_scheme};
 use crate::model::text::is_formula;
 use crate::model::{Failure, Reason, Text, Tree};
@@ -15,38 +15,9 @@ const OPENING_ROWS: usize = 40;
 /// Each stray quote may cost a pass over the rest of the file.
 const MAX_RESTARTS: usize = 100;
 
-/// Header names without case or punctuation, the best first.
-const URL_NAMES: &[&str] = &[
-    "url",
-    "href",
-    "link",
-    "uri",
-    "address",
-    "webaddress",
-    "pageurl",
-    "linkurl",
-    "urls",
-    "links",
-    "website",
-];
-const TITLE_NAMES: &[&str] = &["title", "name", "pagetitle", "titel", "titre", "description"];
-const FOLDER_NAMES: &[&str] = &["folder", "folderpath", "collection", "category"];
-const TAG_NAMES: &[&str] = &["tags", "tag", "labels"];
-const DATE_NAMES: &[&str] = &[
-    "timeadded",
-    "dateadded",
-    "adddate",
-    "addedat",
-    "added",
-    "created",
-    "createdat",
-    "datecreated",
-    "saved",
-    "savedat",
-    "timestamp",
-    "date",
-    "time",
-];
+/// Each takes memory, even an empty one.
+const MAX_CELLS: usize = 16_000_000;
+const MAX_COLUMNS: usize = 1000;
 
 #[derive(Default)]
 struct Layout {
@@ -64,17 +35,38 @@ struct Layout {
     status: Option<usize>,
     /// In a saved export, `kind` tells visits from bookmarks.
     kind: Option<usize>,
+    /// Readwise also lists what its feeds brought, which nobody saved.
+    location: Option<usize>,
+    has_header: bool,
 }
 
 /// `None` if the text is no table.
 pub fn parse(text: &str, log: &mut ParseLog) -> Option<Result<Tree, Failure>> {
+    if text.bytes().filter(|byte| SEPARATORS.contains(byte)).count() > MAX_CELLS {
+        let cause = "it has more than 16,000,000 cells; split it into smaller files";
+        return Some(Err(Failure::new(Reason::TooLarge, cause)));
+    }
     let text = &with_unix_line_ends(text);
+    let has_password = |separator| {
+        headers(text, separator).any(|(_, header)| {
+            header.len() > 1 && header.iter().any(|name| names::is_password(name))
+        })
+    };
+    if SEPARATORS.into_iter().any(has_password) {
+        return Some(Err(holds_passwords()));
+    }
     let named = SEPARATORS.into_iter().rev().filter_map(|separator| by_header(text, separator));
     let layout = match named.max_by_key(Layout::known_columns) {
         Some(layout) => Ok(layout),
+        None if log.is_member => Err(unrecognized()),
         None => SEPARATORS.into_iter().find_map(|separator| by_content(text, separator, log))?,
     };
     Some(layout.and_then(|layout| layout.read(text, log)))
+}
+
+pub fn is_header(line: &str) -> bool {
+    line.len() < 4096
+        && SEPARATORS.into_iter().any(|separator| by_header(line, separator).is_some())
 }
 
 /// Each record that is not blank, with the bytes that it spans.
@@ -92,13 +84,16 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = (usize, usize, Str
     all.filter(|(_, _, record)| record.iter().any(|cell| !cell.trim().is_empty()))
 }
 
+/// The rows above the first URL, each as the byte after it and its plain names.
+fn headers(text: &str, separator: u8) -> impl Iterator<Item = (usize, Vec<String>)> {
+    records(text, separator)
+        .take(OPENING_ROWS)
+        .take_while(|(_, _, row)| !row.iter().any(|cell| looks_like_url(cell.trim())))
+        .map(|(_, end, row)| (end, row.iter().take(MAX_COLUMNS).map(names::plain).collect()))
+}
+
 fn by_header(text: &str, separator: u8) -> Option<Layout> {
-    let opening = records(text, separator).take(OPENING_ROWS);
-    let above_data =
-        opening.take_while(|(_, _, row)| !row.iter().any(|cell| looks_like_url(cell.trim())));
-    let headers = above_data.filter_map(|(_, start, header)| {
-        let plain = |cell: &str| cell.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-        let names: Vec<_> = header.iter().map(plain).collect();
+    let headers = headers(text, separator).filter_map(|(start, names)| {
         let column = |wanted: &[&str]| {
             wanted.iter().find_map(|name| names.iter().position(|own| own == name))
         };
@@ -107,14 +102,16 @@ fn by_header(text: &str, separator: u8) -> Option<Layout> {
             separator,
             start,
             width: names.len(),
-            url: column(URL_NAMES).or_else(ends_in_url)?,
-            title: column(TITLE_NAMES),
-            folder: column(FOLDER_NAMES),
-            tags: column(TAG_NAMES),
-            date: column(DATE_NAMES),
-            note: column(&["note", "notes"]),
+            url: column(names::URL).or_else(ends_in_url)?,
+            title: column(names::TITLE),
+            folder: column(names::FOLDER),
+            tags: column(names::TAGS),
+            date: column(names::DATE),
+            note: column(names::NOTE),
             status: column(&["timeadded"]).and(column(&["status"])),
             kind: column(&["visitcount"]).and(column(&["kind"])),
+            location: column(&["readingprogress"]).and(column(&["location"])),
+            has_header: true,
         })
     });
     // Under a lone "Links" stands a list, whose URLs may hold any separator.
@@ -127,11 +124,19 @@ fn by_content(text: &str, separator: u8, log: &mut ParseLog) -> Option<Result<La
     let url_in = |row: &StringRecord| row.iter().position(|cell| looks_like_url(cell.trim()));
     let data: Vec<_> = opening.iter().filter(|(_, _, row)| url_in(row).is_some()).collect();
     let (start, _, first) = data.first()?;
-    let (url, width) = (url_in(first)?, first.len());
+    let url = url_in(first)?;
+    // After a leading URL, cells that vary in number, or that a spaced bar parts, are one title.
+    let is_one_title = url == 0
+        && data.iter().all(|(_, _, row)| row.len() > 1)
+        && data.iter().any(|(_, _, row)| {
+            row.len() != first.len() || (separator == b'|' && row[0].ends_with(' '))
+        });
+    let width = if is_one_title { 2 } else { first.len() };
     let is_regular = |row: &StringRecord| {
-        row.len() == width && row.get(url).is_some_and(|cell| looks_like_url(cell.trim()))
+        (is_one_title || row.len() == width)
+            && row.get(url).is_some_and(|cell| looks_like_url(cell.trim()))
     };
-    if width < 2
+    if !(2..=MAX_COLUMNS).contains(&width)
         || data.len() * 2 < opening.len()
         || !data.iter().all(|(_, _, row)| is_regular(row))
     {
@@ -148,7 +153,8 @@ fn by_content(text: &str, separator: u8, log: &mut ParseLog) -> Option<Result<La
              add a header line that names the columns, such as url,title, or put each URL in quotes",
             separator as char
         );
-        return (data.len() > 1).then(|| Err(Failure::new(Reason::Unrecognized, cause)));
+        return (data.len() > 1 && !is_one_title)
+            .then(|| Err(Failure::new(Reason::Unrecognized, cause)));
     }
     if width > 2 {
         log.warn("no header names the columns, so only URLs and the first text column were read; add one such as url,title,folder,tags,date".into());
@@ -173,7 +179,7 @@ impl Layout {
         let mut rows = Rows::default();
         let (mut offset, mut restarts) = (self.start, 0);
         'pass: loop {
-            for (from, to, row) in records(&text[offset..], self.separator) {
+            for (from, to, mut row) in records(&text[offset..], self.separator) {
                 log.admit()?;
                 let (from, to) = (offset + from, offset + to);
                 let place = || line_at(text, from);
@@ -185,12 +191,36 @@ impl Layout {
                     (offset, restarts) = (from + line_end + 1, restarts + 1);
                     continue 'pass;
                 }
+                if row.iter().skip(self.width).any(|extra| !extra.trim().is_empty()) {
+                    if self.width > 2 || (!self.has_header && self.separator == b',') {
+                        log.overfull_row(place);
+                    }
+                    row = self.with_whole_title(row);
+                }
                 self.read_row(&row, day_order, &mut rows, log, place);
+            }
+            if self.has_header {
+                rows.warn_if_undated(log);
             }
             // Text that merely has the word "url" in it is no table.
             let is_false_alarm = rows.is_empty() && log.has_skipped();
             return if is_false_alarm { Err(unrecognized()) } else { Ok(rows.into_tree()) };
         }
+    }
+
+    /// A row has too many cells. They are the title's, if it is last or they have pushed the URL on.
+    fn with_whole_title(&self, row: StringRecord) -> StringRecord {
+        let cells: Vec<_> = row.iter().take(MAX_COLUMNS).collect();
+        let extra = cells.len() - self.width;
+        let is_url_pushed =
+            |title| title < self.url && looks_like_url(cells[self.url + extra].trim());
+        let Some(title) =
+            self.title.filter(|title| title + 1 == self.width || is_url_pushed(*title))
+        else {
+            return row;
+        };
+        let whole = cells[title..=title + extra].join(&(self.separator as char).to_string());
+        [&cells[..title], &[&whole], &cells[title + extra + 1..]].concat().into()
     }
 
     /// Whether a record of several lines is really a stray quote running on into other rows.
@@ -200,7 +230,11 @@ impl Layout {
             line.split(separator).nth(self.url).is_some_and(looks_like_url)
                 && line.split(separator).count() >= self.width
         };
-        row.get(self.url).is_none_or(|url| url.trim().contains('\n'))
+        let runs_on = |url: &str| {
+            url.trim().contains('\n')
+                && (row.len() != self.width || url.lines().skip(1).any(looks_like_url))
+        };
+        row.get(self.url).is_none_or(runs_on)
             || row.iter().any(|cell| cell.contains('\n') && cell.lines().any(is_row))
     }
 
@@ -215,18 +249,16 @@ impl Layout {
         let cell = |column: Option<usize>| {
             without_formula_guard(row.get(column?)?.trim_matches('\0').trim())
         };
-        if cell(self.kind) == Some("history") {
+        if cell(self.kind) == Some("history") || cell(self.location) == Some("feed") {
             return;
         }
-        let written = cell(Some(self.url)).unwrap_or_default();
+        // As a browser reads it.
+        let written = &cell(Some(self.url)).unwrap_or_default().replace(['\n', '\t'], "");
         let is_url =
             looks_like_url(written) || (scheme(written).is_some() && !written.contains(' '));
         let Some(url) = is_url.then(|| written.to_owned()).or_else(|| with_scheme(written)) else {
             return log.skip(place);
         };
-        if row.iter().skip(self.width).any(|extra| !extra.trim().is_empty()) {
-            log.overfull_row(&place);
-        }
         let shelf = cell(self.status).map(|status| match status.eq_ignore_ascii_case("archive") {
             true => "Read Archive",
             false => "Unread",
@@ -248,9 +280,15 @@ fn without_formula_guard(cell: &str) -> Option<&str> {
     Some(guarded.unwrap_or(cell)).filter(|cell| !cell.is_empty())
 }
 
-/// Instapaper writes a JSON array, Pocket bars, the others commas.
+/// Instapaper writes a JSON array, Readwise a Python list, Pocket bars, the others commas.
 fn tags(cell: &str) -> Vec<Text> {
     let listed = cell.starts_with('[').then(|| serde_json::from_str(cell).ok()).flatten();
+    let in_python = || {
+        let inside =
+            cell.strip_prefix('[')?.strip_suffix(']').filter(|own| own.starts_with(['\'', '"']))?;
+        Some(inside.split(", ").map(|tag| tag.trim_matches(['\'', '"']).into()).collect())
+    };
     listed
+        .or_else(in_python)
         .unwrap_or_else(|| split_tags(cell, if cell.contains('|') { &['|'] } else { &[',', ';'] }))
 }

@@ -18,7 +18,7 @@ const TEXT_SAMPLES: &[&str] = &[
 const PINBOARD: &str = r#"[{"href":"https://a.example/","description":"Café","extended":"a note","time":"2017-07-14T02:40:00Z","tags":"x y"}]"#;
 const URL_LIST: &str = "My links\n\nhttps://a.example/é,1\n- https://b.example/ | Bee\n# a comment\n[Sea](https://c.example/)\nwww.d.example\n";
 
-fn sample(name: &str) -> Vec<u8> {
+pub fn sample(name: &str) -> Vec<u8> {
     std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples").join(name)).unwrap()
 }
 
@@ -30,7 +30,7 @@ fn texts() -> impl Iterator<Item = String> {
 }
 
 /// Each link as `folder|title|url|day|tags`, and the warnings.
-fn read(input: impl Into<Vec<u8>>) -> Result<(Vec<String>, String), Failure> {
+pub fn read(input: impl Into<Vec<u8>>) -> Result<(Vec<String>, String), Failure> {
     let mut log = ParseLog::default();
     let line = |own: &crate::model::Bookmark| {
         let (link, folder) = (&own.link, own.folder.as_deref().unwrap_or_default());

@@ -51,7 +51,7 @@ struct Output<'a> {
     undecided: usize,
     timed_out: usize,
     counts: &'a Counts,
-    days_left_at_quota: usize,
+    days_left_at_quota: Option<usize>,
     by_year: &'a BTreeMap<String, usize>,
     top_folders: Vec<Top<'a>>,
     top_sites: Vec<Top<'a>>,

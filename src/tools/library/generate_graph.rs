@@ -94,7 +94,9 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         .into_iter()
         .chain(warnings.into_iter().map(|warning| format!("Warning: {warning}")))
         .collect();
-    Ok(Reply { notice: (!notices.is_empty()).then(|| notices.join("\n")), ..reply })
+    let beside =
+        session.config.offers_only(ToolSet::Library).then(|| ("metadata", graph::counts(&whole)));
+    Ok(Reply { notice: (!notices.is_empty()).then(|| notices.join("\n")), beside, ..reply })
 }
 
 /// The whole graph if it fits; otherwise its summary, and a notice that says so.

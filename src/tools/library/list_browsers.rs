@@ -56,7 +56,14 @@ struct Profile<'a> {
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
     let Input { browser, offset } = arguments.parse()?;
-    let sources = session.browsers_named(browser.as_deref())?;
+    let sources = match session.browsers_named(browser.as_deref()) {
+        Err(ToolError::UnknownBrowser(absent))
+            if crate::sources::is_known_browser(&absent.name) =>
+        {
+            Vec::new()
+        }
+        other => other?,
+    };
     let mut scans = session.scan(sources);
     scans.sort_by_key(|scan| scan.source.browser);
     Ok(Reply::page(session.reply_cap()?, scans.len(), offset, usize::MAX, |page| {

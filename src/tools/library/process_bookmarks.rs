@@ -56,7 +56,7 @@ struct Output {
     warnings: Vec<String>,
 }
 
-fn run(_: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
+fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
     let Input { mode, strategy } = arguments.parse()?;
     let entries = serde_json::from_str(arguments.records()).map_err(ArgumentError::Records)?;
     let entries = flatten(entries);
@@ -73,12 +73,18 @@ fn run(_: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
     }
     let final_count = entries.len();
     let duplicates_removed = original_count - final_count;
-    Ok(Reply::json(&Output {
+    let mut reply = Reply::json(&Output {
         original_count,
         final_count,
         duplicates_removed,
         duplicate_groups,
         processed_bookmarks: entries,
         warnings,
-    }))
+    });
+    if session.config.offers_only(ToolSet::Library) {
+        let masked = serde_json::from_str::<serde_json::Value>(&reply.text).ok();
+        reply.beside =
+            masked.map(|mut own| ("processed_bookmarks", own["processed_bookmarks"].take()));
+    }
+    Ok(reply)
 }

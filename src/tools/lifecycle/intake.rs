@@ -6,6 +6,7 @@ use crate::call::reply::NextStep;
 use crate::call::warnings::failures;
 use crate::lifecycle::drip::drip;
 use crate::lifecycle::intake::{Report, intake};
+use crate::lifecycle::takeover::take_over_ids;
 use crate::model::{Reason, Scan, Source, SourceId, SourceKind};
 use crate::tools::prelude::*;
 
@@ -68,6 +69,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             if input.source.is_none() && input.path.is_none() {
                 // A source that is no longer there no longer fails.
                 state.header.sources.iter_mut().for_each(|known| known.failure = None);
+                take_over_ids(state, &scans);
             }
             Ok(intake(state, &scans, context.now.at, |state| {
                 dripped = drip(state, &context.policy, context.now)
@@ -114,16 +116,16 @@ fn assess(scans: &[Scan], report: &Report) -> (&'static str, NextStep) {
     let failed: Vec<_> = failures(scans).collect();
     let others =
         (report.scanned > 0).then(|| "The other sources were read: call today.".to_owned());
-    let is_safari_locked = failed.iter().any(|(source, failure)| {
-        source.kind == SourceKind::SafariFile && failure.reason == Reason::PermissionDenied
+    let is_browser_locked = failed.iter().any(|(source, failure)| {
+        source.kind != SourceKind::Export && failure.reason == Reason::PermissionDenied
     });
     if scans.is_empty() {
         let by_file = Some("An export file can also be imported with intake's path.".into());
         ("no_sources", NextStep::new("check-chromium-bookmarks-path", NONE_FOUND).and(by_file))
-    } else if is_safari_locked {
-        let why = "Safari's bookmarks need Full Disk Access. Grant it to the app that runs this server \
-            (System Settings > Privacy & Security) and restart that app; or export them from Safari's \
-            File menu and call intake with the HTML file as path.";
+    } else if is_browser_locked {
+        let why = "This server may not read a browser's folder. On macOS, grant Full Disk Access to the app \
+            that runs it (System Settings > Privacy & Security) and restart that app. Or export the \
+            bookmarks from the browser and call intake with that file as path.";
         ("permission_denied", NextStep::new("grant-full-disk-access", why).and(others))
     } else if let Some((source, failure)) = failed.first() {
         ("permission_denied", NextStep::new("fix-source", failure.of(source)).and(others))

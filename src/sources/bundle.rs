@@ -1,0 +1,160 @@
+//! An export of several files, as a ZIP archive or a folder. Members are chosen by their content,
+//! and read in memory. One that holds no bookmarks, such as a file of passwords, is never named.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::failure::{in_file, unreadable};
+use super::formats::{self, ParseLog};
+use crate::disk;
+use crate::model::{Failure, Node, Reason, Tree};
+
+pub const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
+const MAX_BYTES: u64 = 256 << 20;
+const MAX_MEMBERS: usize = 10_000;
+
+/// The files directly in a folder, by name.
+pub fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut files: Vec<_> = entries.filter(|path| path.is_file()).take(MAX_MEMBERS + 1).collect();
+    files.sort();
+    files
+}
+
+pub fn read_folder(folder: &Path, log: &mut ParseLog) -> Result<Tree, Failure> {
+    fs::read_dir(folder).map_err(|error| unreadable(folder, &error))?;
+    let files = files_in(folder);
+    let sizes = files.iter().map(|file| fs::metadata(file).map_or(0, |own| own.len()));
+    let mut bundle =
+        Bundle::of(sizes.collect(), log).map_err(|failure| in_file(folder, failure))?;
+    for file in &files {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        bundle.add(&name, disk::open_regular(file)).map_err(|failure| in_file(folder, failure))?;
+    }
+    bundle.finish().map_err(|failure| in_file(folder, failure))
+}
+
+pub fn read_archive(path: &Path, log: &mut ParseLog) -> Result<Tree, Failure> {
+    let file = disk::open_regular(path).map_err(|error| unreadable(path, &error))?;
+    unzip(io::BufReader::new(file), log).map_err(|failure| in_file(path, failure))
+}
+
+pub fn unzip(input: impl Read + io::Seek, log: &mut ParseLog) -> Result<Tree, Failure> {
+    let damaged =
+        |_| Failure::new(Reason::Corrupt, "the archive is damaged or cut short; download it again");
+    let mut archive = zip::ZipArchive::new(input).map_err(damaged)?;
+    if ["[Content_Types].xml", "mimetype"].iter().any(|name| archive.index_for_name(name).is_some())
+    {
+        let cause =
+            "it is a spreadsheet or another office file; save it as CSV, and name that file";
+        return Err(Failure::new(Reason::Unrecognized, cause));
+    }
+    let mut members = Vec::new();
+    for index in 0..archive.len().min(MAX_MEMBERS + 1) {
+        let member = archive.by_index_raw(index).map_err(damaged)?;
+        members.push((
+            String::from_utf8_lossy(member.name_raw()).into_owned(),
+            index,
+            member.size(),
+        ));
+    }
+    members.sort();
+    let mut bundle = Bundle::of(members.iter().map(|member| member.2).collect(), log)?;
+    for (name, index, _) in members {
+        bundle.add(&name, archive.by_index(index).map_err(io::Error::other))?;
+    }
+    bundle.finish()
+}
+
+struct Bundle<'a> {
+    log: &'a mut ParseLog,
+    trees: Vec<Tree>,
+    bytes_left: u64,
+    has_archive: bool,
+    unreadable: usize,
+}
+
+impl<'a> Bundle<'a> {
+    fn of(sizes: Vec<u64>, log: &'a mut ParseLog) -> Result<Bundle<'a>, Failure> {
+        if sizes.len() > MAX_MEMBERS || sizes.into_iter().fold(0, u64::saturating_add) > MAX_BYTES {
+            return Err(too_large());
+        }
+        Ok(Bundle {
+            log,
+            trees: Vec::new(),
+            bytes_left: MAX_BYTES,
+            has_archive: false,
+            unreadable: 0,
+        })
+    }
+
+    fn add(&mut self, path: &str, member: io::Result<impl Read>) -> Result<(), Failure> {
+        if path.rsplit('/').next().is_none_or(|name| name.is_empty() || name.starts_with('.')) {
+            return Ok(());
+        }
+        // An archive may understate its sizes.
+        let mut bytes = Vec::new();
+        let read =
+            member.and_then(|member| member.take(self.bytes_left + 1).read_to_end(&mut bytes));
+        self.bytes_left = self.bytes_left.checked_sub(bytes.len() as u64).ok_or_else(too_large)?;
+        self.has_archive |= bytes.starts_with(ZIP_MAGIC);
+        let mut log = self.log.for_member();
+        match read.map(|_| formats::parse_any(&bytes, &mut log)) {
+            Ok(Ok(tree)) if tree.roots.is_empty() => {}
+            Ok(Ok(tree)) => {
+                self.log.absorb(log, path);
+                self.trees.push(tree);
+            }
+            Ok(Err(failure)) if failure.reason == Reason::TooLarge => return Err(failure),
+            Ok(Err(failure)) if failure.reason == Reason::Unrecognized => {}
+            _ => self.unreadable += 1,
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Result<Tree, Failure> {
+        let nested = "an archive inside it was not opened; unpack that and name it";
+        let damaged =
+            format!("{} of its files are damaged, encrypted or cannot be read", self.unreadable);
+        let remarks =
+            [self.has_archive.then(|| nested.into()), (self.unreadable > 0).then_some(damaged)];
+        let mut remarks = remarks.into_iter().flatten();
+        let mut trees = self.trees.into_iter();
+        let Some(mut whole) = trees.next() else {
+            let advice = remarks
+                .next()
+                .unwrap_or("name an export file, a browser profile or a home folder".into());
+            return Err(Failure::new(
+                Reason::Unrecognized,
+                format!("it holds no file of bookmarks; {advice}"),
+            ));
+        };
+        remarks.for_each(|remark| self.log.warn(remark));
+        self.log.is_cut_short |= self.unreadable > 0;
+        trees.for_each(|tree| append(&mut whole.roots, tree.roots));
+        Ok(whole)
+    }
+}
+
+/// The parts of one export repeat its top folders.
+fn append(roots: &mut Vec<Node>, more: Vec<Node>) {
+    let title = |node: &Node| {
+        if let Node::Folder(folder) = node { Some(folder.title.clone()) } else { None }
+    };
+    let known: std::collections::HashMap<_, _> =
+        roots.iter().enumerate().filter_map(|(at, node)| Some((title(node)?, at))).collect();
+    for node in more {
+        match (title(&node).and_then(|title| known.get(&title)).map(|at| &mut roots[*at]), node) {
+            (Some(Node::Folder(first)), Node::Folder(later)) => {
+                first.children.extend(later.children)
+            }
+            (_, node) => roots.push(node),
+        }
+    }
+}
+
+fn too_large() -> Failure {
+    let cause = "it holds more than 256 MiB or 10,000 files; name the bookmark file alone";
+    Failure::new(Reason::TooLarge, cause)
+}

@@ -1,0 +1,133 @@
+//! Files as other programs write them, and as people spoil them.
+
+use super::tests::{read, sample};
+
+fn links(input: impl Into<Vec<u8>>) -> Vec<String> {
+    read(input).unwrap().0
+}
+
+#[test]
+fn each_service_gives_its_folders_date_and_tags() {
+    const KILN: &str = "Kiln|https://a.example/kiln";
+    for (file, folder, rest) in [
+        ("karakeep.json", "Crafts/Pottery", "2020-09-13|clay,wood fired"),
+        ("linkwarden.json", "Crafts/Pottery", "2020-09-13|clay,wood fired"),
+        ("omnivore.json", "", "2020-09-13|clay,wood fired"),
+        ("readwise.csv", "", "2020-09-13|clay,wood fired"),
+        ("toby.json", "Pottery", "|"),
+        ("floccus.xbel", "Pottery", "|"),
+    ] {
+        assert_eq!(
+            links(sample(&format!("cases/{file}"))),
+            [format!("{folder}|{KILN}|{rest}")],
+            "{file}"
+        );
+    }
+    assert!(read(sample("cases/toby.json")).unwrap().1.contains("no dates"));
+    assert!(read(sample("cases/karakeep.json")).unwrap().1.contains("skipped"));
+}
+
+#[test]
+fn markdown_and_quickmarks_are_lists() {
+    assert_eq!(
+        links(sample("cases/buku.md")),
+        ["|Kiln|https://a.example/kiln||clay,wood fired", "|Glaze|https://b.example/glaze||"]
+    );
+    assert_eq!(
+        links(sample("cases/qutebrowser-quickmarks")),
+        ["|kiln|https://a.example/kiln||", "|my glaze|https://b.example/glaze||"]
+    );
+    assert_eq!(
+        links(
+            "See [A [1]](https://a.example/x_(y) \"tip\"), ![pic](https://i.example/) and [B](https://b.example/)."
+        ),
+        ["|A [1]|https://a.example/x_(y)||", "|B|https://b.example/||"]
+    );
+}
+
+#[test]
+fn passwords_are_refused_and_never_echoed() {
+    for file in [
+        sample("cases/Passwords.csv"),
+        "url;Benutzer;Passwort\nhttps://bank.example/;kim;made-up".into(),
+        "name,login_uri,login_password\nkim,https://bank.example/,made-up".into(),
+        r#"[{"url":"https://bank.example/","username":"kim","password":"made-up"}]"#.into(),
+    ] {
+        let message = read(file).unwrap_err().message;
+        assert!(
+            message.contains("passwords")
+                && !message.contains("kim")
+                && !message.contains("made-up")
+        );
+    }
+}
+
+#[test]
+fn a_title_may_hold_the_separator() {
+    for (text, title) in [
+        ("https://a.example/ | Kiln | Pots\nhttps://b.example/ | B | C", "Kiln | Pots"),
+        ("https://a.example/,Kiln, wood fired\nhttps://b.example/,Glaze", "Kiln, wood fired"),
+        ("url,title\nhttps://a.example/,Kiln, wood fired", "Kiln, wood fired"),
+        ("title,url\nKiln, wood fired,https://a.example/", "Kiln, wood fired"),
+    ] {
+        assert_eq!(links(text)[0], format!("|{title}|https://a.example/||"), "{text}");
+    }
+}
+
+#[test]
+fn odd_but_plain_entries_are_read() {
+    for (text, link) in [
+        (
+            "title,url,time_added,tags,status\nA,\"https://a.example/\nx\",,,unread",
+            "Unread|A|https://a.example/x||",
+        ),
+        (
+            r#"{"bookmarks":[{"url":"https://a.example/","visit_count":1}]}"#,
+            "||https://a.example/||",
+        ),
+        (
+            r#"[{"url":"https://a.example/","title":"\\ud83d \ud83d\ude00 \ud83d"}]"#,
+            "|\\ud83d 😀 \u{fffd}|https://a.example/||",
+        ),
+        (
+            "<DT><A HREF=\"https://a.example/\">a &rsaquo; b &hearts;</A>",
+            "|a › b ♥|https://a.example/||",
+        ),
+        (
+            "<xbel><bookmark href='https://a.example/?a&amp;b' TAGS='x,y'><title>a &lt; b</title></bookmark></xbel>",
+            "|a < b|https://a.example/?a&b||x,y",
+        ),
+        (
+            r#"{"sidebar":{"containers":[{"items":[{"id":"t","childrenIds":["a"],"data":{"itemContainer":{"containerType":{"topApps":{}}}}},
+                {"id":"a","data":{"tab":{"savedURL":"https://a.example/","savedTitle":"A"}}}]}]}}"#,
+            "Favorites|A|https://a.example/||",
+        ),
+    ] {
+        assert_eq!(links(text), [link], "{text}");
+    }
+    assert!(links(r#"{"roots":{},"version":1}"#).is_empty());
+}
+
+#[test]
+fn a_guess_that_could_be_wrong_is_a_warning_instead() {
+    let (found, warnings) = read("url,date\nhttps://a.example/,24-01-31\nreport.pdf,").unwrap();
+    assert_eq!(found, ["||https://a.example/||"]);
+    assert!(warnings.contains("ambiguous") && warnings.contains("(line 3)"), "{warnings}");
+
+    let (found, warnings) =
+        read("<DT><A HREF=\"https://a.example/'>A</A><DT><A HREF=\"https://b.example/\">B</A>")
+            .unwrap();
+    assert_eq!(found, ["|B|https://b.example/||"]);
+    assert!(warnings.contains("(line 1)"), "{warnings}");
+}
+
+#[test]
+fn near_copies_are_told_from_other_pages() {
+    let lists: std::collections::HashMap<String, Vec<String>> =
+        serde_json::from_slice(&sample("cases/pairs.json")).unwrap();
+    for (name, urls) in lists {
+        let keys: std::collections::HashSet<_> =
+            urls.iter().map(|url| crate::model::page_key::page_key(url)).collect();
+        assert_eq!(keys.len(), if name == "distinct" { 6 } else { 1 }, "{name}");
+    }
+}
