@@ -24,7 +24,11 @@ pub fn run(environment: &Environment) -> ExitCode {
     };
     let session = Session::new(Config::new(environment, &line));
     match line.command {
-        Command::Help => print(config::HELP),
+        Command::Help { tool: None } => print(config::HELP),
+        Command::Help { tool: Some(tool) } => match tools::help::of(&tool) {
+            Ok(text) => print(&text),
+            Err(error) => fail(USAGE_ERROR, error.message()),
+        },
         Command::Version => print(concat!("bookmarks-lifecycle ", env!("CARGO_PKG_VERSION"))),
         Command::Call { tool, arguments } => call(session, &tool, arguments.as_deref()),
         Command::Serve => serve(session),

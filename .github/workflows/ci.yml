@@ -9,6 +9,10 @@ on:
 permissions:
   contents: read
 
+env:
+  # A newer clippy brings new warnings, which `-D warnings` would turn into failures.
+  RUSTUP_TOOLCHAIN: 1.95.0
+
 jobs:
   test:
     strategy:
@@ -20,26 +24,22 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
       - run: cargo fmt --check
       - run: cargo clippy --locked --all-targets -- -D warnings
       - run: cargo test --locked
-      - name: Build the release binary
-        if: startsWith(github.ref, 'refs/tags/')
-        run: |
-          cargo install --locked --path . --root dist
-          cp LICENSE README.md dist/bin
-          tar -czf "bookmarks-lifecycle-$RUNNER_OS-$RUNNER_ARCH.tar.gz" -C dist/bin .
-      - uses: actions/upload-artifact@v4
-        if: startsWith(github.ref, 'refs/tags/')
+      - run: .ci/package
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.os }}
-          path: bookmarks-lifecycle-*.tar.gz
+          path: target/dist/*
+          if-no-files-found: error
 
   oldest-rust:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: rustup toolchain install 1.88 --profile minimal
       - run: cargo +1.88 check --locked --all-targets
 
@@ -50,9 +50,9 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
-      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes ./*.tar.gz
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes ./*
         env:
           GH_TOKEN: ${{ github.token }}

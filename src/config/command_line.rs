@@ -17,7 +17,7 @@ Options:
   --tools SETS        offer only these, comma-separated: lifecycle, library, workspace, cleanup
   --call TOOL [JSON]  run one tool and print its result; exit 1 if it fails
   --demo              use sample bookmarks and a throw-away state; reads none of your files
-  -h, --help          print this
+  -h, --help [TOOL]   print this, or a tool's arguments
   -V, --version       print the version
 
 Try it:
@@ -34,7 +34,9 @@ pub enum Command {
         tool: String,
         arguments: Option<String>,
     },
-    Help,
+    Help {
+        tool: Option<String>,
+    },
     Version,
 }
 
@@ -53,7 +55,8 @@ impl CommandLine {
         while let Some(argument) = parser.next()? {
             match argument {
                 Short('h') | Long("help") => {
-                    return Ok(CommandLine { command: Command::Help, ..line });
+                    let tool = operand(&mut parser)?;
+                    return Ok(CommandLine { command: Command::Help { tool }, ..line });
                 }
                 Short('V') | Long("version") => {
                     return Ok(CommandLine { command: Command::Version, ..line });

@@ -110,7 +110,6 @@ const AMBIGUOUS: &[&str] = &[
     "deals",
     "game",
     "trailer",
-   
     "social",
     "transformer",
     "palette",

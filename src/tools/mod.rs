@@ -1,7 +1,8 @@
-//! The tools: one file each, a folder for each set, and this registry. A tool checks its arguments, loads, calls
-//! the rules and shapes a reply; the rules themselves live further down.
+//! The tools: one file each, a folder for each set, and this registry. A tool checks its
+//! arguments, loads, calls the rules and shapes a reply; the rules themselves live further down.
 
 mod cleanup;
+pub mod help;
 mod library;
 mod lifecycle;
 mod prelude;

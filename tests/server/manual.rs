@@ -5,7 +5,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::world::{World, project};
+use crate::world::{BINARY, World, project, request};
 
 fn newest_tool_list() -> Value {
     let meta = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}});
@@ -70,5 +70,31 @@ fn the_reference_is_in_step_with_the_registry() {
         {
             assert!(reference.contains(&format!("`{key}`")), "{name}: {key}");
         }
+    }
+}
+
+#[test]
+fn help_lists_a_tool_s_arguments() {
+    let help = |tool| World::new().command(BINARY).args(["--help", tool]).output().unwrap();
+    let text = String::from_utf8(help("sweep").stdout).unwrap();
+    assert!(
+        text.contains("\n  action (keep | watch | drop, required)")
+            && text.contains("\n    folder (string)"),
+        "{text}"
+    );
+    assert_eq!(help("swep").status.code(), Some(2));
+}
+
+#[test]
+fn each_tool_has_an_example_that_its_schema_accepts() {
+    let reference = fs::read_to_string(project("docs/tools.md")).unwrap();
+    let world = World::new();
+    let mut client = world.start();
+    for section in reference.split("\n### `").skip(1) {
+        let (name, rest) = section.split_once('`').unwrap();
+        let example = rest.split_once(&format!("```text\n{name} ")).unwrap().1.split("```").next();
+        let arguments = serde_json::from_str(example.unwrap()).unwrap();
+        let reply = client.exchange(request(name, arguments));
+        assert!(reply["error"]["code"] != -32602, "{name}: {reply}");
     }
 }
