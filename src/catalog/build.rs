@@ -1,6 +1,6 @@
 //! Joining the state to the sources.
 
-use std::collections::HashSet;
+use foldhash::{HashSet, HashSetExt};
 
 use super::{Catalog, Copy, Presence};
 use crate::lifecycle::{Item, State};

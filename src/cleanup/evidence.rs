@@ -1,6 +1,6 @@
 //! What the browsers say of a link right now. Never stored.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use crate::lifecycle::Item;
 use crate::lifecycle::item::ItemSource;

@@ -1,7 +1,6 @@
 //! Links by folder, and folders with their counts.
 
-use std::collections::HashMap;
-
+use foldhash::{HashMap, HashMapExt};
 use serde::Serialize;
 
 use super::View;

@@ -2,9 +2,9 @@
 //! so a preview shows exactly the number promised.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 
 use chrono::{Datelike, Months};
+use foldhash::{HashMap, HashMapExt};
 use serde::Serialize;
 
 use super::View;

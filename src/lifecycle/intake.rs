@@ -1,7 +1,6 @@
 //! Bringing the state in line with what the sources hold now.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use serde::Serialize;
 
 use super::item::ItemSource;

@@ -1,7 +1,8 @@
 //! Which items are the same page under slightly different URLs.
 
-use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
+
+use foldhash::{HashMap, HashMapExt};
 
 use super::{Item, Position};
 use crate::model::page_key::page_key;

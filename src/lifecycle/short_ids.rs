@@ -7,7 +7,7 @@ pub const MIN_LENGTH: usize = 6;
 #[derive(Debug)]
 pub struct ShortIds {
     /// In the order of their ids.
-    sorted: Vec<Position>,
+    sorted: Vec<(u64, Position)>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -17,17 +17,18 @@ pub struct AmbiguousId {
     ids: Vec<String>,
 }
 
+/// They nearly always decide the order, and comparing them follows no pointer.
+fn first_bytes(id: &str) -> u64 {
+    id.bytes().chain([0; 8]).take(8).fold(0, |sum, byte| sum << 8 | u64::from(byte))
+}
+
 impl ShortIds {
     pub(super) fn among(items: &[Item]) -> ShortIds {
-        // The first bytes nearly always decide, and comparing them follows no pointer.
-        let start = |item: &Item| {
-            item.id.0.bytes().chain([0; 8]).take(8).fold(0, |sum, byte| sum << 8 | u64::from(byte))
-        };
-        let mut keyed: Vec<_> = items.iter().map(start).zip(0..).collect();
+        let mut keyed: Vec<_> = items.iter().map(|item| first_bytes(&item.id.0)).zip(0..).collect();
         keyed.sort_unstable_by(|a: &(u64, Position), b| {
             a.0.cmp(&b.0).then_with(|| items[a.1].id.cmp(&items[b.1].id))
         });
-        ShortIds { sorted: keyed.into_iter().map(|(_, position)| position).collect() }
+        ShortIds { sorted: keyed }
     }
 
     fn starting_with<'a>(
@@ -35,10 +36,13 @@ impl ShortIds {
         items: &'a [Item],
         prefix: &'a str,
     ) -> impl Iterator<Item = &'a str> {
-        let first = self.sorted.partition_point(|at| *items[*at].id.0 < *prefix);
+        let sought = first_bytes(prefix);
+        let first = self.sorted.partition_point(|(key, at)| {
+            *key < sought || (*key == sought && *items[*at].id.0 < *prefix)
+        });
         self.sorted[first..]
             .iter()
-            .map(|at| &*items[*at].id.0)
+            .map(|(_, at)| &*items[*at].id.0)
             .take_while(move |id| id.starts_with(prefix))
     }
 

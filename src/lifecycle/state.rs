@@ -1,9 +1,10 @@
 //! All items, with the indexes that keep a call quick and the journal that lets the
 //! store take a change back or save just what changed.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::changes::Changes;

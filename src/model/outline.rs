@@ -1,9 +1,9 @@
 //! A tree laid out flat: its bookmarks, each with its place, and its folders.
 
 use std::cell::LazyCell;
-use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use serde::{Deserialize, Serialize};
 
 use super::{Folder, FolderPath, Link, Node, Role, Text, Timestamp, Tree};

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::{HashMap, HashMapExt};
 use serde::{Deserialize, Serialize};
 
 use super::{Kind, Plan, offer};
@@ -42,11 +43,15 @@ impl Expected {
             removed: BTreeSet::new(),
             thinned: BTreeMap::new(),
         };
-        for (url, count) in occurrences(before) {
-            match expected.present.get(&url) {
-                None => _ = expected.removed.insert(url),
-                Some(left) if *left < count => _ = expected.thinned.insert(url, count),
-                Some(_) => {}
+        let mut counts: HashMap<&Text, [usize; 2]> = HashMap::with_capacity(before.len());
+        for (side, bookmarks) in [before, after].into_iter().enumerate() {
+            bookmarks.iter().for_each(|own| counts.entry(&own.link.url).or_default()[side] += 1);
+        }
+        for (url, [had, left]) in counts {
+            match left {
+                0 => _ = expected.removed.insert(url.clone()),
+                _ if left < had => _ = expected.thinned.insert(url.clone(), had),
+                _ => {}
             }
         }
         expected

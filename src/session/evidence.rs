@@ -12,15 +12,15 @@ use crate::config::Config;
 use crate::lifecycle::State;
 use crate::lifecycle::expiry::expire;
 use crate::model::{Scan, SourceKind, Text};
-use crate::sources::Sources;
+use crate::sources::{Freshness, Sources};
 
 impl Session {
-    /// The browsers alone: a file knows nothing of use.
+    /// For showing evidence, and never for a change. The browsers alone: a file knows nothing of use.
     pub fn read_browsers(&mut self) -> Vec<Scan> {
         let mut browsers = self.discover().unwrap_or_default();
         browsers.retain(|source| source.kind != SourceKind::Export);
         let warm_up = |state: &State| _ = state.near_copies();
-        self.beside_state(warm_up, |cache| cache.scan(browsers))
+        self.beside_state(warm_up, |cache| cache.scan_with(browsers, Freshness::Recent))
     }
 
     /// All that is known of a few links.
@@ -77,7 +77,7 @@ impl Session {
         urls: &[Text],
         evidence: &mut Evidence,
     ) -> Vec<String> {
-        add_visits(&mut self.sources, &self.config, scans, urls, evidence)
+        add_visits(&mut self.sources, &self.config, scans, urls, evidence, Freshness::Exact)
     }
 }
 
@@ -94,7 +94,7 @@ fn unread_warnings(scans: &[Scan]) -> impl Iterator<Item = String> {
 fn evidence_for(sources: &mut Sources, config: &Config, scans: &[Scan], urls: &[Text]) -> Evidence {
     let wanted: HashSet<_> = urls.iter().map(|url| &**url).collect();
     let mut evidence = Evidence::from_bookmarks(scans, |url| wanted.contains(url));
-    add_visits(sources, config, scans, urls, &mut evidence);
+    add_visits(sources, config, scans, urls, &mut evidence, Freshness::Recent);
     evidence
 }
 
@@ -104,6 +104,7 @@ fn add_visits(
     scans: &[Scan],
     urls: &[Text],
     evidence: &mut Evidence,
+    freshness: Freshness,
 ) -> Vec<String> {
     match &config.reads_history {
         Ok(true) => {}
@@ -112,7 +113,7 @@ fn add_visits(
     }
     let mut warnings = Vec::new();
     for Scan { source, .. } in scans {
-        match sources.usage(source, urls) {
+        match sources.usage(source, urls, freshness) {
             Ok(usage) => {
                 for (url, used) in urls.iter().filter_map(|url| Some((url, usage.of(url)?))) {
                     evidence.add_use(url, used);

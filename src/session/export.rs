@@ -72,8 +72,6 @@ fn write(
     folders: &Folders,
     now: Timestamp,
 ) -> Result<Export, StoreError> {
-    let plan = plan(state, &source.id, reading);
-    let outline = Outline::of(&plan.clean);
     let is_firefox = reading.tree.family == Family::Firefox;
     let format = if is_firefox { "json" } else { "html" };
     let save = |tree: &Tree, kind: &str| {
@@ -91,25 +89,36 @@ fn write(
             io::copy(&mut disk::open_regular(file)?, out).map(drop)
         })
     };
-    let originals = reading.files.iter().map(copy).collect::<Result<_, _>>()?;
-    let backup = save(&reading.tree, "backup")?;
-    let clean = save(&plan.clean, "clean")?;
-    let expected = Expected::new(&reading.outline.bookmarks, &outline.bookmarks, now);
+    let plan = plan(state, &source.id, reading);
+    let outline = Outline::of(&plan.clean);
+    let save_files = || {
+        let originals = reading.files.iter().map(copy).collect::<Result<Vec<_>, _>>()?;
+        Ok::<_, StoreError>((originals, save(&reading.tree, "backup")?))
+    };
+    let revision = state.header.revision;
+    let (saved, clean, expected, page_plan) = std::thread::scope(|scope| {
+        let saving = scope.spawn(save_files);
+        let cleaning = scope.spawn(|| save(&plan.clean, "clean"));
+        let expected = Expected::new(&reading.outline.bookmarks, &outline.bookmarks, now);
+        let page_plan = source
+            .takes_extensions()
+            .then(|| PagePlan::new(source, reading, &plan, &outline, now, revision));
+
+        (finished(saving), finished(cleaning), expected, page_plan)
+    });
+    let ((originals, backup), clean) = (saved?, clean?);
     clean_record::save(&folders.state, &source.id, &expected)?;
     let mut page = None;
-    if source.takes_extensions() {
+    if let Some(page_plan) = page_plan {
         let folder = ApplyFolder::of(&folders.pages, &source.id);
-        folder.install(&PagePlan::new(
-            source,
-            reading,
-            &plan,
-            &outline,
-            now,
-            state.header.revision,
-        ))?;
+        folder.install(&page_plan)?;
         page = Some(folder.path().to_owned());
     }
     Ok(Export { plan, outline, format, clean, backup, originals, page })
+}
+
+fn finished<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// Chromium's files have none, so there the name itself says which is which.

@@ -1,8 +1,8 @@
 //! Visits, from the history databases of Chromium, Firefox and Safari.
 
-use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
+use foldhash::{HashMap, HashSet};
 use rusqlite::Connection;
 
 use super::database::{self, text};

@@ -17,6 +17,7 @@ mod read;
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 pub use browsers::is_known_browser;
 pub use discover::{Found, everything as discover};
@@ -32,39 +33,72 @@ pub struct Sources {
     usages: HashMap<PathBuf, (Stamps, Usage)>,
 }
 
-struct Stamps(Vec<Stamp>);
+/// How current a reading must be.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Freshness {
+    Exact,
+    /// For what is only shown. A browser in use changes its databases all the time, and copying a
+    /// large one for every call would be felt.
+    Recent,
+}
+
+const RECENT: Duration = Duration::from_secs(60);
+const LARGE_BYTES: u64 = 16 << 20;
+
+struct Stamps {
+    files: Vec<Stamp>,
+    taken: Instant,
+}
 
 impl Stamps {
     fn of(files: &[PathBuf]) -> Stamps {
-        Stamps(files.iter().map(|file| Stamp::of(file)).collect())
+        Stamps { files: files.iter().map(|file| Stamp::of(file)).collect(), taken: Instant::now() }
     }
 
-    fn vouch_for(&self, later: &Stamps) -> bool {
-        self.0.len() == later.0.len() && self.0.iter().zip(&later.0).all(|(a, b)| a.vouches_for(b))
+    fn serve_for(&self, later: &Stamps, freshness: Freshness) -> bool {
+        let is_large = || self.files.iter().map(Stamp::size).sum::<u64>() > LARGE_BYTES;
+        let is_unchanged = self.files.len() == later.files.len()
+            && self.files.iter().zip(&later.files).all(|(a, b)| a.vouches_for(b));
+        is_unchanged
+            || (freshness == Freshness::Recent && is_large() && self.taken.elapsed() < RECENT)
     }
 }
 
 impl Sources {
     pub fn scan(&mut self, sources: Vec<Source>) -> Vec<Scan> {
-        sources.into_iter().map(|source| Scan { outcome: self.read(&source), source }).collect()
+        self.scan_with(sources, Freshness::Exact)
     }
 
-    fn read(&mut self, source: &Source) -> Result<Arc<Reading>, Failure> {
+    pub fn scan_with(&mut self, sources: Vec<Source>, freshness: Freshness) -> Vec<Scan> {
+        sources
+            .into_iter()
+            .map(|source| Scan { outcome: self.read(&source, freshness), source })
+            .collect()
+    }
+
+    fn read(&mut self, source: &Source, freshness: Freshness) -> Result<Arc<Reading>, Failure> {
         let stamps = Stamps::of(&read::files_of(source));
-        let cached = self.readings.remove(&source.path).filter(|(old, _)| old.vouch_for(&stamps));
-        let reading = match cached {
-            Some((_, reading)) => reading,
-            None => Arc::new(read::read(source)?),
+        let cached =
+            self.readings.remove(&source.path).filter(|(old, _)| old.serve_for(&stamps, freshness));
+        let (stamps, reading) = match cached {
+            Some(entry) => entry,
+            None => (stamps, Arc::new(read::read(source)?)),
         };
         self.readings.insert(source.path.clone(), (stamps, reading.clone()));
         Ok(reading)
     }
 
     /// What a source's history says of `urls`, and perhaps of others asked about before.
-    pub fn usage(&mut self, source: &Source, urls: &[Text]) -> Result<&Usage, Failure> {
+    pub fn usage(
+        &mut self,
+        source: &Source,
+        urls: &[Text],
+        freshness: Freshness,
+    ) -> Result<&Usage, Failure> {
         let stamps = Stamps::of(&history::files_of(source));
-        let cached = self.usages.remove(&source.path).filter(|(old, _)| old.vouch_for(&stamps));
-        let mut usage = cached.map(|(_, usage)| usage).unwrap_or_default();
+        let cached =
+            self.usages.remove(&source.path).filter(|(old, _)| old.serve_for(&stamps, freshness));
+        let (stamps, mut usage) = cached.unwrap_or((stamps, Usage::default()));
         usage.look_up(source, urls)?;
         Ok(&self.usages.entry(source.path.clone()).or_insert((stamps, usage)).1)
     }

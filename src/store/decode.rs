@@ -1,9 +1,9 @@
 //! From the records of any version of state.json to items.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
 use std::fmt;
 
+use foldhash::{HashMap, HashSet, HashSetExt};
 use serde::de::{self, MapAccess};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;

@@ -3,10 +3,11 @@
 //! It lets a load stream the file, and a save copy the lines of unchanged items from the
 //! file before it, so neither holds the whole text and only changed items are serialised.
 
-use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
+
+use foldhash::{HashSet, HashSetExt};
 
 use super::MAX_STATE_BYTES;
 use super::decode::{self, Pool};

@@ -258,6 +258,7 @@ pub fn peer(program: &Path, links: usize) -> Figures {
         (WARM_SEARCH, median(PEER_RUNS, |run| timed(client, &search(run)))),
         (GRAPH, repeated(PEER_RUNS, client, "generate_graph", json!({"browser": "chrome"}))),
         (EXPORT, repeated(PEER_RUNS, client, "export_bookmarks", json!({"browser": "chrome"}))),
-        (PROCESS, repeated(PEER_RUNS, client, "process_bookmarks", every_link(links))),
+        // This alone takes the peer over a minute.
+        (PROCESS, repeated(1, client, "process_bookmarks", every_link(links))),
     ]
 }

@@ -34,16 +34,20 @@ fn replay(world: &World, story: &Path, step: &str) -> String {
     assert!(output.status.success() && output.stderr.is_empty(), "{step}: {output:?}");
 
     let text = String::from_utf8(output.stdout).unwrap();
-    let text = text
-        .replace(world.path("").to_str().unwrap(), "<home>")
-        .replace(env!("CARGO_MANIFEST_DIR"), "<project>");
+    let home = world.path("").display().to_string();
+    // How a URI spells the home folder on Windows.
+    let escaped_home = home.replacen("C:", "c%3A", 1);
+    let text =
+        [(&*home, "<home>"), (&escaped_home, "<home>"), (env!("CARGO_MANIFEST_DIR"), "<project>")]
+            .into_iter()
+            .fold(comparable(&text), |text, (path, mark)| text.replace(&comparable(path), mark));
     let is_uuid = |rest: &[u8]| {
         let fits = |(byte, slot): (&u8, u8)| {
             if slot == b'x' { byte.is_ascii_hexdigit() } else { *byte == slot }
         };
         rest.len() >= 36 && rest.iter().zip(*b"xxxxxxxx-xxxx-4xxx-xxxx-xxxxxxxxxxxx").all(fits)
     };
-    let demo = "<home>/tmp/bookmarks-demo-";
+    let demo = comparable("<home>/tmp/bookmarks-demo-");
     let text = without(&text, |rest| rest.starts_with(demo.as_bytes()), demo.len() + 6, "<demo>");
     without(&text, is_uuid, 36, "<uuid>")
 }
@@ -85,11 +89,9 @@ fn indented(responses: &str) -> String {
     responses.lines().map(indent).collect()
 }
 
-/// The recorded paths have forward slashes, so on Windows a line with one is not compared.
-fn comparable(responses: &str) -> String {
-    let has_path =
-        |line: &str| ["<home>", "<demo>", "<project>"].iter().any(|mark| line.contains(mark));
-    responses.split_inclusive('\n').filter(|line| !(cfg!(windows) && has_path(line))).collect()
+/// The recorded paths have forward slashes, so on Windows slashes are not compared.
+fn comparable(text: &str) -> String {
+    if cfg!(windows) { text.replace(['/', '\\'], "") } else { text.into() }
 }
 
 #[test]
@@ -102,10 +104,10 @@ fn every_response_is_as_recorded() {
             let golden = format!("{step}.responses.jsonl");
             let expected = fs::read_to_string(&golden).unwrap_or_default();
             let actual = replay(&world, &story, &step);
-            if comparable(&actual) == comparable(&expected) {
+            if actual == comparable(&expected) {
                 continue;
             }
-            let (old, new) = (indented(&expected), indented(&actual));
+            let (old, new) = (indented(&comparable(&expected)), indented(&actual));
             let difference = similar::TextDiff::from_lines(&old, &new);
             // Straight to the stream: the harness hides what a passing test prints.
             writeln!(io::stderr(), "{}", difference.unified_diff().header(&golden, "now")).unwrap();
