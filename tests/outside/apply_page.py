@@ -114,7 +114,10 @@ def organize_and_undo(trip):
         {"ids": [trip.id_of(QUOTES)], "toFolder": "Filed/A\\/B", "title": "A better title"},
         {"fromFolder": "Deep", "toFolder": "Filed"},
     ]
-    batches = [trip.confirmed("organize", changes=changes), trip.confirmed("organize", tidy=["copies", "empty-folders"])]
+    batches = [
+        trip.confirmed("organize", changes=changes),
+        trip.confirmed("organize", tidy=["copies", "empty-folders"]),
+    ]
     # A browser respells this URL.
     links = [{"url": "https://saved.example", "title": "Saved", "folder": "Filed"}]
     batches.append(trip.tool("save_links", links=links)["batchId"])

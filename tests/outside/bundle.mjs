@@ -1,13 +1,15 @@
 // Unpacks a bundle outside the checkout, and starts it as Claude Desktop would.
 //     node bundle.mjs BUNDLE SAMPLES FOLDER
 import assert from "node:assert/strict";
+import { log } from "node:console";
 import fs from "node:fs";
 import path from "node:path";
+import { argv } from "node:process";
 import { getMcpConfigForManifest, unpackExtension } from "@anthropic-ai/mcpb";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 
-const [mcpbPath, samples, folder] = process.argv.slice(2);
+const [mcpbPath, samples, folder] = argv.slice(2);
 const [extensionPath, home] = ["unpacked", "home"].map((name) => path.join(folder, name));
 assert(await unpackExtension({ mcpbPath, outputDir: extensionPath, silent: true }));
 const manifest = JSON.parse(fs.readFileSync(path.join(extensionPath, "manifest.json"), "utf8"));
@@ -33,4 +35,4 @@ await call("decide", { ids: [items[0].id], action: "drop" });
 const { applyPath, changes } = await call("export_clean", { source: "chromium" });
 assert(changes.dropped > 0 && applyPath.startsWith(home) && fs.existsSync(path.join(applyPath, "manifest.json")));
 await client.close();
-console.log("bundle: unpacked, took in a profile and wrote an apply page");
+log("bundle: unpacked, took in a profile and wrote an apply page");

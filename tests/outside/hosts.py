@@ -16,9 +16,8 @@ SAMPLES = Path(__file__).resolve().parent.parent / "samples"
 
 def output(home, program, *arguments):
     environment = {"HOME": str(home), "PATH": os.environ["PATH"]}
-    done = subprocess.run(
-        [program, *arguments], env=environment, cwd=home, stdin=subprocess.DEVNULL, capture_output=True, timeout=180
-    )
+    options = {"env": environment, "cwd": home, "stdin": subprocess.DEVNULL, "capture_output": True}
+    done = subprocess.run([program, *arguments], **options, timeout=180, check=False)
     return (done.stdout + done.stderr).decode()
 
 
