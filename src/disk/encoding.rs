@@ -5,6 +5,9 @@ use std::borrow::Cow;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 
+/// Past plain ASCII the detector reads only a few megabytes a second.
+const SAMPLE_BYTES: usize = 256 << 10;
+
 pub struct Decoded<'a> {
     pub text: Cow<'a, str>,
     pub doubt: Option<Doubt>,
@@ -36,7 +39,8 @@ pub fn exactly(bytes: &[u8]) -> Result<Cow<'_, str>, Doubt> {
 /// For text that any program may have saved.
 pub fn guessed(bytes: &[u8]) -> Decoded<'_> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Allow);
-    detector.feed(bytes, true);
+    let sampled = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES);
+    detector.feed(&bytes[..sampled], sampled == bytes.len());
     decode_as(detector.guess(None, Utf8Detection::Allow), bytes)
 }
 

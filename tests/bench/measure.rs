@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
 use std::process::Stdio;
-use std::time::Instant;
+use std::time::{Duration, Instant, SystemTime};
 
 use serde_json::{Value, json};
 
@@ -124,19 +124,13 @@ pub fn ours(links: usize) -> Figures {
         ("first `intake`", intake),
         ("`overview`, state loaded", timed(client, &request("overview", json!({})))),
         ("`overview`, again", repeated(SLOW_RUNS, client, "overview", json!({}))),
-        (
-            "`sweep` of a tenth of the links",
-            median(SLOW_RUNS, |_| confirm_and_undo(client, "sweep", &dropping)),
-        ),
+        ("`sweep` of a tenth of the links", confirm_afresh(&world, client, "sweep", &dropping)),
         (FIRST_SEARCH, median(SLOW_RUNS, |run| first(&search(run)))),
         (WARM_SEARCH, median(QUICK_RUNS, |run| timed(client, &search(run)))),
         ("`search_bookmarks`, a word in most links", searching(client, "com")),
         ("`search_bookmarks`, with `closest`", searching(client, "article about sourdogh recipes")),
         ("`browse`, a page", repeated(QUICK_RUNS, client, "browse", json!({}))),
-        (
-            "`organize` of a tenth of the links",
-            median(SLOW_RUNS, |_| confirm_and_undo(client, "organize", &filing)),
-        ),
+        ("`organize` of a tenth of the links", confirm_afresh(&world, client, "organize", &filing)),
         (GRAPH, repeated(SLOW_RUNS, client, "generate_graph", json!({"save": true}))),
         (
             EXPORT,
@@ -190,11 +184,18 @@ fn confirm(client: &mut Client, tool: &str, arguments: &Value) -> f64 {
     timed(client, &request(tool, arguments))
 }
 
-fn confirm_and_undo(client: &mut Client, tool: &str, arguments: &Value) -> f64 {
-    let ms = confirm(client, tool, arguments);
-    let batch = client.call("stats", json!({}))["recentBatches"][0]["batchId"].take();
-    client.call("undo", json!({"batchId": batch}));
-    ms
+/// Every run starts from the same state, which the preview loads.
+fn confirm_afresh(world: &World, client: &mut Client, tool: &str, arguments: &Value) -> f64 {
+    let before = fs::read(world.path(STATE)).unwrap();
+    median(SLOW_RUNS, |_| {
+        let ms = confirm(client, tool, arguments);
+        let mut file = File::create(world.path(STATE)).unwrap();
+        file.write_all(&before).unwrap();
+        // Dated back as the server's own saves are, or it could not trust what it has loaded.
+        file.set_modified(SystemTime::now() - Duration::from_secs(5)).unwrap();
+        file.sync_all().unwrap();
+        ms
+    })
 }
 
 /// The database stays open with a write-ahead log, as a running browser's does.

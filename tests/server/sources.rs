@@ -288,9 +288,9 @@ fn a_large_database_gives_evidence_from_its_log_and_stays_untouched() {
                 .collect::<BTreeSet<_>>()
         };
         let before = files();
-// What is only shown may be a minute old, but a selection always reads afresh.
-assert_eq!(client.call("overview", json!({"where": {"minVisits": visits}}))["total"], 1);
-let today = client.call("today", json!({}));
+        // What is only shown may be a minute old, but a selection always reads afresh.
+        assert_eq!(client.call("overview", json!({"where": {"minVisits": visits}}))["total"], 1);
+        let today = client.call("today", json!({}));
         let home = today["items"]
             .as_array()
             .unwrap()
