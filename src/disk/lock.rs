@@ -114,7 +114,7 @@ fn live_holder(path: &Path) -> io::Result<Option<Holder>> {
         (&file).take(4096).read_to_end(&mut bytes).ok().and(serde_json::from_slice(&bytes).ok());
     let is_fresh = |holder: &Holder| holder.at.0.abs_diff(real_time().0) <= STALE_AFTER_MS;
     // Where renames are not exclusive, an empty file holds the name for a moment.
-    let is_reserved = bytes.is_empty() && age(path).is_none_or(|age| age < 2 * COARSE_TICK);
+    let is_reserved = bytes.is_empty() && age(path).is_some_and(|age| age < 2 * COARSE_TICK);
     if contended
         || is_reserved
         || holder.as_ref().is_some_and(|holder| !holder.os_lock && is_fresh(holder))

@@ -35,12 +35,12 @@ fn replay(world: &World, story: &Path, step: &str) -> String {
 
     let text = String::from_utf8(output.stdout).unwrap();
     let home = world.path("").display().to_string();
-    // How a URI spells the home folder on Windows.
-    let escaped_home = home.replacen("C:", "c%3A", 1);
-    let text =
-        [(&*home, "<home>"), (&escaped_home, "<home>"), (env!("CARGO_MANIFEST_DIR"), "<project>")]
-            .into_iter()
-            .fold(comparable(&text), |text, (path, mark)| text.replace(&comparable(path), mark));
+    let root = std::path::absolute(env!("CARGO_MANIFEST_DIR")).unwrap().display().to_string();
+    let mut text = comparable(&text).replace(&comparable(&root), "<project>");
+    // On Windows, as the system spells the drive, and as VS Code does in paths and in URIs.
+    for drive in ["C:", "c:", "c%3A"] {
+        text = text.replace(&comparable(&home.replacen("C:", drive, 1)), "<home>");
+    }
     let is_uuid = |rest: &[u8]| {
         let fits = |(byte, slot): (&u8, u8)| {
             if slot == b'x' { byte.is_ascii_hexdigit() } else { *byte == slot }
