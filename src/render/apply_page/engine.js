@@ -132,7 +132,9 @@ class Run {
    */
   byPlace(change, from) {
     const there = this.copiesAt(change.url, from);
-    const alike = there.filter((own) => hasDate(own, change.added) && isSameTitle(own.title, change.title));
+    // A link that is also retitled has its new title by the time that it is moved.
+    const titles = change.kind === "move" ? [change.title, change.newTitle ?? change.title] : [change.title];
+    const alike = there.filter((own) => hasDate(own, change.added) && titles.some((title) => isSameTitle(own.title, title)));
     const isSamePath = change.to?.names.join("\n") === from.names.join("\n");
     if (change.kind !== "retitle" && !isSamePath && there.length <= change.stay) return undefined;
     return alike.findLast((own) => change.kind === "retitle" || !this.hasArrived(own, change));
