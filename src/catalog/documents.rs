@@ -1,11 +1,13 @@
 //! The catalog's entries as search sees them, and as exports show them.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Catalog, Copy};
 use crate::lifecycle::State;
 use crate::model::page_key::page_key;
+use crate::model::threads::both;
 use crate::model::tree::Metadata;
 use crate::model::{Bookmark, Link, Text};
 use crate::search::{Field, Index};
@@ -13,12 +15,17 @@ use crate::search::{Field, Index};
 impl Catalog {
     /// One document for each entry. `state` is the one that the catalog is of.
     pub fn index(&self, state: &State) -> &Index {
-        self.index.get_or_init(|| {
-            let mut index = Index::with_capacity(self.entry_count());
-            for entry in 0..self.entry_count() {
+        let index_of = |entries: Range<usize>| {
+            let mut index = Index::with_capacity(entries.len());
+            for entry in entries {
                 self.describe(state, entry, self.copies(entry).iter(), &mut index);
             }
             index
+        };
+        self.index.get_or_init(|| {
+            let (middle, end) = (self.entry_count() / 2, self.entry_count());
+            let (later, earlier) = both(|| index_of(middle..end), || index_of(0..middle));
+            earlier.followed_by(later)
         })
     }
 

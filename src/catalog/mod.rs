@@ -4,7 +4,7 @@
 mod build;
 mod documents;
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use crate::lifecycle::state::Edition;
 use crate::lifecycle::{Position, State};
@@ -19,7 +19,7 @@ pub struct Catalog {
     copies: Vec<Copy>,
     /// Where each entry's copies start, and where the last one's end.
     starts: Vec<usize>,
-    index: OnceCell<Index>,
+    index: OnceLock<Index>,
 }
 
 #[derive(Clone, Debug)]

@@ -16,6 +16,7 @@ use super::sweep::Sweep;
 use crate::lifecycle::Position;
 use crate::lifecycle::decide::{Action, can_sweep};
 use crate::model::text::counted;
+use crate::model::threads::both;
 use crate::model::tree::is_toolbar_name;
 use crate::model::{DAY_MS, FolderPath, Timestamp, is_default};
 
@@ -70,25 +71,33 @@ pub struct Survey<'a> {
 impl Survey<'_> {
     /// Keeping comes before dropping, and what rests on age comes last.
     pub fn suggestions(&self) -> Vec<Suggestion> {
-        let mut found: Vec<_> =
-            [self.in_use(), self.gone(), self.copies()].into_iter().flatten().collect();
-        found.extend(KINDS.iter().filter_map(|(kind, why)| {
-            self.propose(Action::Drop, Where { kind: Some(*kind), ..self.base.clone() }, |_| {
-                Some((*why).into())
-            })
-        }));
+        let (mut found, (mut broad, stale_folders)) =
+            both(|| self.plain_cases(), || (self.broad(), self.stale_folders()));
         let room = MAX_SUGGESTIONS - found.len();
+        broad.truncate(room.saturating_sub(1).max(1));
+        let folders = stale_folders.iter().filter_map(|folder| self.folder(folder));
+        found.extend(folders.take(room - broad.len()));
+        found.extend(broad.into_iter().rev());
+        found
+    }
+
+    /// What does not rest on age.
+    fn plain_cases(&self) -> Vec<Suggestion> {
+        let clutter = KINDS.iter().map(|(kind, why)| {
+            let conditions = Where { kind: Some(*kind), ..self.base.clone() };
+            self.propose(Action::Drop, conditions, |_| Some((*why).into()))
+        });
+        [self.in_use(), self.gone(), self.copies()].into_iter().chain(clutter).flatten().collect()
+    }
+
+    /// Old links anywhere, and those of a site that dominates.
+    fn broad(&self) -> Vec<Suggestion> {
         // The largest site dominates from 5% of the links, a further one from 10%.
         let ranked = self.sites.iter().zip([5, 10]);
         let dominant =
             ranked.filter(|((_, count), percent)| count * 100 >= percent * self.undecided.len());
         let sites = dominant.filter_map(|((site, count), _)| self.site(site, *count));
-        let broad: Vec<_> =
-            self.old().into_iter().chain(sites).take(room.saturating_sub(1).max(1)).collect();
-        let folders = self.stale_folders().into_iter().filter_map(|folder| self.folder(&folder));
-        found.extend(folders.take(room - broad.len()));
-        found.extend(broad.into_iter().rev());
-        found
+        self.old().into_iter().chain(sites).collect()
     }
 
     fn in_use(&self) -> Option<Suggestion> {

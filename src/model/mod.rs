@@ -10,6 +10,7 @@ pub mod random;
 pub mod secrets;
 pub mod source;
 pub mod text;
+pub mod threads;
 pub mod time;
 pub mod tree;
 

@@ -15,7 +15,7 @@ use crate::model::{Bookmark, Reading, Source, SourceKind, Text, Timestamp};
 pub struct Expected {
     pub at: Timestamp,
     /// How often each URL appears.
-    pub present: BTreeMap<Text, usize>,
+    pub present: HashMap<Text, usize>,
     /// The URLs that are left with no copy.
     pub removed: BTreeSet<Text>,
     /// Those that are left with fewer, and how many they had.
@@ -37,24 +37,16 @@ pub struct Findings {
 
 impl Expected {
     pub fn new(before: &[Bookmark], after: &[Bookmark], at: Timestamp) -> Expected {
-        let mut expected = Expected {
-            at,
-            present: occurrences(after),
-            removed: BTreeSet::new(),
-            thinned: BTreeMap::new(),
-        };
-        let mut counts: HashMap<&Text, [usize; 2]> = HashMap::with_capacity(before.len());
-        for (side, bookmarks) in [before, after].into_iter().enumerate() {
-            bookmarks.iter().for_each(|own| counts.entry(&own.link.url).or_default()[side] += 1);
-        }
-        for (url, [had, left]) in counts {
-            match left {
-                0 => _ = expected.removed.insert(url.clone()),
-                _ if left < had => _ = expected.thinned.insert(url.clone(), had),
-                _ => {}
+        let present = occurrences(after);
+        let (mut removed, mut thinned) = (BTreeSet::new(), BTreeMap::new());
+        for (url, had) in occurrences(before) {
+            match present.get(&url) {
+                None => _ = removed.insert(url),
+                Some(left) if *left < had => _ = thinned.insert(url, had),
+                Some(_) => {}
             }
         }
-        expected
+        Expected { at, present, removed, thinned }
     }
 
     /// `left` is the plan for the source as it is now. Links saved since the export, and
@@ -121,8 +113,8 @@ impl Expected {
     }
 }
 
-fn occurrences(bookmarks: &[Bookmark]) -> BTreeMap<Text, usize> {
-    let mut urls: Vec<_> = bookmarks.iter().map(|bookmark| &bookmark.link.url).collect();
-    urls.sort_unstable();
-    urls.chunk_by(|a, b| a == b).map(|run| (run[0].clone(), run.len())).collect()
+fn occurrences(bookmarks: &[Bookmark]) -> HashMap<Text, usize> {
+    let mut counts = HashMap::with_capacity(bookmarks.len());
+    bookmarks.iter().for_each(|own| *counts.entry(own.link.url.clone()).or_default() += 1);
+    counts
 }

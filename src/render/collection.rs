@@ -1,6 +1,7 @@
 //! Bookmarks and history of several profiles, as JSON, HTML, CSV or Markdown.
 
 use std::borrow::Cow;
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use serde::{Serialize, Serializer};
@@ -274,7 +275,7 @@ fn bullet(out: &mut impl Write, title: &Text, url: &Text) -> io::Result<()> {
     )
 }
 
-fn prose(text: &str) -> Escaped<'_> {
+fn prose(text: &str) -> impl Display {
     Escaped(text, |c| match c {
         '\\' => Some("\\\\"),
         '[' => Some("\\["),

@@ -145,7 +145,7 @@ fn dot_attributes(out: &mut impl Write, vertex: &Vertex, largest: u64) -> io::Re
     )
 }
 
-fn quoted(text: &str) -> Escaped<'_> {
+fn quoted(text: &str) -> impl Display {
     Escaped(text, |c| match c {
         '"' => Some("\\\""),
         '\\' => Some("\\\\"),
@@ -200,7 +200,7 @@ fn gexf(out: &mut impl Write, graph: &Graph) -> io::Result<()> {
     writeln!(out, "</edges>\n</graph>\n</gexf>")
 }
 
-fn xml(text: &str) -> Escaped<'_> {
+fn xml(text: &str) -> impl Display {
     Escaped(text, |c| markup_escape(c).or_else(|| is_unprintable(c).then_some(" ")))
 }
 

@@ -10,13 +10,13 @@ pub mod netscape;
 use std::fmt;
 
 /// Text with some of its characters replaced as it is written.
-struct Escaped<'a>(&'a str, fn(char) -> Option<&'static str>);
+struct Escaped<'a, F>(&'a str, F);
 
-impl fmt::Display for Escaped<'_> {
+impl<F: Fn(char) -> Option<&'static str>> fmt::Display for Escaped<'_, F> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Escaped(text, replacement) = *self;
+        let Escaped(text, replacement) = self;
         let mut written = 0;
-        for (at, c) in text.char_indices().filter(|(_, c)| !c.is_ascii_alphanumeric()) {
+        for (at, c) in text.char_indices() {
             if let Some(replacement) = replacement(c) {
                 out.write_str(&text[written..at])?;
                 out.write_str(replacement)?;

@@ -1,5 +1,6 @@
 //! Bookmarks HTML, one entry a line, as browsers' importers expect it.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use super::{Escaped, markup_escape};
@@ -113,6 +114,6 @@ fn date(out: &mut impl Write, added_at: Option<Timestamp>) -> io::Result<()> {
     added_at.map_or(Ok(()), |at| write!(out, " ADD_DATE=\"{}\"", at.0 / 1000))
 }
 
-fn html(text: &str) -> Escaped<'_> {
+fn html(text: &str) -> impl Display {
     Escaped(text, markup_escape)
 }

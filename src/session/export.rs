@@ -10,6 +10,7 @@ use crate::call::error::ToolError;
 use crate::disk;
 use crate::lifecycle::State;
 use crate::model::outline::Outline;
+use crate::model::threads::both;
 use crate::model::tree::Family;
 use crate::model::{Reading, Scan, Source, Timestamp, Tree};
 use crate::plan::verify::Expected;
@@ -89,25 +90,32 @@ fn write(
             io::copy(&mut disk::open_regular(file)?, out).map(drop)
         })
     };
-    let plan = plan(state, &source.id, reading);
-    let outline = Outline::of(&plan.clean);
-    let save_files = || {
+    let save_as_it_is = || {
         let originals = reading.files.iter().map(copy).collect::<Result<Vec<_>, _>>()?;
         Ok::<_, StoreError>((originals, save(&reading.tree, "backup")?))
     };
-    let revision = state.header.revision;
-    let (saved, clean, expected, page_plan) = std::thread::scope(|scope| {
-        let saving = scope.spawn(save_files);
-        let cleaning = scope.spawn(|| save(&plan.clean, "clean"));
-        let expected = Expected::new(&reading.outline.bookmarks, &outline.bookmarks, now);
-        let page_plan = source
-            .takes_extensions()
-            .then(|| PagePlan::new(source, reading, &plan, &outline, now, revision));
+    let save_as_planned = || {
+        let plan = plan(state, &source.id, reading);
+        let (clean, (outline, expected)) = both(
+            || save(&plan.clean, "clean"),
+            || {
+                let outline = Outline::of(&plan.clean);
+                let expected = Expected::new(&reading.outline.bookmarks, &outline.bookmarks, now);
+                (outline, expected)
+            },
+        );
+        Ok::<_, StoreError>((clean?, plan, outline, expected))
+    };
+    let (as_it_is, as_planned) = both(save_as_it_is, save_as_planned);
+    let ((originals, backup), (clean, plan, outline, expected)) = (as_it_is?, as_planned?);
 
-        (finished(saving), finished(cleaning), expected, page_plan)
-    });
-    let ((originals, backup), clean) = (saved?, clean?);
-    clean_record::save(&folders.state, &source.id, &expected)?;
+    // The page comes last: it must not offer a plan whose backup or record could not be saved.
+    let page_plan = || PagePlan::new(source, reading, &plan, &outline, now, state.header.revision);
+    let (recorded, page_plan) = both(
+        || clean_record::save(&folders.state, &source.id, &expected),
+        || source.takes_extensions().then(page_plan),
+    );
+    recorded?;
     let mut page = None;
     if let Some(page_plan) = page_plan {
         let folder = ApplyFolder::of(&folders.pages, &source.id);
@@ -115,10 +123,6 @@ fn write(
         page = Some(folder.path().to_owned());
     }
     Ok(Export { plan, outline, format, clean, backup, originals, page })
-}
-
-fn finished<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {
-    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// Chromium's files have none, so there the name itself says which is which.

@@ -22,8 +22,8 @@ use crate::config::{Config, Setting, SettingError, ToolSet};
 use crate::demo::Demo;
 use crate::lifecycle::decide::Call;
 use crate::lifecycle::{Actor, State};
+use crate::model::threads::both;
 use crate::model::{Scan, Source};
-
 use crate::sources::Sources;
 use crate::store::Store;
 use crate::workspace::Workspace;
@@ -125,15 +125,11 @@ impl Session {
     /// Does `work` while a second thread reads the state, if that has not been read yet, and
     /// runs `warm_up` on it. A state that cannot be read is reported when it is next asked for.
     fn beside_state<T>(&mut self, warm_up: fn(&State), work: impl FnOnce(&mut Sources) -> T) -> T {
-        std::thread::scope(|scope| {
-            if let Ok(store) = &mut self.store
-                && !store.is_loaded()
-            {
-                let load = move || store.read().map(warm_up);
-                // With no thread to be had, the state is read later.
-                let _ = std::thread::Builder::new().spawn_scoped(scope, load);
+        match &mut self.store {
+            Ok(store) if !store.is_loaded() => {
+                both(|| store.read().map(warm_up), || work(&mut self.sources)).1
             }
-            work(&mut self.sources)
-        })
+            _ => work(&mut self.sources),
+        }
     }
 }

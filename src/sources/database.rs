@@ -7,6 +7,7 @@ use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use rusqlite::config::DbConfig;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, Row};
 
@@ -41,8 +42,7 @@ pub fn query<T>(
             Scratch::within(&std::env::temp_dir()).map_err(|error| uncopied(database, &error))?;
         let copy = folder.path().join(COPY_NAME);
         if copy_whole(database, &copy).map_err(|error| uncopied(database, &error))? {
-            let opened = Connection::open_with_flags(&copy, OpenFlags::SQLITE_OPEN_READ_WRITE);
-            return opened
+            return open(&copy)
                 .and_then(|connection| read(&connection))
                 .map_err(|error| damaged(database, &error));
         }
@@ -50,6 +50,13 @@ pub fn query<T>(
     let cause = "the browser is busy writing to it, so no whole copy could be made; try again in a \
         moment, or close the browser";
     Err(in_file(database, Failure::new(Reason::Busy, cause)))
+}
+
+fn open(copy: &Path) -> rusqlite::Result<Connection> {
+    let connection = Connection::open_with_flags(copy, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+    // Closing would otherwise write the log into the copy and sync it, just before it is deleted.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+    Ok(connection)
 }
 
 /// False if the copy may be torn. A torn one opens without an error, and lacks rows.

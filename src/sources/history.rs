@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet, HashSetExt};
 use rusqlite::Connection;
 
 use super::database::{self, text};
@@ -92,8 +92,8 @@ impl Usage {
         if databases.is_empty() {
             return Ok(());
         }
-        let wanted: HashSet<_> =
-            urls.iter().filter(|url| !self.asked.contains(*url)).cloned().collect();
+        let mut wanted = HashSet::with_capacity(urls.len().saturating_sub(self.asked.len()));
+        wanted.extend(urls.iter().filter(|url| !self.asked.contains(*url)).cloned());
         for (path, schema) in databases.iter().filter(|_| !wanted.is_empty()) {
             let visits = database::query(path, |connection| {
                 let narrowing = narrowing(connection, schema, &wanted);
@@ -103,6 +103,10 @@ impl Usage {
                 let used = Use { visits: visit.visit_count, last: visit.last_visit };
                 self.visited.entry(visit.url).or_default().add(used);
             }
+        }
+        // The smaller set is the one to hash again.
+        if wanted.len() > self.asked.len() {
+            std::mem::swap(&mut wanted, &mut self.asked);
         }
         self.asked.extend(wanted);
         Ok(())

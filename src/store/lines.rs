@@ -6,6 +6,7 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
+use std::sync::Mutex;
 
 use foldhash::{HashSet, HashSetExt};
 
@@ -14,11 +15,14 @@ use super::decode::{self, Pool};
 use super::record::{FileRecord, ItemRecord};
 use crate::lifecycle::state::Header;
 use crate::lifecycle::{Item, State};
+use crate::model::threads::both;
 
 const ITEMS_OPEN: &str = ",\"items\":{\n";
 const ITEMS_CLOSE: &str = "}}\n";
 /// A longer line means another layout, which is better read whole.
 const MAX_LINE_BYTES: u64 = 16 << 20;
+/// Small in tests, so that their few items span several blocks.
+const BLOCK_BYTES: u64 = if cfg!(any(test, fuzzing)) { 1000 } else { 1 << 17 };
 
 /// Where each item's line starts in the file, and where the last one ends.
 /// Empty if the file has another layout.
@@ -27,40 +31,90 @@ pub struct Lines(Vec<u64>);
 
 /// `None` if the file has another layout or version, or any fault. Reading it whole then
 /// either succeeds or explains.
-pub fn read(file: impl Read) -> Option<(State, Lines)> {
-    let mut input = BufReader::with_capacity(1 << 16, file);
-    let mut line = String::new();
-    let mut next = |line: &mut String| {
-        line.clear();
-        input.by_ref().take(MAX_LINE_BYTES).read_line(line).ok().map(|length| length as u64)
-    };
-    let mut starts = vec![next(&mut line)?];
-    let header = header(&line)?;
-    let mut items = Vec::new();
-    let mut pool = Pool::default();
-    let mut has_more = true;
-    while has_more {
-        starts.push(starts[items.len()] + next(&mut line)?);
-        let entry = line.strip_suffix('\n')?;
-        has_more = entry.ends_with(',');
-        items.push(decode::entry(entry.strip_suffix(',').unwrap_or(entry), &mut pool)?);
+pub fn read(file: impl Read + Send) -> Option<(State, Lines)> {
+    let mut input = BufReader::new(file);
+    let (header, offset) = first_line(&mut input)?;
+    let rest = Mutex::new(Rest { input, offset });
+    let (some, others) = both(|| decode_blocks(&rest), || decode_blocks(&rest));
+    let mut blocks: Vec<_> = some?.into_iter().chain(others?).collect();
+    blocks.sort_by_key(|block| block.ends[0]);
+    if blocks.iter().position(|block| block.closes_file)? + 1 < blocks.len() {
+        return None;
     }
-    next(&mut line)?;
+
+    let mut items = Vec::with_capacity(blocks.iter().map(|block| block.items.len()).sum());
+    let mut starts = vec![offset];
+    for block in blocks {
+        items.extend(block.items);
+        starts.extend(block.ends);
+    }
     let mut ids = HashSet::with_capacity(items.len());
     let is_each_once = items.iter().all(|item| ids.insert(&*item.id.0));
-    (is_each_once && line == ITEMS_CLOSE && next(&mut line)? == 0)
-        .then(|| (State::new(header, items), Lines(starts)))
+    is_each_once.then(|| (State::new(header, items), Lines(starts)))
 }
 
 /// Just the first line. `None` as for `read`.
 pub fn read_header(file: impl Read) -> Option<Header> {
-    let mut line = String::new();
-    BufReader::new(file).take(MAX_LINE_BYTES).read_line(&mut line).ok()?;
-    header(&line)
+    first_line(&mut BufReader::new(file)).map(|(header, _)| header)
 }
 
-fn header(line: &str) -> Option<Header> {
-    line.ends_with(ITEMS_OPEN).then(|| decode::header(&format!("{line}{ITEMS_CLOSE}")))?
+/// The header, and the length of its line.
+fn first_line(input: &mut impl BufRead) -> Option<(Header, u64)> {
+    let mut line = String::new();
+    input.take(MAX_LINE_BYTES).read_line(&mut line).ok()?;
+    let header = line.ends_with(ITEMS_OPEN).then(|| format!("{line}{ITEMS_CLOSE}"))?;
+    Some((decode::header(&header)?, line.len() as u64))
+}
+
+/// What is left of the file. Two threads take turns at it, a block of lines at a time.
+struct Rest<R> {
+    input: BufReader<R>,
+    offset: u64,
+}
+
+/// One or more items, and where each one's line ends in the file.
+struct Block {
+    items: Vec<Item>,
+    ends: Vec<u64>,
+    closes_file: bool,
+}
+
+impl<R: Read> Rest<R> {
+    /// Fills `bytes` up to the end of a line that has a comma, or of the file. Returns their offset.
+    fn next_block(&mut self, bytes: &mut Vec<u8>) -> Option<u64> {
+        bytes.clear();
+        let mut input = self.input.by_ref().take(MAX_LINE_BYTES);
+        input.by_ref().take(BLOCK_BYTES).read_to_end(bytes).ok()?;
+        while !bytes.ends_with(b",\n") && input.read_until(b'\n', bytes).ok()? > 0 {}
+        let start = self.offset;
+        self.offset += bytes.len() as u64;
+        Some(start)
+    }
+}
+
+fn decode_blocks(rest: &Mutex<Rest<impl Read>>) -> Option<Vec<Block>> {
+    let (mut blocks, mut bytes, mut pool) = (Vec::new(), Vec::new(), Pool::default());
+    loop {
+        let offset = rest.lock().ok()?.next_block(&mut bytes)?;
+        if bytes.is_empty() {
+            return Some(blocks);
+        }
+        blocks.push(decode_block(str::from_utf8(&bytes).ok()?, offset, &mut pool)?);
+    }
+}
+
+fn decode_block(text: &str, mut offset: u64, pool: &mut Pool) -> Option<Block> {
+    let before_close = text.strip_suffix(ITEMS_CLOSE);
+    let closes_file = before_close.is_some();
+    let mut lines = before_close.unwrap_or(text).split_inclusive('\n').peekable();
+    let (mut items, mut ends) = (Vec::new(), Vec::new());
+    while let Some(line) = lines.next() {
+        let ending = if closes_file && lines.peek().is_none() { "\n" } else { ",\n" };
+        items.push(decode::entry(line.strip_suffix(ending)?, pool)?);
+        offset += line.len() as u64;
+        ends.push(offset);
+    }
+    (!items.is_empty()).then_some(Block { items, ends, closes_file })
 }
 
 impl Lines {

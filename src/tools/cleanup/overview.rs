@@ -8,17 +8,17 @@ use super::ranking::{Top, top_of};
 use crate::call::conditions::WHERE;
 use crate::call::reply::NextStep;
 use crate::cleanup::View;
+use crate::cleanup::conditions::Where;
 use crate::cleanup::organize::Organizer;
 use crate::cleanup::organize::request::Tidy;
-use crate::cleanup::selection::Selection;
-use crate::lifecycle::Position;
-use crate::lifecycle::decide::Call;
-
-use crate::cleanup::conditions::Where;
 use crate::cleanup::overview::{by_folder, by_site, by_year};
+use crate::cleanup::selection::Selection;
 use crate::cleanup::suggestions::{Suggestion, Survey};
+use crate::lifecycle::Position;
 use crate::lifecycle::State;
+use crate::lifecycle::decide::Call;
 use crate::lifecycle::queue::{Counts, count_layers};
+use crate::model::threads::both;
 use crate::tools::prelude::*;
 
 const MAX_BYTES: usize = 6000;
@@ -85,9 +85,13 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let scope = view.select(selection.as_ref());
     let undecided: Vec<_> =
         scope.iter().copied().filter(|at| state.status(*at).is_undecided()).collect();
-    let folders = by_folder(&catalog, &undecided, selection.as_ref());
-    let sites = by_site(state, &undecided);
-    let tidy = tidy_calls(view, selection.as_ref(), &scope, &call);
+    let (sites, (folders, tidy)) = both(
+        || by_site(state, &undecided),
+        || {
+            let folders = by_folder(&catalog, &undecided, selection.as_ref());
+            (folders, tidy_calls(view, selection.as_ref(), &scope, &call))
+        },
+    );
     let base = &selection.map(|own| own.conditions).unwrap_or_default();
     let survey = Survey {
         view,
