@@ -4,49 +4,87 @@ use foldhash::{HashSet, HashSetExt};
 
 use super::{Catalog, Copy, Presence};
 use crate::lifecycle::{Item, State};
+use crate::model::threads::both;
 use crate::model::tree::is_toolbar_name;
 use crate::model::{Bookmark, FolderPath, Role, Scan, SourceId, Timestamp};
 use crate::plan::cover::{Located, locate};
 
 impl Catalog {
     pub fn new(state: &State, scans: &[Scan]) -> Catalog {
-        let live: usize = scans.iter().map(|scan| scan.bookmarks().len()).sum();
-        let mut catalog = Catalog {
+        let (earlier, later) = state.items().split_at(state.items().len() / 2);
+        let (later, mut entries) =
+            both(|| Entries::of(later, state, scans), || Entries::of(earlier, state, scans));
+        entries.append(later);
+        entries.add_unclaimed(scans);
+        Catalog {
             scans: scans.to_vec(),
             edition: state.edition().clone(),
-            copies: Vec::with_capacity(live),
-            starts: vec![0],
+            copies: entries.copies,
+            starts: [0].into_iter().chain(entries.ends).collect(),
             index: Default::default(),
-        };
-        let mut is_tracked: Vec<_> =
-            scans.iter().map(|scan| vec![false; scan.bookmarks().len()]).collect();
-        for item in state.items() {
-            let start = catalog.copies.len();
-            catalog.add_live(scans, &item.url, |source| state.has_seen(item, source));
-            let found = &catalog.copies[start..];
-            for (scan, at) in found.iter().filter_map(|copy| copy.live) {
-                is_tracked[scan as usize][at as usize] = true;
-            }
+        }
+    }
+}
+
+/// Some of a catalog's entries, while it is being built.
+#[derive(Default)]
+struct Entries {
+    copies: Vec<Copy>,
+    /// Where each entry's copies end.
+    ends: Vec<usize>,
+    /// The bookmarks that belong to an item, as `Copy::live` names them.
+    claimed: Vec<(u32, u32)>,
+}
+
+impl Entries {
+    fn of(items: &[Item], state: &State, scans: &[Scan]) -> Entries {
+        let mut entries = Entries::default();
+        for item in items {
+            let start = entries.copies.len();
+            entries.add_live(scans, &item.url, |source| state.has_seen(item, source));
+            entries.claim_from(start);
+            let found = &entries.copies[start..];
             let is_found = |source: &SourceId| found.iter().any(|copy| copy.source == *source);
             // Most items are just what the sources show, which spares them the general way.
             if !item.copies().is_empty()
                 || !item.sources.iter().all(|entry| is_found(&entry.source))
             {
-                catalog.copies.truncate(start);
-                catalog.copies.append(&mut edited_copies(state, item, scans));
+                entries.copies.truncate(start);
+                entries.copies.append(&mut edited_copies(state, item, scans));
+                // A browser may have respelt a link that we added.
+                entries.claim_from(start);
             }
-            catalog.starts.push(catalog.copies.len());
+            entries.ends.push(entries.copies.len());
+        }
+        entries
+    }
+
+    fn claim_from(&mut self, start: usize) {
+        self.claimed.extend(self.copies[start..].iter().filter_map(|copy| copy.live));
+    }
+
+    fn append(&mut self, later: Entries) {
+        self.ends.extend(later.ends.iter().map(|end| end + self.copies.len()));
+        self.copies.extend(later.copies);
+        self.claimed.extend(later.claimed);
+    }
+
+    /// An entry for each link that has not been taken in.
+    fn add_unclaimed(&mut self, scans: &[Scan]) {
+        let mut is_claimed: Vec<_> =
+            scans.iter().map(|scan| vec![false; scan.bookmarks().len()]).collect();
+        for &(scan, at) in &self.claimed {
+            is_claimed[scan as usize][at as usize] = true;
         }
         let mut listed = HashSet::new();
-        for (scan, is_tracked) in scans.iter().zip(is_tracked) {
-            for (bookmark, is_tracked) in scan.bookmarks().iter().zip(is_tracked) {
-                if !is_tracked && listed.insert(&bookmark.link.url) {
-                    catalog.add_live(scans, &bookmark.link.url, |_| false);
-                    catalog.starts.push(catalog.copies.len());
+        for (scan, is_claimed) in scans.iter().zip(is_claimed) {
+            for (bookmark, is_claimed) in scan.bookmarks().iter().zip(is_claimed) {
+                if !is_claimed && listed.insert(&bookmark.link.url) {
+                    self.add_live(scans, &bookmark.link.url, |_| false);
+                    self.ends.push(self.copies.len());
                 }
             }
         }
-        catalog
     }
 
     fn add_live(&mut self, scans: &[Scan], url: &str, is_known: impl Fn(&SourceId) -> bool) {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::edit::Edit;
 use super::{Item, Layer};
+use crate::model::address::as_a_browser_stores;
 use crate::model::outline::Twin;
 use crate::model::tree::Metadata;
 use crate::model::{FolderPath, SourceId, Text, Timestamp, is_default};
@@ -199,6 +200,12 @@ pub fn is_same_title(a: &str, b: &str) -> bool {
 impl Item {
     pub fn copies(&self) -> &[TrackedCopy] {
         self.changes.as_ref().map_or(&[], |changes| &changes.copies)
+    }
+
+    /// How a browser spells the URL, if that differs and we added a copy to this source.
+    pub fn respelt_in(&self, source: &SourceId) -> Option<String> {
+        let is_added = |copy: &TrackedCopy| copy.source == *source && copy.origin.is_none();
+        self.copies().iter().any(is_added).then(|| as_a_browser_stores(&self.url))?
     }
 
     /// The drop or time-out that explains why the item is lapsed.

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use serde::Serialize;
 
 use super::item::ItemSource;
-use super::{By, Event, Item, ItemId, Layer, State};
+use super::{By, Event, Item, ItemId, Layer, Position, State};
 use crate::model::text::short_hash;
 use crate::model::time::earliest;
 use crate::model::tree::{Metadata, is_toolbar_name};
@@ -105,16 +105,23 @@ fn locate<'a>(state: &State, scans: &'a [Scan]) -> Vec<Find<'a>> {
     let mut new_urls = HashMap::with_capacity(total.saturating_sub(state.items().len()));
     let mut finds = Vec::with_capacity(total);
     for scan in scans {
+        let respelt = respelt_additions(state, &scan.source.id);
         for bookmark in scan.bookmarks() {
             let url = &*bookmark.link.url;
             let next = state.items().len() + new_urls.len();
-            let position =
-                state.find_url(url).unwrap_or_else(|| *new_urls.entry(url).or_insert(next));
+            let known = state.find_url(url).or_else(|| respelt.get(url).copied());
+            let position = known.unwrap_or_else(|| *new_urls.entry(url).or_insert(next));
             finds.push(Find { position, source: &scan.source.id, bookmark });
         }
     }
     finds.sort_by_key(|find| find.position);
     finds
+}
+
+/// A link that we added to a browser stays its item, also where the browser spells it otherwise.
+fn respelt_additions(state: &State, source: &SourceId) -> HashMap<String, Position> {
+    let respelt = |position| Some((state.item(position).respelt_in(source)?, position));
+    state.having(|status| status.is_tracked).filter_map(respelt).collect()
 }
 
 pub(super) fn blank(state: &State, url: &Text, now: Timestamp) -> Item {

@@ -9,7 +9,6 @@ use std::hash::Hash;
 use crate::lifecycle::changes::{Spot, TrackedCopy, is_same_title};
 use crate::lifecycle::edit::FolderEdit;
 use crate::lifecycle::{Item, State};
-use crate::model::address::as_a_browser_stores;
 use crate::model::outline::Outline;
 use crate::model::tree::Family;
 use crate::model::{Bookmark, Reading, Scan, SourceId, Timestamp};
@@ -49,9 +48,7 @@ pub fn observe(item: &Item, source: &SourceId, reading: &Reading) -> Vec<Observe
     let outline = &reading.outline;
     let stored: Vec<_> = item.copies().iter().filter(|copy| copy.source == *source).collect();
     let mut live: Vec<_> = outline.copies_of(&item.url).collect();
-    if stored.iter().any(|copy| copy.origin.is_none())
-        && let Some(spelling) = as_a_browser_stores(&item.url)
-    {
+    if let Some(spelling) = item.respelt_in(source) {
         live.extend(outline.copies_of(&spelling));
     }
     let stored = bind_listed(item, stored, &live, outline);

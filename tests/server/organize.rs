@@ -342,6 +342,27 @@ fn a_saved_link_is_not_doubled_and_its_undo_drops_only_what_was_new() {
 }
 
 #[test]
+fn a_saved_link_that_the_browser_respells_stays_one_link() {
+    let world = World::new();
+    let (mut chrome, mut client) = taken_in(&world, &[("A", "soup")]);
+    let links = json!([{"url": "b.example", "title": "Bare", "folder": "A"}]);
+    client.call("save_links", json!({"links": links, "action": "keep"}));
+    chrome.click(&client.call("export_clean", json!({"source": "chrome", "mergeFrom": ["saved"]})));
+    chrome.edit("https://b.example", |link| link.url.push('/'));
+
+    assert_eq!(client.call("search_bookmarks", json!({"query": "bare"}))["total"], 1);
+    assert_eq!(client.call("intake", json!({}))["added"], 0);
+    assert_eq!(client.call("verify_clean", json!({"source": "chrome"}))["clean"], true);
+
+    let mut dropping = json!({"where": {"query": "bare"}, "action": "drop", "redecide": true});
+    dropping["confirm"] = client.call("sweep", dropping.clone())["token"].take();
+    client.call("sweep", dropping);
+    chrome.click(&client.export("chrome"));
+    assert_eq!(chrome.listing(), ["A: soup"]);
+    assert_eq!(client.call("verify_clean", json!({"source": "chrome"}))["clean"], true);
+}
+
+#[test]
 fn redecide_changes_a_mind_or_renews_a_watch_and_today_tells_of_what_is_due() {
     let mut world = World::new();
     let (_, mut client) = taken_in(&world, &[("A", "soup"), ("A", "tea"), ("A", "kiln")]);

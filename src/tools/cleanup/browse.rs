@@ -63,14 +63,14 @@ struct Output<'a> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 enum List<'a> {
-    Groups(Vec<Group>),
+    Groups(Vec<Group<'a>>),
     Folders(&'a [FolderCount]),
 }
 
 #[derive(Serialize)]
-struct Group {
+struct Group<'a> {
     folder: Option<String>,
-    links: Vec<String>,
+    links: Vec<&'a str>,
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
@@ -109,21 +109,40 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             }));
         }
         let links = listing::links(&view, selection.as_ref(), order);
-        Ok(Reply::page(cap, links.len(), offset, limit, |page| {
-            let list = List::Groups(groups(state, &links[page.entries.clone()]));
+        let lines = lines_within(cap, state, links.iter().skip(offset).take(limit));
+        Ok(Reply::page(cap, links.len(), offset, lines.len(), |page| {
+            let list = List::Groups(groups(&links[page.entries.clone()], &lines));
             reply(links.len(), page, list)
         }))
     })
 }
 
-fn groups(state: &State, links: &[Listed]) -> Vec<Group> {
+/// As many lines as could fit, made once for all the tries at filling a page.
+fn lines_within<'a>(
+    cap: usize,
+    state: &State,
+    links: impl Iterator<Item = &'a Listed<'a>>,
+) -> Vec<String> {
+    let mut bytes = 0;
+    let lines = links.map(|own| link_line(state, own.position, &own.copy.title));
+    let fitting = lines.take_while(|line| {
+        let has_room = bytes < cap;
+        bytes += line.len();
+        has_room
+    });
+    fitting.collect()
+}
+
+/// `lines` start with those of `links`.
+fn groups<'a>(links: &[Listed], lines: &'a [String]) -> Vec<Group<'a>> {
+    let mut lines = lines.iter().map(String::as_str);
     let group = |run: &[Listed]| Group {
         folder: run[0]
             .copy
             .folder
             .as_ref()
             .map(|folder| cut(&folder.typed(), TEXT_LIMIT).into_owned()),
-        links: run.iter().map(|own| link_line(state, own.position, &own.copy.title)).collect(),
+        links: lines.by_ref().take(run.len()).collect(),
     };
     links.chunk_by(|a, b| a.copy.folder == b.copy.folder).map(group).collect()
 }
