@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 
 use chrono::{Datelike, Months};
-use foldhash::{HashMap, HashMapExt};
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use serde::Serialize;
 
 use super::View;
@@ -54,6 +54,8 @@ pub struct Suggestion {
     pub action: Action,
     #[serde(rename = "where")]
     pub conditions: Where,
+    #[serde(skip)]
+    items: Vec<Position>,
 }
 
 /// What the suggestions are drawn from.
@@ -71,14 +73,29 @@ pub struct Survey<'a> {
 impl Survey<'_> {
     /// Keeping comes before dropping, and what rests on age comes last.
     pub fn suggestions(&self) -> Vec<Suggestion> {
-        let (mut found, (mut broad, stale_folders)) =
-            both(|| self.plain_cases(), || (self.broad(), self.stale_folders()));
+        let (mut found, (sites, stale_folders)) =
+            both(|| self.plain_cases(), || (self.dominant_sites(), self.stale_folders()));
         let room = MAX_SUGGESTIONS - found.len();
-        broad.truncate(room.saturating_sub(1).max(1));
+        let mut reached = HashSet::new();
+        let mut admits = |own: &Suggestion| self.admits(own, &mut reached);
         let folders = stale_folders.iter().filter_map(|folder| self.folder(folder));
-        found.extend(folders.take(room - broad.len()));
+        let folders: Vec<_> = folders.filter(&mut admits).take(room).collect();
+        let sites: Vec<_> = sites.into_iter().filter(&mut admits).collect();
+        let old = self.old().find(admits);
+        let broad: Vec<_> = old.into_iter().chain(sites).take((room - 1).max(1)).collect();
+        found.extend(folders.into_iter().take(room - broad.len()));
         found.extend(broad.into_iter().rev());
         found
+    }
+
+    /// Whether the suggestions by age stay modest together, with this one added to their `reached`.
+    fn admits(&self, suggestion: &Suggestion, reached: &mut HashSet<Position>) -> bool {
+        let further = suggestion.items.iter().filter(|at| !reached.contains(at)).count();
+        let is_modest = self.is_modest(reached.len() + further);
+        if is_modest {
+            reached.extend(&suggestion.items);
+        }
+        is_modest
     }
 
     /// What does not rest on age.
@@ -90,14 +107,12 @@ impl Survey<'_> {
         [self.in_use(), self.gone(), self.copies()].into_iter().chain(clutter).flatten().collect()
     }
 
-    /// Old links anywhere, and those of a site that dominates.
-    fn broad(&self) -> Vec<Suggestion> {
-        // The largest site dominates from 5% of the links, a further one from 10%.
+    /// The largest site dominates from 5% of the links, a further one from 10%.
+    fn dominant_sites(&self) -> Vec<Suggestion> {
         let ranked = self.sites.iter().zip([5, 10]);
         let dominant =
             ranked.filter(|((_, count), percent)| count * 100 >= percent * self.undecided.len());
-        let sites = dominant.filter_map(|((site, count), _)| self.site(site, *count));
-        self.old().into_iter().chain(sites).collect()
+        dominant.filter_map(|((site, count), _)| self.site(site, *count)).collect()
     }
 
     fn in_use(&self) -> Option<Suggestion> {
@@ -137,10 +152,10 @@ impl Survey<'_> {
         )
     }
 
-    /// Five years if that finds any and not too many; otherwise longer, or two.
-    fn old(&self) -> Option<Suggestion> {
+    /// Ages to try in turn: five years, then longer where that finds too many, then two.
+    fn old(&self) -> impl Iterator<Item = Suggestion> {
         let longer = (ANCIENT_YEARS + 1..30).filter(|_| !self.view.evidence.has_usage());
-        [ANCIENT_YEARS].into_iter().chain(longer).chain([STALE_YEARS]).find_map(|years| {
+        [ANCIENT_YEARS].into_iter().chain(longer).chain([STALE_YEARS]).filter_map(|years| {
             let (month, cutoff) = self.years_ago(years);
             let is_older = |at: &&Position| {
                 self.view.state.item(**at).added_at.is_some_and(|added| added < cutoff)
@@ -299,6 +314,7 @@ impl Survey<'_> {
             spared_on_toolbar,
             action,
             conditions: selection.conditions,
+            items: sweep.items,
         })
     }
 }

@@ -180,3 +180,27 @@ fn copy_lines(
     starts.extend(bounds[1..].iter().map(|end| end - from + now_from));
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lifecycle::scenario::{Scenario, link};
+
+    #[test]
+    fn a_state_too_large_to_open_again_is_not_written() {
+        let mut state = Scenario::with([link("a"), link("b")]).state;
+        state.commit();
+        let old = tempfile::NamedTempFile::new().unwrap();
+        old.as_file().set_len(MAX_STATE_BYTES).unwrap();
+        let save = |first_line_bytes| {
+            Lines(vec![0, first_line_bytes, MAX_STATE_BYTES]).write(
+                &mut io::sink(),
+                &state,
+                old.path(),
+            )
+        };
+        assert!(save(1000).is_ok());
+        let refusal = save(MAX_STATE_BYTES - 10).err().map(|error| error.kind());
+        assert_eq!(refusal, Some(io::ErrorKind::FileTooLarge));
+    }
+}

@@ -442,6 +442,32 @@ fn age_alone_never_suggests_most_of_a_collection_and_says_what_it_rests_on() {
 }
 
 #[test]
+fn suggestions_by_age_alone_stay_within_half_of_the_links_together_too() {
+    let world = World::new();
+    let row = |n| {
+        let added = 1_300_000_000 + (n * 7 % 400) * 700_000;
+        format!("T{n},https://s{n}.example/,Old/F{},{added}\n", n / 80)
+    };
+    let rows: String = (0..400).map(row).collect();
+    world.write("old.csv", format!("title,url,folder,time_added\n{rows}"));
+    let mut client = world.start();
+    client.call("intake", json!({"path": "old.csv"}));
+    for suggestion in client.call("overview", json!({}))["suggestions"].as_array().unwrap() {
+        client.sweep(suggestion["where"].clone(), "drop");
+    }
+    let left = client.call("overview", json!({}))["undecided"].as_u64().unwrap();
+    assert!((200..=240).contains(&left), "{left}");
+}
+
+#[test]
+fn paging_moves_on_under_a_cap_that_no_link_fits_in() {
+    let mut world = World::new();
+    world.set("BOOKMARKS_LIFECYCLE_MAX_REPLY_BYTES", 5);
+    let (_, mut client) = taken_in(&world, &[("A", "soup"), ("A", "tea")]);
+    assert_eq!(client.call("browse", json!({}))["nextOffset"], 1);
+}
+
+#[test]
 fn a_suggested_drop_spares_the_toolbar_even_when_the_overview_names_it() {
     let world = World::new();
     Browser::new(
