@@ -9,9 +9,7 @@ pub mod listing;
 pub mod merge;
 pub mod organize;
 pub mod overview;
-
 pub mod selection;
-
 pub mod suggestions;
 pub mod sweep;
 
@@ -20,10 +18,11 @@ mod tests;
 #[cfg(test)]
 mod trust_tests;
 
-use crate::catalog::Catalog;
-use crate::lifecycle::{Position, State};
 use evidence::Evidence;
 use selection::Selection;
+
+use crate::catalog::Catalog;
+use crate::lifecycle::{Position, State};
 
 /// All that a selection is judged by.
 #[derive(Clone, Copy)]

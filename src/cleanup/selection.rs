@@ -10,9 +10,8 @@ use super::kinds::{self, LinkKind};
 use crate::catalog::{Copy, Presence};
 use crate::lifecycle::{Layer, Position};
 use crate::model::address::{is_within, site};
-use crate::search::{Query, Scope};
-
 use crate::model::{SourceId, Timestamp};
+use crate::search::{Query, Scope};
 
 /// A `Where` that has been checked: not empty, and every value readable.
 pub struct Selection {

@@ -1,9 +1,11 @@
 //! The flags.
 
-use super::{TOOL_SETS_TAKE, ToolSet, parse_tool_sets};
-use lexopt::prelude::*;
 use std::ffi::OsString;
 use std::path::Path;
+
+use lexopt::prelude::*;
+
+use super::{TOOL_SETS_TAKE, ToolSet, parse_tool_sets};
 
 pub const HELP: &str = "\
 bookmarks-lifecycle: a local MCP server that helps you decide about your bookmarks

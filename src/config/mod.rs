@@ -10,14 +10,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use chrono::{DateTime, FixedOffset, Local, NaiveTime, TimeDelta, TimeZone};
-
 pub use command_line::{Command, CommandLine, HELP};
 pub use environment::Environment;
 pub use error::{Setting, SettingError};
+use variables::Variables;
 
 use crate::lifecycle::Policy;
 use crate::model::{DAY_MS, HOUR_MS, Locations, Now, Timestamp, named_enum};
-use variables::Variables;
 
 named_enum! {
     ToolSet {

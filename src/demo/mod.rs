@@ -8,15 +8,15 @@ pub mod profile;
 use std::io;
 use std::path::PathBuf;
 
+use profile::Entry;
 use tempfile::TempDir;
 
 use crate::config::Config;
 use crate::model::{Bookmark, Locations, Timestamp};
 use crate::sources::{self, Sources};
-use profile::Entry;
 
-/// Just over a month of daily queues.
-const LINKS: usize = 480;
+/// Just over a month of daily queues. A fuzzer sets the demo up for every input.
+const LINKS: usize = if cfg!(fuzzing) { 40 } else { 480 };
 
 pub struct Demo {
     folder: TempDir,

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use super::{Layer, Policy, Position, State};
-
 use crate::model::{DAY_MS, Now, Timestamp};
 
 const DUE_SOON_MS: i64 = 3 * DAY_MS;

@@ -11,14 +11,14 @@ mod tests;
 
 use std::io::{self, BufRead, Write};
 
+use line::Line;
+use message::{Incoming, Outgoing, RpcError};
+use methods::Connection;
 use serde_json::value::RawValue;
 
 use crate::call::error::ToolError;
 use crate::call::reply::Reply;
 use crate::session::Session;
-use line::Line;
-use message::{Incoming, Outgoing, RpcError};
-use methods::Connection;
 
 const MAX_BATCH: usize = 1000;
 

@@ -6,7 +6,6 @@ mod demo;
 mod edited;
 mod evidence;
 mod export;
-
 mod sources;
 mod updates;
 
@@ -32,7 +31,6 @@ pub struct Session {
     pub config: Config,
     store: Setting<Store>,
     sources: Sources,
-
     catalog: collection::CatalogCache,
     demo: Option<Demo>,
     has_cleared_litter: bool,
@@ -46,7 +44,6 @@ impl Session {
             config,
             store,
             sources: Sources::default(),
-
             catalog: Default::default(),
             demo: None,
             has_cleared_litter: false,

@@ -3,7 +3,6 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;

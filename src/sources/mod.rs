@@ -10,7 +10,6 @@ mod files;
 mod firefox_profiles;
 mod formats;
 mod history;
-
 mod places;
 mod read;
 

@@ -7,7 +7,6 @@ mod decode;
 mod error;
 pub mod exports;
 mod lines;
-
 mod record;
 
 #[cfg(test)]
@@ -17,7 +16,9 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use decode::DecodeError;
 pub use error::StoreError;
+use lines::Lines;
 pub use record::{EventRecord, ItemRecord};
 
 use crate::disk;
@@ -26,8 +27,6 @@ use crate::disk::stamp::Stamp;
 use crate::disk::write::{self, Draft, Sink};
 use crate::lifecycle::State;
 use crate::model::source::KnownSource;
-use decode::DecodeError;
-use lines::Lines;
 
 const VERSION: u64 = 3;
 /// Room for some two million links.

@@ -8,9 +8,10 @@ mod lifecycle;
 mod prelude;
 mod workspace;
 
+use prelude::{Arguments, Param, Reply, Session, ToolError, ToolSet};
+
 use crate::call::param;
 use crate::config::Config;
-use prelude::{Arguments, Param, Reply, Session, ToolError, ToolSet};
 
 const REGISTRY: &[Tool] = &[
     lifecycle::intake::TOOL,

@@ -10,14 +10,14 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use error::MirrorError;
 pub use error::WorkspaceError;
 pub use mirror::{Addition, Kind, Mirror, Record};
+use uri::Target;
 
 use crate::disk;
 use crate::disk::lock::Lock;
 use crate::disk::write::{self, Draft};
-use error::MirrorError;
-use uri::Target;
 
 const MAX_MIRROR_BYTES: u64 = 16 << 20;
 

@@ -3,12 +3,12 @@
 use std::fs;
 use std::time::{Duration, Instant};
 
+use bookmarks_lifecycle::unstable::Random;
 use serde_json::{Value, json};
 
 #[cfg(unix)]
 use crate::world::Client;
 use crate::world::{STATE, World, column, read_json, request};
-use bookmarks_lifecycle::unstable::Random;
 
 const LOCK: &str = ".bookmarks-lifecycle/state.json.lock";
 const BACKUP: &str = ".bookmarks-lifecycle/state.json.bak";

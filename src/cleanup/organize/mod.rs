@@ -6,6 +6,8 @@ mod tidy;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use draft::Draft;
+use request::{Change, ChangeError, Checked, Mistake, Tidy};
 use serde::Serialize;
 
 use super::View;
@@ -20,8 +22,6 @@ use crate::model::outline::FolderEntry;
 use crate::model::text::Fingerprint;
 use crate::model::tree::{Family, MAX_DEPTH};
 use crate::model::{FolderPath, SourceId, is_default};
-use draft::Draft;
-use request::{Change, ChangeError, Checked, Mistake, Tidy};
 
 /// What one call would do.
 #[derive(Default)]

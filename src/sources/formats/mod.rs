@@ -4,7 +4,6 @@
 mod arc;
 mod chromium;
 mod dates;
-
 mod firefox_backup;
 mod json_list;
 mod markup;
@@ -26,9 +25,8 @@ mod tests;
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use serde::de::IgnoredAny;
-
 pub use parse_log::ParseLog;
+use serde::de::IgnoredAny;
 
 use crate::disk::{MAX_FILE_BYTES, encoding};
 use crate::model::tree::MAX_DEPTH;

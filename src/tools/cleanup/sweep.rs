@@ -2,28 +2,26 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::ranking::{Top, top_of};
 use crate::call::conditions::WHERE;
+use crate::call::item_view::{Detail, ItemView};
 use crate::call::link_line::link_line;
+use crate::call::reply::{NextStep, TEXT_LIMIT};
 use crate::call::results::{ACTION, ACTOR_CLAIM, CONFIRM, Confirmed, NOTE};
 use crate::cleanup::View;
 use crate::cleanup::conditions::Where;
-use crate::cleanup::spread;
-use crate::lifecycle::changes::Ground;
-use crate::plan::cover::cover_drops;
-use crate::session::Collection;
-
-use super::ranking::{Top, top_of};
-use crate::call::item_view::{Detail, ItemView};
-use crate::call::reply::{NextStep, TEXT_LIMIT};
-
 use crate::cleanup::evidence::Evidence;
 use crate::cleanup::overview::by_folder;
 use crate::cleanup::selection::Selection;
+use crate::cleanup::spread;
 use crate::cleanup::sweep::{Skipped, Sweep};
+use crate::lifecycle::changes::Ground;
 use crate::lifecycle::decide::{Action, Call, decide_all};
 use crate::lifecycle::state::Status;
 use crate::lifecycle::{Actor, State};
 use crate::model::text::counted;
+use crate::plan::cover::cover_drops;
+use crate::session::Collection;
 use crate::tools::prelude::*;
 
 const SAMPLE: usize = 5;

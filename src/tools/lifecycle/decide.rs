@@ -2,14 +2,13 @@
 
 use serde::Deserialize;
 
+use crate::call::reply::NextStep;
 use crate::call::results::{self, ACTION, ACTOR_CLAIM, IDS, NOTE};
 use crate::lifecycle::changes::Ground;
-use crate::plan::cover::cover_drops;
-
-use crate::call::reply::NextStep;
 use crate::lifecycle::decide::{Action, Applied, decide};
 use crate::lifecycle::{Actor, Layer, State};
 use crate::model::text::counted;
+use crate::plan::cover::cover_drops;
 use crate::tools::prelude::*;
 
 pub const TOOL: Tool = Tool {

@@ -2,9 +2,8 @@
 
 use serde::Deserialize;
 
-use crate::call::results::{self, ACTOR_CLAIM, IDS};
-
 use crate::call::reply::NextStep;
+use crate::call::results::{self, ACTOR_CLAIM, IDS};
 use crate::lifecycle::Actor;
 use crate::lifecycle::decide::restore;
 use crate::tools::prelude::*;

@@ -1,5 +1,7 @@
 //! `today`: the day's queue.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use crate::call::item_view::{DETAIL, Detail, ItemView};
@@ -14,7 +16,6 @@ use crate::model::Timestamp;
 use crate::model::text::counted;
 use crate::model::text::cut;
 use crate::tools::prelude::*;
-use std::borrow::Cow;
 
 const MAX_DUE: usize = 25;
 const DUE_TEXT_LIMIT: usize = 200;

@@ -1,23 +1,22 @@
 //! `undo`: take back events, a batch, or whatever a filter selects.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::call::footer::Housekeeping;
+use crate::call::param::{Kind, OFFSET, UNBOUNDED};
+use crate::call::reply::NextStep;
 use crate::call::results::{self, ACTOR_CLAIM, EntryResult, NOTE};
 use crate::lifecycle::Outcome;
 use crate::lifecycle::changes::Ground;
-use crate::lifecycle::undo_edits::{UndoneEdit, undo_edits};
-use crate::model::Scan;
-use crate::plan::cover::cover_drops;
-use std::collections::HashSet;
-
-use crate::call::param::{Kind, OFFSET, UNBOUNDED};
-use crate::call::reply::NextStep;
-
 use crate::lifecycle::decide::Call;
 use crate::lifecycle::undo::{EventRef, Filter, Target, undo};
+use crate::lifecycle::undo_edits::{UndoneEdit, undo_edits};
 use crate::lifecycle::{Actor, BatchId, By, ItemId, State};
+use crate::model::Scan;
 use crate::model::text::counted;
+use crate::plan::cover::cover_drops;
 use crate::tools::prelude::*;
 
 const SHOWN: usize = 25;
