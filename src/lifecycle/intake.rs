@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::item::ItemSource;
 use super::{By, Event, Item, ItemId, Layer, Position, State};
 use crate::model::text::short_hash;
+use crate::model::threads::map_in_halves;
 use crate::model::time::earliest;
 use crate::model::tree::{Metadata, is_toolbar_name};
 use crate::model::{Bookmark, Scan, SourceId, Text, Timestamp};
@@ -64,9 +65,9 @@ pub fn intake(
 
     drip(state);
 
-    let create =
-        |finds: &[Find]| reconcile(blank(state, &finds[0].bookmark.link.url, now), finds, &[], now);
-    let added: Vec<_> = groups.map(create).collect();
+    let added = map_in_halves(&groups.collect::<Vec<_>>(), |finds| {
+        reconcile(blank(state, &finds[0].bookmark.link.url, now), finds, &[], now)
+    });
     report.added = added.len();
     state.append(added);
 

@@ -1,4 +1,4 @@
-//! The one way in which a call uses a second core.
+//! How a call uses a second core.
 
 use std::sync::Mutex;
 use std::thread;
@@ -17,4 +17,14 @@ pub fn both<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() 
         };
         (first.expect("one of the two threads has taken the job"), second)
     })
+}
+
+/// `job` of each input, in their order, with half of them done on a second thread.
+pub fn map_in_halves<T: Sync, R: Send>(inputs: &[T], job: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let (earlier, later) = inputs.split_at(inputs.len() / 2);
+    let mut results = Vec::with_capacity(inputs.len());
+    let (mut later, ()) =
+        both(|| later.iter().map(&job).collect(), || results.extend(earlier.iter().map(&job)));
+    results.append(&mut later);
+    results
 }

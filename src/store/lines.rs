@@ -15,12 +15,14 @@ use super::decode::{self, Pool};
 use super::record::{FileRecord, ItemRecord};
 use crate::lifecycle::state::Header;
 use crate::lifecycle::{Item, State};
-use crate::model::threads::both;
+use crate::model::threads::{both, map_in_halves};
 
 const ITEMS_OPEN: &str = ",\"items\":{\n";
 const ITEMS_CLOSE: &str = "}}\n";
 /// A longer line means another layout, which is better read whole.
 const MAX_LINE_BYTES: u64 = 16 << 20;
+const USUAL_LINE_BYTES: usize = 640;
+const LINES_AT_ONCE: usize = 4096;
 /// Small in tests, so that their few items span several blocks.
 const BLOCK_BYTES: u64 = if cfg!(any(test, fuzzing)) { 1000 } else { 1 << 17 };
 
@@ -132,12 +134,15 @@ impl Lines {
         let reusable = self.0.len().saturating_sub(2);
         let mut old = (reusable > 0).then(|| File::open(old)).transpose()?;
         let edited = state.changed_items().take_while(|position| *position < reusable);
-        let mut line = Vec::new();
-        for position in edited.chain(reusable..count) {
+        let anew: Vec<_> = edited.chain(reusable..count).collect();
+        let encoded = anew
+            .chunks(LINES_AT_ONCE)
+            .flat_map(|some| map_in_halves(some, |position| encode(state.item(*position))));
+        for (&position, line) in anew.iter().zip(encoded) {
             if let Some(old) = old.as_mut().filter(|_| starts.len() <= position) {
                 copy_lines(old, &self.0[starts.len() - 1..=position], out, &mut starts)?;
             }
-            encode(state.item(position), &mut line)?;
+            let mut line = line?;
             line.extend_from_slice(if position + 1 < count { b",\n" } else { b"\n" });
             out.write_all(&line)?;
             starts.push(starts[position] + line.len() as u64);
@@ -152,12 +157,13 @@ impl Lines {
     }
 }
 
-/// Fills `line` with `"<id>":{...}`.
-fn encode(item: &Item, line: &mut Vec<u8>) -> serde_json::Result<()> {
-    line.clear();
-    serde_json::to_writer(&mut *line, &item.id)?;
+/// `"<id>":{...}`.
+fn encode(item: &Item) -> serde_json::Result<Vec<u8>> {
+    let mut line = Vec::with_capacity(USUAL_LINE_BYTES);
+    serde_json::to_writer(&mut line, &item.id)?;
     line.push(b':');
-    serde_json::to_writer(line, &ItemRecord::of(item))
+    serde_json::to_writer(&mut line, &ItemRecord::of(item))?;
+    Ok(line)
 }
 
 /// Copies the lines between the first and the last of `bounds`, and notes where each now ends.
