@@ -23,6 +23,13 @@ pub fn open_regular(path: &Path) -> io::Result<File> {
     File::open(path)
 }
 
+/// Up to `count` bytes from the start of a regular file; none if it cannot be opened.
+pub fn first_bytes(path: &Path, count: u64) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let _ = open_regular(path).and_then(|file| file.take(count).read_to_end(&mut bytes));
+    bytes
+}
+
 /// The whole of a regular file of at most `limit` bytes.
 pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let too_large = || {

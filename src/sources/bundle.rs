@@ -6,11 +6,10 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::failure::{in_file, unreadable};
-use super::formats::{self, ParseLog};
+use super::formats::{self, ParseLog, ZIP_MAGIC};
 use crate::disk;
 use crate::model::{Failure, Node, Reason, Tree};
 
-pub const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 const MAX_BYTES: u64 = 256 << 20;
 const MAX_MEMBERS: usize = 10_000;
 

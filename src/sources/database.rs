@@ -3,7 +3,7 @@
 //! SQLite never gets the browser's own path, because even a read-only open adds files beside it.
 
 use std::fs::File;
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -79,10 +79,7 @@ fn copy_whole(database: &Path, copy: &Path) -> io::Result<bool> {
 
 /// It changes whenever the log is restarted.
 fn log_header(log: &Path) -> Vec<u8> {
-    let mut header = Vec::new();
-    let _ = disk::open_regular(log)
-        .and_then(|file| file.take(LOG_HEADER_BYTES).read_to_end(&mut header));
-    header
+    disk::first_bytes(log, LOG_HEADER_BYTES)
 }
 
 fn damaged(database: &Path, error: &rusqlite::Error) -> Failure {

@@ -107,7 +107,7 @@ impl Sources {
 #[cfg(fuzzing)]
 pub fn fuzz(bytes: &[u8]) {
     let mut log = formats::ParseLog::default();
-    let tree = match bytes.starts_with(bundle::ZIP_MAGIC) {
+    let tree = match bytes.starts_with(formats::ZIP_MAGIC) {
         true => bundle::unzip(std::io::Cursor::new(bytes), &mut log),
         false => formats::parse_any(bytes, &mut log),
     };

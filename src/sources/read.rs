@@ -1,6 +1,6 @@
 //! Opening a source's files and handing them to the right parser.
 
-use std::io::{ErrorKind, Read};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::failure::{EXPORT_ADVICE, in_file, unreadable};
@@ -10,6 +10,8 @@ use super::{bundle, database, places};
 use crate::disk::{self, MAX_FILE_BYTES};
 use crate::model::tree::Family;
 use crate::model::{Failure, Node, Reading, Reason, Source, SourceKind, Tree};
+
+const SQLITE_MAGIC: &[u8] = b"SQLite format 3\0";
 
 /// The files whose change makes a reading stale.
 pub fn files_of(source: &Source) -> Vec<PathBuf> {
@@ -28,8 +30,8 @@ pub fn read(source: &Source) -> Result<Reading, Failure> {
     if is_denied(path) && !files_of(source).iter().any(|file| disk::open_regular(file).is_ok()) {
         return Err(unreadable(path, &ErrorKind::PermissionDenied.into()));
     }
-    let is_sqlite = starts_with(path, b"SQLite format 3\0");
-    let is_archive = starts_with(path, bundle::ZIP_MAGIC);
+    let start = disk::first_bytes(path, SQLITE_MAGIC.len() as u64);
+    let (is_sqlite, is_archive) = (start == SQLITE_MAGIC, start.starts_with(formats::ZIP_MAGIC));
     let mut log = ParseLog::default();
     let tree = match source.kind {
         SourceKind::ChromiumProfile => return chromium_profile(path),
@@ -55,12 +57,6 @@ fn parse_file(
 ) -> Result<Tree, Failure> {
     let bytes = disk::read(path, MAX_FILE_BYTES).map_err(|error| unreadable(path, &error))?;
     parse(&bytes, log).map_err(|failure| in_file(path, failure))
-}
-
-fn starts_with(path: &Path, magic: &[u8]) -> bool {
-    let mut start = vec![0; magic.len()];
-    disk::open_regular(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && start == magic
 }
 
 /// The two files make one tree, as they do in the browser. If only one can be read,

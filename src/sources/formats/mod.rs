@@ -35,6 +35,8 @@ use crate::model::{Failure, Reason, Tree};
 /// Vivaldi stores a separator as a link to this.
 const PLACEHOLDER_URL: &str = "http://bookmark.placeholder.url/";
 
+pub const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
+
 /// Text that must be converted or split into cells takes several times its size.
 const MAX_LOOSE_TEXT_BYTES: usize = 128 << 20;
 
@@ -46,18 +48,18 @@ pub fn parse_any(bytes: &[u8], log: &mut ParseLog) -> Result<Tree, Failure> {
     if let Some(packed) = bytes.strip_prefix(b"mozLz40\0") {
         return firefox_backup::parse(&unicode_text(&unpack(packed)?, log), log);
     }
-    if bytes.starts_with(super::bundle::ZIP_MAGIC) {
+    if bytes.starts_with(ZIP_MAGIC) {
         return Err(unrecognized());
     }
     if bytes.len() > MAX_LOOSE_TEXT_BYTES && str::from_utf8(bytes).is_err() {
         let cause = "it is larger than 128 MiB and not UTF-8; save it as UTF-8, or split it";
         return Err(Failure::new(Reason::TooLarge, cause));
     }
-    let text = match bytes.trim_ascii_start() {
-        [b'{', ..] => unicode_text(bytes, log),
-        _ => logged(encoding::guessed(bytes), log),
+    let decoded = match bytes.trim_ascii_start() {
+        [b'{', ..] => encoding::unicode(bytes),
+        _ => encoding::guessed(bytes),
     };
-    let text = without_wrapping(text);
+    let text = without_wrapping(logged(decoded, log));
     let start = text.trim_start();
     let head = start.chars().take(4096).collect::<String>().to_ascii_lowercase();
     match start.as_bytes().first() {
