@@ -4,16 +4,16 @@ use foldhash::{HashSet, HashSetExt};
 
 use super::{Catalog, Copy, Presence};
 use crate::lifecycle::{Item, State};
-use crate::model::threads::both;
+use crate::model::threads::halves;
 use crate::model::tree::is_toolbar_name;
 use crate::model::{Bookmark, FolderPath, Role, Scan, SourceId, Timestamp};
 use crate::plan::cover::{Located, locate};
 
 impl Catalog {
     pub fn new(state: &State, scans: &[Scan]) -> Catalog {
-        let (earlier, later) = state.items().split_at(state.items().len() / 2);
-        let (later, mut entries) =
-            both(|| Entries::of(later, state, scans), || Entries::of(earlier, state, scans));
+        let items = state.items();
+        let (mut entries, later) =
+            halves(items.len(), |half| Entries::of(&items[half], state, scans));
         entries.append(later);
         entries.add_unclaimed(scans);
         Catalog {

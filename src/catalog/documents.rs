@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::{Catalog, Copy};
 use crate::lifecycle::State;
 use crate::model::page_key::page_key;
-use crate::model::threads::both;
+use crate::model::threads::halves;
 use crate::model::tree::Metadata;
 use crate::model::{Bookmark, Link, Text};
 use crate::search::{Field, Index};
@@ -23,8 +23,7 @@ impl Catalog {
             index
         };
         self.index.get_or_init(|| {
-            let (middle, end) = (self.entry_count() / 2, self.entry_count());
-            let (later, earlier) = both(|| index_of(middle..end), || index_of(0..middle));
+            let (earlier, later) = halves(self.entry_count(), index_of);
             earlier.followed_by(later)
         })
     }

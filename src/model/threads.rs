@@ -1,5 +1,6 @@
 //! How a call uses a second core.
 
+use std::ops::Range;
 use std::sync::Mutex;
 use std::thread;
 
@@ -19,12 +20,16 @@ pub fn both<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() 
     })
 }
 
-/// `job` of each input, in their order, with half of them done on a second thread.
+/// `job` of the earlier and of the later half of `0..count`, side by side.
+pub fn halves<R: Send>(count: usize, job: impl Fn(Range<usize>) -> R + Sync) -> (R, R) {
+    let (later, earlier) = both(|| job(count / 2..count), || job(0..count / 2));
+    (earlier, later)
+}
+
+/// `job` of each input, in their order.
 pub fn map_in_halves<T: Sync, R: Send>(inputs: &[T], job: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let (earlier, later) = inputs.split_at(inputs.len() / 2);
-    let mut results = Vec::with_capacity(inputs.len());
-    let (mut later, ()) =
-        both(|| later.iter().map(&job).collect(), || results.extend(earlier.iter().map(&job)));
+    let (mut results, mut later): (Vec<R>, _) =
+        halves(inputs.len(), |half| inputs[half].iter().map(&job).collect());
     results.append(&mut later);
     results
 }
