@@ -95,15 +95,12 @@ fn rename_over(draft: NamedTempFile, target: &Path) -> io::Result<File> {
     rename(&path, target).map(|()| file).inspect_err(|_| _ = fs::remove_file(&path))
 }
 
+/// Waits while Windows refuses a name that a reader or a virus scanner holds, or that is being
+/// replaced.
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
-    when_not_held(|| fs::rename(from, to))
-}
-
-/// Windows refuses a name that a reader or a virus scanner holds, or that is being replaced.
-fn when_not_held<T>(attempt: impl Fn() -> io::Result<T>) -> io::Result<T> {
     let started = Instant::now();
     loop {
-        match attempt() {
+        match fs::rename(from, to) {
             Err(error) if cfg!(windows) && matches!(error.raw_os_error(), Some(5 | 32)) => {
                 if started.elapsed() > WAIT_FOR_READERS {
                     let cause = "another program holds it open, or it is read-only; close that program and call again";

@@ -25,6 +25,11 @@ pub fn any_cut<'a>(texts: impl IntoIterator<Item = &'a Cow<'a, str>>) -> bool {
     texts.into_iter().any(|text| matches!(text, Cow::Owned(_)))
 }
 
+/// `text` without the space around it; `None` if nothing is left.
+pub fn trimmed(text: &str) -> Option<Text> {
+    Some(text.trim()).filter(|text| !text.is_empty()).map(Text::from)
+}
+
 /// Whether a spreadsheet would run this cell.
 pub fn is_formula(cell: &str) -> bool {
     cell.trim_start().starts_with(['=', '+', '-', '@'])

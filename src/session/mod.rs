@@ -21,6 +21,7 @@ use crate::config::{Config, Setting, SettingError, ToolSet};
 use crate::demo::Demo;
 use crate::lifecycle::decide::Call;
 use crate::lifecycle::{Actor, State};
+use crate::model::text::trimmed;
 use crate::model::threads::both;
 use crate::model::{Scan, Source};
 use crate::sources::Sources;
@@ -87,7 +88,7 @@ impl Session {
         claim: Option<Actor>,
         note: Option<&str>,
     ) -> Setting<Call> {
-        let note = note.map(str::trim).filter(|note| !note.is_empty()).map(Into::into);
+        let note = note.and_then(trimmed);
         let auto_decide = self.config.auto_decide.clone()?;
         Ok(Call { tool, at: context.now.at, claim, auto_decide, note })
     }

@@ -354,9 +354,8 @@ fn a_saved_link_that_the_browser_respells_stays_one_link() {
     assert_eq!(client.call("intake", json!({}))["added"], 0);
     assert_eq!(client.call("verify_clean", json!({"source": "chrome"}))["clean"], true);
 
-    let mut dropping = json!({"where": {"query": "bare"}, "action": "drop", "redecide": true});
-    dropping["confirm"] = client.call("sweep", dropping.clone())["token"].take();
-    client.call("sweep", dropping);
+    let dropping = json!({"where": {"query": "bare"}, "action": "drop", "redecide": true});
+    client.confirmed("sweep", dropping);
     chrome.click(&client.export("chrome"));
     assert_eq!(chrome.listing(), ["A: soup"]);
     assert_eq!(client.call("verify_clean", json!({"source": "chrome"}))["clean"], true);

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cleanup::folder_match::FolderMatch;
 use crate::model::outline::HOLDING_FOLDER;
+use crate::model::text::trimmed;
 use crate::model::{FolderPath, Text, named_enum};
 
 /// Leaves room below the readers' limit for subfolders that move along.
@@ -95,12 +96,7 @@ impl Change {
                 .iter()
                 .filter_map(|tag| one_line(tag.trim_start_matches('#')))
                 .collect(),
-            note: self
-                .note
-                .as_deref()
-                .map(str::trim)
-                .filter(|note| !note.is_empty())
-                .map(Text::from),
+            note: self.note.as_deref().and_then(trimmed),
             remove: self.remove,
         };
         if !checked.is_about_copies() && !checked.annotates() {

@@ -13,10 +13,10 @@ use crate::cleanup::organize::request::{Mistake, folder_names, one_line, tags};
 use crate::lifecycle::decide::{Action, Call};
 use crate::lifecycle::save::{NewLink, save};
 use crate::lifecycle::{Actor, BatchId, ItemId, Layer, RefusalReason, State};
+use crate::model::FolderPath;
 use crate::model::address::typed_url;
 use crate::model::page_key::page_key;
-use crate::model::text::cut;
-use crate::model::{FolderPath, Text};
+use crate::model::text::{cut, trimmed};
 use crate::tools::prelude::*;
 
 const PLACES_SHOWN: usize = 3;
@@ -122,12 +122,7 @@ impl Given {
             title: self.title.as_deref().and_then(one_line),
             folder: self.folder.as_deref().map(folder_names).transpose()?.and_then(FolderPath::of),
             tags: tags(&self.tags)?,
-            note: self
-                .note
-                .as_deref()
-                .map(str::trim)
-                .filter(|note| !note.is_empty())
-                .map(Text::from),
+            note: self.note.as_deref().and_then(trimmed),
         })
     }
 }
