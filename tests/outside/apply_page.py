@@ -68,6 +68,13 @@ class Trip:
             : node.title == "{HOLDING}" ? [] : (node.children ?? []).flatMap((own) => flat(own, [...path, node.title]));
             return JSON.parse(JSON.stringify(roots.flatMap((root) => flat(root, []))))""")
 
+    def default_folder(self):
+        """Where Chromium saves a new bookmark: the folder that last received something."""
+        if self.source != "chromium":
+            return None
+        return self.browser.run(f"""{API} const folders = (node) => node.url ? [] : [node, ...node.children.flatMap(folders)];
+            return roots.flatMap(folders).sort((a, b) => (b.dateGroupModified ?? 0) - (a.dateGroupModified ?? 0))[0].id""")
+
     def wait_until_clean(self):
         try:
             wait_for("verify_clean", lambda: self.tool("verify_clean", source=self.source)["clean"])
@@ -95,7 +102,9 @@ def drop_and_undo(trip):
     assert trip.export()["changes"]["dropped"] == 4
     assert HOSTILE in trip.text() and not trip.browser.run("return document.querySelector('img')")
     assert not trip.tool("verify_clean", source=trip.source)["clean"]
+    default_folder = trip.default_folder()
     assert "4 links dropped" in (said := trip.click()), said
+    assert trip.default_folder() == default_folder
     after = trip.links()
     assert after == [link for link in before if link["url"] not in (DEEP, QUOTES, LOCAL, "https://hostile.example/")]
     trip.browser.run("localStorage.clear()")

@@ -63,6 +63,7 @@ export async function applyPlan(plan, chosen, report) {
     }));
     report(change, outcome);
   }
+  await tree.restoreDefaultFolder((folder) => run.isHeld(folder)).catch(() => {});
   return true;
 }
 

@@ -10,6 +10,7 @@
  * @property {string} title
  * @property {string | null} url
  * @property {number | null} added
+ * @property {number} modified When a folder last received something.
  * @property {Node | null} parent Null for a top folder.
  * @property {Node[]} folders
  * @property {number} size How many children of any kind.
@@ -88,7 +89,7 @@ export class Tree {
     const { id, title, url = null, dateAdded } = found;
     const added = dateAdded ? Math.floor(dateAdded) : null;
     /** @type {Node} */
-    const node = { id, title, url, added, parent, folders: [], size: 0, role, account };
+    const node = { id, title, url, added, modified: found.dateGroupModified ?? 0, parent, folders: [], size: 0, role, account };
     if (parent) parent.size += 1;
     if (found.type === "separator") return node;
     this.byId.set(id, node);
@@ -169,7 +170,8 @@ export class Tree {
    */
   async create(parent, title, { url, index = null } = {}) {
     const details = { ...this.#position(parent, index), title, ...(url ? { url } : {}) };
-    return this.#enter(await chrome.bookmarks.create(details), parent, parent.role, parent.account);
+    const made = { ...(await chrome.bookmarks.create(details)), dateGroupModified: 0 };
+    return this.#enter(made, parent, parent.role, parent.account);
   }
 
   /**
@@ -203,6 +205,19 @@ export class Tree {
   async retitle(link, title) {
     await chrome.bookmarks.update(link.id, { title });
     link.title = title;
+  }
+
+  /**
+   * Chromium saves a new bookmark into the folder that last received something. This makes that
+   * the one that it was when the tree was read.
+   * @param {(folder: Node) => boolean} isHeld
+   * @returns {Promise<void>}
+   */
+  async restoreDefaultFolder(isHeld) {
+    const folders = [...this.byId.values()].filter((node) => node.url === null && node.role !== null && !isHeld(node));
+    const other = this.roots.findLast((root) => root.role === "other");
+    const latest = folders.reduce((best, folder) => (folder.modified > (best?.modified ?? 0) ? folder : best), other);
+    if (latest) await chrome.bookmarks.remove((await chrome.bookmarks.create({ parentId: latest.id, title: "" })).id);
   }
 
   /**
