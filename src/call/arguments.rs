@@ -16,6 +16,8 @@ use crate::model::text::cut;
 const MAX_TEXT_CHARS: usize = 4096;
 const MAX_ID_CHARS: usize = 256;
 const MAX_CHOICES: usize = 20;
+/// Gemini CLI and n8n add these to every call, so no assistant can leave them out.
+const ADDED_BY_HOSTS: [&str; 2] = ["wait_for_previous", "toolCallId"];
 
 #[derive(Debug, thiserror::Error)]
 pub enum ArgumentError {
@@ -76,7 +78,9 @@ fn check_object<'a>(
         let owner = path.strip_suffix('.').unwrap_or("arguments").into();
         return Err(ArgumentError::NotAnObject { owner, params });
     };
-    if let Some(unknown) = given.keys().find(|key| params.iter().all(|param| param.name != *key)) {
+    let is_from_host = |key: &str| path.is_empty() && ADDED_BY_HOSTS.contains(&key);
+    let is_known = |key: &str| params.iter().any(|param| param.name == key) || is_from_host(key);
+    if let Some(unknown) = given.keys().find(|key| !is_known(key)) {
         return Err(ArgumentError::Unknown {
             name: format!("{path}{}", cut(unknown, 100)),
             params,

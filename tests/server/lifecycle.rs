@@ -169,3 +169,17 @@ fn every_stored_version_opens_and_saves_with_its_backup() {
         );
     }
 }
+
+#[test]
+fn every_tool_ignores_the_arguments_that_hosts_add_and_no_others() {
+    let world = World::with_mess(20);
+    let mut client = world.start();
+    for tool in column(&client.method("tools/list")["tools"], "name") {
+        let tool = tool.as_str().unwrap();
+        let added = json!({"wait_for_previous": true, "toolCallId": "c1", "zzz": 1});
+        client.refuses(tool, added, "unknown argument \"zzz\"");
+    }
+    let report = client.call("intake", json!({"wait_for_previous": true, "toolCallId": "c1"}));
+    assert_eq!(report["added"], 20);
+    client.refuses("browse", json!({"where": {"toolCallId": "c1"}}), "where.toolCallId");
+}
