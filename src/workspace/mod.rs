@@ -8,7 +8,7 @@ mod uri;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use error::MirrorError;
 pub use error::WorkspaceError;
@@ -17,9 +17,12 @@ use uri::Target;
 
 use crate::disk;
 use crate::disk::lock::Lock;
+use crate::disk::stamp;
 use crate::disk::write::{self, Draft};
 
 const MAX_MIRROR_BYTES: u64 = 16 << 20;
+/// The longest that an editor is taken to need for a save.
+const SAVE_TIME: Duration = Duration::from_secs(2);
 
 pub struct Workspace {
     pub folder: PathBuf,
@@ -41,7 +44,24 @@ impl Workspace {
         Ok(Workspace { mirror_path: folder.join(".vscode").join("bookmarks.json"), folder })
     }
 
+    /// An editor empties the file before it writes it, so an empty one that has just changed is
+    /// read again: adding to it would replace all that it held.
     pub fn read(&self) -> Result<Mirror, WorkspaceError> {
+        let started = Instant::now();
+        loop {
+            // Asked first: the editor may finish between the two looks.
+            let was_at_rest = stamp::age(&self.mirror_path).is_some_and(|age| age > SAVE_TIME);
+            let mirror = self.read_once()?;
+            let is_blank = mirror.version.is_none() && self.mirror_path.exists();
+            let is_at_rest = was_at_rest && stamp::age(&self.mirror_path) > Some(SAVE_TIME);
+            if !is_blank || is_at_rest || started.elapsed() > SAVE_TIME {
+                return Ok(mirror);
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+
+    fn read_once(&self) -> Result<Mirror, WorkspaceError> {
         let read = || -> Result<Mirror, MirrorError> {
             let parsed =
                 disk::parse_if_present(&self.mirror_path, MAX_MIRROR_BYTES, Mirror::parse)?;

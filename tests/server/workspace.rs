@@ -136,3 +136,21 @@ fn an_overwrite_during_the_delay_is_retried_once_and_then_reported() {
         assert_eq!(column(&read_json(world.path(MIRROR))["items"], "id").len(), 2 - overwrites);
     }
 }
+
+#[test]
+fn an_add_waits_for_an_editor_that_has_emptied_the_mirror_to_save_it() {
+    let world = workspace(0);
+    let mut client = world.start();
+    client.method("ping");
+    let mut editor = fs::File::create(world.write(MIRROR, "")).unwrap();
+    client.send(request("add_bookmark", file("a b.rs")));
+    std::thread::sleep(Duration::from_millis(200));
+    std::io::copy(&mut fs::File::open(sample("mirror/v2.json")).unwrap(), &mut editor).unwrap();
+    drop(editor);
+    assert!(client.receive().contains("mirrorPath"));
+    let count = |mirror: Value| mirror["items"].as_array().unwrap().len();
+    assert_eq!(
+        count(read_json(world.path(MIRROR))),
+        count(read_json(sample("mirror/v2.json"))) + 1
+    );
+}
