@@ -191,7 +191,7 @@ pub enum Cause {
 /// A tree of up to some 40 links among 12 URLs, with separators and empty folders.
 pub fn random_nodes(random: &mut Random, depth: usize) -> Vec<Node> {
     let node = |random: &mut Random| match random.below(10) {
-        0 => Node::Separator,
+        0 => Node::Separator(Default::default()),
         1..=3 if depth < 3 => {
             folder(random.pick(&["A", "B", "C/D", ""]), random_nodes(random, depth + 1))
         }

@@ -21,7 +21,7 @@ pub use source::{
 };
 pub use text::Text;
 pub use time::{DAY_MS, HOUR_MS, Now, Timestamp};
-pub use tree::{Folder, Link, Node, Role, Tree};
+pub use tree::{Folder, Link, Node, Role, Separator, Tree};
 
 /// For serde, to leave out a field that says nothing.
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -126,7 +126,7 @@ impl Outline {
                     self.add_children(&folder.children, own);
                     self.folders[parent].has_links |= self.folders[own].has_links;
                 }
-                Node::Separator => {}
+                Node::Separator(_) => {}
             }
         }
     }

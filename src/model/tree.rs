@@ -30,7 +30,14 @@ pub enum Family {
 pub enum Node {
     Link(Arc<Link>),
     Folder(Box<Folder>),
-    Separator,
+    Separator(Arc<Separator>),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Separator {
+    pub guid: Option<Text>,
+    /// Chromium's number for it.
+    pub browser_id: Option<u64>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -171,6 +178,12 @@ impl From<Link> for Node {
     }
 }
 
+impl From<Separator> for Node {
+    fn from(separator: Separator) -> Node {
+        Node::Separator(Arc::new(separator))
+    }
+}
+
 impl From<Folder> for Node {
     fn from(folder: Folder) -> Node {
         Node::Folder(Box::new(folder))
@@ -235,7 +248,7 @@ impl Filed {
     fn subfolder(&mut self, name: &str) -> &mut Filed {
         let (_, filed) = self.subfolders.entry(name.into()).or_insert_with(|| {
             // Holds its place until `into_nodes`.
-            self.nodes.push(Node::Separator);
+            self.nodes.push(Node::Separator(Arc::default()));
             (self.nodes.len() - 1, Filed::default())
         });
         filed

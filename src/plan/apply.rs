@@ -151,7 +151,7 @@ impl Arena {
                 Child::Folder(slot) => {
                     let children = self.unload(slot, state, removed);
                     let Slot { folder, goes_if_empty, .. } = &mut self.slots[slot];
-                    let is_empty = children.iter().all(|node| *node == Node::Separator);
+                    let is_empty = children.iter().all(|node| matches!(node, Node::Separator(_)));
                     if is_empty && *goes_if_empty && folder.role.is_none() {
                         removed.push(slot);
                         self.slots[own].goes_if_empty = true;

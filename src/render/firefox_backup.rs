@@ -79,9 +79,12 @@ fn records<'a>(nodes: impl IntoIterator<Item = &'a Node>) -> Vec<Record<'a>> {
 
 fn record(node: &Node) -> Record<'_> {
     match node {
-        Node::Separator => {
-            Record { type_code: 3, r#type: "text/x-moz-place-separator", ..Record::default() }
-        }
+        Node::Separator(separator) => Record {
+            guid: separator.guid.as_deref(),
+            type_code: 3,
+            r#type: "text/x-moz-place-separator",
+            ..Record::default()
+        },
         Node::Folder(folder) => Record {
             guid: folder.guid.as_deref(),
             ..container(&folder.title, folder.added_at, records(&folder.children))

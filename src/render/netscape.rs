@@ -54,7 +54,7 @@ fn list<'a>(
     for node in nodes {
         out.write_all(indent.as_bytes())?;
         match node {
-            Node::Separator => writeln!(out, "<HR>")?,
+            Node::Separator(_) => writeln!(out, "<HR>")?,
             Node::Link(own) => link(out, own)?,
             Node::Folder(folder) => {
                 heading(out, folder)?;

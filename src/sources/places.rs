@@ -9,7 +9,7 @@ use super::database::{self, text};
 use super::failure::in_file;
 use super::formats::{self, ParseLog};
 use crate::model::tree::{Family, MAX_DEPTH, Metadata};
-use crate::model::{Failure, Folder, Link, Node, Role, Text, Timestamp, Tree};
+use crate::model::{Failure, Folder, Link, Node, Role, Separator, Text, Timestamp, Tree};
 
 const LINK: i64 = 1;
 const FOLDER: i64 = 2;
@@ -129,7 +129,7 @@ impl Tables {
         for entry in self.take_children(parent) {
             log.admit()?;
             match entry.kind {
-                SEPARATOR => nodes.push(Node::Separator),
+                SEPARATOR => nodes.push(Separator { guid: entry.guid, browser_id: None }.into()),
                 FOLDER => {
                     let children = self.nodes_below(entry.id, depth + 1, log)?;
                     let Entry { title, added_at, guid, .. } = entry;

@@ -3,7 +3,7 @@
 use super::nested::{self, Dialect, Field, Key, Record};
 use super::{PLACEHOLDER_URL, ParseLog, corrupt};
 use crate::model::tree::{Family, Metadata};
-use crate::model::{Failure, Folder, Link, Node, Role, Timestamp, Tree};
+use crate::model::{Failure, Folder, Link, Node, Role, Separator, Timestamp, Tree};
 
 pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
     let mut dialect = Chromium { has_roots: false };
@@ -81,7 +81,7 @@ impl Dialect for Chromium {
                 .into(),
             );
         } else if record.get(Field::Url) == Some(PLACEHOLDER_URL) {
-            siblings.push(Node::Separator);
+            siblings.push(Separator { guid, browser_id }.into());
         } else if let Some(url) = record.text(Field::Url) {
             let last_used_at = time(Field::Used);
             let title = title.unwrap_or_default();

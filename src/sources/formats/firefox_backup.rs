@@ -3,7 +3,7 @@
 use super::nested::{self, Dialect, Field, Key, Record};
 use super::{ParseLog, rows};
 use crate::model::tree::{FIREFOX_NOTE, Family, Metadata};
-use crate::model::{Failure, Folder, Link, Node, Role, Text, Timestamp, Tree};
+use crate::model::{Failure, Folder, Link, Node, Role, Separator, Text, Timestamp, Tree};
 
 pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
     Ok(Tree {
@@ -68,7 +68,7 @@ impl Dialect for Backup {
                 ..Link::default()
             }));
         } else if matches!(kind, Some("3" | "text/x-moz-place-separator")) {
-            siblings.push(Node::Separator);
+            siblings.push(Separator { guid, browser_id: None }.into());
         } else if record.depth == 0 && root.is_none() {
             siblings.extend(children.into_iter().flatten());
         } else if root_name == Some("tagsFolder") {

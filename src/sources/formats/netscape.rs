@@ -43,7 +43,7 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
             builder.close();
         } else if tag.is("hr") && builder.has_begun() {
             log.admit()?;
-            builder.add(Node::Separator);
+            builder.add(Node::Separator(Default::default()));
         } else if tag.is("dd") {
             builder.annotate(plain(scanner.note().trim()));
         } else if tag.is("h1") || tag.is("h2") {
@@ -63,7 +63,7 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
             match link(&tag, scanner.text(), log, place) {
                 Some(link) if *link.url == *PLACEHOLDER_URL => {
                     builder.is_from_vivaldi = true;
-                    builder.add(Node::Separator);
+                    builder.add(Node::Separator(Default::default()));
                 }
                 Some(link) => builder.add(link.into()),
                 None => {

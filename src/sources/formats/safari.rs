@@ -68,7 +68,8 @@ impl Record {
             _ if self.is_hidden => return None,
             (own, _) => (None, own),
         };
-        Some(Folder { role, ..Folder::named(label, self.children.unwrap_or_default()) }.into())
+        let folder = Folder::named(label, self.children.unwrap_or_default());
+        Some(Folder { role, guid: self.link.guid, ..folder }.into())
     }
 }
 

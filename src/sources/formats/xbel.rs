@@ -46,7 +46,7 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
                         "desc" => current.note = Some(plain(inside)),
                         "separator" => {
                             log.admit()?;
-                            current.children.push(Node::Separator)
+                            current.children.push(Node::Separator(Default::default()))
                         }
                         _ => {}
                     }
