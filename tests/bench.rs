@@ -46,17 +46,17 @@ fn main() {
         "| ms |{heads} floors | peer | times faster |\n|---|{}",
         "--:|".repeat(sizes.len() + 3)
     );
-    for (row, (name, own)) in reference.iter().enumerate() {
+    for (row, (name, ours)) in reference.iter().enumerate() {
         let cells: String =
             columns.iter().map(|column| format!(" {} |", rounded(column[row].1))).collect();
         let floors = if name.ends_with("MiB") {
             String::new()
         } else {
-            format!("{:.2}", own / reference[0].1)
+            format!("{:.2}", ours / reference[0].1)
         };
         let theirs = peer.iter().find(|(other, _)| other == name).map(|(_, theirs)| *theirs);
-        let [theirs, ratio] = [theirs, theirs.map(|theirs| theirs / own)]
-            .map(|own| own.map(rounded).unwrap_or_default());
+        let [theirs, ratio] = [theirs, theirs.map(|theirs| theirs / ours)]
+            .map(|figure| figure.map(rounded).unwrap_or_default());
         println!("| {name} |{cells} {floors} | {theirs} | {ratio} |");
     }
 }

@@ -27,8 +27,11 @@ fn main() {
     if !arguments.iter().any(|argument| argument == "--bench") {
         return;
     }
-    let files: Vec<_> =
-        arguments.iter().filter(|own| !own.starts_with("--")).map(PathBuf::from).collect();
+    let files: Vec<_> = arguments
+        .iter()
+        .filter(|argument| !argument.starts_with("--"))
+        .map(PathBuf::from)
+        .collect();
     if files.is_empty() {
         report("generated links", &World::with_mess(3000), json!({}));
     }
@@ -55,17 +58,19 @@ fn report(name: &str, world: &World, intake: Value) {
     let mut maker = Maker::new(&links);
     let mut all = [0; 3];
     for (kind, make) in KINDS {
-        let mut own = [0; 3];
+        let mut of_kind = [0; 3];
         for (link, query) in maker.queries(make, QUERIES_PER_KIND) {
             let hits =
                 [true, finds(&mut client, &query, link), baseline_finds(&baseline, &query, link)];
             for (at, is_hit) in hits.into_iter().enumerate() {
-                own[at] += usize::from(is_hit);
-                all[at] += usize::from(is_hit);
+                if is_hit {
+                    of_kind[at] += 1;
+                    all[at] += 1;
+                }
             }
         }
-        if own[0] > 0 {
-            row(kind, own);
+        if of_kind[0] > 0 {
+            row(kind, of_kind);
         }
     }
     row("**all**", all);
@@ -76,15 +81,15 @@ fn known_links(export: &Value) -> Vec<Known> {
     let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
     let mut seen = HashSet::new();
     let bookmarks = export["profiles"][0]["bookmarks"].as_array().unwrap().iter();
-    let known = |own: &Value| Known {
-        url: text(&own["url"]),
-        title: text(&own["title"]),
-        folder: text(&own["folder"]),
-        note: text(&own["note"]),
-        tags: own["tags"].as_array().into_iter().flatten().map(text).collect(),
-        year: own["date_added"].as_str().map(|date| date[..4].into()),
+    let known = |bookmark: &Value| Known {
+        url: text(&bookmark["url"]),
+        title: text(&bookmark["title"]),
+        folder: text(&bookmark["folder"]),
+        note: text(&bookmark["note"]),
+        tags: bookmark["tags"].as_array().into_iter().flatten().map(text).collect(),
+        year: bookmark["date_added"].as_str().map(|date| date[..4].into()),
     };
-    bookmarks.filter(|own| seen.insert(&own["url"])).map(known).collect()
+    bookmarks.filter(|bookmark| seen.insert(&bookmark["url"])).map(known).collect()
 }
 
 fn finds(client: &mut Client, query: &str, link: &Known) -> bool {

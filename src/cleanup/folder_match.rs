@@ -42,7 +42,9 @@ impl FolderMatch {
         }
         let names: Vec<_> = path.names().map(str::to_lowercase).collect();
         let from = |start: usize| {
-            self.wanted.iter().find_map(|own| Some(start + names_spelt(own, &names[start..])?))
+            self.wanted
+                .iter()
+                .find_map(|segments| Some(start + names_spelt(segments, &names[start..])?))
         };
         let depth = (0..names.len()).find_map(from);
         self.last.replace(Some((path.clone(), depth)));

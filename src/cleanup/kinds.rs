@@ -57,7 +57,10 @@ pub fn is_search_results(url: &str) -> bool {
         return false;
     };
     let Some(site) = site(url) else { return false };
-    let host = SEARCH_SUBDOMAINS.iter().find_map(|own| site.strip_prefix(own)).unwrap_or(&site);
+    let host = SEARCH_SUBDOMAINS
+        .iter()
+        .find_map(|subdomain| site.strip_prefix(subdomain))
+        .unwrap_or(&site);
     // Yahoo puts a session behind a semicolon.
     let path = path.split(';').next().unwrap_or_default().trim_end_matches('/');
     SEARCH_ENGINES.iter().any(|(engine, paths, keys)| {
@@ -85,11 +88,14 @@ pub fn is_local(url: &str) -> bool {
     }
     let Some(site) = site(url) else { return false };
     match site.trim_matches(['[', ']']).parse() {
-        Ok(IpAddr::V4(own)) => {
-            own.is_loopback() || own.is_private() || own.is_link_local() || own.is_unspecified()
+        Ok(IpAddr::V4(address)) => {
+            address.is_loopback()
+                || address.is_private()
+                || address.is_link_local()
+                || address.is_unspecified()
         }
-        Ok(IpAddr::V6(own)) => {
-            own.is_loopback() || own.is_unique_local() || own.is_unicast_link_local()
+        Ok(IpAddr::V6(address)) => {
+            address.is_loopback() || address.is_unique_local() || address.is_unicast_link_local()
         }
         Err(_) => ["localhost", "local"].iter().any(|domain| is_within(&site, domain)),
     }
@@ -97,8 +103,11 @@ pub fn is_local(url: &str) -> bool {
 
 /// Never a bookmarklet, and never a reader view, which stands for the article in it.
 pub fn is_browser_page(url: &str) -> bool {
-    let is_own = |scheme: &str| BROWSER_SCHEMES.iter().any(|own| scheme.eq_ignore_ascii_case(own));
-    scheme(url).is_some_and(is_own) && !url.contains("url=http") && !url.contains("uri=http")
+    let is_browser_scheme =
+        |scheme: &str| BROWSER_SCHEMES.iter().any(|known| scheme.eq_ignore_ascii_case(known));
+    scheme(url).is_some_and(is_browser_scheme)
+        && !url.contains("url=http")
+        && !url.contains("uri=http")
 }
 
 /// Browsers and services fill a missing title with the URL, or with most of it.

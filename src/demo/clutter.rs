@@ -47,7 +47,9 @@ pub fn generate_with_clutter(count: usize, now_ms: i64) -> Vec<Entry> {
     let mut entries = generate(count.saturating_sub(clutter.entries.len() + new_tabs), now_ms);
     let tabs = clutter.saved_tabs(&entries);
     for (number, entry) in clutter.entries.into_iter().enumerate() {
-        entries.extend((number % 9 == 0).then(|| entry.clone()));
+        if number % 9 == 0 {
+            entries.push(entry.clone());
+        }
         entries.push(entry);
     }
     entries.extend(tabs);

@@ -22,7 +22,7 @@ pub struct Entry {
 /// Entries of one folder must stand together.
 pub fn write_bookmarks(profile: &Path, entries: &[Entry]) -> io::Result<()> {
     let (on_bar, others): (Vec<_>, Vec<_>) =
-        entries.iter().partition(|own| own.folder.starts_with("Bookmarks bar"));
+        entries.iter().partition(|entry| entry.folder.starts_with("Bookmarks bar"));
     let mut ids = 1..;
     let bar = folder("Bookmarks bar", &on_bar, 1, &mut ids);
     let other = folder("Other bookmarks", &others, 1, &mut ids);
@@ -49,7 +49,7 @@ fn folder(
     for run in entries.chunk_by(|a, b| subfolder(a, depth) == subfolder(b, depth)) {
         match subfolder(run[0], depth) {
             Some(name) => children.push(folder(name, run, depth + 1, ids)),
-            None => children.extend(run.iter().filter(|own| !own.url.is_empty()).map(|Entry { url, title, added_ms, .. }| {
+            None => children.extend(run.iter().filter(|entry| !entry.url.is_empty()).map(|Entry { url, title, added_ms, .. }| {
                 let added = added_ms.map_or(0, chromium_time).to_string();
                 identified(json!({"date_added": added, "date_last_used": "0", "name": title, "type": "url", "url": url}), ids)
             })),

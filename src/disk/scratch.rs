@@ -49,7 +49,7 @@ pub fn clear_abandoned(parent: &Path) {
 
 fn is_abandoned(folder: &Path) -> bool {
     let marker = super::open_regular(&folder.join(MARKER)).ok();
-    match marker.filter(|file| file.metadata().is_ok_and(|own| own.len() > 0)) {
+    match marker.filter(|file| file.metadata().is_ok_and(|metadata| metadata.len() > 0)) {
         Some(marker) => FileExt::try_lock_exclusive(&marker).is_ok(),
         None => super::stamp::age(folder).is_some_and(|age| age > ABANDONED_AFTER),
     }

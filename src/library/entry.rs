@@ -121,13 +121,14 @@ pub fn flatten(entries: Vec<Entry>) -> Vec<Entry> {
 
 fn lift(entries: Vec<Entry>, parent: Option<&str>, flat: &mut Vec<Entry>) {
     for mut entry in entries {
-        entry.folder = entry.folder.filter(|own| !own.is_empty()).or(parent.map(String::from));
+        entry.folder =
+            entry.folder.filter(|folder| !folder.is_empty()).or(parent.map(String::from));
         let children = entry.children.take();
         let is_folder =
             children.is_some() && entry.url.as_ref().is_none_or(|_| text(&entry.url) == Some(""));
-        let own_name = entry.title.as_deref().filter(|_| is_folder);
+        let folder_name = entry.title.as_deref().filter(|_| is_folder);
         let path =
-            entry.folder.as_deref().into_iter().chain(own_name).collect::<Vec<_>>().join("/");
+            entry.folder.as_deref().into_iter().chain(folder_name).collect::<Vec<_>>().join("/");
         if !is_folder {
             flat.push(entry);
         }

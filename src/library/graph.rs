@@ -160,7 +160,7 @@ impl<'a> Graph<'a> {
         ties.sort_by_key(|edge| (edge.source, Reverse(edge.weight), edge.target));
         let strongest = ties
             .chunk_by(|a, b| a.source == b.source)
-            .flat_map(|own| own.iter().take(TIES_PER_HUB));
+            .flat_map(|ties_of_hub| ties_of_hub.iter().take(TIES_PER_HUB));
         Graph { edges: strongest.copied().collect(), vertices: hubs.into_iter().cloned().collect() }
     }
 }

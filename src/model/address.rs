@@ -58,7 +58,7 @@ pub fn with_scheme(text: &str) -> Option<String> {
         && ending.chars().all(char::is_alphabetic);
     let is_no_file_name = name.starts_with("www.")
         || text.contains('/')
-        || COMMON_ENDINGS.split(' ').any(|own| own.eq_ignore_ascii_case(ending));
+        || COMMON_ENDINGS.split(' ').any(|common| common.eq_ignore_ascii_case(ending));
     (is_host && is_no_file_name && !text.contains(char::is_whitespace))
         .then(|| format!("https://{text}"))
 }

@@ -104,7 +104,7 @@ fn push_with_even_escapes(key: &mut String, text: &str) {
     let mut at = 0;
     while let Some(&written) = text.as_bytes().get(at) {
         let digits =
-            text.get(at + 1..at + 3).filter(|own| written == b'%' && !own.starts_with('+'));
+            text.get(at + 1..at + 3).filter(|digits| written == b'%' && !digits.starts_with('+'));
         let escaped = digits.and_then(|digits| u8::from_str_radix(digits, 16).ok());
         let byte = escaped.unwrap_or(written);
         at += if escaped.is_some() { 3 } else { 1 };

@@ -90,7 +90,7 @@ impl Serialize for Profile<'_> {
             urls: &'a Profile<'a>,
         }
         let Source { id, browser, name, .. } = self.source;
-        let profile = id.0.split_once(':').map_or(name.as_str(), |(_, own)| own);
+        let profile = id.0.split_once(':').map_or(name.as_str(), |(_, profile)| profile);
         let history = History { urls: self };
         Shape {
             browser,
@@ -107,9 +107,9 @@ impl Serialize for Profile<'_> {
 fn bookmarks<S: Serializer>(profile: &Profile, out: S) -> Result<S::Ok, S::Error> {
     let numbers = (profile.skipped..).map(|at| profile.numbers.get(at).copied().unwrap_or(at));
     let numbered = profile.bookmarks.iter().zip(numbers);
-    out.collect_seq(
-        numbered.map(|(own, at)| BookmarkView::of(&profile.source.id, at, own, profile.text_limit)),
-    )
+    out.collect_seq(numbered.map(|(bookmark, at)| {
+        BookmarkView::of(&profile.source.id, at, bookmark, profile.text_limit)
+    }))
 }
 
 fn visits<S: Serializer>(profile: &Profile, out: S) -> Result<S::Ok, S::Error> {

@@ -46,21 +46,21 @@ struct Annotation<'a> {
 pub fn write(out: &mut impl Write, roots: &[Node]) -> io::Result<()> {
     let role_of = |node: &Node| if let Node::Folder(folder) = node { folder.role } else { None };
     let children = Role::FIREFOX.into_iter().enumerate().map(|(index, root)| {
-        let own = roots.iter().find_map(|node| match node {
+        let root_folder = roots.iter().find_map(|node| match node {
             Node::Folder(folder) if folder.role == Some(root.role) => Some(folder),
             _ => None,
         });
         // Firefox restores only what lies in its four roots, so anything else joins "Other".
         let strays =
             roots.iter().filter(|node| root.role == Role::Other && role_of(node).is_none());
-        let contents = own.into_iter().flat_map(|folder| &folder.children).chain(strays);
+        let contents = root_folder.into_iter().flat_map(|folder| &folder.children).chain(strays);
         Record {
             guid: Some(root.guid),
             root: Some(root.name_in_backup),
             index,
             ..container(
                 root.guid.trim_end_matches('_'),
-                own.and_then(|own| own.added_at),
+                root_folder.and_then(|folder| folder.added_at),
                 records(contents),
             )
         }

@@ -130,12 +130,12 @@ fn dot_attributes(out: &mut impl Write, vertex: &Vertex, largest: u64) -> io::Re
         Kind::Category => "#b9e6c3",
     };
     // A folder's own name says more than the path above it.
-    let own_name = vertex
+    let folder_name = vertex
         .title
         .rsplit('/')
         .next()
-        .filter(|own| vertex.kind == Kind::Folder && !own.is_empty());
-    let name = cut(own_name.unwrap_or(&vertex.title), DOT_LABEL_LIMIT);
+        .filter(|name| vertex.kind == Kind::Folder && !name.is_empty());
+    let name = cut(folder_name.unwrap_or(&vertex.title), DOT_LABEL_LIMIT);
     let points = 9.0 + 31.0 * (vertex.size as f64 / largest as f64).sqrt();
     write!(
         out,

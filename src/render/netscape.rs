@@ -55,7 +55,7 @@ fn list<'a>(
         out.write_all(indent.as_bytes())?;
         match node {
             Node::Separator(_) => writeln!(out, "<HR>")?,
-            Node::Link(own) => link(out, own)?,
+            Node::Link(bookmark) => link(out, bookmark)?,
             Node::Folder(folder) => {
                 heading(out, folder)?;
                 list(out, &folder.children, depth + 1)?;

@@ -68,16 +68,16 @@ impl Index {
         for clue in &clues {
             let matches = self.matches_of(clue, scope);
             // A slip that happens to spell a common word must not make the word itself cheap.
-            let sure = self.rarity(matches.iter().filter(|own| own.quality >= OTHER_FORM).count());
+            let sure = self.rarity(matches.iter().filter(|hit| hit.quality >= OTHER_FORM).count());
             let unsure = self.rarity(matches.len());
             let (weight, sums) = match clue.kind {
                 ClueKind::Filler if has_substance => (FILLER_WEIGHT, &mut extras),
                 ClueKind::Pair => (PAIR_WEIGHT, &mut scores),
                 _ => (1.0, &mut scores),
             };
-            for own in matches {
-                sums[own.number] +=
-                    weight * own.worth * if own.quality >= OTHER_FORM { sure } else { unsure };
+            for hit in matches {
+                sums[hit.number] +=
+                    weight * hit.worth * if hit.quality >= OTHER_FORM { sure } else { unsure };
             }
             if let Ok(year @ 1990..=2100) = clue.text.parse::<i32>() {
                 // Beside other words, a year only helps what those have found.
@@ -174,7 +174,9 @@ impl Index {
         let mut places = Vec::new();
         for (at, found) in by_start.chain(by_end.filter(|(_, found)| !found.starts_with(start))) {
             let quality = *known.entry(found).or_insert_with(|| likeness.of(found));
-            places.extend((quality > 0.0).then_some((at, quality)));
+            if quality > 0.0 {
+                places.push((at, quality));
+            }
         }
         if likeness.letters >= TYPO_FROM_LETTERS {
             // Hosts and paths run words together.
@@ -213,7 +215,7 @@ fn clues(query: &Query) -> Vec<Clue<'_>> {
             continue;
         }
         for text in token.split(|c| !is_in_word(c)).filter(|word| !word.is_empty()) {
-            let is_filler = FILLER.split(' ').any(|own| own == text);
+            let is_filler = FILLER.split(' ').any(|filler| filler == text);
             clues.push(Clue {
                 text,
                 kind: if is_filler { ClueKind::Filler } else { ClueKind::Word },
@@ -221,8 +223,9 @@ fn clues(query: &Query) -> Vec<Clue<'_>> {
         }
         for run in token.split(|c| !is_unspaced(c)).filter(|run| !run.is_empty()) {
             let bounds: Vec<_> = run.char_indices().map(|(at, _)| at).chain([run.len()]).collect();
-            let pairs =
-                bounds.windows(bounds.len().min(3)).map(|own| &run[own[0]..own[own.len() - 1]]);
+            let pairs = bounds
+                .windows(bounds.len().min(3))
+                .map(|window| &run[window[0]..window[window.len() - 1]]);
             clues.extend(pairs.map(|text| Clue { text, kind: ClueKind::Pair }));
         }
     }

@@ -31,7 +31,9 @@ impl Query {
             let words = part.split_whitespace();
             if is_quoted {
                 let phrase = words.collect::<Vec<_>>().join(" ");
-                terms.extend((!phrase.is_empty()).then_some(Term::Fragment(phrase)));
+                if !phrase.is_empty() {
+                    terms.push(Term::Fragment(phrase));
+                }
             } else {
                 let is_hash = |word: &str| word.len() > 1 && word.starts_with('#');
                 terms.extend(words.map(|word| {
@@ -54,7 +56,8 @@ impl Query {
 
     pub fn tag(name: &str) -> Query {
         let name = folded(name.trim().trim_start_matches('#'));
-        Query { terms: (!name.is_empty()).then_some(Term::Tag(name)).into_iter().collect() }
+        let terms = if name.is_empty() { Vec::new() } else { vec![Term::Tag(name)] };
+        Query { terms }
     }
 
     pub fn and(mut self, other: Query) -> Query {

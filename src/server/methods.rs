@@ -54,7 +54,8 @@ impl Connection<'_> {
             ("initialize", true) => {
                 Err(RpcError::invalid_request("initialize cannot be part of a batch"))
             }
-            _ => Revision::of_request(&method, &params).map(|own| own.unwrap_or(self.revision)),
+            _ => Revision::of_request(&method, &params)
+                .map(|requested| requested.unwrap_or(self.revision)),
         };
         self.latest = *revision.as_ref().unwrap_or(&self.latest);
         if method == "subscriptions/listen" && matches!(revision, Ok(Revision::Stateless)) {

@@ -24,7 +24,7 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
 pub fn read_folder(folder: &Path, log: &mut ParseLog) -> Result<Tree, Failure> {
     fs::read_dir(folder).map_err(|error| unreadable(folder, &error))?;
     let files = files_in(folder);
-    let sizes = files.iter().map(|file| fs::metadata(file).map_or(0, |own| own.len()));
+    let sizes = files.iter().map(|file| fs::metadata(file).map_or(0, |metadata| metadata.len()));
     let mut bundle =
         Bundle::of(sizes.collect(), log).map_err(|failure| in_file(folder, failure))?;
     for file in &files {

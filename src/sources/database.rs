@@ -83,7 +83,7 @@ fn log_header(log: &Path) -> Vec<u8> {
 }
 
 fn damaged(database: &Path, error: &rusqlite::Error) -> Failure {
-    let code = error.sqlite_error().map(|own| own.extended_code);
+    let code = error.sqlite_error().map(|failure| failure.extended_code);
     let kind = code.map_or("unexpected contents", rusqlite::ffi::code_to_str);
     let cause = format!(
         "it is not a database that can be read ({kind}); close the browser and try again, or \

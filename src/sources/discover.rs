@@ -30,7 +30,8 @@ pub struct Found {
 
 /// Every source on this machine, in a fixed order.
 pub fn everything(locations: &Locations, known: &[KnownSource]) -> Found {
-    let known = known.iter().map(|own| (real_path(own.path.as_ref()), own.clone())).collect();
+    let known =
+        known.iter().map(|source| (real_path(source.path.as_ref()), source.clone())).collect();
     let mut found = Found { known, ..Found::default() };
     if let Some(home) = &locations.home {
         found.search_home(home, locations);
@@ -85,12 +86,12 @@ impl Found {
         let as_file = |found: &mut Found| {
             found.add("file", Some(&name_of(path)), None, path, SourceKind::Export);
         };
-        let is_own_file = |(_, source): &(PathBuf, Source)| {
+        let holds_file = |(_, source): &(PathBuf, Source)| {
             path.parent().is_some_and(|folder| real_path(folder) == real_path(&source.path))
         };
         if path.is_dir() {
             self.search_folder(path, as_file);
-        } else if !(self.sources.iter().any(is_own_file) && self.add_profile_of(path)) {
+        } else if !(self.sources.iter().any(holds_file) && self.add_profile_of(path)) {
             as_file(self);
         }
     }
@@ -120,13 +121,14 @@ impl Found {
     fn add_profile_of(&mut self, file: &Path) -> bool {
         let kind = match name_of(file).as_str() {
             PLACES_FILE => SourceKind::FirefoxProfile,
-            name if CHROMIUM_FILES.iter().any(|(own, _)| *own == name) => {
+            name if CHROMIUM_FILES.iter().any(|(clear, _)| *clear == name) => {
                 SourceKind::ChromiumProfile
             }
             _ => return false,
         };
-        let folder = file.parent().filter(|_| file.is_file());
-        folder.inspect(|folder| self.add_custom(folder, kind)).is_some()
+        let Some(folder) = file.parent().filter(|_| file.is_file()) else { return false };
+        self.add_custom(folder, kind);
+        true
     }
 
     /// Every platform's places are tried on every platform: it is cheap, and it serves WSL.
@@ -177,15 +179,16 @@ impl Found {
         for profile in
             subfolders(folder).into_iter().chain(subfolders(&folder.join("_side_profiles")))
         {
-            let own = name_of(&profile);
-            let is_profile =
-                names.contains_key(&own) || own == "Default" || own.starts_with("Profile ");
-            let is_built_in = own == "System Profile" || own == "Guest Profile";
+            let folder_name = name_of(&profile);
+            let is_profile = names.contains_key(&folder_name)
+                || folder_name == "Default"
+                || folder_name.starts_with("Profile ");
+            let is_built_in = folder_name == "System Profile" || folder_name == "Guest Profile";
             if is_profile || (!is_built_in && has_bookmarks(&profile)) {
                 self.add(
                     browser,
-                    Some(&own),
-                    names.get(&own),
+                    Some(&folder_name),
+                    names.get(&folder_name),
                     &profile,
                     SourceKind::ChromiumProfile,
                 );
@@ -193,8 +196,8 @@ impl Found {
         }
         // Opera keeps its one profile in the folder itself. An unreadable folder is reported.
         if has_bookmarks(folder) || is_denied(folder) {
-            let own = if browser == CUSTOM { name_of(folder) } else { "Default".into() };
-            self.add(browser, Some(&own), None, folder, SourceKind::ChromiumProfile);
+            let folder_name = if browser == CUSTOM { name_of(folder) } else { "Default".into() };
+            self.add(browser, Some(&folder_name), None, folder, SourceKind::ChromiumProfile);
         }
     }
 
@@ -207,15 +210,21 @@ impl Found {
         let listed = listed.into_iter().filter(|(path, _)| may_exist(&path.join(PLACES_FILE)));
         let unlisted = unlisted.into_iter().filter(|path| path.join(PLACES_FILE).exists());
         for (profile, name) in listed.chain(unlisted.map(|path| (path, None))) {
-            let own = name_of(&profile);
-            self.add(browser, Some(&own), name.as_ref(), &profile, SourceKind::FirefoxProfile);
+            let folder_name = name_of(&profile);
+            self.add(
+                browser,
+                Some(&folder_name),
+                name.as_ref(),
+                &profile,
+                SourceKind::FirefoxProfile,
+            );
         }
     }
 
     fn add_custom(&mut self, path: &Path, kind: SourceKind) {
         let is_standard = kind == SourceKind::ChromiumFile && name_of(path) == CHROMIUM_FILES[0].0;
-        let own = name_of(path.parent().filter(|_| is_standard).unwrap_or(path));
-        self.add(CUSTOM, Some(&own), None, path, kind);
+        let name = name_of(path.parent().filter(|_| is_standard).unwrap_or(path));
+        self.add(CUSTOM, Some(&name), None, path, kind);
     }
 
     fn add(
@@ -242,11 +251,13 @@ impl Found {
     /// A source keeps the id that it has had. A profile that has moved takes its id along, but
     /// another file of the same name is another source.
     fn id_for(&self, usual: String, path: &Path, real: &Path) -> SourceId {
-        if let Some((_, known)) = self.known.iter().find(|(own, _)| own == real) {
+        if let Some((_, known)) = self.known.iter().find(|(known_path, _)| known_path == real) {
             return known.id.clone();
         }
-        let holders =
-            self.known.iter().filter(|(own, known)| !known.id.is_profile() || own.exists());
+        let holders = self
+            .known
+            .iter()
+            .filter(|(known_path, known)| !known.id.is_profile() || known_path.exists());
         let mut taken = holders
             .map(|(_, known)| &known.id)
             .chain(self.sources.iter().map(|(_, source)| &source.id));
@@ -275,7 +286,9 @@ fn chromium_profile_names(folder: &Path) -> BTreeMap<String, String> {
     let profiles = settings_text(&folder.join("Local State"))
         .and_then(|text| serde_json::from_str::<LocalState>(&text).ok())
         .map(|state| state.profile.info_cache);
-    let named = |(own, profile): (String, Profile)| (own.clone(), profile.name.unwrap_or(own));
+    let named = |(folder_name, profile): (String, Profile)| {
+        (folder_name.clone(), profile.name.unwrap_or(folder_name))
+    };
     profiles.into_iter().flatten().map(named).collect()
 }
 

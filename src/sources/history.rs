@@ -123,8 +123,8 @@ fn narrowing(
     let (rows, is_hashed) = connection
         .query_row(&last_row, [], |row| {
             // Firefox indexes a hash of the URL. One row shows whether it is still the one we know.
-            let own_hash = firefox_url_hash(&row.get::<_, String>("url")?);
-            Ok((row.get::<_, i64>(0)?, row.get("url_hash") == Ok(own_hash)))
+            let computed_hash = firefox_url_hash(&row.get::<_, String>("url")?);
+            Ok((row.get::<_, i64>(0)?, row.get("url_hash") == Ok(computed_hash)))
         })
         .ok()?;
     if wanted.len() as i64 > rows / 8 + 100 {

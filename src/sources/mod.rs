@@ -111,5 +111,7 @@ pub fn fuzz(bytes: &[u8]) {
         true => bundle::unzip(std::io::Cursor::new(bytes), &mut log),
         false => formats::parse_any(bytes, &mut log),
     };
-    let _ = tree.map(|tree| log.into_reading(tree));
+    if let Ok(tree) = tree {
+        let _ = log.into_reading(tree);
+    }
 }

@@ -41,7 +41,7 @@ pub fn read_export(path: &Path, log: &mut ParseLog) -> Result<Tree, Failure> {
     let tables = database::query(path, |connection| {
         connection.table_exists(None, "moz_bookmarks")?.then(|| tables(connection)).transpose()
     })?;
-    let tree = tables.ok_or_else(formats::unrecognized).and_then(|own| own.into_tree(log));
+    let tree = tables.ok_or_else(formats::unrecognized).and_then(|tables| tables.into_tree(log));
     tree.map_err(|failure| in_file(path, failure))
 }
 
@@ -74,7 +74,9 @@ fn tables(connection: &Connection) -> rusqlite::Result<Tables> {
         let mut rows = query.query([])?;
         while let Some(row) = rows.next()? {
             let metadata = tables.metadata.entry(text(row, url).unwrap_or_default()).or_default();
-            metadata.further_keywords += usize::from(metadata.keyword.is_some());
+            if metadata.keyword.is_some() {
+                metadata.further_keywords += 1;
+            }
             metadata.keyword = text(row, keyword);
             metadata.post_data = text(row, post_data).filter(|data| !data.is_empty());
         }
@@ -135,8 +137,8 @@ impl Tables {
                     let Entry { title, added_at, guid, .. } = entry;
                     let mut folder =
                         Folder { title, added_at, guid, children, ..Folder::default() };
-                    let is_own = |guid| folder.guid.as_deref() == Some(guid);
-                    if let Some(root) = Role::FIREFOX.into_iter().find(|root| is_own(root.guid)) {
+                    let has_guid = |guid| folder.guid.as_deref() == Some(guid);
+                    if let Some(root) = Role::FIREFOX.into_iter().find(|root| has_guid(root.guid)) {
                         (folder.role, folder.title) = (Some(root.role), root.label.into());
                     }
                     nodes.push(folder.into());

@@ -68,9 +68,9 @@ fn chromium_profile(folder: &Path) -> Result<Reading, Failure> {
     let mut failures = Vec::new();
     for ((clear, secret), is_account) in CHROMIUM_FILES.into_iter().zip([false, true]) {
         match parse_file(&folder.join(clear), &mut log, formats::parse_chromium) {
-            Ok(own) => {
+            Ok(parsed) => {
                 files.push(folder.join(clear));
-                if is_account { add_account(&mut tree, own) } else { tree = own }
+                if is_account { add_account(&mut tree, parsed) } else { tree = parsed }
             }
             Err(failure) if failure.reason != Reason::NotFound => failures.push(failure),
             Err(_) if folder.join(secret).exists() => {
@@ -100,11 +100,11 @@ fn add_account(tree: &mut Tree, account: Tree) {
         if let Node::Folder(folder) = &mut root {
             folder.in_account = true;
             for (at, node) in tree.roots.iter().enumerate() {
-                if let Node::Folder(own) = node
-                    && own.role.is_some()
-                    && own.role == folder.role
+                if let Node::Folder(earlier_root) = node
+                    && earlier_root.role.is_some()
+                    && earlier_root.role == folder.role
                 {
-                    folder.title = own.title.clone();
+                    folder.title = earlier_root.title.clone();
                     index = at + 1;
                 }
             }

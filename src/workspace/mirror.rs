@@ -84,7 +84,7 @@ impl Mirror {
         addition: &Addition,
     ) -> Result<Option<Record>, WorkspaceError> {
         let collection = self.collection_for(addition)?.cloned();
-        let collection_id = collection.as_ref().and_then(|own| field(own, "id"));
+        let collection_id = collection.as_ref().and_then(|collection| field(collection, "id"));
         let siblings =
             || self.items.iter().filter(|item| field(item, "collectionId") == collection_id);
         if let Some(twin) =
@@ -97,7 +97,7 @@ impl Mirror {
         let order = largest.map_or(0, |largest| (largest.floor() as i64).saturating_add(1));
         let mut item = json!({"id": id, "type": addition.kind, "uri": target.uri, "collectionId": collection_id, "order": order});
         if let Some(description) =
-            addition.description.as_deref().map(str::trim).filter(|own| !own.is_empty())
+            addition.description.as_deref().map(str::trim).filter(|text| !text.is_empty())
         {
             item["description"] = description.into();
         }
@@ -111,12 +111,14 @@ impl Mirror {
             return Ok(None);
         }
         let matching = |is_same: fn(&str, &str) -> bool| -> Vec<_> {
-            let has_name = |own: &&Record| {
-                name.is_none_or(|name| field(own, "name").is_some_and(|own| is_same(own, name)))
+            let has_name = |collection: &&Record| {
+                name.is_none_or(|name| {
+                    field(collection, "name").is_some_and(|stored| is_same(stored, name))
+                })
             };
             self.collections
                 .iter()
-                .filter(|own| id.is_none() || field(own, "id") == id)
+                .filter(|collection| id.is_none() || field(collection, "id") == id)
                 .filter(has_name)
                 .collect()
         };

@@ -92,7 +92,7 @@ impl Target {
         let root = Target::of(".", workspace);
         let is_inside = format!("{}/", self.uri)
             .starts_with(&format!("{}/", root.uri.trim_end_matches('/')))
-            || self.real.as_ref().zip(root.real).is_some_and(|(own, root)| own.starts_with(root));
+            || self.real.as_ref().zip(root.real).is_some_and(|(real, root)| real.starts_with(root));
         let place = match scheme(&self.uri) {
             Some("http" | "https") => Some(
                 "This is a web link, which belongs in save_links; it was bookmarked all the same.",

@@ -64,7 +64,7 @@ fn words(text: &str) -> Vec<String> {
     let is_telling = |word: &&str| {
         word.chars().count() > 2
             && word.chars().all(char::is_alphabetic)
-            && !COMMON.split(' ').any(|own| own == *word)
+            && !COMMON.split(' ').any(|common| common == *word)
     };
     all.filter(is_telling).map(String::from).collect()
 }
@@ -112,7 +112,7 @@ fn phrase(maker: &mut Maker, link: &Known) -> Option<String> {
     let neighbours = words(&title)
         .windows(2)
         .map(|pair| pair.join(" "))
-        .filter(|own| title.contains(own))
+        .filter(|phrase| title.contains(phrase))
         .collect();
     let phrase = [maker.one_of(neighbours)?];
     maker.tells_apart(&phrase).then(|| format!("\"{}\"", phrase[0]))
@@ -138,7 +138,7 @@ fn word_form(maker: &mut Maker, link: &Known) -> Option<String> {
 fn typo(maker: &mut Maker, link: &Known) -> Option<String> {
     let [word, other] = maker.pair(link)?;
     let mut letters: Vec<_> =
-        Some(word.chars().collect::<Vec<_>>()).filter(|own| own.len() >= 6)?;
+        Some(word.chars().collect::<Vec<_>>()).filter(|letters| letters.len() >= 6)?;
     let at = 1 + maker.random.below(letters.len() - 1);
     match maker.random.below(4) {
         0 => drop(letters.remove(at)),
@@ -164,7 +164,7 @@ fn no_spaces(maker: &mut Maker, link: &Known) -> Option<String> {
     let letters: Vec<_> = link.title.chars().collect();
     let pairs: Vec<String> = letters
         .windows(2)
-        .filter(|own| own.iter().copied().all(is_cjk))
+        .filter(|pair| pair.iter().copied().all(is_cjk))
         .map(String::from_iter)
         .collect();
     let parts = [maker.one_of([words(&link.title), pairs.clone()].concat())?, maker.one_of(pairs)?];

@@ -89,7 +89,7 @@ class Chromium:
         """Returns the address of the page that the extension opens by itself."""
         url = f"chrome-extension://{self.send('Extensions.loadUnpacked', path=folder)['id']}/apply.html"
         tabs = wait_for(
-            url, lambda: [own for own in self.send("Target.getTargets")["targetInfos"] if own["url"] == url]
+            url, lambda: [tab for tab in self.send("Target.getTargets")["targetInfos"] if tab["url"] == url]
         )
         self.attach(tabs[0]["targetId"])
         return url

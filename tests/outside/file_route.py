@@ -22,8 +22,8 @@ EMPTIED = {"Deep", "Deeper"}
 
 def pruned(node):
     """What a browser's own tree should become."""
-    children = (own for own in node["children"] if own["url"] not in DROPPED and own["title"] not in EMPTIED)
-    return {**node, "children": [pruned(own) for own in children]}
+    children = (child for child in node["children"] if child["url"] not in DROPPED and child["title"] not in EMPTIED)
+    return {**node, "children": [pruned(child) for child in children]}
 
 
 def round_trip(home, source, read_tree, follow_steps):
@@ -70,7 +70,7 @@ def chromium(home):
                 # Chromium's importer leaves out a folder that is empty, also from its own exports.
                 return page.run("""const plain = (node) => ({title: node.title, url: node.url ?? null,
                     added: node.url ? Math.floor(node.dateAdded / 1000) : null,
-                    children: (node.children ?? []).filter((own) => own.title != "Empty folder").map(plain)});
+                    children: (node.children ?? []).filter((child) => child.title != "Empty folder").map(plain)});
                     return plain((await chrome.bookmarks.getTree())[0])""")
 
             def follow_steps(path):

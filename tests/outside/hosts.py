@@ -49,7 +49,7 @@ def codex(home):
 
         def ask(method, **params):
             print(json.dumps({"id": method, "method": method, "params": params}), file=host.stdin, flush=True)
-            reply = next(own for own in map(json.loads, host.stdout) if own.get("id") == method)
+            reply = next(message for message in map(json.loads, host.stdout) if message.get("id") == method)
             assert "result" in reply, reply
             return reply["result"]
 

@@ -38,12 +38,13 @@ def messages(path):
             parsed = json.loads(line.lstrip("\ufeff"))
         except ValueError:
             continue
-        yield from (own for own in (parsed if isinstance(parsed, list) else [parsed]) if isinstance(own, dict))
+        batch = parsed if isinstance(parsed, list) else [parsed]
+        yield from (message for message in batch if isinstance(message, dict))
 
 
 def check_step(responses, checked):
     asked = responses.with_name(responses.name.replace("responses", "requests"))
-    requests = {own["id"]: own for own in messages(asked) if "id" in own}
+    requests = {request["id"]: request for request in messages(asked) if "id" in request}
     agreed = "2024-11-05"
     for response in messages(responses):
         request = requests.get(response.get("id"), {})

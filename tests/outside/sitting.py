@@ -52,4 +52,4 @@ with tempfile.TemporaryDirectory() as scratch:
     home = home / "afterwards"
     home.mkdir()
     tool("intake", path=export["path"])
-    print("left to tidy in the clean file:", [own["arguments"] for own in tool("overview")["tidy"]])
+    print("left to tidy in the clean file:", [suggestion["arguments"] for suggestion in tool("overview")["tidy"]])

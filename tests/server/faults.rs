@@ -79,8 +79,13 @@ fn two_hundred_kills_lose_no_acknowledged_decision_and_block_nobody() {
         std::thread::sleep(one_write * random.below(120) as u32 / 100);
         client.process.kill().unwrap();
         client.process.wait().unwrap();
-        acknowledged.extend(client.receive().ends_with('\n').then_some(&pair[1]));
-        interrupted += usize::from(world.path(LOCK).exists());
+        let reply = client.receive();
+        if reply.ends_with('\n') {
+            acknowledged.push(&pair[1]);
+        }
+        if world.path(LOCK).exists() {
+            interrupted += 1;
+        }
 
         let state = world.state();
         assert!(read_json(world.path(BACKUP))["revision"].as_u64() < state["revision"].as_u64());

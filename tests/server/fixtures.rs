@@ -26,9 +26,9 @@ fn replay(world: &World, story: &Path, step: &str) -> String {
     let mut command = world.command(BINARY);
     let settings = fs::read_to_string(format!("{step}.env")).unwrap_or_default();
     command.envs(settings.lines().filter_map(|line| line.split_once('='))).current_dir(project(""));
-    command.args(
-        story.file_name().unwrap().to_str().unwrap().starts_with("demo-").then_some("--demo"),
-    );
+    if story.file_name().unwrap().to_str().unwrap().starts_with("demo-") {
+        command.arg("--demo");
+    }
     let output =
         command.stdin(File::open(format!("{step}.requests.jsonl")).unwrap()).output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{step}: {output:?}");

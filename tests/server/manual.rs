@@ -23,7 +23,11 @@ fn the_tool_list_suits_every_host() {
             ["anyOf", "oneOf", "allOf", "$ref"].iter().all(|key| schema.get(key).is_none()),
             "{schema}"
         );
-        schema["properties"].as_object().into_iter().flat_map(|own| own.values()).for_each(check);
+        schema["properties"]
+            .as_object()
+            .into_iter()
+            .flat_map(|properties| properties.values())
+            .for_each(check);
         if schema["type"] == "array" {
             check(&schema["items"]);
         }
@@ -43,7 +47,7 @@ fn the_reference_is_in_step_with_the_registry() {
     let list = newest_tool_list();
     let tools = list["result"]["tools"].as_array().unwrap();
     assert_eq!(
-        sections.iter().map(|own| own.0).collect::<Vec<_>>(),
+        sections.iter().map(|(name, _)| *name).collect::<Vec<_>>(),
         tools
             .iter()
             .map(|tool| &tool["name"])
@@ -65,8 +69,8 @@ fn the_reference_is_in_step_with_the_registry() {
         );
         for key in properties
             .values()
-            .filter_map(|own| own["properties"].as_object())
-            .flat_map(|own| own.keys())
+            .filter_map(|property| property["properties"].as_object())
+            .flat_map(|properties| properties.keys())
         {
             assert!(reference.contains(&format!("`{key}`")), "{name}: {key}");
         }

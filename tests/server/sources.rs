@@ -9,18 +9,22 @@ use crate::world::{CHROME, PLACES, World, column, read_json, sample, snapshot};
 /// Each bookmark as `[url, title, folder, date, tags]`, by the browser's own account.
 fn expected(name: &str) -> Vec<Value> {
     let file = read_json(sample(name).join("expected.json"));
-    let row = |own: &Value| {
-        let mut path: Vec<_> =
-            own["folder"].as_array().unwrap().iter().map(|name| name.as_str().unwrap()).collect();
+    let row = |bookmark: &Value| {
+        let mut path: Vec<_> = bookmark["folder"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|name| name.as_str().unwrap())
+            .collect();
         path[0] = file["root_display_names"][path[0]].as_str().unwrap_or(path[0]);
-        let tags = own["tags"].as_array().filter(|tags| !tags.is_empty());
-        json!([own["url"], own["title"], path.join("/"), own["date_added"], tags])
+        let tags = bookmark["tags"].as_array().filter(|tags| !tags.is_empty());
+        json!([bookmark["url"], bookmark["title"], path.join("/"), bookmark["date_added"], tags])
     };
     file["bookmarks"]
         .as_array()
         .unwrap()
         .iter()
-        .filter(|own| !own["url"].to_string().contains("place:"))
+        .filter(|bookmark| !bookmark["url"].to_string().contains("place:"))
         .map(row)
         .collect()
 }
@@ -32,16 +36,26 @@ fn exported(world: &World) -> Vec<Value> {
             .as_str()
             .unwrap(),
     );
-    let row = |own: &Value| {
-        json!([own["url"], own["title"], own["folder"], own["date_added"], own["tags"]])
+    let row = |bookmark: &Value| {
+        json!([
+            bookmark["url"],
+            bookmark["title"],
+            bookmark["folder"],
+            bookmark["date_added"],
+            bookmark["tags"]
+        ])
     };
     file["profiles"][0]["bookmarks"].as_array().unwrap().iter().map(row).collect()
 }
 
 fn counts(report: &Value) -> Vec<String> {
-    let summary = |own: &Value| {
-        format!("{} {}", own["id"].as_str().unwrap(), own.get("reason").unwrap_or(&own["count"]))
-            .replace('"', "")
+    let summary = |source: &Value| {
+        format!(
+            "{} {}",
+            source["id"].as_str().unwrap(),
+            source.get("reason").unwrap_or(&source["count"])
+        )
+        .replace('"', "")
     };
     report["sources"].as_array().unwrap().iter().map(summary).collect()
 }
@@ -284,7 +298,7 @@ fn a_large_database_gives_evidence_from_its_log_and_stays_untouched() {
         let files = || {
             fs::read_dir(world.path(".mozilla/firefox/p"))
                 .unwrap()
-                .map(|own| own.unwrap().metadata().unwrap().modified().unwrap())
+                .map(|entry| entry.unwrap().metadata().unwrap().modified().unwrap())
                 .collect::<BTreeSet<_>>()
         };
         let before = files();

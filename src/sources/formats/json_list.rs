@@ -128,7 +128,7 @@ impl Dialect for List {
 
 impl List {
     fn take_below(&mut self, depth: usize) -> Vec<(usize, Child)> {
-        let above = self.unclaimed.iter().rposition(|(own, _)| *own < depth);
+        let above = self.unclaimed.iter().rposition(|(child_depth, _)| *child_depth < depth);
         self.unclaimed.split_off(above.map_or(0, |last| last + 1))
     }
 
@@ -168,7 +168,7 @@ impl List {
         let by_id: HashMap<_, _> = groups
             .iter()
             .enumerate()
-            .filter_map(|(at, own)| Some((own.id.as_ref()?, at)))
+            .filter_map(|(at, group)| Some((group.id.as_ref()?, at)))
             .collect();
         let above = |at: &usize| {
             let Group { parent_id, holder, .. } = &groups[*at];
@@ -181,7 +181,7 @@ impl List {
             if homes.is_empty() {
                 homes.push(holder);
             }
-            let own_path = folder.as_deref().map(FolderPath::segments);
+            let stated_path = folder.as_deref().map(FolderPath::segments);
             let link = link.into();
             for home in homes {
                 let chain: Vec<_> =
@@ -190,7 +190,7 @@ impl List {
                     return Err(too_deep());
                 }
                 let held_in = chain.iter().rev().filter_map(|at| groups[*at].name.as_deref());
-                match &own_path {
+                match &stated_path {
                     Some(path) => rows.file(path.iter().map(String::as_str).collect(), &link),
                     None => rows.file(held_in.collect(), &link),
                 }

@@ -19,7 +19,7 @@ impl<'a> Tag<'a> {
 
     /// The value as it is written, with its character references.
     pub fn attribute(&self, name: &str) -> Option<&'a str> {
-        self.attributes.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|pair| pair.1)
+        self.attributes.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|pair| pair.1)
     }
 }
 
@@ -51,7 +51,9 @@ impl<'a> Scanner<'a> {
     pub fn note(&mut self) -> &'a str {
         let rest = self.rest();
         let ends_it = |name: &str| {
-            ["dt", "dl", "/dl", "dd", "/dd", "hr"].iter().any(|own| name.eq_ignore_ascii_case(own))
+            ["dt", "dl", "/dl", "dd", "/dd", "hr"]
+                .iter()
+                .any(|ending| name.eq_ignore_ascii_case(ending))
         };
         let end = rest
             .match_indices('<')
@@ -109,7 +111,7 @@ impl<'a> Scanner<'a> {
         });
         // Only a script or an inline page has reason to hold the end of a link.
         let is_code = ["javascript:", "data:"].iter().any(|scheme| {
-            value.get(..scheme.len()).is_some_and(|own| own.eq_ignore_ascii_case(scheme))
+            value.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme))
         });
         let link_end = || {
             let ends_link = |at: &usize| {

@@ -66,7 +66,7 @@ impl Record {
             ("BookmarksMenu", 1) => (Some(Role::Menu), "Bookmarks Menu"),
             ("com.apple.ReadingList", 1) => (Some(Role::ReadingList), "Reading List"),
             _ if self.is_hidden => return None,
-            (own, _) => (None, own),
+            (title, _) => (None, title),
         };
         let folder = Folder::named(label, self.children.unwrap_or_default());
         Some(Folder { role, guid: self.link.guid, ..folder }.into())

@@ -95,9 +95,10 @@ fn headers(text: &str, separator: u8) -> impl Iterator<Item = (usize, Vec<String
 fn by_header(text: &str, separator: u8) -> Option<Layout> {
     let headers = headers(text, separator).filter_map(|(start, names)| {
         let column = |wanted: &[&str]| {
-            wanted.iter().find_map(|name| names.iter().position(|own| own == name))
+            wanted.iter().find_map(|name| names.iter().position(|header| header == name))
         };
-        let ends_in_url = || names.iter().position(|own| own.ends_with("url") && names.len() > 1);
+        let ends_in_url =
+            || names.iter().position(|header| header.ends_with("url") && names.len() > 1);
         Some(Layout {
             separator,
             start,
@@ -284,8 +285,10 @@ fn without_formula_guard(cell: &str) -> Option<&str> {
 fn tags(cell: &str) -> Vec<Text> {
     let listed = cell.starts_with('[').then(|| serde_json::from_str(cell).ok()).flatten();
     let in_python = || {
-        let inside =
-            cell.strip_prefix('[')?.strip_suffix(']').filter(|own| own.starts_with(['\'', '"']))?;
+        let inside = cell
+            .strip_prefix('[')?
+            .strip_suffix(']')
+            .filter(|items| items.starts_with(['\'', '"']))?;
         Some(inside.split(", ").map(|tag| tag.trim_matches(['\'', '"']).into()).collect())
     };
     listed

@@ -32,8 +32,8 @@ fn texts() -> impl Iterator<Item = String> {
 /// Each link as `folder|title|url|day|tags`, and the warnings.
 pub fn read(input: impl Into<Vec<u8>>) -> Result<(Vec<String>, String), Failure> {
     let mut log = ParseLog::default();
-    let line = |own: &crate::model::Bookmark| {
-        let (link, folder) = (&own.link, own.folder.as_deref().unwrap_or_default());
+    let line = |bookmark: &crate::model::Bookmark| {
+        let (link, folder) = (&bookmark.link, bookmark.folder.as_deref().unwrap_or_default());
         let day = link.added_at.map(|at| at.day()).unwrap_or_default();
         format!("{folder}|{}|{}|{day}|{}", link.title, link.url, link.tags().join(","))
     };

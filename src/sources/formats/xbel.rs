@@ -71,8 +71,8 @@ impl Open<'_> {
         let found = attributes
             .with_checks(false)
             .flatten()
-            .find(|own| own.key.into_inner().eq_ignore_ascii_case(name));
-        found.map(|own| plain(&own.value)).filter(|value| !value.is_empty())
+            .find(|attribute| attribute.key.into_inner().eq_ignore_ascii_case(name));
+        found.map(|attribute| plain(&attribute.value)).filter(|value| !value.is_empty())
     }
 
     fn into_node(self, text: &str, log: &mut ParseLog) -> Option<Node> {

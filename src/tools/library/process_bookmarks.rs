@@ -84,7 +84,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     if session.config.offers_only(ToolSet::Library) {
         let masked = serde_json::from_str::<serde_json::Value>(&reply.text).ok();
         reply.beside =
-            masked.map(|mut own| ("processed_bookmarks", own["processed_bookmarks"].take()));
+            masked.map(|mut body| ("processed_bookmarks", body["processed_bookmarks"].take()));
     }
     Ok(reply)
 }
