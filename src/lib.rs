@@ -25,6 +25,8 @@ mod workspace;
 
 mod render;
 
+mod operations;
+
 mod cleanup;
 
 mod catalog;
@@ -32,6 +34,8 @@ mod catalog;
 mod library;
 mod plan;
 mod search;
+
+mod tree;
 
 mod lifecycle;
 

@@ -18,5 +18,6 @@ mod server {
     mod public_files;
     mod search;
     mod sources;
+    pub mod tree;
     mod workspace;
 }

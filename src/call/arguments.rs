@@ -125,8 +125,8 @@ fn check_value<'a>(
             let Some(members) = list(&text, most) else {
                 return Err(ArgumentError::Mistyped { name, kind });
             };
-            let check = |(index, own): (usize, &str)| {
-                check_object(of, &unquoted(own), &format!("{name}[{index}]."), &mut None)
+            let check = |(index, member): (usize, &str)| {
+                check_object(of, &unquoted(member), &format!("{name}[{index}]."), &mut None)
             };
             Ok(Some(members.into_iter().enumerate().map(check).collect::<Result<_, _>>()?))
         }
@@ -162,12 +162,13 @@ fn coerce(kind: Kind, raw: &str) -> Option<Value> {
         Kind::Ids { most } => {
             members(raw, &text, most)?.into_iter().map(|id| short_text(id, MAX_ID_CHARS)).collect()
         }
-        Kind::Texts { most } => {
-            members(raw, &text, most)?.into_iter().map(|own| coerce(Kind::Text, own)).collect()
-        }
+        Kind::Texts { most } => members(raw, &text, most)?
+            .into_iter()
+            .map(|member| coerce(Kind::Text, member))
+            .collect(),
         Kind::Choices(names) => members(raw, &text, MAX_CHOICES)?
             .into_iter()
-            .map(|own| coerce(Kind::Choice(names), own))
+            .map(|member| coerce(Kind::Choice(names), member))
             .collect(),
         Kind::Object(_)
         | Kind::BareObject(_)

@@ -7,7 +7,8 @@ use serde::Serialize;
 use super::context::CallContext;
 use super::param::Param;
 use super::reply::TEXT_LIMIT;
-use crate::cleanup::evidence::Evidence;
+use crate::catalog::Catalog;
+use crate::cleanup::View;
 use crate::lifecycle::{ItemId, LapsedBy, Layer, Position, State};
 use crate::model::text::{any_cut, cut};
 use crate::model::{Timestamp, named_enum};
@@ -79,6 +80,7 @@ struct EvidenceView {
 impl<'a> ItemView<'a> {
     pub fn of(
         state: &'a State,
+        catalog: &Catalog,
         position: Position,
         detail: Detail,
         context: &CallContext,
@@ -89,7 +91,7 @@ impl<'a> ItemView<'a> {
             record: if detail == Detail::Full {
                 Record::Full(ItemRecord::of(item))
             } else {
-                brief(state, position)
+                brief(state, catalog, position)
             },
             remaining_ms: deadline.map(|deadline| (deadline.0 - context.now.at.0).max(0)),
             lapsed_by,
@@ -107,21 +109,18 @@ impl<'a> ItemView<'a> {
 
     pub fn with_evidence(
         self,
-        state: &State,
+        View { state, catalog, evidence }: View,
         position: Position,
-        evidence: &Evidence,
     ) -> ItemView<'a> {
         let item = state.item(position);
         let used = evidence.use_of(&item.url);
         // Dropping a link is safe only because of copies that will stay.
-        let is_live = |copy: &Position| {
-            let status = state.status(*copy);
-            !status.source_gone && status.lapsed_by != Some(LapsedBy::Drop)
-        };
+        let is_live =
+            |copy: &Position| !catalog.is_gone(*copy) && !state.status(*copy).is_dropped();
         let evidence = EvidenceView {
             last_used_at: used.last,
             visit_count: Some(used.visits).filter(|visits| *visits > 0),
-            on_toolbar: evidence.is_on_toolbar(item),
+            on_toolbar: catalog.is_on_toolbar(position),
             near_copies: Some(state.near_copies().others(position).filter(is_live).count())
                 .filter(|n| *n > 0),
         };
@@ -129,12 +128,12 @@ impl<'a> ItemView<'a> {
     }
 }
 
-fn brief(state: &State, position: Position) -> Record<'_> {
+fn brief<'a>(state: &'a State, catalog: &Catalog, position: Position) -> Record<'a> {
     let item = state.item(position);
-    let (title, folder) = item.as_edited();
+    let (title, folder) = catalog.title_and_folder(state, position);
     let url = cut(&item.url, TEXT_LIMIT);
-    let title = cut(&title, TEXT_LIMIT);
-    let folder = folder.as_ref().map(|folder| cut(folder, TEXT_LIMIT));
+    let title = cut(title, TEXT_LIMIT);
+    let folder = folder.map(|folder| cut(folder, TEXT_LIMIT));
     let note = item.latest_note().map(|note| cut(note, TEXT_LIMIT));
     let truncated = any_cut([&url, &title].into_iter().chain(&folder).chain(&note));
     let tags =

@@ -71,6 +71,7 @@ impl EntryResult {
     pub fn of_edit(refusal: Option<RefusalReason>) -> EntryResult {
         EntryResult { ok: refusal.is_none(), reason: refusal, ..EntryResult::default() }
     }
+
     pub fn of(state: &State, outcome: &Outcome) -> EntryResult {
         match *outcome {
             Ok(done) => EntryResult {

@@ -1,24 +1,29 @@
-//! The collection as a person would see it: every link with its copies, as the sources are now
-//! and with the waiting edits made. Pure. Selections, sweeps and search all look at this.
+//! The wanted trees, joined to the items: every link with its copies. Pure. Selections, sweeps,
+//! listings and search all look at this.
 
 mod build;
 mod documents;
+pub mod shown;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use crate::lifecycle::state::Edition;
 use crate::lifecycle::{Position, State};
-use crate::model::{Bookmark, FolderPath, Reading, Scan, SourceId, Text};
+use crate::model::{FolderPath, Link, Scan, SourceId, Text};
 use crate::search::Index;
+use crate::tree::{EntryId, SourceTree};
 
 /// Entries are numbered. The first are the state's items, by position; the rest are links
 /// that have not been taken in.
 pub struct Catalog {
     scans: Vec<Scan>,
     edition: Edition,
+    trees: Vec<SourceTree>,
+    /// For each tree, whether the person has had the chance to see its links.
+    are_known: Vec<bool>,
     copies: Vec<Copy>,
     /// Where each entry's copies start, and where the last one's end.
-    starts: Vec<usize>,
+    starts: Vec<u32>,
     index: OnceLock<Index>,
 }
 
@@ -30,15 +35,20 @@ pub struct Copy {
     pub presence: Presence,
     pub on_toolbar: bool,
     pub in_saved_tabs: bool,
-    /// In a folder that has an earlier sibling of its name, or below one.
-    pub in_twin: bool,
     /// False in a profile that was never taken in. Such a copy is shown by search and protects
     /// its link from a sweep, but nothing is done to it.
     pub is_known: bool,
-    /// Its place in what `cover::locate` gives for the item.
-    pub slot: u32,
-    /// Which scan, and where in its bookmarks.
-    live: Option<(u32, u32)>,
+    /// Orders all copies by source, and within one as its tree does.
+    pub rank: u32,
+    /// `None` for a copy that only its item's record lists.
+    pub spot: Option<Spot>,
+}
+
+/// An entry of one of the catalog's trees.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Spot {
+    pub tree: u32,
+    pub entry: EntryId,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,19 +68,38 @@ impl Catalog {
             && self.scans.iter().zip(scans).all(|(old, new)| old.is_same_as(new))
     }
 
+    /// Stores what was seen of every source, before a change adds to it.
+    pub fn record(&self, state: &mut State) {
+        self.trees.iter().for_each(|tree| tree.record(state));
+    }
+
     pub fn scans(&self) -> &[Scan] {
         &self.scans
     }
 
-    pub fn reading_of(&self, source: &SourceId) -> Option<&Reading> {
-        self.scans.iter().find(|scan| scan.source.id == *source)?.outcome.as_deref().ok()
+    pub fn trees(&self) -> &[SourceTree] {
+        &self.trees
     }
 
-    /// The copy's place in its source. One that is not there yet is numbered past the end.
+    /// The trees of the sources that have been taken in, each with its number.
+    pub fn known_trees(&self) -> impl Iterator<Item = (u32, &SourceTree)> {
+        (0..).zip(&self.trees).filter(|(number, _)| self.are_known[*number as usize])
+    }
+
+    pub fn tree_at(&self, spot: Spot) -> &SourceTree {
+        &self.trees[spot.tree as usize]
+    }
+
+    pub fn link(&self, copy: &Copy) -> Option<&Arc<Link>> {
+        copy.spot.and_then(|spot| self.tree_at(spot).wanted.bookmark(spot.entry))
+    }
+
+    /// How many bookmarks come before the copy in its source as it is now.
     pub fn number_in_source(&self, entry: usize, copy: &Copy) -> usize {
-        let past_the_end =
-            || self.reading_of(&copy.source).map_or(0, |own| own.outline.bookmarks.len()) + entry;
-        self.place_of(copy).map_or_else(past_the_end, |(_, at)| at)
+        match copy.spot {
+            Some(spot) => self.tree_at(spot).wanted.number_of(spot.entry),
+            None => self.copies.len() + entry,
+        }
     }
 
     pub fn entry_count(&self) -> usize {
@@ -78,7 +107,7 @@ impl Catalog {
     }
 
     pub fn copies(&self, entry: usize) -> &[Copy] {
-        &self.copies[self.starts[entry]..self.starts[entry + 1]]
+        &self.copies[self.starts[entry] as usize..self.starts[entry + 1] as usize]
     }
 
     pub fn known_copies(&self, position: Position) -> impl Iterator<Item = &Copy> {
@@ -94,13 +123,22 @@ impl Catalog {
         self.copies(position).iter().any(|copy| copy.on_toolbar)
     }
 
-    /// The copy's source as it was read, and the copy's place in its bookmarks.
-    pub fn place_of(&self, copy: &Copy) -> Option<(&Reading, usize)> {
-        let (scan, at) = copy.live?;
-        Some((self.scans[scan as usize].outcome.as_deref().ok()?, at as usize))
-    }
-
-    pub fn bookmark(&self, copy: &Copy) -> Option<&Bookmark> {
-        self.place_of(copy).map(|(reading, at)| &reading.outline.bookmarks[at])
+    /// The one title and folder that an item is listed with: its first browser's, where that has them.
+    pub fn title_and_folder<'a>(
+        &'a self,
+        state: &'a State,
+        position: Position,
+    ) -> (&'a Text, Option<&'a FolderPath>) {
+        let item = state.item(position);
+        let leader = item
+            .sources
+            .iter()
+            .map(|listing| &listing.source)
+            .min_by_key(|source| !source.is_profile());
+        let mut copies: Vec<_> = self.known_copies(position).collect();
+        copies.sort_by_key(|copy| Some(&copy.source) != leader);
+        let mut titles = copies.iter().map(|copy| &copy.title);
+        let title = titles.find(|title| !title.trim().is_empty()).unwrap_or(&item.url);
+        (title, copies.iter().find_map(|copy| copy.folder.as_ref()))
     }
 }

@@ -70,12 +70,13 @@ pub enum WhereError {
 }
 
 impl Where {
-    /// A client that fills in every flag with `false` has chosen nothing.
+    /// A client that fills in every flag with `false` has chosen nothing. Alone, `onToolbar` has.
     pub fn is_empty(&self) -> bool {
+        let is_filler = self.duplicates.is_some() && self.source_gone.is_some();
         let chosen = Where {
             duplicates: self.duplicates.filter(|flag| *flag),
             source_gone: self.source_gone.filter(|flag| *flag),
-            on_toolbar: self.on_toolbar.filter(|flag| *flag),
+            on_toolbar: self.on_toolbar.filter(|flag| *flag || !is_filler),
             ..self.clone()
         };
         chosen == Where::default()

@@ -1,17 +1,12 @@
 //! What the browsers say of a link right now. Never stored.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
-use crate::lifecycle::Item;
-use crate::lifecycle::item::ItemSource;
-use crate::model::tree::is_toolbar_name;
-use crate::model::{Scan, SourceId, Text, Use};
+use crate::model::{Scan, Text, Use};
 
 #[derive(Default)]
 pub struct Evidence {
     uses: HashMap<Text, Use>,
-    on_toolbar: HashSet<Text>,
-    consulted: Vec<SourceId>,
     has_usage: bool,
 }
 
@@ -19,21 +14,10 @@ impl Evidence {
     /// What the bookmarks themselves tell of the URLs that pass `is_wanted`.
     pub fn from_bookmarks(scans: &[Scan], is_wanted: impl Fn(&str) -> bool) -> Evidence {
         let mut evidence = Evidence::default();
-        for scan in scans {
-            let telling = scan
-                .bookmarks()
-                .iter()
-                .filter(|own| own.on_toolbar || own.link.last_used_at.is_some());
-            for bookmark in telling.filter(|own| is_wanted(&own.link.url)) {
-                evidence.add_use(
-                    &bookmark.link.url,
-                    Use { visits: 0, last: bookmark.link.last_used_at },
-                );
-                if bookmark.on_toolbar {
-                    evidence.on_toolbar.insert(bookmark.link.url.clone());
-                }
+        for link in scans.iter().flat_map(Scan::bookmarks).map(|bookmark| &bookmark.link) {
+            if link.last_used_at.is_some() && is_wanted(&link.url) {
+                evidence.add_use(&link.url, Use { visits: 0, last: link.last_used_at });
             }
-            evidence.consulted.extend(scan.proves_absence().then(|| scan.source.id.clone()));
         }
         evidence
     }
@@ -50,16 +34,5 @@ impl Evidence {
 
     pub fn use_of(&self, url: &str) -> Use {
         self.uses.get(url).copied().unwrap_or_default()
-    }
-
-    /// Whether the item sits directly on a toolbar. Its record speaks for sources that were not read.
-    pub fn is_on_toolbar(&self, item: &Item) -> bool {
-        let is_there = |entry: &ItemSource| {
-            entry.toolbar.is_some()
-                || item.folders_in(entry).iter().flatten().any(|folder| is_toolbar_name(folder))
-        };
-        let mut unread =
-            item.sources.iter().filter(|entry| !self.consulted.contains(&entry.source));
-        self.on_toolbar.contains(&item.url) || (!item.source_gone && unread.any(is_there))
     }
 }

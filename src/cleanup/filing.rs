@@ -1,79 +1,109 @@
-//! From a folder as it is asked for to the path that it has, or will have, in one source.
+//! From a folder as it is asked for to the one that it is, or will be, in one source.
 
-use std::collections::HashMap;
-
+use crate::catalog::Catalog;
 use crate::model::tree::Family;
-use crate::model::{FolderPath, Reading, Role, Scan, Tree};
+use crate::model::{Folder, Role};
+use crate::tree::{Draft, EntryId, Sight};
 
-pub struct Filing<'a> {
-    /// `None` for a source that is known only from its items' records.
-    tree: Option<&'a Tree>,
-    /// The source's folders, by their joined names in lower case.
-    existing: HashMap<String, Vec<&'a FolderPath>>,
+/// The innermost folder on the way that exists, and what is to be made in it.
+pub struct Destination {
+    pub found: EntryId,
+    pub missing: Vec<Folder>,
 }
 
 /// The role that a top folder of this name has in any source, or usually.
-pub fn role_named(name: &str, scans: &[Scan]) -> Option<Role> {
-    let mut roots =
-        scans.iter().flat_map(|scan| &scan.outcome).flat_map(|reading| reading.tree.top_folders());
-    let own =
+fn role_named(name: &str, catalog: &Catalog) -> Option<Role> {
+    let readings = catalog.scans().iter().flat_map(|scan| &scan.outcome);
+    let mut roots = readings.flat_map(|reading| reading.tree.top_folders());
+    let root =
         roots.find(|root| root.role.is_some() && root.title.to_lowercase() == name.to_lowercase());
-    own.and_then(|root| root.role).or_else(|| Role::usually_named(name))
+    root.and_then(|root| root.role).or_else(|| Role::usually_named(name))
 }
 
-impl<'a> Filing<'a> {
-    pub fn new(reading: Option<&'a Reading>) -> Filing<'a> {
-        let mut existing: HashMap<_, Vec<_>> = HashMap::new();
-        let folders = reading.iter().flat_map(|reading| &reading.outline.folders);
-        for path in folders.filter(|entry| !entry.is_held).filter_map(|entry| entry.path.as_ref()) {
-            existing.entry(path.to_lowercase()).or_default().push(path);
-        }
-        Filing { tree: reading.map(|reading| &reading.tree), existing }
-    }
-
+impl Destination {
     /// Names that start with no root's go under Other bookmarks.
-    pub fn typed(&self, names: &[String], scans: &[Scan]) -> Option<FolderPath> {
-        let (first, below) = names.split_first()?;
-        if self.tree.is_none()
-            || self.existing.get(&first.to_lowercase()).is_some_and(|own| own[0].depth() == 1)
-        {
-            return self.spelt_as_existing(names.to_vec());
+    pub fn typed(
+        draft: &Draft,
+        names: &[String],
+        in_account: bool,
+        catalog: &Catalog,
+    ) -> Destination {
+        let Some((first, below)) = names.split_first() else {
+            return Destination::below(draft, EntryId::TOP, &[]);
+        };
+        let top = subfolder(draft, EntryId::TOP, first).filter(|top| draft.role(*top).is_none());
+        if top.is_some() || draft.wanted.seen.is_from_records {
+            return Destination::below(draft, EntryId::TOP, names);
         }
-        match role_named(first, scans) {
-            Some(role) => self.under(role, below),
-            None => self.under(Role::Other, names),
+        let role = subfolder(draft, EntryId::TOP, first).and_then(|root| draft.role(root));
+        match role.or_else(|| role_named(first, catalog)) {
+            Some(role) => Destination::under(draft, role, below, in_account),
+            None => Destination::under(draft, Role::Other, names, in_account),
         }
     }
 
     /// What the source has no such root for goes under Other bookmarks, or else at the top.
-    pub fn under(&self, role: Role, names: &[String]) -> Option<FolderPath> {
-        let title_of = |role| Some(&*self.tree?.root(role)?.title);
-        let has_fixed_roots =
-            self.tree.is_some_and(|tree| matches!(tree.family, Family::Chromium | Family::Firefox));
-        let root = match role {
-            Role::Toolbar => title_of(role).or(Some("Bookmarks bar")),
-            Role::ReadingList if title_of(role).is_none() => {
-                return self.under(Role::Other, &[&["Reading List".into()], names].concat());
+    pub fn under(draft: &Draft, role: Role, names: &[String], in_account: bool) -> Destination {
+        if let Some(root) = draft.root(role, in_account) {
+            return Destination::below(draft, root, names);
+        }
+        let has_fixed_roots = matches!(draft.wanted.family(), Family::Chromium | Family::Firefox);
+        let title = match role {
+            Role::Toolbar => "Bookmarks bar",
+            Role::Other if has_fixed_roots => "Other bookmarks",
+            Role::Other => return Destination::below(draft, EntryId::TOP, names),
+            Role::ReadingList => {
+                return Destination::under(
+                    draft,
+                    Role::Other,
+                    &[&["Reading List".into()], names].concat(),
+                    in_account,
+                );
             }
-            _ => title_of(role)
-                .or(title_of(Role::Other))
-                .or(has_fixed_roots.then_some("Other bookmarks")),
+            Role::Menu | Role::Mobile => {
+                return Destination::under(draft, Role::Other, names, in_account);
+            }
         };
-        self.spelt_as_existing(
-            root.map(String::from).into_iter().chain(names.iter().cloned()).collect(),
-        )
+        let root = Folder { role: Some(role), in_account, ..Folder::named(title, Vec::new()) };
+        let below = names.iter().map(|name| Folder::named(name, Vec::new()));
+        Destination { found: EntryId::TOP, missing: [root].into_iter().chain(below).collect() }
     }
 
     /// So `recipes` is the Recipes that is there, and `CI/CD` the one folder of that name.
-    fn spelt_as_existing(&self, names: Vec<String>) -> Option<FolderPath> {
-        for count in (1..=names.len()).rev() {
-            let (start, rest) = names.split_at(count);
-            let Some(found) = self.existing.get(&start.join("/").to_lowercase()) else { continue };
-            let exact = found.iter().find(|path| path.names().eq(start.iter().map(String::as_str)));
-            if let Some(path) = exact.or(found.iter().find(|path| path.depth() <= count)) {
-                return FolderPath::of(path.names().chain(rest.iter().map(String::as_str)));
-            }
+    pub fn below(draft: &Draft, mut folder: EntryId, mut names: &[String]) -> Destination {
+        while let Some((first, rest)) = names.split_first() {
+            let single = subfolder(draft, folder, first);
+            let leads_on = |child: &EntryId| {
+                rest.first().is_none_or(|next| subfolder(draft, *child, next).is_some())
+            };
+            let joined =
+                |count| Some((subfolder(draft, folder, &names[..count].join("/"))?, count));
+            let step = (single.filter(leads_on).map(|child| (child, 1)))
+                .or_else(|| (2..=names.len()).rev().find_map(joined))
+                .or(single.map(|child| (child, 1)));
+            let Some((child, count)) = step else { break };
+            (folder, names) = (child, &names[count..]);
         }
-        FolderPath::of(names)
+        Destination {
+            found: folder,
+            missing: names.iter().map(|name| Folder::named(name, Vec::new())).collect(),
+        }
     }
+
+    /// Whether it lies in the holding folder, whatever that is called by now.
+    pub fn is_in_holding(&self, draft: &Draft) -> bool {
+        draft.lineage(self.found).any(|folder| draft.wanted.seen.holdings.contains(&folder))
+    }
+
+    pub fn make(self, draft: &mut Draft) -> EntryId {
+        self.missing.into_iter().fold(self.found, |parent, folder| draft.add_folder(parent, folder))
+    }
+}
+
+/// One that stays is the best, and then one that is spelt just so. One that was emptied comes back.
+fn subfolder(draft: &Draft, parent: EntryId, name: &str) -> Option<EntryId> {
+    draft.subfolders(parent, name).min_by_key(|id| {
+        let is_mirror = draft.wanted.sight(*id) == Some(Sight::Stray);
+        (is_mirror, !draft.stays(*id), *draft.title(*id) != *name)
+    })
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::View;
 use super::selection::Selection;
-use crate::catalog::{Copy, Presence};
+use crate::catalog::{Catalog, Copy, Presence};
 use crate::lifecycle::Position;
 use crate::model::{FolderPath, named_enum};
 
@@ -39,14 +39,16 @@ pub fn links<'a>(view: &View<'a>, selection: Option<&Selection>, order: Order) -
     if order == Order::Newest {
         items.reverse();
     }
-    let shows_gone = selection.is_some_and(|own| own.conditions.asks_after_gone_links());
+    let shows_gone =
+        selection.is_some_and(|selection| selection.conditions.asks_after_gone_links());
     let mut listed: Vec<Listed> = Vec::with_capacity(items.len());
     let mut folders = std::collections::HashSet::new();
     for position in items {
         let copies = view.catalog.copies(position);
         folders.clear();
-        for copy in
-            copies.iter().filter(|copy| selection.map_or(copy.is_known, |own| own.selects(copy)))
+        for copy in copies
+            .iter()
+            .filter(|copy| selection.map_or(copy.is_known, |selection| selection.selects(copy)))
         {
             if (shows_gone || copy.presence != Presence::Gone)
                 && (copies.len() == 1 || folders.insert(&copy.folder))
@@ -55,26 +57,41 @@ pub fn links<'a>(view: &View<'a>, selection: Option<&Selection>, order: Order) -
             }
         }
     }
-    if order == Order::Folder { by_folder(listed) } else { listed }
+    if order == Order::Folder { in_tree_order(view.catalog, listed) } else { listed }
 }
 
-fn by_folder(listed: Vec<Listed>) -> Vec<Listed> {
+fn in_tree_order<'a>(catalog: &Catalog, listed: Vec<Listed<'a>>) -> Vec<Listed<'a>> {
     let mut groups: HashMap<_, Vec<Listed>> = HashMap::new();
     for run in listed.chunk_by(|a, b| a.copy.folder == b.copy.folder) {
         groups.entry(&run[0].copy.folder).or_default().extend(run);
     }
     let mut groups: Vec<_> = groups.into_iter().collect();
-    groups.sort_by_cached_key(|(folder, _)| sort_key(folder));
-    groups.into_iter().flat_map(|(_, own)| own).collect()
+    let ranks = FolderRanks::of(catalog);
+    groups.sort_by_cached_key(|(folder, _)| ranks.key(folder));
+    groups.iter_mut().for_each(|(_, links)| links.sort_by_key(|link| link.copy.rank));
+    groups.into_iter().flat_map(|(_, links)| links).collect()
 }
 
-/// Each folder comes before its subfolders.
-fn sort_key(folder: &Option<FolderPath>) -> Vec<(String, String)> {
-    folder
-        .iter()
-        .flat_map(FolderPath::names)
-        .map(|name| (name.to_lowercase(), name.into()))
-        .collect()
+/// Folders of one path are listed as one, where the first source that has it does.
+struct FolderRanks<'a>(HashMap<&'a FolderPath, usize>);
+
+impl FolderRanks<'_> {
+    fn of(catalog: &Catalog) -> FolderRanks<'_> {
+        let mut ranks = HashMap::new();
+        for wanted in catalog.trees().iter().map(|tree| &tree.wanted) {
+            for path in wanted.folders.iter().filter_map(|id| wanted.path(*id)) {
+                let next = ranks.len();
+                ranks.entry(path).or_insert(next);
+            }
+        }
+        FolderRanks(ranks)
+    }
+
+    /// Each folder comes before its subfolders. One that only a record names comes last.
+    fn key(&self, folder: &Option<FolderPath>) -> Vec<(usize, FolderPath)> {
+        let ranked = |path: FolderPath| (self.0.get(&path).copied().unwrap_or(usize::MAX), path);
+        folder.iter().flat_map(FolderPath::lineage).map(ranked).collect()
+    }
 }
 
 /// A link counts once in each folder that it is in or below. With no selection, empty folders show too.
@@ -97,39 +114,33 @@ pub fn folders(view: &View, selection: Option<&Selection>) -> Vec<FolderCount> {
     };
     for Listed { position, copy } in links(view, selection, Order::Oldest) {
         let lineage = lineages.entry(&copy.folder).or_insert_with(|| match &copy.folder {
-            Some(folder) => folder.lineage().map(|own| number_of(Some(own), &mut counts)).collect(),
+            Some(folder) => {
+                folder.lineage().map(|path| number_of(Some(path), &mut counts)).collect()
+            }
             None => vec![number_of(None, &mut counts)],
         });
         for number in lineage {
             let (count, last) = &mut counts[*number];
             if last.replace(position) != Some(position) {
                 count.links += 1;
-                count.undecided += usize::from(view.state.status(position).is_undecided());
+                if view.state.status(position).is_undecided() {
+                    count.undecided += 1;
+                }
             }
         }
     }
-    let leaving =
-        view.state.header.folder_edits.iter().filter(|edit| edit.is_waiting() && edit.exists);
-    let leaving: std::collections::HashSet<_> =
-        leaving.map(|edit| (&edit.source, Some(&edit.path))).collect();
-    let sources = view
-        .catalog
-        .scans()
-        .iter()
-        .filter(|scan| selection.is_none() && view.state.has_taken_in(&scan.source.id));
-    for (source, reading) in sources.filter_map(|scan| scan.whole()) {
-        for entry in reading
-            .outline
-            .folders
-            .iter()
-            .filter(|own| !own.has_links && !own.is_held && !own.is_root)
+    for (_, tree) in view.catalog.known_trees().filter(|_| selection.is_none()) {
+        let wanted = &tree.wanted;
+        for &folder in
+            wanted.folders.iter().filter(|id| wanted.stays(**id) && !wanted.is_root(**id))
         {
-            if entry.path.is_some() && !leaving.contains(&(&source.id, entry.path.as_ref())) {
-                number_of(entry.path.clone(), &mut counts);
+            for path in wanted.path(folder).into_iter().flat_map(FolderPath::lineage) {
+                number_of(Some(path), &mut counts);
             }
         }
     }
+    let ranks = FolderRanks::of(view.catalog);
     let mut order: Vec<_> = numbers.into_iter().collect();
-    order.sort_by_cached_key(|(folder, _)| sort_key(folder));
+    order.sort_by_cached_key(|(folder, _)| ranks.key(folder));
     order.into_iter().map(|(_, number)| std::mem::take(&mut counts[number].0)).collect()
 }

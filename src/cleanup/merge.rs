@@ -2,129 +2,102 @@
 
 use std::collections::HashSet;
 
-use super::filing::{Filing, role_named};
-use super::organize::draft::Draft;
+use super::filing::Destination;
 use super::organize::request::one_line;
 use crate::catalog::{Catalog, Copy, Presence};
-use crate::lifecycle::changes::{Spot, Step, TrackedCopy};
-use crate::lifecycle::decide::Call;
-use crate::lifecycle::{BatchId, Item, Position, State};
-use crate::model::outline::HOLDING_FOLDER;
+use crate::lifecycle::{Position, State};
 use crate::model::page_key::page_key;
-use crate::model::{FolderPath, Reading, Role, SourceId};
+use crate::model::{FolderPath, Role, SourceId};
+use crate::tree::{Draft, HOLDING_FOLDER, SourceTree};
 
 pub struct Merge<'a> {
-    pub target: &'a SourceId,
-    pub reading: &'a Reading,
+    pub target: &'a SourceTree,
     pub from: &'a [SourceId],
     pub leaves_out_timed_out: bool,
 }
 
 impl Merge<'_> {
-    /// One batch, whose undo takes the added links out again. `None` if nothing is lacking.
-    pub fn apply(&self, state: &mut State, catalog: &Catalog, call: &Call) -> Option<BatchId> {
-        let filing = Filing::new(Some(self.reading));
-        let outline = &self.reading.outline;
-        let in_account =
-            outline.bookmarks.iter().filter(|own| outline.folders[own.parent].in_account).count();
-        let in_account = in_account * 2 > outline.bookmarks.len();
-        let blank = call.edit(state);
-        let lacking = self.lacking(state, catalog);
-        for (order, (position, copy)) in lacking.iter().enumerate() {
-            let item = state.item(*position);
-            let link = catalog.as_bookmark(state, *position, copy).link;
-            let at = Spot {
-                folder: folder_for(item, copy, &filing, catalog),
-                twin: None,
-                title: link.title.clone(),
-            };
-            let mut draft = Draft::new(item, catalog.scans(), &blank);
-            let step = Step::Add { edit: draft.number(), at };
-            match draft
-                .copies
-                .iter_mut()
-                .find(|own| own.source == *self.target && own.origin.is_none())
-            {
-                Some(earlier) => earlier.steps.push(step),
-                None => draft.copies.push(TrackedCopy {
-                    source: self.target.clone(),
-                    added_at: link.added_at,
-                    in_account,
-                    // Past the end of any folder, and so appended in the order that they had.
-                    index: Some(outline.bookmarks.len() + outline.folders.len() + APPENDED + order),
-                    metadata: link.lasting_metadata(),
-                    steps: vec![step],
-                    ..TrackedCopy::default()
-                }),
-            }
-            draft.commit(state, *position);
-        }
-        call.close(state, lacking.len())
-    }
-
     /// One copy of each page that is not dropped and that the target lacks, even as a near copy.
-    fn lacking<'a>(&self, state: &State, catalog: &'a Catalog) -> Vec<(Position, &'a Copy)> {
-        let mut pages = HashSet::new();
+    /// They come in the order of their sources.
+    pub fn lacking<'a>(&self, state: &State, catalog: &'a Catalog) -> Vec<(Position, &'a Copy)> {
+        // What the person deleted or unticked after an earlier merge does not come back.
+        let wanted = &self.target.wanted;
+        let declined = wanted.order.iter().filter(|id| wanted.is_declined(**id));
+        let mut pages: HashSet<_> =
+            declined.filter_map(|id| Some(page_key(&wanted.bookmark(*id)?.url))).collect();
         let mut offered = Vec::new();
         for entry in 0..catalog.entry_count() {
             let copies = catalog.copies(entry);
-            let item = state.items().get(entry);
-            let is_dropped = item.is_some() && state.status(entry).is_dropped();
-            // What the person dropped there, or deleted after an earlier merge, does not come back.
-            let was_deleted = item.is_some_and(|item| {
-                item.copies().iter().any(|own| own.source == *self.target && own.overruled)
-            });
+            let status = (entry < state.items().len()).then(|| state.status(entry));
+            let is_dropped = status.is_some_and(|status| status.is_dropped());
             let is_there = |copy: &Copy| {
-                copy.source == *self.target && (is_dropped || copy.presence != Presence::Gone)
+                copy.source == self.target.source && (is_dropped || copy.presence != Presence::Gone)
             };
-            if was_deleted || copies.iter().any(is_there) {
+            if copies.iter().any(is_there) {
                 pages.insert(page_key(catalog.url(state, entry)));
-            } else if item.is_some()
+            } else if let Some(status) = status
                 && !is_dropped
-                && !(self.leaves_out_timed_out && state.status(entry).has_timed_out())
+                && !(self.leaves_out_timed_out && status.has_timed_out())
             {
-                let own = copies.iter().filter(|copy| {
+                let is_offered = |copy: &&Copy| {
                     copy.presence == Presence::Stays && self.from.contains(&copy.source)
-                });
-                offered.extend(own.map(|copy| (entry, copy)));
+                };
+                offered.extend(copies.iter().filter(is_offered).map(|copy| (entry, copy)));
             }
         }
-        offered.sort_by_key(|(entry, copy)| {
-            let source = self.from.iter().position(|id| *id == copy.source);
-            (
-                !copy.on_toolbar,
-                copy.in_saved_tabs,
-                source,
-                catalog.place_of(copy).map(|(_, at)| at),
-                *entry,
-            )
-        });
-        offered.retain(|(entry, _)| pages.insert(page_key(&state.item(*entry).url)));
+        let order = |&(entry, copy): &(Position, &Copy)| {
+            (self.from.iter().position(|id| *id == copy.source), copy.rank, entry)
+        };
         offered
+            .sort_by_cached_key(|offer| (!offer.1.on_toolbar, offer.1.in_saved_tabs, order(offer)));
+        offered.retain(|(entry, _)| pages.insert(page_key(&state.item(*entry).url)));
+        offered.sort_by_cached_key(order);
+        offered
+    }
+
+    /// In a signed-in Chrome they go to whichever holds most of the links: the account or the device.
+    pub fn add(
+        &self,
+        state: &State,
+        catalog: &Catalog,
+        draft: &mut Draft,
+        lacking: &[(Position, &Copy)],
+    ) {
+        let wanted = &self.target.wanted;
+        let links = || {
+            wanted.order.iter().filter(|id| wanted.stays(**id) && wanted.bookmark(**id).is_some())
+        };
+        let in_account =
+            links().filter(|id| wanted.is_in_account(**id)).count() * 2 > links().count();
+        for &(position, copy) in lacking {
+            let folder = destination(copy, catalog, draft, in_account).make(draft);
+            let mut link = (*catalog.as_bookmark(state, position, copy).link).clone();
+            (link.guid, link.browser_id) = (None, None);
+            draft.add_link(folder, link.into());
+        }
     }
 }
 
-/// More than any folder has separators.
-const APPENDED: usize = 1_000_000;
-
 /// Toolbar to toolbar, and below that the same names.
-fn folder_for(item: &Item, copy: &Copy, filing: &Filing, catalog: &Catalog) -> Option<FolderPath> {
+fn destination(copy: &Copy, catalog: &Catalog, draft: &Draft, in_account: bool) -> Destination {
     let names =
         copy.folder.iter().flat_map(FolderPath::names).filter(|name| *name != HOLDING_FOLDER);
     let names: Vec<String> =
         names.map(|name| one_line(name).as_deref().unwrap_or_default().into()).collect();
-    let Some((first, below)) = names.split_first() else { return filing.under(Role::Other, &[]) };
-    let role = match catalog.reading_of(&copy.source) {
-        Some(reading) => reading.tree.role_of(first).or(Role::usually_named(first)),
-        None if item.sources.iter().any(|entry| entry.toolbar.as_deref() == Some(first)) => {
-            Some(Role::Toolbar)
-        }
-        None => role_named(first, catalog.scans()),
-    };
-    match role {
+    let role = copy.spot.and_then(|spot| {
+        let wanted = &catalog.tree_at(spot).wanted;
+        wanted.role(wanted.root_of(spot.entry))
+    });
+    let found = match role.or_else(|| Role::usually_named(names.first()?)) {
         // Chromium hides its mobile folder while that is empty, and an extension cannot fill it.
-        Some(Role::Mobile) => filing.under(Role::Other, &names),
-        Some(role) => filing.under(role, below),
-        None => filing.under(Role::Other, &names),
+        Some(Role::Mobile) | None => Destination::under(draft, Role::Other, &names, in_account),
+        Some(role) => {
+            Destination::under(draft, role, names.get(1..).unwrap_or_default(), in_account)
+        }
+    };
+    if found.is_in_holding(draft) {
+        Destination::under(draft, Role::Other, &[], in_account)
+    } else {
+        found
     }
 }

@@ -15,8 +15,6 @@ pub mod sweep;
 
 #[cfg(test)]
 mod tests;
-#[cfg(test)]
-mod trust_tests;
 
 use evidence::Evidence;
 use selection::Selection;
@@ -35,7 +33,10 @@ pub struct View<'a> {
 impl View<'_> {
     /// With no selection, every item. In stored order.
     pub fn select(&self, selection: Option<&Selection>) -> Vec<Position> {
-        selection.map_or_else(|| (0..self.state.items().len()).collect(), |own| own.matches(self))
+        selection.map_or_else(
+            || (0..self.state.items().len()).collect(),
+            |selection| selection.matches(self),
+        )
     }
 }
 

@@ -32,7 +32,7 @@ pub fn by_folder<'a>(
     let folder = |position: &Position| {
         let mut selected = catalog
             .known_copies(*position)
-            .filter(|copy| selection.is_none_or(|own| own.selects(copy)));
+            .filter(|copy| selection.is_none_or(|selection| selection.selects(copy)));
         selected.find_map(|copy| copy.folder.as_deref()).map(Cow::Borrowed)
     };
     rank(items.iter().filter_map(folder))

@@ -10,7 +10,7 @@ use super::kinds::{self, LinkKind};
 use crate::catalog::{Copy, Presence};
 use crate::lifecycle::{Layer, Position};
 use crate::model::address::{is_within, site};
-use crate::model::{SourceId, Timestamp};
+use crate::model::{FolderPath, SourceId, Timestamp};
 use crate::search::{Query, Scope};
 
 /// A `Where` that has been checked: not empty, and every value readable.
@@ -20,6 +20,8 @@ pub struct Selection {
     folders: Vec<FolderMatch>,
     /// Whether each source met so far answers to `source`.
     sources: std::cell::RefCell<HashMap<SourceId, bool>>,
+    /// It has no condition but on folders and sources.
+    pub is_of_places: bool,
     site: Option<String>,
     /// From `query`, `words` and `tag`.
     query: Query,
@@ -47,15 +49,16 @@ impl Selection {
         let folder = conditions
             .folder
             .iter()
-            .map(|own| FolderMatch::new([own]).ok_or(WhereError::Blank("folder")));
+            .map(|path| FolderMatch::new([path]).ok_or(WhereError::Blank("folder")));
         let folders = conditions
             .folders
             .iter()
-            .map(|own| FolderMatch::new(own).ok_or(WhereError::Blank("folders")));
+            .map(|paths| FolderMatch::new(paths).ok_or(WhereError::Blank("folders")));
         let start = |key, text| period(key, text).map(|span| span.map(|span| span.start));
         Ok(Selection {
             folders: folder.chain(folders).collect::<Result<_, _>>()?,
             sources: Default::default(),
+            is_of_places: conditions.names_only_places(),
             site: conditions.site.as_deref().map(domain).transpose()?,
             query,
             decided_since: start("decidedSince", &conditions.decided_since)?,
@@ -103,12 +106,17 @@ impl Selection {
         self.names_folders() || self.conditions.kind == Some(LinkKind::SavedTabs)
     }
 
-    pub fn is_in_folder(&self, folder: Option<&crate::model::FolderPath>) -> bool {
+    pub fn is_in_folder(&self, folder: Option<&FolderPath>) -> bool {
         self.folders.iter().all(|wanted| folder.is_some_and(|folder| wanted.holds(folder)))
     }
 
     pub fn names_folders(&self) -> bool {
         !self.folders.is_empty()
+    }
+
+    /// Whether it selects the folder itself, and not just some links in it.
+    pub fn takes_folder(&self, source: &SourceId, folder: Option<&FolderPath>) -> bool {
+        self.is_of_places && self.is_in_source(source) && self.is_in_folder(folder)
     }
 
     pub fn is_in_place(&self, copy: &Copy) -> bool {
@@ -145,14 +153,14 @@ impl Selection {
             && self
                 .site
                 .as_ref()
-                .is_none_or(|domain| site(&item.url).is_some_and(|own| is_within(&own, domain)))
+                .is_none_or(|domain| site(&item.url).is_some_and(|site| is_within(&site, domain)))
             && self.unused_since.is_none_or(|limit| added_before(limit) && !used_since(limit))
             && self.used_since.is_none_or(used_since)
             && min_visits.is_none_or(|least| used().visits >= least)
             && on_toolbar.is_none_or(|wanted| view.catalog.is_on_toolbar(position) == wanted)
-            && self
-                .decided_since
-                .is_none_or(|limit| item.standing_decision().is_some_and(|own| own.at >= limit))
+            && self.decided_since.is_none_or(|limit| {
+                item.standing_decision().is_some_and(|decision| decision.at >= limit)
+            })
             && kind.is_none_or(|kind| is_of_kind(view, position, kind))
             && (self.query.is_empty()
                 || self

@@ -16,7 +16,6 @@ use super::sweep::Sweep;
 use crate::lifecycle::Position;
 use crate::lifecycle::decide::{Action, can_sweep};
 use crate::model::text::counted;
-use crate::model::threads::both;
 use crate::model::tree::is_toolbar_name;
 use crate::model::{DAY_MS, FolderPath, Timestamp, is_default};
 
@@ -73,11 +72,11 @@ pub struct Survey<'a> {
 impl Survey<'_> {
     /// Keeping comes before dropping, and what rests on age comes last.
     pub fn suggestions(&self) -> Vec<Suggestion> {
-        let (mut found, (sites, stale_folders)) =
-            both(|| self.plain_cases(), || (self.dominant_sites(), self.stale_folders()));
+        let mut found = self.plain_cases();
+        let (sites, stale_folders) = (self.dominant_sites(), self.stale_folders());
         let room = MAX_SUGGESTIONS - found.len();
         let mut reached = HashSet::new();
-        let mut admits = |own: &Suggestion| self.admits(own, &mut reached);
+        let mut admits = |suggestion: &Suggestion| self.admits(suggestion, &mut reached);
         let folders = stale_folders.iter().filter_map(|folder| self.folder(folder));
         let folders: Vec<_> = folders.filter(&mut admits).take(room).collect();
         let sites: Vec<_> = sites.into_iter().filter(&mut admits).collect();
@@ -208,14 +207,14 @@ impl Survey<'_> {
             tally.is_root |= copy.on_toolbar;
         }
         let mut nested: HashMap<FolderPath, Tally> = HashMap::new();
-        for (folder, own) in direct {
+        for (folder, tally) in direct {
             for path in folder.lineage() {
-                let is_root =
-                    path.depth() == 1 && (own.is_root || path != *folder || is_toolbar_name(&path));
+                let is_root = path.depth() == 1
+                    && (tally.is_root || path != *folder || is_toolbar_name(&path));
                 let sum = nested.entry(path).or_default();
-                sum.total += own.total;
-                sum.fresh += own.fresh;
-                sum.stale += own.stale;
+                sum.total += tally.total;
+                sum.fresh += tally.fresh;
+                sum.stale += tally.stale;
                 sum.is_root |= is_root;
             }
         }

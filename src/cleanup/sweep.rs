@@ -4,11 +4,12 @@ use serde::Serialize;
 
 use super::View;
 use super::selection::Selection;
-use crate::catalog::{Copy, Presence};
+use crate::catalog::{Catalog, Copy, Presence};
 use crate::lifecycle::changes::Ground;
-use crate::lifecycle::decide::{Action, can_sweep};
-use crate::lifecycle::{Layer, Position};
+use crate::lifecycle::decide::{Action, Applied, Call, can_sweep, decide_all};
+use crate::lifecycle::{Layer, Position, State};
 use crate::model::text::Fingerprint;
+use crate::tree::cover_drops;
 
 pub struct Sweep {
     pub items: Vec<Position>,
@@ -60,7 +61,9 @@ impl Sweep {
                 sweep.skipped.already_decided += 1;
             } else if action == Action::Drop && is_also_elsewhere(view, selection, position) {
                 sweep.skipped.also_elsewhere += 1;
-                sweep.removable += usize::from(has_copy_to_spare(view, selection, position));
+                if has_copy_to_spare(view, selection, position) {
+                    sweep.removable += 1;
+                }
             } else if action == Action::Drop && is_on_unnamed_toolbar(view, selection, position) {
                 sweep.skipped.on_toolbar += 1;
             } else {
@@ -68,6 +71,30 @@ impl Sweep {
             }
         }
         sweep
+    }
+
+    /// Decides its items as one batch. `catalog` is the one that it was planned by.
+    pub fn apply(
+        &self,
+        state: &mut State,
+        catalog: &Catalog,
+        call: &Call,
+        selection: &Selection,
+        action: Action,
+    ) -> Applied {
+        catalog.record(state);
+        let applied = decide_all(state, call, &self.items, action);
+        let moves: Vec<_> = applied.outcomes.iter().flatten().copied().collect();
+        let ground = if selection.conditions.duplicates == Some(true) {
+            Ground::NearCopy
+        } else {
+            Ground::Page
+        };
+        cover_drops(state, catalog.trees(), &moves, ground, &|tree, folder| {
+            selection.names_folders()
+                && selection.takes_folder(&tree.source, tree.wanted.path(folder))
+        });
+        applied
     }
 
     /// Changes with the action, any item and any copy, so a yes applies to just what was shown.

@@ -32,7 +32,7 @@ fn dropping(conditions: Value) -> Result<(String, Skipped), super::conditions::W
         at("http://www.a.example/x/", "spare", None),
     ];
     let story = Scenario::with(roots.clone());
-    let catalog = Catalog::new(&story.state, &[scan("chrome", roots)]);
+    let catalog = Catalog::new(&story.state, &[scan("chrome", roots)], &|_, _| false);
     let mut evidence = Evidence::default();
     evidence.add_use(&"https://nota.example/".into(), Use { visits: 4, last: Some(story.at) });
     let conditions = conditions.to_string().replace("BAR", &story.item("bar").id.0);
@@ -87,6 +87,7 @@ fn a_where_that_says_nothing_is_refused() {
     for conditions in [
         json!({}),
         json!({"duplicates": false}),
+        json!({"duplicates": false, "sourceGone": false, "onToolbar": false}),
         json!({"query": " "}),
         json!({"folder": "/"}),
         json!({"addedBefore": "2019-13"}),
@@ -103,7 +104,7 @@ fn the_last_live_copy_of_a_page_is_never_a_spare() {
     story.decide("a", Action::Drop, None);
     let selection =
         Selection::new(serde_json::from_value(json!({"duplicates": true})).unwrap()).unwrap();
-    let catalog = Catalog::new(&story.state, &[]);
+    let catalog = Catalog::new(&story.state, &[], &|_, _| false);
     let view = View { state: &story.state, catalog: &catalog, evidence: &Evidence::default() };
     assert!(Sweep::new(&view, &selection, Action::Drop, false).items.is_empty());
 }

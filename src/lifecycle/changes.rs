@@ -1,253 +1,167 @@
-//! What was asked of an item's copies, and how far each browser has got. Stored as it stands.
-//!
-//! Where a copy should be is never stored. It is worked out from the steps whose drop or edit
-//! still stands, so that an undo, by any program, changes nothing here.
+//! What is recorded of an item beside its history, which holds only moves between layers:
+//! why it was dropped, its tags and notes, and its saving. Its copies are in the ledgers.
 
 use serde::{Deserialize, Serialize};
 
-use super::edit::Edit;
-use super::{Item, Layer};
-use crate::model::address::as_a_browser_stores;
-use crate::model::outline::Twin;
-use crate::model::tree::Metadata;
-use crate::model::{FolderPath, SourceId, Text, Timestamp, is_default};
+use super::Item;
+use super::batch::Deed;
+use super::item::ItemSource;
+use crate::model::{FolderPath, SourceId, Text, UnknownFields, is_default};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Changes {
-    /// The drops whose copies were recorded. Any other was made by a program that records none.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    /// A drop that is not listed was made by a program that records no copies.
+    #[serde(skip_serializing_if = "is_default")]
     pub drops: Vec<DropRecord>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "is_default")]
     pub edits: Vec<Edit>,
-    /// The events by which `save_links` brought the link in.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    /// The events by which `save_links` brought in a link that had no earlier life.
+    #[serde(skip_serializing_if = "is_default")]
     pub saves: Vec<usize>,
-    /// Every copy in each source where some copy has a step, so that a new one can be told.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub copies: Vec<TrackedCopy>,
+    #[serde(flatten)]
+    pub unknown: UnknownFields,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DropRecord {
     pub event: usize,
     pub ground: Ground,
+    /// The sources that could not be read at the time. Their copies are covered once they can.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unread: Vec<SourceId>,
+    #[serde(flatten)]
+    pub unknown: UnknownFields,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// Why something is to leave its source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Ground {
-    /// The page itself was not wanted.
+    /// The page, or the folder, was itself not wanted.
     Page,
-    /// It went in favour of a near copy.
+    /// It goes in favour of a near copy.
     NearCopy,
+    /// It goes in favour of another copy of the same URL.
+    Repeat,
     /// Its saving was undone.
     Unsaved,
+    /// It lies in a folder that was dropped, and goes only if that does.
+    Along,
     /// The program that dropped it did not say.
     Unknown,
 }
 
-/// Where a copy is, and what it is called there.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Spot {
-    pub folder: Option<FolderPath>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub twin: Option<Twin>,
-    pub title: Text,
-}
-
-/// One entry for the item, in one source. A spot of `None` means: not among the bookmarks.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct TrackedCopy {
-    pub source: SourceId,
-    #[serde(skip_serializing_if = "is_default")]
-    pub guid: Option<Text>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub added_at: Option<Timestamp>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub in_account: bool,
-    /// Its place in its folder, and its tags and the like: what a put-back needs.
-    #[serde(skip_serializing_if = "is_default")]
-    pub index: Option<usize>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub metadata: Option<Box<Metadata>>,
-    /// Before any step.
-    pub origin: Option<Spot>,
-    /// When the source was last read.
-    pub seen: Option<Spot>,
-    /// What the last two exports asked for and has not been seen yet, the latest last.
-    /// The browser may still come to either.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub exported: Vec<Option<Spot>>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub steps: Vec<Step>,
-    /// Set while it is known only from the item's record. It then stands for every copy in its
-    /// folder that was saved by this time.
-    #[serde(skip_serializing_if = "is_default")]
-    pub listed_at: Option<Timestamp>,
-    /// A copy that we added has been seen in the source.
-    #[serde(skip_serializing_if = "is_default")]
-    pub arrived: bool,
-    /// The person changed or deleted it in a way of their own, which ended its earlier steps.
-    #[serde(skip_serializing_if = "is_default")]
-    pub overruled: bool,
-}
-
-/// `event` is a place in the item's history, and `edit` one in its edits.
+/// What one call did to an item's tags, note or record.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Step {
-    Drop {
-        event: usize,
-    },
-    Remove {
-        edit: usize,
-    },
-    Move {
-        edit: usize,
-        to: FolderPath,
-    },
-    /// Into the first folder of its own path.
-    JoinTwin {
-        edit: usize,
-    },
-    Retitle {
-        edit: usize,
-        to: Text,
-    },
-    Add {
-        edit: usize,
-        at: Spot,
-    },
+pub struct Edit {
+    #[serde(flatten)]
+    pub deed: Deed,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub add_tags: Vec<Text>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub remove_tags: Vec<Text>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub note: Option<Text>,
+    /// Where a save revived a link that had left every source: the record that an undo swaps in.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub other_record: Option<Box<Whereabouts>>,
+    #[serde(flatten)]
+    pub unknown: UnknownFields,
 }
 
-impl Step {
-    pub fn stands(&self, item: &Item) -> bool {
-        match *self {
-            Step::Drop { event } => item.lapse_event() == Some(event),
-            Step::Remove { edit }
-            | Step::Move { edit, .. }
-            | Step::JoinTwin { edit }
-            | Step::Retitle { edit, .. }
-            | Step::Add { edit, .. } => {
-                item.edits().get(edit).is_some_and(|edit| edit.batch.stands())
-            }
-        }
-    }
+/// The part of an item's record that saving it again replaces.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Whereabouts {
+    pub title: Text,
+    pub folder: Option<FolderPath>,
+    pub source_gone: bool,
+    pub sources: Vec<ItemSource>,
 }
 
-impl TrackedCopy {
-    /// Where the standing steps put it.
-    pub fn wanted(&self, item: &Item) -> Option<Spot> {
-        self.filed(item).filter(|_| !self.is_dropped(item))
-    }
-
-    pub fn is_dropped(&self, item: &Item) -> bool {
-        self.steps.iter().any(|step| matches!(step, Step::Drop { .. }) && step.stands(item))
-    }
-
-    /// Where the standing edits put it, whether or not it is dropped.
-    pub fn filed(&self, item: &Item) -> Option<Spot> {
-        let is_ours = self.steps.iter().any(|step| matches!(step, Step::Add { .. }));
-        // An addition that was withdrawn, and carried out all the same, is not ours to remove.
-        let mut spot =
-            if self.origin.is_some() || is_ours { &self.origin } else { &self.seen }.clone();
-        for step in self.steps.iter().filter(|step| step.stands(item)) {
-            match (step, &mut spot) {
-                (Step::Add { at, .. }, _) => spot = Some(at.clone()),
-                (Step::Remove { .. }, _) => spot = None,
-                (Step::Move { to, .. }, Some(spot)) => {
-                    spot.folder = Some(to.clone());
-                    spot.twin = None;
-                }
-                (Step::JoinTwin { .. }, Some(spot)) => spot.twin = None,
-                (Step::Retitle { to, .. }, Some(spot)) => spot.title = to.clone(),
-                _ => {}
-            }
-        }
-        spot
-    }
-
-    /// What the latest export holds for it.
-    pub fn promised(&self) -> &Option<Spot> {
-        self.exported.last().unwrap_or(&self.seen)
-    }
-
-    /// Twins come and go, so they count only for a copy that was asked to leave one.
-    pub fn is_same_place(&self, a: &Spot, b: &Spot) -> bool {
-        let minds_twins = self.steps.iter().any(|step| matches!(step, Step::JoinTwin { .. }));
-        a.folder == b.folder && (!minds_twins || a.twin.is_some() == b.twin.is_some())
-    }
-
-    pub fn is_same(&self, a: &Option<Spot>, b: &Option<Spot>) -> bool {
-        match (a, b) {
-            (Some(a), Some(b)) => self.is_same_place(a, b) && is_same_title(&a.title, &b.title),
-            _ => a.is_none() && b.is_none(),
+impl Edit {
+    /// One that does nothing yet.
+    pub fn blank(deed: Deed) -> Edit {
+        Edit {
+            deed,
+            add_tags: Vec::new(),
+            remove_tags: Vec::new(),
+            note: None,
+            other_record: None,
+            unknown: UnknownFields::default(),
         }
     }
 
-    pub fn is_waiting(&self, item: &Item) -> bool {
-        !self.is_same(&self.wanted(item), &self.seen)
+    pub fn annotates(&self) -> bool {
+        !self.add_tags.is_empty() || !self.remove_tags.is_empty() || self.note.is_some()
+    }
+
+    fn apply_to(&self, tags: &mut Vec<Text>) {
+        tags.retain(|tag| !self.remove_tags.iter().any(|removed| is_same_tag(removed, tag)));
+        tags.extend(self.add_tags.iter().cloned());
     }
 }
 
-/// Chromium turns line breaks and tabs into spaces.
-pub fn is_same_title(a: &str, b: &str) -> bool {
-    a == b || a.split_whitespace().eq(b.split_whitespace())
+pub fn is_same_tag(a: &str, b: &str) -> bool {
+    a == b || a.to_lowercase() == b.to_lowercase()
 }
 
 impl Item {
-    pub fn copies(&self) -> &[TrackedCopy] {
-        self.changes.as_ref().map_or(&[], |changes| &changes.copies)
-    }
-
-    /// How a browser spells the URL, if that differs and we added a copy to this source.
-    pub fn respelt_in(&self, source: &SourceId) -> Option<String> {
-        let is_added = |copy: &TrackedCopy| copy.source == *source && copy.origin.is_none();
-        self.copies().iter().any(is_added).then(|| as_a_browser_stores(&self.url))?
-    }
-
-    /// The drop or time-out that explains why the item is lapsed.
-    pub fn lapse_event(&self) -> Option<usize> {
-        let (index, event) = self.standing_events().next()?;
-        (self.layer == Layer::Lapsed && event.layer == Layer::Lapsed).then_some(index)
-    }
-
-    /// Why it was dropped, if it is dropped and its copies were recorded.
-    pub fn drop_ground(&self) -> Option<Ground> {
+    /// The record of the drop by which it is lapsed now.
+    pub fn drop_record(&self) -> Option<&DropRecord> {
         let event = self.lapse_event()?;
-        let record = self.changes.as_ref()?.drops.iter().find(|drop| drop.event == event)?;
-        Some(record.ground)
+        self.changes.as_ref()?.drops.iter().find(|record| record.event == event)
     }
 
-    /// Its title and folder with the waiting edits made.
-    pub fn as_edited(&self) -> (Text, Option<FolderPath>) {
-        let (mut title, mut folder) = (self.title.clone(), self.folder.clone());
-        for copy in self.copies() {
-            if let (Some(origin), Some(filed)) = (&copy.origin, copy.filed(self)) {
-                if filed.title != origin.title {
-                    title = filed.title;
-                }
-                if filed.folder != origin.folder && origin.folder == self.folder {
-                    folder = filed.folder;
-                }
-            }
+    pub fn drop_ground(&self) -> Option<Ground> {
+        self.drop_record().map(|record| record.ground)
+    }
+
+    pub fn edits(&self) -> &[Edit] {
+        self.changes.as_ref().map_or(&[], |changes| &changes.edits)
+    }
+
+    pub fn standing_edits(&self) -> impl DoubleEndedIterator<Item = &Edit> {
+        self.edits().iter().filter(|edit| edit.deed.stands())
+    }
+
+    /// `tags`, each once, as the standing edits leave them.
+    pub fn edit_tags<'a>(&'a self, tags: impl IntoIterator<Item = &'a Text>) -> Vec<Text> {
+        let mut edited: Vec<Text> = tags.into_iter().cloned().collect();
+        self.standing_edits().for_each(|edit| edit.apply_to(&mut edited));
+        if edited.len() > 1 {
+            let mut seen = std::collections::HashSet::new();
+            edited.retain(|tag| seen.insert(tag.to_lowercase()));
         }
-        (title, folder)
+        edited
+    }
+
+    /// The tags that its sources gave it, edited.
+    pub fn tags(&self) -> Vec<Text> {
+        self.edit_tags(self.source_metadata().flat_map(|metadata| &metadata.tags))
+    }
+
+    pub fn edited_note(&self) -> Option<&Text> {
+        self.standing_edits().rev().find_map(|edit| edit.note.as_ref())
     }
 
     /// The latest word on it: from an edit or a decision, or else from its source.
     pub fn latest_note(&self) -> Option<&Text> {
         let edit = self.standing_edits().rev().find(|edit| edit.note.is_some());
-        let decided_at = self
-            .standing_events()
-            .find(|(_, event)| event.note().is_some())
-            .map(|(_, event)| event.at);
-        let edited =
-            edit.filter(|edit| Some(edit.at) >= decided_at).and_then(|edit| edit.note.as_ref());
-        edited
+        let decision = self.standing_events().find(|(_, event)| event.note().is_some());
+        let decided_at = decision.map(|(_, event)| event.at);
+        edit.filter(|edit| Some(edit.deed.at) >= decided_at)
+            .and_then(|edit| edit.note.as_ref())
             .or(self.note.as_ref())
-            .or_else(|| self.source_metadata().find_map(|own| own.note.as_ref()))
+            .or_else(|| self.source_metadata().find_map(|metadata| metadata.note.as_ref()))
+    }
+
+    pub(super) fn swap_whereabouts(&mut self, other: &mut Whereabouts) {
+        std::mem::swap(&mut self.title, &mut other.title);
+        std::mem::swap(&mut self.folder, &mut other.folder);
+        std::mem::swap(&mut self.source_gone, &mut other.source_gone);
+        std::mem::swap(&mut self.sources, &mut other.sources);
     }
 }

@@ -1,6 +1,8 @@
 //! What a caller does to items: keep, watch, drop and restore.
 
-use super::edit::{Batches, Edit};
+use std::sync::Arc;
+
+use super::batch::Deed;
 use super::item::EventDetail;
 use super::{
     Actor, Batch, BatchId, By, Event, Layer, Move, Outcome, Position, Refusal, RefusalReason, State,
@@ -39,39 +41,33 @@ pub struct Applied {
     pub outcomes: Vec<Outcome>,
 }
 
-/// What a rule wants done with one entry.
-pub(super) struct Step {
-    pub item: Position,
-    pub to: Layer,
-    pub undoes: Option<usize>,
-}
-
 impl Call {
     /// The assistant may decide on its own only with auto-decide.
     pub fn is_authorized(&self) -> bool {
         self.claim != Some(Actor::Ai) || self.auto_decide
     }
 
-    /// Applies `rule` to each entry in turn. A refused entry does not stop the others.
-    pub(super) fn apply<T>(
+    /// Moves each entry's item to the layer that `rule` gives. A refused entry does not stop the others.
+    fn apply<T>(
         &self,
         state: &mut State,
         entries: impl IntoIterator<Item = T>,
-        rule: impl Fn(&State, T) -> Result<Step, Refusal>,
+        rule: impl Fn(&State, T) -> Result<(Position, Layer), Refusal>,
     ) -> Applied {
+        let event = self.event(state, Layer::Inbox, None);
         let apply_one = |entry| -> Result<Move, Refusal> {
             if !self.is_authorized() {
                 return Err(Refusal { why: RefusalReason::AiNotAuthorized, item: None });
             }
-            let Step { item, to, undoes } = rule(state, entry)?;
-            Ok(state.record(item, self.event(state, to, undoes)))
+            let (item, layer) = rule(state, entry)?;
+            Ok(state.record(item, Event { layer, ..event.clone() }))
         };
         let outcomes: Vec<_> = entries.into_iter().map(apply_one).collect();
         Applied { batch: self.close(state, outcomes.iter().flatten().count()), outcomes }
     }
 
     /// The revision is unique within one file; the time tells apart files restored from a backup.
-    pub(super) fn batch_id(&self, state: &State) -> BatchId {
+    pub fn batch_id(&self, state: &State) -> BatchId {
         let revision = state.header.revision.wrapping_add(1);
         BatchId(format!("b{revision}-{}", short_hash(self.at.to_string(), 4)).into())
     }
@@ -86,26 +82,23 @@ impl Call {
         Event { detail: Some(Box::new(detail)), ..Event::new(to, self.at, By::Caller(self.claim)) }
     }
 
-    /// An edit by this call that does nothing yet.
-    pub fn edit(&self, state: &State) -> Edit {
-        Edit {
-            batch: Batches::of(self.batch_id(state)),
-            at: self.at,
-            by: By::Caller(self.claim).name().into(),
-            add_tags: Vec::new(),
-            remove_tags: Vec::new(),
-            note: None,
-        }
+    /// What marks an edit as this call's.
+    pub fn deed(&self, state: &State) -> Deed {
+        Deed::new(self.batch_id(state), self.at, By::Caller(self.claim).name().into())
     }
 
-    /// Lists the call among the recent batches, if it changed anything.
+    /// Records the call as a batch, if it changed anything.
     pub fn close(&self, state: &mut State, count: usize) -> Option<BatchId> {
-        let batch_id = (count > 0).then(|| self.batch_id(state))?;
-        state.remember(Batch {
+        if count == 0 {
+            return None;
+        }
+        let batch_id = self.batch_id(state);
+        Arc::make_mut(&mut state.header.batches).push(Batch {
             batch_id: batch_id.clone(),
             at: self.at,
             tool: self.tool.into(),
             count,
+            unknown: Default::default(),
         });
         Some(batch_id)
     }
@@ -116,9 +109,7 @@ pub fn decide(state: &mut State, call: &Call, ids: &[String], action: Action) ->
     call.apply(state, ids, |state, id| {
         let item = state.find(id).ok_or(Refusal::NOT_FOUND)?;
         match (state.item(item).layer, action) {
-            (Layer::Pending, _) | (Layer::Watching, Action::Keep) => {
-                Ok(Step { item, to: action.layer(), undoes: None })
-            }
+            (Layer::Pending, _) | (Layer::Watching, Action::Keep) => Ok((item, action.layer())),
             (Layer::Watching, _) => Err(Refusal::of(item, RefusalReason::ActionNotAllowed)),
             _ => Err(Refusal::of(item, RefusalReason::NotDecidable)),
         }
@@ -133,7 +124,7 @@ pub fn can_sweep(state: &State, item: Position, action: Action) -> bool {
 
 /// Decides the items whatever their layers. The caller has chosen which may be.
 pub fn decide_all(state: &mut State, call: &Call, items: &[Position], action: Action) -> Applied {
-    call.apply(state, items, |_, &item| Ok(Step { item, to: action.layer(), undoes: None }))
+    call.apply(state, items, |_, &item| Ok((item, action.layer())))
 }
 
 /// Returns lapsed items to the queue, with a fresh clock.
@@ -141,7 +132,7 @@ pub fn restore(state: &mut State, call: &Call, ids: &[String]) -> Applied {
     call.apply(state, ids, |state, id| {
         let item = state.find(id).ok_or(Refusal::NOT_FOUND)?;
         match state.item(item).layer {
-            Layer::Lapsed => Ok(Step { item, to: Layer::Pending, undoes: None }),
+            Layer::Lapsed => Ok((item, Layer::Pending)),
             _ => Err(Refusal::of(item, RefusalReason::NotLapsed)),
         }
     })

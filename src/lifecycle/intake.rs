@@ -4,9 +4,8 @@ use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use serde::Serialize;
 
 use super::item::ItemSource;
-use super::{By, Event, Item, ItemId, Layer, Position, State};
+use super::{By, Event, Item, ItemId, Layer, State};
 use crate::model::text::short_hash;
-use crate::model::threads::map_in_halves;
 use crate::model::time::earliest;
 use crate::model::tree::{Metadata, is_toolbar_name};
 use crate::model::{Bookmark, Scan, SourceId, Text, Timestamp};
@@ -65,9 +64,9 @@ pub fn intake(
 
     drip(state);
 
-    let added = map_in_halves(&groups.collect::<Vec<_>>(), |finds| {
-        reconcile(blank(state, &finds[0].bookmark.link.url, now), finds, &[], now)
-    });
+    let new_item =
+        |finds: &[Find]| reconcile(blank(state, &finds[0].bookmark.link.url, now), finds, &[], now);
+    let added: Vec<_> = groups.map(new_item).collect();
     report.added = added.len();
     state.append(added);
 
@@ -75,9 +74,7 @@ pub fn intake(
         let known = state.remember_source(&scan.source);
         known.taken_in |= scan.outcome.is_ok();
         known.failure = match &scan.outcome {
-            Ok(reading) => {
-                (reading.partial && !reading.warnings.is_empty()).then(|| "read in part".into())
-            }
+            Ok(reading) => reading.is_incomplete().then(|| "read in part".into()),
             Err(failure) => Some(failure.reason.name().into()),
         };
     }
@@ -106,23 +103,16 @@ fn locate<'a>(state: &State, scans: &'a [Scan]) -> Vec<Find<'a>> {
     let mut new_urls = HashMap::with_capacity(total.saturating_sub(state.items().len()));
     let mut finds = Vec::with_capacity(total);
     for scan in scans {
-        let respelt = respelt_additions(state, &scan.source.id);
         for bookmark in scan.bookmarks() {
             let url = &*bookmark.link.url;
             let next = state.items().len() + new_urls.len();
-            let known = state.find_url(url).or_else(|| respelt.get(url).copied());
+            let known = state.find_url(url);
             let position = known.unwrap_or_else(|| *new_urls.entry(url).or_insert(next));
             finds.push(Find { position, source: &scan.source.id, bookmark });
         }
     }
     finds.sort_by_key(|find| find.position);
     finds
-}
-
-/// A link that we added to a browser stays its item, also where the browser spells it otherwise.
-fn respelt_additions(state: &State, source: &SourceId) -> HashMap<String, Position> {
-    let respelt = |position| Some((state.item(position).respelt_in(source)?, position));
-    state.having(|status| status.is_tracked).filter_map(respelt).collect()
 }
 
 pub(super) fn blank(state: &State, url: &Text, now: Timestamp) -> Item {
@@ -144,7 +134,7 @@ pub(super) fn blank(state: &State, url: &Text, now: Timestamp) -> Item {
         note: None,
         source_gone: false,
         changes: None,
-        unknown: None,
+        unknown: Default::default(),
     }
 }
 
@@ -186,22 +176,26 @@ fn sight(item: &mut Item, finds: &[Find], now: Timestamp) {
         item.added_at = earliest(item.added_at, bookmark.link.added_at);
     }
     let mut seen = HashSet::new();
-    let folders =
-        bookmarks().map(|own| &own.folder).filter(|own| finds.len() == 1 || seen.insert(*own));
-    let toolbar = bookmarks().filter(|own| own.on_toolbar).find_map(|own| own.folder.clone());
-    let found = ItemSource {
+    let folders = bookmarks()
+        .map(|copy| &copy.folder)
+        .filter(|folder| finds.len() == 1 || seen.insert(*folder));
+    let toolbar = bookmarks().filter(|copy| copy.on_toolbar).find_map(|copy| copy.folder.clone());
+    let mut found = ItemSource {
         source: finds[0].source.clone(),
         last_seen_at: Some(now),
         folders: folders.cloned().collect(),
         toolbar: toolbar.filter(|name| !is_toolbar_name(name)),
         metadata: gathered_metadata(bookmarks()),
-        unknown: None,
+        unknown: Default::default(),
     };
     match item.sources.iter_mut().find(|entry| entry.source == found.source) {
         Some(known) => {
             let last_seen_at =
                 if known.folders == found.folders { known.last_seen_at } else { Some(now) };
-            *known = ItemSource { last_seen_at, unknown: known.unknown.take(), ..found };
+            if let (Some(old), Some(new)) = (&known.metadata, &mut found.metadata) {
+                new.unknown = old.unknown.clone();
+            }
+            *known = ItemSource { last_seen_at, unknown: known.unknown.clone(), ..found };
         }
         None => item.sources.push(found),
     }

@@ -2,12 +2,12 @@
 
 use std::borrow::Borrow;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::BatchId;
 use super::changes::Changes;
 use crate::model::tree::Metadata;
-use crate::model::{FolderPath, SourceId, Text, Timestamp, named_enum};
+use crate::model::{FolderPath, SourceId, Text, Timestamp, UnknownFields, named_enum};
 
 named_enum! {
     Layer {
@@ -62,7 +62,7 @@ impl By {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ItemId(pub Text);
 
 impl Borrow<str> for ItemId {
@@ -70,9 +70,6 @@ impl Borrow<str> for ItemId {
         &self.0
     }
 }
-
-/// Stored fields that this version does not know, kept for the next save.
-pub type UnknownFields = Option<Box<serde_json::Map<String, serde_json::Value>>>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Item {
@@ -93,7 +90,8 @@ pub struct Item {
 }
 
 /// An item's presence in one source.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct ItemSource {
     pub source: SourceId,
     pub last_seen_at: Option<Timestamp>,
@@ -102,6 +100,7 @@ pub struct ItemSource {
     /// The toolbar that it sits on, if that has none of the usual names.
     pub toolbar: Option<FolderPath>,
     pub metadata: Option<Box<Metadata>>,
+    #[serde(flatten)]
     pub unknown: UnknownFields,
 }
 
@@ -161,7 +160,16 @@ impl Item {
 
     /// The events that no undo has taken back, newest first.
     pub fn standing_events(&self) -> impl Iterator<Item = (usize, &Event)> {
-        let mut end = self.history.len();
+        self.standing_before(self.history.len())
+    }
+
+    /// Whether the item is as event `index` left it: all that followed has been taken back.
+    pub fn is_in_effect(&self, index: usize) -> bool {
+        let newest = |end| self.standing_before(end).next().map(|(standing, _)| standing);
+        newest(index + 1) == newest(self.history.len())
+    }
+
+    fn standing_before(&self, mut end: usize) -> impl Iterator<Item = (usize, &Event)> {
         std::iter::from_fn(move || {
             loop {
                 let index = end.checked_sub(1)?;
@@ -186,6 +194,12 @@ impl Item {
             Some(_) => LapsedBy::Drop,
             None => LapsedBy::Expiry,
         })
+    }
+
+    /// The drop or time-out that explains why the item is lapsed.
+    pub fn lapse_event(&self) -> Option<usize> {
+        let (index, event) = self.standing_events().next()?;
+        (self.layer == Layer::Lapsed && event.layer == Layer::Lapsed).then_some(index)
     }
 
     /// The note that the item had just before event `index`.
@@ -218,7 +232,7 @@ impl Item {
     }
 
     /// Its title as a browser would hold it: empty if it has none but its URL.
-    pub fn own_title(&self) -> Text {
+    pub fn browser_title(&self) -> Text {
         if self.title == self.url { Text::default() } else { self.title.clone() }
     }
 

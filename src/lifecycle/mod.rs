@@ -1,13 +1,14 @@
 //! The rules that move a link between layers. Pure: the caller supplies the time,
 //! and nothing here touches a file, a variable or the protocol.
 
+pub mod batch;
 pub mod changes;
 pub mod decide;
 pub mod drip;
-pub mod edit;
 pub mod expiry;
 pub mod intake;
 pub mod item;
+pub mod ledger;
 mod near_copies;
 pub mod queue;
 pub mod save;
@@ -15,15 +16,15 @@ pub mod short_ids;
 pub mod state;
 pub mod takeover;
 pub mod undo;
-pub mod undo_edits;
 
 #[cfg(test)]
 pub mod scenario;
 #[cfg(test)]
 mod tests;
 
+pub use batch::{Batch, BatchId};
 pub use item::{Actor, By, Event, Item, ItemId, LapsedBy, Layer};
-pub use state::{Batch, BatchId, Position, State};
+pub use state::{Position, State};
 
 use crate::model::{Timestamp, named_enum};
 
@@ -70,6 +71,10 @@ named_enum! {
         NotLatestEvent = "not-latest-event",
         NothingToUndo = "nothing-to-undo",
         AiNotAuthorized = "ai-not-authorized",
+        ChangedInBrowser = "changed-in-browser",
+        DeletedInBrowser = "deleted-in-browser",
+        FolderInsideItself = "folder-inside-itself",
+        StandsForAnotherCopy = "stands-for-another-copy",
     }
 }
 

@@ -49,7 +49,7 @@ pub fn watching_ran_out(state: &State, now: Timestamp) -> Vec<Position> {
             .item(*at)
             .standing_events()
             .nth(1)
-            .is_some_and(|(_, own)| own.layer == Layer::Watching)
+            .is_some_and(|(_, event)| event.layer == Layer::Watching)
     };
     lately.filter(was_watched).collect()
 }

@@ -1,5 +1,6 @@
 //! Links that are handed in, not found in a source.
 
+use super::changes::{Edit, Whereabouts};
 use super::decide::{Action, Call};
 use super::intake::blank;
 use super::item::ItemSource;
@@ -31,17 +32,14 @@ pub fn save(
         item.added_at = Some(call.at);
         state.append(vec![item]);
     }
+    let mut edit = Edit {
+        add_tags: link.tags.clone(),
+        note: link.note.clone(),
+        ..Edit::blank(call.deed(state))
+    };
     if known.is_none() || !is_held {
-        let mut item = state.item(position).clone();
-        item.title = link.title.clone().unwrap_or(item.title);
-        item.folder = link.folder.clone();
-        item.source_gone = false;
-        item.sources = vec![ItemSource {
-            source: SourceId(SAVED.into()),
-            last_seen_at: Some(call.at),
-            ..ItemSource::default()
-        }];
-        state.revise(position, item);
+        let replaced = file_as_saved(state, position, link, call);
+        edit.other_record = known.map(|_| Box::new(replaced));
     }
     let from = state.item(position).layer;
     let to = match (action, from) {
@@ -52,16 +50,33 @@ pub fn save(
     let moves = to != from || !is_held;
     if moves {
         let event = state.record(position, call.event(state, to, None)).event;
-        if !is_held {
+        if known.is_none() && !is_held {
             state.amend(position, |changes| changes.saves.push(event));
         }
     }
-    let annotates = !link.tags.is_empty() || link.note.is_some();
-    if annotates {
-        let mut edit = call.edit(state);
-        edit.add_tags = link.tags.clone();
-        edit.note = link.note.clone();
+    let edits = edit.annotates() || edit.other_record.is_some();
+    if edits {
         state.amend(position, |changes| changes.edits.push(edit));
     }
-    (position, moves || annotates)
+    (position, moves || edits)
+}
+
+/// Returns what the record said before.
+fn file_as_saved(
+    state: &mut State,
+    position: Position,
+    link: &NewLink,
+    call: &Call,
+) -> Whereabouts {
+    let mut item = state.item(position).clone();
+    let source = SourceId(SAVED.into());
+    let mut whereabouts = Whereabouts {
+        title: link.title.clone().unwrap_or_else(|| item.title.clone()),
+        folder: link.folder.clone(),
+        source_gone: false,
+        sources: vec![ItemSource { source, last_seen_at: Some(call.at), ..ItemSource::default() }],
+    };
+    item.swap_whereabouts(&mut whereabouts);
+    state.revise(position, item);
+    whereabouts
 }

@@ -6,8 +6,8 @@ use super::decide::{self, Action, Applied, Call};
 use super::drip::{Order, drip, pull};
 use super::expiry::expire;
 use super::intake::{Report, intake};
-use super::undo::{Filter, Target, undo};
-use super::{Item, Layer, Move, Policy, State};
+use super::undo::{Filter, Target, undo_event};
+use super::{BatchId, Item, Layer, Move, Policy, Refusal, State};
 use crate::model::random::Random;
 use crate::model::{
     DAY_MS, Folder, HOUR_MS, Link, Node, Now, Reading, Scan, Source, SourceId, SourceKind,
@@ -88,7 +88,7 @@ impl Scenario {
     pub fn drip(&mut self) -> Vec<String> {
         let now = self.now();
         let moves = drip(&mut self.state, &POLICY, now);
-        moves.iter().map(|own| self.state.item(own.item).title.to_string()).collect()
+        moves.iter().map(|moved| self.state.item(moved.item).title.to_string()).collect()
     }
 
     /// Each call is a revision of its own, as it is behind the store.
@@ -113,9 +113,19 @@ impl Scenario {
         decide::restore(&mut self.state, &call, &[id])
     }
 
+    /// Of events alone.
     pub fn undo(&mut self, target: Target, force: bool) -> Applied {
         let call = self.call(Some("changed my mind"));
-        undo(&mut self.state, &call, &target, force).1
+        let events = target.events(&self.state, force);
+        let take_back = |event: Option<(usize, usize)>| {
+            let (position, index) = event.ok_or(Refusal::NOT_FOUND)?;
+            match target.objection(self.state.item(position), index, force) {
+                Some(why) => Err(Refusal::of(position, why)),
+                None => Ok(undo_event(&mut self.state, &call, (position, index))),
+            }
+        };
+        let outcomes: Vec<_> = events.into_iter().map(take_back).collect();
+        Applied { batch: call.close(&mut self.state, outcomes.iter().flatten().count()), outcomes }
     }
 
     pub fn undo_event(&mut self, name: &str, index: usize, force: bool) -> Applied {
@@ -155,13 +165,9 @@ impl Scenario {
                 (Cause::Undo, done(self.undo(Target::Events(vec![item.event_id(index)]), force)))
             }
             8 => {
-                let batch = self
-                    .state
-                    .header
-                    .recent_batches
-                    .get(random.below(3))
-                    .map(|own| own.batch_id.0.to_string());
-                (Cause::Undo, done(self.undo(Target::Batch(batch.unwrap_or_default()), force)))
+                let batch = self.state.header.batches.iter().nth_back(random.below(3));
+                let id = batch.map_or(BatchId("none".into()), |batch| batch.batch_id.clone());
+                (Cause::Undo, done(self.undo(Target::Batch(id), force)))
             }
             _ => {
                 let filter = Filter {

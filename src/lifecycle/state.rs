@@ -5,36 +5,20 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
-use serde::{Deserialize, Serialize};
 
 use super::changes::Changes;
-use super::edit::FolderEdit;
-use super::item::UnknownFields;
+use super::ledger::Ledger;
 use super::near_copies::NearCopies;
 use super::short_ids::{self, AmbiguousId, ShortIds};
-use super::{Event, Item, ItemId, LapsedBy, Layer, Move};
+use super::{Batch, Event, Item, ItemId, LapsedBy, Layer, Move};
 use crate::model::source::KnownSource;
 use crate::model::tree::Metadata;
-use crate::model::{Link, Source, SourceId, Text, Timestamp};
+use crate::model::{Link, Source, SourceId, Text, Timestamp, UnknownFields};
 
-const RECENT_BATCHES: usize = 5;
 const FEW_ITEMS: usize = 100;
 
 /// An item's place in the state. Items are never removed or reordered, so it lasts.
 pub type Position = usize;
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct BatchId(pub Text);
-
-/// One call that changed items.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Batch {
-    pub batch_id: BatchId,
-    pub at: Timestamp,
-    pub tool: String,
-    pub count: usize,
-}
 
 /// All of the state that is not an item.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -43,10 +27,11 @@ pub struct Header {
     pub last_drip_at: Option<Timestamp>,
     /// Tells "nothing scanned yet" from "scanned, and empty".
     pub first_intake_at: Option<Timestamp>,
-    /// Newest first.
-    pub recent_batches: Vec<Batch>,
+    /// Oldest first.
+    pub batches: Arc<Vec<Batch>>,
     pub sources: Vec<KnownSource>,
-    pub folder_edits: Vec<FolderEdit>,
+    /// Only for the sources in which something has been changed or exported.
+    pub ledgers: BTreeMap<SourceId, Arc<Ledger>>,
     pub unknown: UnknownFields,
 }
 
@@ -57,17 +42,19 @@ pub struct Status {
     pub entered_at: Timestamp,
     pub source_gone: bool,
     pub lapsed_by: Option<LapsedBy>,
-    pub is_tracked: bool,
-    pub has_unrecorded_drop: bool,
+    pub has_changes: bool,
+    /// It is dropped, and some source's ledger has yet to hear of that.
+    pub has_uncovered_drop: bool,
 }
 
 impl Status {
     fn of(item: &Item) -> Status {
         let Item { layer, entered_at, source_gone, .. } = *item;
         let lapsed_by = item.lapsed_by();
-        let has_unrecorded_drop = lapsed_by == Some(LapsedBy::Drop) && item.drop_ground().is_none();
-        let is_tracked = !item.copies().is_empty();
-        Status { layer, entered_at, source_gone, lapsed_by, is_tracked, has_unrecorded_drop }
+        let has_uncovered_drop = lapsed_by == Some(LapsedBy::Drop)
+            && item.drop_record().is_none_or(|record| !record.unread.is_empty());
+        let has_changes = item.changes.is_some();
+        Status { layer, entered_at, source_gone, lapsed_by, has_changes, has_uncovered_drop }
     }
 
     pub fn is_dropped(&self) -> bool {
@@ -87,8 +74,8 @@ impl Status {
     }
 }
 
-/// Equal for two states only if their items have the same text and the same copies. A move
-/// between layers keeps it, unless copies depend on that.
+/// Equal for two states only if they want the same trees, and their items have the same text.
+/// A move between layers keeps it, unless a step may stand or fall with it.
 #[derive(Clone, Debug, Default)]
 pub struct Edition(Option<Arc<()>>);
 
@@ -133,7 +120,6 @@ struct Journal {
     originals: BTreeMap<Position, Item>,
     revised: bool,
     edition: Edition,
-    must_save: bool,
 }
 
 impl State {
@@ -173,9 +159,7 @@ impl State {
 
     /// Whether the person can have seen the item's copies in this source.
     pub fn has_seen(&self, item: &Item, source: &SourceId) -> bool {
-        item.sources.iter().any(|entry| entry.source == *source)
-            || self.has_taken_in(source)
-            || item.copies().iter().any(|copy| copy.source == *source)
+        self.has_taken_in(source) || item.sources.iter().any(|entry| entry.source == *source)
     }
 
     pub fn has_taken_in(&self, source: &SourceId) -> bool {
@@ -198,9 +182,9 @@ impl State {
     pub fn annotated(&self, link: Arc<Link>) -> Arc<Link> {
         let item = self.find_url(&link.url).map(|position| self.item(position));
         let Some(item) = item.filter(|item| !item.edits().is_empty()) else { return link };
-        let own = link.metadata.as_deref().cloned().unwrap_or_default();
-        let note = item.edited_note().or(own.note.as_ref()).cloned();
-        let metadata = Metadata { tags: item.edit_tags(&own.tags), note, ..own }.boxed();
+        let given = link.metadata.as_deref().cloned().unwrap_or_default();
+        let note = item.edited_note().or(given.note.as_ref()).cloned();
+        let metadata = Metadata { tags: item.edit_tags(&given.tags), note, ..given }.boxed();
         Arc::new(Link { metadata, ..(*link).clone() })
     }
 
@@ -227,10 +211,10 @@ impl State {
         ids: impl IntoIterator<Item = &'a mut String>,
     ) -> Result<(), AmbiguousId> {
         for id in ids {
-            let (own, event) = id.split_at(id.rfind('#').unwrap_or(id.len()));
-            if own.len() >= short_ids::MIN_LENGTH
-                && self.find(id).or(self.find(own)).is_none()
-                && let Some(whole) = self.short_ids().expand(&self.items, own)?
+            let (prefix, event) = id.split_at(id.rfind('#').unwrap_or(id.len()));
+            if prefix.len() >= short_ids::MIN_LENGTH
+                && self.find(id).or(self.find(prefix)).is_none()
+                && let Some(whole) = self.short_ids().expand(&self.items, prefix)?
             {
                 *id = whole + event;
             }
@@ -238,9 +222,18 @@ impl State {
         Ok(())
     }
 
-    pub fn find_url(&self, url: &str) -> Option<Position> {
+    /// Does ahead of time what nearly every call that looks at the sources would do first.
+    pub fn build_indexes(&self) {
+        self.by_url();
+    }
+
+    fn by_url(&self) -> &HashMap<Text, Position> {
         let index = || self.items.iter().map(|item| item.url.clone()).zip(0..).collect();
-        self.indexes.by_url.get_or_init(index).get(url).copied()
+        self.indexes.by_url.get_or_init(index)
+    }
+
+    pub fn find_url(&self, url: &str) -> Option<Position> {
+        self.by_url().get(url).copied()
     }
 
     /// Undated items, then the rest by age; ties by folder and id.
@@ -264,9 +257,16 @@ impl State {
         Move { item: position, from, to, event: self.item(position).latest_index() }
     }
 
-    /// Changes what is known or asked of an item's copies.
+    /// Changes what is recorded of an item beside its history.
     pub fn amend(&mut self, position: Position, change: impl FnOnce(&mut Changes)) {
         self.edit(position, |item| change(item.changes.get_or_insert_default()));
+        self.edition = Edition::new();
+    }
+
+    /// Stores a ledger in which steps were added, undone or redone.
+    pub fn change_ledger(&mut self, source: &SourceId, ledger: Ledger) {
+        self.header.ledgers.insert(source.clone(), Arc::new(ledger));
+        self.edition = Edition::new();
     }
 
     /// Replaces what the sources say of an item.
@@ -288,8 +288,12 @@ impl State {
             old = Indexes::default();
         }
         for (item, position) in items.iter().zip(self.items.len()..) {
-            old.by_id.get_mut().map(|index| index.insert(item.id.clone(), position));
-            old.by_url.get_mut().map(|index| index.insert(item.url.clone(), position));
+            if let Some(index) = old.by_id.get_mut() {
+                index.insert(item.id.clone(), position);
+            }
+            if let Some(index) = old.by_url.get_mut() {
+                index.insert(item.url.clone(), position);
+            }
         }
         if self.items.is_empty() {
             self.items = items;
@@ -306,36 +310,29 @@ impl State {
         if position < self.journal.item_count {
             self.journal.originals.entry(position).or_insert_with(|| item.clone());
         }
-        let note = item.note.clone();
+        let (note, lapse) = (item.note.clone(), item.lapse_event());
         change(item);
-        if item.changes.is_some() || item.note != note {
+        let status = Status::of(item);
+        let may_have_steps =
+            status.has_changes || status.is_dropped() || self.statuses[position].is_dropped();
+        if item.note != note || (may_have_steps && item.lapse_event() != lapse) {
             self.edition = Edition::new();
         }
-        self.statuses[position] = Status::of(item);
+        self.statuses[position] = status;
     }
 
-    pub(super) fn remember(&mut self, batch: Batch) {
-        // An undo of events and edits reports twice.
-        self.header.recent_batches.retain(|own| own.batch_id != batch.batch_id);
-        self.header.recent_batches.insert(0, batch);
-        self.header.recent_batches.truncate(RECENT_BATCHES);
+    /// Whether what is wanted of the sources may have changed since the last commit.
+    pub fn has_new_edition(&self) -> bool {
+        self.edition != self.journal.edition
     }
 
-    /// For a caller that needs the store's lock although nothing may have changed.
-    pub fn insist_on_saving(&mut self) {
-        self.journal.must_save = true;
-    }
-
-    /// Whether anything that a plan is made from has changed since the last commit.
-    pub fn has_changed_copies(&self) -> bool {
-        self.header.folder_edits != self.journal.header.folder_edits
-            || self.changed_items().any(|position| self.item(position).changes.is_some())
+    /// The source's ledger as it was at the last commit.
+    pub fn saved_ledger(&self, source: &SourceId) -> Option<&Arc<Ledger>> {
+        self.journal.header.ledgers.get(source)
     }
 
     pub fn has_changes(&self) -> bool {
-        self.journal.must_save
-            || self.header != self.journal.header
-            || self.changed_items().next().is_some()
+        self.header != self.journal.header || self.changed_items().next().is_some()
     }
 
     /// The items edited or added since the last commit, in order.

@@ -24,8 +24,10 @@ pub fn take_over_ids(state: &mut State, scans: &[Scan]) {
             let urls = positions.iter().map(|position| &state.item(*position).url);
             urls.filter(|url| reading.outline.copies_of(url).next().is_some()).count()
         };
-        let profiles = scans.iter().filter(|scan| scan.proves_absence()).filter_map(Scan::whole);
-        let best = profiles.map(|(source, reading)| (held_by(reading), &source.id)).max();
+        let profiles = scans.iter().filter(|scan| scan.proves_absence());
+        let best = profiles
+            .filter_map(|scan| Some((held_by(scan.outcome.as_ref().ok()?), &scan.source.id)))
+            .max();
         let Some((_, heir)) = best.filter(|(held, _)| held * 3 >= positions.len() * 2) else {
             continue;
         };

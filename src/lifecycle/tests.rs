@@ -117,7 +117,7 @@ fn batches_undo_in_reverse_order_and_a_filter_redoes_nothing() {
     let batches =
         [Action::Watch, Action::Keep].map(|action| story.decide("a", action, None).batch.unwrap());
     for batch in batches.iter().rev() {
-        assert_eq!(objection(story.undo(Target::Batch(batch.0.to_string()), false)), None);
+        assert_eq!(objection(story.undo(Target::Batch(batch.clone()), false)), None);
     }
     assert_eq!(story.layer("a"), Layer::Pending);
 
@@ -228,11 +228,11 @@ fn random_calls_lose_nothing_undo_exactly_and_respect_the_quota() {
             for (old, new) in before.iter().zip(story.state.items()) {
                 assert!(old.id == new.id && new.history.starts_with(&old.history), "seed {seed}");
             }
-            for own in &moves {
-                let item = story.state.item(own.item);
-                before_event.insert((own.item, own.event), facts(&before[own.item]));
-                if let Some(target) = item.history[own.event].undoes() {
-                    assert_eq!(facts(item), before_event[&(own.item, target)], "seed {seed}");
+            for moved in &moves {
+                let item = story.state.item(moved.item);
+                before_event.insert((moved.item, moved.event), facts(&before[moved.item]));
+                if let Some(target) = item.history[moved.event].undoes() {
+                    assert_eq!(facts(item), before_event[&(moved.item, target)], "seed {seed}");
                     undone += 1;
                 }
             }

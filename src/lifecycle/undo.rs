@@ -1,14 +1,17 @@
-//! Taking events back, by appending new ones.
+//! Which events an undo is aimed at, and taking back one item's event or edit. History only grows:
+//! an undo is a further event.
 
 use serde::Deserialize;
 
+use super::batch::Deed;
 use super::changes::Ground;
-use super::decide::{Applied, Call, Step};
-use super::{Event, Item, Layer, Position, Refusal, RefusalReason, State};
+use super::decide::Call;
+use super::{BatchId, Event, Item, Layer, Move, Position, RefusalReason, State};
+use crate::model::Timestamp;
 
 pub enum Target {
     Events(Vec<String>),
-    Batch(String),
+    Batch(BatchId),
     Filter(Filter),
 }
 
@@ -24,38 +27,55 @@ pub struct Filter {
 /// An event: its item, and its index in that item's history.
 pub type EventRef = (Position, usize);
 
-/// Returns the events aimed at (`None` for an unknown id) beside what became of each.
-pub fn undo(
-    state: &mut State,
-    call: &Call,
-    target: &Target,
-    force: bool,
-) -> (Vec<Option<EventRef>>, Applied) {
-    let events = match target {
-        Target::Events(ids) => ids.iter().map(|id| find_event(state, id)).collect(),
-        Target::Batch(id) => one_per_item(state, |item| {
-            item.history.iter().position(|event| event.batch().is_some_and(|own| *own.0 == **id))
-        }),
-        Target::Filter(filter) => one_per_item(state, |item| filter.pick(item, force)),
-    };
-    let applied = call.apply(state, &events, |state, event| {
-        let (position, index) = event.ok_or(Refusal::NOT_FOUND)?;
-        let item = state.item(position);
+impl Target {
+    /// `None` stands for an unknown id.
+    pub fn events(&self, state: &State, force: bool) -> Vec<Option<EventRef>> {
+        match self {
+            Target::Events(ids) => ids.iter().map(|id| find_event(state, id)).collect(),
+            Target::Batch(id) => one_per_item(state, |item| item.event_of(id)),
+            Target::Filter(filter) => one_per_item(state, |item| filter.pick(item, force)),
+        }
+    }
+
+    /// Why the event cannot be taken back, if it cannot.
+    pub fn objection(&self, item: &Item, event: usize, force: bool) -> Option<RefusalReason> {
         // Batches can be undone in reverse order: later events that were taken back don't count.
-        let stands_last = matches!(target, Target::Batch(_))
-            && item.standing_events().next().is_some_and(|(standing, _)| standing == index);
-        if !(force || index == item.latest_index() || stands_last) {
-            return Err(Refusal::of(position, RefusalReason::NotLatestEvent));
+        let is_last = event == item.latest_index()
+            || (matches!(self, Target::Batch(_)) && item.is_in_effect(event));
+        if !is_last && !force {
+            return Some(RefusalReason::NotLatestEvent);
         }
-        // A link that was saved here had no earlier life, and no record is ever deleted.
-        if item.changes.as_ref().is_some_and(|changes| changes.saves.contains(&index)) {
-            return Ok(Step { item: position, to: Layer::Lapsed, undoes: None });
-        }
-        let before =
-            index.checked_sub(1).ok_or(Refusal::of(position, RefusalReason::NothingToUndo))?;
-        Ok(Step { item: position, to: item.history[before].layer, undoes: Some(index) })
-    });
-    (events, applied)
+        (event == 0).then_some(RefusalReason::NothingToUndo)
+    }
+}
+
+/// The event is one to which there is no objection.
+pub fn undo_event(state: &mut State, call: &Call, (position, event): EventRef) -> Move {
+    let item = state.item(position);
+    // A link that was saved here had no earlier life, and no record is ever deleted.
+    let reversal = if item.changes.as_ref().is_some_and(|changes| changes.saves.contains(&event)) {
+        call.event(state, Layer::Lapsed, None)
+    } else {
+        call.event(state, item.history[event - 1].layer, Some(event))
+    };
+    state.record(position, reversal)
+}
+
+/// Undoes one of an item's edits if it stands, and otherwise redoes it.
+pub fn flip_edit(state: &mut State, position: Position, index: usize, by: &BatchId) {
+    state.amend(position, |changes| changes.edits[index].deed.flip(by.clone()));
+    if let Some(mut other) = state.item(position).edits()[index].other_record.clone() {
+        let mut item = state.item(position).clone();
+        item.swap_whereabouts(&mut other);
+        item.changes.get_or_insert_default().edits[index].other_record = Some(other);
+        state.revise(position, item);
+    }
+}
+
+impl Item {
+    pub fn event_of(&self, batch: &BatchId) -> Option<usize> {
+        self.history.iter().position(|event| event.batch() == Some(batch))
+    }
 }
 
 fn one_per_item(state: &State, pick: impl Fn(&Item) -> Option<usize>) -> Vec<Option<EventRef>> {
@@ -81,21 +101,30 @@ impl Filter {
     /// The item's latest event if it matches; with `force`, the oldest match that still stands.
     /// Neither is ever an undo, so running a filter again does nothing.
     fn pick(&self, item: &Item, force: bool) -> Option<usize> {
-        let in_source = |name: &String| item.sources.iter().any(|s| s.source.answers_to(name));
-        if !self.source_id.as_ref().is_none_or(in_source)
-            || item.drop_ground() == Some(Ground::Unsaved)
-        {
+        if !self.has_source_of(item) || item.drop_ground() == Some(Ground::Unsaved) {
             return None;
         }
         let candidates = item.standing_events().filter(|(index, event)| {
-            *index > 0 && (force || *index == item.latest_index()) && self.matches(event)
+            *index > 0
+                && (force || *index == item.latest_index())
+                && self.matches(event.at, event.by.name())
         });
         candidates.last().map(|(index, _)| index)
     }
 
-    fn matches(&self, event: &Event) -> bool {
-        self.since_ms.is_none_or(|since| event.at.0 >= since)
-            && self.until_ms.is_none_or(|until| event.at.0 <= until)
-            && self.by.as_ref().is_none_or(|by| event.by.name() == by)
+    pub fn has_source_of(&self, item: &Item) -> bool {
+        let is_in = |name: &String| item.sources.iter().any(|entry| entry.source.answers_to(name));
+        self.source_id.as_ref().is_none_or(is_in)
+    }
+
+    /// The batch that made an edit, if the edit stands and matches.
+    pub fn batch_of<'a>(&self, deed: &'a Deed) -> Option<&'a BatchId> {
+        deed.made_by().filter(|_| deed.stands() && self.matches(deed.at, &deed.by))
+    }
+
+    fn matches(&self, at: Timestamp, by: &str) -> bool {
+        self.since_ms.is_none_or(|since| at.0 >= since)
+            && self.until_ms.is_none_or(|until| at.0 <= until)
+            && self.by.as_ref().is_none_or(|wanted| by == wanted)
     }
 }

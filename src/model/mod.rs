@@ -13,6 +13,7 @@ pub mod text;
 pub mod threads;
 pub mod time;
 pub mod tree;
+mod unknown;
 
 pub use folder_path::FolderPath;
 pub use outline::Bookmark;
@@ -22,6 +23,7 @@ pub use source::{
 pub use text::Text;
 pub use time::{DAY_MS, HOUR_MS, Now, Timestamp};
 pub use tree::{Folder, Link, Node, Role, Separator, Tree};
+pub use unknown::UnknownFields;
 
 /// For serde, to leave out a field that says nothing.
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -55,3 +57,51 @@ macro_rules! named_enum {
     };
 }
 pub(crate) use named_enum;
+
+/// Declares a position in one kind of list, so that it cannot be taken for one in another.
+macro_rules! index_type {
+    ($(#[$meta:meta])* $name:ident) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize)]
+        pub struct $name(pub u32);
+
+        #[allow(dead_code, reason = "each type uses the part that it needs")]
+        impl $name {
+            pub fn at(index: usize) -> Self {
+                Self(index as u32)
+            }
+
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+
+            pub fn below(count: usize) -> impl DoubleEndedIterator<Item = Self> + Clone {
+                (0..count).map(Self::at)
+            }
+        }
+
+        impl<T> std::ops::Index<$name> for Vec<T> {
+            type Output = T;
+
+            fn index(&self, at: $name) -> &T {
+                &self[at.index()]
+            }
+        }
+
+        impl<T> std::ops::Index<$name> for [T] {
+            type Output = T;
+
+            fn index(&self, at: $name) -> &T {
+                &self[at.index()]
+            }
+        }
+
+        impl<T> std::ops::IndexMut<$name> for Vec<T> {
+            fn index_mut(&mut self, at: $name) -> &mut T {
+                &mut self[at.index()]
+            }
+        }
+    };
+}
+pub(crate) use index_type;

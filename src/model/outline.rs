@@ -4,14 +4,11 @@ use std::cell::LazyCell;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
-use serde::{Deserialize, Serialize};
 
 use super::{Folder, FolderPath, Link, Node, Role, Text, Timestamp, Tree};
 
-/// Where the apply page puts what was dropped. To us its links are no bookmarks.
-pub const HOLDING_FOLDER: &str = "Dropped (bookmarks-lifecycle)";
 /// In `Outline::folders`, the place of whatever is in no folder.
-pub const TOP: usize = 0;
+const TOP: usize = 0;
 const MIN_TABS: usize = 5;
 const MINUTE_MS: i64 = 60_000;
 
@@ -19,8 +16,6 @@ const MINUTE_MS: i64 = 60_000;
 pub struct Outline {
     /// In tree order.
     pub bookmarks: Vec<Bookmark>,
-    /// The links in the holding folder.
-    pub held: Vec<Bookmark>,
     /// `TOP`, and then every folder, each before its subfolders.
     pub folders: Vec<FolderEntry>,
     by_url: OnceLock<UrlIndex>,
@@ -35,35 +30,21 @@ pub struct Bookmark {
     pub on_toolbar: bool,
     /// Its folder, in `Outline::folders`.
     pub parent: usize,
-    /// Its place among that folder's children.
-    pub index: usize,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct FolderEntry {
     pub path: Option<FolderPath>,
-    /// Tells it from other folders of the same path, for as long as the source allows.
-    pub key: Text,
-    pub browser_id: Option<u64>,
-    pub twin: Option<Twin>,
+    /// An earlier sibling has its name.
+    pub is_later_twin: bool,
     /// The role of the root that it is, or lies in.
     pub root: Option<Role>,
     pub is_root: bool,
     pub in_account: bool,
-    pub is_held: bool,
     /// Whether any link lies in it, or below it.
     pub has_links: bool,
     /// Its own links were all added within a minute, and not by an import.
     pub is_saved_tabs: bool,
-}
-
-/// Siblings of one name share a path, which leads to the first. This names a later one: the
-/// outermost on the way to some folder.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Twin {
-    /// Which name of the path it is, from 0.
-    pub depth: usize,
-    pub key: Text,
 }
 
 #[derive(Debug)]
@@ -77,7 +58,6 @@ impl Outline {
     pub fn of(tree: &Tree) -> Outline {
         let mut outline = Outline {
             bookmarks: Vec::new(),
-            held: Vec::new(),
             folders: vec![FolderEntry::default()],
             by_url: OnceLock::new(),
         };
@@ -97,7 +77,7 @@ impl Outline {
         }
         let dates = LazyCell::new(|| {
             let mut dates: Vec<_> =
-                self.bookmarks.iter().filter_map(|own| own.link.added_at).collect();
+                self.bookmarks.iter().filter_map(|bookmark| bookmark.link.added_at).collect();
             dates.sort_unstable();
             dates
         });
@@ -116,34 +96,28 @@ impl Outline {
 
     fn add_children(&mut self, nodes: &[Node], parent: usize) {
         let mut names = HashSet::new();
-        for (index, node) in nodes.iter().enumerate() {
+        for node in nodes {
             match node {
-                Node::Link(link) => self.add_link(link, parent, index),
+                Node::Link(link) => self.add_link(link, parent),
                 Node::Folder(folder) => {
                     let is_later_twin = !names.insert((&folder.title, folder.in_account));
-                    let own = self.folders.len();
-                    self.folders.push(self.folders[parent].child(folder, index, is_later_twin));
-                    self.add_children(&folder.children, own);
-                    self.folders[parent].has_links |= self.folders[own].has_links;
+                    let number = self.folders.len();
+                    self.folders.push(self.folders[parent].child(folder, is_later_twin));
+                    self.add_children(&folder.children, number);
+                    self.folders[parent].has_links |= self.folders[number].has_links;
                 }
                 Node::Separator(_) => {}
             }
         }
     }
 
-    fn add_link(&mut self, link: &Arc<Link>, parent: usize, index: usize) {
+    fn add_link(&mut self, link: &Arc<Link>, parent: usize) {
         let entry = &mut self.folders[parent];
         entry.has_links = true;
         if link.is_bookmark() {
             let on_toolbar = entry.is_root && entry.root == Some(Role::Toolbar);
-            let list = if entry.is_held { &mut self.held } else { &mut self.bookmarks };
-            list.push(Bookmark {
-                link: link.clone(),
-                folder: entry.path.clone(),
-                on_toolbar,
-                parent,
-                index,
-            });
+            let folder = entry.path.clone();
+            self.bookmarks.push(Bookmark { link: link.clone(), folder, on_toolbar, parent });
         }
     }
 
@@ -163,19 +137,13 @@ impl Outline {
 }
 
 impl FolderEntry {
-    fn child(&self, folder: &Folder, index: usize, is_later_twin: bool) -> FolderEntry {
-        let path = FolderPath::child(self.path.as_ref(), &folder.title);
-        let key = folder.guid.clone().unwrap_or_else(|| index.to_string().into());
-        let own_twin = is_later_twin.then(|| Twin { depth: path.depth() - 1, key: key.clone() });
+    fn child(&self, folder: &Folder, is_later_twin: bool) -> FolderEntry {
         FolderEntry {
-            path: Some(path),
-            key,
-            browser_id: folder.browser_id,
-            twin: self.twin.clone().or(own_twin),
+            path: Some(FolderPath::child(self.path.as_ref(), &folder.title)),
+            is_later_twin,
             root: folder.role.or(self.root),
             is_root: folder.role.is_some(),
             in_account: self.in_account || folder.in_account,
-            is_held: self.is_held || &*folder.title == HOLDING_FOLDER,
             has_links: false,
             is_saved_tabs: false,
         }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::outline::Outline;
-use super::{Bookmark, Text, Timestamp, Tree, named_enum};
+use super::{Bookmark, Text, Timestamp, Tree, UnknownFields, named_enum};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct SourceId(pub Text);
@@ -91,6 +91,8 @@ pub struct KnownSource {
     /// Why the last intake could not read it, or not all of it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<Text>,
+    #[serde(flatten)]
+    pub unknown: UnknownFields,
 }
 
 /// What a source's `path` leads to.
@@ -137,16 +139,16 @@ impl Reading {
             partial: false,
         }
     }
+
+    /// Whether links may have been passed over. A profile that has no file yet lacks none.
+    pub fn is_incomplete(&self) -> bool {
+        self.partial && !self.warnings.is_empty()
+    }
 }
 
 impl Scan {
     pub fn bookmarks(&self) -> &[Bookmark] {
         self.outcome.as_ref().map_or(&[], |reading| &reading.outline.bookmarks)
-    }
-
-    /// The source and its reading, if all of it was read.
-    pub fn whole(&self) -> Option<(&Source, &Reading)> {
-        Some((&self.source, self.outcome.as_deref().ok().filter(|reading| !reading.partial)?))
     }
 
     pub fn is_same_as(&self, other: &Scan) -> bool {

@@ -30,6 +30,11 @@ pub fn trimmed(text: &str) -> Option<Text> {
     Some(text.trim()).filter(|text| !text.is_empty()).map(Text::from)
 }
 
+/// Chromium turns line breaks and tabs in a title into spaces.
+pub fn is_same_title(a: &str, b: &str) -> bool {
+    a == b || a.split_whitespace().eq(b.split_whitespace())
+}
+
 /// Whether a spreadsheet would run this cell.
 pub fn is_formula(cell: &str) -> bool {
     cell.trim_start().starts_with(['=', '+', '-', '@'])
@@ -47,6 +52,14 @@ pub fn short_hash(bytes: impl AsRef<[u8]>, digits: usize) -> String {
     let mut hex = String::with_capacity(digits);
     hex.extend(nibbles.map(|nibble| char::from(b"0123456789abcdef"[usize::from(nibble)])));
     hex
+}
+
+/// A quick hash that is the same in every release. It has 48 bits, which JavaScript reads exactly.
+pub fn lasting_hash(bytes: impl AsRef<[u8]>) -> u64 {
+    let mut hasher = fnv::FnvHasher::default();
+    std::hash::Hasher::write(&mut hasher, bytes.as_ref());
+    let hash = std::hash::Hasher::finish(&hasher);
+    (hash ^ hash >> 48) & 0xffff_ffff_ffff
 }
 
 /// A preview's token: a hash of a list of texts.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Text, Timestamp, is_default, named_enum};
+use super::{Text, Timestamp, UnknownFields, is_default, named_enum};
 
 /// Folders nested deeper than this are refused, which bounds every recursion over a tree.
 pub const MAX_DEPTH: usize = 200;
@@ -87,6 +87,7 @@ impl Role {
         ];
         NAMES.iter().find(|(usual, _)| name.eq_ignore_ascii_case(usual)).map(|(_, role)| *role)
     }
+
     /// Firefox's roots, in its own order.
     #[rustfmt::skip]
     pub const FIREFOX: [FirefoxRoot; 4] = [
@@ -110,7 +111,7 @@ pub struct Link {
     pub metadata: Option<Box<Metadata>>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Metadata {
     #[serde(skip_serializing_if = "is_default")]
@@ -128,6 +129,8 @@ pub struct Metadata {
     /// What else an HTML file said of it, such as its icon. Written back, and never stored.
     #[serde(skip)]
     pub attributes: Vec<(Text, Text)>,
+    #[serde(flatten)]
+    pub unknown: UnknownFields,
 }
 
 impl Metadata {
@@ -147,8 +150,8 @@ impl Link {
 
     /// The part of its metadata that the state keeps.
     pub fn lasting_metadata(&self) -> Option<Box<Metadata>> {
-        let own = self.metadata.as_deref()?;
-        Metadata { further_keywords: 0, attributes: Vec::new(), ..own.clone() }.boxed()
+        let metadata = self.metadata.as_deref()?;
+        Metadata { further_keywords: 0, attributes: Vec::new(), ..metadata.clone() }.boxed()
     }
 
     /// Firefox's saved searches stay in the tree, to be written back, but are no bookmarks.
@@ -167,8 +170,60 @@ impl Folder {
             ..*self
         }
     }
+
     pub fn named(title: &str, children: Vec<Node>) -> Folder {
         Folder { title: title.into(), children, ..Folder::default() }
+    }
+}
+
+impl Node {
+    pub fn as_link(&self) -> Option<&Arc<Link>> {
+        if let Node::Link(link) = self { Some(link) } else { None }
+    }
+
+    pub fn as_folder(&self) -> Option<&Folder> {
+        if let Node::Folder(folder) = self { Some(folder) } else { None }
+    }
+
+    /// Empty for a separator.
+    pub fn title(&self) -> Text {
+        match self {
+            Node::Link(link) => link.title.clone(),
+            Node::Folder(folder) => folder.title.clone(),
+            Node::Separator(_) => Text::default(),
+        }
+    }
+
+    pub fn set_title(&mut self, title: Text) {
+        match self {
+            Node::Link(link) => Arc::make_mut(link).title = title,
+            Node::Folder(folder) => folder.title = title,
+            Node::Separator(_) => {}
+        }
+    }
+
+    pub fn added_at(&self) -> Option<Timestamp> {
+        match self {
+            Node::Link(link) => link.added_at,
+            Node::Folder(folder) => folder.added_at,
+            Node::Separator(_) => None,
+        }
+    }
+
+    pub fn guid(&self) -> Option<&Text> {
+        match self {
+            Node::Link(link) => link.guid.as_ref(),
+            Node::Folder(folder) => folder.guid.as_ref(),
+            Node::Separator(separator) => separator.guid.as_ref(),
+        }
+    }
+
+    pub fn browser_id(&self) -> Option<u64> {
+        match self {
+            Node::Link(link) => link.browser_id,
+            Node::Folder(folder) => folder.browser_id,
+            Node::Separator(separator) => separator.browser_id,
+        }
     }
 }
 
@@ -196,23 +251,12 @@ impl Tree {
     }
 
     pub fn top_folders(&self) -> impl Iterator<Item = &Folder> {
-        self.roots.iter().filter_map(|node| match node {
-            Node::Folder(folder) => Some(&**folder),
-            _ => None,
-        })
+        self.roots.iter().filter_map(Node::as_folder)
     }
 
     /// The first root with this role: the device's, where the account has one too.
     pub fn root(&self, role: Role) -> Option<&Folder> {
         self.top_folders().find(|folder| folder.role == Some(role))
-    }
-
-    /// The role of the top folder of this name, or that one of this name would have.
-    pub fn role_of(&self, name: &str) -> Option<Role> {
-        match self.top_folders().find(|folder| *folder.title == *name) {
-            Some(folder) => folder.role,
-            None => Role::usually_named(name).filter(|role| self.root(*role).is_none()),
-        }
     }
 
     /// The roots with those of one role made one, as a file has to hold them.

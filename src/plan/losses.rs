@@ -16,8 +16,11 @@ pub fn chromium_may_refuse(url: &str) -> bool {
 pub fn losses(source: &Source, reading: &Reading, clean: &Outline) -> Vec<String> {
     let mut tally = Tally { clean, losses: reading.omissions.clone() };
     if reading.tree.family == Family::Firefox {
-        tally.metadata(|own| own.further_keywords > 0, "Only the first keyword is kept");
-        tally.metadata(|own| own.note.is_some(), "Notes are in the file, but Firefox shows none");
+        tally.metadata(|metadata| metadata.further_keywords > 0, "Only the first keyword is kept");
+        tally.metadata(
+            |metadata| metadata.note.is_some(),
+            "Notes are in the file, but Firefox shows none",
+        );
         return tally.losses;
     }
     tally.links(|link| link.last_used_at.is_some(), "The last-used date is erased");
@@ -28,7 +31,7 @@ pub fn losses(source: &Source, reading: &Reading, clean: &Outline) -> Vec<String
         let reading_list = clean
             .bookmarks
             .iter()
-            .filter(|own| clean.folders[own.parent].root == Some(Role::ReadingList));
+            .filter(|bookmark| clean.folders[bookmark.parent].root == Some(Role::ReadingList));
         tally.add(
             reading_list.count(),
             "link",
@@ -56,20 +59,21 @@ impl Tally<'_> {
             "A link with no date gets the time of the import",
         );
         self.metadata(
-            |own| !own.tags.is_empty() || own.note.is_some() || own.keyword.is_some(),
+            |metadata| {
+                !metadata.tags.is_empty() || metadata.note.is_some() || metadata.keyword.is_some()
+            },
             "Tags, notes and nicknames are in the file, but the importer may ignore them",
         );
         let folders =
             || clean.folders.iter().filter(|entry| entry.path.is_some() && !entry.is_root);
-        let twins =
-            folders().filter(|entry| entry.twin.as_ref().is_some_and(|twin| twin.key == entry.key));
+        let twins = folders().filter(|entry| entry.is_later_twin);
         self.add(twins.count(), "folder", "A folder is merged with its sibling of the same name");
         self.add(
             folders().filter(|entry| !entry.has_links).count(),
             "folder",
             "Empty folders are dropped",
         );
-        let parents = || clean.bookmarks.iter().map(|own| &clean.folders[own.parent]);
+        let parents = || clean.bookmarks.iter().map(|bookmark| &clean.folders[bookmark.parent]);
         let mobile = parents().filter(|entry| entry.root == Some(Role::Mobile));
         self.add(mobile.count(), "link", "Mobile bookmarks become an ordinary folder");
         if clean.folders.iter().any(|entry| entry.in_account) {
@@ -83,7 +87,7 @@ impl Tally<'_> {
     }
 
     fn links(&mut self, is_hit: impl Fn(&Link) -> bool, loss: &str) {
-        let count = self.clean.bookmarks.iter().filter(|own| is_hit(&own.link)).count();
+        let count = self.clean.bookmarks.iter().filter(|bookmark| is_hit(&bookmark.link)).count();
         self.add(count, "link", loss);
     }
 

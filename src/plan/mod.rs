@@ -1,105 +1,85 @@
 //! The way back into the browser. Pure.
 //!
-//! One function makes the plan. The clean file is the tree with it applied, the apply page
-//! carries it out, and `verify_clean` reports what is left of it.
-//!
-//! The rule above all: a copy is removed only if a decision that still stands was about it.
+//! A plan is the wanted tree minus the one that was seen. The apply page carries it out, the clean
+//! file is its result, and `verify_clean` reports what is left of it.
 
-mod apply;
-mod changes;
-pub mod cover;
+pub mod import_check;
+pub mod instructions;
 pub mod losses;
-pub mod observe;
-pub mod offer;
-pub mod steps;
-pub mod verify;
 
-use std::sync::Arc;
+#[cfg(test)]
+mod tests;
 
 use crate::lifecycle::State;
-use crate::model::outline::Twin;
-use crate::model::{Bookmark, FolderPath, Link, Reading, SourceId, Text, Tree, named_enum};
-
-pub struct Plan {
-    /// In the order in which to carry them out.
-    pub changes: Vec<Change>,
-    /// Folders that hold no link once those are done, as places in the outline. Innermost first.
-    pub removed_folders: Vec<usize>,
-    /// Folders that are wanted although no link goes there.
-    pub made_folders: Vec<Destination>,
-    pub spared: Vec<Spared>,
-    /// The tree with all of it done, and with our tags and notes.
-    pub clean: Tree,
-}
+use crate::lifecycle::changes::Ground;
+use crate::lifecycle::ledger::{Act, Asked, NodeId};
+use crate::model::named_enum;
+use crate::model::text::is_same_title;
+use crate::tree::{EntryId, Fate, Sparing, Wanted};
 
 named_enum! {
     Kind { Retitle = "retitle", PutBack = "put-back", Add = "add", Move = "move", Drop = "drop" }
 }
 
-/// One thing to do to one copy. A copy that is both moved and retitled has two, which differ
-/// only in their kind.
-#[derive(Clone, Debug)]
+/// One thing to do to a link, a folder or a separator. The wanted tree has its particulars.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Change {
     pub kind: Kind,
-    /// As it is, or as it is to be made.
-    pub link: Arc<Link>,
-    /// `None` for a link that is to be made. For a put-back it lies in the holding folder.
-    pub from: Option<Bookmark>,
-    pub to: Option<Destination>,
-    pub new_title: Option<Text>,
-    /// A drop that is safe only while another copy of one of these URLs stays.
-    pub needs: Vec<Text>,
+    pub entry: EntryId,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Destination {
-    // In this order, so that first folders are made before their twins, and filled from the top.
-    pub twin: Option<Twin>,
-    pub index: Option<usize>,
-    pub folder: Option<FolderPath>,
-    pub in_account: bool,
+/// In the order in which to carry them out. What arrives goes from the top down, so that its folder
+/// and its neighbour are in place. The drops come last, since they may rely on a copy that arrives.
+pub fn plan(wanted: &Wanted) -> Vec<Change> {
+    let (mut titles, mut arrivals, mut drops) = (Vec::new(), Vec::new(), Vec::new());
+    for &entry in wanted.order.iter().filter(|id| !wanted.is_root(**id)) {
+        let Some(node) = wanted.tracked(entry) else {
+            if wanted.entries[entry].fate == Fate::Leaves {
+                drops.push(Change { kind: Kind::Drop, entry });
+            }
+            continue;
+        };
+        let change = |kind| Change { kind, entry };
+        match wanted.entries[entry].fate {
+            Fate::Stays | Fate::Spared(_) => {
+                let seen = &wanted.seen.entries[entry];
+                if !is_same_title(&seen.content.title(), &wanted.entries[entry].content.title()) {
+                    titles.push(change(Kind::Retitle));
+                }
+                if wanted.wanted_place(entry) != Some(node.seen()) {
+                    arrivals.push(change(Kind::Move));
+                }
+            }
+            Fate::Arrives => {
+                arrivals.push(change(if node.made { Kind::Add } else { Kind::PutBack }))
+            }
+            Fate::Leaves => drops.push(change(Kind::Drop)),
+            Fate::Held | Fate::Gone => {}
+        }
+    }
+    [titles, arrivals, drops].concat()
 }
 
-/// A copy that stays although its link was dropped, or it was to be removed.
-#[derive(Debug)]
-pub struct Spared {
-    pub bookmark: Bookmark,
-    pub why: Sparing,
-}
-
-named_enum! {
-    Sparing {
-        Changed = "changed in the browser since the drop",
-        NotCovered = "saved or found after the drop",
-        LastCopy = "the last copy of this page here",
+impl Change {
+    /// As the ledger remembers it. `node` is its entry's.
+    pub fn asked(self, wanted: &Wanted, node: NodeId) -> Asked {
+        let act = match (self.kind, wanted.wanted_place(self.entry)) {
+            (Kind::Retitle, _) => Act::Title(wanted.entries[self.entry].content.title()),
+            (Kind::PutBack | Kind::Add | Kind::Move, Some(place)) => Act::Put(place),
+            _ => Act::Drop(Ground::Page),
+        };
+        Asked::new(node, act)
     }
 }
 
-/// What is to be done to a source, which was read whole, for it to be as the state wants it.
-pub fn plan(state: &State, source: &SourceId, reading: &Reading) -> Plan {
-    let (changes, spared) = changes::list(state, source, reading);
-    let waiting =
-        state.header.folder_edits.iter().filter(|edit| edit.source == *source && edit.is_waiting());
-    let (unwanted, wanted): (Vec<_>, Vec<_>) = waiting.partition(|edit| edit.exists);
-    let made_folders: Vec<_> = wanted
-        .into_iter()
-        .map(|edit| Destination {
-            twin: None,
-            index: None,
-            folder: Some(edit.path.clone()),
-            in_account: edit.in_account,
-        })
-        .collect();
-    let (clean, removed_folders) = apply::apply(state, reading, &changes, &made_folders, &unwanted);
-    Plan { changes, removed_folders, made_folders, spared, clean }
-}
-
-impl Plan {
-    pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Change> {
-        self.changes.iter().filter(move |change| change.kind == kind)
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.changes.is_empty() && self.removed_folders.is_empty() && self.made_folders.is_empty()
-    }
+/// The links that stay although they, or their items, were dropped.
+pub fn spared(state: &State, wanted: &Wanted) -> Vec<(EntryId, Sparing)> {
+    let dropped: Vec<_> = state.having(|status| status.is_dropped()).collect();
+    let uncovered = wanted.copies_of(state, &dropped).into_iter().map(|(_, entry)| entry);
+    let uncovered = uncovered.filter(|entry| wanted.entries[*entry].fate == Fate::Stays);
+    let spared = wanted.order.iter().filter_map(|&entry| match wanted.entries[entry].fate {
+        Fate::Spared(why) => Some((entry, why)),
+        _ => None,
+    });
+    spared.chain(uncovered.map(|entry| (entry, Sparing::NotCovered))).collect()
 }

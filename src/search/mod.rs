@@ -85,15 +85,6 @@ impl Index {
         self.starts.resize(count.max(self.starts.len()), self.folded.len());
     }
 
-    /// One index with the documents of both.
-    pub fn followed_by(mut self, later: Index) -> Index {
-        let shift = self.folded.len();
-        self.starts.extend(later.starts[1..].iter().map(|start| start + shift));
-        self.folded.push_str(&later.folded);
-        self.added.extend(later.added);
-        self
-    }
-
     pub fn len(&self) -> usize {
         self.added.len()
     }

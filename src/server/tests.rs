@@ -7,7 +7,7 @@ use crate::session::Upkeep;
 /// Stands in for a bug in `decide`, halfway through a change.
 fn with_a_bug(session: &mut Session, tool: &str, arguments: &str) -> Result<Reply, ToolError> {
     if tool == "decide" {
-        session.update(&session.context()?, Upkeep::ExpiryAndDrip, &[], |_| -> Result<(), _> {
+        session.update(&session.context()?, Upkeep::ExpiryAndDrip, |_, _| -> Result<(), _> {
             panic!("a bug")
         })?;
     }

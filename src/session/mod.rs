@@ -3,15 +3,15 @@
 
 mod collection;
 mod demo;
-mod edited;
 mod evidence;
 mod export;
+mod shown;
 mod sources;
 mod updates;
 
 pub use collection::Collection;
-pub use edited::Shown;
 pub use export::Export;
+pub use shown::ShownSource;
 pub use sources::whole;
 pub use updates::Upkeep;
 
@@ -24,7 +24,7 @@ use crate::lifecycle::{Actor, State};
 use crate::model::text::trimmed;
 use crate::model::threads::both;
 use crate::model::{Scan, Source};
-use crate::sources::Sources;
+use crate::sources::{Freshness, Sources};
 use crate::store::Store;
 use crate::workspace::Workspace;
 
@@ -32,7 +32,7 @@ pub struct Session {
     pub config: Config,
     store: Setting<Store>,
     sources: Sources,
-    catalog: collection::CatalogCache,
+    collection: Collection,
     demo: Option<Demo>,
     has_cleared_litter: bool,
 }
@@ -42,10 +42,10 @@ impl Session {
     pub fn new(config: Config) -> Session {
         let store = config.state_folder.clone().map(Store::new);
         Session {
+            collection: Collection::new(&config),
             config,
             store,
             sources: Sources::default(),
-            catalog: Default::default(),
             demo: None,
             has_cleared_litter: false,
         }
@@ -68,8 +68,7 @@ impl Session {
     pub fn forget_caches(&mut self) {
         self.store = self.config.state_folder.clone().map(Store::new);
         self.sources = Sources::default();
-
-        self.catalog.take();
+        self.collection = Collection::new(&self.config);
     }
 
     pub fn context(&self) -> Setting<CallContext> {
@@ -102,7 +101,7 @@ impl Session {
         Ok(Workspace::at(folder)?)
     }
 
-    pub fn store(&mut self) -> Setting<&mut Store> {
+    fn store(&mut self) -> Setting<&mut Store> {
         self.store.as_mut().map_err(|error| error.clone())
     }
 
@@ -115,19 +114,15 @@ impl Session {
         self.sources.scan(sources)
     }
 
-    /// Like `scan`, for a tool that will need the state too.
-    pub fn scan_beside_state(&mut self, sources: Vec<Source>) -> Vec<Scan> {
-        self.beside_state(|_| (), |cache| cache.scan(sources))
-    }
-
-    /// Does `work` while a second thread reads the state, if that has not been read yet, and
-    /// runs `warm_up` on it. A state that cannot be read is reported when it is next asked for.
-    fn beside_state<T>(&mut self, warm_up: fn(&State), work: impl FnOnce(&mut Sources) -> T) -> T {
+    /// Like `scan`, for a tool that will need the state too. If that has not been read yet, a second
+    /// thread reads it meanwhile. A state that cannot be read is reported when it is next asked for.
+    pub fn scan_beside_state(&mut self, sources: Vec<Source>, freshness: Freshness) -> Vec<Scan> {
+        let scan = || self.sources.scan_with(sources, freshness);
         match &mut self.store {
             Ok(store) if !store.is_loaded() => {
-                both(|| store.read().map(warm_up), || work(&mut self.sources)).1
+                both(|| store.read().map(State::build_indexes), scan).1
             }
-            _ => work(&mut self.sources),
+            _ => scan(),
         }
     }
 }

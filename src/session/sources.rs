@@ -10,7 +10,7 @@ use crate::cleanup::selection::Selection;
 use crate::config::expand_path;
 use crate::demo::DemoError;
 use crate::model::{Reading, Scan, Source, SourceId};
-use crate::sources;
+use crate::sources::{self, Freshness};
 
 impl Session {
     /// The sources that a library tool's `browser` stands for; all of them if there is none.
@@ -62,7 +62,8 @@ impl Session {
         if sources.len() > 1 {
             return Err(ToolError::SeveralSources { name: name.into(), ids: ids(&sources) });
         }
-        let scan = self.scan_beside_state(sources).pop().ok_or(ToolError::NoSources)?;
+        let scan =
+            self.scan_beside_state(sources, Freshness::Exact).pop().ok_or(ToolError::NoSources)?;
         let reading = whole(&scan)?;
         Ok((scan.source, reading))
     }
@@ -82,8 +83,8 @@ impl Session {
         &mut self,
         conditions: Option<Where>,
     ) -> Result<Option<Selection>, ToolError> {
-        let chosen = conditions.filter(|own| *own != Where::default());
-        chosen.map(|own| self.selection(own)).transpose()
+        let chosen = conditions.filter(|conditions| *conditions != Where::default());
+        chosen.map(|conditions| self.selection(conditions)).transpose()
     }
 
     /// The ids that a library tool's `browser` stands for, of sources that are here or that items
@@ -114,19 +115,20 @@ impl Session {
         let mut sources = self.discover_with_imports()?;
         let mut chosen = Vec::new();
         for name in names {
-            let mut own: Vec<_> = known.iter().filter(|id| id.answers_to(name)).cloned().collect();
-            if own.is_empty() && name.contains(['/', '\\']) {
+            let mut named: Vec<_> =
+                known.iter().filter(|id| id.answers_to(name)).cloned().collect();
+            if named.is_empty() && name.contains(['/', '\\']) {
                 let at_path = self.sources_at(name)?;
-                own = ids(&at_path);
-                sources.retain(|source| !own.contains(&source.id));
+                named = ids(&at_path);
+                sources.retain(|source| !named.contains(&source.id));
                 sources.extend(at_path);
             }
-            match &own[..] {
+            match &named[..] {
                 // Nothing has been saved yet, which is no mistake.
                 [] if SourceId(name.trim().into()).is_saved() => {}
                 [] => return Err(ToolError::UnknownSource { name: name.clone(), known }),
                 [only] if only == target => return Err(ToolError::MergeIntoItself(target.clone())),
-                _ => chosen.extend(own.into_iter().filter(|id| id != target)),
+                _ => chosen.extend(named.into_iter().filter(|id| id != target)),
             }
         }
         sources.retain(|source| chosen.contains(&source.id));
@@ -157,7 +159,7 @@ impl Session {
 pub fn whole(Scan { source, outcome }: &Scan) -> Result<Arc<Reading>, ToolError> {
     match outcome {
         Err(failure) => Err(ToolError::Unreadable(Box::new(source.clone()), failure.clone())),
-        Ok(reading) if reading.partial && !reading.warnings.is_empty() => {
+        Ok(reading) if reading.is_incomplete() => {
             Err(ToolError::ReadInPart { id: source.id.clone(), warnings: reading.warnings.clone() })
         }
         Ok(reading) => Ok(reading.clone()),

@@ -4,13 +4,16 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
+use serde_json::{Map, Value};
+
 use super::StoreError;
 use super::exports::file_name_part;
 use crate::disk::write::{Draft, clear_litter, create_private_folder};
 use crate::disk::{self, MAX_FILE_BYTES};
 use crate::model::SourceId;
 use crate::model::text::short_hash;
-use crate::render::apply_page::{FILES, PLAN_FILE, PagePlan};
+use crate::render::apply_page::{FILES, HEARD_FILE, Heard, PLAN_FILE, PagePlan};
 
 pub struct ApplyFolder(PathBuf);
 
@@ -42,32 +45,39 @@ impl ApplyFolder {
             Ok(())
         };
         write_files().map_err(|cause| self.unsaved(cause))?;
-        self.save(plan)
-    }
-
-    /// The plan that waits to be applied. The page refuses one that cannot be read.
-    pub fn waiting(&self) -> Option<PagePlan> {
-        self.load().filter(|plan| !plan.withdrawn)
+        self.save(PLAN_FILE, plan)
     }
 
     pub fn is_withdrawn(&self) -> bool {
-        self.load().is_some_and(|plan| plan.withdrawn)
+        self.load().is_some_and(|plan| plan.get("withdrawn") == Some(&true.into()))
     }
 
+    /// It leaves the rest as it is, so that a page of an earlier release can still read its plan.
     pub fn withdraw(&self) -> Result<(), StoreError> {
-        let Some(mut plan) = self.waiting() else { return Ok(()) };
-        plan.withdraw();
-        self.save(&plan)
+        let Some(mut plan) = self.load() else { return Ok(()) };
+        if plan.insert("withdrawn".into(), true.into()) == Some(true.into()) {
+            return Ok(());
+        }
+        for list in ["changes", "nodes"] {
+            plan.insert(list.into(), Value::Array(Vec::new()));
+        }
+        self.save(PLAN_FILE, &plan)
     }
 
-    fn load(&self) -> Option<PagePlan> {
+    /// Tells the page what is settled, in case it loses its receipt.
+    pub fn tell(&self, heard: &Heard) -> Result<(), StoreError> {
+        if self.0.is_dir() { self.save(HEARD_FILE, heard) } else { Ok(()) }
+    }
+
+    /// The page refuses a plan that cannot be read.
+    fn load(&self) -> Option<Map<String, Value>> {
         serde_json::from_slice(&disk::read(&self.0.join(PLAN_FILE), MAX_FILE_BYTES).ok()?).ok()
     }
 
-    pub fn save(&self, plan: &PagePlan) -> Result<(), StoreError> {
-        let file = self.0.join(PLAN_FILE);
+    fn save(&self, name: &str, content: &impl Serialize) -> Result<(), StoreError> {
+        let file = self.0.join(name);
         clear_litter(&file);
-        Draft::beside(&file, |sink| Ok(serde_json::to_writer(sink, plan)?))
+        Draft::beside(&file, |sink| Ok(serde_json::to_writer(sink, content)?))
             .and_then(|draft| draft.replace(&file))
             .map_err(|cause| self.unsaved(cause))
     }

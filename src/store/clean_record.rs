@@ -9,7 +9,7 @@ use crate::disk::write::{Draft, create_private_folder};
 use crate::disk::{self, ReadError};
 use crate::model::SourceId;
 use crate::model::text::short_hash;
-use crate::plan::verify::Expected;
+use crate::plan::import_check::Expected;
 
 const VERSION: u64 = 1;
 

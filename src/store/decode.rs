@@ -13,6 +13,7 @@ use super::record::{EventRecord, FileRecord, ItemRecord, SourceRecord, Str};
 use crate::lifecycle::item::{EventDetail, ItemSource};
 use crate::lifecycle::state::Header;
 use crate::lifecycle::{BatchId, By, Event, Item, ItemId, State};
+use crate::model::source::KnownSource;
 use crate::model::{FolderPath, SourceId, Text};
 
 #[derive(Debug)]
@@ -43,6 +44,17 @@ pub fn whole(text: &str) -> Result<State, DecodeError> {
 pub fn header(text: &str) -> Option<Header> {
     let file: FileRecord<Items> = serde_json::from_str(text).ok()?;
     (file.version == Some(VERSION) && file.items.0.is_empty()).then(|| file.into_parts().0)
+}
+
+/// Just that field of such a file, which spares building its ledgers.
+pub fn known_sources(text: &str) -> Option<Vec<KnownSource>> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct JustSources {
+        #[serde(default)]
+        known_sources: Vec<KnownSource>,
+    }
+    serde_json::from_str(text).ok().map(|file: JustSources| file.known_sources)
 }
 
 /// One member of `items`: `"<id>":{...}`.
@@ -117,7 +129,7 @@ impl Pool {
 
 /// `None` if the record names another id than its key.
 fn item(id: &str, mut record: ItemRecord, pool: &mut Pool) -> Option<Item> {
-    if record.id.as_deref().is_some_and(|own| own != id) {
+    if record.id.as_deref().is_some_and(|named| named != id) {
         return None;
     }
     let sources = record.sources.take().unwrap_or_else(|| source_of_version_1(&mut record));
@@ -160,10 +172,8 @@ fn item(id: &str, mut record: ItemRecord, pool: &mut Pool) -> Option<Item> {
 
 /// Version 1 had one `source` in place of `sources`.
 fn source_of_version_1<'a>(record: &mut ItemRecord<'a>) -> Vec<SourceRecord<'a>> {
-    let Some(fields) = &mut record.unknown else { return Vec::new() };
-    let Some(Value::String(id)) = fields.get("source").cloned() else { return Vec::new() };
-    fields.shift_remove("source");
-    record.unknown.take_if(|fields| fields.is_empty());
+    let Some(Value::String(id)) = record.unknown.get("source").cloned() else { return Vec::new() };
+    record.unknown.remove("source");
     let first_seen = record.history.first().map_or(record.entered_state_at, |event| event.at);
     vec![SourceRecord { id: id.into(), last_seen_at: Some(first_seen), ..SourceRecord::default() }]
 }

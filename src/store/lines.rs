@@ -13,14 +13,15 @@ use foldhash::{HashSet, HashSetExt};
 use super::MAX_STATE_BYTES;
 use super::decode::{self, Pool};
 use super::record::{FileRecord, ItemRecord};
-use crate::lifecycle::state::Header;
 use crate::lifecycle::{Item, State};
+use crate::model::source::KnownSource;
 use crate::model::threads::{both, map_in_halves};
 
 const ITEMS_OPEN: &str = ",\"items\":{\n";
 const ITEMS_CLOSE: &str = "}}\n";
 /// A longer line means another layout, which is better read whole.
 const MAX_LINE_BYTES: u64 = 16 << 20;
+const MAX_HEADER_BYTES: u64 = 64 << 20;
 const USUAL_LINE_BYTES: usize = 640;
 const LINES_AT_ONCE: usize = 4096;
 /// Small in tests, so that their few items span several blocks.
@@ -35,7 +36,9 @@ pub struct Lines(Vec<u64>);
 /// either succeeds or explains.
 pub fn read(file: impl Read + Send) -> Option<(State, Lines)> {
     let mut input = BufReader::new(file);
-    let (header, offset) = first_line(&mut input)?;
+    let (text, offset) = first_line(&mut input)?;
+    let header = decode::header(&text)?;
+    drop(text);
     let rest = Mutex::new(Rest { input, offset });
     let (some, others) = both(|| decode_blocks(&rest), || decode_blocks(&rest));
     let mut blocks: Vec<_> = some?.into_iter().chain(others?).collect();
@@ -55,17 +58,16 @@ pub fn read(file: impl Read + Send) -> Option<(State, Lines)> {
     is_each_once.then(|| (State::new(header, items), Lines(starts)))
 }
 
-/// Just the first line. `None` as for `read`.
-pub fn read_header(file: impl Read) -> Option<Header> {
-    first_line(&mut BufReader::new(file)).map(|(header, _)| header)
+/// From the first line alone. `None` if the file has another layout.
+pub fn read_known_sources(file: impl Read) -> Option<Vec<KnownSource>> {
+    decode::known_sources(&first_line(&mut BufReader::new(file))?.0)
 }
 
-/// The header, and the length of its line.
-fn first_line(input: &mut impl BufRead) -> Option<(Header, u64)> {
+/// The first line, closed as a file with no items, and its length in the file.
+fn first_line(input: &mut impl BufRead) -> Option<(String, u64)> {
     let mut line = String::new();
-    input.take(MAX_LINE_BYTES).read_line(&mut line).ok()?;
-    let header = line.ends_with(ITEMS_OPEN).then(|| format!("{line}{ITEMS_CLOSE}"))?;
-    Some((decode::header(&header)?, line.len() as u64))
+    let length = input.take(MAX_HEADER_BYTES).read_line(&mut line).ok()?;
+    line.ends_with(ITEMS_OPEN).then(|| (line + ITEMS_CLOSE, length as u64))
 }
 
 /// What is left of the file. Two threads take turns at it, a block of lines at a time.
@@ -123,8 +125,8 @@ impl Lines {
     /// Writes `state` and returns its new lines. `old` is the file that `self` describes.
     pub fn write(&self, out: &mut impl Write, state: &State, old: &Path) -> io::Result<Lines> {
         let empty = FileRecord::of(state.header.clone(), serde_json::Map::new());
-        let empty = serde_json::to_string(&empty)?;
-        let opening = format!("{}\n", &empty[..empty.len() - "}}".len()]);
+        let mut opening = serde_json::to_string(&empty)?;
+        opening.replace_range(opening.len() - "}}".len().., "\n");
         out.write_all(opening.as_bytes())?;
         let count = state.items().len();
         let mut starts = Vec::with_capacity(count + 1);

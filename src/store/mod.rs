@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 use decode::DecodeError;
 pub use error::StoreError;
 use lines::Lines;
-pub use record::{EventRecord, ItemRecord};
+pub use record::{EventRecord, ItemRecord, RECENT_BATCHES};
 
 use crate::disk;
 use crate::disk::lock::Lock;
@@ -59,9 +59,10 @@ impl Store {
     /// Reads only the file's first line where it can. None if the state cannot be read.
     pub fn known_sources(&mut self) -> Vec<KnownSource> {
         if !self.is_loaded()
-            && let Some(header) = disk::open_regular(&self.file()).ok().and_then(lines::read_header)
+            && let Some(sources) =
+                disk::open_regular(&self.file()).ok().and_then(lines::read_known_sources)
         {
-            return header.sources;
+            return sources;
         }
         self.read().map(|state| state.header.sources.clone()).unwrap_or_default()
     }

@@ -2,20 +2,24 @@
 //! added fields, so the optional ones here are the migrations: see docs/data.md.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ops::Deref;
+use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::{Map, Value};
 
 use crate::lifecycle::changes::Changes;
-use crate::lifecycle::edit::FolderEdit;
-use crate::lifecycle::item::{ItemSource, UnknownFields};
+use crate::lifecycle::item::ItemSource;
+use crate::lifecycle::ledger::Ledger;
 use crate::lifecycle::state::Header;
-use crate::lifecycle::{Item, Layer};
+use crate::lifecycle::{Batch, Item, Layer};
 use crate::model::source::KnownSource;
 use crate::model::text::cut;
 use crate::model::tree::Metadata;
-use crate::model::{FolderPath, Text, Timestamp};
+use crate::model::{FolderPath, SourceId, Text, Timestamp, UnknownFields};
+
+/// Earlier releases keep this many in `recentBatches`, and would drop any more.
+pub const RECENT_BATCHES: usize = 5;
 
 /// Borrowed from the file unless it has escapes, or from the item that is being written.
 #[derive(Default, Deserialize, Serialize)]
@@ -45,12 +49,14 @@ pub struct FileRecord<Items> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub first_intake_at: Option<Timestamp>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub recent_batches: Option<Vec<crate::lifecycle::Batch>>,
+    pub recent_batches: Option<Vec<Batch>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier_batches: Vec<Batch>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub known_sources: Vec<KnownSource>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub folder_edits: Vec<FolderEdit>,
-    #[serde(flatten, deserialize_with = "unknown")]
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub trees: BTreeMap<SourceId, Arc<Ledger>>,
+    #[serde(flatten)]
     pub unknown: UnknownFields,
     pub items: Items,
 }
@@ -74,7 +80,7 @@ pub struct ItemRecord<'a> {
     pub folder_names: Vec<FolderPath>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub changes: Option<Cow<'a, Box<Changes>>>,
-    #[serde(flatten, deserialize_with = "unknown")]
+    #[serde(flatten)]
     pub unknown: UnknownFields,
 }
 
@@ -89,7 +95,7 @@ pub struct SourceRecord<'a> {
     pub toolbar: Option<FolderPath>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub metadata: Option<Box<Metadata>>,
-    #[serde(flatten, deserialize_with = "unknown")]
+    #[serde(flatten)]
     pub unknown: UnknownFields,
 }
 
@@ -108,7 +114,7 @@ pub struct EventRecord<'a> {
     pub undo_of: Option<Str<'a>>,
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub note_before: Option<Option<Text>>,
-    #[serde(flatten, deserialize_with = "unknown")]
+    #[serde(flatten)]
     pub unknown: UnknownFields,
 }
 
@@ -117,34 +123,33 @@ fn present<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Option<Text>>, 
     Option::deserialize(input).map(Some)
 }
 
-fn unknown<'de, D: Deserializer<'de>>(input: D) -> Result<UnknownFields, D::Error> {
-    let fields = Map::<String, Value>::deserialize(input)?;
-    Ok((!fields.is_empty()).then(|| Box::new(fields)))
-}
-
 impl<Items> FileRecord<Items> {
     pub fn of(header: Header, items: Items) -> FileRecord<Items> {
+        let mut newest_first = header.batches.iter().rev().cloned();
+        let recent: Vec<_> = newest_first.by_ref().take(RECENT_BATCHES).collect();
         FileRecord {
             version: Some(super::VERSION),
             revision: Some(header.revision),
             last_drip_at: header.last_drip_at,
             first_intake_at: header.first_intake_at,
-            recent_batches: Some(header.recent_batches).filter(|batches| !batches.is_empty()),
+            recent_batches: Some(recent).filter(|batches| !batches.is_empty()),
+            earlier_batches: newest_first.collect(),
             known_sources: header.sources,
-            folder_edits: header.folder_edits,
+            trees: header.ledgers,
             unknown: header.unknown,
             items,
         }
     }
 
     pub fn into_parts(self) -> (Header, Items) {
+        let newest_first = self.recent_batches.into_iter().flatten().chain(self.earlier_batches);
         let header = Header {
             revision: self.revision.unwrap_or(0),
             last_drip_at: self.last_drip_at,
             first_intake_at: self.first_intake_at,
-            recent_batches: self.recent_batches.unwrap_or_default(),
+            batches: Arc::new(newest_first.rev().collect()),
             sources: self.known_sources,
-            folder_edits: self.folder_edits,
+            ledgers: self.trees,
             unknown: self.unknown,
         };
         (header, self.items)
@@ -204,13 +209,13 @@ impl EventRecord<'_> {
             batch_id: event.batch().map(|batch| (&*batch.0).into()),
             undo_of: event.undoes().map(|undone| item.event_id(undone).into()),
             note_before: detail.and_then(|detail| detail.note_before.clone()),
-            unknown: detail.and_then(|detail| detail.unknown.clone()),
+            unknown: detail.map(|detail| detail.unknown.clone()).unwrap_or_default(),
         }
     }
 
     /// Less its bookkeeping, and with its note cut to `limit` characters.
     pub fn abridged(self, limit: usize) -> Self {
         let note = self.note.map(|note| cut(&note, limit).into());
-        EventRecord { note, note_before: None, unknown: None, ..self }
+        EventRecord { note, note_before: None, unknown: UnknownFields::default(), ..self }
     }
 }

@@ -10,3 +10,4 @@ pub use crate::call::reply::Reply;
 pub use crate::call::warnings::{NONE_FOUND, few_warnings, source_warnings};
 pub use crate::config::ToolSet;
 pub use crate::session::{Session, Upkeep};
+pub use crate::sources::Freshness;

@@ -123,12 +123,15 @@ fn a_token_is_refused_once_the_selection_or_the_action_has_changed() {
 fn firefox_gets_back_its_own_backup_less_the_dropped_links() {
     /// Everything that a restore uses.
     fn essence(node: &Value) -> Value {
-        let children =
-            node["children"].as_array().into_iter().flatten().filter(|own| own["title"] != "Deep");
-        let is_own = node["typeCode"] != 3 && node["root"] != "placesRoot";
-        let own = ["guid", "dateAdded"].map(|key| is_own.then_some(&node[key]));
+        let children = node["children"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter(|child| child["title"] != "Deep");
+        let has_identity = node["typeCode"] != 3 && node["root"] != "placesRoot";
+        let identity = ["guid", "dateAdded"].map(|key| has_identity.then_some(&node[key]));
         json!([
-            own,
+            identity,
             (["typeCode", "title", "root", "uri", "tags", "keyword"].map(|key| &node[key])),
             children.map(essence).collect::<Value>()
         ])

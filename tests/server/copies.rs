@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::world::browser::{BAR, Browser, HOLDING, page_plan};
+use crate::world::browser::{BAR, Browser, HOLDING_NAME};
+use crate::world::page::page_plan;
 use crate::world::{CHROME, Client, EDGE, STATE, World, column, sample};
 
 const SOUP: &str = "https://a.example/soup";
@@ -47,7 +48,7 @@ fn dropping_near_copies_never_takes_a_sources_last_copy_of_a_page() {
 
     chrome.add("B", SOUP);
     assert_eq!(client.sweep(json!({"duplicates": true}), "drop")["count"], 1);
-    chrome.delete(|link| link.url == SOUP);
+    chrome.delete(SOUP);
     let export = client.export("chrome");
     assert_eq!(
         (&export["removed"], &export["spared"]["sample"][0]["why"]),
@@ -76,11 +77,11 @@ fn a_copy_that_is_moved_edited_made_or_pointed_at_the_url_after_the_drop_stays()
         |chrome| chrome.drag(SOUP, BAR),
         |chrome| chrome.edit(SOUP, |link| link.title = "Best soup".into()),
         |chrome| {
-            chrome.delete(|link| link.url == SOUP);
+            chrome.delete(SOUP);
             chrome.add("A", SOUP);
         },
         |chrome| {
-            chrome.delete(|link| link.url == SOUP);
+            chrome.delete(SOUP);
             chrome.edit(BREAD, |link| link.url = SOUP.into());
         },
     ];
@@ -97,7 +98,7 @@ fn a_copy_that_is_moved_edited_made_or_pointed_at_the_url_after_the_drop_stays()
             (&export["removed"], &export["spared"]["count"]),
             (&json!(0), &json!(1)),
             "{:?}",
-            chrome.links
+            chrome.nodes
         );
         assert_eq!(client.call("verify_clean", json!({"source": "chrome"}))["clean"], true);
     }
@@ -158,7 +159,7 @@ fn an_old_file_imported_after_an_undo_is_found_out_and_made_good() {
     );
     client.sweep(json!({"query": "soup"}), "keep");
 
-    chrome.delete(|link| link.url == SOUP);
+    chrome.delete(SOUP);
     let check = client.call("verify_clean", json!({"source": "chrome"}));
     assert_eq!(
         [&check["clean"], &check["outOfDate"], &check["missing"]["sample"]],
@@ -175,7 +176,9 @@ fn undo_puts_a_link_back_from_the_holding_folder_or_else_from_its_record() {
         let (mut chrome, mut client) = taken_in(&world, &[("CI|CD/Lunch", SOUP), ("A", BREAD)]);
         let batch = drop_soup(&mut client);
         chrome.click(&client.export("chrome"));
-        chrome.delete(|link| empties_it && link.folder.starts_with(HOLDING));
+        if empties_it {
+            chrome.delete(HOLDING_NAME);
+        }
         assert_eq!(client.call("intake", json!({}))["sourceGoneMarked"], 1);
         let undone = client.call("undo", json!({"batchId": batch}));
         assert!(undone["nextStep"]["why"].to_string().contains("new export_clean"), "{undone}");
@@ -184,7 +187,10 @@ fn undo_puts_a_link_back_from_the_holding_folder_or_else_from_its_record() {
         assert_eq!((&export["changes"]["restored"], &export["after"]), (&json!(1), &json!(2)));
         chrome.click(&export);
         assert_eq!(
-            (chrome.listing(), chrome.links.len()),
+            (
+                chrome.listing(),
+                chrome.all().iter().filter(|tag| chrome.nodes[**tag].is_link()).count()
+            ),
             (vec!["A: bread".into(), "CI|CD/Lunch: soup".into()], 2)
         );
         assert_eq!(client.call("verify_clean", json!({"source": "chrome"}))["clean"], true);
@@ -199,11 +205,12 @@ fn a_done_drop_is_never_applied_again_and_a_deletion_by_hand_is_not_undone() {
     let export = client.export("chrome");
     chrome.click(&export);
     client.call("verify_clean", json!({"source": "chrome"}));
-    assert_eq!(page_plan(&export)["changes"][0]["kind"], Value::Null);
+    let heard = std::path::Path::new(export["applyPath"].as_str().unwrap()).join("heard.json");
+    assert_eq!(crate::world::read_json(heard)["done"], json!([0]));
     chrome.drag(SOUP, "A");
     assert_eq!(client.export("chrome")["removed"], 0);
 
-    chrome.delete(|link| link.url == BREAD);
+    chrome.delete(BREAD);
     let batch = client.sweep(json!({"sourceGone": true}), "drop")["batchId"].take();
     assert_eq!(client.call("undo", json!({"batchId": batch}))["count"], 1);
     assert_eq!(client.export("chrome")["changes"]["restored"], 0);
@@ -298,7 +305,7 @@ fn a_drop_by_the_first_release_covers_what_its_record_lists_and_can_be_undone() 
         &[("Old job", SOUP), ("Old job", BREAD), ("A", "https://a.example/tea")],
     );
     chrome.add("Recipes", SOUP);
-    chrome.delete(|link| link.url == BREAD);
+    chrome.delete(BREAD);
     let mut client = world.start();
     let check = client.call("verify_clean", json!({"source": "chrome"}));
     assert_eq!(

@@ -182,7 +182,11 @@ fn an_edit_of_the_same_size_right_after_a_call_is_noticed_and_kept() {
         let old = std::mem::replace(&mut title, format!("Edit{round:03}"));
         assert!(text.contains(&old));
         world.write(STATE, text.replace(&old, &title));
-        assert_eq!(client.call("overview", json!({"where": {"query": title}}))["total"], 1);
+        let mut listed =
+            |layer| client.text("list_layer", json!({"layer": layer, "detail": "full"}));
+        assert!(
+            ["inbox", "pending", "kept"].into_iter().any(|layer| listed(layer).contains(&title))
+        );
     }
     world.write(STATE, format!("\u{feff}{:#}", world.state()));
     assert_eq!(client.call("stats", json!({}))["counts"]["kept"], 10);

@@ -88,7 +88,8 @@ fn losses_and_steps_come_from_the_tree() {
     assert!(export["fileSteps"].to_string().contains("Imported (1)"));
     assert!(export["before"] == 4 && saved(&export, "path").contains("x:held"));
 
-    chrome.delete(|link| link.url == "about:config");
+    chrome.renew_ids();
+    chrome.delete("about:config");
     assert_eq!(
         client.call("verify_clean", json!({"source": "chrome"}))["nextStep"]["code"],
         "add-by-hand"

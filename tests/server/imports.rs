@@ -148,7 +148,7 @@ fn half_a_surrogate_pair_does_not_lock_the_state_or_the_mirror() {
         fs::read_to_string(world.path(STATE)).unwrap().replace("Kiln", r"Kiln \ud83d"),
     );
     assert_eq!(
-        world.call("list_layer", json!({"layer": "pending"}))["items"][0]["title"],
+        world.call("list_layer", json!({"layer": "pending", "detail": "full"}))["items"][0]["title"],
         "Kiln \u{fffd}"
     );
     world.set("BOOKMARKS_MCP_WORKSPACE", world.path("project").display());

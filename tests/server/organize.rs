@@ -2,12 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::world::browser::{BAR, Browser};
+use crate::world::browser::{BAR, Browser, url};
 use crate::world::{CHROME, Client, EDGE, NOW_MS, STATE, World, clutter, column, profile};
-
-fn url(name: &str) -> String {
-    format!("https://a.example/{name}")
-}
 
 /// Each link is a folder and a name; an empty name makes just the folder.
 fn browser(world: &World, profile: &str, links: &[(&str, &str)]) -> Browser {
@@ -67,7 +63,7 @@ fn a_messy_2000_are_read_in_5_calls_and_tidied_with_one_apply() {
         ids.extend(
             groups
                 .iter()
-                .flat_map(|own| own.as_array().unwrap())
+                .flat_map(|links| links.as_array().unwrap())
                 .map(|link| link.as_str().unwrap().split(' ').next().unwrap().to_owned()),
         );
         offset = page["nextOffset"].take();
@@ -82,7 +78,7 @@ fn a_messy_2000_are_read_in_5_calls_and_tidied_with_one_apply() {
     let overview = client.call("overview", json!({}));
     let kinds: Vec<_> = column(&overview["suggestions"], "where")
         .iter()
-        .filter_map(|own| own.get("kind").cloned())
+        .filter_map(|conditions| conditions.get("kind").cloned())
         .collect();
     assert_eq!(kinds, ["search-results", "local", "browser-page", "saved-tabs"]);
     assert_eq!(overview["suggestions"][1]["sparedOnToolbar"], 12);
@@ -179,22 +175,22 @@ fn a_renamed_folder_keeps_its_subfolders_and_a_slash_is_no_separator() {
     );
     assert_eq!(
         browsed(&mut client, json!({"where": {"folders": ["CD", "Old"]}})),
-        ["CD: song", "CI\\/CD/Old: tea"]
+        ["CI\\/CD/Old: tea", "CD: song"]
     );
     client.organize(json!({"changes": [{"fromFolder": "CI\\/CD", "toFolder": "Dev/A\\/B"}, {"fromFolder": "CD", "toFolder": "cd"}]}));
     chrome.click(&client.export("chrome"));
     assert_eq!(chrome.listing(), ["Dev/A|B/Old: tea", "Dev/A|B: soup", "cd: song"]);
     let folders = client.call("browse", json!({"view": "folders"}))["folders"].take();
-    assert_eq!(column(&folders, "links"), [3, 1, 2, 2, 0, 1], "{folders}");
+    assert_eq!(column(&folders, "links"), [3, 1, 2, 2, 1, 0], "{folders}");
 }
 
 #[test]
 fn a_refused_call_names_its_cause_and_changes_nothing() {
     let world = World::new();
-    let (mut chrome, mut client) = taken_in(&world, &[("A", "soup"), ("A/B", "tea")]);
+    let (mut chrome, mut client) = taken_in(&world, &[("A", "soup"), ("A", "bread"), ("A/B", "tea")]);
     let moved = json!([{"fromFolder": "A", "toFolder": "Z"}]);
     let token = client.call("organize", json!({"changes": moved}))["token"].take();
-    chrome.drag(&url("tea"), "A");
+    chrome.drag(&url("tea"), "C");
     let before = world.state_folder();
     for (arguments, cause) in [
         (json!({"changes": moved, "confirm": token}), "stale"),
@@ -269,7 +265,7 @@ fn a_dropped_folder_is_finished_off_by_the_call_that_the_sweep_gives() {
     );
     client.organize(arguments);
     // The copy that it relied on goes, so now it is the last.
-    chrome.delete(|link| link.folder.ends_with("Recipes"));
+    chrome.delete("Recipes");
     chrome.click(&client.export("chrome"));
     assert_eq!(chrome.listing(), ["Old: soup", "Old: tea"]);
 }
@@ -312,7 +308,7 @@ fn a_merge_adds_what_is_lacking_where_it_was_and_its_undo_takes_that_out() {
     );
     assert_eq!(client.call("verify_clean", json!({"source": "chrome"}))["clean"], true);
 
-    chrome.delete(|link| link.title == "kiln");
+    chrome.delete("kiln");
     assert_eq!(client.call("export_clean", merge)["changes"]["added"], 0);
     client.call("undo", json!({"batchId": export["batchId"]}));
     chrome.click(&client.export("chrome"));
@@ -435,7 +431,7 @@ fn age_alone_never_suggests_most_of_a_collection_and_says_what_it_rests_on() {
     let suggestions = world.call("overview", json!({}))["suggestions"].take();
     let [only] = &suggestions.as_array().unwrap()[..] else { panic!("{suggestions}") };
     assert!(
-        only["count"].as_u64() <= Some(200) && only["why"].to_string().contains("no usage data"),
+        only["count"].as_u64().unwrap() <= 200 && only["why"].to_string().contains("no usage data"),
         "{only}"
     );
 }

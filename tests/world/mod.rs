@@ -4,6 +4,8 @@
 
 pub mod browser;
 mod client;
+pub mod page;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -1,176 +1,173 @@
 //! Moving, retitling, tagging and tidying. An edit changes no verdict and no clock.
 
-pub mod draft;
+mod edits;
+mod folders;
 pub mod request;
 mod tidy;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use draft::Draft;
+use edits::Annotation;
+pub use edits::{Edited, Edits, Skipped};
 use request::{Change, ChangeError, Checked, Mistake, Tidy};
-use serde::Serialize;
 
 use super::View;
-use super::filing::Filing;
+use super::filing::Destination;
 use super::selection::Selection;
-use crate::catalog::Copy;
-use crate::lifecycle::changes::{Step, is_same_title};
-use crate::lifecycle::decide::Call;
-use crate::lifecycle::edit::{Edit, FolderEdit, is_same_tag};
-use crate::lifecycle::{BatchId, Position, State};
-use crate::model::outline::FolderEntry;
-use crate::model::text::Fingerprint;
-use crate::model::tree::{Family, MAX_DEPTH};
-use crate::model::{FolderPath, SourceId, is_default};
-
-/// What one call would do.
-#[derive(Default)]
-pub struct Edits {
-    pub drafts: BTreeMap<Position, Draft>,
-    pub folders: Vec<FolderEdit>,
-    pub skipped: Skipped,
-}
-
-/// Links that a change named and left alone, by cause.
-#[derive(Debug, Default, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Skipped {
-    #[serde(skip_serializing_if = "is_default")]
-    pub not_found: usize,
-    /// In `ids`, but outside `where` or `fromFolder`.
-    #[serde(skip_serializing_if = "is_default")]
-    pub not_selected: usize,
-    #[serde(skip_serializing_if = "is_default")]
-    pub dropped: usize,
-    /// Deleted in the browser, or in one that cannot be read.
-    #[serde(skip_serializing_if = "is_default")]
-    pub out_of_reach: usize,
-    #[serde(skip_serializing_if = "is_default")]
-    pub last_copy: usize,
-    #[serde(skip_serializing_if = "is_default")]
-    pub already_so: usize,
-}
+use crate::catalog::{Copy, Spot};
+use crate::lifecycle::Position;
+use crate::lifecycle::batch::Deed;
+use crate::model::text::is_same_title;
+use crate::model::tree::MAX_DEPTH;
+use crate::tree::{Draft, EntryId};
 
 pub struct Organizer<'a> {
     view: View<'a>,
     selection: Option<&'a Selection>,
     /// What `where` selects, or else every item, in stored order.
-    scope: Vec<Position>,
-    /// The edit that each draft starts from.
-    blank: Edit,
-    filings: HashMap<SourceId, Filing<'a>>,
-    edits: Edits,
+    scope: &'a [Position],
+    edits: Edits<'a>,
+    /// For the change in hand and each folder: the outermost one at or above it that `fromFolder` names.
+    origins: HashMap<Spot, Option<EntryId>>,
+    /// For the change in hand and each folder: where what is in it goes.
+    targets: HashMap<Spot, EntryId>,
 }
 
 impl<'a> Organizer<'a> {
     pub fn new(
         view: View<'a>,
         selection: Option<&'a Selection>,
-        scope: Vec<Position>,
-        blank: Edit,
+        scope: &'a [Position],
+        deed: Deed,
     ) -> Organizer<'a> {
+        let edits = Edits {
+            deed,
+            drafts: BTreeMap::new(),
+            annotations: BTreeMap::new(),
+            skipped: Skipped::default(),
+        };
         Organizer {
             view,
             selection,
             scope,
-            blank,
-            filings: HashMap::new(),
-            edits: Edits::default(),
+            edits,
+            origins: HashMap::new(),
+            targets: HashMap::new(),
         }
     }
 
     /// The changes in their order, each seeing those before it, and then the tidying.
-    pub fn run(mut self, changes: &[Change], tidy: &[Tidy]) -> Result<Edits, ChangeError> {
+    pub fn run(mut self, changes: &[Change], tidy: &[Tidy]) -> Result<Edits<'a>, ChangeError> {
         for (index, change) in changes.iter().enumerate() {
             change
                 .check()
-                .and_then(|own| self.change(&own))
+                .and_then(|change| self.change(&change))
                 .map_err(|mistake| ChangeError { index, mistake })?;
         }
         Tidy::ALL.iter().filter(|kind| tidy.contains(kind)).for_each(|kind| self.tidy(*kind));
-        self.edits.drafts.retain(|_, draft| draft.is_changed());
-        let mut seen = HashSet::new();
-        self.edits
-            .folders
-            .retain(|edit| seen.insert((edit.source.clone(), edit.path.clone(), edit.key.clone())));
+        self.edits.annotations.retain(|_, annotation| annotation.edit.annotates());
         Ok(self.edits)
     }
 
-    fn draft(&mut self, position: Position) -> &mut Draft {
-        let View { state, catalog, .. } = self.view;
-        self.edits
-            .drafts
-            .entry(position)
-            .or_insert_with(|| Draft::new(state.item(position), catalog.scans(), &self.blank))
-    }
-
-    /// Where the copy is filed by now; `None` if an earlier change removed it.
-    fn folder_of(&self, position: Position, copy: &Copy) -> Option<Option<FolderPath>> {
-        match self.edits.drafts.get(&position).and_then(|draft| Some((draft, draft.tracked(copy)?)))
-        {
-            Some((draft, tracked)) => tracked.filed(&draft.item).map(|spot| spot.folder),
-            None => Some(copy.folder.clone()),
-        }
-    }
-
-    /// The item's copies that both `where` and `fromFolder` take.
-    fn chosen(&self, position: Position, change: &Checked) -> Vec<&'a Copy> {
-        let is_under = |copy: &&Copy| match (&change.from, self.folder_of(position, copy)) {
-            (_, None) => false,
-            (None, _) => true,
-            (Some(from), Some(folder)) => folder.is_some_and(|folder| from.holds(&folder)),
-        };
-        let selected = self
-            .view
-            .catalog
-            .known_copies(position)
-            .filter(|copy| self.selection.is_none_or(|own| own.selects(copy)));
-        selected.filter(is_under).collect()
+    fn draft(&mut self, tree: u32) -> &mut Draft<'a> {
+        let wanted = &self.view.catalog.trees()[tree as usize].wanted;
+        self.edits.drafts.entry(tree).or_insert_with(|| Draft::new(wanted))
     }
 
     fn change(&mut self, change: &Checked) -> Result<(), Mistake> {
-        let mut targets: Vec<_> = match change.ids {
-            Some(ids) => {
-                let mut named: Vec<_> =
-                    ids.iter().filter_map(|id| self.view.state.find(id)).collect();
-                self.edits.skipped.not_found += ids.len() - named.len();
-                named.sort_unstable();
-                named.dedup();
-                named
-            }
-            None if self.selection.is_none() && change.from.is_none() => {
-                return Err(Mistake::NoSelection);
-            }
-            None => self.scope.clone(),
+        if change.ids.is_none() && self.selection.is_none() && change.from.is_none() {
+            return Err(Mistake::NoSelection);
+        }
+        self.origins.clear();
+        self.targets.clear();
+        let is_of_folders =
+            change.ids.is_none() && self.selection.is_none_or(|selection| selection.is_of_places);
+        let moved_folders = match (&change.from, &change.to) {
+            (Some(from), Some(_)) if is_of_folders => self.folders_named(from),
+            _ => Vec::new(),
         };
-        let named = targets.len();
-        targets.retain(|at| {
-            self.scope.binary_search(at).is_ok() && !self.chosen(*at, change).is_empty()
-        });
-        if change.ids.is_some() {
-            self.edits.skipped.not_selected += named - targets.len();
+        let is_only_of_folders =
+            self.selection.is_none() && !change.annotates() && change.title.is_none();
+        if moved_folders.is_empty() || !is_only_of_folders {
+            self.change_links(change, &moved_folders)?;
         }
-        if change.title.is_some() && targets.len() > 1 {
-            return Err(Mistake::TitleForMany(targets.len()));
-        }
-        for position in targets {
-            self.change_item(position, change)?;
-        }
-        self.move_empty_subfolders(change)
+        moved_folders.into_iter().try_for_each(|folder| self.move_folder(folder, change))
     }
 
-    fn change_item(&mut self, position: Position, change: &Checked) -> Result<(), Mistake> {
-        let mut copies = self.chosen(position, change);
-        let catalog = self.view.catalog;
-        let draft = self.draft(position);
-        let is_annotated = annotate(draft, change);
-        // Where a browser cannot be read, nobody knows its folders.
-        copies.retain(|copy| {
-            draft.wanted(copy).is_some()
-                && (!copy.source.is_profile() || catalog.reading_of(&copy.source).is_some())
+    /// The links in `moved_folders` move with those, and need no move of their own.
+    fn change_links(&mut self, change: &Checked, moved_folders: &[Spot]) -> Result<(), Mistake> {
+        let mut named = self.scope.to_vec();
+        if let Some(ids) = change.ids {
+            named = ids.iter().filter_map(|id| self.view.state.find(id)).collect();
+            self.edits.skipped.not_found += ids.len() - named.len();
+            let mut seen = HashSet::new();
+            named.retain(|position| seen.insert(*position));
+        } else if change.to.is_some() {
+            // What is filed keeps its order.
+            named.sort_by_key(|position| {
+                self.view.catalog.copies(*position).first().map(|copy| copy.rank)
+            });
+        }
+        let mut chosen = Vec::new();
+        for &position in named.iter().filter(|position| self.scope.binary_search(position).is_ok())
+        {
+            let copies = self.chosen(position, change);
+            if !copies.is_empty() {
+                chosen.push((position, copies));
+            }
+        }
+        if change.ids.is_some() {
+            self.edits.skipped.not_selected += named.len() - chosen.len();
+        }
+        if change.title.is_some() && chosen.len() > 1 {
+            return Err(Mistake::TitleForMany(chosen.len()));
+        }
+        let moved_folders = moved_folders.iter().copied().collect();
+        chosen.into_iter().try_for_each(|(position, copies)| {
+            self.change_item(position, &copies, change, &moved_folders)
+        })
+    }
+
+    /// The item's copies that both `where` and `fromFolder` take.
+    fn chosen(&mut self, position: Position, change: &Checked) -> Vec<&'a Copy> {
+        let mut copies: Vec<_> = self.view.catalog.known_copies(position).collect();
+        copies.retain(|copy| self.selection.is_none_or(|selection| selection.selects(copy)));
+        if let Some(from) = &change.from {
+            copies.retain(|copy| match copy.spot {
+                Some(spot) => self.origin_of(spot, change).is_some(),
+                None => copy.folder.as_ref().is_some_and(|folder| from.holds(folder)),
+            });
+        }
+        copies
+    }
+
+    fn origin_of(&mut self, Spot { tree, entry }: Spot, change: &Checked) -> Option<Spot> {
+        let from = change.from.as_ref()?;
+        let folder = self.draft(tree).parent(entry);
+        let draft = &self.edits.drafts[&tree];
+        let origin = self.origins.entry(Spot { tree, entry: folder }).or_insert_with(|| {
+            let path = draft.path(folder)?;
+            draft.lineage(folder).nth(path.depth() - from.depth_in(&path)?)
         });
-        let mut is_changed = is_annotated;
-        if change.is_about_copies() && copies.is_empty() {
+        origin.map(|entry| Spot { tree, entry })
+    }
+
+    /// Where the copy is, if it is to stay and its source can be changed.
+    fn editable(&mut self, copy: &Copy) -> Option<Spot> {
+        let spot = copy.spot.filter(|spot| self.view.catalog.tree_at(*spot).is_reliable)?;
+        self.draft(spot.tree).stays(spot.entry).then_some(spot)
+    }
+
+    fn change_item(
+        &mut self,
+        position: Position,
+        copies: &[&Copy],
+        change: &Checked,
+        moved_folders: &HashSet<Spot>,
+    ) -> Result<(), Mistake> {
+        let mut is_changed = change.annotates() && self.annotation(position).apply(change);
+        let spots: Vec<_> = copies.iter().filter_map(|copy| self.editable(copy)).collect();
+        if change.is_about_copies() && spots.is_empty() {
             if self.view.state.status(position).is_dropped() {
                 self.edits.skipped.dropped += 1;
             } else {
@@ -179,212 +176,89 @@ impl<'a> Organizer<'a> {
             return Ok(());
         }
         if change.remove {
-            self.edits.skipped.last_copy += usize::from(!self.remove_but_one(position, copies));
+            if !self.remove_but_one(position, &spots) {
+                self.edits.skipped.last_copy += 1;
+            }
             return Ok(());
         }
-        for copy in copies {
-            let Some(spot) = self.draft(position).wanted(copy) else { continue };
-            if let Some(to) = self.destination(&copy.source, spot.folder.as_ref(), change)?
-                && Some(&to) != spot.folder.as_ref()
+        for spot in spots {
+            let goes_along =
+                self.origin_of(spot, change).is_some_and(|folder| moved_folders.contains(&folder));
+            is_changed |= goes_along || self.move_link(spot, change)?;
+            let draft = self.draft(spot.tree);
+            if let Some(title) =
+                change.title.clone().filter(|title| !is_same_title(title, &draft.title(spot.entry)))
             {
-                self.draft(position).ask(copy, |edit| Step::Move { edit, to });
-                is_changed = true;
-            }
-            if let Some(to) =
-                change.title.clone().filter(|title| !is_same_title(title, &spot.title))
-            {
-                self.draft(position).ask(copy, |edit| Step::Retitle { edit, to });
+                draft.retitle(spot.entry, title);
                 is_changed = true;
             }
         }
-        self.edits.skipped.already_so += usize::from(!is_changed);
+        if !is_changed {
+            self.edits.skipped.already_so += 1;
+        }
         Ok(())
     }
 
-    /// Where the change sends what is now in `folder`. With `fromFolder`, subfolders go along.
-    fn destination(
-        &mut self,
-        source: &SourceId,
-        folder: Option<&FolderPath>,
-        change: &Checked,
-    ) -> Result<Option<FolderPath>, Mistake> {
-        let Some(names) = &change.to else { return Ok(None) };
-        let catalog = self.view.catalog;
-        let filing = self
-            .filings
-            .entry(source.clone())
-            .or_insert_with(|| Filing::new(catalog.reading_of(source)));
-        let Some(mut target) = filing.typed(names, catalog.scans()) else { return Ok(None) };
-        let depth =
-            change.from.as_ref().zip(folder).and_then(|(from, folder)| from.depth_in(folder));
-        let (Some(depth), Some(folder)) = (depth, folder) else { return Ok(Some(target)) };
+    fn annotation(&mut self, position: Position) -> &mut Annotation {
+        let Edits { annotations, deed, .. } = &mut self.edits;
+        annotations
+            .entry(position)
+            .or_insert_with(|| Annotation::of(self.view.state.item(position), deed))
+    }
 
-        let from = FolderPath::of(folder.names().take(depth));
-        let typed_name = names.last().map_or("", String::as_str);
-        let is_recased = from.as_ref() == Some(&target)
-            && depth > 1
-            && target.names().last().is_some_and(|own| {
-                own != typed_name && own.to_lowercase() == typed_name.to_lowercase()
-            });
-        if is_recased {
-            target = FolderPath::child(
-                FolderPath::of(target.names().take(depth - 1)).as_ref(),
-                typed_name,
-            );
-        } else if change.ids.is_none()
-            && from.is_some_and(|from| target != from && target.is_within(&from))
+    /// False if it is there already, or the change moves nothing.
+    fn move_link(&mut self, spot: Spot, change: &Checked) -> Result<bool, Mistake> {
+        let Some(names) = &change.to else { return Ok(false) };
+        let folder = Spot { entry: self.draft(spot.tree).parent(spot.entry), ..spot };
+        let target = match self.targets.get(&folder) {
+            Some(target) => *target,
+            None => {
+                let origin = self.origin_of(spot, change).map(|origin| origin.entry);
+                self.target_for(folder, origin, names, change)?
+            }
+        };
+        self.targets.insert(folder, target);
+        self.draft(spot.tree).move_to(spot.entry, target);
+        Ok(target != folder.entry)
+    }
+
+    /// Where the links of `folder` go. The folders between it and `origin` are kept.
+    fn target_for(
+        &mut self,
+        folder: Spot,
+        origin: Option<EntryId>,
+        names: &[String],
+        change: &Checked,
+    ) -> Result<EntryId, Mistake> {
+        let destination = self.destination(folder, names)?;
+        let draft = self.draft(folder.tree);
+        let base = destination.make(draft);
+        let Some(origin) = origin else { return Ok(base) };
+        if change.ids.is_none()
+            && base != origin
+            && draft.lineage(base).any(|above| above == origin)
         {
             return Err(Mistake::IntoItself);
         }
-        let moved = FolderPath::of(target.names().chain(folder.names().skip(depth)));
-        if moved.as_ref().is_some_and(|path| path.depth() >= MAX_DEPTH) {
-            Err(Mistake::OddName)
+        let between = draft.lineage(folder.entry).take_while(|above| *above != origin);
+        let mut below: Vec<_> = between.map(|above| draft.title(above).to_string()).collect();
+        below.reverse();
+        if draft.lineage(base).count() + below.len() >= MAX_DEPTH {
+            return Err(Mistake::OddName);
+        }
+        Ok(if base == origin {
+            folder.entry
         } else {
-            Ok(moved)
-        }
-    }
-
-    /// A folder that is moved whole takes along the folders in it that hold no link.
-    fn move_empty_subfolders(&mut self, change: &Checked) -> Result<(), Mistake> {
-        let Some(from) = change.from.as_ref().filter(|_| change.ids.is_none()) else {
-            return Ok(());
-        };
-        for (source, entry) in self.empty_folders() {
-            if entry.path.as_ref().is_some_and(|path| from.holds(path))
-                && let Some(to) = self.destination(source, entry.path.as_ref(), change)?
-                && Some(&to) != entry.path.as_ref()
-                && let Some(removal) = self.removal(source, entry)
-            {
-                let folders = self
-                    .view
-                    .catalog
-                    .reading_of(source)
-                    .iter()
-                    .flat_map(|own| &own.outline.folders)
-                    .collect::<Vec<_>>();
-                if folders.iter().all(|own| own.path.as_ref() != Some(&to)) {
-                    self.edits.folders.push(FolderEdit {
-                        path: to,
-                        makes: true,
-                        exists: false,
-                        ..removal.clone()
-                    });
-                }
-                self.edits.folders.push(removal);
-            }
-        }
-        Ok(())
-    }
-
-    /// The folders in scope that hold no link, and that no edit is about to remove.
-    fn empty_folders(&self) -> Vec<(&'a SourceId, &'a FolderEntry)> {
-        let View { state, catalog, .. } = self.view;
-        let mut found = Vec::new();
-        if self.selection.is_some_and(|own| !own.conditions.names_only_places()) {
-            return found;
-        }
-        let waiting = state.header.folder_edits.iter().filter(|edit| edit.is_waiting());
-        let waiting: HashSet<_> =
-            waiting.map(|edit| (&edit.source, &edit.path, &edit.key)).collect();
-        for (source, reading) in catalog.scans().iter().filter_map(|scan| scan.whole()) {
-            // Opera's Speed Dial and the like are roots with no role.
-            let top = usize::from(reading.tree.family == Family::Chromium);
-            for entry in reading
-                .outline
-                .folders
-                .iter()
-                .filter(|own| !own.has_links && !own.is_root && !own.is_held)
-            {
-                if let Some(path) = entry.path.as_ref().filter(|path| path.depth() > top)
-                    && state.has_taken_in(&source.id)
-                    && !waiting.contains(&(&source.id, path, &entry.key))
-                    && self.selection.is_none_or(|own| {
-                        own.is_in_folder(Some(path)) && own.is_in_source(&source.id)
-                    })
-                {
-                    found.push((&source.id, entry));
-                }
-            }
-        }
-        found
-    }
-
-    fn removal(&self, source: &SourceId, entry: &FolderEntry) -> Option<FolderEdit> {
-        Some(FolderEdit {
-            batch: self.blank.batch.clone(),
-            source: source.clone(),
-            path: entry.path.clone()?,
-            key: entry.key.clone(),
-            in_account: entry.in_account,
-            makes: false,
-            exists: true,
-            exported: false,
-            overruled: false,
+            Destination::below(draft, base, &below).make(draft)
         })
     }
-}
 
-/// Whether that changed anything.
-fn annotate(draft: &mut Draft, change: &Checked) -> bool {
-    if !change.annotates() {
-        return false;
-    }
-    let tags = draft.item.tags();
-    let has = |tag: &str| tags.iter().any(|own| is_same_tag(own, tag));
-    let note = change.note.clone().filter(|note| Some(note) != draft.item.edited_note());
-    let edit = draft.edit_mut();
-    let before = edit.clone();
-    edit.add_tags.retain(|added| !change.remove_tags.iter().any(|tag| is_same_tag(tag, added)));
-    edit.remove_tags.extend(change.remove_tags.iter().filter(|tag| has(tag)).cloned());
-    edit.add_tags.extend(change.add_tags.iter().filter(|tag| !has(tag)).cloned());
-    edit.note = note.or(edit.note.take());
-    *edit != before
-}
-
-impl Edits {
-    /// Links changed, where each removed copy counts as one, and folders.
-    pub fn count(&self) -> usize {
-        let removed =
-            |draft: &Draft| draft.differences().filter(|(_, _, after)| after.is_none()).count();
-        self.drafts.values().map(|draft| removed(draft).max(1)).sum::<usize>() + self.folders.len()
-    }
-
-    /// Changes with anything that would be done, and with any copy that it would be done to.
-    pub fn token(&self) -> String {
-        let mut token = Fingerprint::default();
-        for draft in self.drafts.values() {
-            token.add(&draft.item.id.0);
-            let edit = draft.edit();
-            edit.add_tags.iter().for_each(|tag| token.add(&format!("+{tag}")));
-            edit.remove_tags.iter().for_each(|tag| token.add(&format!("-{tag}")));
-            token.add(edit.note.as_deref().unwrap_or_default());
-            for (copy, before, after) in draft.differences() {
-                token.add(&copy.source.0);
-                for spot in [before, &after] {
-                    token.add(
-                        &spot
-                            .as_ref()
-                            .and_then(|spot| spot.folder.as_ref())
-                            .map(FolderPath::typed)
-                            .unwrap_or_default(),
-                    );
-                    token.add(spot.as_ref().map_or("\0", |spot| &spot.title));
-                }
-            }
-        }
-        for edit in &self.folders {
-            [&*edit.source.0, &edit.path, &edit.key].iter().for_each(|part| token.add(part));
-        }
-        token.finish()
-    }
-
-    /// `None` if there was nothing to do.
-    pub fn commit(self, state: &mut State, call: &Call) -> Option<BatchId> {
-        let count = self.count();
-        for (position, draft) in self.drafts {
-            draft.commit(state, position);
-        }
-        state.header.folder_edits.extend(self.folders);
-        call.close(state, count)
+    /// On the side of the account or the device that `from` is on.
+    fn destination(&mut self, from: Spot, names: &[String]) -> Result<Destination, Mistake> {
+        let catalog = self.view.catalog;
+        let draft = self.draft(from.tree);
+        let destination =
+            Destination::typed(draft, names, draft.is_in_account(from.entry), catalog);
+        if destination.is_in_holding(draft) { Err(Mistake::HoldingFolder) } else { Ok(destination) }
     }
 }

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::cleanup::folder_match::FolderMatch;
-use crate::model::outline::HOLDING_FOLDER;
 use crate::model::text::trimmed;
 use crate::model::{FolderPath, Text, named_enum};
+use crate::tree::HOLDING_FOLDER;
 
 /// Leaves room below the readers' limit for subfolders that move along.
 const MAX_TYPED_DEPTH: usize = 50;

@@ -1,105 +1,145 @@
 //! Taking away what is there twice, and what holds nothing. No link loses its last copy in a source.
 
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 
 use super::Organizer;
+use super::folders::{merge, namesake};
 use super::request::Tidy;
-use crate::catalog::{Copy, Presence};
+use crate::catalog::{Copy, Spot};
 use crate::lifecycle::Position;
-use crate::lifecycle::changes::Step;
+use crate::model::Folder;
+use crate::tree::EntryId;
 
 impl<'a> Organizer<'a> {
     pub(super) fn tidy(&mut self, kind: Tidy) {
-        for at in 0..self.scope.len() {
-            let position = self.scope[at];
-            let copies = self.view.catalog.copies(position);
+        let is_of_folders = self.selection.is_none_or(|selection| selection.is_of_places);
+        for tree in self.editable_trees().into_iter().filter(|_| is_of_folders) {
             match kind {
-                Tidy::Repeats | Tidy::Copies if copies.len() > 1 => self.thin_out(position, kind),
-                Tidy::TwinFolders if copies.iter().any(|copy| copy.in_twin) => {
-                    self.join_twins(position)
+                Tidy::TwinFolders => self.join_twins(Spot { tree, entry: EntryId::TOP }),
+                Tidy::EmptyFolders => {
+                    _ = self.remove_empty_folders(Spot { tree, entry: EntryId::TOP })
                 }
-                _ => {}
+                Tidy::Repeats | Tidy::Copies => {}
             }
         }
-        if matches!(kind, Tidy::TwinFolders | Tidy::EmptyFolders) {
-            for (source, entry) in self.empty_folders() {
-                if kind == Tidy::EmptyFolders || entry.twin.is_some() {
-                    self.edits.folders.extend(self.removal(source, entry));
+        for &position in self.scope {
+            match kind {
+                Tidy::Repeats | Tidy::Copies if self.view.catalog.copies(position).len() > 1 => {
+                    self.thin_out(position, kind);
                 }
+                Tidy::TwinFolders if !is_of_folders => self.leave_twins(position),
+                _ => {}
             }
         }
     }
 
-    /// The copies that are to stay, in sources that have been read and seen. The best come first.
-    fn ranked(&mut self, position: Position) -> Vec<&'a Copy> {
+    /// The copies that are to stay, in sources that can be changed. The best come first.
+    fn ranked(&mut self, position: Position) -> Vec<(&'a Copy, Spot)> {
         let catalog = self.view.catalog;
-        let draft = self.draft(position);
         let mut copies: Vec<_> = catalog
             .known_copies(position)
-            .filter(|copy| copy.presence == Presence::Stays)
+            .filter_map(|copy| Some((copy, self.editable(copy)?)))
             .collect();
-        copies.retain(|copy| draft.wanted(copy).is_some());
-        copies.sort_by_key(|copy| {
-            let added_at = draft.tracked(copy).and_then(|own| own.added_at);
-            (
-                !copy.on_toolbar,
-                copy.in_saved_tabs,
-                catalog.place_of(copy).is_none(),
-                added_at.is_none(),
-                added_at,
-            )
+        copies.sort_by_key(|(copy, spot)| {
+            let wanted = &catalog.tree_at(*spot).wanted;
+            let added_at = wanted.entries[spot.entry].content.added_at();
+            let is_yet_to_come = !wanted.seen.is_shown(spot.entry);
+            (!copy.on_toolbar, copy.in_saved_tabs, is_yet_to_come, added_at.is_none(), added_at)
         });
         copies
     }
 
     fn is_selected(&self, copy: &Copy) -> bool {
-        self.selection.is_none_or(|own| own.selects(copy))
+        self.selection.is_none_or(|selection| selection.selects(copy))
     }
 
     /// Of each group of copies that count as the same, the best stays.
     fn thin_out(&mut self, position: Position, kind: Tidy) {
-        let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for copy in self.ranked(position) {
-            let draft = self.draft(position);
-            let in_account = draft.tracked(copy).is_some_and(|own| own.in_account);
-            let spot = draft.wanted(copy).filter(|_| kind == Tidy::Repeats);
-            groups
-                .entry((&copy.source, spot.map(|spot| (spot.folder, spot.title, in_account))))
-                .or_default()
-                .push(copy);
-        }
-        for copy in groups.into_values().flat_map(|group| group.into_iter().skip(1)) {
-            if self.is_selected(copy) {
-                self.draft(position).ask(copy, |edit| Step::Remove { edit });
+        let mut groups = HashSet::new();
+        for (copy, Spot { tree, entry }) in self.ranked(position) {
+            let draft = self.draft(tree);
+            let looks = (kind == Tidy::Repeats).then(|| {
+                (draft.path(draft.parent(entry)), draft.title(entry), draft.is_in_account(entry))
+            });
+            if !groups.insert((tree, looks)) && self.is_selected(copy) {
+                self.draft(tree).remove(entry);
             }
         }
     }
 
     /// Removes `chosen`, but for the best in a source where nothing else stays. False if it spared one.
-    pub(super) fn remove_but_one(&mut self, position: Position, chosen: Vec<&'a Copy>) -> bool {
-        let slots: std::collections::HashSet<_> = chosen.iter().map(|copy| copy.slot).collect();
-        let (chosen, others): (Vec<_>, Vec<_>) =
-            self.ranked(position).into_iter().partition(|copy| slots.contains(&copy.slot));
-        let mut served: std::collections::HashSet<_> =
-            others.iter().map(|copy| &copy.source).collect();
+    pub(super) fn remove_but_one(&mut self, position: Position, chosen: &[Spot]) -> bool {
+        let chosen: HashSet<_> = chosen.iter().collect();
+        let ranked = self.ranked(position).into_iter().map(|(_, spot)| spot);
+        let (chosen, others): (Vec<_>, Vec<_>) = ranked.partition(|spot| chosen.contains(spot));
+        let mut served: HashSet<_> = others.iter().map(|spot| spot.tree).collect();
         let mut took_all = true;
-        for copy in chosen {
-            if served.insert(&copy.source) {
+        for Spot { tree, entry } in chosen {
+            if served.insert(tree) {
                 took_all = false;
             } else {
-                self.draft(position).ask(copy, |edit| Step::Remove { edit });
+                self.draft(tree).remove(entry);
             }
         }
         took_all
     }
 
-    fn join_twins(&mut self, position: Position) {
-        for copy in self.ranked(position) {
-            if self.is_selected(copy)
-                && self.draft(position).wanted(copy).is_some_and(|spot| spot.twin.is_some())
-            {
-                self.draft(position).ask(copy, |edit| Step::JoinTwin { edit });
+    /// Merges each later subfolder into the first of its name, here and further down.
+    fn join_twins(&mut self, folder: Spot) {
+        for entry in self.subfolders(folder) {
+            let draft = self.draft(folder.tree);
+            let first = namesake(draft, entry, folder.entry)
+                .filter(|first| *first != entry && !draft.is_root(entry));
+            if let Some(first) = first.filter(|_| self.is_in_scope(Spot { entry, ..folder })) {
+                merge(self.draft(folder.tree), entry, first);
             }
         }
+        for entry in self.subfolders(folder) {
+            self.join_twins(Spot { entry, ..folder });
+        }
+    }
+
+    fn subfolders(&mut self, folder: Spot) -> Vec<EntryId> {
+        let draft = self.draft(folder.tree);
+        draft.children(folder.entry).into_iter().filter(|child| draft.is_folder(*child)).collect()
+    }
+
+    /// Moves just this item's copies to the first folders of their paths.
+    fn leave_twins(&mut self, position: Position) {
+        for (copy, Spot { tree, entry }) in self.ranked(position) {
+            if !self.is_selected(copy) {
+                continue;
+            }
+            let draft = self.draft(tree);
+            let lineage: Vec<_> = draft.lineage(draft.parent(entry)).collect();
+            let mut first = EntryId::TOP;
+            for folder in lineage.into_iter().rev() {
+                first = match namesake(draft, folder, first) {
+                    Some(namesake) => namesake,
+                    None if draft.parent(folder) == first => folder,
+                    None => {
+                        draft.add_folder(first, Folder::named(&draft.title(folder), Vec::new()))
+                    }
+                };
+            }
+            draft.move_to(entry, first);
+        }
+    }
+
+    /// Returns whether the folder holds a link, or something else that has to stay.
+    fn remove_empty_folders(&mut self, folder: Spot) -> bool {
+        let draft = self.draft(folder.tree);
+        let is_link = |child: &EntryId| !draft.is_folder(*child) && !draft.is_separator(*child);
+        let mut is_needed = folder.entry == EntryId::TOP
+            || draft.is_root(folder.entry)
+            || draft.children(folder.entry).iter().any(is_link);
+        for entry in self.subfolders(folder) {
+            is_needed |= self.remove_empty_folders(Spot { entry, ..folder });
+        }
+        if is_needed || !self.is_in_scope(folder) {
+            return true;
+        }
+        self.draft(folder.tree).remove(folder.entry);
+        false
     }
 }

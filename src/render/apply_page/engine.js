@@ -1,83 +1,132 @@
 // Carrying out a plan. Each change first looks at what is there, so a second run, or one after
 // an interruption, ends in the same tree.
 
+import { Holding } from "./holding.js";
+import { isPlanFor, locate } from "./locate.js";
+import { seenLineage, withDependents } from "./plan.js";
 import { Tree, isSameTitle, lineage, normalized } from "./tree.js";
 
 /** @typedef {import("./plan.js").Plan} Plan */
 /** @typedef {import("./plan.js").Change} Change */
-/** @typedef {import("./plan.js").Place} Place */
+/** @typedef {import("./receipt.js").State} State */
 /** @typedef {import("./tree.js").Node} Node */
-/** @typedef {{done: boolean, why: string}} Outcome `why` is empty for what has just been done. */
+/** @typedef {{state: State, why: string}} Outcome `why` is empty for what has just been done. */
 
-const DONE = { done: true, why: "" };
-export const ALREADY = { done: true, why: "Already done" };
-const GONE = { done: false, why: "No longer in the browser, or its address was changed" };
-const CHANGED = { done: false, why: "Moved or edited in the browser since the export" };
-const LAST_COPY = { done: false, why: "Now the last copy of its page" };
-const NOT_EMPTY = { done: false, why: "The folder is not empty" };
+/** @type {(why: string) => Outcome} */
+const skipped = (why) => ({ state: "skipped", why });
+/** @type {Outcome} */
+const DONE = { state: "done", why: "" };
+/** @type {Outcome} */
+const ALREADY = { state: "done", why: "Already done" };
+/** @type {Outcome} */
+const UNTICKED = { state: "unticked", why: "Unticked" };
+const GONE = skipped("No longer in the browser, or its address was changed");
+const CHANGED = skipped("Moved or edited in the browser since the export");
+const LAST_COPY = skipped("Now the last copy of its page");
+const NOT_EMPTY = skipped("Something in the folder stays");
+const NO_FOLDER = skipped("The folder that it was to go to is gone");
+const SAVED_MEANWHILE = skipped("You have saved it yourself since the export");
 
-/**
- * Whether this is the profile that the plan was made from. One that was filled from it has the
- * same links and dates, but its own ids and its own day of birth.
- * @param {Plan} plan
- * @param {Tree} tree
- * @returns {boolean}
- */
-export function isPlanFor(plan, tree) {
-  const { rootAdded, landmarks } = plan.profile;
-  const bar = tree.roots.find((root) => root.role === "toolbar" && !root.account);
-  const hasSameBirth = rootAdded !== null && bar?.added === rootAdded;
-  if (landmarks.length === 0) {
-    const planned = new Set(plan.changes.map((change) => normalized(change.url)));
-    return hasSameBirth || (rootAdded === null && [...tree.byUrl.keys()].every((url) => planned.has(url)));
-  }
-  const found = landmarks.filter((mark) =>
-    tree.copiesOf(mark.url).some((own) => hasDate(own, mark.added) && (hasSameBirth || own.id === mark.id)),
-  );
-  return found.length >= (hasSameBirth ? 1 : landmarks.length / 2);
-}
-
-/**
- * @param {Node} node
- * @param {number | null} added
- * @returns {boolean}
- */
-function hasDate(node, added) {
-  return added === null || node.added === null || Math.abs(node.added - added) <= 1;
-}
+/** The receipt is renewed after this many changes. */
+const RECEIPT_EVERY = 200;
 
 /**
  * @param {Plan} plan
- * @param {Change[]} chosen
+ * @param {Set<Change>} unticked
+ * @param {Map<number, State>} known What the page and the server remember of earlier clicks.
  * @param {(change: Change, outcome: Outcome) => void} report
  * @returns {Promise<boolean>} False, with nothing changed, in another profile.
  */
-export async function applyPlan(plan, chosen, report) {
+export async function applyPlan(plan, unticked, known, report) {
   const tree = await Tree.read(plan.profile.hasAccount);
   if (!isPlanFor(plan, tree)) return false;
-  const run = new Run(plan, tree);
-  for (const change of chosen) {
-    const outcome = await run.carryOut(change).catch((/** @type {Error} */ error) => ({
-      done: false,
-      why: `The browser refused: ${error.message}`,
-    }));
-    report(change, outcome);
-  }
-  await tree.restoreDefaultFolder((folder) => run.isHeld(folder)).catch(() => {});
+  await new Run(plan, tree, withDependents(plan, unticked), known).all(report);
   return true;
 }
 
 class Run {
+  /** @type {Map<Node, Change>} The ticked drops, and the ticked returns from the holding folder. */
+  #drops = new Map();
+  /** @type {Map<Node, Change>} */
+  #returns = new Map();
+  /** @type {Set<Node>} What this run has taken to the holding folder. */
+  #taken = new Set();
+
   /**
    * @param {Plan} plan
    * @param {Tree} tree
+   * @param {Set<Change>} unticked
+   * @param {Map<number, State>} known
    */
-  constructor(plan, tree) {
+  constructor(plan, tree, unticked, known) {
+    this.plan = plan;
     this.tree = tree;
-    this.holdingFolder = plan.holdingFolder;
-    const leaving = plan.changes.filter((change) => change.kind === "drop");
-    /** The links that the plan drops. */
-    this.leaving = new Set(leaving.map((change) => this.byId(change)));
+    this.unticked = unticked;
+    this.found = locate(plan, tree);
+    /** Each one's place in the plan's nodes. */
+    this.numbers = new Map(this.found.map((node, at) => [node, at]));
+    this.holding = new Holding(plan, tree, this.found);
+    this.receipt = this.holding.receipt();
+    /** What is done stays so, also if the person has dragged it back since. So does what they overruled. */
+    this.settled = new Map([...this.receipt.states].filter(([, state]) => state === "done"));
+    for (const [number, state] of known) {
+      if (state === "done" || (state === "skipped" && !this.settled.has(number))) this.settled.set(number, state);
+    }
+    this.accounts = plan.nodes.map((_, at) => !!seenLineage(plan, at)[0].account);
+    for (const [number, change] of plan.changes.entries()) {
+      if (plan.nodes[change.node].absent && change.to !== undefined) this.accounts[change.node] = this.accounts[change.to];
+      const node = this.found[change.node];
+      if (!node || unticked.has(change) || this.settled.has(number)) continue;
+      if (change.kind === "drop") this.#drops.set(node, change);
+      else if (plan.nodes[change.node].held) this.#returns.set(node, change);
+    }
+  }
+
+  /**
+   * @param {(change: Change, outcome: Outcome) => void} report
+   * @returns {Promise<void>}
+   */
+  async all(report) {
+    const { plan, receipt } = this;
+    const isUnticked = (/** @type {Change} */ change, /** @type {number} */ at) => this.unticked.has(change) && !this.settled.has(at);
+    plan.changes.forEach((change, at) => isUnticked(change, at) && receipt.states.set(at, "unticked"));
+    await this.record();
+    for (const [at, change] of plan.changes.entries()) {
+      const outcome = isUnticked(change, at) ? UNTICKED : await this.attempt(change, this.settled.get(at));
+      receipt.states.set(at, outcome.state);
+      report(change, outcome);
+      if ((at + 1) % RECEIPT_EVERY === 0) await this.record();
+    }
+    if (receipt.made) receipt.made[1] ??= this.found.reduce((last, node) => Math.max(last, node?.added ?? 0), receipt.made[0]);
+    await this.record();
+  }
+
+  /** @returns {Promise<void>} */
+  record() {
+    const accountOf = (/** @type {number} */ number) => this.accounts[this.plan.changes[number]?.node];
+    const sides = new Set(this.plan.changes.map((_, number) => accountOf(number)));
+    const share = (/** @type {boolean} */ account) => new Map([...this.receipt.states].filter(([number]) => accountOf(number) === account));
+    // Chromium hides the device's folders while they are all empty, and nothing can be put there.
+    const visible = [...sides].filter((account) => this.tree.root("other", account));
+    return this.holding.record(new Map(visible.map((account) => [account, { ...this.receipt, states: share(account) }])));
+  }
+
+  /**
+   * @param {Change} change
+   * @param {State | undefined} settled
+   * @returns {Promise<Outcome>}
+   */
+  async attempt(change, settled) {
+    if (settled) {
+      const folder = this.found[change.to ?? -1];
+      if (folder && this.plan.nodes[change.node].absent) this.adopt(change, folder);
+      return settled === "done" ? ALREADY : CHANGED;
+    }
+    try {
+      return await this.carryOut(change);
+    } catch (error) {
+      return { state: "refused", why: `The browser refused: ${/** @type {Error} */ (error).message}` };
+    }
   }
 
   /**
@@ -85,171 +134,203 @@ class Run {
    * @returns {Promise<Outcome>}
    */
   async carryOut(change) {
-    const { kind, from, to } = change;
-    if (to && (kind === "add" || kind === "put-back")) return this.bring(change, to);
-    if (to && kind === "make-folder") return this.makeFolder(to);
-    if (!from) return GONE;
-    if (kind === "remove-folder") return this.removeFolder(change, from);
+    const [seen, node] = [this.plan.nodes[change.node], this.found[change.node]];
+    const folder = change.to === undefined ? this.tree.root("other", false) : this.found[change.to];
+    if (!node && !seen.absent) return GONE;
+    if (node && change.kind === "drop") return this.drop(change, node);
+    if (node && change.kind === "retitle") return this.retitle(change, node);
+    if (!folder || this.holding.holds(folder)) return NO_FOLDER;
+    if (!node) return this.make(change, folder);
+    return seen.held ? this.putBack(change, node, folder) : this.move(change, node, folder);
+  }
 
-    const link = this.byId(change) ?? this.byPlace(change, from);
-    if (!link) return this.seemsDone(change) ? ALREADY : GONE;
-    if (kind === "drop" && this.isHeld(link)) return ALREADY;
-    const hasTitle = [change.title, change.newTitle].some((own) => own !== null && isSameTitle(own, link.title));
-    const hasArrived = this.hasArrived(link, change);
-    const isInPlace = hasArrived || this.tree.isAt(link.parent, from);
-    if (!hasTitle || !isInPlace || !(await this.tree.isUnchanged(link))) return CHANGED;
-
-    if (kind === "retitle" && change.newTitle !== null) {
-      if (isSameTitle(link.title, change.newTitle)) return ALREADY;
-      await this.tree.retitle(link, change.newTitle);
-    } else if (kind === "move" && to) {
-      if (hasArrived) return ALREADY;
-      await this.tree.move(link, await this.tree.folderAt(to), change.index);
-    } else if (kind === "drop") {
-      if (!this.hasSurvivor(change, link)) return LAST_COPY;
-      const names = ["Other bookmarks", this.holdingFolder, ...from.names];
-      const holding = await this.tree.folderAt({ root: "other", account: from.account, names, twin: null });
-      await this.tree.move(link, holding, null);
-    }
+  /**
+   * @param {Change} change
+   * @param {Node} node
+   * @returns {Promise<Outcome>}
+   */
+  async retitle(change, node) {
+    const title = change.title ?? "";
+    if (isSameTitle(node.title, title)) return ALREADY;
+    if (!this.hasItsTitle(change, node) || !(await this.tree.isUnchanged(node))) return CHANGED;
+    await this.tree.retitle(node, title);
     return DONE;
   }
 
   /**
    * @param {Change} change
-   * @returns {Node | undefined}
-   */
-  byId(change) {
-    const node = this.tree.byId.get(change.id ?? "");
-    const isSameLink = node?.url && normalized(node.url) === normalized(change.url) && hasDate(node, change.added);
-    return isSameLink && node.account === change.from?.account ? node : undefined;
-  }
-
-  /**
-   * For a browser whose ids are not those of its files. Of identical repeats, only as many are
-   * taken as the plan means to.
-   * @param {Change} change
-   * @param {Place} from
-   * @returns {Node | undefined}
-   */
-  byPlace(change, from) {
-    const there = this.copiesAt(change.url, from);
-    // A link that is also retitled has its new title by the time that it is moved.
-    const titles = change.kind === "move" ? [change.title, change.newTitle ?? change.title] : [change.title];
-    const alike = there.filter((own) => hasDate(own, change.added) && titles.some((title) => isSameTitle(own.title, title)));
-    const isSamePath = change.to?.names.join("\n") === from.names.join("\n");
-    if (change.kind !== "retitle" && !isSamePath && there.length <= change.stay) return undefined;
-    return alike.findLast((own) => change.kind === "retitle" || !this.hasArrived(own, change));
-  }
-
-  /**
-   * @param {Change} change
-   * @returns {boolean}
-   */
-  seemsDone(change) {
-    const copies = this.tree.copiesOf(change.url);
-    if (change.kind === "drop") return copies.some((own) => this.isHeld(own));
-    const isTitled = (/** @type {Node} */ own) => isSameTitle(own.title, change.newTitle ?? change.title);
-    return copies.some((own) => this.tree.isAt(own.parent, change.to ?? change.from) && isTitled(own));
-  }
-
-  /**
-   * Also notes which folder stands for the twin that it is in.
-   * @param {Node} link
-   * @param {Change} change
-   * @returns {boolean}
-   */
-  hasArrived(link, { from, to }) {
-    if (!to || !link.parent || !this.tree.isAt(link.parent, to)) return false;
-    const folders = lineage(link.parent);
-    const isLaterTwin = (/** @type {Node} */ own) =>
-      !!own.parent && own.parent.folders.find((sibling) => sibling.title === own.title) !== own;
-    if (this.tree.isAt(link.parent, from) && folders.some(isLaterTwin) !== (to.twin !== null)) return false;
-    if (to.twin && isLaterTwin(folders[to.twin.depth])) this.tree.twins.set(to.twin.key, folders[to.twin.depth]);
-    return true;
-  }
-
-  /**
-   * @param {Change} change
-   * @param {Node} link
-   * @returns {boolean}
-   */
-  hasSurvivor({ needs }, link) {
-    const stays = (/** @type {Node} */ own) => own !== link && !this.isHeld(own);
-    return needs.length === 0 || needs.some((url) => this.tree.copiesOf(url).some(stays));
-  }
-
-  /**
    * @param {Node} node
-   * @returns {boolean}
-   */
-  isHeld(node) {
-    return lineage(node).some((own) => own.url === null && own.title === this.holdingFolder);
-  }
-
-  /**
-   * @param {string} url
-   * @param {Place} place
-   * @returns {Node[]}
-   */
-  copiesAt(url, place) {
-    return this.tree.copiesOf(url).filter((own) => this.tree.isAt(own.parent, place));
-  }
-
-  /**
-   * Takes a link out of the holding folder, or else makes it anew.
-   * @param {Change} change
-   * @param {Place} to
+   * @param {Node} folder
    * @returns {Promise<Outcome>}
    */
-  async bring(change, to) {
-    const own = this.byId(change);
-    if (own && !this.isHeld(own)) return this.hasArrived(own, change) ? ALREADY : CHANGED;
-    const there = this.copiesAt(change.url, to).filter((link) => !this.leaving.has(link));
-    if (!own && there.length >= change.stay) {
-      there.forEach((link) => this.hasArrived(link, change));
-      return ALREADY;
-    }
-    const title = change.newTitle ?? change.title;
-    const folder = await this.tree.folderAt(to);
-    const held = own ?? this.tree.copiesOf(change.url).find((link) => link.account === to.account && this.isHeld(link));
-    if (!held) {
-      await this.tree.create(folder, title, { url: change.url, index: change.index });
-      return DONE;
-    }
-    let emptied = held.parent;
-    if (!isSameTitle(held.title, title)) await this.tree.retitle(held, title);
-    await this.tree.move(held, folder, change.index);
-    while (emptied?.size === 0 && this.isHeld(emptied) && (await this.tree.removeIfEmpty(emptied))) {
+  async move(change, node, folder) {
+    if (!this.isInItsFolder(change, node)) return node.parent === folder ? ALREADY : CHANGED;
+    if (lineage(folder).includes(node) || !(await this.tree.isUnchanged(node))) return CHANGED;
+    await this.tree.move(node, folder, this.indexFor(change, folder));
+    return DONE;
+  }
+
+  /**
+   * @param {Change} change
+   * @param {Node} node
+   * @param {Node} folder
+   * @returns {Promise<Outcome>}
+   */
+  async putBack(change, node, folder) {
+    const hasComeAlong = node.parent === folder && this.isInItsFolder(change, node);
+    if (!hasComeAlong && !this.holding.holds(node)) return node.parent === folder ? ALREADY : CHANGED;
+    const hasItsTitle = this.hasItsTitle(change, node) || isSameTitle(node.title, change.title ?? "\0");
+    if (!hasItsTitle || !(await this.tree.isUnchanged(node))) return CHANGED;
+    await this.setAside(node);
+    let emptied = node.parent;
+    if (change.title !== undefined) await this.tree.retitle(node, change.title);
+    await this.tree.move(node, folder, this.indexFor(change, folder));
+    while (emptied?.children.length === 0 && this.plan.nodes[this.numbers.get(emptied) ?? -1]?.mirror) {
+      await this.tree.removeEmptyFolder(emptied);
       emptied = emptied.parent;
     }
     return DONE;
   }
 
   /**
-   * @param {Place} place
-   * @returns {Promise<Outcome>}
+   * What is still dropped stays in the holding folder when the folder around it returns.
+   * @param {Node} folder
+   * @returns {Promise<void>}
    */
-  async makeFolder(place) {
-    const before = this.tree.byId.size;
-    await this.tree.folderAt(place);
-    return this.tree.byId.size > before ? DONE : ALREADY;
+  async setAside(folder) {
+    for (const child of [...folder.children]) {
+      const seen = this.plan.nodes[this.numbers.get(child) ?? -1];
+      const change = this.#returns.get(child);
+      if (change && this.found[change.to ?? -1] === folder) await this.setAside(child);
+      else if (seen?.held || seen?.mirror) await this.holding.take(child, []);
+    }
   }
 
   /**
    * @param {Change} change
-   * @param {Place} place
+   * @param {Node} folder
    * @returns {Promise<Outcome>}
    */
-  async removeFolder(change, place) {
-    const isThere = (/** @type {Node} */ own) => own.url === null && this.tree.isAt(own, place);
-    const own = this.tree.byId.get(change.id ?? "");
-    if (own && isThere(own)) return (await this.tree.removeIfEmpty(own)) ? DONE : NOT_EMPTY;
-    // Without its id, `stay` says how many folders of that path the plan leaves.
-    const there = [...this.tree.byId.values()].filter((node) => node.title === change.title && isThere(node));
-    if (there.length <= change.stay) return ALREADY;
-    for (const folder of there.reverse()) {
-      if (await this.tree.removeIfEmpty(folder)) return DONE;
+  async make(change, folder) {
+    const { type, title, url } = this.plan.nodes[change.node];
+    const adopted = this.adopt(change, folder);
+    const { made } = this.receipt;
+    if (adopted) return made && made[1] === null && (adopted.added ?? 0) >= made[0] ? ALREADY : SAVED_MEANWHILE;
+    if (url && this.tree.copiesOf(url).some((copy) => this.isNew(copy) && !this.holding.holds(copy))) return SAVED_MEANWHILE;
+    const node = await this.tree.create(folder, { type, title: change.title ?? title, url }, this.indexFor(change, folder));
+    this.claim(change, node);
+    // Written at once and with no end, so that what an interrupted run made is known as ours.
+    if (!made || made[1] !== null) {
+      this.receipt.made = [made?.[0] ?? node.added ?? 0, null];
+      await this.record();
     }
-    return NOT_EMPTY;
+    return DONE;
+  }
+
+  /**
+   * Takes what has been made in the folder since the export for what the change was to make.
+   * @param {Change} change
+   * @param {Node} folder
+   * @returns {Node | undefined}
+   */
+  adopt(change, folder) {
+    const { type, title, url } = this.plan.nodes[change.node];
+    const candidates = url ? this.tree.copiesOf(url).filter((copy) => copy.parent === folder) : folder.children;
+    const isAlike = (/** @type {Node} */ node) => !!url || (node.type === type && isSameTitle(node.title, change.title ?? title));
+    const node = candidates.find((candidate) => this.isNew(candidate) && isAlike(candidate));
+    if (node) this.claim(change, node);
+    return node;
+  }
+
+  /**
+   * @param {Change} change
+   * @param {Node} node
+   * @returns {void}
+   */
+  claim(change, node) {
+    this.found[change.node] = node;
+    this.numbers.set(node, change.node);
+  }
+
+  /**
+   * @param {Node} node
+   * @returns {boolean}
+   */
+  isNew(node) {
+    return !this.numbers.has(node) && (node.added ?? 0) > (this.plan.profile.newest ?? 0);
+  }
+
+  /**
+   * A folder goes whole, if all that is in it goes.
+   * @param {Change} change
+   * @param {Node} node
+   * @returns {Promise<Outcome>}
+   */
+  async drop(change, node) {
+    if (this.holding.holds(node)) return lineage(node).some((above) => this.#taken.has(above)) ? DONE : ALREADY;
+    if (change.along) return NOT_EMPTY;
+    const objection = this.objectionToDrop(node, node);
+    if (objection) return objection;
+    if (!(await this.tree.isUnchanged(node, node.type === "folder"))) return CHANGED;
+    await this.holding.take(node, lineage(node).slice(0, -1).map((folder) => folder.title));
+    this.#taken.add(node);
+    return DONE;
+  }
+
+  /**
+   * @param {Node} node
+   * @param {Node} outermost What is to be moved: the node, or a folder around it.
+   * @returns {Outcome | null}
+   */
+  objectionToDrop(node, outermost) {
+    const change = this.#drops.get(node);
+    if (!change) return node.type === "separator" ? null : NOT_EMPTY;
+    if (!this.isInItsFolder(change, node) || (node.type === "link" && !this.hasItsTitle(change, node))) return CHANGED;
+    const survives = (/** @type {Node} */ copy) => !lineage(copy).includes(outermost) && (!this.holding.holds(copy) || this.isStray(copy));
+    if (change.needs && !this.tree.copiesOf(normalized(change.needs)).some(survives)) return LAST_COPY;
+    return node.children.some((child) => this.objectionToDrop(child, outermost)) ? NOT_EMPTY : null;
+  }
+
+  /**
+   * @param {Node} link
+   * @returns {boolean}
+   */
+  isStray(link) {
+    return this.plan.strays.includes(this.numbers.get(link) ?? -1);
+  }
+
+  /**
+   * @param {Change} change
+   * @param {Node} node
+   * @returns {boolean}
+   */
+  isInItsFolder(change, node) {
+    const { parent } = this.plan.nodes[change.node];
+    return parent === undefined || node.parent === this.found[parent];
+  }
+
+  /**
+   * @param {Change} change
+   * @param {Node} node
+   * @returns {boolean}
+   */
+  hasItsTitle(change, node) {
+    return isSameTitle(node.title, this.plan.nodes[change.node].title);
+  }
+
+  /**
+   * Just after the nearest of its neighbours that is there. With none, it goes last.
+   * @param {Change} change
+   * @param {Node} folder
+   * @returns {number}
+   */
+  indexFor(change, folder) {
+    let seen = this.plan.nodes[change.node];
+    for (let hops = 0; seen.after !== undefined && hops < this.plan.nodes.length; hops++) {
+      const neighbour = this.found[seen.after];
+      if (neighbour?.parent === folder) return folder.children.lastIndexOf(neighbour) + 1;
+      seen = this.plan.nodes[seen.after];
+    }
+    return seen.first ? 0 : folder.children.length;
   }
 }

@@ -1,289 +1,343 @@
 //! The apply page: an unpacked extension, and the plan that it reads. plan.js describes the
 //! same fields from the other side.
 
-use std::collections::HashMap;
+use foldhash::{HashMap, HashMapExt};
+use serde::Serialize;
 
-use serde::{Deserialize, Serialize};
-
-use crate::model::outline::{FolderEntry, HOLDING_FOLDER, Outline, Twin};
+use crate::lifecycle::ledger::{Ledger, Outcome};
 use crate::model::tree::Family;
-use crate::model::{FolderPath, Link, Reading, Role, Source, SourceId, Text, Timestamp};
-use crate::plan::{Change, Destination, Kind, Plan};
+use crate::model::{FolderPath, Node, Role, Source, SourceId, Text, Timestamp, is_default};
+use crate::plan::{Change, Kind};
+use crate::tree::{EntryId, Fate, HOLDING_FOLDER, Sight, Wanted};
 
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 const LANDMARKS: usize = 20;
-const REMOVE_FOLDER: &str = "remove-folder";
+/// How many neighbours a plan names, in case the person deletes the nearest before the click.
+const NEIGHBOURS: usize = 4;
 
 pub const PLAN_FILE: &str = "plan.json";
+pub const HEARD_FILE: &str = "heard.json";
 pub const FILES: &[(&str, &str)] = &[
     ("apply.css", include_str!("apply.css")),
     ("apply.html", include_str!("apply.html")),
     ("background.js", include_str!("background.js")),
     ("engine.js", include_str!("engine.js")),
+    ("holding.js", include_str!("holding.js")),
+    ("locate.js", include_str!("locate.js")),
     ("manifest.json", include_str!("manifest.json")),
     ("page.js", include_str!("page.js")),
     ("plan.js", include_str!("plan.js")),
+    ("receipt.js", include_str!("receipt.js")),
     ("tree.js", include_str!("tree.js")),
     ("view.js", include_str!("view.js")),
 ];
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PagePlan {
     version: u64,
-    /// The same for every renewal of one export.
     id: String,
     source: SourceName,
     exported_at: Timestamp,
-    pub withdrawn: bool,
-    holding_folder: String,
+    withdrawn: bool,
+    holding_folder: &'static str,
+    /// The holding folders that there are, whatever they are called by now.
+    holdings: Vec<usize>,
+    /// The links in them that Apply did not put there.
+    strays: Vec<usize>,
     profile: Profile,
+    nodes: Vec<PageNode>,
     changes: Vec<PageChange>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 struct SourceName {
     id: SourceId,
     name: String,
-    browser: String,
+    browser: &'static str,
 }
 
 /// What the page knows its profile by.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Profile {
     root_added: Option<i64>,
     has_account: bool,
+    /// The latest date in it. What is younger was saved after the export.
+    newest: Option<i64>,
     landmarks: Vec<Landmark>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 struct Landmark {
     id: Option<Text>,
     url: Text,
     added: Option<i64>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct PageChange {
-    kind: Text,
-    url: Text,
+/// Something that a change is about, lies in, or goes beside. It is described as it was seen.
+#[derive(Serialize)]
+struct PageNode {
+    r#type: &'static str,
     title: Text,
+    #[serde(skip_serializing_if = "is_default")]
+    url: Option<Text>,
+    #[serde(skip_serializing_if = "is_default")]
     id: Option<Text>,
+    #[serde(skip_serializing_if = "is_default")]
     added: Option<i64>,
-    from: Option<Place>,
-    to: Option<Place>,
-    index: Option<usize>,
-    new_title: Option<Text>,
-    needs: Vec<Text>,
-    stay: usize,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Place {
-    root: Option<Role>,
+    #[serde(skip_serializing_if = "is_default")]
+    absent: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    parent: Option<usize>,
+    #[serde(skip_serializing_if = "is_default")]
+    index: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    role: Option<Role>,
+    #[serde(skip_serializing_if = "is_default")]
     account: bool,
-    names: FolderPath,
-    twin: Option<PageTwin>,
+    #[serde(skip_serializing_if = "is_default")]
+    after: Option<usize>,
+    #[serde(skip_serializing_if = "is_default")]
+    first: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    held: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    mirror: bool,
 }
 
-#[derive(Serialize, Deserialize)]
-struct PageTwin {
-    depth: usize,
-    key: Text,
-    id: Option<Text>,
+#[derive(Serialize)]
+struct PageChange {
+    kind: Kind,
+    node: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    to: Option<usize>,
+    #[serde(skip_serializing_if = "is_default")]
+    title: Option<Text>,
+    #[serde(skip_serializing_if = "is_default")]
+    needs: Option<Text>,
+    #[serde(skip_serializing_if = "is_default")]
+    along: bool,
+    /// Where it goes, or else where it is, by the names that the folders are to have.
+    #[serde(skip_serializing_if = "is_default")]
+    folder: Option<FolderPath>,
+}
+
+/// The changes of a plan that the server knows to be settled.
+#[derive(Serialize)]
+pub struct Heard {
+    plan: String,
+    done: Vec<usize>,
+    skipped: Vec<usize>,
+    unticked: Vec<usize>,
+}
+
+impl Heard {
+    /// Of the latest export. `None` while nothing is known of it.
+    pub fn of(ledger: &Ledger) -> Option<Heard> {
+        let export = ledger
+            .exports
+            .last()
+            .filter(|export| export.changes.iter().any(|it| it.outcome.is_some()))?;
+        let with = |outcome| {
+            (0..export.changes.len())
+                .filter(|at| export.changes[*at].outcome == Some(outcome))
+                .collect()
+        };
+        let (done, skipped, unticked) =
+            (with(Outcome::Done), with(Outcome::Skipped), with(Outcome::Unticked));
+        Some(Heard { plan: ledger.plan_id(export), done, skipped, unticked })
+    }
 }
 
 impl PagePlan {
-    /// `clean` is the outline of `plan.clean`, and `revision` that of the state.
     pub fn new(
         source: &Source,
-        reading: &Reading,
-        plan: &Plan,
-        clean: &Outline,
+        wanted: &Wanted,
+        plan: &[Change],
+        id: &str,
         at: Timestamp,
-        revision: u64,
     ) -> PagePlan {
-        let writer = Writer::new(reading, clean);
-        let mut changes = writer.link_changes(plan);
-        changes.extend(
-            plan.removed_folders.iter().map(|at| writer.removal(&reading.outline.folders[*at])),
-        );
+        let mut writer = Writer::new(wanted);
         PagePlan {
             version: VERSION,
-            id: format!("{revision}-{at}"),
+            id: id.into(),
             source: SourceName {
                 id: source.id.clone(),
                 name: source.name.clone(),
-                browser: source.browser.into(),
+                browser: source.browser,
             },
             exported_at: at,
             withdrawn: false,
-            holding_folder: HOLDING_FOLDER.into(),
+            holding_folder: HOLDING_FOLDER,
+            holdings: wanted.seen.holdings.iter().map(|id| writer.number(*id)).collect(),
+            strays: wanted.strays().map(|id| writer.number(id)).collect(),
             profile: writer.profile(),
-            changes,
+            changes: plan.iter().map(|change| writer.change(*change)).collect(),
+            nodes: writer.nodes,
         }
-    }
-
-    pub fn withdraw(&mut self) {
-        self.withdrawn = true;
-        self.profile = Profile::default();
-        self.changes.clear();
-    }
-
-    /// Leaves just what is still to do. A folder that an interrupted run emptied is in no later
-    /// plan, so its removal is carried over.
-    pub fn renew(&mut self, reading: &Reading, left: &Plan) {
-        let clean = Outline::of(&left.clean);
-        let writer = Writer::new(reading, &clean);
-        let existing: std::collections::HashSet<_> =
-            reading.outline.folders.iter().map(|entry| writer.folder_id(entry)).collect();
-        self.changes
-            .retain(|change| &*change.kind == REMOVE_FOLDER && existing.contains(&change.id));
-        self.changes.splice(..0, writer.link_changes(left));
-        self.profile = writer.profile();
     }
 }
 
 struct Writer<'a> {
-    reading: &'a Reading,
-    clean: &'a Outline,
-    folders_by_key: HashMap<&'a str, &'a FolderEntry>,
-    /// How many folders each path has once the plan is done.
-    folders_left: HashMap<(&'a Option<FolderPath>, bool), usize>,
+    wanted: &'a Wanted,
+    nodes: Vec<PageNode>,
+    numbers: HashMap<EntryId, usize>,
+    /// For each entry that was seen, how many siblings came before it.
+    indexes: Vec<usize>,
+    /// For each entry, the nearest one before it that will be in its folder when it arrives.
+    neighbours: Vec<Option<EntryId>>,
 }
 
 impl<'a> Writer<'a> {
-    fn new(reading: &'a Reading, clean: &'a Outline) -> Writer<'a> {
-        let folders_by_key =
-            reading.outline.folders.iter().map(|entry| (&*entry.key, entry)).collect();
-        let mut folders_left = HashMap::new();
-        for entry in &clean.folders {
-            *folders_left.entry((&entry.path, entry.in_account)).or_default() += 1;
+    fn new(wanted: &'a Wanted) -> Writer<'a> {
+        let (mut indexes, mut neighbours) =
+            (vec![0; wanted.seen.entries.len()], vec![None; wanted.entries.len()]);
+        for &folder in wanted.folders.iter().chain([&EntryId::TOP]) {
+            if wanted.seen.get(folder).is_some() {
+                wanted
+                    .seen
+                    .children(folder)
+                    .zip(0..)
+                    .for_each(|(child, index)| indexes[child] = index);
+            }
+            let mut previous = None;
+            for &child in wanted.children(folder) {
+                neighbours[child] = previous;
+                let is_unmoved =
+                    wanted.tracked(child).map(|node| node.seen()) == wanted.wanted_place(child);
+                if wanted.stays(child) || (wanted.seen.is_shown(child) && is_unmoved) {
+                    previous = Some(child);
+                }
+            }
         }
-        Writer { reading, clean, folders_by_key, folders_left }
+        Writer { wanted, nodes: Vec::new(), numbers: HashMap::new(), indexes, neighbours }
     }
 
     /// Links that are to stay serve best: the person may have deleted the others.
     fn profile(&self) -> Profile {
-        let outline = &self.reading.outline;
+        let seen = &self.wanted.seen;
         let mut links: Vec<_> =
-            self.clean.bookmarks.iter().filter(|own| self.link_id(&own.link).is_some()).collect();
-        if links.is_empty() {
-            links = outline.bookmarks.iter().chain(&outline.held).collect();
+            seen.ids().filter(|id| self.wanted.bookmark(*id).is_some()).collect();
+        let is_lasting =
+            |id: &EntryId| self.wanted.stays(*id) && self.id(&seen.entries[*id].content).is_some();
+        if links.iter().any(is_lasting) {
+            links.retain(is_lasting);
         }
-        let spread = links.iter().step_by(links.len().div_ceil(LANDMARKS).max(1));
-        let bar = self.reading.tree.root(Role::Toolbar).filter(|bar| !bar.in_account);
+        let landmark = |id: &EntryId| {
+            let content = &seen.entries[*id].content;
+            Some(Landmark {
+                id: self.id(content),
+                url: content.as_link()?.url.clone(),
+                added: content.added_at().map(|at| at.0),
+            })
+        };
+        let roots = || seen.children(EntryId::TOP).filter_map(|id| seen.folder(id));
+        let bar = roots().find(|root| root.role == Some(Role::Toolbar) && !root.in_account);
         Profile {
             root_added: bar.and_then(|bar| bar.added_at).map(|at| at.0),
-            has_account: outline.folders.iter().any(|entry| entry.in_account),
-            landmarks: spread
-                .map(|own| Landmark {
-                    id: self.link_id(&own.link),
-                    url: own.link.url.clone(),
-                    added: own.link.added_at.map(|at| at.0),
-                })
+            newest: seen
+                .entries
+                .iter()
+                .filter_map(|entry| entry.content.added_at())
+                .max()
+                .map(|at| at.0),
+            has_account: roots().any(|root| root.in_account),
+            landmarks: links
+                .iter()
+                .step_by(links.len().div_ceil(LANDMARKS).max(1))
+                .filter_map(landmark)
                 .collect(),
         }
     }
 
-    fn link_changes(&self, plan: &Plan) -> Vec<PageChange> {
-        let mut changes: Vec<_> =
-            plan.changes.iter().map(|change| self.link_change(change)).collect();
-        // Of several new copies in one folder, each waits only for those before it.
-        let mut later: HashMap<_, usize> = HashMap::new();
-        for (change, written) in plan.changes.iter().zip(&mut changes).rev() {
-            if let (Kind::Add | Kind::PutBack, Some(to)) = (change.kind, &change.to) {
-                let count = later.entry((&change.link.url, &to.folder)).or_default();
-                written.stay = written.stay.saturating_sub(*count).max(1);
-                *count += 1;
-            }
+    fn change(&mut self, Change { kind, entry }: Change) -> PageChange {
+        let wanted = self.wanted;
+        let (node, parent) = (self.number(entry), wanted.entries[entry].parent);
+        let arrives = matches!(kind, Kind::Add | Kind::PutBack | Kind::Move);
+        if arrives {
+            self.name_neighbours(entry);
         }
-        changes.extend(plan.made_folders.iter().map(|to| PageChange {
-            kind: "make-folder".into(),
-            title: last_name(&to.folder),
-            to: self.destination(to),
-            ..PageChange::default()
-        }));
-        changes
-    }
-
-    fn link_change(&self, change: &Change) -> PageChange {
-        let from = change.from.as_ref().map(|from| &self.reading.outline.folders[from.parent]);
-        let counted_in = match (change.kind, &change.to, from) {
-            (Kind::Add | Kind::PutBack, Some(to), _) => Some((&to.folder, to.in_account)),
-            (_, _, from) => from.map(|entry| (&entry.path, entry.in_account)),
+        // What is still dropped must not come back inside its folder.
+        if wanted.sight(entry) == Some(Sight::Held) {
+            wanted.seen.children(entry).for_each(|child| _ = self.number(child));
+        }
+        let title = wanted.entries[entry].content.title();
+        let is_seen_in = |folder| {
+            kind == Kind::Drop && wanted.seen.get(entry).is_some_and(|seen| seen.parent != folder)
         };
-        let copies = self
-            .clean
-            .copies_of(&change.link.url)
-            .map(|at| &self.clean.folders[self.clean.bookmarks[at].parent]);
         PageChange {
-            kind: change.kind.name().into(),
-            url: change.link.url.clone(),
-            title: change.link.title.clone(),
-            id: self.link_id(&change.link),
-            added: change.link.added_at.map(|at| at.0),
-            from: from.and_then(|entry| self.place(&entry.path, entry.in_account, None)),
-            to: change.to.as_ref().and_then(|to| self.destination(to)),
-            index: change.to.as_ref().and_then(|to| to.index),
-            new_title: change.new_title.clone(),
-            needs: change.needs.clone(),
-            stay: copies
-                .filter(|entry| Some((&entry.path, entry.in_account)) == counted_in)
-                .count(),
+            kind,
+            node,
+            to: (arrives && parent != EntryId::TOP).then(|| self.number(parent)),
+            title: Some(title).filter(|title| {
+                kind != Kind::Drop && kind != Kind::Move && *title != self.nodes[node].title
+            }),
+            needs: wanted.survivors.get(&entry).cloned(),
+            along: wanted.goes_along(entry)
+                && (kind == Kind::Drop || wanted.folder(entry).is_none()),
+            folder: if is_seen_in(parent) {
+                wanted.seen_place_of(entry)
+            } else {
+                wanted.place_of(entry).cloned()
+            },
         }
     }
 
-    fn removal(&self, entry: &FolderEntry) -> PageChange {
-        PageChange {
-            kind: REMOVE_FOLDER.into(),
-            title: last_name(&entry.path),
-            id: self.folder_id(entry),
-            from: self.place(&entry.path, entry.in_account, None),
-            stay: self.folders_left.get(&(&entry.path, entry.in_account)).copied().unwrap_or(0),
-            ..PageChange::default()
+    fn name_neighbours(&mut self, mut entry: EntryId) {
+        for _ in 0..NEIGHBOURS {
+            let node = self.number(entry);
+            let Some(neighbour) = self.neighbours[entry] else {
+                self.nodes[node].first = true;
+                return;
+            };
+            self.nodes[node].after = Some(self.number(neighbour));
+            entry = neighbour;
         }
     }
 
-    fn destination(&self, to: &Destination) -> Option<Place> {
-        self.place(&to.folder, to.in_account, to.twin.as_ref())
-    }
-
-    fn place(
-        &self,
-        path: &Option<FolderPath>,
-        account: bool,
-        twin: Option<&Twin>,
-    ) -> Option<Place> {
-        // A browser has no link outside its top folders, but a damaged database may.
-        let names = path.clone().unwrap_or_else(|| FolderPath::split("Other bookmarks"));
-        let root = self.reading.tree.role_of(names.names().next()?);
-        let twin = twin.map(|Twin { depth, key }| {
-            let id = self.folders_by_key.get(&**key).and_then(|entry| self.folder_id(entry));
-            PageTwin { depth: *depth, key: key.clone(), id }
+    /// Its place in `nodes`. The folders that it was seen in come before it.
+    fn number(&mut self, entry: EntryId) -> usize {
+        if let Some(number) = self.numbers.get(&entry) {
+            return *number;
+        }
+        let seen = self.wanted.seen.get(entry);
+        let parent = seen
+            .map(|seen| seen.parent)
+            .filter(|parent| *parent != EntryId::TOP)
+            .map(|parent| self.number(parent));
+        let content = seen.map_or(&self.wanted.entries[entry].content, |seen| &seen.content);
+        let folder = content.as_folder();
+        let sight = seen.map(|seen| seen.sight);
+        self.nodes.push(PageNode {
+            r#type: match content {
+                Node::Link(_) => "link",
+                Node::Folder(_) => "folder",
+                Node::Separator(_) => "separator",
+            },
+            title: content.title(),
+            url: content.as_link().map(|link| link.url.clone()),
+            id: seen.and_then(|_| self.id(content)),
+            added: seen.and(content.added_at()).map(|at| at.0),
+            absent: seen.is_none(),
+            parent,
+            index: self.indexes.get(entry.index()).copied().unwrap_or(0),
+            role: folder.and_then(|folder| folder.role),
+            account: folder.is_some_and(|folder| folder.in_account),
+            after: None,
+            first: false,
+            held: matches!(sight, Some(Sight::Held | Sight::Foreign)),
+            mirror: sight == Some(Sight::Stray) && self.wanted.entries[entry].fate == Fate::Held,
         });
-        Some(Place { root, account, names, twin })
-    }
-
-    fn link_id(&self, link: &Link) -> Option<Text> {
-        self.id(link.guid.as_ref(), link.browser_id)
-    }
-
-    fn folder_id(&self, entry: &FolderEntry) -> Option<Text> {
-        self.id(Some(&entry.key), entry.browser_id)
+        self.numbers.insert(entry, self.nodes.len() - 1);
+        self.nodes.len() - 1
     }
 
     /// To an extension, Firefox's ids are its guids.
-    fn id(&self, guid: Option<&Text>, number: Option<u64>) -> Option<Text> {
-        match self.reading.tree.family {
-            Family::Firefox => guid.cloned(),
-            _ => number.map(|number| number.to_string().into()),
+    fn id(&self, content: &Node) -> Option<Text> {
+        match self.wanted.family() {
+            Family::Firefox => content.guid().cloned(),
+            _ => content.browser_id().map(|number| number.to_string().into()),
         }
     }
-}
-
-fn last_name(path: &Option<FolderPath>) -> Text {
-    path.iter().flat_map(FolderPath::names).last().unwrap_or_default().into()
 }

@@ -1,16 +1,17 @@
 // The page: shows the plan, and carries it out on a click.
 
-import { ALREADY, applyPlan, isPlanFor } from "./engine.js";
-import { keyOf, parsePlan } from "./plan.js";
+import { applyPlan } from "./engine.js";
+import { isPlanFor } from "./locate.js";
+import { parsePlan } from "./plan.js";
 import { Tree } from "./tree.js";
-import { ChangeList, KINDS, counted, describe, element, grouped } from "./view.js";
+import { ChangeList, KINDS, counted, describe, element, grouped, kindOf, listed } from "./view.js";
 
+/** @typedef {import("./receipt.js").State} State */
 /** @typedef {import("./plan.js").Plan} Plan */
 /** @typedef {import("./plan.js").Change} Change */
 /** @typedef {{change: Change, outcome: import("./engine.js").Outcome}} Result */
 
 const ASK_AGAIN = "Ask your assistant to export again, then reload this page.";
-const SAVED_EVERY = 200;
 
 const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
 const button = /** @type {HTMLButtonElement} */ (byId("apply"));
@@ -20,9 +21,12 @@ const list = /** @type {HTMLFieldSetElement} */ (byId("changes"));
 /** @type {{json: string, plan: Plan | null, unticked: Set<Change>}} What the person is looking at. */
 let shown = { json: "", plan: null, unticked: new Set() };
 
-/** @returns {Promise<string>} Empty if there is none. */
-function readPlan() {
-  return fetch("plan.json", { cache: "no-store" }).then(
+/**
+ * @param {string} name
+ * @returns {Promise<string>} Empty if there is no such file.
+ */
+function readFile(name) {
+  return fetch(name, { cache: "no-store" }).then(
     (response) => response.text(),
     () => "",
   );
@@ -56,8 +60,13 @@ function profileOf({ source }) {
  */
 async function show(json) {
   const plan = parsePlan(json);
-  const untickedKeys = new Set([...shown.unticked].map(keyOf));
-  shown = { json, plan, unticked: new Set(plan?.changes.filter((change) => untickedKeys.has(keyOf(change)))) };
+  // An untick outlasts a new export that has the same change.
+  const keyOf = (/** @type {Plan | null} */ of, /** @type {Change} */ { kind, node }) => {
+    const { id, url, title } = of?.nodes[node] ?? {};
+    return JSON.stringify([kind, id ?? [url, title]]);
+  };
+  const untickedKeys = new Set([...shown.unticked].map((change) => keyOf(shown.plan, change)));
+  shown = { json, plan, unticked: new Set(plan?.changes.filter((change) => untickedKeys.has(keyOf(plan, change)))) };
   list.replaceChildren();
   byId("bar").hidden = true;
   if (!plan) {
@@ -66,6 +75,9 @@ async function show(json) {
   }
   const time = new Date(plan.exportedAt).toLocaleString(undefined, { dateStyle: "long", timeStyle: "short" });
   byId("origin").textContent = `For ${profileOf(plan)}, exported ${time}.`;
+  byId("strays").hidden = plan.withdrawn || plan.strays.length === 0;
+  byId("strays").textContent =
+    `The holding folder has ${counted(plan.strays.length, "link")} that Apply did not put there. Do not delete it until you have moved them out.`;
   if (plan.withdrawn) {
     tell("warning", "This plan is out of date", `You have decided or undone something since, so it was withdrawn. ${ASK_AGAIN}`);
   } else if (plan.changes.length === 0) {
@@ -73,7 +85,7 @@ async function show(json) {
   } else if (!isPlanFor(plan, await Tree.read(plan.profile.hasAccount))) {
     tellOfAnotherProfile(plan);
   } else {
-    list.append(...new ChangeList(plan.changes, shown.unticked, showCount).sections);
+    list.append(...new ChangeList(plan, shown.unticked, showCount).sections);
     byId("bar").hidden = false;
     showCount();
     return true;
@@ -96,79 +108,76 @@ function tellOfAnotherProfile(plan) {
 
 /** @returns {void} */
 function showCount() {
-  const total = shown.plan?.changes.length ?? 0;
+  const total = shown.plan ? listed(shown.plan).length : 0;
   const chosen = total - shown.unticked.size;
   byId("count").textContent = `${chosen < total ? `${chosen.toLocaleString("en")} of ` : ""}${counted(total, "change")}`;
   button.disabled = chosen === 0;
 }
 
 /**
- * What was carried out stays done, also if the person then drags a link back.
+ * What the server and this page remember of a plan, in case its receipt has been deleted.
  * @param {Plan} plan
- * @returns {{keys: Set<string>, save: () => void}}
+ * @returns {Promise<Map<number, State>>}
  */
-function doneOf(plan) {
-  const stored = JSON.parse(localStorage.getItem("done") ?? "{}");
-  /** @type {Set<string>} */
-  const keys = new Set(stored.plan === plan.id ? stored.keys : []);
-  const save = () => {
+async function remembered(plan) {
+  /** @type {Map<number, State>} */
+  const known = new Map();
+  for (const json of [await readFile("heard.json"), localStorage.getItem("heard") ?? ""]) {
     try {
-      localStorage.setItem("done", JSON.stringify({ plan: plan.id, keys: [...keys] }));
+      const heard = JSON.parse(json);
+      for (const state of /** @type {State[]} */ (heard.plan === plan.id ? ["skipped", "done"] : [])) {
+        for (const number of heard[state] ?? []) known.set(number, state);
+      }
     } catch {
-      // With no room for the list, each change still checks the bookmarks first.
+      // Each change still checks the bookmarks first.
     }
-  };
-  return { keys, save };
+  }
+  return known;
 }
 
 /** @returns {Promise<void>} */
 async function apply() {
-  const json = await readPlan();
+  const json = await readFile("plan.json");
   if (json !== shown.json || !shown.plan) {
     if (await show(json)) tell("warning", "The plan has been updated", "Nothing was changed. Look it over, and click Apply again.");
     return;
   }
   const { plan, unticked } = shown;
-  const chosen = plan.changes.filter((change) => !unticked.has(change));
-  const done = doneOf(plan);
   /** @type {Result[]} */
-  const results = chosen.filter((change) => done.keys.has(keyOf(change))).map((change) => ({ change, outcome: ALREADY }));
-  const due = chosen.filter((change) => !done.keys.has(keyOf(change)));
-  progress.max = chosen.length;
-  addEventListener("pagehide", done.save);
-  const isOwnProfile = await applyPlan(plan, due, (change, outcome) => {
+  const results = [];
+  progress.max = plan.changes.length;
+  const isOwnProfile = await applyPlan(plan, unticked, await remembered(plan), (change, outcome) => {
     progress.value = results.push({ change, outcome });
-    if (outcome.done) done.keys.add(keyOf(change));
-    if (results.length % SAVED_EVERY === 0) done.save();
   });
-  removeEventListener("pagehide", done.save);
-  done.save();
-  if (isOwnProfile) showResults(results, unticked.size);
-  else tellOfAnotherProfile(plan);
+  if (!isOwnProfile) return tellOfAnotherProfile(plan);
+  const done = results.flatMap(({ outcome }, number) => (outcome.state === "done" ? [number] : []));
+  localStorage.setItem("heard", JSON.stringify({ plan: plan.id, done }));
+  showResults(plan, results.filter(({ change }) => plan.nodes[change.node].type !== "separator"));
 }
 
 /**
+ * @param {Plan} plan
  * @param {Result[]} results
- * @param {number} unticked
  * @returns {void}
  */
-function showResults(results, unticked) {
-  const byReason = grouped(results, ({ outcome }) => outcome.why);
-  const byKind = grouped(byReason.get("") ?? [], ({ change }) => change.kind);
+function showResults(plan, results) {
+  const byReason = grouped(results.filter(({ outcome }) => outcome.state !== "unticked"), ({ outcome }) => outcome.why);
+  const byKind = grouped(byReason.get("") ?? [], ({ change }) => kindOf(plan, change));
   const sums = KINDS.flatMap(({ kind, done }) => {
     const count = byKind.get(kind)?.length;
-    return count ? [`${counted(count, kind.endsWith("folder") ? "folder" : "link")} ${done}`] : [];
+    return count ? [`${counted(count, kind.split(" ")[1])} ${done}`] : [];
   });
+  const unticked = results.filter(({ outcome }) => outcome.state === "unticked").length;
   if (unticked > 0) sums.push(`${unticked.toLocaleString("en")} unticked`);
   byReason.delete("");
-  const reasons = [...byReason].map(([why, own]) => {
+  const reasons = [...byReason].map(([why, group]) => {
     const rows = element("ul", "");
-    for (const { change } of own) rows.append(element("li", "row", ...describe(change)));
-    const details = element("details", "", element("summary", "", `${why}: ${own.length.toLocaleString("en")}`), rows);
-    details.open = !own[0].outcome.done && own.length <= 10;
+    for (const { change } of group) rows.append(element("li", "row", ...describe(plan, change)));
+    const details = element("details", "", element("summary", "", `${why}: ${group.length.toLocaleString("en")}`), rows);
+    details.open = group[0].outcome.state !== "done" && group.length <= 10;
     return details;
   });
-  const skipped = results.filter(({ outcome }) => !outcome.done).length;
+  const skipped = results.filter(({ outcome }) => outcome.state === "skipped" || outcome.state === "refused").length;
   const heading = skipped > 0 ? `Done, with ${counted(skipped, "change")} skipped` : "Done";
   const summary = byKind.size > 0 ? `${sums.join(", ")}.` : "Nothing needed changing.";
   byId("promise").textContent = "Another click does only what is still left to do.";
@@ -193,4 +202,4 @@ button.addEventListener("click", async () => {
   byId("notice").focus();
 });
 
-readPlan().then(show).catch(tellOfFailure);
+readFile("plan.json").then(show).catch(tellOfFailure);

@@ -1,31 +1,37 @@
 // Reading plan.json. A plan is checked whole before any of it is shown or carried out.
+// A field that would be false, null or 0 is left out.
 
 /**
- * @typedef {object} Place
- * @property {string | null} root The role of its top folder. With none, that goes by its name.
- * @property {boolean} account Among a signed-in Chrome's account bookmarks.
- * @property {string[]} names From the top folder down.
- * @property {{depth: number, key: string, id: string | null} | null} twin Which of several
- *   siblings of one name, where it is not the first.
+ * Something that a change is about, lies in or goes beside, as the server saw it.
+ * Numbers are places in the plan's `nodes`.
+ * @typedef {object} PlanNode
+ * @property {import("./tree.js").Type} type
+ * @property {string} title
+ * @property {string} [url]
+ * @property {string} [id] The browser's id, as its files have it.
+ * @property {number} [added]
+ * @property {boolean} [absent] It is to be made.
+ * @property {number} [parent]
+ * @property {number} [index] Among its siblings.
+ * @property {string} [role] A top folder's.
+ * @property {boolean} [account] A top folder of a signed-in Chrome's account.
+ * @property {number} [after] What is to come just before it.
+ * @property {boolean} [first] Nothing is to come before it.
+ * @property {boolean} [held] It was dropped, and lies in the holding folder.
+ * @property {boolean} [mirror] A folder there that only shows a former path.
  */
 
-/**
- * @typedef {"retitle" | "put-back" | "add" | "move" | "drop" | "make-folder" | "remove-folder"} Kind
- */
+/** @typedef {"retitle" | "put-back" | "add" | "move" | "drop"} Kind */
 
 /**
  * @typedef {object} Change
  * @property {Kind} kind
- * @property {string} url Empty for a folder.
- * @property {string} title
- * @property {string | null} id The browser's id, as its files have it.
- * @property {number | null} added
- * @property {Place | null} from
- * @property {Place | null} to
- * @property {number | null} index Its place in `to`; the end if null.
- * @property {string | null} newTitle
- * @property {string[]} needs A copy of one of these URLs must stay, if there are any.
- * @property {number} stay Copies of the URL that `from` keeps; for a new link, that `to` has with it.
+ * @property {number} node
+ * @property {number} [to]
+ * @property {string} [title] Its new one.
+ * @property {string} [needs] A copy of this URL must stay.
+ * @property {boolean} [along] It only goes with its folder.
+ * @property {string[]} [folder] Where it goes, or else where it is.
  */
 
 /** @typedef {{id: string | null, url: string, added: number | null}} Landmark */
@@ -33,12 +39,15 @@
 /**
  * @typedef {object} Plan
  * @property {number} version
- * @property {string} id
+ * @property {string} id Its changes never alter under one id.
  * @property {{id: string, name: string, browser: string}} source
  * @property {string} exportedAt
  * @property {boolean} withdrawn
  * @property {string} holdingFolder
- * @property {{rootAdded: number | null, hasAccount: boolean, landmarks: Landmark[]}} profile
+ * @property {number[]} holdings
+ * @property {number[]} strays Links in a holding folder that Apply did not put there.
+ * @property {{rootAdded: number | null, hasAccount: boolean, newest: number | null, landmarks: Landmark[]}} profile
+ * @property {PlanNode[]} nodes
  * @property {Change[]} changes In the order in which to carry them out.
  */
 
@@ -51,58 +60,63 @@ const flag = (value) => typeof value === "boolean";
 /** @type {Check} */
 const number = (value) => Number.isSafeInteger(value);
 /** @type {(check: Check) => Check} */
-const orNull = (check) => (value) => value === null || check(value);
+const optional = (check) => (value) => value === null || value === undefined || check(value);
+/** @type {(...values: string[]) => Check} */
+const oneOf = (...values) => (value) => values.includes(value);
 /** @type {(check: Check) => Check} */
 const listOf = (check) => (value) => Array.isArray(value) && value.every(check);
 /** @type {(checks: Record<string, Check>) => Check} */
 const shape = (checks) => (value) =>
   typeof value === "object" && value !== null && Object.entries(checks).every(([key, check]) => check(value[key]));
 
-const isPlace = shape({
-  root: orNull(text),
-  account: flag,
-  names: listOf(text),
-  twin: orNull(shape({ depth: number, key: text, id: orNull(text) })),
-});
-
-/** The fields that each kind cannot do without. */
-const NEEDED = new Map([
-  ["retitle", ["from", "newTitle"]],
-  ["put-back", ["to"]],
-  ["add", ["to"]],
-  ["move", ["from", "to"]],
-  ["drop", ["from"]],
-  ["make-folder", ["to"]],
-  ["remove-folder", ["from"]],
-]);
-
-const hasChangeFields = shape({
-  url: text,
-  title: text,
-  id: orNull(text),
-  added: orNull(number),
-  from: orNull(isPlace),
-  to: orNull(isPlace),
-  index: orNull(number),
-  newTitle: orNull(text),
-  needs: listOf(text),
-  stay: number,
-});
-
-const isPlan = shape({
-  version: (version) => version === 1,
-  id: text,
-  source: shape({ id: text, name: text, browser: text }),
-  exportedAt: (time) => !Number.isNaN(Date.parse(time)),
-  withdrawn: flag,
-  holdingFolder: text,
-  profile: shape({
-    rootAdded: orNull(number),
-    hasAccount: flag,
-    landmarks: listOf(shape({ id: orNull(text), url: text, added: orNull(number) })),
-  }),
-  changes: listOf((own) => hasChangeFields(own) && !!NEEDED.get(own.kind)?.every((key) => own[key] !== null)),
-});
+/**
+ * @param {any} plan
+ * @returns {boolean}
+ */
+function isPlan(plan) {
+  /** @type {Check} */
+  const node = (value) => number(value) && value >= 0 && value < plan.nodes.length;
+  const isShaped = shape({
+    version: (version) => version === 2,
+    id: text,
+    source: shape({ id: text, name: text, browser: text }),
+    exportedAt: (time) => !Number.isNaN(Date.parse(time)),
+    withdrawn: flag,
+    holdingFolder: text,
+    profile: shape({
+      rootAdded: optional(number),
+      hasAccount: flag,
+      newest: optional(number),
+      landmarks: listOf(shape({ id: optional(text), url: text, added: optional(number) })),
+    }),
+    nodes: listOf(
+      shape({
+        type: oneOf("link", "folder", "separator"),
+        title: text,
+        url: optional(text),
+        id: optional(text),
+        added: optional(number),
+        parent: optional(node),
+        index: optional(number),
+        after: optional(node),
+      }),
+    ),
+    changes: listOf(
+      shape({
+        kind: oneOf("retitle", "put-back", "add", "move", "drop"),
+        node,
+        to: optional(node),
+        title: optional(text),
+        needs: optional(text),
+        folder: optional(listOf(text)),
+      }),
+    ),
+  });
+  if (!isShaped(plan)) return false;
+  /** @type {(entry: PlanNode, at: number) => boolean} */
+  const isSound = (entry, at) => (entry.parent ?? -1) < at && (entry.type === "link") === !!entry.url;
+  return plan.withdrawn || (plan.nodes.every(isSound) && listOf(node)(plan.holdings) && listOf(node)(plan.strays));
+}
 
 /**
  * @param {string} json
@@ -118,10 +132,26 @@ export function parsePlan(json) {
 }
 
 /**
- * Names a change across renewals of its plan.
- * @param {Change} change
- * @returns {string}
+ * @param {Plan} plan
+ * @param {number | undefined} node
+ * @returns {PlanNode[]} The folders that it was seen in, from the top down, and itself.
  */
-export function keyOf(change) {
-  return JSON.stringify([change.kind, change.id ?? [change.url, change.from?.names, change.to?.names, change.stay]]);
+export function seenLineage(plan, node) {
+  return node === undefined ? [] : [...seenLineage(plan, plan.nodes[node].parent), plan.nodes[node]];
+}
+
+/**
+ * Unticking a folder that is to come unticks what goes into it.
+ * @param {Plan} plan
+ * @param {Set<Change>} unticked
+ * @returns {Set<Change>}
+ */
+export function withDependents(plan, unticked) {
+  const all = new Set(unticked);
+  const missing = new Set();
+  for (const change of plan.changes) {
+    if (missing.has(change.to)) all.add(change);
+    if (all.has(change) && (change.kind === "add" || change.kind === "put-back")) missing.add(change.node);
+  }
+  return all;
 }

@@ -1,20 +1,20 @@
 // The browser's bookmarks as they were at the click, kept in step with what we do to them.
 // All calls of the bookmarks API are here, and none of them can delete a link.
 
-/** @typedef {import("./plan.js").Place} Place */
+/** @typedef {"link" | "folder" | "separator"} Type */
 /** @typedef {chrome.bookmarks.BookmarkTreeNode & {type?: string}} ApiNode */
 
 /**
  * @typedef {object} Node
  * @property {string} id
+ * @property {Type} type
  * @property {string} title
- * @property {string | null} url
+ * @property {string} url Empty unless it is a link.
  * @property {number | null} added
  * @property {number} modified When a folder last received something.
  * @property {Node | null} parent Null for a top folder.
- * @property {Node[]} folders
- * @property {number} size How many children of any kind.
- * @property {string | null} role Of the top folder that it lies in.
+ * @property {Node[]} children
+ * @property {string | null} role A top folder's.
  * @property {boolean} account
  */
 
@@ -24,6 +24,8 @@ const ROLES = new Map([
   ["1", "toolbar"], ["2", "other"], ["3", "mobile"],
   ["toolbar_____", "toolbar"], ["unfiled_____", "other"], ["mobile______", "mobile"], ["menu________", "menu"],
 ]);
+/** Vivaldi's separators are links to this. */
+const PLACEHOLDER = "http://bookmark.placeholder.url/";
 
 /**
  * Browsers respell a URL that they are given.
@@ -45,22 +47,21 @@ export function isSameTitle(a, b) {
 }
 
 /**
- * @param {Node} folder
+ * @param {Node} node
  * @returns {Node[]} Its top folder first, itself last.
  */
-export function lineage(folder) {
-  return folder.parent ? [...lineage(folder.parent), folder] : [folder];
+export function lineage(node) {
+  return node.parent ? [...lineage(node.parent), node] : [node];
 }
 
 export class Tree {
   /** @type {Map<string, Node>} */
   byId = new Map();
   /** @type {Map<string, Node[]>} */
-  byUrl = new Map();
+  #byUrl = new Map();
   /** @type {Node[]} */
   roots = [];
-  /** @type {Map<string, Node>} The folders that stand for twins which are gone. */
-  twins = new Map();
+  isFirefox = false;
 
   /**
    * @param {boolean} hasAccount Whether the plan knows of account bookmarks.
@@ -68,12 +69,15 @@ export class Tree {
    */
   static async read(hasAccount) {
     const tree = new Tree();
-    const roots = (await chrome.bookmarks.getTree())[0].children ?? [];
+    const [top] = await chrome.bookmarks.getTree();
+    const roots = top.children ?? [];
+    tree.isFirefox = top.id === "root________";
     // With the older kind of sync, the one set of bookmarks is `syncing` too.
     const hasTwoSets = hasAccount || roots.some((root) => root.syncing === false && root.folderType !== "managed");
-    for (const root of roots) {
-      const role = ROLES.get(root.folderType ?? root.id) ?? null;
-      tree.roots.push(tree.#enter(root, null, role, hasTwoSets && root.syncing === true));
+    for (const found of roots) {
+      const root = tree.#enter(found, null, hasTwoSets && found.syncing === true);
+      root.role = ROLES.get(found.folderType ?? found.id) ?? null;
+      tree.roots.push(root);
     }
     return tree;
   }
@@ -81,26 +85,32 @@ export class Tree {
   /**
    * @param {ApiNode} found
    * @param {Node | null} parent
-   * @param {string | null} role
    * @param {boolean} account
    * @returns {Node}
    */
-  #enter(found, parent, role, account) {
-    const { id, title, url = null, dateAdded } = found;
-    const added = dateAdded ? Math.floor(dateAdded) : null;
+  #enter(found, parent, account) {
+    const isSeparator = found.type === "separator" || found.url === PLACEHOLDER;
+    const url = isSeparator ? "" : (found.url ?? "");
     /** @type {Node} */
-    const node = { id, title, url, added, modified: found.dateGroupModified ?? 0, parent, folders: [], size: 0, role, account };
-    if (parent) parent.size += 1;
-    if (found.type === "separator") return node;
-    this.byId.set(id, node);
-    if (url === null) {
-      parent?.folders.push(node);
-    } else {
+    const node = {
+      id: found.id,
+      type: isSeparator ? "separator" : url ? "link" : "folder",
+      title: isSeparator ? "" : found.title,
+      url,
+      added: found.dateAdded ? Math.floor(found.dateAdded) : null,
+      modified: found.dateGroupModified ?? 0,
+      parent,
+      children: [],
+      role: null,
+      account,
+    };
+    this.byId.set(node.id, node);
+    if (url) {
       const copies = this.copiesOf(url);
       copies.push(node);
-      this.byUrl.set(normalized(url), copies);
+      this.#byUrl.set(normalized(url), copies);
     }
-    for (const child of found.children ?? []) this.#enter(child, node, role, account);
+    node.children = (found.children ?? []).map((child) => this.#enter(child, node, account));
     return node;
   }
 
@@ -109,142 +119,103 @@ export class Tree {
    * @returns {Node[]}
    */
   copiesOf(url) {
-    return this.byUrl.get(normalized(url)) ?? [];
+    return this.#byUrl.get(normalized(url)) ?? [];
   }
 
   /**
-   * @param {Place} place
+   * @param {string} role
+   * @param {boolean} account
    * @returns {Node | undefined}
    */
-  rootOf(place) {
-    const isNamed = (/** @type {Node} */ root) => (place.root ? root.role === place.root : root.title === place.names[0]);
-    return this.roots.find((root) => root.account === place.account && isNamed(root));
+  root(role, account) {
+    return this.roots.find((root) => root.role === role && root.account === account);
+  }
+
+  /** @returns {Node[]} */
+  folders() {
+    return [...this.byId.values()].filter((node) => node.type === "folder");
   }
 
   /**
-   * Whether `folder` has the place's path. Twins share one.
-   * @param {Node | null} folder
-   * @param {Place | null} place
-   * @returns {boolean}
-   */
-  isAt(folder, place) {
-    if (!folder || !place) return false;
-    const [root, ...below] = lineage(folder);
-    const hasNames = below.every((own, depth) => isSameTitle(own.title, place.names[depth + 1] ?? ""));
-    return root === this.rootOf(place) && below.length === place.names.length - 1 && hasNames;
-  }
-
-  /**
-   * The folder at `place`, made if it is missing.
-   * @param {Place} place
+   * @param {Node} parent
+   * @param {{type: Type, title: string, url?: string}} content
+   * @param {number} index
    * @returns {Promise<Node>}
    */
-  async folderAt(place) {
-    let folder = this.rootOf(place);
-    if (!folder) throw new Error(`there is no top folder for ${place.names[0]}`);
-    for (const [depth, title] of place.names.entries()) {
-      if (depth === 0) continue;
-      /** @type {Node[]} */
-      const named = folder.folders.filter((own) => isSameTitle(own.title, title));
-      const twin = place.twin?.depth === depth ? place.twin : null;
-      if (!twin) {
-        folder = named[0] ?? (await this.create(folder, title));
-        continue;
-      }
-      // An empty twin that nothing has claimed is what an interrupted run left.
-      const isSpare = (/** @type {Node} */ own) => own.size === 0 && ![...this.twins.values()].includes(own);
-      /** @type {Node | undefined} */
-      const known = this.twins.get(twin.key) ?? named.find((own) => own.id === twin.id) ?? named.slice(1).find(isSpare);
-      folder = known ?? (await this.create(folder, title));
-      this.twins.set(twin.key, folder);
-    }
-    return folder;
+  async create(parent, { type, title, url }, index = parent.children.length) {
+    const separator = this.isFirefox ? { type } : { title: "---", url: PLACEHOLDER };
+    const details = type === "separator" ? separator : { title, ...(url ? { url } : {}) };
+    const made = await chrome.bookmarks.create({ ...this.#position(parent, index), ...details });
+    const node = this.#enter(made, parent, parent.account);
+    parent.children.splice(index, 0, node);
+    return node;
   }
 
   /**
-   * Makes a folder, or with `url` a link.
+   * @param {Node} node
    * @param {Node} parent
-   * @param {string} title
-   * @param {{url?: string, index?: number | null}} link
-   * @returns {Promise<Node>}
-   */
-  async create(parent, title, { url, index = null } = {}) {
-    const details = { ...this.#position(parent, index), title, ...(url ? { url } : {}) };
-    const made = { ...(await chrome.bookmarks.create(details)), dateGroupModified: 0 };
-    return this.#enter(made, parent, parent.role, parent.account);
-  }
-
-  /**
-   * @param {Node} link
-   * @param {Node} parent
-   * @param {number | null} index
+   * @param {number} index Of the child that it is to come before, as they lie now.
    * @returns {Promise<void>}
    */
-  async move(link, parent, index) {
-    if (link.account !== parent.account) throw new Error("it would cross between the account and this device");
-    await chrome.bookmarks.move(link.id, this.#position(parent, index));
-    if (link.parent) link.parent.size -= 1;
-    parent.size += 1;
-    link.parent = parent;
+  async move(node, parent, index = parent.children.length) {
+    if (node.account !== parent.account) throw new Error("it would cross between the account and this device");
+    const siblings = node.parent?.children ?? [];
+    const from = siblings.indexOf(node);
+    const to = node.parent === parent && from < index ? index - 1 : index;
+    if (node.parent === parent && from === to) return;
+    // Chromium counts the index before the node is taken out, and Firefox after.
+    await chrome.bookmarks.move(node.id, this.#position(parent, this.isFirefox ? to : index));
+    siblings.splice(from, 1);
+    parent.children.splice(to, 0, node);
+    node.parent = parent;
   }
 
   /**
    * @param {Node} parent
-   * @param {number | null} index
+   * @param {number} index
    * @returns {{parentId: string, index?: number}}
    */
   #position(parent, index) {
-    return index !== null && index < parent.size ? { parentId: parent.id, index } : { parentId: parent.id };
+    return index < parent.children.length ? { parentId: parent.id, index } : { parentId: parent.id };
   }
 
   /**
-   * @param {Node} link
+   * @param {Node} node
    * @param {string} title
    * @returns {Promise<void>}
    */
-  async retitle(link, title) {
-    await chrome.bookmarks.update(link.id, { title });
-    link.title = title;
+  async retitle(node, title) {
+    if (node.title !== title) await chrome.bookmarks.update(node.id, { title });
+    node.title = title;
   }
 
   /**
-   * Chromium saves a new bookmark into the folder that last received something. This makes that
-   * the one that it was when the tree was read.
-   * @param {(folder: Node) => boolean} isHeld
-   * @returns {Promise<void>}
-   */
-  async restoreDefaultFolder(isHeld) {
-    const folders = [...this.byId.values()].filter((node) => node.url === null && node.role !== null && !isHeld(node));
-    const other = this.roots.findLast((root) => root.role === "other");
-    const latest = folders.reduce((best, folder) => (folder.modified > (best?.modified ?? 0) ? folder : best), other);
-    if (latest) await chrome.bookmarks.remove((await chrome.bookmarks.create({ parentId: latest.id, title: "" })).id);
-  }
-
-  /**
-   * Asks the browser again, since a long run leaves time for edits.
-   * @param {Node} link
+   * Asks the browser again, since a long run leaves time for edits. A folder's contents count too.
+   * @param {Node} node
+   * @param {boolean} withContents
    * @returns {Promise<boolean>}
    */
-  async isUnchanged(link) {
-    const [now] = await chrome.bookmarks.get(link.id).catch(() => []);
-    return now?.url === link.url && now.parentId === link.parent?.id && isSameTitle(now.title, link.title);
+  async isUnchanged(node, withContents = false) {
+    const [now] = await (withContents ? chrome.bookmarks.getSubTree(node.id) : chrome.bookmarks.get(node.id)).catch(() => []);
+    /** @type {(known: Node, found: ApiNode | undefined) => boolean} */
+    const isSame = (known, found) =>
+      found?.id === known.id &&
+      (known.type === "separator" || ((found.url ?? "") === known.url && isSameTitle(found.title, known.title))) &&
+      (!withContents ||
+        ((found.children?.length ?? 0) === known.children.length &&
+          known.children.every((child, at) => isSame(child, found.children?.[at]))));
+    return isSame(node, now) && now.parentId === node.parent?.id;
   }
 
   /**
+   * Unlike `removeTree`, the browser refuses this for a folder that has been filled meanwhile.
    * @param {Node} folder
-   * @returns {Promise<boolean>} False if it holds anything but separators.
+   * @returns {Promise<void>}
    */
-  async removeIfEmpty(folder) {
-    if (!folder.parent || folder.url !== null) return false;
-    /** @type {ApiNode[]} */
-    const children = await chrome.bookmarks.getChildren(folder.id);
-    if (children.some((child) => child.type !== "separator")) return false;
-    for (const separator of children) await chrome.bookmarks.remove(separator.id);
-    // Unlike `removeTree`, this refuses a folder that has been filled meanwhile.
+  async removeEmptyFolder(folder) {
+    if (folder.type !== "folder" || !folder.parent) return;
     await chrome.bookmarks.remove(folder.id);
     this.byId.delete(folder.id);
-    folder.parent.folders = folder.parent.folders.filter((own) => own !== folder);
-    folder.parent.size -= 1;
-    return true;
+    folder.parent.children.splice(folder.parent.children.indexOf(folder), 1);
   }
 }

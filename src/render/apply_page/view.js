@@ -1,21 +1,43 @@
 // The list of changes. Other people's text only ever becomes text nodes.
 
+import { seenLineage } from "./plan.js";
+
+/** @typedef {import("./plan.js").Plan} Plan */
 /** @typedef {import("./plan.js").Change} Change */
-/** @typedef {import("./plan.js").Kind} Kind */
 
 /** Up to this many changes, every folder starts open. */
 const SHOWN_OPEN = 200;
 
-/** @type {{kind: Kind, heading: string, hint: string, done: string}[]} */
+/** @type {{kind: string, heading: string, hint: string, done: string}[]} */
 export const KINDS = [
-  { kind: "drop", heading: "Drop", done: "dropped", hint: "These move to “Dropped (bookmarks-lifecycle)” in Other bookmarks." },
-  { kind: "move", heading: "Move", done: "moved", hint: "Listed under the folder that they go to." },
-  { kind: "retitle", heading: "Retitle", done: "retitled", hint: "Only the title changes." },
-  { kind: "add", heading: "Add", done: "added", hint: "From your other browsers, files and saved links." },
-  { kind: "put-back", heading: "Put back", done: "put back", hint: "These return to the folders that they came from." },
-  { kind: "remove-folder", heading: "Remove empty folders", done: "removed as empty", hint: "A folder stays if anything is left in it." },
-  { kind: "make-folder", heading: "Make empty folders", done: "made", hint: "These hold no links." },
+  { kind: "drop link", heading: "Drop", done: "dropped", hint: "These move to the holding folder, “Dropped (bookmarks-lifecycle)”." },
+  { kind: "retitle folder", heading: "Rename folders", done: "renamed", hint: "Only the name changes." },
+  { kind: "move folder", heading: "Move folders", done: "moved", hint: "Each moves with all that is in it." },
+  { kind: "move link", heading: "Move", done: "moved", hint: "Listed under the folder that they go to." },
+  { kind: "retitle link", heading: "Retitle", done: "retitled", hint: "Only the title changes." },
+  { kind: "add folder", heading: "Make folders", done: "made", hint: "Unticking one also leaves out what would go into it." },
+  { kind: "add link", heading: "Add", done: "added", hint: "From your other browsers, files and saved links." },
+  { kind: "put-back folder", heading: "Put back folders", done: "put back", hint: "Unticking one also leaves out what would go into it." },
+  { kind: "put-back link", heading: "Put back", done: "put back", hint: "These return to the places that they came from." },
+  { kind: "drop folder", heading: "Remove folders", done: "removed", hint: "These move to the holding folder too. One stays if anything in it does." },
 ];
+
+/**
+ * @param {Plan} plan
+ * @param {Change} change
+ * @returns {string} One of `KINDS`, unless it is about a separator.
+ */
+export function kindOf(plan, change) {
+  return `${change.kind} ${plan.nodes[change.node].type}`;
+}
+
+/**
+ * @param {Plan} plan
+ * @returns {Change[]} Separators just follow their folders.
+ */
+export function listed(plan) {
+  return plan.changes.filter((change) => plan.nodes[change.node].type !== "separator");
+}
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -59,30 +81,32 @@ export function grouped(values, keyOf) {
 }
 
 /**
+ * @param {Plan} plan
  * @param {Change} change
  * @returns {HTMLElement[]} Its name, and a word on its site or its past.
  */
-export function describe(change) {
+export function describe(plan, change) {
+  const { title, url = "", parent } = plan.nodes[change.node];
   const withoutLogin = (/** @type {string} */ text) => text.replace(/:\/\/[^\s/?#]*@/g, "://").slice(0, 300);
-  const site = URL.canParse(change.url) ? new URL(change.url).hostname.replace(/^www\./, "") : "";
-  const title = withoutLogin(change.title || change.url) || "(no name)";
-  let [name, detail] = [title, site];
-  if (change.kind === "retitle") [name, detail] = [change.newTitle ?? "", `was ${title}`];
-  if (change.kind === "move") detail = `from ${change.from?.names.at(-1)}`;
-  if (change.needs.length > 0) detail = `${site} · another copy stays`;
+  const site = URL.canParse(url) ? new URL(url).hostname.replace(/^www\./, "") : "";
+  const present = withoutLogin(title || url) || "(no name)";
+  let [name, detail] = [change.title ?? present, site];
+  if (change.kind === "retitle") detail = `was ${present}`;
+  if (change.kind === "move") detail = `from ${plan.nodes[parent ?? -1]?.title ?? "the top"}`;
+  if (change.needs) detail = `${site} · another copy stays`;
   const parts = [element("span", "name", name), element("span", "detail", detail)];
-  parts[0].title = withoutLogin(change.url);
+  parts[0].title = withoutLogin(url);
   return parts;
 }
 
 /**
+ * @param {Plan} plan
  * @param {Change} change
  * @returns {string}
  */
-function folderOf(change) {
-  const place = change.kind === "retitle" ? change.from : (change.to ?? change.from);
-  const names = change.url ? place?.names : place?.names.slice(0, -1);
-  return (names ?? []).map((name) => name || "(no name)").join(" › ") + (place?.account ? " (in your account)" : "");
+function folderOf(plan, change) {
+  const [root] = seenLineage(plan, plan.nodes[change.node].absent ? change.to : change.node);
+  return (change.folder ?? []).map((name) => name || "(no name)").join(" › ") + (root?.account ? " (in your account)" : "");
 }
 
 export class ChangeList {
@@ -90,22 +114,23 @@ export class ChangeList {
   #boxes = new Map();
 
   /**
-   * @param {Change[]} changes
+   * @param {Plan} plan
    * @param {Set<Change>} unticked Kept up to date.
    * @param {() => void} onTick
    */
-  constructor(changes, unticked, onTick) {
+  constructor(plan, unticked, onTick) {
+    this.plan = plan;
     this.unticked = unticked;
     this.onTick = onTick;
-    const byKind = grouped(changes, (change) => change.kind);
+    const byKind = grouped(plan.changes, (change) => kindOf(plan, change));
     this.sections = KINDS.flatMap(({ kind, heading, hint }) => {
-      const own = byKind.get(kind);
-      if (!own) return [];
+      const changes = byKind.get(kind);
+      if (!changes) return [];
       const folders = element("div", "folders");
-      for (const [name, inFolder] of grouped(own, folderOf)) {
-        folders.append(this.#folder(name, inFolder, changes.length <= SHOWN_OPEN));
+      for (const [name, inFolder] of grouped(changes, (change) => folderOf(plan, change))) {
+        folders.append(this.#folder(name, inFolder, plan.changes.length <= SHOWN_OPEN));
       }
-      const label = element("label", "", this.#box(own), element("h2", "", heading), this.#count(own));
+      const label = element("label", "", this.#box(changes), element("h2", "", heading), this.#count(changes));
       return [element("section", "kind", label, element("p", "hint", hint), folders)];
     });
   }
@@ -122,7 +147,7 @@ export class ChangeList {
     const fill = () => {
       if (rows.hasChildNodes()) return;
       for (const change of changes) {
-        rows.append(element("li", "", element("label", "row", this.#box([change]), ...describe(change))));
+        rows.append(element("li", "", element("label", "row", this.#box([change]), ...describe(this.plan, change))));
       }
     };
     const details = element("details", "", element("summary", "", element("span", "name", name), this.#count(changes)), rows);
@@ -154,7 +179,7 @@ export class ChangeList {
         if (box.checked) this.unticked.delete(change);
         else this.unticked.add(change);
       }
-      this.#boxes.forEach((own, other) => this.#show(other, own));
+      this.#boxes.forEach((itsChanges, other) => this.#show(other, itsChanges));
       this.onTick();
     });
     this.#boxes.set(box, changes);

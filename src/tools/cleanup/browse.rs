@@ -77,11 +77,11 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let Input { conditions, view: show, order, limit, offset } = arguments.parse()?;
     let context = session.context()?;
     let cap = session.reply_cap()?;
-    let collection = session.read_collection();
+    let scans = session.read_collection(Freshness::Exact);
     // An empty `where` is harmless here.
     let selection = session.optional_selection(conditions)?;
-    let (evidence, warnings) = session.evidence_to_select(&collection.scans, selection.as_ref())?;
-    session.rehearse(&context, &[], |state| {
+    let (evidence, warnings) = session.evidence_to_select(&scans, selection.as_ref())?;
+    session.preview(&context, |state, collection| {
         let catalog = collection.catalog(state);
         let view = View { state, catalog: &catalog, evidence: &evidence };
         let not_taken_in = catalog.entry_count() - state.items().len();
@@ -98,7 +98,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         let limit = limit.unwrap_or(usize::MAX);
         if show == Show::Folders {
             let mut folders = listing::folders(&view, selection.as_ref());
-            for path in folders.iter_mut().filter_map(|own| own.path.as_mut()) {
+            for path in folders.iter_mut().filter_map(|folder| folder.path.as_mut()) {
                 if let Cow::Owned(shorter) = cut(path, TEXT_LIMIT) {
                     *path = shorter;
                 }
@@ -124,7 +124,7 @@ fn lines_within<'a>(
     links: impl Iterator<Item = &'a Listed<'a>>,
 ) -> Vec<String> {
     let mut bytes = 0;
-    let lines = links.map(|own| link_line(state, own.position, &own.copy.title));
+    let lines = links.map(|link| link_line(state, link.position, &link.copy.title));
     let fitting = lines.take_while(|line| {
         let has_room = bytes < cap;
         bytes += line.len();

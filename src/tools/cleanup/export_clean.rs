@@ -7,17 +7,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::call::param::{self, ONE_SOURCE};
 use crate::call::reply::{NextStep, TEXT_LIMIT};
-use crate::catalog::Catalog;
-use crate::cleanup::merge::Merge;
 use crate::lifecycle::BatchId;
-use crate::lifecycle::intake::intake;
-use crate::model::Scan;
+use crate::model::is_default;
 use crate::model::text::cut;
+use crate::operations::export::Request;
 use crate::plan::losses::losses;
-use crate::plan::{Kind, Plan, Spared, Sparing, offer, steps};
-use crate::session::Export;
-use crate::session::whole;
+use crate::plan::{Change, Kind, instructions};
+use crate::session::{Export, whole};
 use crate::tools::prelude::*;
+use crate::tree::{EntryId, Sparing, Wanted};
 
 const SAMPLE: usize = 5;
 
@@ -87,8 +85,14 @@ struct Counts {
     retitled: usize,
     added: usize,
     restored: usize,
-    #[serde(skip_serializing_if = "crate::model::is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     folders_removed: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    folders_moved: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    folders_renamed: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    folders_restored: usize,
 }
 
 #[derive(Serialize)]
@@ -100,7 +104,7 @@ struct SparedView<'a> {
 #[derive(Serialize)]
 struct SparedCopy<'a> {
     url: Cow<'a, str>,
-    folder: Option<Cow<'a, str>>,
+    folder: Option<String>,
     why: Sparing,
 }
 
@@ -116,35 +120,31 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     };
     let others = session.scan(others);
     others.iter().try_for_each(|scan| whole(scan).map(drop))?;
-    let scans =
-        [&[Scan { source: source.clone(), outcome: Ok(reading.clone()) }], &others[..]].concat();
-    let (batch_id, export) = session.export(&context, (&source, &reading), &scans, |state| {
-        offer::prepare(state, &source, &reading, also_timed_out);
-        if from.is_empty() {
-            return Ok(None);
-        }
-        // Only an item can be added, and taken out again by an undo.
-        intake(state, &others, call.at, |_| ());
-        let merge = Merge {
-            target: &source.id,
-            reading: &reading,
-            from: &from,
-            leaves_out_timed_out: also_timed_out,
-        };
-        let catalog = Catalog::new(state, &scans);
-        Ok(merge.apply(state, &catalog, &call))
-    })?;
+    let request = Request {
+        source: &source,
+        reading: &reading,
+        also_timed_out,
+        merge_from: &from,
+        merged_scans: &others,
+    };
+    let export = session.export(&context, &call, &request)?;
 
-    let Export { plan, outline, .. } = &export;
-    let count = |kind| plan.of_kind(kind).count();
-    let file_steps = steps::with_the_file(&source, reading.tree.family, outline);
+    let Export { settled, outline, spared, .. } = &export;
+    let wanted = &settled.tree.wanted;
+    let of_kind = |kind| settled.plan.iter().filter(move |change: &&Change| change.kind == kind);
+    let count =
+        |kind| of_kind(kind).filter(|change| wanted.bookmark(change.entry).is_some()).count();
+    let folders =
+        |kind| of_kind(kind).filter(|change| wanted.folder(change.entry).is_some()).count();
+    let is_there = |id: &EntryId| wanted.seen.is_shown(*id) && wanted.bookmark(*id).is_some();
+    let file_steps = instructions::with_the_file(&source, reading.tree.family, outline);
     Ok(Reply::json(&Output {
         apply_path: export.page.as_deref().map(Path::to_string_lossy),
         path: export.clean.to_string_lossy(),
         backup_path: export.backup.to_string_lossy(),
         original_paths: export.originals.iter().map(|path| path.to_string_lossy()).collect(),
         format: export.format,
-        before: reading.outline.bookmarks.len(),
+        before: wanted.seen.ids().filter(is_there).count(),
         removed: count(Kind::Drop),
         after: outline.bookmarks.len(),
         changes: Counts {
@@ -153,29 +153,40 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             retitled: count(Kind::Retitle),
             added: count(Kind::Add),
             restored: count(Kind::PutBack),
-            folders_removed: plan.removed_folders.len(),
+            folders_removed: folders(Kind::Drop),
+            folders_moved: folders(Kind::Move),
+            folders_renamed: folders(Kind::Retitle),
+            folders_restored: folders(Kind::PutBack),
         },
-        batch_id,
+        batch_id: settled.batch.clone(),
         spared: SparedView {
-            count: plan.spared.len(),
-            sample: plan.spared.iter().take(SAMPLE).map(spared).collect(),
+            count: spared.len(),
+            sample: spared
+                .iter()
+                .take(SAMPLE)
+                .filter_map(|copy| SparedCopy::of(wanted, copy))
+                .collect(),
         },
-        steps: steps::with_the_page(&source).unwrap_or_else(|| file_steps.clone()),
+        steps: instructions::with_the_page(&source).unwrap_or_else(|| file_steps.clone()),
         file_steps,
         losses: losses(&source, &reading, outline),
-        warnings: few_warnings(reading.warnings.clone()),
-        next_step: advise(plan, export.page.is_some(), plan.clean != reading.tree),
+        warnings: few_warnings(
+            [settled.tree.holding_warnings(), reading.warnings.clone()].concat(),
+        ),
+        next_step: advise(&export),
     }))
 }
 
-fn spared(Spared { bookmark, why }: &Spared) -> SparedCopy<'_> {
-    let folder = bookmark.folder.as_deref().map(|folder| cut(folder, TEXT_LIMIT));
-    SparedCopy { url: cut(&bookmark.link.url, TEXT_LIMIT), folder, why: *why }
+impl<'a> SparedCopy<'a> {
+    fn of(wanted: &'a Wanted, &(entry, why): &(EntryId, Sparing)) -> Option<SparedCopy<'a>> {
+        let folder = wanted.place_of(entry).map(|folder| cut(folder, TEXT_LIMIT).into_owned());
+        Some(SparedCopy { url: cut(&wanted.bookmark(entry)?.url, TEXT_LIMIT), folder, why })
+    }
 }
 
-fn advise(plan: &Plan, has_page: bool, file_differs: bool) -> NextStep {
-    let step = match (plan.is_empty(), has_page) {
-        (true, _) if file_differs => NextStep::new(
+fn advise(export: &Export) -> NextStep {
+    let step = match (export.settled.plan.is_empty(), export.page.is_some()) {
+        (true, _) if export.has_annotations => NextStep::new(
             "follow-steps",
             "Only tags and notes differ, and only the clean file can carry those. If the user wants \
              them there, give path, losses and fileSteps.",
@@ -195,7 +206,7 @@ fn advise(plan: &Plan, has_page: bool, file_differs: bool) -> NextStep {
         ),
     };
     step.and(
-        (!plan.spared.is_empty())
+        (!export.spared.is_empty())
             .then(|| "Tell them which dropped links stay, and why: see spared.".into()),
     )
 }

@@ -1,7 +1,5 @@
 //! `organize`: move, retitle, tag and tidy, after a preview.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 
 use crate::call::conditions::WHERE;
@@ -9,17 +7,15 @@ use crate::call::link_line::link_line;
 use crate::call::param::Kind;
 use crate::call::reply::NextStep;
 use crate::call::results::{ACTOR_CLAIM, CONFIRM, Confirmed};
-use crate::catalog::Catalog;
 use crate::cleanup::conditions::Where;
-use crate::cleanup::organize::draft::Draft;
 use crate::cleanup::organize::request::{Change, Tidy};
-use crate::cleanup::organize::{Edits, Organizer, Skipped};
+use crate::cleanup::organize::{Edited, Edits, Organizer, Skipped};
 use crate::cleanup::{View, spread};
-use crate::lifecycle::changes::Spot;
-use crate::lifecycle::{Actor, Position, State};
+use crate::lifecycle::{Actor, State};
 use crate::model::FolderPath;
-use crate::model::text::cut;
+use crate::model::text::{counted, cut};
 use crate::tools::prelude::*;
+use crate::tree::{Difference, Draft};
 
 const SAMPLE: usize = 10;
 const NEW_FOLDERS: usize = 30;
@@ -96,32 +92,38 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let context = session.context()?;
     let cap = session.reply_cap()?;
     let call = session.call(&context, TOOL.name, actor_claim, None)?;
-    let collection = session.read_collection();
+    let scans = session.read_collection(Freshness::Exact);
     let selection = session.optional_selection(conditions)?;
     session
         .state()?
         .expand_ids(changes.iter_mut().flat_map(|change| change.ids.iter_mut().flatten()))?;
-    let (evidence, warnings) = session.evidence_to_select(&collection.scans, selection.as_ref())?;
-    let plan = |state: &State| {
-        let view = View { state, catalog: &collection.catalog(state), evidence: &evidence };
-        let scope = view.select(selection.as_ref());
-        Organizer::new(view, selection.as_ref(), scope, call.edit(state)).run(&changes, &tidy)
-    };
+    let (evidence, warnings) = session.evidence_to_select(&scans, selection.as_ref())?;
+    let selection = selection.as_ref();
     let Some(token) = confirm else {
-        return session.rehearse(&context, &collection.scans, |state| {
-            Ok(preview(state, &collection.catalog(state), &plan(state)?, &warnings, cap))
+        return session.preview(&context, |state, collection| {
+            let view = View { state, catalog: &collection.catalog(state), evidence: &evidence };
+            let scope = view.select(selection);
+            let edits =
+                Organizer::new(view, selection, &scope, call.deed(state)).run(&changes, &tidy)?;
+            Ok(preview(state, &edits, &warnings, cap))
         });
     };
     if !call.is_authorized() {
         return Ok(Reply::json(&Confirmed::unauthorized()));
     }
     let ((count, batch), housekeeping, _) =
-        session.update(&context, Upkeep::ExpiryOnly, &collection.scans, |state| {
-            let edits = plan(state)?;
-            if edits.token() != token.trim() {
-                return Err(ToolError::StaleToken { tool: TOOL.name, count: edits.count() });
+        session.update(&context, Upkeep::ExpiryOnly, |state, collection| {
+            let catalog = collection.catalog(state);
+            let view = View { state, catalog: &catalog, evidence: &evidence };
+            let scope = view.select(selection);
+            let edits =
+                Organizer::new(view, selection, &scope, call.deed(state)).run(&changes, &tidy)?;
+            let edited = edits.list(state);
+            let count = Edited::count(&edited);
+            if Edited::token(&edited, state) != token.trim() {
+                return Err(ToolError::StaleToken { tool: TOOL.name, count });
             }
-            Ok((edits.count(), edits.commit(state, &call)))
+            Ok((count, edits.prepare(count, &catalog).commit(state, &catalog, &call)))
         })?;
     let why = match batch {
         Some(_) => {
@@ -133,28 +135,16 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     Ok(Reply::json(&Confirmed::done(count, batch, next_step)))
 }
 
-fn preview(
-    state: &State,
-    catalog: &Catalog,
-    edits: &Edits,
-    warnings: &[String],
-    cap: usize,
-) -> Reply {
-    let drafts: Vec<_> = edits.drafts.iter().collect();
-    let mut sample: Vec<_> = spread(&drafts, SAMPLE)
-        .into_iter()
-        .map(|(at, draft)| describe(state, *at, draft))
-        .collect();
-    for edit in edits.folders.iter().take(SAMPLE) {
-        sample.push(format!(
-            "{} the empty folder {}",
-            if edit.makes { "make" } else { "remove" },
-            edit.path.typed()
-        ));
-    }
-    let sample: Vec<_> = sample.iter().map(|line| cut(line, LINE_LIMIT).into_owned()).collect();
-    let new_folders = new_folders(catalog, edits);
-    let (count, token) = (edits.count(), edits.token());
+fn preview(state: &State, edits: &Edits, warnings: &[String], cap: usize) -> Reply {
+    let edited = edits.list(state);
+    let (links, folders): (Vec<_>, Vec<_>) =
+        edited.iter().partition(|edited| edited.item.is_some());
+    let sample = spread(&links, SAMPLE).into_iter().chain(folders.into_iter().take(SAMPLE));
+    let line = |text: &str| cut(text, LINE_LIMIT).into_owned();
+    let sample: Vec<_> = sample.map(|edited| line(&describe(state, edited))).collect();
+    let new_folders: Vec<_> =
+        edits.new_folders().iter().take(NEW_FOLDERS).map(|path| line(&path.typed())).collect();
+    let (count, token) = (Edited::count(&edited), Edited::token(&edited, state));
     let next_step = if count > 0 {
         NextStep::confirm("confirm-organize")
     } else if !state.has_ever_intaken() {
@@ -181,47 +171,57 @@ fn preview(
     })
 }
 
-/// The link as `browse` shows it, and what would become of it.
-fn describe(state: &State, position: Position, draft: &Draft) -> String {
-    let place = |spot: &Spot| spot.folder.as_ref().map_or("no folder".into(), FolderPath::typed);
+/// A link as `browse` shows it and what would become of it, or else a folder's change in words.
+fn describe(state: &State, Edited { item, differences, annotation }: &Edited) -> String {
     let mut parts = Vec::new();
-    for (_, before, after) in draft.differences().take(3) {
-        match (before, &after) {
-            (Some(before), None) => parts.push(format!("remove its copy in {}", place(before))),
-            (Some(before), Some(after)) => {
-                if before.folder != after.folder {
-                    parts.push(format!("move from {} to {}", place(before), place(after)));
-                } else if before.twin != after.twin {
-                    parts.push(format!("move to the first {}", place(after)));
-                }
-                parts.extend(
-                    (before.title != after.title).then(|| format!("retitle as {}", after.title)),
-                );
-            }
-            (None, _) => {}
+    for (draft, difference) in differences.iter().take(3) {
+        if draft.is_folder(difference.entry) {
+            return describe_folder(draft, difference);
         }
+        let from = typed(draft.wanted.place_of(difference.entry));
+        if difference.is_removed {
+            parts.push(format!("remove its copy in {from}"));
+        }
+        if let Some(to) = difference.moved_to.map(|folder| typed(draft.path(folder).as_ref())) {
+            parts.push(if from == to {
+                format!("move to the first {to}")
+            } else {
+                format!("move from {from} to {to}")
+            });
+        }
+        parts.extend(difference.title.iter().map(|title| format!("retitle as {title}")));
     }
-    let edit = draft.edit();
-    parts.extend(edit.add_tags.iter().map(|tag| format!("tag {tag}")));
-    parts.extend(edit.remove_tags.iter().map(|tag| format!("untag {tag}")));
-    parts.extend(edit.note.iter().map(|note| format!("note {note}")));
+    if let Some(edit) = annotation {
+        parts.extend(edit.add_tags.iter().map(|tag| format!("tag {tag}")));
+        parts.extend(edit.remove_tags.iter().map(|tag| format!("untag {tag}")));
+        parts.extend(edit.note.iter().map(|note| format!("note {note}")));
+    }
     parts.dedup();
-    let title = draft.before.iter().flatten().next().map_or(&draft.item.title, |spot| &spot.title);
-    format!("{}: {}", link_line(state, position, title), parts.join("; "))
+    let title =
+        differences.first().map(|(draft, it)| draft.wanted.entries[it.entry].content.title());
+    let name = match *item {
+        Some(at) => link_line(state, at, title.as_ref().unwrap_or(&state.item(at).title)),
+        None => title.unwrap_or_default().to_string(),
+    };
+    format!("{name}: {}", parts.join("; "))
 }
 
-/// So that a slip in a path shows before it makes a folder.
-fn new_folders(catalog: &Catalog, edits: &Edits) -> Vec<String> {
-    let moves = edits.drafts.values().flat_map(Draft::differences);
-    let mut targets: BTreeSet<_> = moves.filter_map(|(_, _, after)| after?.folder).collect();
-    for entry in
-        catalog.scans().iter().flat_map(|scan| &scan.outcome).flat_map(|own| &own.outline.folders)
-    {
-        entry.path.iter().for_each(|path| _ = targets.remove(path));
+fn describe_folder(
+    draft: &Draft,
+    &Difference { entry, moved_to, is_removed, .. }: &Difference,
+) -> String {
+    let (from, to) = (typed(draft.wanted.path(entry)), typed(draft.path(entry).as_ref()));
+    let links = counted(draft.link_count(entry), "link");
+    match moved_to {
+        _ if is_removed && draft.wanted.children(entry).is_empty() => {
+            format!("remove the empty folder {from}")
+        }
+        _ if is_removed => format!("remove the folder {from}, which is left with no link"),
+        Some(_) => format!("move the folder {from} to {to}, with its {links}"),
+        None => format!("rename the folder {from} to {}, with its {links}", draft.title(entry)),
     }
-    targets
-        .iter()
-        .take(NEW_FOLDERS)
-        .map(|path| cut(&path.typed(), LINE_LIMIT).into_owned())
-        .collect()
+}
+
+fn typed(folder: Option<&FolderPath>) -> String {
+    folder.map_or("no folder".into(), FolderPath::typed)
 }

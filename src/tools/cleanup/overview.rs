@@ -9,8 +9,8 @@ use crate::call::conditions::WHERE;
 use crate::call::reply::NextStep;
 use crate::cleanup::View;
 use crate::cleanup::conditions::Where;
-use crate::cleanup::organize::Organizer;
 use crate::cleanup::organize::request::Tidy;
+use crate::cleanup::organize::{Edited, Organizer};
 use crate::cleanup::overview::{by_folder, by_site, by_year};
 use crate::cleanup::selection::Selection;
 use crate::cleanup::suggestions::{Suggestion, Survey};
@@ -18,7 +18,6 @@ use crate::lifecycle::Position;
 use crate::lifecycle::State;
 use crate::lifecycle::decide::Call;
 use crate::lifecycle::queue::{Counts, count_layers};
-use crate::model::threads::both;
 use crate::tools::prelude::*;
 
 const MAX_BYTES: usize = 6000;
@@ -73,26 +72,24 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let Input { conditions } = arguments.parse()?;
     let context = session.context()?;
     let cap = session.reply_cap()?.min(MAX_BYTES);
-    let collection = session.read_collection();
-    let selection = conditions.map(|conditions| session.selection(conditions)).transpose()?;
-    let (evidence, mut warnings) = session.evidence_for_all(&collection.scans)?;
+    let scans = session.read_collection(Freshness::Exact);
+    let selection = session.optional_selection(conditions)?;
+    let (evidence, mut warnings) = session.evidence_for_all(&scans)?;
     warnings.truncate(MAX_WARNINGS);
     let call = session.call(&context, TOOL.name, None, None)?;
-    let (_, state) = session.settle(&context, Upkeep::ExpiryOnly)?;
+    let (catalog, _, state) =
+        session.update(&context, Upkeep::ExpiryOnly, |state, collection| {
+            Ok(collection.catalog(state))
+        })?;
 
-    let catalog = collection.catalog(state);
     let view = View { state, catalog: &catalog, evidence: &evidence };
     let scope = view.select(selection.as_ref());
     let undecided: Vec<_> =
         scope.iter().copied().filter(|at| state.status(*at).is_undecided()).collect();
-    let (sites, (folders, tidy)) = both(
-        || by_site(state, &undecided),
-        || {
-            let folders = by_folder(&catalog, &undecided, selection.as_ref());
-            (folders, tidy_calls(view, selection.as_ref(), &scope, &call))
-        },
-    );
-    let base = &selection.map(|own| own.conditions).unwrap_or_default();
+    let sites = by_site(state, &undecided);
+    let folders = by_folder(&catalog, &undecided, selection.as_ref());
+    let tidy = tidy_calls(view, selection.as_ref(), &scope, &call);
+    let base = &selection.map(|selection| selection.conditions).unwrap_or_default();
     let survey = Survey {
         view,
         base,
@@ -140,26 +137,24 @@ fn tidy_calls(
             Tidy::Copies,
             "All further copies of a URL, those in other folders too. The toolbar's or the oldest stays.",
         ),
-        (Tidy::TwinFolders, "Links to move, so that sibling folders of one name become one."),
+        (
+            Tidy::TwinFolders,
+            "Links and folders to move, so that sibling folders of one name become one.",
+        ),
         (Tidy::EmptyFolders, "Folders that hold no link."),
     ];
     let mut calls = Vec::new();
     for (kind, why) in kinds {
-        let edits = Organizer::new(view, selection, scope.to_vec(), call.edit(view.state))
-            .run(&[], &[kind]);
-        let count = edits.map_or(0, |own| own.count());
+        let edits = Organizer::new(view, selection, scope, call.deed(view.state)).run(&[], &[kind]);
+        let count = edits.map_or(0, |edits| Edited::count(&edits.list(view.state)));
         let mut arguments = serde_json::json!({"tidy": [kind]});
-        if let Some(own) = selection {
-            arguments["where"] = serde_json::json!(own.conditions);
+        if let Some(selection) = selection {
+            arguments["where"] = serde_json::json!(selection.conditions);
         }
         // A long list of ids would crowd out all else.
-        calls.extend(
-            (count > 0 && arguments.to_string().len() < MAX_BYTES / 10).then_some(TidyCall {
-                why,
-                count,
-                arguments,
-            }),
-        );
+        if count > 0 && arguments.to_string().len() < MAX_BYTES / 10 {
+            calls.push(TidyCall { why, count, arguments });
+        }
     }
     calls
 }

@@ -1,22 +1,20 @@
 //! `save_links`: new links, handed in by the assistant.
 
-use std::collections::HashMap;
-
 use serde::{Deserialize, Serialize};
 
 use crate::call::arguments::ArgumentError;
 use crate::call::param::Kind;
 use crate::call::reply::{NextStep, TEXT_LIMIT};
 use crate::call::results::{ACTOR_CLAIM, ask_the_user};
-use crate::catalog::{Catalog, Presence};
+use crate::catalog::Copy;
 use crate::cleanup::organize::request::{Mistake, folder_names, one_line, tags};
-use crate::lifecycle::decide::{Action, Call};
-use crate::lifecycle::save::{NewLink, save};
+use crate::lifecycle::decide::Action;
+use crate::lifecycle::save::NewLink;
 use crate::lifecycle::{Actor, BatchId, ItemId, Layer, RefusalReason, State};
 use crate::model::FolderPath;
 use crate::model::address::typed_url;
-use crate::model::page_key::page_key;
 use crate::model::text::{cut, trimmed};
+use crate::operations::save::{self, save_all};
 use crate::tools::prelude::*;
 
 const PLACES_SHOWN: usize = 3;
@@ -97,13 +95,14 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         let results = links.iter().map(refused).collect();
         return Ok(Reply::json(&Output { batch_id: None, results, next_step: ask_the_user() }));
     }
-    let collection = session.read_collection();
+    session.read_collection(Freshness::Exact);
     let ((batch_id, results), housekeeping, _) =
-        session.update(&context, Upkeep::ExpiryOnly, &collection.scans, |state| {
+        session.update(&context, Upkeep::ExpiryOnly, |state, collection| {
             let catalog = collection.catalog(state);
-            Ok(save_all(state, &catalog, &call, &links, action))
+            let (batch_id, saved) = save_all(state, &catalog, &call, &links, action);
+            Ok((batch_id, saved.iter().map(|saved| Saved::of(state, saved)).collect::<Vec<_>>()))
         })?;
-    let known = results.iter().any(|own| !own.already_in.is_empty()).then(|| {
+    let known = results.iter().any(|saved| !saved.already_in.is_empty()).then(|| {
         "A link with alreadyIn kept its title and folder; organize changes those.".to_owned()
     });
     let next_step = NextStep::new(
@@ -127,50 +126,23 @@ impl Given {
     }
 }
 
-fn save_all(
-    state: &mut State,
-    catalog: &Catalog,
-    call: &Call,
-    links: &[NewLink],
-    action: Option<Action>,
-) -> (Option<BatchId>, Vec<Saved>) {
-    let entries = catalog.entries_for(state, links.iter().map(|link| &*link.url));
-    let item_count = state.items().len();
-    let mut saved_now = HashMap::new();
-    let mut changed = 0;
-    let mut results = Vec::new();
-    for (link, entry) in links.iter().zip(entries) {
-        let held = entry
-            .iter()
-            .flat_map(|entry| catalog.copies(*entry))
-            .filter(|copy| copy.presence != Presence::Gone);
-        let place = |copy: &crate::catalog::Copy| match &copy.folder {
+impl Saved {
+    fn of(state: &State, saved: &save::Saved) -> Saved {
+        let place = |copy: &&Copy| match &copy.folder {
             Some(folder) => format!("{}: {}", copy.source, cut(&folder.typed(), TEXT_LIMIT)),
             None => copy.source.to_string(),
         };
-        let mut already_in: Vec<_> = held.take(PLACES_SHOWN).map(place).collect();
-        let key = page_key(&link.url);
-        let position = match saved_now.get(&key) {
-            Some(position) => {
-                already_in.push("this call".into());
-                *position
-            }
-            None => {
-                let known = entry.filter(|entry| *entry < item_count).or(state.find_url(&link.url));
-                let (position, is_changed) =
-                    save(state, call, link, known, !already_in.is_empty(), action);
-                changed += usize::from(is_changed);
-                *saved_now.entry(key).or_insert(position)
-            }
-        };
-        let item = state.item(position);
-        results.push(Saved {
+        let mut already_in: Vec<_> = saved.copies.iter().take(PLACES_SHOWN).map(place).collect();
+        if saved.is_repeat {
+            already_in.push("this call".into());
+        }
+        let item = state.item(saved.item);
+        Saved {
             id: Some(item.id.clone()),
             ok: true,
             state: Some(item.layer),
             reason: None,
             already_in,
-        });
+        }
     }
-    (call.close(state, changed), results)
 }

@@ -8,6 +8,7 @@ use crate::call::item_view::{Detail, ItemView};
 use crate::call::link_line::link_line;
 use crate::call::reply::{NextStep, TEXT_LIMIT};
 use crate::call::results::{ACTION, ACTOR_CLAIM, CONFIRM, Confirmed, NOTE};
+use crate::catalog::Catalog;
 use crate::cleanup::View;
 use crate::cleanup::conditions::Where;
 use crate::cleanup::evidence::Evidence;
@@ -15,13 +16,11 @@ use crate::cleanup::overview::by_folder;
 use crate::cleanup::selection::Selection;
 use crate::cleanup::spread;
 use crate::cleanup::sweep::{Skipped, Sweep};
-use crate::lifecycle::changes::Ground;
-use crate::lifecycle::decide::{Action, Call, decide_all};
+use crate::lifecycle::decide::{Action, Call};
 use crate::lifecycle::state::Status;
 use crate::lifecycle::{Actor, State};
+use crate::model::Scan;
 use crate::model::text::counted;
-use crate::plan::cover::cover_drops;
-use crate::session::Collection;
 use crate::tools::prelude::*;
 
 const SAMPLE: usize = 5;
@@ -76,7 +75,7 @@ struct Preview<'a> {
 }
 
 struct Request {
-    collection: Collection,
+    scans: Vec<Scan>,
     selection: Selection,
     evidence: Evidence,
     action: Action,
@@ -87,10 +86,10 @@ struct Request {
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
     let Input { conditions, action, redecide, confirm, actor_claim, note } = arguments.parse()?;
     let context = session.context()?;
-    let collection = session.read_collection();
+    let scans = session.read_collection(Freshness::Exact);
     let selection = session.selection(conditions)?;
-    let (evidence, warnings) = session.evidence_to_select(&collection.scans, Some(&selection))?;
-    let request = Request { collection, selection, evidence, action, redecides: redecide, context };
+    let (evidence, warnings) = session.evidence_to_select(&scans, Some(&selection))?;
+    let request = Request { scans, selection, evidence, action, redecides: redecide, context };
     match confirm {
         None => request.preview(session, &warnings),
         Some(token) => {
@@ -102,9 +101,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
 
 impl Request {
     /// What it would change, and the token for that.
-    fn plan(&self, state: &State) -> (Sweep, String) {
-        let view =
-            View { state, catalog: &self.collection.catalog(state), evidence: &self.evidence };
+    fn plan(&self, state: &State, catalog: &Catalog) -> (Sweep, String) {
+        let view = View { state, catalog, evidence: &self.evidence };
         let sweep = Sweep::new(&view, &self.selection, self.action, self.redecides);
         let token = sweep.token(&view, self.action);
         (sweep, token)
@@ -113,23 +111,32 @@ impl Request {
     fn preview(&self, session: &mut Session, warnings: &[String]) -> Result<Reply, ToolError> {
         let cap = session.reply_cap()?;
         let context = &self.context;
-        session.rehearse_with_visits(context, &self.collection.scans, |state, evidence_for| {
-            let (sweep, token) = self.plan(state);
+        let (sweep, token, urls) = session.preview(context, |state, collection| {
+            let (sweep, token) = self.plan(state, &collection.catalog(state));
+            let urls: Vec<_> = spread(&sweep.items, SAMPLE)
+                .into_iter()
+                .map(|at| state.item(at).url.clone())
+                .collect();
+            Ok((sweep, token, urls))
+        })?;
+        let evidence = &session.evidence_for(&self.scans, &urls);
+        session.preview(context, |state, collection| {
+            let (catalog, state) = (&*collection.catalog(state), &*state);
+            // Another program may have replaced the file between the two looks.
+            if sweep.items.iter().any(|at| *at >= state.items().len()) {
+                return Err(ToolError::StaleToken { tool: TOOL.name, count: 0 });
+            }
             let sample = spread(&sweep.items, SAMPLE);
             let others: Vec<_> =
                 sweep.items.iter().copied().filter(|at| !sample.contains(at)).collect();
-            let line = |at| link_line(state, at, &state.item(at).as_edited().0);
+            let line = |at| link_line(state, at, catalog.title_and_folder(state, at).0);
             let more: Vec<_> = spread(&others, MORE).into_iter().map(line).collect();
-            let urls: Vec<_> =
-                sample.iter().map(|position| state.item(*position).url.clone()).collect();
-            let evidence = evidence_for(&urls);
-            let catalog = self.collection.catalog(state);
-            let folders = by_folder(&catalog, &sweep.items, Some(&self.selection));
+            let folders = by_folder(catalog, &sweep.items, Some(&self.selection));
             let view = |at: &usize| {
-                ItemView::of(state, *at, Detail::Brief, context)
-                    .with_evidence(state, *at, &evidence)
+                ItemView::of(state, catalog, *at, Detail::Brief, context)
+                    .with_evidence(View { state, catalog, evidence }, *at)
             };
-            Reply::fitted(cap, 0, sample.len() + more.len(), |room| {
+            Ok(Reply::fitted(cap, 0, sample.len() + more.len(), |room| {
                 let shown = room.min(sample.len());
                 Reply::json(&Preview {
                     preview: true,
@@ -142,7 +149,7 @@ impl Request {
                     warnings,
                     next_step: self.offer_removal(advise(state, &sweep, self.redecides), &sweep),
                 })
-            })
+            }))
         })
     }
 
@@ -150,21 +157,17 @@ impl Request {
         if !call.is_authorized() {
             return Ok(Reply::json(&Confirmed::unauthorized()));
         }
-        let scans = &self.collection.scans;
-        let is_of_near_copies = self.selection.conditions.duplicates == Some(true);
-        let ground = if is_of_near_copies { Ground::NearCopy } else { Ground::Page };
         let ((applied, sweep), housekeeping, state) =
-            session.update(&self.context, Upkeep::ExpiryOnly, scans, |state| {
-                let (sweep, expected) = self.plan(state);
+            session.update(&self.context, Upkeep::ExpiryOnly, |state, collection| {
+                let catalog = collection.catalog(state);
+                let (sweep, expected) = self.plan(state, &catalog);
                 if expected != token {
                     return Err(ToolError::StaleToken {
                         tool: TOOL.name,
                         count: sweep.items.len(),
                     });
                 }
-                let applied = decide_all(state, call, &sweep.items, self.action);
-                cover_drops(state, scans, &applied.outcomes, ground, call.at);
-                Ok((applied, sweep))
+                Ok((sweep.apply(state, &catalog, call, &self.selection, self.action), sweep))
             })?;
         let why = match applied.batch {
             Some(_) => "undo with the batchId takes all of it back.",

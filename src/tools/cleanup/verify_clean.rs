@@ -9,12 +9,13 @@ use crate::call::reply::{NextStep, TEXT_LIMIT};
 use crate::lifecycle::State;
 use crate::model::text::cut;
 use crate::model::{Scan, Source, SourceId, SourceKind, Text, Timestamp};
+use crate::operations::verify::{Findings, verify};
 use crate::plan::losses::chromium_may_refuse;
-use crate::plan::verify::Findings;
-use crate::plan::{Kind, plan};
+use crate::session::Collection;
 use crate::store::apply_folder::ApplyFolder;
 use crate::store::clean_record;
 use crate::tools::prelude::*;
+use crate::tree::SourceTree;
 
 const SAMPLE: usize = 5;
 
@@ -46,6 +47,8 @@ struct Output<'a> {
     misplaced: Finding<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     folders_left: Option<Finding<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
     next_step: NextStep,
 }
 
@@ -68,16 +71,16 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let expected = clean_record::load(&folders.state, &source.id)?;
     let expected = expected.ok_or_else(|| ToolError::NoExport(source.id.clone()))?;
 
-    let scans = [Scan { source: source.clone(), outcome: Ok(reading.clone()) }];
-    let check = |state: &mut State| {
-        let left = plan(state, &source.id, &reading);
-        let to_bring = left.of_kind(Kind::Add).chain(left.of_kind(Kind::PutBack)).count();
-        Ok((expected.check(state, &source, &reading, &left), to_bring))
+    let scan = Scan { source: source.clone(), outcome: Ok(reading) };
+    let check = |state: &mut State, collection: &mut Collection| {
+        let tree = SourceTree::of(state, &scan, &collection.was_left_out())
+            .expect("the scan has a reading");
+        Ok((verify(state, &tree, &expected), tree.holding_warnings()))
     };
-    let (findings, to_bring) = match namesake {
+    let (findings, warnings) = match namesake {
         // Another file says nothing lasting about the source.
-        Some(_) => session.rehearse(&context, &scans, check)?,
-        None => session.update(&context, Upkeep::ExpiryOnly, &scans, check)?.0,
+        Some(_) => session.preview(&context, check)?,
+        None => session.update(&context, Upkeep::ExpiryOnly, check)?.0,
     };
     let is_withdrawn = || ApplyFolder::of(&folders.pages, &source.id).is_withdrawn();
     let clean = findings == Findings::default();
@@ -93,7 +96,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
              imported. Call export_clean again: its plan also puts back what an undo wants back.",
         )
     } else {
-        advise(&findings, &source, to_bring)
+        advise(&findings, &source)
     };
     Ok(Reply::json(&Output {
         clean,
@@ -103,7 +106,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         still_present: finding(&findings.still_present),
         doubled: finding(&findings.doubled),
         misplaced: finding(&findings.misplaced),
-        folders_left: Some(finding(&findings.folders_left)).filter(|own| own.count > 0),
+        folders_left: Some(finding(&findings.folders_left)).filter(|left| left.count > 0),
+        warnings,
         next_step,
     }))
 }
@@ -124,8 +128,8 @@ fn finding<'a>(
     }
 }
 
-/// `to_bring` of the missing links are ones that the plan adds or puts back.
-fn advise(findings: &Findings, source: &Source, to_bring: usize) -> NextStep {
+fn advise(findings: &Findings, source: &Source) -> NextStep {
+    let to_bring = findings.to_bring;
     let is_unfinished = to_bring > 0
         || !(findings.still_present.is_empty()
             && findings.misplaced.is_empty()
@@ -135,10 +139,13 @@ fn advise(findings: &Findings, source: &Source, to_bring: usize) -> NextStep {
     let why = if findings.doubled.len() > findings.missing.len() && is_unfinished {
         "The file seems to have been imported on top of the old bookmarks. Follow fileSteps again, \
          from the emptying or the restore."
+    } else if findings.awaits_drag {
+        "The import has left links on the toolbar that belong in Other bookmarks. Finish fileSteps: \
+         drag them there, then check again."
     } else if is_unfinished && findings.missing.len() <= to_bring {
-        "Some changes have not been carried out: the steps have not been followed, a change was \
-         unticked, or the browser has not saved yet. Check again in a few seconds. If the user \
-         wants one of them left as it is, undo it or restore the link."
+        "Some changes have not been carried out: the steps have not been followed, or the browser \
+         has not saved yet. Check again in a few seconds. If the user wants one of them left as it \
+         is, undo it or restore the link."
     } else if findings.missing.is_empty() {
         return NextStep::new(
             "check-doubled",

@@ -9,10 +9,11 @@ use crate::call::param::BROWSER;
 use crate::call::param::{OFFSET, UNBOUNDED};
 use crate::call::reply::{TEXT_LIMIT, past_the_end};
 use crate::call::warnings::HISTORY_IS_OFF;
+use crate::catalog::shown::Shown;
 use crate::cleanup::conditions::Where;
 use crate::model::{Visit, named_enum};
 use crate::render::collection::{self, Format, Profile};
-use crate::session::Shown;
+use crate::session::ShownSource;
 use crate::store::exports;
 use crate::tools::prelude::*;
 
@@ -76,23 +77,25 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let mut warnings = Vec::new();
     let sources = session.show_sources(ids.as_deref(), selection.as_ref(), &mut warnings)?;
     let histories = histories(session, &sources, data_type, &mut warnings)?;
-    let profiles = sources.iter().zip(&histories).filter_map(|(shown, visits)| {
-        let (roots, bookmarks, numbers) =
-            if data_type == DataType::History { Default::default() } else { shown.parts() };
-        let source = &shown.source;
-        let profile = Profile {
-            source,
-            export_date,
-            roots,
-            bookmarks,
-            skipped: 0,
-            numbers,
-            visits,
-            text_limit: usize::MAX,
-        };
-        let is_listed = if selection.is_some() { !bookmarks.is_empty() } else { shown.is_read() };
-        (is_listed || !visits.is_empty()).then_some(profile)
-    });
+    let nothing = Shown::default();
+    let profiles =
+        sources.iter().zip(&histories).filter_map(|(ShownSource { source, shown }, visits)| {
+            let Shown { roots, bookmarks, numbers } =
+                shown.as_ref().filter(|_| data_type != DataType::History).unwrap_or(&nothing);
+            let profile = Profile {
+                source,
+                export_date,
+                roots,
+                bookmarks,
+                skipped: 0,
+                numbers,
+                visits,
+                text_limit: usize::MAX,
+            };
+            let is_listed =
+                if selection.is_some() { !bookmarks.is_empty() } else { shown.is_some() };
+            (is_listed || !visits.is_empty()).then_some(profile)
+        });
     let profiles: Vec<_> = profiles.collect();
     let (total, warnings) = (collection::total(&profiles), &few_warnings(warnings));
     let message = match total {
@@ -126,7 +129,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
 /// One list for each source.
 fn histories(
     session: &Session,
-    sources: &[Shown],
+    sources: &[ShownSource],
     data_type: DataType,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Vec<Visit>>, ToolError> {
@@ -140,7 +143,7 @@ fn histories(
         warnings.push(HISTORY_IS_OFF.into());
         return Ok(vec![Vec::new(); sources.len()]);
     }
-    let read = |Shown { source, .. }: &Shown| {
+    let read = |ShownSource { source, .. }: &ShownSource| {
         let visits = crate::sources::all_visits(source);
         visits
             .map_err(|failure| warnings.push(format!("The history of {}", failure.of(source))))
@@ -156,9 +159,9 @@ fn slice<'a>(
     text_limit: usize,
 ) -> Vec<Profile<'a>> {
     let mut take = |length: usize| {
-        let own = wanted.start.min(length)..wanted.end.min(length);
+        let part = wanted.start.min(length)..wanted.end.min(length);
         wanted = wanted.start.saturating_sub(length)..wanted.end.saturating_sub(length);
-        own
+        part
     };
     let cut_down = |profile: &Profile<'a>| {
         let (bookmarks, visits) = (take(profile.bookmarks.len()), take(profile.visits.len()));

@@ -60,14 +60,17 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let now = session.config.now()?.at;
     let cap = session.reply_cap()?;
     let sources = session.browsers_named(Some(&browser))?;
-    let scans = session.scan(sources);
-    let bookmarks: Vec<_> = scans.iter().flat_map(|scan| scan.bookmarks()).collect();
+    let ids: Vec<_> = sources.iter().map(|source| source.id.clone()).collect();
+    let mut warnings = Vec::new();
+    let shown = session.show_sources(Some(&ids), None, &mut warnings)?;
+    let bookmarks: Vec<_> =
+        shown.iter().flat_map(|source| &source.shown).flat_map(|shown| &shown.bookmarks).collect();
+    let scans = session.scan_beside_state(sources, Freshness::Recent);
     let mut urls: Vec<_> = bookmarks.iter().map(|bookmark| bookmark.link.url.clone()).collect();
     urls.sort_unstable();
     urls.dedup();
     let mut evidence = Evidence::default();
-    let mut warnings = source_warnings(&scans);
-    warnings.extend(session.add_visits(&scans, &urls, &mut evidence));
+    warnings.extend(session.add_visits(&scans, &urls, &mut evidence, Freshness::Exact));
     if scans.is_empty() {
         warnings.push(NONE_FOUND.into());
     } else if bookmarks.is_empty() {

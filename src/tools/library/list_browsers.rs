@@ -64,15 +64,15 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         }
         other => other?,
     };
-    let mut scans = session.scan(sources);
+    let mut scans = session.scan_as_seen(sources);
     scans.sort_by_key(|scan| scan.source.browser);
     Ok(Reply::page(session.reply_cap()?, scans.len(), offset, usize::MAX, |page| {
         let groups = scans[page.entries].chunk_by(|a, b| a.source.browser == b.source.browser);
         Reply::json(&Output {
             browsers: groups
-                .map(|own| Browser {
-                    browser: own[0].source.browser,
-                    profiles: own.iter().map(profile).collect(),
+                .map(|group| Browser {
+                    browser: group[0].source.browser,
+                    profiles: group.iter().map(profile).collect(),
                 })
                 .collect(),
             next_offset: page.next_offset,

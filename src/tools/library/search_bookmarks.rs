@@ -12,9 +12,9 @@ use crate::cleanup::View;
 use crate::cleanup::conditions::Where;
 use crate::cleanup::evidence::Evidence;
 use crate::cleanup::selection::Selection;
-use crate::lifecycle::intake::intake;
 use crate::lifecycle::{ItemId, Layer, State};
 use crate::model::SourceId;
+use crate::operations::take_in;
 use crate::render::collection::BookmarkView;
 use crate::search::{Field, Index, Query, Scope};
 use crate::tools::prelude::*;
@@ -109,16 +109,15 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         (false, false) => Scope::Everything,
     };
     let sources = session.ids_named(input.browser.as_deref())?;
-    let collection = session.read_collection();
+    let scans = session.read_collection(Freshness::Exact);
     let selection = session.optional_selection(input.conditions)?;
     let is_chosen = |id: &SourceId| sources.as_ref().is_none_or(|ids| ids.contains(id));
-    let chosen: Vec<_> =
-        collection.scans.iter().filter(|scan| is_chosen(&scan.source.id)).cloned().collect();
+    let chosen: Vec<_> = scans.iter().filter(|scan| is_chosen(&scan.source.id)).cloned().collect();
     let mut search = Search {
         query,
         scope,
         tag: Query::tag(input.tag.as_deref().unwrap_or_default()),
-        evidence: session.evidence_to_select(&collection.scans, selection.as_ref())?.0,
+        evidence: session.evidence_to_select(&scans, selection.as_ref())?.0,
         selection,
         offset: input.offset,
         limit: input.limit,
@@ -128,22 +127,17 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     };
     if search.selection.is_some() {
         let context = session.context()?;
-        return session.rehearse(&context, &[], |state| {
+        return session.preview(&context, |state, collection| {
             // A `where` is about items, so links that are none yet become items for this one look.
             let tracked = state.items().len();
             if collection.catalog(state).entry_count() > tracked {
-                intake(state, &collection.scans, context.now.at, |_| ());
+                take_in(state, &scans, &collection.was_left_out(), context.now.at, |_| ());
             }
             Ok(search.reply(state, &collection.catalog(state), tracked))
         });
     }
-    // Search works without the lifecycle, so a state that cannot be read costs only what it holds.
-    let empty = State::default();
-    let state = session.state().unwrap_or_else(|error| {
-        search.warnings.push(error.message());
-        &empty
-    });
-    Ok(search.reply(state, &collection.catalog(state), state.items().len()))
+    let (state, catalog) = session.state_and_catalog(&mut search.warnings);
+    Ok(search.reply(state, &catalog, state.items().len()))
 }
 
 impl Search {
@@ -151,11 +145,11 @@ impl Search {
     fn reply(&self, state: &State, catalog: &Catalog, tracked: usize) -> Reply {
         let index = catalog.index(state);
         let view = View { state, catalog, evidence: &self.evidence };
-        let selected = self.selection.as_ref().map(|own| own.matches(&view));
+        let selected = self.selection.as_ref().map(|selection| selection.matches(&view));
         let admits = |entry: usize| {
             self.shown(catalog, entry).next().is_some()
                 && self.tag.matches(index.document(entry), Scope::Everything)
-                && selected.as_ref().is_none_or(|own| own.binary_search(&entry).is_ok())
+                && selected.as_ref().is_none_or(|selected| selected.binary_search(&entry).is_ok())
         };
         let is_match =
             |entry| admits(entry) && self.matches_in_chosen_sources(state, catalog, entry);
@@ -203,8 +197,10 @@ impl Search {
         catalog: &'a Catalog,
         entry: usize,
     ) -> impl Iterator<Item = &'a Copy> + Clone {
-        let shows_gone =
-            self.selection.as_ref().is_some_and(|own| own.conditions.asks_after_gone_links());
+        let shows_gone = self
+            .selection
+            .as_ref()
+            .is_some_and(|selection| selection.conditions.asks_after_gone_links());
         catalog.copies(entry).iter().filter(move |copy| {
             (shows_gone || copy.presence != Presence::Gone)
                 && self.sources.as_ref().is_none_or(|ids| ids.contains(&copy.source))
@@ -218,9 +214,9 @@ impl Search {
         {
             return true;
         }
-        let mut own = Index::with_capacity(1);
-        catalog.describe(state, entry, self.shown(catalog, entry), &mut own);
-        self.query.matches(own.document(0), self.scope)
+        let mut narrowed = Index::with_capacity(1);
+        catalog.describe(state, entry, self.shown(catalog, entry), &mut narrowed);
+        self.query.matches(narrowed.document(0), self.scope)
     }
 
     /// Shows the first copy whose title holds the most of the query.

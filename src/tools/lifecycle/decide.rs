@@ -4,11 +4,10 @@ use serde::Deserialize;
 
 use crate::call::reply::NextStep;
 use crate::call::results::{self, ACTION, ACTOR_CLAIM, IDS, NOTE};
-use crate::lifecycle::changes::Ground;
 use crate::lifecycle::decide::{Action, Applied, decide};
 use crate::lifecycle::{Actor, Layer, State};
 use crate::model::text::counted;
-use crate::plan::cover::cover_drops;
+use crate::operations::drop_items;
 use crate::tools::prelude::*;
 
 pub const TOOL: Tool = Tool {
@@ -37,13 +36,16 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let context = session.context()?;
     let call = session.call(&context, TOOL.name, actor_claim, note.as_deref())?;
     // Only a drop is about copies.
-    let scans = if action == Action::Drop { session.read_collection().scans } else { Vec::new() };
+    if action == Action::Drop {
+        session.read_collection(Freshness::Exact);
+    }
     session.state()?.expand_ids(&mut ids)?;
     let (applied, housekeeping, state) =
-        session.update(&context, Upkeep::ExpiryAndDrip, &scans, |state| {
-            let applied = decide(state, &call, &ids, action);
-            cover_drops(state, &scans, &applied.outcomes, Ground::Page, call.at);
-            Ok(applied)
+        session.update(&context, Upkeep::ExpiryAndDrip, |state, collection| {
+            Ok(match action {
+                Action::Drop => drop_items(state, &collection.catalog(state), &call, &ids),
+                Action::Keep | Action::Watch => decide(state, &call, &ids, action),
+            })
         })?;
     let next_step = if call.is_authorized() {
         advise(state, &applied, &context)

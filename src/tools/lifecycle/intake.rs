@@ -5,9 +5,10 @@ use serde::{Deserialize, Serialize};
 use crate::call::reply::NextStep;
 use crate::call::warnings::failures;
 use crate::lifecycle::drip::drip;
-use crate::lifecycle::intake::{Report, intake};
+use crate::lifecycle::intake::Report;
 use crate::lifecycle::takeover::take_over_ids;
 use crate::model::{Reason, Scan, Source, SourceId, SourceKind};
+use crate::operations::{TakenIn, take_in};
 use crate::tools::prelude::*;
 
 pub const TOOL: Tool = Tool {
@@ -59,19 +60,19 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let context = session.context()?;
     let cap = session.reply_cap()?;
     let sources = chosen_sources(session, &input)?;
-    let scans = session.scan_beside_state(sources);
+    let scans = session.scan_beside_state(sources, Freshness::Exact);
     if input.path.is_some() && scans.iter().all(|scan| scan.outcome.is_err()) {
         return Err(ToolError::NothingImported { warnings: source_warnings(&scans) });
     }
     let mut dripped = Vec::new();
-    let (report, mut housekeeping, state) =
-        session.update(&context, Upkeep::ExpiryOnly, &scans, |state| {
+    let (TakenIn { report, scans, warnings: of_holding }, mut housekeeping, state) = session
+        .update(&context, Upkeep::ExpiryOnly, |state, collection| {
             if input.source.is_none() && input.path.is_none() {
                 // A source that is no longer there no longer fails.
                 state.header.sources.iter_mut().for_each(|known| known.failure = None);
                 take_over_ids(state, &scans);
             }
-            Ok(intake(state, &scans, context.now.at, |state| {
+            Ok(take_in(state, &scans, &collection.was_left_out(), context.now.at, |state| {
                 dripped = drip(state, &context.policy, context.now)
             }))
         })?;
@@ -85,7 +86,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             status: scan.status(),
             reason: scan.reason(),
         });
-        let mut warnings = source_warnings(&scans);
+        let mut warnings = [of_holding.clone(), source_warnings(&scans)].concat();
         if count < scans.len() {
             warnings.push(format!("Only {count} of {} sources are listed.", scans.len()));
         }

@@ -57,11 +57,14 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let context = session.context()?;
     let cap = session.reply_cap()?;
     let query = Query::parse(query.as_deref().unwrap_or_default());
-    let collection = (!query.is_empty()).then(|| session.read_collection());
-    let (housekeeping, state) = session.settle(&context, Upkeep::ExpiryAndDrip)?;
+    session.read_collection(Freshness::Recent);
+    let (catalog, housekeeping, state) =
+        session.update(&context, Upkeep::ExpiryAndDrip, |state, collection| {
+            Ok(collection.catalog(state))
+        })?;
     let mut members = in_layer(state, layer);
     let unfiltered = members.len();
-    if let Some(catalog) = collection.map(|own| own.catalog(state)) {
+    if !query.is_empty() {
         let index = catalog.index(state);
         members.retain(|position| query.matches(index.document(*position), Scope::Everything));
     }
@@ -89,7 +92,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         let detail = if page.is_abridged { Detail::Brief } else { detail };
         let items: Vec<_> = members[page.entries]
             .iter()
-            .map(|at| ItemView::of(state, *at, detail, &context))
+            .map(|at| ItemView::of(state, &catalog, *at, detail, &context))
             .collect();
         let (next_offset, footer) = (page.next_offset, housekeeping.clone().then(next_step));
         Reply::json(&Output {

@@ -30,10 +30,11 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let Input { mut ids, actor_claim } = arguments.parse()?;
     let context = session.context()?;
     let call = session.call(&context, TOOL.name, actor_claim, None)?;
-    let scans = session.read_collection().scans;
+    session.read_collection(Freshness::Exact);
     session.state()?.expand_ids(&mut ids)?;
     let (applied, housekeeping, state) =
-        session.update(&context, Upkeep::ExpiryAndDrip, &scans, |state| {
+        session.update(&context, Upkeep::ExpiryAndDrip, |state, collection| {
+            collection.catalog(state).record(state);
             Ok(restore(state, &call, &ids))
         })?;
     let next_step = if !call.is_authorized() {

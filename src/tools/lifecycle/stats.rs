@@ -6,6 +6,7 @@ use crate::call::reply::NextStep;
 use crate::lifecycle::queue::{Counts, count_layers, decided_today};
 use crate::lifecycle::{Batch, Layer};
 use crate::model::text::counted;
+use crate::store::RECENT_BATCHES;
 use crate::tools::prelude::*;
 
 pub const TOOL: Tool = Tool {
@@ -24,14 +25,15 @@ pub const TOOL: Tool = Tool {
 struct Output<'a> {
     counts: Counts,
     decided_today: usize,
-    recent_batches: &'a [Batch],
+    recent_batches: Vec<&'a Batch>,
     #[serde(flatten)]
     footer: Footer,
 }
 
 fn run(session: &mut Session, _: Arguments) -> Result<Reply, ToolError> {
     let context = session.context()?;
-    let (housekeeping, state) = session.settle(&context, Upkeep::ExpiryAndDrip)?;
+    let ((), housekeeping, state) =
+        session.update(&context, Upkeep::ExpiryAndDrip, |_, _| Ok(()))?;
     let counts = count_layers(state, 0..state.items().len());
     let next_step = match counts[&Layer::Pending] {
         _ if !state.has_ever_intaken() => NextStep::call_intake_first(),
@@ -47,7 +49,7 @@ fn run(session: &mut Session, _: Arguments) -> Result<Reply, ToolError> {
     Ok(Reply::json(&Output {
         counts,
         decided_today: decided_today(state, context.now),
-        recent_batches: &state.header.recent_batches,
+        recent_batches: state.header.batches.iter().rev().take(RECENT_BATCHES).collect(),
         footer: housekeeping.then(next_step.and(context.backlog_hint(state))),
     }))
 }

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::call::item_view::{DETAIL, Detail, ItemView};
 use crate::call::param::OFFSET;
 use crate::call::reply::{NextStep, past_the_end};
+use crate::catalog::Catalog;
+use crate::cleanup::View;
 use crate::lifecycle::drip::{Order, pull};
 use crate::lifecycle::queue::{in_layer, watching_due_soon, watching_ran_out};
 use crate::lifecycle::state::Status;
@@ -78,11 +80,16 @@ struct Due<'a> {
 }
 
 impl Due<'_> {
-    fn of<'a>(state: &'a State, position: Position, context: &CallContext) -> Due<'a> {
+    fn of<'a>(
+        state: &'a State,
+        catalog: &Catalog,
+        position: Position,
+        context: &CallContext,
+    ) -> Due<'a> {
         let item = state.item(position);
         Due {
             id: &item.id,
-            title: cut(&item.as_edited().0, DUE_TEXT_LIMIT).into_owned(),
+            title: cut(catalog.title_and_folder(state, position).0, DUE_TEXT_LIMIT).into_owned(),
             url: cut(&item.url, DUE_TEXT_LIMIT),
             state: item.layer,
             due_at: context.policy.deadline(item.layer, item.entered_at).unwrap_or(item.entered_at),
@@ -94,18 +101,19 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let Input { more, order, offset, detail } = arguments.parse()?;
     let context = session.context()?;
     let cap = session.reply_cap()?;
-    let browsers = session.read_browsers();
-    let (pulled, mut housekeeping, state) =
-        session.update(&context, Upkeep::ExpiryAndDrip, &[], |state| {
-            Ok(more.map_or(Vec::new(), |count| pull(state, count, order, context.now.at)))
+    let scans = session.read_collection(Freshness::Recent);
+    let ((pulled, catalog), mut housekeeping, state) =
+        session.update(&context, Upkeep::ExpiryAndDrip, |state, collection| {
+            let pulled = more.map_or(Vec::new(), |count| pull(state, count, order, context.now.at));
+            Ok((pulled, collection.catalog(state)))
         })?;
     housekeeping.add(state, &pulled);
     let queue = in_layer(state, Layer::Pending);
     let urls: Vec<_> =
         queue.iter().skip(offset).map(|position| state.item(*position).url.clone()).collect();
-    let evidence = session.evidence_for(&browsers, &urls);
+    let evidence = session.evidence_for(&scans, &urls);
 
-    let state = session.store()?.last_seen();
+    let state = session.last_state()?;
     let inbox_remaining = state.count(Status::can_drip);
     let mut due = watching_due_soon(state, &context.policy, context.now.at);
     let watching_due_soon = due.len();
@@ -135,14 +143,15 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     Ok(Reply::page(cap, queue.len(), offset, usize::MAX, |page| {
         let detail = if page.is_abridged { Detail::Brief } else { detail };
         let view = |at: &usize| {
-            ItemView::of(state, *at, detail, &context).with_evidence(state, *at, &evidence)
+            let view = View { state, catalog: &catalog, evidence: &evidence };
+            ItemView::of(state, &catalog, *at, detail, &context).with_evidence(view, *at)
         };
         Reply::json(&Output {
             count: queue.len(),
             has_ever_intaken: state.has_ever_intaken(),
             inbox_remaining,
             watching_due_soon,
-            due_soon: due.iter().map(|at| Due::of(state, *at, &context)).collect(),
+            due_soon: due.iter().map(|at| Due::of(state, &catalog, *at, &context)).collect(),
             warnings: &warnings,
             items: queue[page.entries].iter().map(view).collect(),
             next_offset: page.next_offset,

@@ -1,22 +1,19 @@
 //! `undo`: take back events, a batch, or whatever a filter selects.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
 use crate::call::footer::Housekeeping;
 use crate::call::param::{Kind, OFFSET, UNBOUNDED};
-use crate::call::reply::NextStep;
+use crate::call::reply::{NextStep, TEXT_LIMIT};
 use crate::call::results::{self, ACTOR_CLAIM, EntryResult, NOTE};
-use crate::lifecycle::Outcome;
-use crate::lifecycle::changes::Ground;
-use crate::lifecycle::decide::Call;
-use crate::lifecycle::undo::{EventRef, Filter, Target, undo};
-use crate::lifecycle::undo_edits::{UndoneEdit, undo_edits};
-use crate::lifecycle::{Actor, BatchId, By, ItemId, State};
-use crate::model::Scan;
-use crate::model::text::counted;
-use crate::plan::cover::cover_drops;
+use crate::lifecycle::undo::{Filter, Target};
+use crate::lifecycle::{Actor, BatchId, By, ItemId, Refusal, RefusalReason, State};
+use crate::model::is_default;
+use crate::model::text::{counted, cut};
+use crate::operations::undo::{Outcome, Part, undo};
+use crate::session::Collection;
 use crate::tools::prelude::*;
 
 const SHOWN: usize = 25;
@@ -41,7 +38,7 @@ pub const TOOL: Tool = Tool {
         Param::new(
             "filter",
             Kind::Object(FILTER),
-            "Each link's latest event, if it matches all keys.",
+            "Each link's latest event, and every edit, that matches all keys.",
         ),
         Param::boolean("preview", "Show the outcome and change nothing.").default("false"),
         Param::boolean("force", "Also take back events that later ones followed.").default("false"),
@@ -69,13 +66,19 @@ struct Input {
 #[serde(rename_all = "camelCase")]
 struct Output {
     preview: bool,
-    /// The events taken back.
+    /// What was taken back.
     count: usize,
     failed_count: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    withdrawn_count: usize,
     batch_id: Option<BatchId>,
     results: Vec<Entry>,
     #[serde(skip_serializing_if = "Option::is_none")]
     next_offset: Option<usize>,
+    #[serde(skip)]
+    refusals: BTreeSet<RefusalReason>,
+    #[serde(skip)]
+    deleted_count: usize,
 }
 
 #[derive(Serialize)]
@@ -85,10 +88,17 @@ struct Entry {
     #[serde(skip_serializing_if = "Option::is_none")]
     event_id: Option<String>,
     item_id: Option<ItemId>,
+    /// Of a folder, or of a link that is no item.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    title: Option<String>,
     #[serde(flatten)]
     result: EntryResult,
     #[serde(skip_serializing_if = "Option::is_none")]
     new_event_id: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    withdrawn: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    deleted_in_browser: bool,
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
@@ -117,16 +127,15 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let mut call = session.call(&context, TOOL.name, actor_claim, note.as_deref())?;
     // Looking needs no permission.
     call.auto_decide |= preview;
-    let scans = session.read_collection().scans;
-    let work = |state: &mut State| {
-        let (batch_id, outcomes) = take_back(state, &scans, &call, &target, force);
-        Ok(Output::of(state, batch_id, &outcomes, &target, preview, offset))
+    session.read_collection(Freshness::Exact);
+    let work = |state: &mut State, collection: &mut Collection| {
+        let (batch_id, parts) = undo(state, &collection.catalog(state), &call, &target, force);
+        Ok(Output::of(state, batch_id, &parts, &target, preview, offset))
     };
     let (output, housekeeping) = if preview {
-        (session.rehearse(&context, &scans, work)?, Housekeeping::default())
+        (session.preview(&context, work)?, Housekeeping::default())
     } else {
-        let (output, housekeeping, _) =
-            session.update(&context, Upkeep::ExpiryOnly, &scans, work)?;
+        let (output, housekeeping, _) = session.update(&context, Upkeep::ExpiryOnly, work)?;
         (output, housekeeping)
     };
     let next_step =
@@ -141,7 +150,7 @@ fn target(
 ) -> Result<Target, ToolError> {
     let mistake = match (events, batch, filter) {
         (Some(ids), None, None) => return Ok(Target::Events(ids)),
-        (None, Some(id), None) => return Ok(Target::Batch(id)),
+        (None, Some(id), None) => return Ok(Target::Batch(BatchId(id.into()))),
         (None, None, Some(filter)) if filter != Filter::default() => {
             return Ok(Target::Filter(filter));
         }
@@ -151,108 +160,125 @@ fn target(
     Err(ToolError::breaks(mistake))
 }
 
-enum Undone {
-    Event(Option<EventRef>, Outcome),
-    Edit(UndoneEdit),
-}
-
-fn take_back(
-    state: &mut State,
-    scans: &[Scan],
-    call: &Call,
-    target: &Target,
-    force: bool,
-) -> (Option<BatchId>, Vec<Undone>) {
-    let (events, applied) = undo(state, call, target, force);
-    cover_drops(state, scans, &applied.outcomes, Ground::Unsaved, call.at);
-    let moved: HashSet<_> = applied.outcomes.iter().flatten().map(|done| done.item).collect();
-    let mut outcomes: Vec<_> = events
-        .into_iter()
-        .zip(applied.outcomes)
-        .map(|(event, outcome)| Undone::Event(event, outcome))
-        .collect();
-    if let Target::Batch(id) = target {
-        // A saved link and its tags are one change.
-        let is_separate =
-            |own: &UndoneEdit| own.edit.is_none_or(|(item, _)| !moved.contains(&item));
-        outcomes.extend(
-            undo_edits(state, call, id, force).into_iter().filter(is_separate).map(Undone::Edit),
-        );
-    }
-    (call.close(state, outcomes.iter().filter(|own| own.is_ok()).count()), outcomes)
-}
-
-impl Undone {
-    fn is_ok(&self) -> bool {
-        match self {
-            Undone::Event(_, outcome) => outcome.is_ok(),
-            Undone::Edit(own) => own.refusal.is_none(),
-        }
-    }
-}
-
 impl Output {
     fn of(
         state: &State,
         batch_id: Option<BatchId>,
-        outcomes: &[Undone],
+        parts: &[Part],
         target: &Target,
         preview: bool,
         offset: usize,
     ) -> Output {
-        let entry = |(place, own): (usize, &Undone)| match own {
-            Undone::Event(event, outcome) => Entry {
-                event_id: match target {
-                    Target::Events(ids) => Some(ids[place].clone()),
-                    _ => event.map(|(item, index)| state.item(item).event_id(index)),
-                },
-                item_id: event.map(|(item, _)| state.item(item).id.clone()),
-                result: EntryResult::of(state, outcome),
-                new_event_id: results::new_event_id(state, outcome).filter(|_| !preview),
-            },
-            Undone::Edit(UndoneEdit { edit, refusal }) => Entry {
-                event_id: None,
-                item_id: edit.map(|(item, _)| state.item(item).id.clone()),
-                result: EntryResult::of_edit(*refusal),
-                new_event_id: None,
-            },
+        let refusal =
+            |part: &Part| if let Outcome::Refused(why) = part.outcome { Some(why) } else { None };
+        let entry = |(place, part): (usize, &Part)| {
+            let item = part.item.map(|position| state.item(position));
+            let event_id = match target {
+                Target::Events(ids) => Some(ids[place].clone()),
+                _ => item.zip(part.event).map(|(item, event)| item.event_id(event)),
+            };
+            let result = match (part.moved, refusal(part)) {
+                (Some(moved), _) => EntryResult::of(state, &Ok(moved)),
+                (None, Some(why))
+                    if part.event.is_some() && why != RefusalReason::AiNotAuthorized =>
+                {
+                    EntryResult::of(state, &Err(Refusal { why, item: part.item }))
+                }
+                (None, refusal) => EntryResult::of_edit(refusal),
+            };
+            Entry {
+                event_id,
+                item_id: item.map(|item| item.id.clone()),
+                title: part.title.as_ref().map(|title| cut(title, TEXT_LIMIT).into_owned()),
+                result,
+                new_event_id: part
+                    .moved
+                    .filter(|_| !preview)
+                    .and_then(|moved| results::new_event_id(state, &Ok(moved))),
+                withdrawn: part.outcome == Outcome::Withdrawn,
+                deleted_in_browser: part.lacks_a_copy,
+            }
         };
-        let count = outcomes.iter().filter(|own| own.is_ok()).count();
+        let count = |outcome| parts.iter().filter(|part| part.outcome == outcome).count();
         Output {
             preview,
-            count,
-            failed_count: outcomes.len() - count,
+            count: count(Outcome::TakenBack),
+            failed_count: parts.iter().filter_map(refusal).count(),
+            withdrawn_count: count(Outcome::Withdrawn),
             batch_id: batch_id.filter(|_| !preview),
-            results: outcomes.iter().enumerate().skip(offset).take(SHOWN).map(entry).collect(),
+            results: parts.iter().enumerate().skip(offset).take(SHOWN).map(entry).collect(),
             next_offset: Some(offset.saturating_add(SHOWN))
-                .filter(|next| preview && *next < outcomes.len()),
+                .filter(|next| preview && *next < parts.len()),
+            refusals: parts.iter().filter_map(refusal).collect(),
+            deleted_count: parts.iter().filter(|part| part.lacks_a_copy).count(),
         }
     }
 }
 
+fn way_forward(why: &RefusalReason) -> Option<&'static str> {
+    Some(match why {
+        RefusalReason::NotLatestEvent => {
+            "For not-latest-event, undo the later event first or pass force."
+        }
+        RefusalReason::NothingToUndo => "For nothing-to-undo, it is already as it was before.",
+        RefusalReason::ChangedInBrowser => {
+            "For changed-in-browser, the user has since moved, retitled or saved it by hand, which stands."
+        }
+        RefusalReason::DeletedInBrowser => {
+            "For deleted-in-browser, the user has since deleted it, which stands."
+        }
+        RefusalReason::FolderInsideItself => {
+            "For folder-inside-itself, undo the later move of a folder first."
+        }
+        RefusalReason::StandsForAnotherCopy => {
+            "For stands-for-another-copy, the user's own copy was removed in its favour: undo that first."
+        }
+        _ => return None,
+    })
+}
+
 fn advise(output: &Output, target: &Target) -> NextStep {
     let failed = (output.failed_count > 0).then(|| {
-        let count = counted(output.failed_count, "change");
-        format!("{count} cannot be taken back; see each reason. For not-latest-event, undo the later event first or pass force.")
+        let count = format!(
+            "{} cannot be taken back; see each reason.",
+            counted(output.failed_count, "change")
+        );
+        output
+            .refusals
+            .iter()
+            .filter_map(way_forward)
+            .fold(count, |said, way| format!("{said} {way}"))
+    });
+    let withdrawn = (output.withdrawn_count > 0).then(|| {
+        format!(
+            "force withdraws {} that later ones cover, so nothing of that comes back.",
+            counted(output.withdrawn_count, "change")
+        )
+    });
+    let deleted = (output.deleted_count > 0).then(|| {
+        format!(
+            "The user has deleted {} in the browser, and what they deleted does not come back.",
+            counted(output.deleted_count, "link")
+        )
     });
     let count = counted(output.count, "change");
-    match target {
-        Target::Batch(_) if output.count + output.failed_count == 0 => {
+    let changes_nothing = output.count + output.withdrawn_count == 0;
+    let step = match target {
+        Target::Batch(_) if changes_nothing && output.failed_count == 0 => {
             NextStep::new("nothing-matched", "No batch has that id. stats lists the recent ones.")
         }
-        _ if output.count + output.failed_count == 0 => {
+        _ if changes_nothing && output.failed_count == 0 => {
             NextStep::new("nothing-matched", "No event that still stands matches the filter.")
         }
-        _ if output.count == 0 => NextStep::new("check-results", "Nothing changed.").and(failed),
+        _ if changes_nothing => NextStep::new("check-results", "Nothing changed."),
         _ if output.preview => NextStep::new(
             "confirm-undo",
             format!("Nothing changed yet. Call again without preview to take back {count}."),
-        )
-        .and(failed),
+        ),
         _ => NextStep::new(
             "undone",
             format!("Took back {count}. Any link that returned to the queue is in today."),
-        )
-        .and(failed),
-    }
+        ),
+    };
+    step.and(failed).and(withdrawn).and(deleted)
 }

@@ -1,8 +1,9 @@
 //! What a person does to carry a plan out: with the apply page, or with the clean file.
 
-use crate::model::outline::{HOLDING_FOLDER, Outline};
+use crate::model::outline::Outline;
 use crate::model::tree::Family;
 use crate::model::{Role, Source, SourceKind};
+use crate::tree::HOLDING_FOLDER;
 
 const SYNC_WARNING: &str =
     "If this browser syncs, the change spreads to every device signed in to it.";
@@ -44,8 +45,8 @@ pub fn with_the_page(source: &Source) -> Option<Vec<String>> {
         "A page lists the changes. Untick any that you do not want, and click Apply. {SYNC_WARNING}"
     ));
     steps.push(format!(
-        "Nothing is deleted: dropped links move to \"{HOLDING_FOLDER}\" in Other bookmarks. Delete \
-         that folder when you like. To go back, ask for undo, export again and click Apply."
+        "Nothing is deleted: dropped links move to \"{HOLDING_FOLDER}\" in Other bookmarks. Leave \
+         that folder until verify_clean has checked it; then you may delete it. To go back, ask for undo, export again and click Apply."
     ));
     steps.push(CHECK.into());
     Some(steps)
@@ -53,7 +54,7 @@ pub fn with_the_page(source: &Source) -> Option<Vec<String>> {
 
 /// An import alone only adds, so each browser needs its own way to replace.
 pub fn with_the_file(source: &Source, family: Family, clean: &Outline) -> Vec<String> {
-    let own = match source.kind {
+    let replacing = match source.kind {
         SourceKind::ChromiumProfile | SourceKind::ChromiumFile => chromium(source, clean),
         SourceKind::FirefoxProfile => firefox(),
         SourceKind::SafariFile => safari(),
@@ -61,7 +62,7 @@ pub fn with_the_file(source: &Source, family: Family, clean: &Outline) -> Vec<St
         SourceKind::Export => return export_file(family),
     };
     let before = format!("{SYNC_WARNING} {SAVED_SINCE} Read losses first.");
-    [vec![before], own, vec![CHECK.into(), WAY_BACK.into()]].concat()
+    [vec![before], replacing, vec![CHECK.into(), WAY_BACK.into()]].concat()
 }
 
 fn is_edge(source: &Source) -> bool {
@@ -90,10 +91,10 @@ fn chromium(source: &Source, clean: &Outline) -> Vec<String> {
                 .into(),
         );
     } else if has_others {
-        let has_own = on_bar()
+        let has_imported = on_bar()
             .filter_map(|entry| entry.path.as_ref())
             .any(|path| path.names().skip(1).eq(["Imported"]));
-        let name = if has_own { "Imported (1)" } else { "Imported" };
+        let name = if has_imported { "Imported (1)" } else { "Imported" };
         steps.push(format!(
             "The bar has a new folder, \"{name}\". Drag what it holds to Other bookmarks, and delete it."
         ));

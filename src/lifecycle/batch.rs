@@ -1,0 +1,63 @@
+//! A batch is one call that changed something, and one `undo` takes it back.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Text, Timestamp, UnknownFields};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct BatchId(pub Text);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Batch {
+    pub batch_id: BatchId,
+    pub at: Timestamp,
+    pub tool: String,
+    pub count: usize,
+    #[serde(flatten)]
+    pub unknown: UnknownFields,
+}
+
+/// Who made an edit and when, and whether it has been undone.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Deed {
+    /// The batch that made it, and then each batch that undid the one before.
+    batch_ids: Vec<BatchId>,
+    pub at: Timestamp,
+    pub by: Text,
+}
+
+impl Deed {
+    pub fn new(batch: BatchId, at: Timestamp, by: Text) -> Deed {
+        Deed { batch_ids: vec![batch], at, by }
+    }
+
+    pub fn made_by(&self) -> Option<&BatchId> {
+        self.batch_ids.first()
+    }
+
+    pub fn stands(&self) -> bool {
+        self.batch_ids.len() % 2 == 1
+    }
+
+    /// Whether `batch` made, undid or redid it.
+    pub fn involves(&self, batch: &BatchId) -> bool {
+        self.batch_ids.contains(batch)
+    }
+
+    /// Whether it is as `batch` left it: whatever followed has cancelled out.
+    pub fn is_as_left_by(&self, batch: &BatchId) -> bool {
+        let later_flips = self.batch_ids.iter().rev().position(|id| id == batch);
+        later_flips.is_some_and(|count| count % 2 == 0)
+    }
+
+    /// Undoes it if it stands, and otherwise redoes it.
+    pub fn flip(&mut self, batch: BatchId) {
+        self.batch_ids.push(batch);
+    }
+
+    pub fn cancel_flip(&mut self) {
+        self.batch_ids.pop();
+    }
+}

@@ -1,0 +1,388 @@
+//! What is stored of one source's tree: the nodes that we follow, the steps asked of them, and
+//! what was last exported. Where anything is to be is never stored; `tree` derives it.
+//!
+//! Only the folders that a step has touched are listed, with those above them. A link that merely
+//! lies beside a touched one is kept as two hashes and a date.
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::batch::Deed;
+use super::changes::Ground;
+use super::{ItemId, State};
+use crate::model::text::lasting_hash;
+use crate::model::tree::Metadata;
+use crate::model::{Role, Text, UnknownFields, index_type, is_default, named_enum};
+
+index_type! {
+    /// Our id for a link, folder or separator. It outlasts the browser's.
+    NodeId
+}
+index_type!(StepId);
+index_type! {
+    /// A position among a folder's children. It is never removed, so what returns to it
+    /// lies between its old neighbours.
+    PlaceId
+}
+
+impl NodeId {
+    /// The folder that holds the roots.
+    pub const TOP: NodeId = NodeId(0);
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(remote = "Self", rename_all = "camelCase")]
+pub struct Ledger {
+    /// Tells this state's plans from another computer's. Empty before the first export.
+    pub key: Text,
+    pub place_count: u32,
+    pub nodes: Vec<Tracked>,
+    /// Oldest first. None is ever removed.
+    pub steps: Vec<Step>,
+    /// The `guid` of each holding folder that our plans have filled.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub holding: Vec<u64>,
+    /// The last few, oldest first: the browser may still come to any of them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub exports: Vec<Export>,
+    #[serde(flatten)]
+    pub unknown: UnknownFields,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Tracked {
+    #[serde(skip_serializing_if = "is_default")]
+    pub kind: Kind,
+    /// Hashes of the browser's id for it, and of its URL as the browser spells it. 0 for none.
+    #[serde(skip_serializing_if = "is_default")]
+    pub guid: u64,
+    #[serde(skip_serializing_if = "is_default")]
+    pub url: u64,
+    /// In Unix seconds, which is all that an HTML file keeps.
+    #[serde(skip_serializing_if = "is_default")]
+    pub added: Option<i64>,
+    /// Where it was first found, or where we were to make it.
+    pub origin: PlaceId,
+    /// Where it was last seen, if not at its origin.
+    #[serde(skip_serializing_if = "is_default")]
+    pub moved_to: Option<PlaceId>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub presence: Presence,
+    /// It is our addition, and not the person's.
+    #[serde(skip_serializing_if = "is_default")]
+    pub made: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub detail: Option<Box<Detail>>,
+    #[serde(flatten)]
+    pub unknown: UnknownFields,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Kind {
+    #[default]
+    Link,
+    Folder,
+    Separator,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Presence {
+    #[default]
+    Present,
+    /// We are to make it, and have not yet.
+    Unborn,
+    /// A plan took it, to the holding folder or out of an imported file. An undo brings it back.
+    Taken,
+    /// It vanished with much else while a plan was to take it. If it returns, its drop still waits.
+    PresumedTaken,
+    /// The person deleted it. That is no step, so if it returns all is as before.
+    Missing,
+}
+
+/// What it takes to make a node anew. Every folder has it, and every copy of a touched link.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Detail {
+    /// As its item spells it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub url: Text,
+    /// Before any step.
+    pub title: Text,
+    /// Its title when it was last seen, if that was another.
+    #[serde(skip_serializing_if = "is_default")]
+    pub retitled: Option<Text>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub metadata: Option<Box<Metadata>>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub role: Option<Role>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub in_account: bool,
+    /// A listed folder's places, in order. All of its children are followed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub places: Option<Vec<PlaceId>>,
+    #[serde(flatten)]
+    pub unknown: UnknownFields,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Step {
+    pub node: NodeId,
+    pub act: Act,
+    pub cause: Cause,
+    /// It was for one export that has been replaced, or the person has reversed it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub void: bool,
+    #[serde(flatten)]
+    pub unknown: UnknownFields,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Act {
+    Put(PlaceId),
+    Title(Text),
+    Drop(Ground),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Cause {
+    /// It stands while the item is lapsed by that event, so any program can undo it.
+    Verdict {
+        item: ItemId,
+        event: usize,
+    },
+    Edit(Deed),
+    /// The person did it in the browser, or unticked a change.
+    Hand,
+    /// An import left the node here, perhaps for the person to drag on. Then it is void.
+    Import {
+        from: PlaceId,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Export {
+    /// 0 for one by a release whose page left no receipt.
+    pub number: u32,
+    /// `Ledger::wishes` at the time.
+    pub wishes: u64,
+    /// In the order of the plan, by which a receipt numbers them.
+    pub changes: Vec<Asked>,
+    #[serde(flatten)]
+    pub unknown: UnknownFields,
+}
+
+/// One change of an exported plan.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Asked {
+    pub node: NodeId,
+    pub act: Act,
+    /// From the receipt, or `Done` once the tree has shown it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub outcome: Option<Outcome>,
+    /// The step that records its unticking.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub untick: Option<StepId>,
+    #[serde(flatten)]
+    pub unknown: UnknownFields,
+}
+
+named_enum! {
+    Outcome { Done = "done", Unticked = "unticked", Skipped = "skipped", Refused = "refused" }
+}
+
+impl Default for Ledger {
+    fn default() -> Ledger {
+        let top =
+            Tracked { kind: Kind::Folder, detail: Some(Box::default()), ..Tracked::default() };
+        Ledger {
+            key: Text::default(),
+            place_count: 1,
+            nodes: vec![top],
+            steps: Vec::new(),
+            holding: Vec::new(),
+            exports: Vec::new(),
+            unknown: UnknownFields::default(),
+        }
+    }
+}
+
+impl Ledger {
+    pub fn is_blank(&self) -> bool {
+        self.steps.is_empty() && self.exports.is_empty()
+    }
+
+    pub fn node_ids(&self) -> impl Iterator<Item = NodeId> + Clone + use<> {
+        NodeId::below(self.nodes.len()).skip(1)
+    }
+
+    pub fn step_ids(&self) -> impl DoubleEndedIterator<Item = StepId> + use<> {
+        StepId::below(self.steps.len())
+    }
+
+    /// The caller puts it among some folder's places.
+    pub fn new_place(&mut self) -> PlaceId {
+        self.place_count += 1;
+        PlaceId(self.place_count - 1)
+    }
+
+    pub fn new_last_place(&mut self, folder: NodeId) -> PlaceId {
+        let place = self.new_place();
+        self.nodes[folder].places_mut().push(place);
+        place
+    }
+
+    pub fn add_node(&mut self, node: Tracked) -> NodeId {
+        self.nodes.push(node);
+        NodeId::at(self.nodes.len() - 1)
+    }
+
+    pub fn add_step(&mut self, node: NodeId, act: Act, cause: Cause) -> StepId {
+        self.steps.push(Step { node, act, cause, void: false, unknown: UnknownFields::default() });
+        StepId::at(self.steps.len() - 1)
+    }
+
+    /// For each place, its folder and how many places come before it there.
+    pub fn positions(&self) -> Vec<(NodeId, u32)> {
+        let mut positions = vec![(NodeId::TOP, 0); self.place_count as usize];
+        for folder in NodeId::below(self.nodes.len()) {
+            for (place, rank) in self.nodes[folder].places().iter().zip(0..) {
+                positions[*place] = (folder, rank);
+            }
+        }
+        positions
+    }
+
+    /// Changes whenever a decision or an edit starts or ceases to stand.
+    pub fn wishes(&self, state: &State) -> u64 {
+        let is_wish = |id: &StepId| !self.steps[*id].is_by_hand() && self.steps[*id].stands(state);
+        let ids = self.step_ids().filter(is_wish);
+        lasting_hash(ids.flat_map(|id| id.0.to_le_bytes()).collect::<Vec<_>>())
+    }
+
+    /// Whether something was decided, edited or undone since the latest export.
+    pub fn is_export_outdated(&self, state: &State) -> bool {
+        self.exports.last().is_some_and(|export| export.wishes != self.wishes(state))
+    }
+
+    pub fn plan_id(&self, export: &Export) -> String {
+        format!("{}-{}", self.key, export.number)
+    }
+
+    /// Whether every id in it names something, so that no lookup can fail.
+    fn is_sound(&self) -> bool {
+        let is_node = |id: NodeId| id != NodeId::TOP && id.index() < self.nodes.len();
+        let is_place = |id: PlaceId| id.0 < self.place_count;
+        let is_act = |act: &Act| if let Act::Put(place) = act { is_place(*place) } else { true };
+        let is_sound_node = |node: &Tracked| {
+            let is_listable = node.kind == Kind::Folder || node.places().is_empty();
+            let mut places = node.places().iter().copied().chain([node.origin, node.seen()]);
+            is_listable
+                && places.all(is_place)
+                && (node.kind != Kind::Folder || node.detail.is_some())
+        };
+        let is_sound_step = |step: &Step| {
+            let from = if let Cause::Import { from } = step.cause { Some(from) } else { None };
+            is_node(step.node) && is_act(&step.act) && from.is_none_or(is_place)
+        };
+        let is_sound_change = |asked: &Asked| {
+            is_node(asked.node)
+                && is_act(&asked.act)
+                && asked.untick.is_none_or(|step| step.index() < self.steps.len())
+        };
+        let listed: usize = self.nodes.iter().map(|node| node.places().len()).sum();
+        self.nodes.first().is_some_and(|top| top.kind == Kind::Folder)
+            && listed + 1 == self.place_count as usize
+            && self.nodes.iter().all(is_sound_node)
+            && self.steps.iter().all(is_sound_step)
+            && self.exports.iter().flat_map(|export| &export.changes).all(is_sound_change)
+    }
+}
+
+impl Serialize for Ledger {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        Ledger::serialize(self, out)
+    }
+}
+
+impl<'de> Deserialize<'de> for Ledger {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Ledger, D::Error> {
+        let ledger = Ledger::deserialize(input)?;
+        if !ledger.is_sound() {
+            return Err(serde::de::Error::custom("a tree names a node or a place that it lacks"));
+        }
+        Ok(ledger)
+    }
+}
+
+impl Tracked {
+    pub fn seen(&self) -> PlaceId {
+        self.moved_to.unwrap_or(self.origin)
+    }
+
+    pub fn see_at(&mut self, place: PlaceId) {
+        self.moved_to = Some(place).filter(|place| *place != self.origin);
+    }
+
+    pub fn seen_title(&self) -> Option<&Text> {
+        let detail = self.detail.as_ref()?;
+        Some(detail.retitled.as_ref().unwrap_or(&detail.title))
+    }
+
+    pub fn see_titled(&mut self, title: &Text) {
+        if let Some(detail) = &mut self.detail {
+            detail.retitled = Some(title.clone()).filter(|title| *title != detail.title);
+        }
+    }
+
+    /// The URL of a link that has its details.
+    pub fn address(&self) -> Option<&Text> {
+        self.detail.as_ref().filter(|_| self.kind == Kind::Link).map(|detail| &detail.url)
+    }
+
+    pub fn is_taken(&self) -> bool {
+        matches!(self.presence, Presence::Taken | Presence::PresumedTaken)
+    }
+
+    pub fn is_listed(&self) -> bool {
+        self.detail.as_ref().is_some_and(|detail| detail.places.is_some())
+    }
+
+    pub fn places(&self) -> &[PlaceId] {
+        self.detail.as_ref().and_then(|detail| detail.places.as_deref()).unwrap_or_default()
+    }
+
+    pub fn places_mut(&mut self) -> &mut Vec<PlaceId> {
+        self.detail.get_or_insert_default().places.get_or_insert_default()
+    }
+}
+
+impl Step {
+    pub fn stands(&self, state: &State) -> bool {
+        let cause_stands = match &self.cause {
+            Cause::Verdict { item, event } => {
+                state.find(&item.0).is_some_and(|at| state.item(at).lapse_event() == Some(*event))
+            }
+            Cause::Edit(deed) => deed.stands(),
+            Cause::Hand | Cause::Import { .. } => true,
+        };
+        cause_stands && !self.void
+    }
+
+    pub fn is_by_hand(&self) -> bool {
+        matches!(self.cause, Cause::Hand | Cause::Import { .. })
+    }
+
+    pub fn deed(&self) -> Option<&Deed> {
+        if let Cause::Edit(deed) = &self.cause { Some(deed) } else { None }
+    }
+}
+
+impl Asked {
+    pub fn new(node: NodeId, act: Act) -> Asked {
+        Asked { node, act, outcome: None, untick: None, unknown: UnknownFields::default() }
+    }
+}

@@ -1,0 +1,382 @@
+//! The one undo, for decisions, edits, saves and merges alike.
+//!
+//! What one batch did to one item, or to one folder, is a part. A part is taken back whole or not
+//! at all, and counts only if it will come back. Redoing is the undo of an undo, under the same rules.
+
+use std::cell::LazyCell;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::{HashMap, HashMapExt, HashSet};
+
+use crate::catalog::Catalog;
+use crate::lifecycle::batch::Deed;
+use crate::lifecycle::changes::Ground;
+use crate::lifecycle::decide::Call;
+use crate::lifecycle::ledger::{Act, Cause, Kind, Ledger, NodeId, Presence, Step, StepId};
+use crate::lifecycle::undo::{Target, flip_edit, undo_event};
+use crate::lifecycle::{BatchId, Move, Position, RefusalReason, State};
+use crate::model::page_key::page_key;
+use crate::model::{SourceId, Text, Timestamp};
+use crate::tree::{cover_drops, folders_in_cycles};
+
+#[derive(Default)]
+pub struct Part {
+    pub item: Option<Position>,
+    /// Of a folder, or of a link that is no item.
+    pub title: Option<Text>,
+    pub event: Option<usize>,
+    pub outcome: Outcome,
+    /// The move between layers that took its event back.
+    pub moved: Option<Move>,
+    /// Its drop was taken back, but the person has deleted a copy, which does not return.
+    pub lacks_a_copy: bool,
+    batch: Option<BatchId>,
+    edits: Vec<usize>,
+    /// Each with the number of its ledger.
+    steps: Vec<(usize, StepId)>,
+    is_separator: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Outcome {
+    #[default]
+    TakenBack,
+    /// `force` has ended it, but something later covers it, so nothing comes back.
+    Withdrawn,
+    Refused(RefusalReason),
+}
+
+/// For `Target::Events`, the parts are in the order of the ids.
+pub fn undo(
+    state: &mut State,
+    catalog: &Catalog,
+    call: &Call,
+    target: &Target,
+    force: bool,
+) -> (Option<BatchId>, Vec<Part>) {
+    catalog.record(state);
+    let by = call.batch_id(state);
+    let mut trials: Vec<_> =
+        state.header.ledgers.iter().map(|(source, ledger)| Trial::new(source, ledger)).collect();
+    let mut parts = gather(state, &trials, target, force);
+    let rivals = LazyCell::new({
+        let ledgers: Vec<_> = state.header.ledgers.values().cloned().collect();
+        move || ledgers.iter().map(|ledger| conditional_drops(ledger)).collect::<Vec<_>>()
+    });
+    for part in &mut parts {
+        part.outcome = match objection(state, &trials, &rivals, part, target, force) {
+            _ if !call.is_authorized() => Outcome::Refused(RefusalReason::AiNotAuthorized),
+            None => Outcome::TakenBack,
+            Some(Objection::Covered(_)) if force => Outcome::Withdrawn,
+            Some(Objection::Covered(why) | Objection::Firm(why)) => Outcome::Refused(why),
+        };
+        if !matches!(part.outcome, Outcome::Refused(_)) {
+            take_back(state, &mut trials, call, &by, part);
+        }
+    }
+    refuse_cycles(state, &mut trials, &mut parts);
+
+    let moves: Vec<_> = parts.iter().filter_map(|part| part.moved).collect();
+    cover_drops(state, catalog.trees(), &moves, Ground::Unsaved, &|_, _| false);
+    for Trial { source, mut ledger, .. } in trials.into_iter().filter(|trial| trial.is_changed) {
+        // The covering has only added to the stored ledger.
+        let mut stored = (*state.header.ledgers[&source]).clone();
+        stored.steps[..ledger.steps.len()].swap_with_slice(&mut ledger.steps);
+        state.change_ledger(&source, stored);
+    }
+    note_deleted_copies(state, &mut parts);
+    parts.retain(|part| !part.is_separator);
+    let changed = parts.iter().filter(|part| !matches!(part.outcome, Outcome::Refused(_))).count();
+    (call.close(state, changed), parts)
+}
+
+/// One source's ledger, with the flips so far.
+struct Trial {
+    source: SourceId,
+    ledger: Ledger,
+    steps_of: HashMap<NodeId, Vec<StepId>>,
+    is_changed: bool,
+}
+
+impl Trial {
+    fn new(source: &SourceId, ledger: &Ledger) -> Trial {
+        let mut steps_of: HashMap<_, Vec<_>> = HashMap::new();
+        ledger
+            .step_ids()
+            .for_each(|id| steps_of.entry(ledger.steps[id].node).or_default().push(id));
+        Trial { source: source.clone(), ledger: ledger.clone(), steps_of, is_changed: false }
+    }
+
+    fn deed_mut(&mut self, id: StepId) -> Option<&mut Deed> {
+        self.is_changed = true;
+        if let Cause::Edit(deed) = &mut self.ledger.steps[id].cause { Some(deed) } else { None }
+    }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Subject {
+    Item(Position),
+    Node(usize, NodeId),
+}
+
+/// The events first, each with what its batch did to the same item. Then the edits, newest first.
+fn gather(state: &State, trials: &[Trial], target: &Target, force: bool) -> Vec<Part> {
+    let mut parts: Vec<_> = (target.events(state, force).into_iter())
+        .map(|event| Part {
+            item: event.map(|(item, _)| item),
+            event: event.map(|(_, index)| index),
+            ..Part::default()
+        })
+        .collect();
+    for part in &mut parts {
+        let Some((item, event)) = part.item.map(|at| state.item(at)).zip(part.event) else {
+            continue;
+        };
+        part.batch = item.history[event].batch().cloned();
+        let is_of_batch = |index: &usize| {
+            part.batch.as_ref().is_some_and(|batch| item.edits()[*index].deed.involves(batch))
+        };
+        part.edits = (0..item.edits().len()).filter(is_of_batch).collect();
+    }
+
+    let ranks: HashMap<_, _> =
+        state.header.batches.iter().map(|batch| &batch.batch_id).zip(0_usize..).collect();
+    let mut edits: BTreeMap<(Reverse<(Option<usize>, Timestamp)>, BatchId, Subject), Part> =
+        BTreeMap::new();
+    let mut part_for =
+        |deed: &Deed, subject: Subject, is_in_source: bool, fill: &dyn Fn(&mut Part)| {
+            let batch = match target {
+                Target::Batch(batch) => Some(batch).filter(|batch| deed.involves(batch)),
+                Target::Filter(filter) => filter.batch_of(deed).filter(|_| is_in_source),
+                Target::Events(_) => None,
+            };
+            let Some(batch) = batch else { return };
+            let item = if let Subject::Item(position) = subject { Some(position) } else { None };
+            // What a save did to an item stands or falls with its event.
+            if item.is_none_or(|at| state.item(at).event_of(batch).is_none()) {
+                let at = if matches!(target, Target::Filter(_)) { deed.at } else { Timestamp(0) };
+                let key = (Reverse((ranks.get(batch).copied(), at)), batch.clone(), subject);
+                fill(edits.entry(key).or_insert_with(|| Part {
+                    item,
+                    batch: Some(batch.clone()),
+                    ..Part::default()
+                }));
+            }
+        };
+    let filter = if let Target::Filter(filter) = target { Some(filter) } else { None };
+    let is_in_source =
+        |at: Position| filter.is_none_or(|filter| filter.has_source_of(state.item(at)));
+    for position in state.having(|status| status.has_changes) {
+        for (index, edit) in state.item(position).edits().iter().enumerate() {
+            part_for(&edit.deed, Subject::Item(position), is_in_source(position), &|part| {
+                part.edits.push(index)
+            });
+        }
+    }
+    for (number, Trial { source, ledger, .. }) in trials.iter().enumerate() {
+        let is_named = filter
+            .and_then(|filter| filter.source_id.as_ref())
+            .is_none_or(|name| source.answers_to(name));
+        for (id, step) in ledger.step_ids().zip(&ledger.steps) {
+            let (Some(deed), node) = (step.deed(), &ledger.nodes[step.node]) else { continue };
+            let item = node.address().and_then(|url| state.find_url(url));
+            let subject = item.map_or(Subject::Node(number, step.node), Subject::Item);
+            part_for(deed, subject, is_named || item.is_some_and(is_in_source), &|part| {
+                part.steps.push((number, id));
+                part.title = node.seen_title().filter(|_| item.is_none()).cloned();
+                part.is_separator = node.kind == Kind::Separator;
+            });
+        }
+    }
+    parts.extend(edits.into_values());
+    parts
+}
+
+enum Objection {
+    /// Nothing would come back. `force` withdraws the part all the same.
+    Covered(RefusalReason),
+    Firm(RefusalReason),
+}
+
+type Rivals = Vec<HashMap<String, Vec<StepId>>>;
+
+fn objection(
+    state: &State,
+    trials: &[Trial],
+    rivals: &LazyCell<Rivals, impl FnOnce() -> Rivals>,
+    part: &Part,
+    target: &Target,
+    force: bool,
+) -> Option<Objection> {
+    let item = part.item.map(|position| state.item(position));
+    if item.is_none() && part.steps.is_empty() {
+        return Some(Objection::Firm(RefusalReason::NotFound));
+    }
+    if let Some(why) =
+        item.zip(part.event).and_then(|(item, event)| target.objection(item, event, force))
+    {
+        return Some(Objection::Firm(why));
+    }
+    let batch = part.batch.as_ref()?;
+    let edits = item.map_or(&[][..], |item| item.edits());
+    let steps = || {
+        part.steps
+            .iter()
+            .map(|&(number, id)| (&trials[number], id, &trials[number].ledger.steps[id]))
+    };
+    let mut deeds = part
+        .edits
+        .iter()
+        .map(|index| &edits[*index].deed)
+        .chain(steps().filter_map(|(.., step)| step.deed()));
+    if part.event.is_none() && !deeds.all(|deed| deed.is_as_left_by(batch)) {
+        return Some(Objection::Firm(RefusalReason::NothingToUndo));
+    }
+
+    let is_noted_later = |index: &usize| {
+        edits[*index].note.is_some()
+            && edits[index + 1..].iter().any(|later| later.deed.stands() && later.note.is_some())
+    };
+    if part.edits.iter().any(is_noted_later) && !(force && part.event.is_some()) {
+        return Some(Objection::Covered(RefusalReason::NotLatestEvent));
+    }
+    if let Some(later) = steps().find_map(|(trial, id, _)| covering_step(state, trial, id)) {
+        let why = if later.is_by_hand() {
+            RefusalReason::ChangedInBrowser
+        } else {
+            RefusalReason::NotLatestEvent
+        };
+        return Some(Objection::Covered(why));
+    }
+    let is_deleted = |(trial, _, step): (&Trial, StepId, &Step)| {
+        let is_withdrawal = is_addition(&trial.ledger, step) && step.stands(state);
+        trial.ledger.nodes[step.node].presence == Presence::Missing && !is_withdrawal
+    };
+    if part.edits.is_empty() && part.event.is_none() && steps().all(is_deleted) {
+        return Some(Objection::Covered(RefusalReason::DeletedInBrowser));
+    }
+    let stands_for_another = |&(number, id): &(usize, StepId)| {
+        let ledger = &trials[number].ledger;
+        let (step, node) = (&ledger.steps[id], &ledger.nodes[ledger.steps[id].node]);
+        let is_there =
+            is_addition(ledger, step) && step.stands(state) && node.presence == Presence::Present;
+        let Some(url) = node.address().filter(|_| is_there) else { return false };
+        let drops = rivals[number].get(&page_key(url));
+        drops.into_iter().flatten().any(|drop| *drop > id && ledger.steps[*drop].stands(state))
+    };
+    part.steps
+        .iter()
+        .any(stands_for_another)
+        .then_some(Objection::Covered(RefusalReason::StandsForAnotherCopy))
+}
+
+fn is_addition(ledger: &Ledger, step: &Step) -> bool {
+    let node = &ledger.nodes[step.node];
+    node.made && step.act == Act::Put(node.origin)
+}
+
+/// A later step that stands and settles the same thing, so that flipping this one would show nothing.
+fn covering_step<'a>(state: &State, trial: &'a Trial, id: StepId) -> Option<&'a Step> {
+    let (ledger, step) = (&trial.ledger, &trial.ledger.steps[id]);
+    let is_link = ledger.nodes[step.node].kind == Kind::Link;
+    let settles_it = |later: &Step| match (&step.act, &later.act) {
+        (Act::Put(_), Act::Put(_)) | (Act::Title(_), Act::Title(_)) => true,
+        (Act::Drop(_), Act::Drop(ground)) => *ground != Ground::Along,
+        (Act::Drop(_), Act::Put(_)) => later.is_by_hand(),
+        // A link that the person has retitled is theirs, and stays.
+        (_, Act::Title(_)) => {
+            later.is_by_hand()
+                && is_link
+                && (is_addition(ledger, step) || matches!(step.act, Act::Drop(_)))
+        }
+        (_, Act::Drop(_)) => later.is_by_hand() && !is_addition(ledger, step),
+        (Act::Title(_), Act::Put(_)) => false,
+    };
+    let is_of_other_batch =
+        |later: &Step| later.deed().map(Deed::made_by) != step.deed().map(Deed::made_by);
+    let later = trial.steps_of[&step.node].iter().rev().take_while(|later| **later > id);
+    later
+        .map(|later| &ledger.steps[*later])
+        .find(|later| later.stands(state) && settles_it(later) && is_of_other_batch(later))
+}
+
+/// By page, the steps that drop one of the person's own copies in favour of another copy.
+fn conditional_drops(ledger: &Ledger) -> HashMap<String, Vec<StepId>> {
+    let mut by_page: HashMap<_, Vec<_>> = HashMap::new();
+    for (id, step) in ledger.step_ids().zip(&ledger.steps) {
+        let node = &ledger.nodes[step.node];
+        if let (Act::Drop(Ground::Repeat | Ground::NearCopy), Some(url)) =
+            (&step.act, node.address())
+            && !node.made
+        {
+            by_page.entry(page_key(url)).or_default().push(id);
+        }
+    }
+    by_page
+}
+
+fn take_back(state: &mut State, trials: &mut [Trial], call: &Call, by: &BatchId, part: &mut Part) {
+    if let Some(position) = part.item {
+        part.moved = part.event.map(|event| undo_event(state, call, (position, event)));
+        for &index in &part.edits {
+            let deed = &state.item(position).edits()[index].deed;
+            if part.batch.as_ref().is_some_and(|batch| deed.is_as_left_by(batch)) {
+                flip_edit(state, position, index, by);
+            }
+        }
+    }
+    for &(number, id) in &part.steps {
+        if let Some(deed) = trials[number].deed_mut(id) {
+            deed.flip(by.clone());
+        }
+    }
+}
+
+/// Only all the moves together tell whether a folder would end up inside itself.
+fn refuse_cycles(state: &State, trials: &mut [Trial], parts: &mut [Part]) {
+    for number in 0..trials.len() {
+        while trials[number].is_changed {
+            let ledger = &trials[number].ledger;
+            let members: HashSet<_> = folders_in_cycles(ledger, state).into_iter().collect();
+            let moves_a_member = |&(of, id): &(usize, StepId)| {
+                of == number
+                    && members.contains(&ledger.steps[id].node)
+                    && matches!(ledger.steps[id].act, Act::Put(_))
+            };
+            let mut culprits: Vec<_> = (parts.iter_mut())
+                .filter(|part| {
+                    !matches!(part.outcome, Outcome::Refused(_))
+                        && part.steps.iter().any(moves_a_member)
+                })
+                .collect();
+            if culprits.is_empty() {
+                break;
+            }
+            for part in &mut culprits {
+                part.outcome = Outcome::Refused(RefusalReason::FolderInsideItself);
+                part.steps.iter().for_each(|(_, id)| {
+                    trials[number].deed_mut(*id).into_iter().for_each(Deed::cancel_flip)
+                });
+            }
+        }
+    }
+}
+
+fn note_deleted_copies(state: &State, parts: &mut [Part]) {
+    let mut deleted = BTreeSet::new();
+    for ledger in state.header.ledgers.values() {
+        for step in
+            ledger.steps.iter().filter(|step| ledger.nodes[step.node].presence == Presence::Missing)
+        {
+            if let (Cause::Verdict { item, event }, Kind::Link) =
+                (&step.cause, ledger.nodes[step.node].kind)
+            {
+                deleted.insert((state.find(&item.0), Some(*event)));
+            }
+        }
+    }
+    for part in parts.iter_mut().filter(|part| part.moved.is_some()) {
+        part.lacks_a_copy = deleted.contains(&(part.item, part.event));
+    }
+}

@@ -1,0 +1,109 @@
+//! Choosing and loading the sources that a library export shows.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Session;
+use crate::call::error::ToolError;
+use crate::call::warnings::source_warnings;
+use crate::catalog::shown::Shown;
+use crate::catalog::{Catalog, Copy};
+use crate::cleanup::View;
+use crate::cleanup::selection::Selection;
+use crate::lifecycle::State;
+use crate::model::source::SAVED;
+use crate::model::{Scan, Source, SourceId, SourceKind};
+use crate::sources::Freshness;
+use crate::tree::SourceTree;
+
+pub struct ShownSource {
+    pub source: Source,
+    /// `None` for one that could not be read.
+    pub shown: Option<Shown>,
+}
+
+impl Session {
+    /// `ids` are the sources to show. With none, and no selection, that is this machine's browsers
+    /// and configured files. A state that cannot be read adds a warning, unless there is a selection.
+    pub fn show_sources(
+        &mut self,
+        ids: Option<&[SourceId]>,
+        selection: Option<&Selection>,
+        warnings: &mut Vec<String>,
+    ) -> Result<Vec<ShownSource>, ToolError> {
+        let mut scans = self.read_collection(Freshness::Exact);
+        let (evidence, _) = self.evidence_to_select(&scans, selection)?;
+        let takes_imports = ids.is_some() || selection.is_some();
+        let is_chosen = |id: &SourceId| ids.is_none_or(|ids| ids.contains(id));
+        scans.retain(|scan| {
+            is_chosen(&scan.source.id) && (takes_imports || !scan.source.is_one_off)
+        });
+        warnings.extend(source_warnings(&scans));
+        let takes_unread = |id: &SourceId| takes_imports && is_chosen(id);
+
+        let Some(selection) = selection else {
+            let (state, catalog) = self.state_and_catalog(warnings);
+            let whole = |tree: &SourceTree| {
+                let has_failed = tree.reading.is_none()
+                    && scans.iter().any(|scan| scan.source.id == tree.source);
+                (!has_failed).then(|| Shown::whole(state, tree))
+            };
+            return Ok(with_sources(&scans, &catalog, takes_unread, whole));
+        };
+        self.preview(&self.context()?, |state, collection| {
+            let (catalog, state): (&Catalog, &State) = (&collection.catalog(state), state);
+            let mut copies = selected(View { state, catalog, evidence: &evidence }, selection);
+            let narrowed = |tree: &SourceTree| {
+                Some(Shown::of(state, catalog, tree, copies.remove(&tree.source)?))
+            };
+            Ok(with_sources(&scans, catalog, takes_unread, narrowed))
+        })
+    }
+}
+
+/// What a `where` selects is a list of links, in which a repeat says nothing.
+fn selected<'a>(
+    view: View<'a>,
+    selection: &Selection,
+) -> HashMap<SourceId, Vec<(usize, &'a Copy)>> {
+    let mut by_source: HashMap<_, Vec<_>> = HashMap::new();
+    for entry in selection.matches(&view) {
+        let mut places = HashSet::new();
+        for copy in view.catalog.copies(entry) {
+            if selection.selects(copy) && places.insert((&copy.source, &copy.folder)) {
+                by_source.entry(copy.source.clone()).or_default().push((entry, copy));
+            }
+        }
+    }
+    by_source
+}
+
+/// The scanned sources, and then those that are known only from their items' records.
+fn with_sources(
+    scans: &[Scan],
+    catalog: &Catalog,
+    takes_unread: impl Fn(&SourceId) -> bool,
+    mut show: impl FnMut(&SourceTree) -> Option<Shown>,
+) -> Vec<ShownSource> {
+    let mut sources = Vec::new();
+    for scan in scans {
+        let tree = catalog.trees().iter().find(|tree| tree.source == scan.source.id);
+        sources.push(ShownSource { source: scan.source.clone(), shown: tree.and_then(&mut show) });
+    }
+    for tree in catalog.trees() {
+        if takes_unread(&tree.source)
+            && scans.iter().all(|scan| scan.source.id != tree.source)
+            && let Some(shown) = show(tree)
+        {
+            let source = Source {
+                id: tree.source.clone(),
+                browser: if tree.source.is_saved() { SAVED } else { "file" },
+                name: tree.source.to_string(),
+                path: "".into(),
+                kind: SourceKind::Export,
+                is_one_off: true,
+            };
+            sources.push(ShownSource { source, shown: Some(shown) });
+        }
+    }
+    sources
+}

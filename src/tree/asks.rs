@@ -1,0 +1,191 @@
+//! What has become of the exported changes, by the receipts or else by the look of the tree.
+
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
+
+use super::bind::{Binding, Made};
+use super::seen::{Seen, Sight};
+use crate::lifecycle::changes::Ground;
+use crate::lifecycle::ledger::{Act, Asked, Cause, Export, Ledger, NodeId, Outcome, Presence};
+use crate::model::text::is_same_title;
+use crate::model::tree::Family;
+
+/// The changes that were exported, and what is known of each.
+pub struct Asks {
+    /// Which export, and which of its changes.
+    by_node: HashMap<NodeId, Vec<(usize, usize)>>,
+    trust: Vec<Trust>,
+    /// The nodes that have just been seen to arrive or move (false), or to be dropped (true).
+    done: HashSet<(NodeId, bool)>,
+}
+
+/// What a tree that matches one of an export's changes says about that change.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Trust {
+    /// Nothing: a later export has replaced it, and it shows no sign of having been applied.
+    None,
+    /// That it was carried out. But a new link may as well be one that the person saved.
+    Changes,
+    /// That it was carried out, additions too.
+    Additions,
+}
+
+impl Asks {
+    pub fn of(ledger: &Ledger) -> Asks {
+        let mut by_node: HashMap<_, Vec<_>> = HashMap::new();
+        for (at, export) in ledger.exports.iter().enumerate() {
+            for (number, change) in export.changes.iter().enumerate() {
+                by_node.entry(change.node).or_default().push((at, number));
+            }
+        }
+        Asks { by_node, trust: vec![Trust::None; ledger.exports.len()], done: HashSet::new() }
+    }
+
+    pub fn hear_receipts(&mut self, ledger: &mut Ledger, seen: &Seen) -> Made {
+        let mut made = Made::new();
+        for at in 0..ledger.exports.len() {
+            let (plan, count) =
+                (ledger.plan_id(&ledger.exports[at]), ledger.exports[at].changes.len());
+            for (_, receipt) in seen.receipts.iter().filter(|(_, receipt)| receipt.plan == plan) {
+                self.trust[at] = Trust::Changes;
+                for Asked { node, act, outcome, .. } in &ledger.exports[at].changes {
+                    let is_absent = ledger.nodes[*node].presence != Presence::Present;
+                    if let (Act::Put(_), Some(span)) = (act, &receipt.made)
+                        && is_absent
+                        && *outcome != Some(Outcome::Done)
+                    {
+                        made.insert(*node, span.clone());
+                    }
+                }
+                for (number, outcome) in receipt.outcomes(count) {
+                    self.hear(ledger, (at, number), outcome);
+                }
+            }
+        }
+        made
+    }
+
+    fn hear(&mut self, ledger: &mut Ledger, (at, number): (usize, usize), outcome: Outcome) {
+        let Asked { node, act, outcome: known, untick, .. } =
+            ledger.exports[at].changes[number].clone();
+        if known == Some(outcome) || known == Some(Outcome::Done) {
+            return;
+        }
+        if let Some(step) = untick {
+            ledger.steps[step].void = true;
+        }
+        ledger.exports[at].changes[number].outcome = Some(outcome);
+        let tracked = &mut ledger.nodes[node];
+        let is_drop = matches!(act, Act::Drop(_));
+        // It was taken for dropped because it was gone, but the page did not take it.
+        if outcome != Outcome::Done && is_drop && known.is_none() && tracked.is_taken() {
+            tracked.presence = Presence::Missing;
+        }
+        match (outcome, &act) {
+            (Outcome::Done, Act::Put(place)) => {
+                tracked.see_at(*place);
+                tracked.presence = Presence::Present;
+            }
+            (Outcome::Done, Act::Title(title)) => tracked.see_titled(title),
+            (Outcome::Done, Act::Drop(_)) => tracked.presence = Presence::Taken,
+            (Outcome::Unticked, _) => {
+                let stay = match act {
+                    Act::Title(_) => Act::Title(tracked.seen_title().cloned().unwrap_or_default()),
+                    Act::Put(_) if tracked.presence != Presence::Present => Act::Drop(Ground::Page),
+                    _ => Act::Put(tracked.seen()),
+                };
+                ledger.exports[at].changes[number].untick =
+                    Some(ledger.add_step(node, stay, Cause::Hand));
+            }
+            (Outcome::Skipped | Outcome::Refused, _) => {}
+        }
+        if outcome == Outcome::Done {
+            self.mark_done(ledger, node, &act);
+        }
+    }
+
+    /// Settles how far each export is to be trusted, now that the entries are bound.
+    pub fn weigh(
+        &mut self,
+        ledger: &Ledger,
+        seen: &Seen,
+        binding: &Binding,
+        positions: &[(NodeId, u32)],
+    ) {
+        let is_carried_out = |change: &&Asked| {
+            let entry = binding.entry_of[change.node].map(|id| &seen.entries[id]);
+            match (&change.act, entry) {
+                (Act::Drop(_), _) => entry.is_none_or(|entry| entry.sight != Sight::Open),
+                (Act::Put(place), Some(entry)) => {
+                    binding.node_of[entry.parent] == Some(positions[*place].0)
+                }
+                (Act::Title(title), Some(entry)) => is_same_title(title, &entry.content.title()),
+                (_, None) => false,
+            }
+        };
+        let looks_applied = |export: &Export| {
+            let count = export.changes.iter().filter(is_carried_out).count();
+            count >= 2 && count * 2 > export.changes.len()
+        };
+        let is_file = seen.family != Family::Chromium
+            && seen.entries.iter().all(|entry| entry.content.guid().is_none());
+        for (at, export) in ledger.exports.iter().enumerate() {
+            let has_receipt = self.trust[at] != Trust::None;
+            if binding.is_renewed
+                || is_file
+                || export.number == 0
+                || (!has_receipt && looks_applied(export))
+            {
+                self.trust[at] = Trust::Additions;
+            } else if at + 1 == ledger.exports.len() {
+                self.trust[at] = Trust::Changes;
+            }
+        }
+    }
+
+    /// What trusted exports ask of the node, with no word on it yet. The latest comes first.
+    pub fn open<'a>(
+        &'a self,
+        ledger: &'a Ledger,
+        node: NodeId,
+    ) -> impl Iterator<Item = (&'a Act, Trust)> {
+        let all = self.by_node.get(&node).into_iter().flatten().rev();
+        all.filter_map(|&(at, number)| {
+            let change = &ledger.exports[at].changes[number];
+            let is_open = change.outcome.is_none() && self.trust[at] != Trust::None;
+            is_open.then_some((&change.act, self.trust[at]))
+        })
+    }
+
+    pub fn open_drop(&self, ledger: &Ledger, node: NodeId) -> Option<Act> {
+        self.open(ledger, node).map(|(act, _)| act).find(|act| matches!(act, Act::Drop(_))).cloned()
+    }
+
+    pub fn close(
+        &self,
+        ledger: &mut Ledger,
+        node: NodeId,
+        outcome: Outcome,
+        is_meant: impl Fn(&Act) -> bool,
+    ) {
+        for &(at, number) in self.by_node.get(&node).into_iter().flatten() {
+            let change = &mut ledger.exports[at].changes[number];
+            if change.outcome.is_none() && is_meant(&change.act) {
+                change.outcome = Some(outcome);
+            }
+        }
+    }
+
+    pub fn mark_done(&mut self, ledger: &mut Ledger, node: NodeId, done: &Act) {
+        self.close(ledger, node, Outcome::Done, |act| act == done);
+        if !matches!(done, Act::Title(_)) {
+            self.done.insert((node, matches!(done, Act::Drop(_))));
+        }
+    }
+
+    /// A merge, or the leaving of what timed out, holds for one export unless it is carried out.
+    pub fn revive_one_offs(&self, ledger: &mut Ledger) {
+        for step in ledger.steps.iter_mut().filter(|step| step.void && !step.is_by_hand()) {
+            step.void = !self.done.contains(&(step.node, matches!(step.act, Act::Drop(_))));
+        }
+    }
+}

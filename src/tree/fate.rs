@@ -1,0 +1,229 @@
+//! What becomes of each entry: first of the links, then of the folders that they leave empty.
+
+use foldhash::{HashMap, HashMapExt, HashSet};
+
+use super::replay::Intent;
+use super::seen::{EntryId, Sight};
+use super::wanted::Wanted;
+use crate::lifecycle::changes::Ground;
+use crate::lifecycle::ledger::{Presence, StepId};
+use crate::model::page_key::page_key;
+use crate::model::{Node, Text, named_enum};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fate {
+    Stays,
+    /// It stays although it was to go.
+    Spared(Sparing),
+    /// It is to be added, or put back.
+    Arrives,
+    Leaves,
+    /// It lies in the holding folder, and remains there.
+    Held,
+    Gone,
+}
+
+named_enum! {
+    Sparing {
+        Changed = "changed in the browser since the drop",
+        NotCovered = "saved or found after the drop",
+        LastCopy = "the last copy of this page here",
+    }
+}
+
+impl Fate {
+    pub fn is_wanted(self) -> bool {
+        matches!(self, Fate::Stays | Fate::Spared(_) | Fate::Arrives)
+    }
+}
+
+pub fn settle(wanted: &mut Wanted) {
+    for id in EntryId::below(wanted.entries.len()) {
+        if wanted.entries[id].content.as_link().is_some() {
+            wanted.entries[id].fate = of_link(wanted, id);
+        }
+    }
+    withhold_needless_additions(wanted);
+    spare_last_copies(wanted);
+    prune_folders(wanted);
+}
+
+fn intent(wanted: &Wanted, id: EntryId) -> Option<&Intent> {
+    Some(&wanted.intents[wanted.entries[id].node?])
+}
+
+fn presence(wanted: &Wanted, id: EntryId) -> Presence {
+    wanted.tracked(id).map_or(Presence::Present, |node| node.presence)
+}
+
+fn fate(wanted: &Wanted, id: EntryId, is_wanted: bool) -> Fate {
+    match (wanted.sight(id), is_wanted) {
+        (Some(Sight::Open | Sight::Stray), true) => Fate::Stays,
+        (Some(Sight::Open | Sight::Stray), false) => Fate::Leaves,
+        (Some(Sight::Foreign), _) | (Some(Sight::Held), false) => Fate::Held,
+        (Some(Sight::Held) | None, true) => Fate::Arrives,
+        (None, false) => Fate::Gone,
+    }
+}
+
+fn of_link(wanted: &Wanted, id: EntryId) -> Fate {
+    let Some(intent) = intent(wanted, id) else { return fate(wanted, id, true) };
+    let is_wanted =
+        intent.drop.is_none() && !intent.is_unmade && presence(wanted, id) != Presence::Missing;
+    match fate(wanted, id, is_wanted) {
+        Fate::Stays if intent.is_reprieved => Fate::Spared(Sparing::Changed),
+        fate => fate,
+    }
+}
+
+fn links(wanted: &Wanted) -> impl Iterator<Item = (EntryId, &Text)> {
+    wanted.order.iter().filter_map(|id| Some((*id, &wanted.entries[*id].content.as_link()?.url)))
+}
+
+/// A link that the person has saved meanwhile is not added a second time.
+fn withhold_needless_additions(wanted: &mut Wanted) {
+    let is_to_be_made = |id| wanted.stays(id) && presence(wanted, id) == Presence::Unborn;
+    let additions: Vec<_> = links(wanted).filter(|(id, _)| is_to_be_made(*id)).collect();
+    if additions.is_empty() {
+        return;
+    }
+    let is_there = |id| wanted.stays(id) && !is_to_be_made(id) && !wanted.is_our_addition(id);
+    let there: HashSet<_> =
+        links(wanted).filter(|(id, _)| is_there(*id)).map(|(_, url)| url).collect();
+    let needless: Vec<_> =
+        additions.iter().filter(|(_, url)| there.contains(url)).map(|(id, _)| *id).collect();
+    for id in needless {
+        wanted.entries[id].fate = Fate::Gone;
+    }
+}
+
+/// What is known of the copies of one page.
+#[derive(Default)]
+struct Page {
+    /// The URLs of those that stay, and the first of them.
+    staying: HashSet<Text>,
+    survivor: Option<Text>,
+    /// The latest step that drops a copy whatever else stays.
+    dropped_outright: Option<StepId>,
+    /// One of the person's own has left in favour of another copy.
+    has_given_way: bool,
+}
+
+impl Page {
+    fn keep(&mut self, url: &Text) {
+        self.staying.insert(url.clone());
+        self.survivor.get_or_insert_with(|| url.clone());
+    }
+}
+
+/// A copy that goes in favour of another stays if that other is gone, unless the person has since
+/// dropped the page itself. Our own addition stays if theirs has gone in its favour.
+fn spare_last_copies(wanted: &mut Wanted) {
+    let drop_of = |id| intent(wanted, id).and_then(|intent| intent.drop);
+    let is_conditional = |id: EntryId| {
+        wanted.entries[id].fate == Fate::Leaves
+            && drop_of(id).is_none_or(|drop| !drop.ground.is_outright())
+    };
+    let mut leaving: Vec<_> = links(wanted)
+        .filter(|(id, _)| is_conditional(*id))
+        .map(|(id, url)| (id, url.clone()))
+        .collect();
+    if leaving.is_empty() {
+        return;
+    }
+    let mut pages: HashMap<_, _> =
+        leaving.iter().map(|(_, url)| (page_key(url), Page::default())).collect();
+    for (id, url) in links(wanted) {
+        let Some(page) = pages.get_mut(&page_key(url)) else { continue };
+        match drop_of(id) {
+            _ if wanted.stays(id) => page.keep(url),
+            Some(drop) if drop.ground.is_outright() => {
+                page.dropped_outright = page.dropped_outright.max(Some(drop.step));
+            }
+            Some(_) if !wanted.is_our_addition(id) => {
+                page.has_given_way |= wanted.tracked(id).is_some_and(|node| node.is_taken());
+            }
+            _ => {}
+        }
+    }
+    // Of two that could be spared, it is the person's own.
+    leaving.sort_by_key(|(id, _)| wanted.is_our_addition(*id));
+    let (mut spared, mut survivors) = (Vec::new(), HashMap::new());
+    for (id, url) in leaving {
+        let Some(page) = pages.get_mut(&page_key(&url)) else { continue };
+        let drop = drop_of(id).filter(|drop| drop.ground != Ground::Unsaved);
+        let is_withdrawn_addition =
+            drop.is_none() || intent(wanted, id).is_some_and(|it| it.is_unmade);
+        let survivor = match drop {
+            _ if is_withdrawn_addition && !page.has_given_way => continue,
+            Some(drop) if drop.ground == Ground::Repeat && page.staying.contains(&url) => {
+                Some(&url)
+            }
+            Some(drop) if drop.ground == Ground::Repeat => None,
+            Some(drop) if page.dropped_outright > Some(drop.step) => continue,
+            _ => page.survivor.as_ref(),
+        };
+        if let Some(survivor) = survivor {
+            survivors.insert(id, survivor.clone());
+        } else {
+            page.keep(&url);
+            spared.push(id);
+        }
+    }
+    for id in spared {
+        wanted.entries[id].fate = Fate::Spared(Sparing::LastCopy);
+    }
+    wanted.survivors = survivors;
+}
+
+/// A folder that holds nothing that stays goes only for a reason: we made it, it was dropped, or
+/// our steps took from it what the person had put there. One that was empty to begin with stays.
+fn prune_folders(wanted: &mut Wanted) {
+    let count = wanted.entries.len();
+    let (mut is_needed, mut has_reason, mut is_emptied) =
+        (vec![false; count], vec![false; count], vec![false; count]);
+    for &id in wanted.order.iter().rev() {
+        let parent = wanted.entries[id].parent;
+        match wanted.entries[id].content {
+            Node::Link(_) => is_needed[parent] |= wanted.stays(id),
+            Node::Separator(_) => {}
+            Node::Folder(_) => {
+                let intent = intent(wanted, id);
+                let ground = intent.and_then(|intent| intent.drop).map(|drop| drop.ground);
+                is_emptied[id] |= intent.is_some_and(|intent| intent.is_emptied)
+                    || ground.is_some_and(|ground| ground != Ground::Along);
+                has_reason[id] = is_emptied[id]
+                    || intent.is_some_and(|intent| intent.is_unmade)
+                    || presence(wanted, id) == Presence::Missing
+                    || is_part_of_holding(wanted, id);
+                is_needed[id] |= (wanted.is_root(id) && wanted.sight(id).is_some())
+                    || (!has_reason[id] && ground.is_none());
+                is_needed[parent] |= is_needed[id] || wanted.seen.holdings.contains(&id);
+                is_emptied[parent] |=
+                    is_emptied[id] && intent.is_none_or(|intent| intent.is_placed_by_hand);
+            }
+        }
+    }
+    for at in 0..wanted.order.len() {
+        let id = wanted.order[at];
+        let is_parent_wanted = wanted.stays(wanted.entries[id].parent);
+        wanted.entries[id].fate = match wanted.entries[id].content {
+            Node::Link(_) => continue,
+            Node::Separator(_) => {
+                fate(wanted, id, is_parent_wanted && presence(wanted, id) != Presence::Missing)
+            }
+            Node::Folder(_) if !is_needed[id] && is_part_of_holding(wanted, id) => Fate::Held,
+            Node::Folder(_) => {
+                fate(wanted, id, is_needed[id] || (!has_reason[id] && is_parent_wanted))
+            }
+        };
+    }
+}
+
+/// The holding folder itself, a receipt, or one of the folders that mirror a link's former path.
+fn is_part_of_holding(wanted: &Wanted, id: EntryId) -> bool {
+    wanted
+        .seen
+        .get(id)
+        .is_some_and(|seen| seen.sight == Sight::Stray && seen.parent == wanted.entries[id].parent)
+}

@@ -1,0 +1,345 @@
+//! Bringing a ledger in line with a reading. What we expect is the tree as last seen, with what the
+//! receipts name as done. Any other difference is the person's doing, and is logged as a step by
+//! hand, which always stands. Absence is never a step, so an empty or half-filled profile voids
+//! nothing. Observing the same reading again changes nothing.
+
+use foldhash::{HashMap, HashSet};
+
+use super::asks::{Asks, Trust};
+use super::bind::{Binding, Made, bind, was_made_then};
+use super::order::{longest_run, rearranged};
+use super::replay::{Intent, replay};
+use super::seen::{EntryId, Seen, Sight};
+use super::tracker::Tracker;
+use crate::lifecycle::State;
+use crate::lifecycle::ledger::{
+    Act, Cause, Kind, Ledger, NodeId, Outcome, PlaceId, Presence, StepId,
+};
+use crate::model::text::is_same_title;
+
+/// Returns the ledger, and each entry's node. Also settles each entry's `sight`.
+pub fn observe(
+    state: &State,
+    mut ledger: Ledger,
+    seen: &mut Seen,
+) -> (Ledger, Vec<Option<NodeId>>) {
+    let mut asks = Asks::of(&ledger);
+    let made = asks.hear_receipts(&mut ledger, seen);
+    let mut binding = bind(&ledger, seen, &made);
+    let positions = ledger.positions();
+    asks.weigh(&ledger, seen, &binding, &positions);
+    sort_out_holdings(&mut ledger, seen, &mut binding, &mut asks);
+    if ledger.nodes.len() == 1 {
+        return (ledger, binding.node_of);
+    }
+    let readdressed = readdressed(&ledger, seen, &binding);
+    note_absences(&mut ledger, seen, &binding, &asks, &readdressed);
+    void_imports(&mut ledger, seen, &binding, &positions);
+
+    let Binding { node_of, is_renewed, .. } = binding;
+    let intents = replay(&ledger, &positions, state);
+    let tracker = Tracker { ledger, seen, node_of };
+    let mut observer =
+        Observer { tracker, asks, made, positions, intents, readdressed, is_renewed };
+    observer.follow_folders();
+    let Observer { mut tracker, asks, .. } = observer;
+    asks.revive_one_offs(&mut tracker.ledger);
+    (tracker.ledger, tracker.node_of)
+}
+
+/// Tells what Apply put in each holding folder from what else lies there.
+fn sort_out_holdings(ledger: &mut Ledger, seen: &mut Seen, binding: &mut Binding, asks: &mut Asks) {
+    for holding in seen.holdings.clone() {
+        for entry in seen.subtree(holding) {
+            let Some(node) = binding.node_of[entry] else { continue };
+            let asked = asks.open_drop(ledger, node);
+            if asked.is_some() || ledger.nodes[node].is_taken() {
+                if let Some(act) = asked {
+                    asks.mark_done(ledger, node, &act);
+                }
+                let tracked = &mut ledger.nodes[node];
+                (tracked.presence, tracked.guid) = (Presence::Taken, seen.guid_hash(entry));
+                seen.entries[entry].sight = Sight::Held;
+            }
+        }
+        let guid = seen.guid_hash(holding);
+        let mut receipts = seen.receipts.iter().filter(|(folder, _)| *folder == holding).peekable();
+        let is_ours = match receipts.peek() {
+            Some(_) => receipts.all(|(_, receipt)| receipt.is_of(&ledger.key)),
+            None => {
+                ledger.holding.contains(&guid) || ledger.nodes.iter().any(|node| node.is_taken())
+            }
+        };
+        if is_ours && guid != 0 && !ledger.holding.contains(&guid) {
+            ledger.holding.push(guid);
+        }
+        for entry in seen.subtree(holding).filter(|_| !is_ours) {
+            if seen.entries[entry].sight == Sight::Stray && seen.kind(entry) != Kind::Folder {
+                seen.entries[entry].sight = Sight::Foreign;
+                if let Some(node) = binding.node_of[entry].take() {
+                    binding.entry_of[node] = None;
+                }
+            }
+        }
+    }
+    // A record lists a link until the next intake, and in a file for good.
+    for node in ledger.node_ids().filter(|node| ledger.nodes[*node].is_taken()) {
+        if let Some(entry) = binding.entry_of[node].filter(|_| seen.is_from_records) {
+            seen.entries[entry].sight = Sight::Held;
+        }
+    }
+}
+
+/// The links that the person has given another URL: each new entry, and the node that it was.
+fn readdressed(ledger: &Ledger, seen: &Seen, binding: &Binding) -> HashMap<EntryId, NodeId> {
+    let is_lost = |id: &NodeId| binding.entry_of[*id].is_none() && ledger.nodes[*id].guid != 0;
+    let lost: HashMap<_, _> =
+        ledger.node_ids().filter(is_lost).map(|id| (ledger.nodes[id].guid, id)).collect();
+    if lost.is_empty() {
+        return HashMap::default();
+    }
+    let new = seen.ids().filter(|entry| binding.node_of[*entry].is_none() && seen.is_shown(*entry));
+    new.filter_map(|entry| Some((entry, *lost.get(&seen.guid_hash(entry))?))).collect()
+}
+
+/// With no word from a receipt, what was to be dropped and is gone counts as dropped.
+fn note_absences(
+    ledger: &mut Ledger,
+    seen: &Seen,
+    binding: &Binding,
+    asks: &Asks,
+    readdressed: &HashMap<EntryId, NodeId>,
+) {
+    let readdressed: HashSet<_> = readdressed.values().collect();
+    let is_newly_absent = |node: &NodeId| {
+        binding.entry_of[*node].is_none() && ledger.nodes[*node].presence == Presence::Present
+    };
+    let was_to_go = |node: &NodeId| {
+        !seen.is_from_records
+            && !readdressed.contains(node)
+            && asks.open_drop(ledger, *node).is_some()
+    };
+    let (dropped, deleted): (Vec<_>, Vec<_>) =
+        ledger.node_ids().filter(is_newly_absent).partition(was_to_go);
+    let is_calm = deleted.iter().all(|node| ledger.nodes[*node].kind != Kind::Link)
+        && seen.ids().any(|entry| seen.kind(entry) == Kind::Link);
+    for node in dropped {
+        ledger.nodes[node].presence =
+            if is_calm { Presence::Taken } else { Presence::PresumedTaken };
+    }
+    for node in deleted {
+        ledger.nodes[node].presence = Presence::Missing;
+    }
+}
+
+/// What an import left in the wrong folder, and has been dragged on, was never the person's move.
+fn void_imports(ledger: &mut Ledger, seen: &Seen, binding: &Binding, positions: &[(NodeId, u32)]) {
+    for step in ledger.steps.iter_mut().filter(|step| !step.void) {
+        if let (Cause::Import { from }, Act::Put(place)) = (&step.cause, &step.act)
+            && let Some(entry) = binding.entry_of[step.node].filter(|entry| seen.is_shown(*entry))
+            && ledger.nodes[step.node].seen() == *place
+            && binding.node_of[seen.entries[entry].parent] != Some(positions[*place].0)
+        {
+            step.void = true;
+            ledger.nodes[step.node].see_at(*from);
+        }
+    }
+}
+
+struct Observer<'a> {
+    tracker: Tracker<'a>,
+    asks: Asks,
+    made: Made,
+    /// These two know nothing of the places and nodes that are added here.
+    positions: Vec<(NodeId, u32)>,
+    intents: Vec<Intent>,
+    readdressed: HashMap<EntryId, NodeId>,
+    is_renewed: bool,
+}
+
+/// The places in its present folder that a child may be in.
+#[derive(Clone, Copy, Default)]
+struct Candidates {
+    seen: Option<PlaceId>,
+    asked: Option<PlaceId>,
+    wanted: Option<PlaceId>,
+}
+
+impl Observer<'_> {
+    /// Each listed folder, and each that something followed has come to lie in or below.
+    fn follow_folders(&mut self) {
+        let seen = self.tracker.seen;
+        let mut leads_to_a_node = vec![false; seen.entries.len()];
+        for entry in seen.ids().rev().filter(|entry| seen.is_shown(*entry)) {
+            if leads_to_a_node[entry] || self.tracker.node_of[entry].is_some() {
+                leads_to_a_node[seen.entries[entry].parent] = true;
+            }
+        }
+        for folder in EntryId::below(seen.entries.len()) {
+            if let Some(node) = self.tracker.node_of[folder]
+                && (leads_to_a_node[folder] || self.tracker.ledger.nodes[node].is_listed())
+            {
+                self.follow_children(folder, node);
+            }
+        }
+    }
+
+    fn follow_children(&mut self, folder: EntryId, folder_node: NodeId) {
+        let seen = self.tracker.seen;
+        let children: Vec<_> =
+            seen.children(folder).filter(|child| seen.is_shown(*child)).collect();
+        let candidates: Vec<_> =
+            children.iter().map(|child| self.candidates(*child, folder_node)).collect();
+        let (places, are_fixed) = self.best_fit(&candidates);
+
+        let mut order = Vec::with_capacity(children.len());
+        for (at, &child) in children.iter().enumerate() {
+            let place = places[at].unwrap_or_else(|| self.tracker.ledger.new_place());
+            match self.tracker.node_of[child] {
+                Some(node) => self.follow(child, node, place, candidates[at]),
+                None => _ = self.tracker.add(child, place),
+            }
+            order.push((place, are_fixed[at]));
+        }
+        let listed = self.tracker.ledger.nodes[folder_node].places_mut();
+        if are_fixed.contains(&false) {
+            *listed = rearranged(listed, &order);
+        }
+    }
+
+    fn candidates(&self, child: EntryId, folder: NodeId) -> Candidates {
+        let ledger = &self.tracker.ledger;
+        let is_here = |place: &PlaceId| self.positions[*place].0 == folder;
+        let Some(node) = self.tracker.node_of[child] else {
+            // With another URL it is another copy, but it has not moved.
+            let seen = self.readdressed.get(&child).map(|former| ledger.nodes[*former].seen());
+            return Candidates { seen: seen.filter(is_here), ..Candidates::default() };
+        };
+        let mut asked = self.asks.open(ledger, node).filter_map(|(act, _)| match act {
+            Act::Put(place) => Some(*place),
+            _ => None,
+        });
+        let (tracked, asked) = (&ledger.nodes[node], asked.find(is_here));
+        let has_arrived = asked.is_some() && tracked.presence != Presence::Present;
+        let seen = Some(tracked.seen()).filter(|place| is_here(place) && !has_arrived);
+        let wanted = seen.and(Some(self.intents[node].place)).filter(is_here);
+        Candidates { seen, asked, wanted }
+    }
+
+    /// Each child's place, and whether it lies in order. A node that was moved away and back has
+    /// two places in one folder, and only the order of all can tell which it is in.
+    fn best_fit(&self, candidates: &[Candidates]) -> (Vec<Option<PlaceId>>, Vec<bool>) {
+        let fit = |choose: fn(&Candidates) -> Option<PlaceId>| {
+            let places: Vec<_> = candidates.iter().map(choose).collect();
+            let ranks: Vec<_> =
+                places.iter().map(|place| Some(self.positions[(*place)?].1)).collect();
+            let are_fixed = longest_run(&ranks);
+            let is_astray =
+                |(rank, is_fixed): &(&Option<u32>, &bool)| rank.is_some() && !**is_fixed;
+            (ranks.iter().zip(&are_fixed).filter(is_astray).count(), (places, are_fixed))
+        };
+        let as_seen = fit(|child| child.seen.or(child.asked));
+        let has_choice = |child: &Candidates| {
+            let mut others = child.asked.iter().chain(&child.wanted);
+            child.seen.is_some_and(|seen| others.any(|other| *other != seen))
+        };
+        if !candidates.iter().any(has_choice) {
+            return as_seen.1;
+        }
+        let as_wanted = fit(|child| child.wanted.or(child.asked).or(child.seen));
+        if as_wanted.0 == 0 {
+            return as_wanted.1;
+        }
+        let as_asked = fit(|child| child.asked.or(child.seen));
+        if as_asked.0 < as_seen.0 { as_asked.1 } else { as_seen.1 }
+    }
+
+    /// Notes that the node is now at `place`, and whose doing that is.
+    fn follow(&mut self, entry: EntryId, node: NodeId, place: PlaceId, candidates: Candidates) {
+        let (seen, tracked) = (self.tracker.seen, &self.tracker.ledger.nodes[node]);
+        let (was_at, presence) = (tracked.seen(), tracked.presence);
+        let is_as_asked = candidates.asked == Some(place);
+        let was_out = matches!(presence, Presence::Unborn | Presence::Taken);
+        let is_arrival =
+            self.made.contains_key(&node) || (is_as_asked && presence != Presence::Present);
+        let has_other_id = tracked.guid == 0 || tracked.guid != seen.guid_hash(entry);
+        let is_asked_for = || {
+            self.asks.open(&self.tracker.ledger, node).any(|(act, _)| matches!(act, Act::Put(_)))
+        };
+        let is_imported = has_other_id && !is_arrival && (!was_out || is_asked_for());
+
+        if !self.is_same_copy(entry, node, is_arrival) {
+            self.log_by_hand(node, Act::Put(place));
+        } else if is_as_asked {
+            self.asks.mark_done(&mut self.tracker.ledger, node, &Act::Put(place));
+        } else if candidates.seen.is_none() && is_imported {
+            self.tracker.ledger.add_step(node, Act::Put(place), Cause::Import { from: was_at });
+        } else if candidates.seen.is_none() || was_out {
+            self.log_by_hand(node, Act::Put(place));
+        }
+        if presence == Presence::Taken {
+            self.asks.close(&mut self.tracker.ledger, node, Outcome::Skipped, |act| {
+                matches!(act, Act::Drop(_))
+            });
+        }
+        self.follow_title(entry, node, is_arrival || presence != Presence::Present);
+
+        let tracked = &mut self.tracker.ledger.nodes[node];
+        tracked.see_at(place);
+        tracked.presence = Presence::Present;
+        if !seen.is_from_records && has_other_id {
+            tracked.guid = seen.guid_hash(entry);
+            tracked.url = seen.url_hash(entry);
+            tracked.added = seen.second(entry);
+        }
+    }
+
+    /// False if the person may have made it, as a look-alike of one that is gone or is yet to come.
+    fn is_same_copy(&self, entry: EntryId, node: NodeId, is_arrival: bool) -> bool {
+        let (seen, ledger) = (self.tracker.seen, &self.tracker.ledger);
+        let tracked = &ledger.nodes[node];
+        let has_same_id = tracked.guid != 0 && tracked.guid == seen.guid_hash(entry);
+        let has_same_date = tracked.added.is_some() && tracked.added == seen.second(entry);
+        if has_same_id || has_same_date || self.is_renewed || tracked.kind == Kind::Separator {
+            return true;
+        }
+        if is_arrival {
+            return was_made_then(&self.made, node, seen, entry)
+                || self.asks.open(ledger, node).any(|(_, trust)| trust == Trust::Additions);
+        }
+        tracked.kind == Kind::Link || tracked.guid == 0 || seen.guid_hash(entry) == 0
+    }
+
+    fn follow_title(&mut self, entry: EntryId, node: NodeId, is_arrival: bool) {
+        let ledger = &mut self.tracker.ledger;
+        let Some(seen_title) = ledger.nodes[node].seen_title() else { return };
+        let title = self.tracker.seen.entries[entry].content.title();
+        if is_same_title(seen_title, &title) {
+            return;
+        }
+        let is_this = |act: &Act| matches!(act, Act::Title(asked) if is_same_title(asked, &title));
+        let asked =
+            self.asks.open(ledger, node).map(|(act, _)| act).find(|act| is_this(act)).cloned();
+        let is_wanted =
+            self.intents[node].title.is_some_and(|step: StepId| is_this(&ledger.steps[step].act));
+        ledger.nodes[node].see_titled(&title);
+        if let Some(act) = asked {
+            self.asks.mark_done(ledger, node, &act);
+        } else if !(is_arrival && is_wanted) {
+            self.log_by_hand(node, Act::Title(title));
+        }
+    }
+
+    /// A step by hand, which overrules what exports asked of the node in that respect.
+    fn log_by_hand(&mut self, node: NodeId, act: Act) {
+        let ledger = &mut self.tracker.ledger;
+        let is_link = ledger.nodes[node].kind == Kind::Link;
+        let is_overruled = |asked: &Act| match (asked, &act) {
+            (Act::Put(_), Act::Put(_)) | (Act::Title(_), Act::Title(_)) => true,
+            (Act::Drop(_), _) => is_link || matches!(act, Act::Put(_)),
+            _ => false,
+        };
+        self.asks.close(ledger, node, Outcome::Skipped, is_overruled);
+        ledger.add_step(node, act, Cause::Hand);
+    }
+}

@@ -1,0 +1,328 @@
+//! One source's tree as it is to be, with the fate of everything that is or was in it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashMapExt};
+
+use super::fate::{self, Fate};
+use super::observe::observe;
+use super::replay::{Intent, in_cycles, replay};
+use super::seen::{EntryId, Seen, Sight};
+use super::tracker::Tracker;
+use crate::lifecycle::State;
+use crate::lifecycle::changes::Ground;
+use crate::lifecycle::ledger::{Act, Kind, Ledger, NodeId, PlaceId, Presence, Tracked};
+use crate::model::text::is_same_title;
+use crate::model::tree::{Family, MAX_DEPTH};
+use crate::model::{Folder, FolderPath, Link, Node, Reading, Role, Separator, Text, Timestamp};
+
+pub struct Wanted {
+    pub seen: Seen,
+    /// Brought in line with what was seen.
+    pub ledger: Arc<Ledger>,
+    /// Those of `seen` under the same ids, and then the nodes that are not in the source.
+    pub entries: Vec<Entry>,
+    /// All but the top, each folder before its contents.
+    pub order: Vec<EntryId>,
+    /// Just the folders of `order`.
+    pub folders: Vec<EntryId>,
+    /// For a link that leaves only while its page stays: the URL of a copy that does.
+    pub survivors: HashMap<EntryId, Text>,
+    pub(super) intents: Vec<Intent>,
+    /// By folder, and within one in their order.
+    siblings: Vec<EntryId>,
+}
+
+pub struct Entry {
+    /// With the title that it is to have. A folder comes without its children.
+    pub content: Node,
+    pub parent: EntryId,
+    pub fate: Fate,
+    pub node: Option<NodeId>,
+    /// A folder's own path.
+    path: Option<FolderPath>,
+    /// Its part of `siblings`.
+    children: Range<u32>,
+}
+
+impl Wanted {
+    pub fn derive(
+        state: &State,
+        ledger: &Ledger,
+        reading: &Reading,
+        is_from_records: bool,
+    ) -> Wanted {
+        let mut seen = Seen::of(reading, &ledger.holding, is_from_records);
+        let (ledger, node_of) = observe(state, ledger.clone(), &mut seen);
+        let positions = ledger.positions();
+        let mut wanted = Wanted {
+            intents: replay(&ledger, &positions, state),
+            entries: Vec::new(),
+            order: Vec::new(),
+            folders: Vec::new(),
+            survivors: HashMap::new(),
+            siblings: Vec::new(),
+            ledger: Arc::new(ledger),
+            seen,
+        };
+        let entry_of = wanted.gather(node_of);
+        wanted.place(&positions, &entry_of);
+        fate::settle(&mut wanted);
+        wanted
+    }
+
+    /// Makes the entries, and returns each node's.
+    fn gather(&mut self, node_of: Vec<Option<NodeId>>) -> Vec<Option<EntryId>> {
+        let mut entry_of = vec![None; self.ledger.nodes.len()];
+        self.entries.reserve_exact(node_of.len());
+        for (seen, node) in self.seen.entries.iter().zip(node_of) {
+            if let Some(node) = node {
+                entry_of[node] = Some(EntryId::at(self.entries.len()));
+            }
+            self.entries.push(Entry::new(seen.content.clone(), seen.parent, node));
+        }
+        for node in self.ledger.node_ids() {
+            if let (None, Some(content)) = (entry_of[node], remade(&self.ledger.nodes[node])) {
+                entry_of[node] = Some(EntryId::at(self.entries.len()));
+                self.entries.push(Entry::new(content, EntryId::TOP, Some(node)));
+            }
+        }
+        for entry in &mut self.entries {
+            let Some(node) = entry.node else { continue };
+            let (tracked, intent) = (&self.ledger.nodes[node], &self.intents[node]);
+            let Some(detail) = &tracked.detail else { continue };
+            let title = match intent.title.map(|step| &self.ledger.steps[step].act) {
+                Some(Act::Title(title)) => title,
+                _ => &detail.title,
+            };
+            // What is retitled in the holding folder comes back so.
+            let is_as_seen = tracked
+                .seen_title()
+                .is_some_and(|seen| is_same_title(seen, &entry.content.title()));
+            if is_as_seen && !is_same_title(title, &entry.content.title()) {
+                entry.content.set_title(title.clone());
+            }
+            if let Node::Link(link) = &mut entry.content
+                && link.url != detail.url
+            {
+                Arc::make_mut(link).url = detail.url.clone();
+            }
+        }
+        entry_of
+    }
+
+    /// Gives each entry its folder, its rank there, and its path.
+    fn place(&mut self, positions: &[(NodeId, u32)], entry_of: &[Option<EntryId>]) {
+        let folder_of = |place: PlaceId| entry_of[positions[place].0].unwrap_or(EntryId::TOP);
+        let parents_by = |wanted: &Wanted| -> Vec<EntryId> {
+            let parent = |entry: &Entry| {
+                entry.node.map_or(entry.parent, |node| folder_of(wanted.intents[node].place))
+            };
+            wanted.entries.iter().map(parent).collect()
+        };
+        let mut parents = parents_by(self);
+        // Our move of A into B gives way where the person has moved B into A.
+        loop {
+            let members = in_cycles(&parents);
+            if members.is_empty() {
+                break;
+            }
+            let mut has_given_way = false;
+            for node in members.iter().filter_map(|member| self.entries[*member].node) {
+                let seen = self.ledger.nodes[node].seen();
+                has_given_way |= std::mem::replace(&mut self.intents[node].place, seen) != seen;
+            }
+            for member in members {
+                parents[member] = match self.entries[member].node {
+                    Some(node) if has_given_way => folder_of(self.intents[node].place),
+                    _ if has_given_way => parents[member],
+                    _ => EntryId::TOP,
+                };
+            }
+        }
+
+        let rank = |id: &EntryId| {
+            let place = self.entries[*id].node.map(|node| positions[self.intents[node].place].1);
+            (parents[*id], place.unwrap_or(u32::MAX), *id)
+        };
+        let mut ranked: Vec<_> =
+            EntryId::below(parents.len()).skip(1).map(|id| rank(&id)).collect();
+        ranked.sort_unstable();
+        for (&(parent, _, id), at) in ranked.iter().zip(0..) {
+            self.entries[id].parent = parent;
+            let children = &mut self.entries[parent].children;
+            *children = if children.start == children.end { at } else { children.start }..at + 1;
+        }
+        self.siblings = ranked.into_iter().map(|(_, _, id)| id).collect();
+        self.order.reserve_exact(self.siblings.len());
+        self.walk(EntryId::TOP, 0);
+    }
+
+    fn walk(&mut self, folder: EntryId, depth: usize) {
+        for at in self.entries[folder].children.clone() {
+            let id = self.siblings[at as usize];
+            self.order.push(id);
+            let Some(title) = self.folder(id).map(|child| child.title.clone()) else { continue };
+            self.folders.push(id);
+            self.entries[id].path = Some(FolderPath::child(self.path(folder), &title));
+            // Moves by hand on top of ours can nest deeper than a reading may, but never this deep.
+            if depth < 3 * MAX_DEPTH {
+                self.walk(id, depth + 1);
+            }
+        }
+    }
+
+    pub fn family(&self) -> Family {
+        self.seen.family
+    }
+
+    pub fn children(&self, folder: EntryId) -> &[EntryId] {
+        let Range { start, end } = self.entries[folder].children;
+        &self.siblings[start as usize..end as usize]
+    }
+
+    pub fn stays(&self, id: EntryId) -> bool {
+        self.entries[id].fate.is_wanted()
+    }
+
+    pub fn folder(&self, id: EntryId) -> Option<&Folder> {
+        self.entries[id].content.as_folder()
+    }
+
+    /// The entry's link, unless it is one of Firefox's saved searches.
+    pub fn bookmark(&self, id: EntryId) -> Option<&Arc<Link>> {
+        self.entries[id].content.as_link().filter(|link| link.is_bookmark())
+    }
+
+    /// A folder's path; `None` for the top.
+    pub fn path(&self, folder: EntryId) -> Option<&FolderPath> {
+        self.entries[folder].path.as_ref()
+    }
+
+    /// The path of the folder that the entry is to be in.
+    pub fn place_of(&self, id: EntryId) -> Option<&FolderPath> {
+        self.path(self.entries[id].parent)
+    }
+
+    /// The folders that the entry was seen in, from its root down.
+    pub fn seen_place_of(&self, id: EntryId) -> Option<FolderPath> {
+        let above = |id: &EntryId| {
+            self.seen.get(*id).map(|entry| entry.parent).filter(|id| *id != EntryId::TOP)
+        };
+        let folders: Vec<_> = std::iter::successors(above(&id), above).collect();
+        FolderPath::of(folders.iter().rev().map(|id| self.seen.entries[*id].content.title()))
+    }
+
+    /// How many bookmarks come before it in the source. What is not there yet is numbered past the end.
+    pub fn number_of(&self, id: EntryId) -> usize {
+        self.seen.get(id).map_or(id.index(), |seen| seen.number as usize)
+    }
+
+    pub fn role(&self, id: EntryId) -> Option<Role> {
+        self.folder(id)?.role
+    }
+
+    /// One of the browser's own folders. Opera's Speed Dial and the like have no role.
+    pub fn is_root(&self, id: EntryId) -> bool {
+        let is_top_folder = self.entries[id].parent == EntryId::TOP && self.folder(id).is_some();
+        self.role(id).is_some() || (is_top_folder && self.family() == Family::Chromium)
+    }
+
+    /// The top folder that it is to be in, or itself.
+    pub fn root_of(&self, mut id: EntryId) -> EntryId {
+        while self.entries[id].parent != EntryId::TOP {
+            id = self.entries[id].parent;
+        }
+        id
+    }
+
+    pub fn is_in_account(&self, id: EntryId) -> bool {
+        self.folder(self.root_of(id)).is_some_and(|root| root.in_account)
+    }
+
+    pub fn sight(&self, id: EntryId) -> Option<Sight> {
+        self.seen.get(id).map(|entry| entry.sight)
+    }
+
+    pub fn tracked(&self, id: EntryId) -> Option<&Tracked> {
+        Some(&self.ledger.nodes[self.entries[id].node?])
+    }
+
+    pub fn is_our_addition(&self, id: EntryId) -> bool {
+        self.tracked(id).is_some_and(|node| node.made)
+    }
+
+    /// Whether the person has deleted or unticked it, after we added it.
+    pub fn is_declined(&self, id: EntryId) -> bool {
+        let drop = self.entries[id].node.and_then(|node| self.intents[node].drop);
+        let is_unticked = drop.is_some_and(|drop| self.ledger.steps[drop.step].is_by_hand());
+        self.tracked(id)
+            .is_some_and(|node| node.made && (is_unticked || node.presence == Presence::Missing))
+    }
+
+    pub fn is_filed_by_us(&self, id: EntryId) -> bool {
+        self.entries[id].node.is_some_and(|node| !self.intents[node].is_placed_by_hand)
+    }
+
+    pub fn wanted_place(&self, id: EntryId) -> Option<PlaceId> {
+        Some(self.intents[self.entries[id].node?].place)
+    }
+
+    /// Whether a verdict on its item takes it, or has taken it.
+    pub fn is_dropped(&self, id: EntryId) -> bool {
+        let drop = self.entries[id].node.and_then(|node| self.intents[node].drop);
+        !self.stays(id) && drop.is_some_and(|drop| drop.is_verdict)
+    }
+
+    /// Whether it is to go only together with the folder that it is in.
+    pub fn goes_along(&self, id: EntryId) -> bool {
+        let is_along = |intent: &Intent| {
+            intent.drop.is_some_and(|drop| drop.ground == Ground::Along) && !intent.is_emptied
+        };
+        matches!(self.entries[id].content, Node::Separator(_))
+            || self.entries[id].node.is_some_and(|node| is_along(&self.intents[node]))
+    }
+
+    /// For adding steps.
+    pub fn tracker(&self) -> Tracker<'_> {
+        let node_of = self.entries.iter().map(|entry| entry.node).collect();
+        Tracker { ledger: (*self.ledger).clone(), seen: &self.seen, node_of }
+    }
+}
+
+impl Entry {
+    fn new(content: Node, parent: EntryId, node: Option<NodeId>) -> Entry {
+        Entry { content, parent, fate: Fate::Stays, node, path: None, children: 0..0 }
+    }
+}
+
+/// A node that is not in the source, as it would be made anew. `None` for a link that was never
+/// touched, and so never will be.
+fn remade(node: &Tracked) -> Option<Node> {
+    if node.kind == Kind::Separator {
+        return Some(Separator::default().into());
+    }
+    let detail = node.detail.as_ref()?;
+    let title = node.seen_title()?.clone();
+    let added_at = node.added.map(|second| Timestamp(second.saturating_mul(1000)));
+    Some(if node.kind == Kind::Folder {
+        Folder {
+            title,
+            added_at,
+            role: detail.role,
+            in_account: detail.in_account,
+            ..Folder::default()
+        }
+        .into()
+    } else {
+        Link {
+            url: detail.url.clone(),
+            title,
+            added_at,
+            metadata: detail.metadata.clone(),
+            ..Link::default()
+        }
+        .into()
+    })
+}

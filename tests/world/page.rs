@@ -1,0 +1,301 @@
+//! What the apply page does with a plan. The page itself is tested in tests/outside/.
+
+use std::hash::Hasher;
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::browser::{Browser, HOLDING_NAME, OTHER, SEPARATOR, TOOLBAR, Tag};
+use super::read_json;
+
+pub fn page_plan(export: &Value) -> Value {
+    read_json(Path::new(export["applyPath"].as_str().unwrap()).join("plan.json"))
+}
+
+/// For each change of a plan, the node that it was about and what became of it.
+pub type Outcomes = Vec<(Option<Tag>, &'static str)>;
+
+impl Browser {
+    #[track_caller]
+    pub fn click(&mut self, export: &Value) -> Outcomes {
+        self.click_without(export, &[])
+    }
+
+    /// With the changes to these links and folders unticked.
+    #[track_caller]
+    pub fn click_without(&mut self, export: &Value, names: &[&str]) -> Outcomes {
+        let plan = page_plan(export);
+        assert_eq!(plan["withdrawn"], false);
+        let is_named = |change: &Value| {
+            names.iter().any(|name| plan["nodes"][number(&change["node"])]["title"] == *name)
+        };
+        let unticked: Vec<_> = list(&plan["changes"]).iter().map(is_named).collect();
+        self.carry_out(&plan, &unticked, &|_| None)
+    }
+
+    /// `former_self` gives, for a change that makes something anew, the deleted node that it stands for.
+    pub fn carry_out(
+        &mut self,
+        plan: &Value,
+        unticked: &[bool],
+        former_self: &dyn Fn(usize) -> Option<Tag>,
+    ) -> Outcomes {
+        if list(&plan["changes"]).is_empty() {
+            return Vec::new();
+        }
+        let alive = self.all();
+        let locate = |sought: &Value| match sought["role"].as_str() {
+            Some(role) => Some(if role == "toolbar" { TOOLBAR } else { OTHER }),
+            None => alive.iter().copied().find(|tag| {
+                let node = &self.nodes[*tag];
+                let has_url = !node.is_link() || sought["url"] == node.url;
+                let has_date = node.added.is_some() && sought["added"].as_i64() == node.added;
+                has_url && (has_date || sought["id"].as_str() == Some(&node.id.to_string()))
+            }),
+        };
+        let found = list(&plan["nodes"]).iter().map(locate).collect();
+        let mut click =
+            Click { browser: self, plan, found, unticked: unticked.to_vec(), made: Vec::new() };
+        click.untick_dependents();
+        let outcomes: Vec<_> =
+            (0..unticked.len()).map(|at| click.change(at, former_self(at))).collect();
+        click.leave_receipt(&outcomes);
+        let subjects =
+            list(&plan["changes"]).iter().map(|change| click.found[number(&change["node"])]);
+        let outcomes = subjects.zip(outcomes).collect();
+        self.save();
+        outcomes
+    }
+
+    pub fn holding_folder(&mut self) -> Tag {
+        let known = self.holding.filter(|holding| self.all().contains(holding));
+        let holding = known.unwrap_or_else(|| self.make(OTHER, HOLDING_NAME, ""));
+        *self.holding.insert(holding)
+    }
+
+    /// Moves it to the holding folder, under its former path.
+    pub fn hold(&mut self, tag: Tag, path: &[Tag]) {
+        let mut folder = self.holding_folder();
+        for former in path.iter().rev() {
+            let title = self.nodes[*former].title.clone();
+            let is_mirror = |child: &&Tag| {
+                self.nodes[**child].is_folder() && self.nodes[**child].title == title
+            };
+            let mirror = self.nodes[folder].children.iter().find(is_mirror).copied();
+            folder = mirror.unwrap_or_else(|| self.make(folder, &title, ""));
+        }
+        self.place(tag, folder, usize::MAX);
+    }
+}
+
+pub fn list(value: &Value) -> &[Value] {
+    value.as_array().unwrap()
+}
+
+pub fn number(value: &Value) -> usize {
+    value.as_u64().unwrap() as usize
+}
+
+struct Click<'a> {
+    browser: &'a mut Browser,
+    plan: &'a Value,
+    found: Vec<Option<Tag>>,
+    unticked: Vec<bool>,
+    made: Vec<i64>,
+}
+
+impl<'a> Click<'a> {
+    fn untick_dependents(&mut self) {
+        let mut missing = Vec::new();
+        for (change, is_unticked) in list(&self.plan["changes"]).iter().zip(&mut self.unticked) {
+            *is_unticked |= missing.contains(&&change["to"]);
+            if *is_unticked && (change["kind"] == "add" || change["kind"] == "put-back") {
+                missing.push(&change["node"]);
+            }
+        }
+    }
+
+    fn node(&self, reference: &Value) -> Option<Tag> {
+        self.found[reference.as_u64()? as usize]
+    }
+
+    fn seen(&self, change: &Value) -> &'a Value {
+        &self.plan["nodes"][number(&change["node"])]
+    }
+
+    fn is_in_its_folder(&self, change: &Value, tag: Tag) -> bool {
+        self.browser.nodes[tag].parent == self.node(&self.seen(change)["parent"])
+    }
+
+    fn has_its_title(&self, change: &Value, tag: Tag) -> bool {
+        self.browser.nodes[tag].url == SEPARATOR
+            || self.seen(change)["title"] == self.browser.nodes[tag].title
+    }
+
+    /// The ticked change of one of these kinds that is about the node.
+    fn ticked(&self, tag: Tag, kinds: &[&str]) -> Option<&'a Value> {
+        let mut changes = list(&self.plan["changes"]).iter().zip(&self.unticked);
+        let is_about_it = |change: &Value| {
+            self.node(&change["node"]) == Some(tag)
+                && kinds.iter().any(|kind| change["kind"] == *kind)
+        };
+        changes
+            .find(|(change, is_unticked)| !**is_unticked && is_about_it(change))
+            .map(|(change, _)| change)
+    }
+
+    fn change(&mut self, at: usize, former_self: Option<Tag>) -> &'static str {
+        let change = &self.plan["changes"][at];
+        let folder = self.node(&change["to"]).filter(|folder| !self.browser.is_held(*folder));
+        let is_done = match (change["kind"].as_str().unwrap(), self.node(&change["node"]), folder) {
+            _ if self.unticked[at] => return "unticked",
+            ("drop", Some(tag), _) => self.drop(change, tag),
+            ("retitle", Some(tag), _) => {
+                if self.has_its_title(change, tag) {
+                    self.browser.nodes[tag].title =
+                        change["title"].as_str().unwrap_or_default().into();
+                }
+                change["title"] == self.browser.nodes[tag].title
+            }
+            (_, Some(tag), Some(folder)) => self.bring(change, tag, folder),
+            (_, None, Some(folder)) if self.seen(change)["absent"] == true => {
+                self.make(change, folder, former_self)
+            }
+            _ => false,
+        };
+        if is_done { "done" } else { "skipped" }
+    }
+
+    fn drop(&mut self, change: &Value, tag: Tag) -> bool {
+        if !self.browser.is_held(tag) && change["along"] != true && self.can_go(tag, tag) {
+            let path = self.browser.lineage(tag).split_off(1);
+            self.browser.hold(tag, &path);
+        }
+        self.browser.is_held(tag)
+    }
+
+    fn can_go(&self, tag: Tag, outermost: Tag) -> bool {
+        let (browser, node) = (&*self.browser, &self.browser.nodes[tag]);
+        let Some(change) = self.ticked(tag, &["drop"]) else { return node.url == SEPARATOR };
+        let survives = |copy: &Tag| {
+            change["needs"] == browser.nodes[*copy].url
+                && !browser.lineage(*copy).contains(&outermost)
+        };
+        self.is_in_its_folder(change, tag)
+            && (node.is_folder() || self.has_its_title(change, tag))
+            && (change["needs"].is_null() || browser.open().iter().any(survives))
+            && node.children.iter().all(|child| self.can_go(*child, outermost))
+    }
+
+    fn bring(&mut self, change: &Value, tag: Tag, folder: Tag) -> bool {
+        let is_return = self.seen(change)["held"] == true;
+        let is_as_seen = match is_return {
+            true => {
+                self.has_its_title(change, tag)
+                    && (self.browser.is_held(tag) || self.is_in_its_folder(change, tag))
+            }
+            false => {
+                self.is_in_its_folder(change, tag) && !self.browser.lineage(folder).contains(&tag)
+            }
+        };
+        if !is_as_seen {
+            return self.browser.nodes[tag].parent == Some(folder) && !self.browser.is_held(tag);
+        }
+        if is_return {
+            self.set_aside(tag);
+        }
+        if let Some(title) = change["title"].as_str() {
+            self.browser.nodes[tag].title = title.into();
+        }
+        self.put(change, tag, folder);
+        true
+    }
+
+    fn set_aside(&mut self, folder: Tag) {
+        for child in self.browser.nodes[folder].children.clone() {
+            let seen = self
+                .found
+                .iter()
+                .position(|tag| *tag == Some(child))
+                .map(|at| &self.plan["nodes"][at]);
+            if self
+                .ticked(child, &["add", "put-back"])
+                .is_some_and(|change| self.node(&change["to"]) == Some(folder))
+            {
+                self.set_aside(child);
+            } else if seen.is_some_and(|seen| seen["held"] == true || seen["mirror"] == true) {
+                self.browser.hold(child, &[]);
+            }
+        }
+    }
+
+    fn put(&mut self, change: &Value, tag: Tag, folder: Tag) {
+        self.browser.detach(tag);
+        let mut seen = self.seen(change);
+        let index = loop {
+            let Some(after) = seen["after"].as_u64() else {
+                break if seen["first"] == true { 0 } else { usize::MAX };
+            };
+            let children = &self.browser.nodes[folder].children;
+            if let Some(index) =
+                children.iter().position(|child| Some(*child) == self.found[after as usize])
+            {
+                break index + 1;
+            }
+            seen = &self.plan["nodes"][after as usize];
+        };
+        self.browser.place(tag, folder, index);
+    }
+
+    fn make(&mut self, change: &Value, folder: Tag, former_self: Option<Tag>) -> bool {
+        let seen = self.seen(change);
+        let title = change["title"].as_str().or(seen["title"].as_str()).unwrap();
+        let url = if seen["type"] == "separator" {
+            SEPARATOR
+        } else {
+            seen["url"].as_str().unwrap_or_default()
+        };
+        let is_saved_since = |tag: &Tag| {
+            let node = &self.browser.nodes[*tag];
+            node.is_link()
+                && node.url == url
+                && node.added > self.plan["profile"]["newest"].as_i64()
+                && !self.found.contains(&Some(*tag))
+        };
+        if self.browser.open().iter().any(is_saved_since) {
+            return false;
+        }
+        let mut tag = self.browser.make(folder, title, url);
+        if let Some(former) = former_self {
+            self.browser.detach(tag);
+            self.browser.detach(former);
+            for child in self.browser.nodes[former].children.clone() {
+                self.browser.detach(child);
+            }
+            self.browser.nodes[former] = self.browser.nodes.pop().unwrap();
+            tag = former;
+        }
+        self.made.extend(self.browser.nodes[tag].added);
+        self.found[number(&change["node"])] = Some(tag);
+        self.put(change, tag, folder);
+        true
+    }
+
+    fn leave_receipt(&mut self, outcomes: &[&str]) {
+        let holding = self.browser.holding_folder();
+        let second = self.browser.nodes[holding].added.unwrap() / 1000;
+        let mut text =
+            format!("Receipt: plan {}; folder {second}", self.plan["id"].as_str().unwrap());
+        if let (Some(first), Some(last)) = (self.made.first(), self.made.last()) {
+            text += &format!("; made {first}-{last}");
+        }
+        for (at, outcome) in outcomes.iter().enumerate() {
+            text += &format!("; {outcome} {at}");
+        }
+        text += "; for a test";
+        let mut hasher = fnv::FnvHasher::default();
+        hasher.write(text.as_bytes());
+        let check = (hasher.finish() ^ hasher.finish() >> 48) & 0xffff;
+        self.browser.make(holding, &format!("{text}; check {check:x}"), "");
+    }
+}
