@@ -282,7 +282,7 @@ impl Observer<'_> {
                 matches!(act, Act::Drop(_))
             });
         }
-        self.follow_title(entry, node, is_arrival || presence != Presence::Present);
+        self.follow_title(entry, node);
 
         let tracked = &mut self.tracker.ledger.nodes[node];
         tracked.see_at(place);
@@ -310,7 +310,7 @@ impl Observer<'_> {
         tracked.kind == Kind::Link || tracked.guid == 0 || seen.guid_hash(entry) == 0
     }
 
-    fn follow_title(&mut self, entry: EntryId, node: NodeId, is_arrival: bool) {
+    fn follow_title(&mut self, entry: EntryId, node: NodeId) {
         let ledger = &mut self.tracker.ledger;
         let Some(seen_title) = ledger.nodes[node].seen_title() else { return };
         let title = self.tracker.seen.entries[entry].content.title();
@@ -320,12 +320,13 @@ impl Observer<'_> {
         let is_this = |act: &Act| matches!(act, Act::Title(asked) if is_same_title(asked, &title));
         let asked =
             self.asks.open(ledger, node).map(|(act, _)| act).find(|act| is_this(act)).cloned();
+        // What is put back or added gets its new title on the way.
         let is_wanted =
             self.intents[node].title.is_some_and(|step: StepId| is_this(&ledger.steps[step].act));
         ledger.nodes[node].see_titled(&title);
         if let Some(act) = asked {
             self.asks.mark_done(ledger, node, &act);
-        } else if !(is_arrival && is_wanted) {
+        } else if !is_wanted {
             self.log_by_hand(node, Act::Title(title));
         }
     }

@@ -32,8 +32,8 @@ async function withProfile(options, story) {
     /** Returns the reasons for what was skipped. */
     async click(plan) {
       const skipped = [];
-      assert.ok(await applyPlan(plan, plan.changes, (change, { done, why }) => done || skipped.push(`${change.kind}: ${why}`)));
-      browser.save();
+      const report = (change, { state, why }) => state === "done" || skipped.push(`${change.kind}: ${why}`);
+      assert.ok(await applyPlan(plan, new Set(), new Map(), report).finally(() => browser.save()));
       return skipped;
     },
   };
@@ -51,16 +51,16 @@ async function accountAndDevice({ browser, tool, confirmed, plan, click }) {
     browser.add(root, { title: "Stays", url: `https://stays.example/${root.id}` });
   }
   browser.save();
-  const before = browser.listing({ held: true });
+  const before = browser.listing();
   tool("intake");
   const [batchId] = confirmed("sweep", { where: { folder: "Old" }, action: "drop" });
   assert.deepEqual(await click(plan()), []);
   const held = browser.listing({ held: true }).filter((line) => line.includes("both.example"));
-  assert.deepEqual(held.map((line) => line.split("/Dropped")[0]), [..."aadd"].map((own) => `${own === "a" ? "account" : "device"}/Other bookmarks`));
+  assert.deepEqual(held.map((line) => line.split("/Dropped")[0]), ["device", "device", "account", "account"].map((side) => `${side}/Other bookmarks`));
   assert.ok(tool("verify_clean", { source: "chromium" }).clean);
   tool("undo", { batchId });
   assert.deepEqual(await click(plan()), []);
-  assert.deepEqual(browser.listing({ held: true }), before);
+  assert.deepEqual(browser.listing(), before);
 }
 
 /** A messy tree, some decisions, an interrupted click, and the way back. */
@@ -70,12 +70,14 @@ async function atRandom(seed, { browser, tool, confirmed, plan, click }) {
   const folders = [...browser.roots];
   for (let count = 0; count < 40; count++) {
     const url = `${pick(["https", "https", "http"])}://p${pick([1, 2, 3, 4, 5, 6, 7, 8])}.example/`;
-    if (pick([1, 2, 3, 4]) === 1) folders.push(browser.add(pick(folders), { title: pick(names) }));
+    const kind = pick(["folder", "folder", "separator", "link", "link", "link", "link", "link", "link"]);
+    if (kind === "folder") folders.push(browser.add(pick(folders), { title: pick(names) }));
+    // Only Vivaldi has them, and its ids hold.
+    else if (kind === "separator" && !browser.ownIds) browser.add(pick(folders), { title: "---", url: "http://bookmark.placeholder.url/" });
     else browser.add(pick(folders), { title: pick(["One", "Two"]), url });
   }
   browser.save();
-  const links = () => browser.listing().filter((line) => line.includes(": "));
-  const before = links();
+  const before = browser.listing();
   tool("intake");
   const site = () => ({ site: `p${pick([1, 2, 3, 4, 5, 6, 7, 8])}.example` });
   const moves = [
@@ -95,8 +97,8 @@ async function atRandom(seed, { browser, tool, confirmed, plan, click }) {
     if (undoes) batches.reverse().forEach((batchId) => assert.equal(tool("undo", { batchId }).failedCount, 0));
     else for (let count = 0; count < 3; count++) batches.push(...pick(moves)());
     const current = plan();
-    browser.callsLeft = pick([1, 3, 8, Infinity]);
-    await click(current);
+    browser.callsLeft = pick([1, 3, 6, 8, 13, Infinity]);
+    await click(current).catch((error) => assert.equal(error.message, "closed"));
     browser.callsLeft = Infinity;
     assert.deepEqual(await click(current), []);
     const once = browser.listing({ held: true });
@@ -104,7 +106,7 @@ async function atRandom(seed, { browser, tool, confirmed, plan, click }) {
     const check = tool("verify_clean", { source: "chromium" });
     assert.ok(check.clean, JSON.stringify(check));
   }
-  assert.deepEqual(links(), before);
+  assert.deepEqual(browser.listing(), before);
 }
 
 for (const ownIds of [false, true]) await withProfile({ signedIn: true, ownIds }, accountAndDevice);
@@ -115,4 +117,4 @@ for (let seed = 1; seed <= SEEDS; seed++) {
     throw error;
   });
 }
-log(`engine: account and device bookmarks stay apart, and ${SEEDS} random trees come back after an undo`);
+log(`engine: account and device bookmarks stay apart, and ${SEEDS} random trees come back whole after an undo`);

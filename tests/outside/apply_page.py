@@ -1,10 +1,12 @@
 """The apply page in real browsers: decide, export_clean, click, verify_clean, and back again.
 
 Usage: apply_page.py BINARY [chromium|firefox]
+With COLLECTION naming someone's Chromium `Bookmarks` file, only the round trip is made, on that.
 Needs Linux with chromium, firefox-esr and iproute2.
 """
 
 import json
+import os
 import shutil
 import sys
 import tempfile
@@ -30,11 +32,15 @@ class Trip:
         return call(sys.argv[1], self.home, name, arguments, now="")
 
     def confirmed(self, name, **arguments):
-        return self.tool(name, **arguments, confirm=self.tool(name, **arguments)["token"])["batchId"]
+        preview = self.tool(name, **arguments)
+        return preview["count"] and self.tool(name, **arguments, confirm=preview["token"])["batchId"]
 
     def id_of(self, url):
         items = json.loads((self.home / ".bookmarks-lifecycle/state.json").read_text())["items"]
         return next(key for key, item in items.items() if item["url"] == url)
+
+    def parent_of(self, folder):
+        return self.tool("browse", where={"folder": folder})["groups"][0]["folder"].split(f"/{folder}")[0]
 
     def drop(self, *urls):
         return self.confirmed("sweep", where={"ids": [self.id_of(url) for url in urls]}, action="drop")
@@ -47,6 +53,9 @@ class Trip:
             self.page = self.browser.load_extension(export["applyPath"])
         self.text()
         return export
+
+    def plan(self):
+        return json.loads(Path(self.tool("export_clean", source=self.source)["applyPath"], "plan.json").read_text())
 
     def text(self):
         script = "return document.querySelector('#bar:not([hidden]), #notice:not([hidden])') && document.body.innerText"
@@ -65,8 +74,20 @@ class Trip:
         """Each link outside the holding folder, in order, with all that it should keep."""
         return self.browser.run(f"""{API} const flat = (node, path) => node.url
             ? [{{url: node.url, title: node.title, path, id: node.id, added: node.dateAdded, used: node.dateLastUsed}}]
-            : node.title == "{HOLDING}" ? [] : (node.children ?? []).flatMap((own) => flat(own, [...path, node.title]));
+            : node.title == "{HOLDING}" ? [] : (node.children ?? []).flatMap((child) => flat(child, [...path, node.title]));
             return JSON.parse(JSON.stringify(roots.flatMap((root) => flat(root, []))))""")
+
+    def tree(self):
+        """All but the holding folder, with order, separators, ids and dates."""
+        return self.browser.run(f"""{API} const plain = ({{id, title, url, type, dateAdded, children}}) =>
+            ({{id, title, url, type, dateAdded, children: children?.filter((child) => child.title != "{HOLDING}").map(plain)}});
+            return JSON.parse(JSON.stringify(roots.map(plain)))""")
+
+    def apply(self, **arguments):
+        export = self.export(**arguments)
+        assert "skipped" not in (said := self.click()), said
+        self.wait_until_clean()
+        return export
 
     def default_folder(self):
         """Where Chromium saves a new bookmark: the folder that last received something."""
@@ -87,17 +108,11 @@ class Trip:
     def undo_and_apply(self, *batches):
         for batch in reversed(batches):
             assert self.tool("undo", batchId=batch)["failedCount"] == 0
-        self.export()
-        assert "skipped" not in (said := self.click()), said
-        self.wait_until_clean()
-
-
-def in_any_order(links):
-    return sorted(links, key=lambda link: link["id"])
+        self.apply()
 
 
 def drop_and_undo(trip):
-    before = trip.links()
+    start, before = trip.tree(), trip.links()
     batch = trip.drop(DEEP, QUOTES, LOCAL, "https://hostile.example/")
     assert trip.export()["changes"]["dropped"] == 4
     assert HOSTILE in trip.text() and not trip.browser.run("return document.querySelector('img')")
@@ -113,17 +128,26 @@ def drop_and_undo(trip):
 
     trip.tool("intake")
     trip.undo_and_apply(batch)
-    assert in_any_order(trip.links()) == in_any_order(before)
-    assert not trip.browser.run(f"return (await chrome.bookmarks.search({{title: '{HOLDING}'}})).length")
+    assert trip.tree() == start
+
+
+def rename_a_folder(trip):
+    start = trip.tree()
+    batch = trip.confirmed("organize", changes=[{"fromFolder": "Deep", "toFolder": f"{trip.parent_of('Deep')}/Profound"}])
+    trip.apply()
+    assert json.dumps(trip.tree()) == json.dumps(start).replace('"Deep"', '"Profound"') != json.dumps(start)
+    trip.undo_and_apply(batch)
+    assert trip.tree() == start
 
 
 def organize_and_undo(trip):
-    before = trip.links()
+    start, before = trip.tree(), trip.links()
     changes = [
         {"ids": [trip.id_of(QUOTES)], "toFolder": "Filed/A\\/B", "title": "A better title"},
         {"fromFolder": "Deep", "toFolder": "Filed"},
     ]
     batches = [
+        trip.drop(LOCAL),
         trip.confirmed("organize", changes=changes),
         trip.confirmed("organize", tidy=["copies", "empty-folders"]),
     ]
@@ -132,9 +156,7 @@ def organize_and_undo(trip):
     batches.append(trip.tool("save_links", links=links)["batchId"])
     other = trip.home / "other.html"
     other.write_text('<DT><H3 PERSONAL_TOOLBAR_FOLDER>Leiste</H3><DL><DT><A HREF="https://merged.example/">M</A></DL>')
-    export = trip.export(mergeFrom=["saved", str(other)])
-    assert "skipped" not in (said := trip.click()), said
-    trip.wait_until_clean()
+    export = trip.apply(mergeFrom=["saved", str(other)])
     after = {link["url"]: link for link in trip.links()}
     assert len(after) == len(trip.links()), "one copy of each"
     assert [after[url]["path"][1:] for url in (QUOTES, DEEP, "https://saved.example/")] == [
@@ -147,8 +169,28 @@ def organize_and_undo(trip):
 
     trip.tool("intake")
     trip.undo_and_apply(*batches, export["batchId"])
-    assert in_any_order(trip.links()) == in_any_order(before)
-    assert trip.browser.run("return (await chrome.bookmarks.search({title: 'Empty folder'})).length") == 1
+    assert trip.tree() == start
+
+
+def round_trip(trip):
+    """On any collection: rename, file, drop, tidy and merge; apply; undo everything; apply."""
+    start = trip.tree()
+    trip.tool("intake")
+    folders = [row["folder"] for row in trip.tool("browse", view="folders")["folders"] if "/" in row["folder"]]
+    site = trip.tool("browse", view="sites")["sites"][0]["site"]
+    batches = [
+        trip.confirmed("organize", changes=[{"fromFolder": folders[0], "toFolder": folders[0] + " renamed"}]),
+        trip.confirmed("organize", where={"site": site}, changes=[{"toFolder": "Filed/By site"}]),
+        trip.confirmed("sweep", where={"folder": folders[-1]}, action="drop"),
+    ]
+    overview = trip.tool("overview")
+    batches += [trip.confirmed("sweep", where=it["where"], action=it["action"]) for it in overview["suggestions"]]
+    batches += [trip.confirmed("organize", **it["arguments"]) for it in overview["tidy"]]
+    export = trip.apply(mergeFrom=[str(SAMPLES / "exports/pocket.csv")])
+    assert trip.tree() != start
+    trip.undo_and_apply(*filter(None, batches), export["batchId"])
+    assert trip.tree() == start
+    print(f"{trip.source}: {len(trip.links())} links are as they were after {export['changes']}")
 
 
 def unticked_and_edited(trip):
@@ -159,18 +201,19 @@ def unticked_and_edited(trip):
     said = trip.click()
     assert all(part in said for part in ("1 link dropped", "1 unticked", "Moved or edited")), said
     assert {QUOTES, LOCAL} <= {link["url"] for link in trip.links()}
-    wait_for("the rest", lambda: trip.tool("verify_clean", source=trip.source)["stillPresent"]["sample"] == [LOCAL])
+    trip.wait_until_clean()
 
     # A page that was open all along must not apply what has been undone.
-    trip.export()
-    trip.tool("undo", batchId=batch)
-    assert "out of date" in trip.click() and LOCAL in {link["url"] for link in trip.links()}
+    later = trip.drop("https://hostile.example/")
+    assert trip.export()["changes"]["dropped"] == 1
+    for undone in (later, batch):
+        trip.tool("undo", batchId=undone)
+    assert "out of date" in trip.click() and "https://hostile.example/" in {link["url"] for link in trip.links()}
 
     # With the holding folder deleted, the link comes back from its record.
-    trip.browser.run(f"{API} await B.removeTree(other.children.find((own) => own.title == '{HOLDING}').id)")
-    export = trip.export()
-    trip.click()
-    trip.wait_until_clean()
+    trip.browser.run(f"{API} await B.removeTree(other.children.find((child) => child.title == '{HOLDING}').id)")
+    wait_for("the browser saves", lambda: not trip.plan()["holdings"])
+    export = trip.apply()
     assert [link["path"][-1] for link in trip.links() if link["url"] == DEEP] == ["Deeper"]
 
     plan = Path(export["applyPath"], "plan.json")
@@ -180,12 +223,13 @@ def unticked_and_edited(trip):
 
 
 def closed_half_way(trip):
-    before = trip.links()
     trip.browser.run(f"""{API} const parentId = (await B.create({{parentId: other.id, title: "Many"}})).id;
+        await B.create({{parentId, title: "Stays", url: "https://stays.example/"}});
         for (let n = 0; n < {MANY}; n++) await B.create({{parentId, title: "n" + n, url: "https://many.example/" + n}})""")
+    before = [link for link in trip.links() if "many.example" not in link["url"]]
     trip.wait_until_saved("many.example", MANY)
     trip.tool("intake")
-    trip.confirmed("sweep", where={"folder": "Many"}, action="drop")
+    trip.confirmed("sweep", where={"site": "many.example"}, action="drop")
     trip.export()
     trip.browser.run("""document.getElementById('apply').click(); const bar = document.getElementById('progress');
         while (bar.value < 20) await new Promise((resume) => setTimeout(resume, 1))""")
@@ -195,7 +239,6 @@ def closed_half_way(trip):
     assert 0 < left < MANY, left
     assert "skipped" not in (said := trip.click()), said
     assert trip.links() == before
-    assert trip.browser.run("return (await chrome.bookmarks.search({title: 'Many'})).length") == 1, "only the held one"
     trip.wait_until_clean()
 
 
@@ -207,7 +250,7 @@ def go(trip):
     )
     trip.wait_until_saved("hostile.example", 1)
     trip.tool("intake")
-    for story in (drop_and_undo, organize_and_undo, unticked_and_edited, closed_half_way):
+    for story in (drop_and_undo, rename_a_folder, organize_and_undo, unticked_and_edited, closed_half_way):
         story(trip)
         print(f"{trip.source}: {story.__name__.replace('_', ' ')}")
 
@@ -244,9 +287,35 @@ def firefox(home):
         go(Trip(home, "firefox", browser))
 
 
+def collection(home):
+    profile = home / ".config/chromium/Default"
+    profile.mkdir(parents=True)
+    shutil.copyfile(os.environ["COLLECTION"], profile / "Bookmarks")
+    with Chromium.start(home, profile.parent) as browser:
+        trip = Trip(home, "chromium", browser)
+        export = trip.export()
+        round_trip(trip)
+
+    profile = home / ".mozilla/firefox/trip"
+    profile.mkdir(parents=True)
+    shutil.rmtree(home / ".config/chromium")
+    with Firefox.start(home, profile) as browser:
+        browser.send("Marionette:SetContext", value="chrome")
+        browser.run(
+            """const module = ChromeUtils.importESModule("resource://gre/modules/BookmarkHTMLUtils.sys.mjs");
+            await module.BookmarkHTMLUtils.importFromFile(arguments[0], {replace: true})""",
+            shutil.copy(export["backupPath"], home),
+        )
+        browser.send("Marionette:SetContext", value="content")
+        shutil.rmtree(home / ".bookmarks-lifecycle")
+        trip = Trip(home, "firefox", browser)
+        trip.export()
+        round_trip(trip)
+
+
 if __name__ == "__main__":
     isolate()
-    for family in (chromium, firefox):
+    for family in (collection,) if "COLLECTION" in os.environ else (chromium, firefox):
         if family.__name__ in (sys.argv[2:] or [family.__name__]):
             with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
                 family(Path(scratch))

@@ -39,13 +39,13 @@ def write_profile(profile):
     def folder(name, children):
         return node(name, type="folder", children=children)
 
-    own = [
+    folders = [
         folder(name, [link(title, f"https://{host}/{len(title)}") for host in sites for title in sites[host]])
         for name, sites in FOLDERS.items()
     ]
     parts = [[link(f"Saved article {n}", f"https://news.example/{part}/{n}") for n in range(250)] for part in range(40)]
-    own.append(folder("Archive", [folder(f"Reading list {part + 1}", links) for part, links in enumerate(parts)]))
-    roots = {"bookmark_bar": folder("Bookmarks bar", []), "other": folder("Other bookmarks", own)}
+    folders.append(folder("Archive", [folder(f"Reading list {part + 1}", links) for part, links in enumerate(parts)]))
+    roots = {"bookmark_bar": folder("Bookmarks bar", []), "other": folder("Other bookmarks", folders)}
     profile.mkdir(parents=True)
     (profile / "Bookmarks").write_text(json.dumps({"version": 1, "roots": {**roots, "synced": folder("Mobile", [])}}))
 

@@ -43,6 +43,12 @@ export class StandIn {
     return node;
   }
 
+  /** As in Chromium, `index` counts the children before the node is taken out. */
+  move(node, parent, index = parent.children.length) {
+    const from = parent.children.indexOf(node);
+    return this.attach(this.detach(node), parent, from >= 0 && from < index ? index - 1 : index);
+  }
+
   /** Installs itself as `chrome.bookmarks`. It has no `removeTree`, and removes no link. */
   install() {
     const find = (id) => this.nodes.get(id) ?? raise("Can't find bookmark for id.");
@@ -55,9 +61,9 @@ export class StandIn {
       bookmarks: {
         getTree: reading(() => [{ id: "0", title: "", children: this.roots }]),
         get: reading((id) => [find(id)]),
-        getChildren: reading((id) => find(id).children),
+        getSubTree: reading((id) => [find(id)]),
         create: changing(({ parentId, index, ...fields }) => this.add(find(parentId), fields, index)),
-        move: changing((id, { parentId, index }) => this.attach(this.detach(find(id)), find(parentId), index)),
+        move: changing((id, { parentId, index }) => this.move(find(id), find(parentId), index)),
         update: changing((id, fields) => Object.assign(find(id), fields)),
         remove: changing((id) => {
           if (find(id).children?.length !== 0) raise("DELETED A LINK");
@@ -83,13 +89,13 @@ export class StandIn {
     }
   }
 
-  /** A line for each link and folder, sorted. The holding folder's only if asked for. */
+  /** A line for each link and folder, in order and with its id. The holding folder's only if asked for. */
   listing({ held = false } = {}) {
     const lines = (node, path) => {
-      if (node.url) return [`${path}: ${node.title} ${node.url}`];
+      if (node.url) return [`${path}: ${node.title} ${node.url} ${node.id}`];
       if (node.title.startsWith("Dropped (") && !held) return [];
-      return [`${path}/${node.title}`, ...node.children.flatMap((child) => lines(child, `${path}/${node.title}`))];
+      return [`${path}/${node.title} ${node.id}`, ...node.children.flatMap((child) => lines(child, `${path}/${node.title}`))];
     };
-    return this.roots.flatMap((root) => lines(root, root.syncing ? "account" : "device")).sort();
+    return this.roots.flatMap((root) => lines(root, root.syncing ? "account" : "device"));
   }
 }

@@ -187,7 +187,8 @@ fn a_renamed_folder_keeps_its_subfolders_and_a_slash_is_no_separator() {
 #[test]
 fn a_refused_call_names_its_cause_and_changes_nothing() {
     let world = World::new();
-    let (mut chrome, mut client) = taken_in(&world, &[("A", "soup"), ("A", "bread"), ("A/B", "tea")]);
+    let (mut chrome, mut client) =
+        taken_in(&world, &[("A", "soup"), ("A", "bread"), ("A/B", "tea")]);
     let moved = json!([{"fromFolder": "A", "toFolder": "Z"}]);
     let token = client.call("organize", json!({"changes": moved}))["token"].take();
     chrome.drag(&url("tea"), "C");

@@ -88,6 +88,7 @@ impl Browser {
     }
 }
 
+#[track_caller]
 pub fn list(value: &Value) -> &[Value] {
     value.as_array().unwrap()
 }
@@ -106,6 +107,16 @@ struct Click<'a> {
 
 impl<'a> Click<'a> {
     fn untick_dependents(&mut self) {
+        let changes = list(&self.plan["changes"]);
+        for (at, change) in changes.iter().enumerate().rev() {
+            let is_content = |other: &usize| {
+                changes[*other]["to"] == change["node"]
+                    && self.seen(&changes[*other])["type"] != "separator"
+            };
+            let contents: Vec<_> = (0..changes.len()).filter(is_content).collect();
+            let stays_empty = contents.iter().all(|other| self.unticked[*other]);
+            self.unticked[at] |= change["kind"] == "add" && !contents.is_empty() && stays_empty;
+        }
         let mut missing = Vec::new();
         for (change, is_unticked) in list(&self.plan["changes"]).iter().zip(&mut self.unticked) {
             *is_unticked |= missing.contains(&&change["to"]);

@@ -11,6 +11,8 @@ import { isSameTitle, lineage } from "./tree.js";
 
 /** The server remembers this many plans. */
 const RECEIPTS_KEPT = 3;
+/** An empty folder that is made and removed at once. One that a closed page left behind goes at the next click. */
+const PASSING = "Made in passing by bookmarks-lifecycle";
 
 /**
  * @param {Node} folder
@@ -50,7 +52,7 @@ export class Holding {
       receiptsIn(folder).some(({ receipt }) => receipt.folder !== null && receipt.folder === secondOf(folder));
     this.folders = tree.folders().filter((folder) => folder.parent && isHolding(folder));
     // Chromium saves a new bookmark into the folder that last received something.
-    const usable = tree.folders().filter((folder) => lineage(folder)[0].role && !this.holds(folder));
+    const usable = tree.folders().filter((folder) => lineage(folder)[0].role && !this.holds(folder) && folder.title !== PASSING);
     const rank = (/** @type {Node} */ folder) => folder.modified || (folder.role === "other" ? 0.5 : 0);
     this.defaults = usable.sort((a, b) => rank(b) - rank(a));
   }
@@ -125,8 +127,9 @@ export class Holding {
       }
     }
     const latest = this.defaults.find((folder) => !this.holds(folder));
-    if (latest && !this.tree.isFirefox) {
-      await this.tree.removeEmptyFolder(await this.tree.create(latest, { type: "folder", title: "" }));
+    if (latest && !this.tree.isFirefox) await this.tree.create(latest, { type: "folder", title: PASSING });
+    for (const folder of this.tree.folders()) {
+      if (folder.title === PASSING && folder.children.length === 0) await this.tree.removeEmptyFolder(folder);
     }
   }
 }

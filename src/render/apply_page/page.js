@@ -26,10 +26,9 @@ let shown = { json: "", plan: null, unticked: new Set() };
  * @returns {Promise<string>} Empty if there is no such file.
  */
 function readFile(name) {
-  return fetch(name, { cache: "no-store" }).then(
-    (response) => response.text(),
-    () => "",
-  );
+  return fetch(name, { cache: "no-store" })
+    .then((response) => response.text())
+    .catch(() => "");
 }
 
 /**

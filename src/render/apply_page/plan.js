@@ -141,13 +141,19 @@ export function seenLineage(plan, node) {
 }
 
 /**
- * Unticking a folder that is to come unticks what goes into it.
+ * Unticking a folder that is to come unticks what goes into it. A new folder is not made for nothing.
  * @param {Plan} plan
  * @param {Set<Change>} unticked
  * @returns {Set<Change>}
  */
 export function withDependents(plan, unticked) {
   const all = new Set(unticked);
+  /** @type {Map<number | undefined, boolean>} */
+  const isFilled = new Map();
+  for (const change of [...plan.changes].reverse()) {
+    if (change.kind === "add" && isFilled.get(change.node) === false) all.add(change);
+    if (plan.nodes[change.node].type !== "separator") isFilled.set(change.to, isFilled.get(change.to) || !all.has(change));
+  }
   const missing = new Set();
   for (const change of plan.changes) {
     if (missing.has(change.to)) all.add(change);
