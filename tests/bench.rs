@@ -1,6 +1,7 @@
 //! Drives the release binary over stdio and prints a Markdown table.
 //!
 //!     cargo bench --bench stdio -- [--peer PATH_OF_BOOKMARK_MCP] [LINKS...]
+//!     cargo bench --bench stdio -- shapes
 //!
 //! Each figure is the median of several runs, from writing the request to reading its reply.
 
@@ -8,6 +9,7 @@ mod world;
 
 mod bench {
     pub mod measure;
+    pub mod shapes;
 }
 
 use std::path::PathBuf;
@@ -20,6 +22,7 @@ fn main() {
     while let Some(argument) = arguments.next() {
         match argument.as_str() {
             "--bench" => is_bench = true,
+            "shapes" => return print_shapes(),
             "--peer" => {
                 peer = arguments
                     .next()
@@ -58,6 +61,19 @@ fn main() {
         let [theirs, ratio] = [theirs, theirs.map(|theirs| theirs / ours)]
             .map(|figure| figure.map(rounded).unwrap_or_default());
         println!("| {name} |{cells} {floors} | {theirs} | {ratio} |");
+    }
+}
+
+fn print_shapes() {
+    println!("| ms | size | at a tenth | at that size | growth |\n|---|--:|--:|--:|--:|");
+    for (name, size, measure) in bench::shapes::ALL {
+        let [small, large] = [size / 10, size].map(|size| measure::median(5, |_| measure(size)));
+        println!(
+            "| {name} | {size} | {} | {} | {:.1} |",
+            rounded(small),
+            rounded(large),
+            large / small
+        );
     }
 }
 

@@ -13,11 +13,13 @@ mod server {
     mod library;
     mod lifecycle;
     mod limits;
+    mod lives;
     mod manual;
     mod organize;
     mod public_files;
     mod search;
     mod sources;
     pub mod tree;
+    mod upgrades;
     mod workspace;
 }

@@ -28,13 +28,13 @@ const PROCESS: &str = "`process_bookmarks`, every link";
 const GRAPH: &str = "`generate_graph`, saved";
 const EXPORT: &str = "`export_bookmarks`, saved";
 
-fn median(runs: usize, run: impl FnMut(usize) -> f64) -> f64 {
+pub fn median(runs: usize, run: impl FnMut(usize) -> f64) -> f64 {
     let mut times: Vec<_> = (0..runs).map(run).collect();
     times.sort_by(f64::total_cmp);
     times[runs / 2]
 }
 
-fn time(work: impl FnOnce()) -> f64 {
+pub fn time(work: impl FnOnce()) -> f64 {
     let started = Instant::now();
     work();
     started.elapsed().as_secs_f64() * 1000.0
@@ -72,7 +72,7 @@ fn start_up(start: impl Fn() -> Client) -> f64 {
 
 fn every_link(links: usize) -> Value {
     let entries = mess::generate(links, NOW_MS).into_iter().zip(0..);
-    let list: Value = entries.map(|(own, id)| json!({"id": id.to_string(), "title": own.title, "url": own.url, "folder": own.folder})).collect();
+    let list: Value = entries.map(|(link, id)| json!({"id": id.to_string(), "title": link.title, "url": link.url, "folder": link.folder})).collect();
     json!({"bookmarks": list})
 }
 
@@ -167,7 +167,7 @@ pub fn ours(links: usize) -> Figures {
 /// A `where` for just over a tenth of the links, scattered over several folders.
 fn oldest_tenth(links: usize) -> Value {
     let mut dates: Vec<_> =
-        mess::generate(links, NOW_MS).iter().filter_map(|own| own.added_ms).collect();
+        mess::generate(links, NOW_MS).iter().filter_map(|link| link.added_ms).collect();
     dates.sort_unstable();
     let day = chrono::DateTime::from_timestamp_millis(dates[links / 10]).unwrap().date_naive();
     json!({"addedBefore": (day + chrono::Days::new(1)).to_string()})
@@ -223,14 +223,14 @@ fn in_firefox(links: usize) -> Figures {
     fs::write(&places, fs::read(project(FIREFOX_SAMPLE)).unwrap()).unwrap();
     let mut database = rusqlite::Connection::open(places).unwrap();
     let filling = database.transaction().unwrap();
-    for (own, n) in mess::generate(links, NOW_MS).iter().zip(1000..) {
+    for (link, n) in mess::generate(links, NOW_MS).iter().zip(1000..) {
         let place =
             "INSERT INTO moz_places (id, url, title, visit_count, guid) VALUES (?1, ?2, ?3, 1, ?1)";
-        filling.execute(place, (n, &own.url, &own.title)).unwrap();
+        filling.execute(place, (n, &link.url, &link.title)).unwrap();
         let bookmark =
             "INSERT INTO moz_bookmarks (type, fk, parent, position, title, dateAdded, guid)
             SELECT 1, ?1, id, ?1, ?2, 1000 * ?3, ?1 FROM moz_bookmarks WHERE guid = 'unfiled_____'";
-        filling.execute(bookmark, (n, &own.title, own.added_ms)).unwrap();
+        filling.execute(bookmark, (n, &link.title, link.added_ms)).unwrap();
     }
     filling.commit().unwrap();
     let client = &mut world.start();

@@ -1,0 +1,95 @@
+//! What earlier releases stored opens whole, and their batches can still be applied and undone.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use super::tree::Story;
+use crate::world::browser::Browser;
+use crate::world::{CHROME, STATE, World, column, read_json, sample};
+
+const START: &str =
+    "News[n1 n2 n3 n4] Work[w1 w2 w3] Trips[t1] Empty[] loose twice Copies[twice c1]";
+const END: &str = "News[n1 n4] Work[w2 w3 loose] twice Copies[c1] Filed[first] Edge[e1]";
+
+/// A sample's state, beside one of its `Bookmarks` files.
+fn resume(release: &str, bookmarks: &str) -> Story {
+    let world = World::new();
+    let mut state = read_json(sample(&format!("{release}/state.json")));
+    for source in state["knownSources"].as_array_mut().unwrap() {
+        source["path"] =
+            json!(world.path(&source["path"].as_str().unwrap()["/home/sample/".len()..]));
+    }
+    world.write(STATE, state.to_string());
+    world.install(&sample(&format!("{release}/clean")), ".bookmarks-lifecycle/clean");
+    let chrome = Browser::read(&world, CHROME, &sample(&format!("{release}/{bookmarks}")));
+    Story { chrome, client: world.start(), world }
+}
+
+fn undo_everything(story: &mut Story) {
+    for batch in column(&story.client.call("stats", json!({}))["recentBatches"], "batchId") {
+        let undone = story.undo(&batch);
+        assert!(undone["count"] != 0 && undone["failedCount"] == 0, "{undone}");
+    }
+}
+
+/// An earlier release did not store a folder's place, so the folders that come back are set apart.
+fn assert_is_as_at_the_start(shape: &str) {
+    let [rest, expected] = [shape, START].map(|shape| {
+        assert!(shape.contains("Trips[t1]") && shape.contains("Empty[]"), "{shape}");
+        shape.replace("Trips[t1]", "").replace("Empty[]", "")
+    });
+    assert!(rest.split_whitespace().eq(expected.split_whitespace()), "{shape}");
+}
+
+#[test]
+fn the_second_releases_waiting_batches_are_applied_and_then_all_are_undone() {
+    let mut story = resume("second-release", "waiting.json");
+    assert_eq!(story.verify()["clean"], false);
+    assert_eq!(story.apply(), END);
+    undo_everything(&mut story);
+    assert_is_as_at_the_start(&story.apply());
+}
+
+#[test]
+fn the_second_releases_batches_are_undone_whether_or_not_its_page_was_clicked() {
+    for bookmarks in ["waiting.json", "clicked.json"] {
+        let mut story = resume("second-release", bookmarks);
+        assert_eq!(story.verify()["clean"], bookmarks == "clicked.json");
+        undo_everything(&mut story);
+        assert_is_as_at_the_start(&story.apply());
+    }
+}
+
+#[test]
+fn every_item_of_the_second_release_is_as_it_was_after_a_save() {
+    let mut story = resume("second-release", "clicked.json");
+    let before = story.world.state();
+    story.verify();
+    let after = story.world.state();
+    assert!(after["revision"] != before["revision"]);
+    assert_eq!(
+        (&after["items"], &after["folderEdits"]),
+        (&before["items"], &before["folderEdits"])
+    );
+}
+
+#[test]
+fn a_drop_is_accepted_on_the_first_releases_state() {
+    let world = World::new();
+    world.install(&sample("first-release/state.json"), STATE);
+    Browser::of(&world, CHROME, "Old job[soup bread] A[tea]");
+    let dropping = json!({"where": {"site": "a.example"}, "action": "drop", "redecide": true});
+    assert_eq!(world.start().confirmed("sweep", dropping)["ok"], true);
+}
+
+#[test]
+fn a_tree_that_names_a_node_which_it_lacks_is_refused_and_left_alone() {
+    let mut story = Story::with("a b");
+    story.drop("a");
+    let mut state: Value = story.world.state();
+    state["trees"]["chrome:Default"]["steps"][0]["node"] = json!(99);
+    let path = story.world.write(STATE, state.to_string());
+    story.client.refuses("stats", json!({}), "names a node or a place that it lacks");
+    assert_eq!(fs::read_to_string(path).unwrap(), state.to_string());
+}
