@@ -14,6 +14,7 @@ impl Catalog {
         let mut catalog = Catalog {
             scans: scans.to_vec(),
             edition: state.edition().clone(),
+            ledgers: state.header.ledgers.clone(),
             are_known: trees.iter().map(|tree| state.has_taken_in(&tree.source)).collect(),
             trees,
             copies: Vec::new(),

@@ -5,8 +5,10 @@ mod build;
 mod documents;
 pub mod shown;
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
+use crate::lifecycle::ledger::Ledger;
 use crate::lifecycle::state::Edition;
 use crate::lifecycle::{Position, State};
 use crate::model::{FolderPath, Link, Scan, SourceId, Text};
@@ -18,6 +20,8 @@ use crate::tree::{EntryId, SourceTree};
 pub struct Catalog {
     scans: Vec<Scan>,
     edition: Edition,
+    /// An export or a look at a source changes these without changing what is wanted.
+    ledgers: BTreeMap<SourceId, Arc<Ledger>>,
     trees: Vec<SourceTree>,
     /// For each tree, whether the person has had the chance to see its links.
     are_known: Vec<bool>,
@@ -64,6 +68,7 @@ pub enum Presence {
 impl Catalog {
     pub fn is_of(&self, state: &State, scans: &[Scan]) -> bool {
         self.edition == *state.edition()
+            && self.ledgers == state.header.ledgers
             && self.scans.len() == scans.len()
             && self.scans.iter().zip(scans).all(|(old, new)| old.is_same_as(new))
     }

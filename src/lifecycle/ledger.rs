@@ -347,6 +347,11 @@ impl Tracked {
         matches!(self.presence, Presence::Taken | Presence::PresumedTaken)
     }
 
+    /// A folder that an earlier release knew only by its path.
+    pub fn is_only_a_name(&self) -> bool {
+        self.kind == Kind::Folder && self.guid == 0 && self.added.is_none() && !self.made
+    }
+
     pub fn is_listed(&self) -> bool {
         self.detail.as_ref().is_some_and(|detail| detail.places.is_some())
     }
@@ -357,6 +362,12 @@ impl Tracked {
 
     pub fn places_mut(&mut self) -> &mut Vec<PlaceId> {
         self.detail.get_or_insert_default().places.get_or_insert_default()
+    }
+}
+
+impl Act {
+    pub fn is_put(&self) -> bool {
+        matches!(self, Act::Put(_))
     }
 }
 

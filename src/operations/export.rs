@@ -206,6 +206,13 @@ impl Settling<'_> {
         let changes =
             plan.iter().map(|change| change.asked(wanted, tracker.track(change.entry))).collect();
         let mut ledger = tracker.ledger;
+        // What the page makes anew has its latest title from the start.
+        for change in plan.iter().filter(|change| wanted.sight(change.entry).is_none()) {
+            let entry = &wanted.entries[change.entry];
+            if let Some(node) = entry.node {
+                ledger.nodes[node].see_titled(&entry.content.title());
+            }
+        }
         let number = ledger.exports.last().map_or(1, |export| export.number.saturating_add(1));
         ledger.exports.retain(|export| {
             export.changes.iter().any(|change| change.outcome != Some(Outcome::Done))

@@ -249,11 +249,15 @@ fn objection(
         };
         return Some(Objection::Covered(why));
     }
+    let is_only_of_steps = part.edits.is_empty() && part.event.is_none();
+    if is_only_of_steps && steps().all(|(.., step)| step.void) {
+        return Some(Objection::Covered(RefusalReason::NothingToUndo));
+    }
     let is_deleted = |(trial, _, step): (&Trial, StepId, &Step)| {
         let is_withdrawal = is_addition(&trial.ledger, step) && step.stands(state);
         trial.ledger.nodes[step.node].presence == Presence::Missing && !is_withdrawal
     };
-    if part.edits.is_empty() && part.event.is_none() && steps().all(is_deleted) {
+    if is_only_of_steps && steps().all(is_deleted) {
         return Some(Objection::Covered(RefusalReason::DeletedInBrowser));
     }
     let stands_for_another = |&(number, id): &(usize, StepId)| {

@@ -5,7 +5,9 @@ use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use super::bind::{Binding, Made};
 use super::seen::{Seen, Sight};
 use crate::lifecycle::changes::Ground;
-use crate::lifecycle::ledger::{Act, Asked, Cause, Export, Ledger, NodeId, Outcome, Presence};
+use crate::lifecycle::ledger::{
+    Act, Asked, Cause, Export, Kind, Ledger, NodeId, Outcome, Presence,
+};
 use crate::model::text::is_same_title;
 use crate::model::tree::Family;
 
@@ -82,6 +84,9 @@ impl Asks {
         }
         match (outcome, &act) {
             (Outcome::Done, Act::Put(place)) => {
+                // The person had deleted it, and it is back only to hold what we sent there.
+                tracked.made |=
+                    tracked.kind == Kind::Folder && tracked.presence == Presence::Missing;
                 tracked.see_at(*place);
                 tracked.presence = Presence::Present;
             }

@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 
-use super::seen::{EntryId, Seen};
+use super::seen::{EntryId, Seen, Sight};
 use crate::lifecycle::ledger::{Act, Kind, Ledger, NodeId, Presence};
 use crate::model::Text;
 use crate::model::address::as_a_browser_stores;
@@ -135,8 +135,15 @@ impl<'a> Binder<'a> {
     /// A plan was to make it, so it may come with a new id and today's date.
     fn is_awaited(&self, node: NodeId) -> bool {
         let is_absent = self.ledger.nodes[node].presence != Presence::Present;
-        self.made.contains_key(&node)
-            || (is_absent && self.asks(node).any(|act| matches!(act, Act::Put(_))))
+        self.made.contains_key(&node) || (is_absent && self.asks(node).any(Act::is_put))
+    }
+
+    fn may_have_left(&self, node: NodeId) -> bool {
+        self.ledger.nodes[node].is_taken() || self.asks(node).any(|act| matches!(act, Act::Drop(_)))
+    }
+
+    fn is_in_holding(&self, entry: EntryId) -> bool {
+        self.seen.entries[entry].sight != Sight::Open
     }
 
     /// Its id would have found it, if it were there.
@@ -238,14 +245,14 @@ impl<'a> Binder<'a> {
         let mut groups: HashMap<_, (Vec<NodeId>, Vec<EntryId>)> = HashMap::new();
         for id in self.free_nodes() {
             let node = &self.ledger.nodes[id];
-            if node.kind == Kind::Link && node.added.is_some() && self.may_lie_anywhere(id) {
-                groups.entry((self.node_urls[id], node.added)).or_default().0.push(id);
+            let goes_by_date = node.kind == Kind::Link || !self.has_lasting_id(id);
+            if goes_by_date && node.added.is_some() && self.may_lie_anywhere(id) {
+                groups.entry((node.kind, self.node_urls[id], node.added)).or_default().0.push(id);
             }
         }
         for entry in self.rivals() {
-            if let Some((_, entries)) =
-                groups.get_mut(&(self.entry_urls[entry], self.seen.second(entry)))
-            {
+            let key = (self.seen.kind(entry), self.entry_urls[entry], self.seen.second(entry));
+            if let Some((_, entries)) = groups.get_mut(&key) {
                 entries.push(entry);
             }
         }
@@ -324,7 +331,7 @@ impl<'a> Binder<'a> {
                 is_dated || self.is_awaited(id) || (may_have_new_date && !self.has_lasting_id(id))
             }
             Kind::Folder => signs.title,
-            Kind::Separator => !self.has_lasting_id(id) || self.is_awaited(id),
+            Kind::Separator => !signs.title && (!self.has_lasting_id(id) || self.is_awaited(id)),
         };
         if !are_enough {
             return Vec::new();
@@ -363,6 +370,10 @@ impl<'a> Binder<'a> {
     fn may_be_elsewhere(&self, folder: NodeId, entry: EntryId) -> bool {
         let node = &self.ledger.nodes[folder];
         let is_root = node.detail.as_ref().is_some_and(|detail| detail.role.is_some());
+        // What holds its dropped links there may only show their former path.
+        if self.is_in_holding(entry) && !self.may_have_left(folder) && !node.is_only_a_name() {
+            return false;
+        }
         let is_lost = !self.has_lasting_id(folder) && !node.is_taken() && !node.made;
         was_made_then(self.made, folder, self.seen, entry)
             || (!is_root && (is_lost || self.binding.is_renewed))
@@ -378,10 +389,19 @@ impl<'a> Binder<'a> {
             let is_dated = node.added.is_some() && !self.has_lasting_id(*id);
             node.kind == Kind::Folder && (is_lost || is_imported || is_dated)
         });
-        let entries = self.rivals();
+        let mut entries = self.rivals();
         self.by_signs(&folders, &entries, Signs { title: true, date: true });
-        folders.retain(|id| self.binding.is_renewed && !self.ledger.nodes[*id].is_taken());
-        self.by_signs(&folders, &entries, Signs { title: true, date: false });
+        folders.retain(|id| self.binding.is_renewed && !self.may_have_left(*id));
+        let by_title = Signs { title: true, date: false };
+        let (new, old): (Vec<_>, Vec<_>) =
+            folders.iter().partition(|id| self.ledger.nodes[**id].presence == Presence::Unborn);
+        entries.retain(|id| !self.is_in_holding(*id));
+        self.by_signs(&old, &entries, by_title);
+        // A name alone does not show that a new folder has been made.
+        let sent = self.asked.keys().filter(|id| self.asks(**id).any(Act::is_put));
+        let sent: HashSet<_> = sent.map(|id| self.node_urls[*id]).filter(|url| *url != 0).collect();
+        entries.retain(|id| self.seen.subtree(*id).any(|it| sent.contains(&self.entry_urls[it])));
+        self.by_signs(&new, &entries, by_title);
     }
 
     fn links_anywhere(&mut self) {
@@ -425,7 +445,9 @@ impl<'a> Binder<'a> {
         for (mut nodes, entries) in groups.into_values() {
             nodes.dedup();
             nodes.sort_by_key(|id| {
-                (self.ledger.nodes[*id].presence != Presence::Present, self.asked.contains_key(id))
+                let presence = self.ledger.nodes[*id].presence;
+                let is_to_change = self.asked.contains_key(id);
+                (presence != Presence::Present, presence != Presence::Missing, is_to_change)
             });
             nodes.truncate(entries.len());
             nodes.sort_by_key(|id| self.positions[self.ledger.nodes[*id].seen()]);

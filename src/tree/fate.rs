@@ -180,8 +180,8 @@ fn spare_last_copies(wanted: &mut Wanted) {
 /// our steps took from it what the person had put there. One that was empty to begin with stays.
 fn prune_folders(wanted: &mut Wanted) {
     let count = wanted.entries.len();
-    let (mut is_needed, mut has_reason, mut is_emptied) =
-        (vec![false; count], vec![false; count], vec![false; count]);
+    let (mut is_needed, mut has_reason) = (vec![false; count], vec![false; count]);
+    let mut emptied_by: Vec<Option<StepId>> = vec![None; count];
     for &id in wanted.order.iter().rev() {
         let parent = wanted.entries[id].parent;
         match wanted.entries[id].content {
@@ -189,18 +189,26 @@ fn prune_folders(wanted: &mut Wanted) {
             Node::Separator(_) => {}
             Node::Folder(_) => {
                 let intent = intent(wanted, id);
-                let ground = intent.and_then(|intent| intent.drop).map(|drop| drop.ground);
-                is_emptied[id] |= intent.is_some_and(|intent| intent.is_emptied)
-                    || ground.is_some_and(|ground| ground != Ground::Along);
-                has_reason[id] = is_emptied[id]
+                let drop = intent.and_then(|intent| intent.drop);
+                let removal = drop.filter(|drop| drop.ground != Ground::Along);
+                if let Some(intent) = intent {
+                    let our_removal = removal.map(|drop| drop.step);
+                    let our_removal =
+                        our_removal.filter(|id| !wanted.ledger.steps[*id].is_by_hand());
+                    let latest = emptied_by[id].max(intent.emptied_by).max(our_removal);
+                    emptied_by[id] = latest.filter(|_| latest > intent.kept_by);
+                }
+                has_reason[id] = emptied_by[id].is_some()
+                    || removal.is_some()
                     || intent.is_some_and(|intent| intent.is_unmade)
                     || presence(wanted, id) == Presence::Missing
                     || is_part_of_holding(wanted, id);
                 is_needed[id] |= (wanted.is_root(id) && wanted.sight(id).is_some())
-                    || (!has_reason[id] && ground.is_none());
+                    || (!has_reason[id] && drop.is_none());
                 is_needed[parent] |= is_needed[id] || wanted.seen.holdings.contains(&id);
-                is_emptied[parent] |=
-                    is_emptied[id] && intent.is_none_or(|intent| intent.is_placed_by_hand);
+                if intent.is_none_or(|intent| intent.is_placed_by_hand) {
+                    emptied_by[parent] = emptied_by[parent].max(emptied_by[id]);
+                }
             }
         }
     }

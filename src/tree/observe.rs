@@ -12,9 +12,7 @@ use super::replay::{Intent, replay};
 use super::seen::{EntryId, Seen, Sight};
 use super::tracker::Tracker;
 use crate::lifecycle::State;
-use crate::lifecycle::ledger::{
-    Act, Cause, Kind, Ledger, NodeId, Outcome, PlaceId, Presence, StepId,
-};
+use crate::lifecycle::ledger::{Act, Cause, Kind, Ledger, NodeId, Outcome, PlaceId, Presence};
 use crate::model::text::is_same_title;
 
 /// Returns the ledger, and each entry's node. Also settles each entry's `sight`.
@@ -53,7 +51,9 @@ fn sort_out_holdings(ledger: &mut Ledger, seen: &mut Seen, binding: &mut Binding
         for entry in seen.subtree(holding) {
             let Some(node) = binding.node_of[entry] else { continue };
             let asked = asks.open_drop(ledger, node);
-            if asked.is_some() || ledger.nodes[node].is_taken() {
+            // An earlier release removed an emptied folder, and made one of its name here.
+            let stands_in = entry != holding && ledger.nodes[node].is_only_a_name();
+            if asked.is_some() || ledger.nodes[node].is_taken() || stands_in {
                 if let Some(act) = asked {
                     asks.mark_done(ledger, node, &act);
                 }
@@ -321,8 +321,10 @@ impl Observer<'_> {
         let asked =
             self.asks.open(ledger, node).map(|(act, _)| act).find(|act| is_this(act)).cloned();
         // What is put back or added gets its new title on the way.
-        let is_wanted =
-            self.intents[node].title.is_some_and(|step: StepId| is_this(&ledger.steps[step].act));
+        let is_wanted = match self.intents[node].title {
+            Some(step) => is_this(&ledger.steps[step].act),
+            None => ledger.nodes[node].detail.iter().any(|it| is_same_title(&it.title, &title)),
+        };
         ledger.nodes[node].see_titled(&title);
         if let Some(act) = asked {
             self.asks.mark_done(ledger, node, &act);

@@ -17,8 +17,10 @@ pub struct Intent {
     pub is_unmade: bool,
     /// It was to be dropped, and then the person moved or retitled it.
     pub is_reprieved: bool,
-    /// A standing step took from this folder something that the person had put there.
-    pub is_emptied: bool,
+    /// The latest step that took from this folder something that the person had put there.
+    pub emptied_by: Option<StepId>,
+    /// The latest step by which the person moved this folder, or unticked its removal.
+    pub kept_by: Option<StepId>,
 }
 
 #[derive(Clone, Copy)]
@@ -44,7 +46,8 @@ pub fn replay(ledger: &Ledger, positions: &[(NodeId, u32)], state: &State) -> Ve
             is_placed_by_hand: !node.made,
             is_unmade: node.made,
             is_reprieved: false,
-            is_emptied: false,
+            emptied_by: None,
+            kept_by: None,
         })
         .collect();
     for id in ledger.step_ids().filter(|id| ledger.steps[*id].stands(state)) {
@@ -52,7 +55,7 @@ pub fn replay(ledger: &Ledger, positions: &[(NodeId, u32)], state: &State) -> Ve
         let mut intent = intents[step.node];
         let takes_it = !matches!(step.act, Act::Title(_) | Act::Drop(Ground::Along));
         if takes_it && intent.is_placed_by_hand && !step.is_by_hand() {
-            intents[positions[intent.place].0].is_emptied = true;
+            intents[positions[intent.place].0].emptied_by = Some(id);
         }
         match step.act {
             Act::Put(place) => {
@@ -80,7 +83,7 @@ pub fn replay(ledger: &Ledger, positions: &[(NodeId, u32)], state: &State) -> Ve
             intent.is_reprieved |= intent.drop.is_some();
             intent.drop = None;
             intent.is_unmade = false;
-            intent.is_emptied = false;
+            intent.kept_by = Some(id);
         }
         intents[step.node] = intent;
     }

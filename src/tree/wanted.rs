@@ -278,7 +278,9 @@ impl Wanted {
     /// Whether it is to go only together with the folder that it is in.
     pub fn goes_along(&self, id: EntryId) -> bool {
         let is_along = |intent: &Intent| {
-            intent.drop.is_some_and(|drop| drop.ground == Ground::Along) && !intent.is_emptied
+            intent.drop.is_some_and(|drop| drop.ground == Ground::Along)
+                && intent.emptied_by.is_none()
+                && !self.stays(self.entries[id].parent)
         };
         matches!(self.entries[id].content, Node::Separator(_))
             || self.entries[id].node.is_some_and(|node| is_along(&self.intents[node]))

@@ -34,6 +34,8 @@ enum Ids {
 /// An export that has not been clicked yet.
 struct Offer {
     plan: Value,
+    /// The server's node for each change.
+    nodes: Vec<u64>,
     /// What the tools showed, unless the person has edited the browser since.
     shown: Option<String>,
 }
@@ -253,8 +255,19 @@ impl Life {
             "law 2: the clean file"
         );
         let plan = page_plan(&export);
-        self.expectations.note_plan(&plan, &self.chrome);
-        self.offer = Some(Offer { plan, shown: Some(shown) });
+        let state = self.world.state();
+        let asked = list(&state["trees"]["chrome:Default"]["exports"]).last().unwrap();
+        let nodes: Vec<_> =
+            column(&asked["changes"], "node").iter().map(|node| node.as_u64().unwrap()).collect();
+        for (node, change) in nodes.iter().zip(list(&plan["changes"])) {
+            let id = &plan["nodes"][number(&change["node"])]["id"];
+            let is_meant = |tag: &Tag| *id == self.chrome.nodes[*tag].id.to_string();
+            if let Some(tag) = self.chrome.all().into_iter().find(is_meant) {
+                self.tags.insert(*node, tag);
+                self.expectations.asked.insert(tag);
+            }
+        }
+        self.offer = Some(Offer { plan, nodes, shown: Some(shown) });
     }
 
     /// By the page, or with `by_file` as an import would leave it: with new ids, and no receipt.
@@ -269,12 +282,8 @@ impl Life {
     }
 
     fn click(&mut self, may_untick: bool, by_file: bool) {
-        let Some(Offer { plan, shown }) = self.offer.take() else { return };
+        let Some(Offer { plan, nodes, shown }) = self.offer.take() else { return };
         let state = self.world.state();
-        let asked =
-            list(&state["trees"]["chrome:Default"]["exports"]).last().unwrap()["changes"].clone();
-        let nodes: Vec<_> =
-            column(&asked, "node").iter().map(|node| node.as_u64().unwrap()).collect();
         let is_listed =
             |change: &Value| plan["nodes"][number(&change["node"])]["type"] != "separator";
         let unticks = may_untick && self.random.chance(25);
@@ -299,10 +308,17 @@ impl Life {
             outcomes.iter().filter(|(_, outcome)| *outcome == "done").count();
         self.decisions.check_departures(&state, &before, &self.chrome, &self.expectations);
         self.expectations.note_click(&plan, &outcomes, &before, &self.chrome, &mut self.decisions);
+        let is_retitled = |node: &u64| {
+            let mut steps = list(&state["trees"]["chrome:Default"]["steps"]).iter();
+            steps.any(|step| step["node"] == *node && step["act"]["title"].is_string())
+        };
         match shown {
             Some(shown) if !unticked.contains(&true) => {
                 assert_eq!(laws::shape(&self.chrome), shown, "law 2: Apply")
             }
+            // What was to be dropped stays, and so its new title or place is in the next plan.
+            Some(_) if outcomes.iter().any(|(_, outcome)| *outcome == "skipped") => {}
+            Some(_) if nodes.iter().zip(&unticked).any(|(node, is)| *is && is_retitled(node)) => {}
             Some(_) => assert_eq!(
                 laws::shape(&self.chrome),
                 self.shown(),
@@ -373,6 +389,9 @@ impl Drop for Life {
     fn drop(&mut self) {
         if std::thread::panicking() {
             eprintln!("{}", self.log.join("\n"));
+            if std::env::var("DUMP").is_ok() {
+                eprintln!("{}", self.world.state()["trees"]["chrome:Default"]);
+            }
         }
     }
 }

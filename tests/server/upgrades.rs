@@ -10,7 +10,7 @@ use crate::world::{CHROME, STATE, World, column, read_json, sample};
 
 const START: &str =
     "News[n1 n2 n3 n4] Work[w1 w2 w3] Trips[t1] Empty[] loose twice Copies[twice c1]";
-const END: &str = "News[n1 n4] Work[w2 w3 loose] twice Copies[c1] Filed[first] Edge[e1]";
+const END: &str = "News[n1 n4] Work[w2 w3 loose] twice Copies[c1] Edge[e1] Filed[first]";
 
 /// A sample's state, beside one of its `Bookmarks` files.
 fn resume(release: &str, bookmarks: &str) -> Story {
@@ -33,13 +33,12 @@ fn undo_everything(story: &mut Story) {
     }
 }
 
-/// An earlier release did not store a folder's place, so the folders that come back are set apart.
+/// An earlier release did not store a folder's place, so the order holds only within the folders.
 fn assert_is_as_at_the_start(shape: &str) {
-    let [rest, expected] = [shape, START].map(|shape| {
-        assert!(shape.contains("Trips[t1]") && shape.contains("Empty[]"), "{shape}");
-        shape.replace("Trips[t1]", "").replace("Empty[]", "")
-    });
-    assert!(rest.split_whitespace().eq(expected.split_whitespace()), "{shape}");
+    let folders =
+        ["News[n1 n2 n3 n4]", "Work[w1 w2 w3]", "Trips[t1]", "Empty[]", "Copies[twice c1]"];
+    assert!(folders.iter().all(|folder| shape.contains(folder)), "{shape}");
+    assert!(shape.contains("loose") && shape.len() == START.len(), "{shape}");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::browser::{Browser, HOLDING_NAME, OTHER, SEPARATOR, TOOLBAR, Tag};
+use super::browser::{Browser, HOLDING_NAME, Node, OTHER, SEPARATOR, TOOLBAR, Tag};
 use super::read_json;
 
 pub fn page_plan(export: &Value) -> Value {
@@ -46,12 +46,14 @@ impl Browser {
         let alive = self.all();
         let locate = |sought: &Value| match sought["role"].as_str() {
             Some(role) => Some(if role == "toolbar" { TOOLBAR } else { OTHER }),
-            None => alive.iter().copied().find(|tag| {
-                let node = &self.nodes[*tag];
-                let has_url = !node.is_link() || sought["url"] == node.url;
-                let has_date = node.added.is_some() && sought["added"].as_i64() == node.added;
-                has_url && (has_date || sought["id"].as_str() == Some(&node.id.to_string()))
-            }),
+            None => {
+                let nodes = || alive.iter().map(|tag| (*tag, &self.nodes[*tag]));
+                let alike =
+                    || nodes().filter(|(_, node)| !node.is_link() || sought["url"] == node.url);
+                let by_id = alike().find(|(_, node)| sought["id"] == node.id.to_string());
+                let has_date = |node: &Node| node.added.is_some_and(|at| sought["added"] == at);
+                by_id.or(alike().find(|(_, node)| has_date(node))).map(|(tag, _)| tag)
+            }
         };
         let found = list(&plan["nodes"]).iter().map(locate).collect();
         let mut click =
@@ -260,11 +262,9 @@ impl<'a> Click<'a> {
 
     fn make(&mut self, change: &Value, folder: Tag, former_self: Option<Tag>) -> bool {
         let seen = self.seen(change);
-        let title = change["title"].as_str().or(seen["title"].as_str()).unwrap();
-        let url = if seen["type"] == "separator" {
-            SEPARATOR
-        } else {
-            seen["url"].as_str().unwrap_or_default()
+        let (title, url) = match change["title"].as_str().or(seen["title"].as_str()) {
+            _ if seen["type"] == "separator" => ("---", SEPARATOR),
+            title => (title.unwrap(), seen["url"].as_str().unwrap_or_default()),
         };
         let is_saved_since = |tag: &Tag| {
             let node = &self.browser.nodes[*tag];
@@ -277,7 +277,7 @@ impl<'a> Click<'a> {
             return false;
         }
         let mut tag = self.browser.make(folder, title, url);
-        if let Some(former) = former_self {
+        if let Some(former) = former_self.filter(|former| !self.browser.all().contains(former)) {
             self.browser.detach(tag);
             self.browser.detach(former);
             for child in self.browser.nodes[former].children.clone() {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::laws::Decisions;
 use super::{FOLDERS, Ids, Life, SITES, some_url};
 use crate::world::browser::{Browser, OTHER, TOOLBAR, Tag};
-use crate::world::page::{Outcomes, list, number};
+use crate::world::page::{Outcomes, list};
 use crate::world::{CHROME, World};
 
 pub struct Expectations {
@@ -25,7 +25,7 @@ pub struct Expectations {
     /// Nothing can tell the person's edit of these from a change that was exported.
     ambiguous: HashSet<Tag>,
     /// What exports have asked about and no click has answered.
-    asked: HashSet<Tag>,
+    pub asked: HashSet<Tag>,
     has_refused_a_cycle: bool,
 }
 
@@ -71,15 +71,6 @@ impl Expectations {
 
     pub fn were_seen(&mut self) {
         self.unseen.clear();
-    }
-
-    pub fn note_plan(&mut self, plan: &Value, browser: &Browser) {
-        let ids: Vec<_> = list(&plan["changes"])
-            .iter()
-            .map(|change| &plan["nodes"][number(&change["node"])]["id"])
-            .collect();
-        let is_asked = |tag: &Tag| ids.contains(&&json!(browser.nodes[*tag].id.to_string()));
-        self.asked.extend(browser.all().into_iter().filter(is_asked));
     }
 
     pub fn note_click(
@@ -187,6 +178,7 @@ impl Life {
         if self.ids == Ids::Renewed && self.random.chance(20) {
             self.intake();
             self.chrome.renew_ids();
+            self.offer.iter_mut().for_each(|offer| offer.shown = None);
             self.log.push("a sync replaces the ids".into());
             self.chrome.save();
             return self.intake();
@@ -220,6 +212,17 @@ impl Life {
                 let url =
                     if kind == 0 { some_url(&mut self.random, SITES + 6) } else { String::new() };
                 let name = if kind == 0 { &title } else { self.random.pick(&FOLDERS) };
+                // It takes the place of a look-alike that is gone.
+                let is_namesake = |(tag, (_, title)): &(&Tag, &(Tag, String))| {
+                    let gone = &self.chrome.nodes[**tag];
+                    let is_alike = match kind {
+                        0 => gone.url == url && gone.added.is_none(),
+                        _ => title == name || gone.title == name,
+                    };
+                    is_alike && !open.contains(tag)
+                };
+                let namesakes = self.expectations.theirs.iter().filter(is_namesake);
+                self.expectations.ambiguous.extend(namesakes.map(|(tag, _)| tag));
                 let made = self.chrome.make(folder, name, &url);
                 self.chrome.place(made, folder, index);
                 self.expectations.adopt(made, &self.chrome);

@@ -219,7 +219,9 @@ impl Life {
     pub(super) fn all_that_is_shown(&mut self) -> Shown {
         let (state, bookmarks) = (self.world.state(), self.bookmarks());
         let facts = |item: &Value| {
-            let copies = bookmarks.iter().filter(|bookmark| bookmark["url"] == item["url"]);
+            // A change to any other may be to its copy in another source.
+            let is_only_here = column(&item["sources"], "id") == ["chrome:Default"];
+            let copies = bookmarks.iter().filter(|it| is_only_here && it["url"] == item["url"]);
             let copies = copies.map(|copy| json!([copy["folder"], copy["title"], copy["tags"]]));
             (item["id"].as_str().unwrap().to_owned(), (item["state"].clone(), copies.collect()))
         };
