@@ -180,6 +180,9 @@ pub struct Export {
 pub struct Asked {
     pub node: NodeId,
     pub act: Act,
+    /// The node was not among the bookmarks, so this was to add it or put it back.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub brings: bool,
     /// From the receipt, or `Done` once the tree has shown it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub outcome: Option<Outcome>,
@@ -394,6 +397,7 @@ impl Step {
 
 impl Asked {
     pub fn new(node: NodeId, act: Act) -> Asked {
-        Asked { node, act, outcome: None, untick: None, unknown: UnknownFields::default() }
+        let unknown = UnknownFields::default();
+        Asked { node, act, brings: false, outcome: None, untick: None, unknown }
     }
 }

@@ -68,7 +68,7 @@ impl Change {
             (Kind::PutBack | Kind::Add | Kind::Move, Some(place)) => Act::Put(place),
             _ => Act::Drop(Ground::Page),
         };
-        Asked::new(node, act)
+        Asked { brings: matches!(self.kind, Kind::PutBack | Kind::Add), ..Asked::new(node, act) }
     }
 }
 

@@ -49,10 +49,9 @@ impl Asks {
                 (ledger.plan_id(&ledger.exports[at]), ledger.exports[at].changes.len());
             for (_, receipt) in seen.receipts.iter().filter(|(_, receipt)| receipt.plan == plan) {
                 self.trust[at] = Trust::Changes;
-                for Asked { node, act, outcome, .. } in &ledger.exports[at].changes {
-                    let is_absent = ledger.nodes[*node].presence != Presence::Present;
-                    if let (Act::Put(_), Some(span)) = (act, &receipt.made)
-                        && is_absent
+                for Asked { node, brings, outcome, .. } in &ledger.exports[at].changes {
+                    if let Some(span) = &receipt.made
+                        && *brings
                         && *outcome != Some(Outcome::Done)
                     {
                         made.insert(*node, span.clone());
@@ -67,7 +66,7 @@ impl Asks {
     }
 
     fn hear(&mut self, ledger: &mut Ledger, (at, number): (usize, usize), outcome: Outcome) {
-        let Asked { node, act, outcome: known, untick, .. } =
+        let Asked { node, act, brings, outcome: known, untick, .. } =
             ledger.exports[at].changes[number].clone();
         if known == Some(outcome) || known == Some(Outcome::Done) {
             return;
@@ -86,16 +85,18 @@ impl Asks {
             (Outcome::Done, Act::Put(place)) => {
                 // The person had deleted it, and it is back only to hold what we sent there.
                 tracked.made |=
-                    tracked.kind == Kind::Folder && tracked.presence == Presence::Missing;
+                    brings && tracked.kind == Kind::Folder && tracked.presence == Presence::Missing;
                 tracked.see_at(*place);
-                tracked.presence = Presence::Present;
+                if std::mem::replace(&mut tracked.presence, Presence::Present) == Presence::Taken {
+                    self.close(ledger, node, Outcome::Skipped, |act| matches!(act, Act::Drop(_)));
+                }
             }
             (Outcome::Done, Act::Title(title)) => tracked.see_titled(title),
             (Outcome::Done, Act::Drop(_)) => tracked.presence = Presence::Taken,
             (Outcome::Unticked, _) => {
                 let stay = match act {
                     Act::Title(_) => Act::Title(tracked.seen_title().cloned().unwrap_or_default()),
-                    Act::Put(_) if tracked.presence != Presence::Present => Act::Drop(Ground::Page),
+                    Act::Put(_) if brings => Act::Drop(Ground::Page),
                     _ => Act::Put(tracked.seen()),
                 };
                 ledger.exports[at].changes[number].untick =

@@ -45,11 +45,13 @@ pub fn bind(ledger: &Ledger, seen: &Seen, made: &Made) -> Binding {
     binder.by_role();
     binder.by_unique_date();
     binder.by_time_of_making();
-    binder.by_place();
+    // First without the weakest sign, so that a link that has not moved is no other's look-alike.
+    binder.by_place(&SUREST_FIRST[..3]);
+    binder.by_place(&SUREST_FIRST);
     binder.folders_by_contents();
-    binder.by_place();
+    binder.by_place(&SUREST_FIRST);
     binder.folders_anywhere();
-    binder.by_place();
+    binder.by_place(&SUREST_FIRST);
     binder.links_anywhere();
     binder.binding
 }
@@ -283,7 +285,7 @@ impl<'a> Binder<'a> {
 
     /// From the top down: the free children of each bound folder, against the nodes that were last
     /// seen there, and then against those that a plan was to put there.
-    fn by_place(&mut self) {
+    fn by_place(&mut self, signs: &[Signs]) {
         let mut expected: HashMap<NodeId, [Vec<NodeId>; 2]> = HashMap::new();
         for id in self.free_nodes() {
             let node = &self.ledger.nodes[id];
@@ -304,8 +306,8 @@ impl<'a> Binder<'a> {
             let children: Vec<_> =
                 self.seen.children(folder).filter(|id| self.is_free(id)).collect();
             for nodes in lists.iter().filter(|_| !children.is_empty()) {
-                for signs in SUREST_FIRST {
-                    self.by_signs(nodes, &children, signs);
+                for signs in signs {
+                    self.by_signs(nodes, &children, *signs);
                 }
             }
         }
@@ -333,7 +335,7 @@ impl<'a> Binder<'a> {
             Kind::Folder => signs.title,
             Kind::Separator => !signs.title && (!self.has_lasting_id(id) || self.is_awaited(id)),
         };
-        if !are_enough {
+        if !are_enough || (signs.date && node.added.is_none() && self.made.contains_key(&id)) {
             return Vec::new();
         }
         let look =
@@ -447,7 +449,9 @@ impl<'a> Binder<'a> {
             nodes.sort_by_key(|id| {
                 let presence = self.ledger.nodes[*id].presence;
                 let is_to_change = self.asked.contains_key(id);
-                (presence != Presence::Present, presence != Presence::Missing, is_to_change)
+                let is_absent = presence != Presence::Present;
+                let is_unexpected = is_absent && !self.is_awaited(*id);
+                (is_absent, is_unexpected, presence != Presence::Missing, is_to_change)
             });
             nodes.truncate(entries.len());
             nodes.sort_by_key(|id| self.positions[self.ledger.nodes[*id].seen()]);

@@ -62,8 +62,10 @@ pub fn replay(ledger: &Ledger, positions: &[(NodeId, u32)], state: &State) -> Ve
                 intent.place = place;
                 intent.is_placed_by_hand = step.is_by_hand();
                 intent.is_unmade = false;
-                // A new wish for it counts afresh after its return was unticked.
-                intent.drop.take_if(|drop| ledger.steps[drop.step].is_by_hand());
+                // A new place counts afresh after an untick, and takes it out of a dropped folder.
+                intent.drop.take_if(|drop| {
+                    ledger.steps[drop.step].is_by_hand() || drop.ground == Ground::Along
+                });
             }
             Act::Title(_) => intent.title = Some(id),
             Act::Drop(ground) => {

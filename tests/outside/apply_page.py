@@ -176,8 +176,8 @@ def round_trip(trip):
     """On any collection: rename, file, drop, tidy and merge; apply; undo everything; apply."""
     start = trip.tree()
     trip.tool("intake")
-    folders = [row["folder"] for row in trip.tool("browse", view="folders")["folders"] if "/" in row["folder"]]
-    site = trip.tool("browse", view="sites")["sites"][0]["site"]
+    folders = [row["path"] for row in trip.tool("browse", view="folders")["folders"] if "/" in row["path"]]
+    site = trip.tool("overview")["topSites"][0]["site"]
     batches = [
         trip.confirmed("organize", changes=[{"fromFolder": folders[0], "toFolder": folders[0] + " renamed"}]),
         trip.confirmed("organize", where={"site": site}, changes=[{"toFolder": "Filed/By site"}]),

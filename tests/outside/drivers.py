@@ -22,7 +22,7 @@ def isolate():
 
 
 def wait_for(what, attempt):
-    deadline = time.monotonic() + int(os.environ.get("PATIENCE", "120"))
+    deadline = time.monotonic() + 120
     while time.monotonic() < deadline:
         if result := attempt():
             return result

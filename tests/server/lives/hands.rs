@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::laws::Decisions;
 use super::{FOLDERS, Ids, Life, SITES, some_url};
-use crate::world::browser::{Browser, OTHER, TOOLBAR, Tag};
+use crate::world::browser::{Browser, OTHER, SEPARATOR, TOOLBAR, Tag};
 use crate::world::page::{Outcomes, list};
 use crate::world::{CHROME, World};
 
@@ -87,6 +87,9 @@ impl Expectations {
             self.visited.extend(after.nodes[tag].parent.map(|parent| (tag, parent)));
             match (*outcome, change["kind"].as_str().unwrap()) {
                 ("unticked", "retitle") => self.adopt_title(tag, after),
+                ("unticked", _) if after.nodes[tag].url == SEPARATOR => {
+                    self.ambiguous.insert(tag);
+                }
                 ("unticked", "add" | "put-back") => _ = self.theirs.remove(&tag),
                 ("unticked", _) => {
                     if self.theirs.get(&tag).map(|(folder, _)| *folder) != before.nodes[tag].parent
@@ -265,6 +268,8 @@ impl Life {
                         self.expectations.ambiguous.insert(inside);
                     }
                 }
+                // Which of two look-alikes has gone, nothing can tell.
+                self.expectations.reordered.extend(node.parent.filter(|_| node.added.is_none()));
                 self.chrome.detach(tag);
                 format!("delete {tag}")
             }

@@ -8,7 +8,7 @@ use super::Life;
 use super::hands::Expectations;
 use crate::world::browser::{Browser, OTHER, TOOLBAR, Tag};
 use crate::world::column;
-use crate::world::page::list;
+use crate::world::page::{list, number};
 
 /// What the person has decided, and about which copies.
 #[derive(Default)]
@@ -218,10 +218,16 @@ impl Life {
 
     pub(super) fn all_that_is_shown(&mut self) -> Shown {
         let (state, bookmarks) = (self.world.state(), self.bookmarks());
+        let ledger = &state["trees"]["chrome:Default"];
+        let drops = ledger["steps"].as_array().into_iter().flatten();
+        let removed: Vec<_> = (drops.filter(|step| step["act"]["drop"].is_string()))
+            .map(|step| &ledger["nodes"][number(&step["node"])]["detail"]["url"])
+            .collect();
         let facts = |item: &Value| {
-            // A change to any other may be to its copy in another source.
-            let is_only_here = column(&item["sources"], "id") == ["chrome:Default"];
-            let copies = bookmarks.iter().filter(|it| is_only_here && it["url"] == item["url"]);
+            // An undo may be about a copy in another source, or one that was removed since.
+            let are_all_shown = column(&item["sources"], "id") == ["chrome:Default"]
+                && !removed.contains(&&item["url"]);
+            let copies = bookmarks.iter().filter(|it| are_all_shown && it["url"] == item["url"]);
             let copies = copies.map(|copy| json!([copy["folder"], copy["title"], copy["tags"]]));
             (item["id"].as_str().unwrap().to_owned(), (item["state"].clone(), copies.collect()))
         };
