@@ -119,6 +119,9 @@ pub struct Detail {
     pub role: Option<Role>,
     #[serde(skip_serializing_if = "is_default")]
     pub in_account: bool,
+    /// A folder of ours, for what belongs in a root that the browser hides.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stands_in: bool,
     /// A listed folder's places, in order. All of its children are followed.
     #[serde(skip_serializing_if = "is_default")]
     pub places: Option<Vec<PlaceId>>,

@@ -66,7 +66,7 @@ fn any_state_survives_a_save_and_a_load_by_lines_and_whole() {
 
 #[test]
 fn every_sample_of_version_3_opens_whole() {
-    for name in ["v3.json", "v3-changes.json", "v3-node.json"] {
+    for name in ["v3.json", "v3-changes.json", "v3-trees.json", "v3-node.json"] {
         let mut again = rewritten(&sample(name));
         let original: Value = serde_json::from_str(&sample(name)).unwrap();
         if name == "v3-node.json" {

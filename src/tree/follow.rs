@@ -6,6 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::fate::{Fate, Sparing};
+use super::hidden::with_stand_ins;
 use super::legacy;
 use super::records;
 use super::seen::EntryId;
@@ -15,7 +16,7 @@ use crate::lifecycle::changes::{DropRecord, Ground};
 use crate::lifecycle::ledger::{Act, Cause, Ledger, Presence};
 use crate::lifecycle::{Item, Layer, Move, Position, State};
 use crate::model::text::counted;
-use crate::model::{Reading, Scan, SourceId, SourceKind, Timestamp};
+use crate::model::{FolderPath, Reading, Scan, SourceId, SourceKind, Timestamp};
 
 /// Whether the first release's latest export of a source left a URL out. It kept that in a file.
 pub type WasLeftOut<'a> = &'a dyn Fn(&SourceId, &str) -> bool;
@@ -80,6 +81,9 @@ impl SourceTree {
         let covered = if is_reliable { uncovered_drops(state, &source) } else { Vec::new() };
         if !covered.is_empty() {
             wanted = derive(&cover_as_listed(state, &source, &wanted, &covered, &was_left_out));
+        }
+        if let Some(ledger) = with_stand_ins(&wanted).filter(|_| source.is_profile()) {
+            wanted = derive(&ledger);
         }
         // Sharing an unchanged ledger lets the store see at once that there is nothing to save.
         if wanted.ledger == stored {
@@ -149,6 +153,24 @@ impl SourceTree {
             ));
         }
         warnings
+    }
+
+    /// Says where that goes which cannot go where it belongs.
+    pub fn stand_in_warnings(&self) -> Vec<String> {
+        let wanted = &self.wanted;
+        let is_new_stand_in = |id: &&EntryId| {
+            let detail = wanted.tracked(**id).and_then(|node| node.detail.as_ref());
+            wanted.entries[**id].fate == Fate::Arrives && detail.is_some_and(|it| it.stands_in)
+        };
+        let paths = wanted.folders.iter().filter(is_new_stand_in).filter_map(|id| wanted.path(*id));
+        let warning = |path: &FolderPath| {
+            format!(
+                "The browser hides a top folder that is empty, and nothing can be put there. Tell the \
+                 user that what belongs in it goes to {} instead.",
+                path.typed()
+            )
+        };
+        paths.map(warning).collect()
     }
 
     /// The scan as `intake` is to see it.

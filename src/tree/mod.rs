@@ -15,6 +15,7 @@ mod bind;
 mod draft;
 mod fate;
 mod follow;
+mod hidden;
 mod legacy;
 mod observe;
 mod order;

@@ -177,6 +177,9 @@ def round_trip(trip):
     start = trip.tree()
     trip.tool("intake")
     folders = [row["path"] for row in trip.tool("browse", view="folders")["folders"] if "/" in row["path"]]
+    # Nothing can return to Mobile bookmarks once that is empty.
+    for group in trip.tool("browse", where={"folder": "Mobile bookmarks"})["groups"][:1]:
+        trip.confirmed("sweep", where={"ids": [line.split()[0] for line in group["links"][:3]]}, action="keep")
     site = trip.tool("overview")["topSites"][0]["site"]
     batches = [
         trip.confirmed("organize", changes=[{"fromFolder": folders[0], "toFolder": folders[0] + " renamed"}]),

@@ -171,7 +171,12 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         file_steps,
         losses: losses(&source, &reading, outline),
         warnings: few_warnings(
-            [settled.tree.holding_warnings(), reading.warnings.clone()].concat(),
+            [
+                settled.tree.holding_warnings(),
+                settled.tree.stand_in_warnings(),
+                reading.warnings.clone(),
+            ]
+            .concat(),
         ),
         next_step: advise(&export),
     }))
