@@ -280,10 +280,10 @@ impl Wanted {
         let is_along = |intent: &Intent| {
             intent.drop.is_some_and(|drop| drop.ground == Ground::Along)
                 && intent.emptied_by.is_none()
-                && !self.stays(self.entries[id].parent)
         };
-        matches!(self.entries[id].content, Node::Separator(_))
-            || self.entries[id].node.is_some_and(|node| is_along(&self.intents[node]))
+        let has_no_cause = matches!(self.entries[id].content, Node::Separator(_))
+            || self.entries[id].node.is_some_and(|node| is_along(&self.intents[node]));
+        has_no_cause && self.seen.get(id).is_some_and(|seen| !self.stays(seen.parent))
     }
 
     /// For adding steps.

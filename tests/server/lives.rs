@@ -103,7 +103,7 @@ impl Life {
         }
         chrome.save();
         let mut life = Life {
-            expectations: Expectations::of(&chrome, seed % 3 != 0),
+            expectations: Expectations::of(&chrome, seed % 3 != 0, ids),
             client: world.start(),
             random,
             ids,
@@ -308,23 +308,20 @@ impl Life {
             outcomes.iter().filter(|(_, outcome)| *outcome == "done").count();
         self.decisions.check_departures(&state, &before, &self.chrome, &self.expectations);
         self.expectations.note_click(&plan, &outcomes, &before, &self.chrome, &mut self.decisions);
-        let is_retitled = |node: &u64| {
-            let mut steps = list(&state["trees"]["chrome:Default"]["steps"]).iter();
-            steps.any(|step| step["node"] == *node && step["act"]["title"].is_string())
-        };
-        match shown {
-            Some(shown) if !unticked.contains(&true) => {
-                assert_eq!(laws::shape(&self.chrome), shown, "law 2: Apply")
+        let was_unticked = |at: &usize| outcomes[*at].1 == "unticked";
+        let left: Vec<_> = (0..outcomes.len()).filter(was_unticked).collect();
+        if let Some(shown) = shown.filter(|_| left.is_empty()) {
+            assert_eq!(laws::shape(&self.chrome), shown, "law 2: Apply");
+        } else if !left.is_empty() {
+            self.export(false);
+            let next = self.offer.as_ref().unwrap();
+            for at in left.into_iter().filter(|at| is_listed(&plan["changes"][*at])) {
+                let mut again = next.nodes.iter().zip(list(&next.plan["changes"]));
+                let kind = &plan["changes"][at]["kind"];
+                let is_asked_again =
+                    again.any(|(node, it)| *node == nodes[at] && it["kind"] == *kind);
+                assert!(!is_asked_again, "law 1: the unticked {kind} of {:?}", outcomes[at].0);
             }
-            // What was to be dropped stays, and so its new title or place is in the next plan.
-            Some(_) if outcomes.iter().any(|(_, outcome)| *outcome == "skipped") => {}
-            Some(_) if nodes.iter().zip(&unticked).any(|(node, is)| *is && is_retitled(node)) => {}
-            Some(_) => assert_eq!(
-                laws::shape(&self.chrome),
-                self.shown(),
-                "law 2: what was unticked stays so"
-            ),
-            None => {}
         }
         let is_like_a_file = self.ids == Ids::NoneAndNoDates;
         if by_file || is_like_a_file || self.random.chance(50) {

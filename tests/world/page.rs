@@ -55,7 +55,16 @@ impl Browser {
                 by_id.or(alike().find(|(_, node)| has_date(node))).map(|(tag, _)| tag)
             }
         };
-        let found = list(&plan["nodes"]).iter().map(locate).collect();
+        let mut found: Vec<_> = list(&plan["nodes"]).iter().map(locate).collect();
+        // A separator has no date, so after a sync only its place tells it.
+        for (at, sought) in list(&plan["nodes"]).iter().enumerate() {
+            let folder = sought["parent"].as_u64().and_then(|parent| found[parent as usize]);
+            let index = sought["index"].as_u64().unwrap_or(0) as usize;
+            let there = folder.and_then(|folder| self.nodes[folder].children.get(index));
+            if sought["type"] == "separator" && found[at].is_none() {
+                found[at] = there.copied().filter(|tag| self.nodes[*tag].url == SEPARATOR);
+            }
+        }
         let mut click =
             Click { browser: self, plan, found, unticked: unticked.to_vec(), made: Vec::new() };
         click.untick_dependents();
@@ -99,6 +108,10 @@ pub fn number(value: &Value) -> usize {
     value.as_u64().unwrap() as usize
 }
 
+pub fn brings(change: &Value) -> bool {
+    change["kind"] == "add" || change["kind"] == "put-back"
+}
+
 struct Click<'a> {
     browser: &'a mut Browser,
     plan: &'a Value,
@@ -117,12 +130,12 @@ impl<'a> Click<'a> {
             };
             let contents: Vec<_> = (0..changes.len()).filter(is_content).collect();
             let stays_empty = contents.iter().all(|other| self.unticked[*other]);
-            self.unticked[at] |= change["kind"] == "add" && !contents.is_empty() && stays_empty;
+            self.unticked[at] |= brings(change) && !contents.is_empty() && stays_empty;
         }
         let mut missing = Vec::new();
         for (change, is_unticked) in list(&self.plan["changes"]).iter().zip(&mut self.unticked) {
             *is_unticked |= missing.contains(&&change["to"]);
-            if *is_unticked && (change["kind"] == "add" || change["kind"] == "put-back") {
+            if *is_unticked && brings(change) {
                 missing.push(&change["node"]);
             }
         }

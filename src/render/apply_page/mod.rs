@@ -274,8 +274,7 @@ impl<'a> Writer<'a> {
                 kind != Kind::Drop && kind != Kind::Move && *title != self.nodes[node].title
             }),
             needs: wanted.survivors.get(&entry).cloned(),
-            along: wanted.goes_along(entry)
-                && (kind == Kind::Drop || wanted.folder(entry).is_none()),
+            along: kind == Kind::Drop && wanted.goes_along(entry),
             folder: if is_seen_in(parent) {
                 wanted.seen_place_of(entry)
             } else {

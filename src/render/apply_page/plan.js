@@ -141,23 +141,24 @@ export function seenLineage(plan, node) {
 }
 
 /**
- * Unticking a folder that is to come unticks what goes into it. A new folder is not made for nothing.
+ * Unticking a folder that is to come unticks what goes into it. Nor does it come for nothing.
  * @param {Plan} plan
  * @param {Set<Change>} unticked
  * @returns {Set<Change>}
  */
 export function withDependents(plan, unticked) {
   const all = new Set(unticked);
+  const brings = (/** @type {Change} */ { kind }) => kind === "add" || kind === "put-back";
   /** @type {Map<number | undefined, boolean>} */
   const isFilled = new Map();
   for (const change of [...plan.changes].reverse()) {
-    if (change.kind === "add" && isFilled.get(change.node) === false) all.add(change);
+    if (brings(change) && isFilled.get(change.node) === false) all.add(change);
     if (plan.nodes[change.node].type !== "separator") isFilled.set(change.to, isFilled.get(change.to) || !all.has(change));
   }
   const missing = new Set();
   for (const change of plan.changes) {
     if (missing.has(change.to)) all.add(change);
-    if (all.has(change) && (change.kind === "add" || change.kind === "put-back")) missing.add(change.node);
+    if (all.has(change) && brings(change)) missing.add(change.node);
   }
   return all;
 }

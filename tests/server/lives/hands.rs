@@ -13,6 +13,7 @@ use crate::world::{CHROME, World};
 pub struct Expectations {
     /// Otherwise the person only clicks, and the tree must come back to the letter.
     pub has_hands: bool,
+    do_ids_last: bool,
     start: Browser,
     /// For what the person has and has not deleted: its folder and its title.
     theirs: HashMap<Tag, (Tag, String)>,
@@ -30,9 +31,10 @@ pub struct Expectations {
 }
 
 impl Expectations {
-    pub fn of(start: &Browser, has_hands: bool) -> Expectations {
+    pub fn of(start: &Browser, has_hands: bool, ids: Ids) -> Expectations {
         let mut expectations = Expectations {
             has_hands,
+            do_ids_last: ids == Ids::Lasting,
             start: start.clone(),
             theirs: HashMap::new(),
             moved: HashSet::new(),
@@ -135,15 +137,19 @@ impl Expectations {
         {
             let node = &end.nodes[tag];
             let is_folder_theirs = *folder <= OTHER || self.is_theirs(*folder);
-            if !node.is_link() && !node.is_folder() && !is_folder_theirs {
+            // Without lasting ids, one separator is as good as another.
+            if node.url == SEPARATOR && !(is_folder_theirs && self.do_ids_last) {
                 continue;
             }
             assert!(open.contains(&tag), "law 3: {title} ({tag}) is not back");
+            if self.has_refused_a_cycle && node.is_folder() {
+                continue;
+            }
             assert_eq!(&node.title, title, "law 3: the title of {tag}");
             // Its way back would have led into itself.
             let gave_way =
                 node.is_folder() && has_moved_a_folder && end.lineage(*folder).contains(&tag);
-            if is_folder_theirs && !gave_way && !(self.has_refused_a_cycle && node.is_folder()) {
+            if is_folder_theirs && !gave_way {
                 assert_eq!(node.parent, Some(*folder), "law 3: the folder of {title} ({tag})");
             }
         }
@@ -152,6 +158,7 @@ impl Expectations {
             let is_untouched = |tag: &&Tag| {
                 self.is_theirs(**tag)
                     && !self.moved.contains(tag)
+                    && (self.do_ids_last || end.nodes[**tag].url != SEPARATOR)
                     && [&self.start, end].iter().all(|tree| {
                         tree.nodes.get(**tag).is_some_and(|node| node.parent == Some(folder))
                     })
@@ -285,7 +292,14 @@ impl Life {
         self.expectations.adopt(tag, &self.chrome);
         self.expectations.moved.insert(tag);
         self.expectations.unseen.insert(tag);
-        self.decisions.reprieve(tag);
+        // An undated link may pass for a look-alike that has not moved.
+        let node = &self.chrome.nodes[tag];
+        let alike = self.chrome.nodes.iter().filter(|other| other.url == node.url);
+        if node.added.is_some() || alike.count() == 1 {
+            self.decisions.reprieve(tag);
+        } else {
+            self.expectations.reordered.insert(folder);
+        }
     }
 
     fn leave_the_profile_empty_for_a_while(&mut self) -> String {
