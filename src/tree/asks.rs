@@ -87,9 +87,7 @@ impl Asks {
                 tracked.made |=
                     brings && tracked.kind == Kind::Folder && tracked.presence == Presence::Missing;
                 tracked.see_at(*place);
-                if std::mem::replace(&mut tracked.presence, Presence::Present) == Presence::Taken {
-                    self.close(ledger, node, Outcome::Skipped, |act| matches!(act, Act::Drop(_)));
-                }
+                tracked.presence = Presence::Present;
             }
             (Outcome::Done, Act::Title(title)) => tracked.see_titled(title),
             (Outcome::Done, Act::Drop(_)) => tracked.presence = Presence::Taken,
@@ -106,6 +104,10 @@ impl Asks {
         }
         if outcome == Outcome::Done {
             self.mark_done(ledger, node, &act);
+        }
+        // What earlier plans asked of the node has been overtaken.
+        for &(earlier, number) in self.by_node[&node].iter().filter(|(export, _)| *export < at) {
+            ledger.exports[earlier].changes[number].outcome.get_or_insert(Outcome::Skipped);
         }
     }
 

@@ -283,7 +283,9 @@ impl Wanted {
         };
         let has_no_cause = matches!(self.entries[id].content, Node::Separator(_))
             || self.entries[id].node.is_some_and(|node| is_along(&self.intents[node]));
-        has_no_cause && self.seen.get(id).is_some_and(|seen| !self.stays(seen.parent))
+        let folder = self.entries[id].parent;
+        let is_unmoved = self.seen.get(id).is_some_and(|seen| seen.parent == folder);
+        has_no_cause && is_unmoved && !self.stays(folder)
     }
 
     /// For adding steps.

@@ -28,6 +28,7 @@ pub struct Expectations {
     /// What exports have asked about and no click has answered.
     pub asked: HashSet<Tag>,
     has_refused_a_cycle: bool,
+    has_deleted_a_link: bool,
 }
 
 impl Expectations {
@@ -44,6 +45,7 @@ impl Expectations {
             ambiguous: HashSet::new(),
             asked: HashSet::new(),
             has_refused_a_cycle: false,
+            has_deleted_a_link: false,
         };
         start.all().into_iter().for_each(|tag| expectations.adopt(tag, start));
         expectations
@@ -141,6 +143,11 @@ impl Expectations {
             if node.url == SEPARATOR && !(is_folder_theirs && self.do_ids_last) {
                 continue;
             }
+            if has_look_alike(tag, end) {
+                let is_there = open.iter().any(|other| end.nodes[*other].url == node.url);
+                assert!(is_there || self.has_deleted_a_link, "law 3: no copy of {title} is back");
+                continue;
+            }
             assert!(open.contains(&tag), "law 3: {title} ({tag}) is not back");
             if self.has_refused_a_cycle && node.is_folder() {
                 continue;
@@ -158,6 +165,7 @@ impl Expectations {
             let is_untouched = |tag: &&Tag| {
                 self.is_theirs(**tag)
                     && !self.moved.contains(tag)
+                    && !has_look_alike(**tag, end)
                     && (self.do_ids_last || end.nodes[**tag].url != SEPARATOR)
                     && [&self.start, end].iter().all(|tree| {
                         tree.nodes.get(**tag).is_some_and(|node| node.parent == Some(folder))
@@ -181,6 +189,13 @@ impl Expectations {
             );
         }
     }
+}
+
+/// With neither an id nor a date, one copy of a URL is as good as another.
+fn has_look_alike(tag: Tag, browser: &Browser) -> bool {
+    let node = &browser.nodes[tag];
+    let is_undated = browser.nodes[OTHER].added.is_none();
+    is_undated && node.is_link() && browser.nodes.iter().filter(|it| it.url == node.url).count() > 1
 }
 
 impl Life {
@@ -222,14 +237,9 @@ impl Life {
                 let url =
                     if kind == 0 { some_url(&mut self.random, SITES + 6) } else { String::new() };
                 let name = if kind == 0 { &title } else { self.random.pick(&FOLDERS) };
-                // It takes the place of a look-alike that is gone.
+                // A folder takes the place of a namesake that is gone.
                 let is_namesake = |(tag, (_, title)): &(&Tag, &(Tag, String))| {
-                    let gone = &self.chrome.nodes[**tag];
-                    let is_alike = match kind {
-                        0 => gone.url == url && gone.added.is_none(),
-                        _ => title == name || gone.title == name,
-                    };
-                    is_alike && !open.contains(tag)
+                    (title == name || self.chrome.nodes[**tag].title == name) && !open.contains(tag)
                 };
                 let namesakes = self.expectations.theirs.iter().filter(is_namesake);
                 self.expectations.ambiguous.extend(namesakes.map(|(tag, _)| tag));
@@ -271,12 +281,11 @@ impl Life {
             {
                 for inside in self.chrome.subtree(tag) {
                     self.expectations.theirs.remove(&inside);
+                    self.expectations.has_deleted_a_link |= self.chrome.nodes[inside].is_link();
                     if self.expectations.asked.contains(&inside) {
                         self.expectations.ambiguous.insert(inside);
                     }
                 }
-                // Which of two look-alikes has gone, nothing can tell.
-                self.expectations.reordered.extend(node.parent.filter(|_| node.added.is_none()));
                 self.chrome.detach(tag);
                 format!("delete {tag}")
             }
@@ -292,13 +301,8 @@ impl Life {
         self.expectations.adopt(tag, &self.chrome);
         self.expectations.moved.insert(tag);
         self.expectations.unseen.insert(tag);
-        // An undated link may pass for a look-alike that has not moved.
-        let node = &self.chrome.nodes[tag];
-        let alike = self.chrome.nodes.iter().filter(|other| other.url == node.url);
-        if node.added.is_some() || alike.count() == 1 {
+        if !has_look_alike(tag, &self.chrome) {
             self.decisions.reprieve(tag);
-        } else {
-            self.expectations.reordered.insert(folder);
         }
     }
 

@@ -219,12 +219,16 @@ impl Life {
     pub(super) fn all_that_is_shown(&mut self) -> Shown {
         let (state, bookmarks) = (self.world.state(), self.bookmarks());
         let ledger = &state["trees"]["chrome:Default"];
-        let drops = ledger["steps"].as_array().into_iter().flatten();
-        let removed: Vec<_> = (drops.filter(|step| step["act"]["drop"].is_string()))
+        let steps = ledger["steps"].as_array().into_iter().flatten();
+        let is_of_unseen_copy = |step: &&Value| {
+            step["act"]["drop"].is_string()
+                || ledger["nodes"][number(&step["node"])]["made"] == true
+        };
+        let removed: Vec<_> = (steps.filter(is_of_unseen_copy))
             .map(|step| &ledger["nodes"][number(&step["node"])]["detail"]["url"])
             .collect();
         let facts = |item: &Value| {
-            // An undo may be about a copy in another source, or one that was removed since.
+            // An undo may be about a copy in another source, or one that is not to be there.
             let are_all_shown = column(&item["sources"], "id") == ["chrome:Default"]
                 && !removed.contains(&&item["url"]);
             let copies = bookmarks.iter().filter(|it| are_all_shown && it["url"] == item["url"]);
