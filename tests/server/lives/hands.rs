@@ -162,10 +162,12 @@ impl Expectations {
         }
         for folder in self.start.all().into_iter().filter(|folder| !self.reordered.contains(folder))
         {
+            if self.start.nodes[folder].children.iter().any(|tag| has_look_alike(*tag, end)) {
+                continue;
+            }
             let is_untouched = |tag: &&Tag| {
                 self.is_theirs(**tag)
                     && !self.moved.contains(tag)
-                    && !has_look_alike(**tag, end)
                     && (self.do_ids_last || end.nodes[**tag].url != SEPARATOR)
                     && [&self.start, end].iter().all(|tree| {
                         tree.nodes.get(**tag).is_some_and(|node| node.parent == Some(folder))
