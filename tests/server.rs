@@ -3,6 +3,7 @@
 mod world;
 
 mod server {
+    mod apply_page;
     mod cleanup;
     mod command_line;
     mod copies;
@@ -15,6 +16,7 @@ mod server {
     mod limits;
     mod lives;
     mod manual;
+    mod odd_sightings;
     mod organize;
     mod public_files;
     mod search;

@@ -4,7 +4,7 @@
 use super::arguments::ArgumentError;
 use super::warnings::{HISTORY_IS_OFF, NONE_FOUND};
 use crate::cleanup::conditions::WhereError;
-use crate::cleanup::organize::request::ChangeError;
+use crate::cleanup::organize::request::{ChangeError, Mistake};
 use crate::config::SettingError;
 use crate::demo::DemoError;
 use crate::lifecycle::short_ids::AmbiguousId;
@@ -59,6 +59,10 @@ pub enum ToolError {
     AmbiguousId(#[from] AmbiguousId),
     #[error("mergeFrom names {0}, which is the source to merge into. Name the others.")]
     MergeIntoItself(SourceId),
+    #[error("mergeInto {0}. Nothing was changed.")]
+    MergeInto(#[from] Mistake),
+    #[error("{0} cannot load the apply page, so pageOnly would write nothing. Leave it out.")]
+    NoPage(SourceId),
     #[error(transparent)]
     Setting(#[from] SettingError),
     #[error(transparent)]

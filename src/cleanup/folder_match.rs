@@ -33,6 +33,12 @@ impl FolderMatch {
         self.depth_in(path).is_some()
     }
 
+    /// False if no folder of that name matches, wherever it lies. It spares building the path.
+    pub fn may_end_in(&self, name: &str) -> bool {
+        let name = name.to_lowercase();
+        self.wanted.iter().filter_map(|segments| segments.last()).any(|it| name.contains(it.trim()))
+    }
+
     /// How many names of `path` lead to the outermost folder that matches.
     pub fn depth_in(&self, path: &FolderPath) -> Option<usize> {
         if let Some((last, depth)) = &*self.last.borrow()

@@ -3,29 +3,40 @@
 use std::collections::HashSet;
 
 use super::filing::Destination;
-use super::organize::request::one_line;
+use super::kinds::is_browser_page;
+use super::organize::request::{Mistake, one_line};
 use crate::catalog::{Catalog, Copy, Presence};
 use crate::lifecycle::{Position, State};
+use crate::model::address::scheme;
 use crate::model::page_key::page_key;
-use crate::model::{FolderPath, Role, SourceId};
-use crate::tree::{Draft, HOLDING_FOLDER, SourceTree};
+use crate::model::{FolderPath, Link, Role, Source, SourceId, Text};
+use crate::tree::{Draft, EntryId, HOLDING_FOLDER, SourceTree};
 
 pub struct Merge<'a> {
+    pub source: &'a Source,
     pub target: &'a SourceTree,
     pub from: &'a [SourceId],
+    /// The names of the one folder that is to take it all.
+    pub into: Option<&'a [String]>,
     pub leaves_out_timed_out: bool,
+}
+
+pub struct Addition<'a> {
+    position: Position,
+    copy: &'a Copy,
+    pub url: Text,
 }
 
 impl Merge<'_> {
     /// One copy of each page that is not dropped and that the target lacks, even as a near copy.
-    /// They come in the order of their sources.
-    pub fn lacking<'a>(&self, state: &State, catalog: &'a Catalog) -> Vec<(Position, &'a Copy)> {
+    /// They come in the order of their sources, with the count of other browsers' own pages.
+    pub fn lacking<'a>(&self, state: &State, catalog: &'a Catalog) -> (Vec<Addition<'a>>, usize) {
         // What the person deleted or unticked after an earlier merge does not come back.
         let wanted = &self.target.wanted;
         let declined = wanted.order.iter().filter(|id| wanted.is_declined(**id));
         let mut pages: HashSet<_> =
             declined.filter_map(|id| Some(page_key(&wanted.bookmark(*id)?.url))).collect();
-        let mut offered = Vec::new();
+        let (mut offered, mut left_out) = (Vec::new(), 0);
         for entry in 0..catalog.entry_count() {
             let copies = catalog.copies(entry);
             let status = (entry < state.items().len()).then(|| state.status(entry));
@@ -42,62 +53,104 @@ impl Merge<'_> {
                 let is_offered = |copy: &&Copy| {
                     copy.presence == Presence::Stays && self.from.contains(&copy.source)
                 };
-                offered.extend(copies.iter().filter(is_offered).map(|copy| (entry, copy)));
+                let mut copies = copies.iter().filter(is_offered).peekable();
+                match self.url_to_add(state, &state.item(entry).url) {
+                    Some(url) => offered.extend(copies.map(|copy| Addition {
+                        position: entry,
+                        copy,
+                        url: url.clone(),
+                    })),
+                    None if copies.peek().is_some() => left_out += 1,
+                    None => {}
+                }
             }
         }
-        let order = |&(entry, copy): &(Position, &Copy)| {
-            (self.from.iter().position(|id| *id == copy.source), copy.rank, entry)
+        let order = |Addition { position, copy, .. }: &Addition| {
+            (self.from.iter().position(|id| *id == copy.source), copy.rank, *position)
         };
-        offered
-            .sort_by_cached_key(|offer| (!offer.1.on_toolbar, offer.1.in_saved_tabs, order(offer)));
-        offered.retain(|(entry, _)| pages.insert(page_key(&state.item(*entry).url)));
+        offered.sort_by_cached_key(|it| (!it.copy.on_toolbar, it.copy.in_saved_tabs, order(it)));
+        offered.retain(|addition| pages.insert(page_key(&addition.url)));
         offered.sort_by_cached_key(order);
-        offered
+        (offered, left_out)
     }
 
-    /// In a signed-in Chrome they go to whichever holds most of the links: the account or the device.
-    pub fn add(
-        &self,
-        state: &State,
-        catalog: &Catalog,
-        draft: &mut Draft,
-        lacking: &[(Position, &Copy)],
-    ) {
+    /// Another browser's own page would not open here, and its reader view stands for the article.
+    fn url_to_add(&self, state: &State, url: &Text) -> Option<Text> {
+        let Source { browser, .. } = self.source;
+        let is_native = scheme(url).is_some_and(|scheme| match scheme {
+            "about" => !self.source.is_chromium() || &**url == "about:blank",
+            "chrome" => self.source.is_chromium(),
+            _ => browser.starts_with(scheme),
+        });
+        if is_native || !self.source.takes_extensions() {
+            return Some(url.clone());
+        }
+        match article_in(url) {
+            Some(article) => {
+                let item = state.find_url(&article);
+                item.is_none_or(|at| !state.status(at).is_dropped()).then(|| article.into())
+            }
+            None => (!is_browser_page(url)).then(|| url.clone()),
+        }
+    }
+
+    /// In a signed-in Chrome they go to the account, unless the device holds most of the links.
+    pub fn goes_to_account(&self) -> bool {
         let wanted = &self.target.wanted;
-        let links = || {
-            wanted.order.iter().filter(|id| wanted.stays(**id) && wanted.bookmark(**id).is_some())
+        let is_link = |id: &&EntryId| wanted.stays(**id) && wanted.bookmark(**id).is_some();
+        let links = || wanted.order.iter().filter(is_link);
+        wanted.children(EntryId::TOP).iter().any(|root| wanted.is_in_account(*root))
+            && links().filter(|id| wanted.is_in_account(**id)).count() * 2 >= links().count()
+    }
+
+    /// Toolbar to toolbar, and below that the same names.
+    pub fn destination(
+        &self,
+        Addition { copy, .. }: &Addition,
+        catalog: &Catalog,
+        draft: &Draft,
+        in_account: bool,
+    ) -> Result<Destination, Mistake> {
+        let names =
+            copy.folder.iter().flat_map(FolderPath::names).filter(|name| *name != HOLDING_FOLDER);
+        let names: Vec<String> =
+            names.map(|name| one_line(name).as_deref().unwrap_or_default().into()).collect();
+        let role = copy.spot.and_then(|spot| {
+            let wanted = &catalog.tree_at(spot).wanted;
+            wanted.role(wanted.root_of(spot.entry))
+        });
+        let role = role.or_else(|| Role::usually_named(names.first()?));
+        let below_root = names.get(1..).unwrap_or_default();
+        let found = match (self.into, role) {
+            (Some(into), _) => {
+                let below = if role == Some(Role::Other) { below_root } else { &names };
+                Destination::typed(draft, &[into, below].concat(), in_account, catalog)
+            }
+            // Chromium hides its mobile folder while that is empty, and an extension cannot fill it.
+            (None, Some(Role::Mobile) | None) => {
+                Destination::under(draft, Role::Other, &names, in_account)
+            }
+            (None, Some(role)) => Destination::under(draft, role, below_root, in_account),
         };
-        let in_account =
-            links().filter(|id| wanted.is_in_account(**id)).count() * 2 > links().count();
-        for &(position, copy) in lacking {
-            let folder = destination(copy, catalog, draft, in_account).make(draft);
-            let mut link = (*catalog.as_bookmark(state, position, copy).link).clone();
-            (link.guid, link.browser_id) = (None, None);
-            draft.add_link(folder, link.into());
+        match (found.is_in_holding(draft), self.into) {
+            (false, _) => Ok(found),
+            (true, None) => Ok(Destination::under(draft, Role::Other, &[], in_account)),
+            (true, Some(_)) => Err(Mistake::HoldingFolder),
         }
     }
 }
 
-/// Toolbar to toolbar, and below that the same names.
-fn destination(copy: &Copy, catalog: &Catalog, draft: &Draft, in_account: bool) -> Destination {
-    let names =
-        copy.folder.iter().flat_map(FolderPath::names).filter(|name| *name != HOLDING_FOLDER);
-    let names: Vec<String> =
-        names.map(|name| one_line(name).as_deref().unwrap_or_default().into()).collect();
-    let role = copy.spot.and_then(|spot| {
-        let wanted = &catalog.tree_at(spot).wanted;
-        wanted.role(wanted.root_of(spot.entry))
-    });
-    let found = match role.or_else(|| Role::usually_named(names.first()?)) {
-        // Chromium hides its mobile folder while that is empty, and an extension cannot fill it.
-        Some(Role::Mobile) | None => Destination::under(draft, Role::Other, &names, in_account),
-        Some(role) => {
-            Destination::under(draft, role, names.get(1..).unwrap_or_default(), in_account)
-        }
-    };
-    if found.is_in_holding(draft) {
-        Destination::under(draft, Role::Other, &[], in_account)
-    } else {
-        found
+impl Addition<'_> {
+    pub fn link(&self, state: &State, catalog: &Catalog) -> Link {
+        let link = catalog.as_bookmark(state, self.position, self.copy).link;
+        Link { url: self.url.clone(), guid: None, browser_id: None, ..(*link).clone() }
     }
+}
+
+/// What a reader view shows.
+fn article_in(url: &str) -> Option<String> {
+    const READERS: [&str; 3] = ["about:reader?", "read://", "chrome-distiller://"];
+    let parsed = READERS.iter().any(|start| url.starts_with(start)).then(|| url::Url::parse(url));
+    let article = parsed?.ok()?.query_pairs().find(|(name, _)| name == "url")?.1.into_owned();
+    matches!(scheme(&article), Some("http" | "https")).then_some(article)
 }

@@ -26,11 +26,14 @@ pub struct Deed {
     batch_ids: Vec<BatchId>,
     pub at: Timestamp,
     pub by: Text,
+    /// Also those of an `Edit` around it.
+    #[serde(flatten)]
+    unknown: UnknownFields,
 }
 
 impl Deed {
     pub fn new(batch: BatchId, at: Timestamp, by: Text) -> Deed {
-        Deed { batch_ids: vec![batch], at, by }
+        Deed { batch_ids: vec![batch], at, by, unknown: UnknownFields::default() }
     }
 
     pub fn made_by(&self) -> Option<&BatchId> {

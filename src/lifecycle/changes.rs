@@ -67,8 +67,6 @@ pub struct Edit {
     /// Where a save revived a link that had left every source: the record that an undo swaps in.
     #[serde(default, skip_serializing_if = "is_default")]
     pub other_record: Option<Box<Whereabouts>>,
-    #[serde(flatten)]
-    pub unknown: UnknownFields,
 }
 
 /// The part of an item's record that saving it again replaces.
@@ -79,19 +77,14 @@ pub struct Whereabouts {
     pub folder: Option<FolderPath>,
     pub source_gone: bool,
     pub sources: Vec<ItemSource>,
+    #[serde(flatten)]
+    pub unknown: UnknownFields,
 }
 
 impl Edit {
     /// One that does nothing yet.
     pub fn blank(deed: Deed) -> Edit {
-        Edit {
-            deed,
-            add_tags: Vec::new(),
-            remove_tags: Vec::new(),
-            note: None,
-            other_record: None,
-            unknown: UnknownFields::default(),
-        }
+        Edit { deed, add_tags: Vec::new(), remove_tags: Vec::new(), note: None, other_record: None }
     }
 
     pub fn annotates(&self) -> bool {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::batch::Deed;
 use super::changes::Ground;
-use super::{ItemId, State};
+use super::{Item, ItemId, State};
 use crate::model::text::lasting_hash;
 use crate::model::tree::Metadata;
 use crate::model::{Role, Text, UnknownFields, index_type, is_default, named_enum};
@@ -22,6 +22,14 @@ index_type! {
     /// A position among a folder's children. It is never removed, so what returns to it
     /// lies between its old neighbours.
     PlaceId
+}
+
+/// Where a place lies at present.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Seat {
+    pub folder: NodeId,
+    /// How many places come before it there.
+    pub rank: u32,
 }
 
 impl NodeId {
@@ -41,6 +49,9 @@ pub struct Ledger {
     /// The `guid` of each holding folder that our plans have filled.
     #[serde(default, skip_serializing_if = "is_default")]
     pub holding: Vec<u64>,
+    /// The folder in which its latest apply page was written.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pages: Option<Text>,
     /// The last few, oldest first: the browser may still come to any of them.
     #[serde(default, skip_serializing_if = "is_default")]
     pub exports: Vec<Export>,
@@ -95,7 +106,7 @@ pub enum Presence {
     Unborn,
     /// A plan took it, to the holding folder or out of an imported file. An undo brings it back.
     Taken,
-    /// It vanished with much else while a plan was to take it. If it returns, its drop still waits.
+    /// It vanished with no receipt while a plan was to take it. If it returns, its drop still waits.
     PresumedTaken,
     /// The person deleted it. That is no step, so if it returns all is as before.
     Missing,
@@ -115,6 +126,9 @@ pub struct Detail {
     pub retitled: Option<Text>,
     #[serde(skip_serializing_if = "is_default")]
     pub metadata: Option<Box<Metadata>>,
+    /// The page made it anew, and could not give it that metadata.
+    #[serde(skip_serializing_if = "is_default")]
+    pub lacks_metadata: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub role: Option<Role>,
     #[serde(skip_serializing_if = "is_default")]
@@ -156,6 +170,8 @@ pub enum Cause {
     Verdict {
         item: ItemId,
         event: usize,
+        #[serde(flatten)]
+        unknown: UnknownFields,
     },
     Edit(Deed),
     /// The person did it in the browser, or unticked a change.
@@ -210,6 +226,7 @@ impl Default for Ledger {
             nodes: vec![top],
             steps: Vec::new(),
             holding: Vec::new(),
+            pages: None,
             exports: Vec::new(),
             unknown: UnknownFields::default(),
         }
@@ -251,15 +268,15 @@ impl Ledger {
         StepId::at(self.steps.len() - 1)
     }
 
-    /// For each place, its folder and how many places come before it there.
-    pub fn positions(&self) -> Vec<(NodeId, u32)> {
-        let mut positions = vec![(NodeId::TOP, 0); self.place_count as usize];
+    /// Indexed by place.
+    pub fn seats(&self) -> Vec<Seat> {
+        let mut seats = vec![Seat { folder: NodeId::TOP, rank: 0 }; self.place_count as usize];
         for folder in NodeId::below(self.nodes.len()) {
             for (place, rank) in self.nodes[folder].places().iter().zip(0..) {
-                positions[*place] = (folder, rank);
+                seats[*place] = Seat { folder, rank };
             }
         }
-        positions
+        seats
     }
 
     /// Changes whenever a decision or an edit starts or ceases to stand.
@@ -371,6 +388,12 @@ impl Tracked {
     }
 }
 
+impl Cause {
+    pub fn verdict(item: &Item, event: usize) -> Cause {
+        Cause::Verdict { item: item.id.clone(), event, unknown: UnknownFields::default() }
+    }
+}
+
 impl Act {
     pub fn is_put(&self) -> bool {
         matches!(self, Act::Put(_))
@@ -380,7 +403,7 @@ impl Act {
 impl Step {
     pub fn stands(&self, state: &State) -> bool {
         let cause_stands = match &self.cause {
-            Cause::Verdict { item, event } => {
+            Cause::Verdict { item, event, .. } => {
                 state.find(&item.0).is_some_and(|at| state.item(at).lapse_event() == Some(*event))
             }
             Cause::Edit(deed) => deed.stands(),

@@ -75,6 +75,7 @@ fn file_as_saved(
         folder: link.folder.clone(),
         source_gone: false,
         sources: vec![ItemSource { source, last_seen_at: Some(call.at), ..ItemSource::default() }],
+        unknown: Default::default(),
     };
     item.swap_whereabouts(&mut whereabouts);
     state.revise(position, item);

@@ -122,9 +122,15 @@ pub fn readable(url: &str) -> Option<String> {
     })
 }
 
-/// The spelling that a browser gives a URL when it is added, if that is another one.
-pub fn as_a_browser_stores(url: &str) -> Option<String> {
-    url::Url::parse(url).ok().map(String::from).filter(|stored| stored != url)
+/// The other spellings that a browser may give a URL when it is added: the standard's, and
+/// Chromium's, which also escapes a bar and a caret in the path.
+pub fn browser_spellings(url: &str) -> impl Iterator<Item = String> {
+    let spellings = url::Url::parse(url).map(|mut parsed| {
+        let standard = parsed.to_string();
+        parsed.set_path(&parsed.path().replace('|', "%7C").replace('^', "%5E"));
+        [standard, parsed.into()]
+    });
+    spellings.into_iter().flatten().filter(move |spelling| spelling != url)
 }
 
 pub fn percent_decode(text: &str) -> String {

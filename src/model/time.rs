@@ -13,7 +13,7 @@ const FROM_1601_TO_1970_MS: i64 = 11_644_473_600_000;
 const FROM_1970_TO_2001_SECONDS: f64 = 978_307_200.0;
 
 /// Milliseconds since 1970 UTC.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Timestamp(pub i64);
 
 /// The moment of a call, with the start of its local calendar day.

@@ -154,6 +154,13 @@ impl Link {
         Metadata { further_keywords: 0, attributes: Vec::new(), ..metadata.clone() }.boxed()
     }
 
+    /// Whether typing its keyword fills in its URL, or sends a form.
+    pub fn is_keyword_search(&self) -> bool {
+        self.metadata.as_deref().is_some_and(|it| {
+            it.post_data.is_some() || (it.keyword.is_some() && self.url.contains("%s"))
+        })
+    }
+
     /// Firefox's saved searches stay in the tree, to be written back, but are no bookmarks.
     pub fn is_bookmark(&self) -> bool {
         !self.url.starts_with("place:")

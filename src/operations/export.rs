@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::take_in;
 use crate::catalog::Catalog;
 use crate::cleanup::merge::Merge;
+use crate::cleanup::organize::request::Mistake;
 use crate::lifecycle::decide::Call;
 use crate::lifecycle::ledger::{Cause, Export, Kind, Ledger, NodeId, Outcome, Presence, Step};
 use crate::lifecycle::{BatchId, State};
@@ -23,6 +24,7 @@ pub struct Request<'a> {
     pub reading: &'a Arc<Reading>,
     pub also_timed_out: bool,
     pub merge_from: &'a [SourceId],
+    pub merge_into: Option<&'a [String]>,
     /// Those of `merge_from` that can be read.
     pub merged_scans: &'a [Scan],
 }
@@ -30,9 +32,14 @@ pub struct Request<'a> {
 pub struct Exported {
     pub tree: SourceTree,
     pub plan: Vec<Change>,
-    pub plan_id: String,
-    /// The merge's.
+    pub merged: Merged,
+}
+
+#[derive(Default)]
+pub struct Merged {
     pub batch: Option<BatchId>,
+    /// How many links are another browser's own pages.
+    pub left_out: usize,
 }
 
 pub fn settle(
@@ -40,186 +47,200 @@ pub fn settle(
     call: &Call,
     request: &Request,
     was_left_out: WasLeftOut,
-) -> Exported {
-    Settling { request, was_left_out }.run(state, call)
-}
-
-struct Settling<'a> {
-    request: &'a Request<'a>,
-    was_left_out: WasLeftOut<'a>,
-}
-
-impl Settling<'_> {
-    fn run(&self, state: &mut State, call: &Call) -> Exported {
-        let mut tree = self.derive(state);
-        let waiting = self.end_one_offs(state, &tree);
-        if self.request.also_timed_out {
-            tree = self.derive(state);
-            self.drop_timed_out(state, &tree.wanted);
-        }
-        let mut batch = None;
-        if !self.request.merge_from.is_empty() {
-            batch = self.merge(state, call, &waiting);
-        }
-        if state.has_new_edition() {
-            tree = self.derive(state);
-        }
-        let plan = plan(&tree.wanted);
-        let mut ledger = self.remember(state, &tree.wanted, &plan);
-        if ledger.key.is_empty() {
-            ledger.key =
-                short_hash(format!("{} {}", call.at, self.request.source.path.display()), 6).into();
-        }
-        let plan_id =
-            ledger.exports.last().map(|export| ledger.plan_id(export)).unwrap_or_default();
-        state.header.ledgers.insert(self.request.source.id.clone(), Arc::new(ledger));
-        state.remember_source(self.request.source);
-        Exported { tree, plan, plan_id, batch }
-    }
-
-    fn scan(&self) -> Scan {
-        Scan { source: self.request.source.clone(), outcome: Ok(self.request.reading.clone()) }
-    }
-
-    fn derive(&self, state: &mut State) -> SourceTree {
+) -> Result<Exported, Mistake> {
+    let derive = |state: &mut State| {
         let tree =
-            SourceTree::of(state, &self.scan(), self.was_left_out).expect("the scan has a reading");
+            SourceTree::of(state, &request.scan(), was_left_out).expect("the scan has a reading");
         tree.record(state);
         tree
+    };
+    let mut tree = derive(state);
+    let waiting = end_one_offs(state, &tree);
+    if request.also_timed_out {
+        tree = derive(state);
+        drop_timed_out(state, &tree);
     }
+    let mut merged = Merged::default();
+    if !request.merge_from.is_empty() {
+        merged = merge(state, call, request, was_left_out, &waiting)?;
+    }
+    if state.has_new_edition() {
+        tree = derive(state);
+    }
+    let plan = plan(&tree.wanted);
+    let mut ledger = remember(state, &tree.wanted, &plan);
+    if ledger.key.is_empty() {
+        ledger.key = short_hash(format!("{} {}", call.at, request.source.path.display()), 6).into();
+    }
+    state.header.ledgers.insert(request.source.id.clone(), Arc::new(ledger));
+    state.remember_source(request.source);
+    Ok(Exported { tree, plan, merged })
+}
 
-    /// `alsoTimedOut` and `mergeFrom` hold for one export, unless they were carried out. Returns
-    /// the additions that were still waiting, by URL.
-    fn end_one_offs(
-        &self,
-        state: &mut State,
-        SourceTree { wanted, .. }: &SourceTree,
-    ) -> HashMap<Text, NodeId> {
-        let (mut waiting, mut leaving) = (HashMap::default(), HashSet::default());
-        for entry in &wanted.entries {
-            let Some((id, node)) = entry.node.map(|id| (id, &wanted.ledger.nodes[id])) else {
-                continue;
-            };
-            match (entry.fate, node.address()) {
-                (Fate::Arrives, Some(url)) if node.presence == Presence::Unborn => {
-                    _ = waiting.insert(url.clone(), id)
-                }
-                (Fate::Leaves, _) => _ = leaving.insert(id),
-                _ => {}
-            }
-        }
-        let is_one_off = |step: &Step| match (&step.cause, &wanted.ledger.nodes[step.node]) {
-            (Cause::Verdict { item, .. }, _) => {
-                leaving.contains(&step.node)
-                    && state.find(&item.0).is_some_and(|at| state.status(at).has_timed_out())
-            }
-            (Cause::Edit(_), node) => node.kind == Kind::Link && node.presence == Presence::Unborn,
-            _ => false,
+/// Whether the latest plan has no receipt yet, and asked for something that is no longer wanted.
+pub fn may_have_been_clicked(wanted: &Wanted) -> bool {
+    let planned: HashSet<_> = plan(wanted).iter().map(|it| wanted.entries[it.entry].node).collect();
+    let mut changes = wanted.ledger.exports.last().into_iter().flat_map(|export| &export.changes);
+    !wanted.has_latest_receipt()
+        && changes.any(|asked| asked.outcome.is_none() && !planned.contains(&Some(asked.node)))
+}
+
+impl Request<'_> {
+    fn scan(&self) -> Scan {
+        Scan { source: self.source.clone(), outcome: Ok(self.reading.clone()) }
+    }
+}
+
+/// `alsoTimedOut` and `mergeFrom` hold for one export, unless they were carried out. Returns
+/// the additions that were still waiting, by URL.
+fn end_one_offs(
+    state: &mut State,
+    SourceTree { source, wanted, .. }: &SourceTree,
+) -> HashMap<Text, NodeId> {
+    let (mut waiting, mut leaving) = (HashMap::default(), HashSet::default());
+    for entry in &wanted.entries {
+        let Some((id, node)) = entry.node.map(|id| (id, &wanted.ledger.nodes[id])) else {
+            continue;
         };
-        let steps = &wanted.ledger.steps;
-        let ended: Vec<_> = wanted
-            .ledger
-            .step_ids()
-            .filter(|id| steps[*id].stands(state) && is_one_off(&steps[*id]))
-            .collect();
-        if !ended.is_empty() {
-            let mut ledger = (*wanted.ledger).clone();
-            ended.into_iter().for_each(|id| ledger.steps[id].void = true);
-            state.change_ledger(&self.request.source.id, ledger);
-        }
-        waiting
-    }
-
-    /// Saving or filing a link by hand is a newer word than its timing out.
-    fn drop_timed_out(&self, state: &mut State, wanted: &Wanted) {
-        let timed_out: Vec<_> = state.having(|status| status.has_timed_out()).collect();
-        let mut copies = wanted.copies_of(state, &timed_out);
-        copies.retain(|&(position, entry)| {
-            let item = state.item(position);
-            wanted.entries[entry].fate == Fate::Stays
-                && (wanted.is_filed_by_us(entry)
-                    || wanted.is_as_recorded(entry, item, &self.request.source.id, item.entered_at))
-        });
-        if copies.is_empty() {
-            return;
-        }
-        state.change_ledger(&self.request.source.id, wanted.with_drops(state, &copies).ledger);
-        // An item with `changes` is one whose moves between layers may change a tree.
-        copies.iter().for_each(|(position, _)| state.amend(*position, |_| ()));
-    }
-
-    /// Asking again for additions that still wait makes no new batch: the rest join theirs.
-    fn merge(
-        &self,
-        state: &mut State,
-        call: &Call,
-        waiting: &HashMap<Text, NodeId>,
-    ) -> Option<BatchId> {
-        // Only an item can be added, and taken out again by an undo.
-        take_in(state, self.request.merged_scans, self.was_left_out, call.at, |_| ());
-        let catalog = Catalog::new(
-            state,
-            &[&[self.scan()], self.request.merged_scans].concat(),
-            self.was_left_out,
-        );
-        let target = &catalog.trees()[0];
-        let merge = Merge {
-            target,
-            from: self.request.merge_from,
-            leaves_out_timed_out: self.request.also_timed_out,
-        };
-        let mut lacking = merge.lacking(state, &catalog);
-        let again: HashSet<_> =
-            lacking.iter().filter_map(|(at, _)| waiting.get(&state.item(*at).url)).collect();
-        lacking.retain(|(at, _)| !waiting.contains_key(&state.item(*at).url));
-
-        let steps = &target.wanted.ledger.steps;
-        let earlier =
-            steps.iter().find(|step| again.contains(&step.node)).and_then(|step| step.deed());
-        let deed = earlier.cloned().unwrap_or_else(|| call.deed(state));
-        let mut draft = Draft::new(&target.wanted);
-        merge.add(state, &catalog, &mut draft, &lacking);
-        let mut ledger =
-            draft.into_ledger(&deed).unwrap_or_else(|| (*target.wanted.ledger).clone());
-        for step in
-            ledger.steps.iter_mut().filter(|step| again.contains(&step.node) && !step.is_by_hand())
-        {
-            step.void = false;
-        }
-        state.change_ledger(&self.request.source.id, ledger);
-        if earlier.is_none() {
-            return call.close(state, lacking.len());
-        }
-        let batches = Arc::make_mut(&mut state.header.batches);
-        if let Some(batch) =
-            batches.iter_mut().rfind(|batch| Some(&batch.batch_id) == deed.made_by())
-        {
-            batch.count += lacking.len();
-        }
-        deed.made_by().cloned()
-    }
-
-    /// The ledger with this plan as its latest export.
-    fn remember(&self, state: &State, wanted: &Wanted, plan: &[Change]) -> Ledger {
-        let mut tracker = wanted.tracker();
-        // What merely goes along with its folder may not have been followed yet.
-        let changes =
-            plan.iter().map(|change| change.asked(wanted, tracker.track(change.entry))).collect();
-        let mut ledger = tracker.ledger;
-        // What the page makes anew has its latest title from the start.
-        for change in plan.iter().filter(|change| wanted.sight(change.entry).is_none()) {
-            let entry = &wanted.entries[change.entry];
-            if let Some(node) = entry.node {
-                ledger.nodes[node].see_titled(&entry.content.title());
+        match (entry.fate, node.address()) {
+            (Fate::Arrives, Some(url)) if node.presence == Presence::Unborn => {
+                waiting.insert(url.clone(), id);
             }
+            (Fate::Leaves, _) => {
+                leaving.insert(id);
+            }
+            _ => {}
         }
-        let number = ledger.exports.last().map_or(1, |export| export.number.saturating_add(1));
-        ledger.exports.retain(|export| {
-            export.changes.iter().any(|change| change.outcome != Some(Outcome::Done))
-        });
-        ledger.exports.drain(..ledger.exports.len().saturating_sub(REMEMBERED_EXPORTS - 1));
-        let wishes = ledger.wishes(state);
-        ledger.exports.push(Export { number, wishes, changes, unknown: Default::default() });
-        ledger
     }
+    let is_one_off = |step: &Step| match (&step.cause, &wanted.ledger.nodes[step.node]) {
+        (Cause::Verdict { item, .. }, _) => {
+            leaving.contains(&step.node)
+                && state.find(&item.0).is_some_and(|at| state.status(at).has_timed_out())
+        }
+        (Cause::Edit(_), node) => node.kind == Kind::Link && node.presence == Presence::Unborn,
+        _ => false,
+    };
+    let steps = &wanted.ledger.steps;
+    let ended: Vec<_> = wanted
+        .ledger
+        .step_ids()
+        .filter(|id| steps[*id].stands(state) && is_one_off(&steps[*id]))
+        .collect();
+    if !ended.is_empty() {
+        let mut ledger = (*wanted.ledger).clone();
+        ended.into_iter().for_each(|id| ledger.steps[id].void = true);
+        state.change_ledger(source, ledger);
+    }
+    waiting
+}
+
+/// Saving or filing a link by hand is a newer word than its timing out.
+fn drop_timed_out(state: &mut State, SourceTree { source, wanted, .. }: &SourceTree) {
+    let timed_out: Vec<_> = state.having(|status| status.has_timed_out()).collect();
+    let mut copies = wanted.copies_of(state, &timed_out);
+    copies.retain(|&(position, entry)| {
+        let item = state.item(position);
+        wanted.entries[entry].fate == Fate::Stays
+            && (wanted.is_filed_by_us(entry)
+                || wanted.is_as_recorded(entry, item, source, item.entered_at))
+    });
+    if copies.is_empty() {
+        return;
+    }
+    let mut ledger = wanted.with_drops(state, &copies).ledger;
+    // Asking again revives the step that an earlier export ended, so the log does not grow.
+    let added = ledger.steps.split_off(wanted.ledger.steps.len());
+    let latest: HashMap<_, _> = ledger.step_ids().map(|id| (ledger.steps[id].node, id)).collect();
+    for step in added {
+        match latest.get(&step.node).map(|id| &mut ledger.steps[*id]) {
+            Some(ended) if ended.cause == step.cause => ended.void = false,
+            _ => ledger.steps.push(step),
+        }
+    }
+    state.change_ledger(source, ledger);
+    // An item with `changes` is one whose moves between layers may change a tree.
+    copies.iter().for_each(|(position, _)| state.amend(*position, |_| ()));
+}
+
+/// Asking again for additions that still wait makes no new batch: the rest join theirs.
+fn merge(
+    state: &mut State,
+    call: &Call,
+    request: &Request,
+    was_left_out: WasLeftOut,
+    waiting: &HashMap<Text, NodeId>,
+) -> Result<Merged, Mistake> {
+    // Only an item can be added, and taken out again by an undo.
+    take_in(state, request.merged_scans, was_left_out, call.at, |_| ());
+    let catalog =
+        Catalog::new(state, &[&[request.scan()], request.merged_scans].concat(), was_left_out);
+    let target = &catalog.trees()[0];
+    let merge = Merge {
+        source: request.source,
+        target,
+        from: request.merge_from,
+        into: request.merge_into,
+        leaves_out_timed_out: request.also_timed_out,
+    };
+    let (lacking, left_out) = merge.lacking(state, &catalog);
+    let (mut draft, in_account) = (Draft::new(&target.wanted), merge.goes_to_account());
+    let seats = target.wanted.ledger.seats();
+    let (mut again, mut added) = (HashSet::default(), 0);
+    for addition in &lacking {
+        let folder = merge.destination(addition, &catalog, &draft, in_account)?.make(&mut draft);
+        // With another `mergeInto` it is another merge.
+        let is_same = |node: &&NodeId| {
+            let first = seats[target.wanted.ledger.nodes[**node].origin].folder;
+            !draft.is_made(folder) && target.wanted.entries[folder].node == Some(first)
+        };
+        if let Some(node) = waiting.get(&addition.url).filter(is_same) {
+            again.insert(*node);
+        } else {
+            draft.add_link(folder, addition.link(state, &catalog).into());
+            added += 1;
+        }
+    }
+
+    let steps = &target.wanted.ledger.steps;
+    let earlier = steps.iter().find(|step| again.contains(&step.node)).and_then(|step| step.deed());
+    let deed = earlier.cloned().unwrap_or_else(|| call.deed(state));
+    let mut ledger = draft.into_ledger(&deed).unwrap_or_else(|| (*target.wanted.ledger).clone());
+    for step in
+        ledger.steps.iter_mut().filter(|step| again.contains(&step.node) && !step.is_by_hand())
+    {
+        step.void = false;
+    }
+    state.change_ledger(&request.source.id, ledger);
+    if earlier.is_none() {
+        return Ok(Merged { batch: call.close(state, added), left_out });
+    }
+    let batches = Arc::make_mut(&mut state.header.batches);
+    if let Some(batch) = batches.iter_mut().rfind(|batch| Some(&batch.batch_id) == deed.made_by()) {
+        batch.count += added;
+    }
+    Ok(Merged { batch: deed.made_by().cloned(), left_out })
+}
+
+/// The ledger with this plan as its latest export.
+fn remember(state: &State, wanted: &Wanted, plan: &[Change]) -> Ledger {
+    let mut tracker = wanted.tracker();
+    // What merely goes along with its folder may not have been followed yet.
+    let changes =
+        plan.iter().map(|change| change.asked(wanted, tracker.track(change.entry))).collect();
+    let mut ledger = tracker.ledger;
+    // What the page makes anew has its latest title from the start.
+    for change in plan.iter().filter(|change| wanted.sight(change.entry).is_none()) {
+        let entry = &wanted.entries[change.entry];
+        if let Some(node) = entry.node {
+            ledger.nodes[node].see_titled(&entry.content.title());
+        }
+    }
+    let number = ledger.exports.last().map_or(1, |export| export.number % u32::MAX + 1);
+    ledger
+        .exports
+        .retain(|export| export.changes.iter().any(|change| change.outcome != Some(Outcome::Done)));
+    ledger.exports.drain(..ledger.exports.len().saturating_sub(REMEMBERED_EXPORTS - 1));
+    let wishes = ledger.wishes(state);
+    ledger.exports.push(Export { number, wishes, changes, unknown: Default::default() });
+    ledger
 }

@@ -17,8 +17,9 @@ use crate::lifecycle::ledger::{Act, Cause, Kind, Ledger, NodeId, Presence, Step,
 use crate::lifecycle::undo::{Target, flip_edit, undo_event};
 use crate::lifecycle::{BatchId, Move, Position, RefusalReason, State};
 use crate::model::page_key::page_key;
+use crate::model::tree::Family;
 use crate::model::{SourceId, Text, Timestamp};
-use crate::tree::{cover_drops, folders_in_cycles};
+use crate::tree::{EntryId, cover_drops, folders_in_cycles};
 
 #[derive(Default)]
 pub struct Part {
@@ -31,6 +32,8 @@ pub struct Part {
     pub moved: Option<Move>,
     /// Its drop was taken back, but the person has deleted a copy, which does not return.
     pub lacks_a_copy: bool,
+    /// It will be made anew in Firefox, where the page cannot give it its tags or keyword.
+    pub loses_tags: bool,
     batch: Option<BatchId>,
     edits: Vec<usize>,
     /// Each with the number of its ledger.
@@ -86,6 +89,7 @@ pub fn undo(
         state.change_ledger(&source, stored);
     }
     note_deleted_copies(state, &mut parts);
+    note_lost_tags(state, catalog, &mut parts);
     parts.retain(|part| !part.is_separator);
     let changed = parts.iter().filter(|part| !matches!(part.outcome, Outcome::Refused(_))).count();
     (call.close(state, changed), parts)
@@ -373,7 +377,7 @@ fn note_deleted_copies(state: &State, parts: &mut [Part]) {
         for step in
             ledger.steps.iter().filter(|step| ledger.nodes[step.node].presence == Presence::Missing)
         {
-            if let (Cause::Verdict { item, event }, Kind::Link) =
+            if let (Cause::Verdict { item, event, .. }, Kind::Link) =
                 (&step.cause, ledger.nodes[step.node].kind)
             {
                 deleted.insert((state.find(&item.0), Some(*event)));
@@ -382,5 +386,23 @@ fn note_deleted_copies(state: &State, parts: &mut [Part]) {
     }
     for part in parts.iter_mut().filter(|part| part.moved.is_some()) {
         part.lacks_a_copy = deleted.contains(&(part.item, part.event));
+    }
+}
+
+/// `catalog` is from before the undo.
+fn note_lost_tags(state: &State, catalog: &Catalog, parts: &mut [Part]) {
+    let mut tagged = HashSet::default();
+    for wanted in catalog.trees().iter().map(|tree| &tree.wanted) {
+        let is_deleted = |id: &&EntryId| {
+            wanted.sight(**id).is_none() && wanted.tracked(**id).is_some_and(|node| node.is_taken())
+        };
+        let entries = wanted.order.iter().filter(|_| wanted.family() == Family::Firefox);
+        let links = entries.filter(is_deleted).filter_map(|id| wanted.bookmark(*id));
+        tagged
+            .extend(links.filter(|link| link.metadata.is_some()).map(|it| state.find_url(&it.url)));
+    }
+    for part in parts.iter_mut().filter(|part| part.outcome == Outcome::TakenBack) {
+        let returns = part.item.is_some_and(|at| !state.status(at).is_dropped());
+        part.loses_tags = returns && tagged.contains(&part.item);
     }
 }

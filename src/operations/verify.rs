@@ -2,15 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
+use crate::lifecycle::ledger::{Act, Asked, Outcome, Presence};
 use crate::lifecycle::{Layer, State};
 use crate::model::Text;
+use crate::model::text::is_same_title;
 use crate::plan::import_check::{Damage, Expected};
+use crate::plan::summary::tags_waiting;
 use crate::plan::{Kind, plan};
-use crate::tree::SourceTree;
+use crate::tree::{EntryId, SourceTree, Wanted};
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default)]
 pub struct Findings {
     pub missing: BTreeSet<Text>,
     /// How many of those the plan adds or puts back. The rest were lost in an import.
@@ -22,46 +25,48 @@ pub struct Findings {
     /// An import has left links on the toolbar that belong elsewhere.
     pub awaits_drag: bool,
     /// The paths of the folders that were to go, come, move or be renamed.
-    pub folders_left: Vec<Text>,
+    pub folders_left: BTreeSet<Text>,
     pub out_of_date: bool,
+    pub was_clicked: bool,
+    /// The URLs and paths of what the person unticked, changed first, or reversed.
+    pub left_by_you: BTreeSet<Text>,
+    pub refused: BTreeSet<Text>,
+    /// How many changes a new export would have, beside the unfinished and the refused.
+    pub further: usize,
+    pub tags_waiting: usize,
 }
 
-/// What the person has done by hand since the export is none of its business.
+impl Findings {
+    pub fn is_clean(&self) -> bool {
+        let lists = [
+            &self.missing,
+            &self.still_present,
+            &self.doubled,
+            &self.misplaced,
+            &self.folders_left,
+        ];
+        !self.out_of_date && lists.iter().all(|list| list.is_empty())
+    }
+}
+
+/// What the person has done by hand since the export never makes it unclean.
 pub fn verify(state: &mut State, tree: &SourceTree, expected: &Expected) -> Findings {
     tree.record(state);
     let wanted = &tree.wanted;
-    let mut findings =
-        Findings { out_of_date: wanted.ledger.is_export_outdated(state), ..Findings::default() };
+    let mut findings = Findings {
+        out_of_date: wanted.ledger.is_export_outdated(state),
+        was_clicked: wanted.has_latest_receipt(),
+        tags_waiting: tags_waiting(state, wanted),
+        ..Findings::default()
+    };
+    note_what_is_left(&mut findings, wanted);
+    note_what_was_declined(&mut findings, wanted);
     let export = wanted.ledger.exports.last();
-    let asked: HashSet<_> =
-        export.iter().flat_map(|export| &export.changes).map(|change| change.node).collect();
-    let lacks_its_plan = findings.out_of_date || export.is_none_or(|export| export.number == 0);
-    for change in plan(wanted) {
-        if !lacks_its_plan
-            && !wanted.entries[change.entry].node.is_some_and(|node| asked.contains(&node))
-        {
-            continue;
-        }
-        if let Some(link) = wanted.entries[change.entry].content.as_link() {
-            let list = match change.kind {
-                Kind::Add | Kind::PutBack => &mut findings.missing,
-                Kind::Move | Kind::Retitle => &mut findings.misplaced,
-                Kind::Drop => &mut findings.still_present,
-            };
-            list.insert(link.url.clone());
-        } else if let Some(path) = wanted.path(change.entry) {
-            findings.folders_left.push(Text::from(&**path));
-        }
-    }
-    findings.folders_left.sort();
-    findings.folders_left.dedup();
-    findings.to_bring = findings.missing.len();
-
-    let plan_id = export.map(|export| wanted.ledger.plan_id(export));
-    let was_clicked =
-        wanted.seen.receipts.iter().any(|(_, receipt)| Some(&receipt.plan) == plan_id.as_ref());
-    let Some(now) =
-        tree.reading.as_ref().filter(|_| !was_clicked).map(|reading| wanted.as_seen(reading))
+    let Some(now) = tree
+        .reading
+        .as_ref()
+        .filter(|_| !findings.was_clicked)
+        .map(|reading| wanted.as_seen(reading))
     else {
         return findings;
     };
@@ -81,4 +86,75 @@ pub fn verify(state: &mut State, tree: &SourceTree, expected: &Expected) -> Find
         }
     }
     findings
+}
+
+fn latest_changes(wanted: &Wanted) -> &[Asked] {
+    wanted.ledger.exports.last().map_or(&[], |export| &export.changes)
+}
+
+/// A link's URL, or a folder's path.
+fn name_of(wanted: &Wanted, entry: EntryId) -> Option<Text> {
+    let url = wanted.entries[entry].content.as_link().map(|link| link.url.clone());
+    url.or_else(|| wanted.path(entry).map(|path| Text::from(&**path)))
+}
+
+fn note_what_is_left(findings: &mut Findings, wanted: &Wanted) {
+    let exports = &wanted.ledger.exports;
+    let nodes_with = |changes: &[Asked], outcome| -> HashSet<_> {
+        changes.iter().filter(|it| it.outcome == outcome).map(|it| Some(it.node)).collect()
+    };
+    let open = nodes_with(latest_changes(wanted), None);
+    let refused = nodes_with(latest_changes(wanted), Some(Outcome::Refused));
+    let asked: HashSet<_> = latest_changes(wanted).iter().map(|it| Some(it.node)).collect();
+    let earlier = exports.iter().rev().skip(1);
+    let done_earlier: HashSet<_> =
+        earlier.flat_map(|export| nodes_with(&export.changes, Some(Outcome::Done))).collect();
+    let changes = plan(wanted);
+    // The browser had not saved an earlier click when the latest plan was made.
+    let mut nodes = changes.iter().map(|change| wanted.entries[change.entry].node);
+    findings.out_of_date |= !findings.was_clicked
+        && nodes.any(|node| done_earlier.contains(&node) && !asked.contains(&node));
+
+    let lacks_its_plan = findings.out_of_date || exports.last().is_none_or(|last| last.number == 0);
+    for change in changes {
+        let Some(name) = name_of(wanted, change.entry) else { continue };
+        let node = wanted.entries[change.entry].node;
+        let list = match change.kind {
+            _ if refused.contains(&node) => continue,
+            _ if !lacks_its_plan && !open.contains(&node) => {
+                findings.further += 1;
+                continue;
+            }
+            _ if wanted.folder(change.entry).is_some() => &mut findings.folders_left,
+            Kind::Add | Kind::PutBack => &mut findings.missing,
+            Kind::Move | Kind::Retitle => &mut findings.misplaced,
+            Kind::Drop => &mut findings.still_present,
+        };
+        list.insert(name);
+    }
+    findings.to_bring = findings.missing.len();
+}
+
+fn note_what_was_declined(findings: &mut Findings, wanted: &Wanted) {
+    let seats = wanted.ledger.seats();
+    let entry = |id: &EntryId| Some((wanted.entries[*id].node?, *id));
+    let entries: HashMap<_, _> = wanted.order.iter().filter_map(entry).collect();
+    for Asked { node, act, outcome, .. } in latest_changes(wanted) {
+        let tracked = &wanted.ledger.nodes[*node];
+        let is_reversed = || match act {
+            Act::Drop(_) => tracked.presence == Presence::Present,
+            Act::Put(place) => {
+                tracked.presence == Presence::Missing
+                    || seats[*place].folder != seats[tracked.seen()].folder
+            }
+            Act::Title(title) => tracked.seen_title().is_some_and(|it| !is_same_title(it, title)),
+        };
+        let list = match outcome {
+            Some(Outcome::Refused) => &mut findings.refused,
+            Some(Outcome::Unticked | Outcome::Skipped) => &mut findings.left_by_you,
+            Some(Outcome::Done) if is_reversed() => &mut findings.left_by_you,
+            _ => continue,
+        };
+        list.extend(entries.get(node).and_then(|entry| name_of(wanted, *entry)));
+    }
 }

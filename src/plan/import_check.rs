@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::{HashMap, HashMapExt};
 use serde::{Deserialize, Serialize};
 
-use crate::model::address::as_a_browser_stores;
+use crate::model::address::browser_spellings;
 use crate::model::outline::Outline;
 use crate::model::{Bookmark, Role, Text, Timestamp};
 use crate::tree::Wanted;
@@ -14,7 +14,7 @@ use crate::tree::Wanted;
 const LANDMARKS: usize = 50;
 
 /// What a source should hold once an export is in.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Expected {
     pub at: Timestamp,
@@ -76,7 +76,7 @@ impl Expected {
         let count = |url: &str| now.copies_of(url).count();
         for (url, promised) in &self.present {
             let found = match count(url) {
-                0 => as_a_browser_stores(url).map_or(0, |spelling| count(&spelling)),
+                0 => browser_spellings(url).map(|spelling| count(&spelling)).max().unwrap_or(0),
                 found => found,
             };
             if found < *promised {

@@ -42,13 +42,13 @@ pub fn with_the_page(source: &Source) -> Option<Vec<String>> {
         );
     }
     steps.push(format!(
-        "A page lists the changes. Untick any that you do not want, and click Apply. {SYNC_WARNING}"
+        "A page lists the changes. Untick any that you do not want, and click Apply. Those stay as they are under later exports too. {SYNC_WARNING}"
     ));
     steps.push(format!(
         "Nothing is deleted: dropped links move to \"{HOLDING_FOLDER}\" in Other bookmarks. Leave \
          that folder until verify_clean has checked it; then you may delete it. To go back, ask for undo, export again and click Apply."
     ));
-    steps.push(CHECK.into());
+    steps.push("Then ask for verify_clean.".into());
     Some(steps)
 }
 

@@ -64,6 +64,7 @@ impl Tally<'_> {
             },
             "Tags, notes and nicknames are in the file, but the importer may ignore them",
         );
+        self.links(Link::is_keyword_search, "A keyword search becomes a plain link");
         let folders =
             || clean.folders.iter().filter(|entry| entry.path.is_some() && !entry.is_root);
         let twins = folders().filter(|entry| entry.is_later_twin);

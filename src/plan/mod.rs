@@ -6,16 +6,16 @@
 pub mod import_check;
 pub mod instructions;
 pub mod losses;
+pub mod summary;
 
 #[cfg(test)]
 mod tests;
 
-use crate::lifecycle::State;
 use crate::lifecycle::changes::Ground;
 use crate::lifecycle::ledger::{Act, Asked, NodeId};
 use crate::model::named_enum;
 use crate::model::text::is_same_title;
-use crate::tree::{EntryId, Fate, Sparing, Wanted};
+use crate::tree::{EntryId, Fate, Wanted};
 
 named_enum! {
     Kind { Retitle = "retitle", PutBack = "put-back", Add = "add", Move = "move", Drop = "drop" }
@@ -70,16 +70,4 @@ impl Change {
         };
         Asked { brings: matches!(self.kind, Kind::PutBack | Kind::Add), ..Asked::new(node, act) }
     }
-}
-
-/// The links that stay although they, or their items, were dropped.
-pub fn spared(state: &State, wanted: &Wanted) -> Vec<(EntryId, Sparing)> {
-    let dropped: Vec<_> = state.having(|status| status.is_dropped()).collect();
-    let uncovered = wanted.copies_of(state, &dropped).into_iter().map(|(_, entry)| entry);
-    let uncovered = uncovered.filter(|entry| wanted.entries[*entry].fate == Fate::Stays);
-    let spared = wanted.order.iter().filter_map(|&entry| match wanted.entries[entry].fate {
-        Fate::Spared(why) => Some((entry, why)),
-        _ => None,
-    });
-    spared.chain(uncovered.map(|entry| (entry, Sparing::NotCovered))).collect()
 }

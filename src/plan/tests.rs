@@ -1,4 +1,5 @@
-use super::{plan, spared};
+use super::plan;
+use super::summary::Summary;
 use crate::lifecycle::decide::Action;
 use crate::lifecycle::ledger::Ledger;
 use crate::lifecycle::scenario::*;
@@ -95,6 +96,8 @@ fn a_copy_that_was_saved_after_the_drop_is_spared() {
     asking.roots.push(dated("a", 30_000));
     assert_eq!(asking.plan(), ["drop a"]);
     let wanted = asking.wanted();
-    let [(entry, why)] = spared(&asking.story.state, &wanted)[..] else { panic!("one is spared") };
+    let [(entry, why)] = Summary::of(&asking.story.state, &wanted).spared[..] else {
+        panic!("one is spared")
+    };
     assert_eq!((wanted.place_of(entry), why), (None, Sparing::NotCovered));
 }

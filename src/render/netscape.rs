@@ -2,9 +2,10 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use super::{Escaped, markup_escape};
-use crate::model::tree::Metadata;
+use crate::model::tree::{Family, Metadata};
 use crate::model::{Folder, Link, Node, Role, Timestamp, Tree};
 
 const OPENING: &str = "<!DOCTYPE NETSCAPE-Bookmark-file-1>
@@ -16,16 +17,17 @@ pub fn write<'a>(
     out: &mut impl Write,
     roots: impl IntoIterator<Item = &'a Node>,
 ) -> io::Result<()> {
-    write_under(out, "Bookmarks", roots)
+    write_under(out, "Bookmarks", roots, Family::Other)
 }
 
 fn write_under<'a>(
     out: &mut impl Write,
     heading: &str,
     roots: impl IntoIterator<Item = &'a Node>,
+    importer: Family,
 ) -> io::Result<()> {
     writeln!(out, "{OPENING}<H1>{heading}</H1>")?;
-    list(out, roots, 0)
+    list(out, roots, 0, importer)
 }
 
 /// As Chromium exports: "Other bookmarks" has no folder, so that an import adds no level.
@@ -41,28 +43,45 @@ pub fn write_for_import(out: &mut impl Write, tree: &Tree) -> io::Result<()> {
         }
         _ => std::slice::from_ref(root),
     });
-    write_under(out, if names_it { "Bookmarks Menu" } else { "Bookmarks" }, unwrapped)
+    write_under(out, if names_it { "Bookmarks Menu" } else { "Bookmarks" }, unwrapped, tree.family)
 }
 
 fn list<'a>(
     out: &mut impl Write,
     nodes: impl IntoIterator<Item = &'a Node>,
     depth: usize,
+    importer: Family,
 ) -> io::Result<()> {
     let indent = "    ".repeat(depth + 1);
     writeln!(out, "{}<DL><p>", &indent[4..])?;
     for node in nodes {
         out.write_all(indent.as_bytes())?;
-        match node {
+        let fitted = if importer == Family::Chromium { fitted_to_chromium(node) } else { None };
+        match fitted.as_ref().unwrap_or(node) {
             Node::Separator(_) => writeln!(out, "<HR>")?,
             Node::Link(bookmark) => link(out, bookmark)?,
             Node::Folder(folder) => {
                 heading(out, folder)?;
-                list(out, &folder.children, depth + 1)?;
+                list(out, &folder.children, depth + 1, importer)?;
             }
         }
     }
     writeln!(out, "{}</DL><p>", &indent[4..])
+}
+
+/// Its importer shows a line break as `&#10;`, and passes over a link that is a keyword search.
+fn fitted_to_chromium(node: &Node) -> Option<Node> {
+    let is_search = node.as_link().is_some_and(|link| link.is_keyword_search());
+    if !is_search && !node.title().contains(['\n', '\r']) {
+        return None;
+    }
+    let mut fitted = node.clone();
+    fitted.set_title(node.title().replace(['\n', '\r'], " ").into());
+    if let (Node::Link(link), true) = (&mut fitted, is_search) {
+        let metadata = Arc::make_mut(link).metadata.get_or_insert_default();
+        (metadata.keyword, metadata.post_data) = (None, None);
+    }
+    Some(fitted)
 }
 
 fn heading(out: &mut impl Write, folder: &Folder) -> io::Result<()> {

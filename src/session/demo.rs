@@ -24,7 +24,7 @@ impl Session {
     pub fn play_demo_user(&mut self, tool: &str, reply: Reply) -> Result<Reply, ToolError> {
         let Some(demo) = &mut self.demo else { return Ok(reply) };
         let mut payload: Value = serde_json::from_str(&reply.text).unwrap_or_default();
-        if tool == "export_clean" {
+        if tool == "export_clean" && payload["preview"] != true {
             demo.awaiting_import = payload["path"].as_str().map(Into::into);
         } else if tool == "verify_clean" && payload["clean"] == false && demo.follow_steps()? {
             payload["nextStep"]["why"] = FOLLOWED.into();

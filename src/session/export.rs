@@ -2,8 +2,8 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::updates::Folders;
 use super::{Collection, Session, Upkeep};
 use crate::call::context::CallContext;
 use crate::call::error::ToolError;
@@ -13,28 +13,31 @@ use crate::lifecycle::decide::Call;
 use crate::model::outline::Outline;
 use crate::model::threads::both;
 use crate::model::tree::Family;
-use crate::model::{Timestamp, Tree};
+use crate::model::{Text, Timestamp, Tree};
 use crate::operations::export::{Exported, Request, settle};
 use crate::plan::import_check::Expected;
-use crate::plan::spared;
+use crate::plan::summary::Summary;
 use crate::render::apply_page::PagePlan;
 use crate::render::{firefox_backup, netscape};
 use crate::store::apply_folder::ApplyFolder;
-use crate::store::{StoreError, clean_record, exports};
-use crate::tree::{EntryId, Sparing};
+use crate::store::{AfterSave, StoreError, clean_record, exports};
+use crate::tree::Wanted;
 
 pub struct Export {
     pub settled: Exported,
-    pub spared: Vec<(EntryId, Sparing)>,
+    pub summary: Summary,
+    /// `None` with `pageOnly`.
+    pub files: Option<Files>,
+    pub page: Option<PathBuf>,
+}
+
+pub struct Files {
     /// Of the wanted tree.
     pub outline: Outline,
-    /// The clean file has tags or notes that the source lacks.
-    pub has_annotations: bool,
     pub format: &'static str,
     pub clean: PathBuf,
     pub backup: PathBuf,
     pub originals: Vec<PathBuf>,
-    pub page: Option<PathBuf>,
 }
 
 impl Session {
@@ -43,41 +46,65 @@ impl Session {
         context: &CallContext,
         call: &Call,
         request: &Request,
+        is_page_only: bool,
     ) -> Result<Export, ToolError> {
-        let folders = self.folders()?;
+        let (folders, source) = (self.folders()?, request.source);
         let mut export = None;
         let work = |state: &mut State, collection: &mut Collection| {
-            Ok(Some(settle(state, call, request, &collection.was_left_out())))
+            let settled = settle(state, call, request, &collection.was_left_out())?;
+            let ledger = state.header.ledgers.get_mut(&source.id);
+            if let Some(ledger) = ledger.filter(|_| source.takes_extensions()) {
+                Arc::make_mut(ledger).pages = folders.pages.to_str().map(Text::from);
+            }
+            Ok(Some(settled))
         };
         let publish = |state: &State, settled: &mut Option<Exported>| {
-            export = settled
-                .take()
-                .map(|settled| write(state, request, settled, &folders, call.at))
-                .transpose()?;
-            Ok(())
+            let Some(settled) = settled.take() else { return Ok(None) };
+            let wanted = &settled.tree.wanted;
+            let write = || {
+                let write = || write_files(state, request, wanted, &folders.state, call.at);
+                (!is_page_only).then(write).transpose()
+            };
+            let describe = || {
+                let ledger = &state.header.ledgers[&source.id];
+                let page_plan = (source.takes_extensions())
+                    .then(|| PagePlan::new(source, wanted, &settled.plan, ledger, call.at));
+                (Summary::of(state, wanted), page_plan)
+            };
+            let (files, (summary, page_plan)) = both(write, describe);
+            let files = files?;
+            let expected = match &files {
+                Some(files) => Expected::new(wanted, &files.outline, call.at),
+                None => Expected { at: call.at, ..Expected::default() },
+            };
+            clean_record::save(&folders.state, &source.id, &expected)?;
+
+            let page = ApplyFolder::of(&folders.pages, &source.id);
+            let path = page_plan.as_ref().map(|_| page.path().to_owned());
+            export = Some(Export { settled, summary, files, page: path });
+            let Some(page_plan) = page_plan else { return Ok(None) };
+            // Whenever the process dies, no page has a plan that the state lacks or has replaced.
+            page.install()?;
+            folders.page_of(&source.id, state.saved_ledger(&source.id)).withdraw()?;
+            let offer: AfterSave = Some(Box::new(move || page.offer(&page_plan)));
+            Ok(offer)
         };
-        let saved = self.update_and_publish(context, Upkeep::ExpiryOnly, work, publish);
-        if let Err(ToolError::Store(StoreError::Unsaved { .. })) = &saved {
-            // The page may have a plan that the state knows nothing of.
-            let _ = ApplyFolder::of(&folders.pages, &request.source.id).withdraw();
-        }
-        saved?;
+        self.update_and_publish(context, Upkeep::ExpiryOnly, work, publish)?;
         Ok(export.expect("a new export always changes the state"))
     }
 }
 
-fn write(
+fn write_files(
     state: &State,
     Request { source, reading, .. }: &Request,
-    settled: Exported,
-    folders: &Folders,
+    wanted: &Wanted,
+    state_folder: &Path,
     now: Timestamp,
-) -> Result<Export, StoreError> {
-    let wanted = &settled.tree.wanted;
+) -> Result<Files, StoreError> {
     let is_firefox = reading.tree.family == Family::Firefox;
     let format = if is_firefox { "json" } else { "html" };
     let save = |tree: &Tree, kind: &str| {
-        exports::save(&folders.state, &format!("{kind}-{}", source.id), format, now, |out| {
+        exports::save(state_folder, &format!("{kind}-{}", source.id), format, now, |out| {
             if is_firefox {
                 firefox_backup::write(out, &tree.roots)
             } else {
@@ -87,39 +114,19 @@ fn write(
     };
     let copy = |file: &PathBuf| {
         let subject = format!("original-{}", source.id);
-        exports::save(&folders.state, &subject, &extension_for(file), now, |out| {
+        exports::save(state_folder, &subject, &extension_for(file), now, |out| {
             io::copy(&mut disk::open_regular(file)?, out).map(drop)
         })
     };
-    let save_files = || {
+    let save_as_it_is = || {
         let originals = reading.files.iter().map(copy).collect::<Result<Vec<_>, _>>()?;
-        Ok::<_, StoreError>((
-            originals,
-            save(&reading.tree, "backup")?,
-            save(&wanted.clean_file(state), "clean")?,
-        ))
+        Ok::<_, StoreError>((originals, save(&reading.tree, "backup")?))
     };
-    let describe = || {
-        let outline = Outline::of(&wanted.tree(state));
-        let expected = Expected::new(wanted, &outline, now);
-        let page_plan = source
-            .takes_extensions()
-            .then(|| PagePlan::new(source, wanted, &settled.plan, &settled.plan_id, now));
-        (outline, expected, page_plan, spared(state, wanted))
-    };
-    let (files, (outline, expected, page_plan, spared)) = both(save_files, describe);
-    let (originals, backup, clean) = files?;
-
-    // The page comes last: it must not offer a plan whose backup or record could not be saved.
-    clean_record::save(&folders.state, &source.id, &expected)?;
-    let mut page = None;
-    if let Some(page_plan) = page_plan {
-        let folder = ApplyFolder::of(&folders.pages, &source.id);
-        folder.install(&page_plan)?;
-        page = Some(folder.path().to_owned());
-    }
-    let has_annotations = settled.plan.is_empty() && wanted.lacks_annotations(state);
-    Ok(Export { settled, spared, outline, has_annotations, format, clean, backup, originals, page })
+    let save_as_wanted =
+        || (save(&wanted.clean_file(state), "clean"), Outline::of(&wanted.tree(state)));
+    let (as_it_is, (clean, outline)) = both(save_as_it_is, save_as_wanted);
+    let (originals, backup) = as_it_is?;
+    Ok(Files { outline, format, clean: clean?, backup, originals })
 }
 
 /// Chromium's files have none, so there the name itself says which is which.

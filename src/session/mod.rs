@@ -8,9 +8,10 @@ mod export;
 mod shown;
 mod sources;
 mod updates;
+mod waiting;
 
 pub use collection::Collection;
-pub use export::Export;
+pub use export::{Export, Files};
 pub use shown::ShownSource;
 pub use sources::whole;
 pub use updates::Upkeep;

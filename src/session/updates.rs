@@ -2,7 +2,8 @@
 //! tool's own work it runs expiry and the drip. Before the save it sees to it that no apply page is
 //! left with an old plan.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::{Collection, Session};
 use crate::call::context::CallContext;
@@ -12,10 +13,11 @@ use crate::config::Setting;
 use crate::lifecycle::State;
 use crate::lifecycle::drip::drip;
 use crate::lifecycle::expiry::expire;
+use crate::lifecycle::ledger::Ledger;
 use crate::model::SourceId;
 use crate::render::apply_page::Heard;
-use crate::store::StoreError;
 use crate::store::apply_folder::ApplyFolder;
+use crate::store::{AfterSave, StoreError};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Upkeep {
@@ -27,6 +29,14 @@ pub enum Upkeep {
 pub struct Folders {
     pub state: PathBuf,
     pub pages: PathBuf,
+}
+
+impl Folders {
+    /// Where the source's latest page was written, perhaps by a client with other settings.
+    pub fn page_of(&self, source: &SourceId, ledger: Option<&Arc<Ledger>>) -> ApplyFolder {
+        let recorded = ledger.and_then(|ledger| ledger.pages.as_deref()).map(Path::new);
+        ApplyFolder::of(recorded.filter(|path| path.is_dir()).unwrap_or(&self.pages), source)
+    }
 }
 
 impl Session {
@@ -44,7 +54,7 @@ impl Session {
         upkeep: Upkeep,
         work: impl FnMut(&mut State, &mut Collection) -> Result<T, ToolError>,
     ) -> Result<(T, Housekeeping, &State), ToolError> {
-        self.update_and_publish(context, upkeep, work, |_, _| Ok(()))
+        self.update_and_publish(context, upkeep, work, |_, _| Ok(None))
     }
 
     /// `publish` runs under the lock, if there is anything to save, and before it is.
@@ -53,7 +63,7 @@ impl Session {
         context: &CallContext,
         upkeep: Upkeep,
         mut work: impl FnMut(&mut State, &mut Collection) -> Result<T, ToolError>,
-        publish: impl FnOnce(&State, &mut T) -> Result<(), ToolError>,
+        publish: impl FnOnce(&State, &mut T) -> Result<AfterSave, ToolError>,
     ) -> Result<(T, Housekeeping, &State), ToolError> {
         let folders = self.folders()?;
         let store = self.store.as_mut().map_err(|error| error.clone())?;
@@ -116,7 +126,7 @@ fn refresh_pages(
     folders: &Folders,
 ) -> Result<(), StoreError> {
     for (source, ledger) in &state.header.ledgers {
-        let folder = ApplyFolder::of(&folders.pages, source);
+        let folder = folders.page_of(source, Some(ledger));
         if outdated.contains(source) {
             folder.withdraw()?;
         } else if state.saved_ledger(source) != Some(ledger)

@@ -21,6 +21,7 @@ use std::time::{Duration, Instant};
 pub use browsers::is_known_browser;
 pub use discover::{Found, everything as discover};
 pub use history::{Usage, all_visits};
+pub use read::saves_late;
 
 use crate::disk::stamp::Stamp;
 use crate::model::{Failure, Reading, Scan, Source, Text};

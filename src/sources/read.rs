@@ -24,6 +24,16 @@ pub fn files_of(source: &Source) -> Vec<PathBuf> {
     }
 }
 
+/// Whether it is a Chromium that is running, by the lock that it keeps beside its profiles.
+pub fn saves_late(source: &Source) -> bool {
+    let is_locked = |folder: &Path| {
+        ["SingletonLock", "lockfile"]
+            .iter()
+            .any(|name| folder.join(name).symlink_metadata().is_ok())
+    };
+    source.is_chromium() && source.path.ancestors().take(3).any(is_locked)
+}
+
 pub fn read(source: &Source) -> Result<Reading, Failure> {
     let path = &source.path;
     // A folder that cannot be listed must not pass for one with nothing in it.

@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -31,21 +32,29 @@ impl ApplyFolder {
         &self.0
     }
 
-    /// Writes the extension, and the plan beside it.
-    pub fn install(&self, plan: &PagePlan) -> Result<(), StoreError> {
+    /// Writes the extension, which does nothing until it has a plan.
+    pub fn install(&self) -> Result<(), StoreError> {
         let write_files = || -> io::Result<()> {
             create_private_folder(&self.0)?;
-            for (name, text) in FILES {
+            for (name, bytes) in FILES {
                 let file = self.0.join(name);
-                if !fs::read(&file).is_ok_and(|old| old == text.as_bytes()) {
+                if !fs::read(&file).is_ok_and(|old| old == *bytes) {
                     clear_litter(&file);
-                    Draft::beside(&file, |sink| sink.write_all(text.as_bytes()))?.replace(&file)?;
+                    Draft::beside(&file, |sink| sink.write_all(bytes))?.replace(&file)?;
                 }
             }
             Ok(())
         };
-        write_files().map_err(|cause| self.unsaved(cause))?;
+        write_files().map_err(|cause| self.unsaved(cause))
+    }
+
+    pub fn offer(&self, plan: &PagePlan) -> Result<(), StoreError> {
         self.save(PLAN_FILE, plan)
+    }
+
+    /// How long ago its plan was written or withdrawn.
+    pub fn age(&self) -> Option<Duration> {
+        disk::stamp::age(&self.0.join(PLAN_FILE))
     }
 
     pub fn is_withdrawn(&self) -> bool {

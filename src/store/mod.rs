@@ -32,6 +32,8 @@ const VERSION: u64 = 3;
 /// Room for some two million links.
 const MAX_STATE_BYTES: u64 = 1 << 30;
 
+pub type AfterSave = Option<Box<dyn FnOnce() -> Result<(), StoreError>>>;
+
 pub struct Store {
     folder: PathBuf,
     loaded: Option<Loaded>,
@@ -84,11 +86,12 @@ impl Store {
     ///
     /// It first runs without the lock, so a call that changes nothing takes none. If the
     /// file turns out to have changed meanwhile, it runs again on the new state.
-    /// `before_save` runs once, under the lock, and can still call the change off.
+    /// `before_save` runs once, under the lock, and can still call the change off. What it returns
+    /// runs after the save, under the same lock.
     pub fn update<T, E: From<StoreError>>(
         &mut self,
         mut change: impl FnMut(&mut State) -> Result<T, E>,
-        before_save: impl FnOnce(&State, &mut T) -> Result<(), E>,
+        before_save: impl FnOnce(&State, &mut T) -> Result<AfterSave, E>,
     ) -> Result<(T, &State), E> {
         let mut lock = None;
         let result = loop {
@@ -105,9 +108,10 @@ impl Store {
                     continue;
                 }
             }
-            before_save(&loaded.state, &mut result)?;
+            let after_save = before_save(&loaded.state, &mut result)?;
             self.save(&mut loaded).map_err(|error| self.unsaved(error))?;
             self.loaded = Some(loaded);
+            after_save.map_or(Ok(()), |finish| finish())?;
             break result;
         };
         Ok((result, self.last_seen()))

@@ -6,18 +6,26 @@ use super::bind::{Binding, Made};
 use super::seen::{Seen, Sight};
 use crate::lifecycle::changes::Ground;
 use crate::lifecycle::ledger::{
-    Act, Asked, Cause, Export, Kind, Ledger, NodeId, Outcome, Presence,
+    Act, Asked, Cause, Export, Kind, Ledger, NodeId, Outcome, Presence, Seat,
 };
 use crate::model::text::is_same_title;
 use crate::model::tree::Family;
 
 /// The changes that were exported, and what is known of each.
 pub struct Asks {
-    /// Which export, and which of its changes.
-    by_node: HashMap<NodeId, Vec<(usize, usize)>>,
+    by_node: HashMap<NodeId, Vec<Ask>>,
+    /// For each export.
     trust: Vec<Trust>,
-    /// The nodes that have just been seen to arrive or move (false), or to be dropped (true).
-    done: HashSet<(NodeId, bool)>,
+    /// The nodes that have just been seen to arrive or move, and to be dropped.
+    placed: HashSet<NodeId>,
+    dropped: HashSet<NodeId>,
+}
+
+/// Which export, and which of its changes.
+#[derive(Clone, Copy)]
+struct Ask {
+    at: usize,
+    number: usize,
 }
 
 /// What a tree that matches one of an export's changes says about that change.
@@ -36,10 +44,11 @@ impl Asks {
         let mut by_node: HashMap<_, Vec<_>> = HashMap::new();
         for (at, export) in ledger.exports.iter().enumerate() {
             for (number, change) in export.changes.iter().enumerate() {
-                by_node.entry(change.node).or_default().push((at, number));
+                by_node.entry(change.node).or_default().push(Ask { at, number });
             }
         }
-        Asks { by_node, trust: vec![Trust::None; ledger.exports.len()], done: HashSet::new() }
+        let trust = vec![Trust::None; ledger.exports.len()];
+        Asks { by_node, trust, placed: HashSet::new(), dropped: HashSet::new() }
     }
 
     pub fn hear_receipts(&mut self, ledger: &mut Ledger, seen: &Seen) -> Made {
@@ -58,14 +67,14 @@ impl Asks {
                     }
                 }
                 for (number, outcome) in receipt.outcomes(count) {
-                    self.hear(ledger, (at, number), outcome);
+                    self.hear(ledger, Ask { at, number }, outcome);
                 }
             }
         }
         made
     }
 
-    fn hear(&mut self, ledger: &mut Ledger, (at, number): (usize, usize), outcome: Outcome) {
+    fn hear(&mut self, ledger: &mut Ledger, Ask { at, number }: Ask, outcome: Outcome) {
         let Asked { node, act, brings, outcome: known, untick, .. } =
             ledger.exports[at].changes[number].clone();
         if known == Some(outcome) || known == Some(Outcome::Done) {
@@ -106,33 +115,32 @@ impl Asks {
             self.mark_done(ledger, node, &act);
         }
         // What earlier plans asked of the node has been overtaken.
-        for &(earlier, number) in self.by_node[&node].iter().filter(|(export, _)| *export < at) {
-            ledger.exports[earlier].changes[number].outcome.get_or_insert(Outcome::Skipped);
+        for earlier in self.by_node[&node].iter().filter(|ask| ask.at < at) {
+            ledger.exports[earlier.at].changes[earlier.number]
+                .outcome
+                .get_or_insert(Outcome::Skipped);
         }
     }
 
     /// Settles how far each export is to be trusted, now that the entries are bound.
-    pub fn weigh(
-        &mut self,
-        ledger: &Ledger,
-        seen: &Seen,
-        binding: &Binding,
-        positions: &[(NodeId, u32)],
-    ) {
+    pub fn weigh(&mut self, ledger: &Ledger, seen: &Seen, binding: &Binding, seats: &[Seat]) {
         let is_carried_out = |change: &&Asked| {
             let entry = binding.entry_of[change.node].map(|id| &seen.entries[id]);
             match (&change.act, entry) {
                 (Act::Drop(_), _) => entry.is_none_or(|entry| entry.sight != Sight::Open),
                 (Act::Put(place), Some(entry)) => {
-                    binding.node_of[entry.parent] == Some(positions[*place].0)
+                    binding.node_of[entry.parent] == Some(seats[*place].folder)
                 }
                 (Act::Title(title), Some(entry)) => is_same_title(title, &entry.content.title()),
                 (_, None) => false,
             }
         };
+        // A person may well save one of the links by hand, and delete others. So most of the changes
+        // must show, and two of them by what is there, not by what is gone.
         let looks_applied = |export: &Export| {
-            let count = export.changes.iter().filter(is_carried_out).count();
-            count >= 2 && count * 2 > export.changes.len()
+            let shown: Vec<_> = export.changes.iter().filter(is_carried_out).collect();
+            let present = shown.iter().filter(|change| binding.entry_of[change.node].is_some());
+            shown.len() * 2 > export.changes.len() && present.count() >= 2
         };
         let is_file = seen.family != Family::Chromium
             && seen.entries.iter().all(|entry| entry.content.guid().is_none());
@@ -157,7 +165,7 @@ impl Asks {
         node: NodeId,
     ) -> impl Iterator<Item = (&'a Act, Trust)> {
         let all = self.by_node.get(&node).into_iter().flatten().rev();
-        all.filter_map(|&(at, number)| {
+        all.filter_map(|&Ask { at, number }| {
             let change = &ledger.exports[at].changes[number];
             let is_open = change.outcome.is_none() && self.trust[at] != Trust::None;
             is_open.then_some((&change.act, self.trust[at]))
@@ -175,7 +183,7 @@ impl Asks {
         outcome: Outcome,
         is_meant: impl Fn(&Act) -> bool,
     ) {
-        for &(at, number) in self.by_node.get(&node).into_iter().flatten() {
+        for &Ask { at, number } in self.by_node.get(&node).into_iter().flatten() {
             let change = &mut ledger.exports[at].changes[number];
             if change.outcome.is_none() && is_meant(&change.act) {
                 change.outcome = Some(outcome);
@@ -185,15 +193,18 @@ impl Asks {
 
     pub fn mark_done(&mut self, ledger: &mut Ledger, node: NodeId, done: &Act) {
         self.close(ledger, node, Outcome::Done, |act| act == done);
-        if !matches!(done, Act::Title(_)) {
-            self.done.insert((node, matches!(done, Act::Drop(_))));
-        }
+        match done {
+            Act::Put(_) => self.placed.insert(node),
+            Act::Drop(_) => self.dropped.insert(node),
+            Act::Title(_) => return,
+        };
     }
 
     /// A merge, or the leaving of what timed out, holds for one export unless it is carried out.
     pub fn revive_one_offs(&self, ledger: &mut Ledger) {
         for step in ledger.steps.iter_mut().filter(|step| step.void && !step.is_by_hand()) {
-            step.void = !self.done.contains(&(step.node, matches!(step.act, Act::Drop(_))));
+            let done = if step.act.is_put() { &self.placed } else { &self.dropped };
+            step.void = !done.contains(&step.node);
         }
     }
 }

@@ -10,9 +10,9 @@ use std::ops::RangeInclusive;
 use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::seen::{EntryId, Seen, Sight};
-use crate::lifecycle::ledger::{Act, Kind, Ledger, NodeId, Presence};
+use crate::lifecycle::ledger::{Act, Kind, Ledger, NodeId, Presence, Seat};
 use crate::model::Text;
-use crate::model::address::as_a_browser_stores;
+use crate::model::address::browser_spellings;
 use crate::model::text::lasting_hash;
 
 /// For each node that a page may have made anew, the times between which it did.
@@ -68,7 +68,7 @@ struct Binder<'a> {
     seen: &'a Seen,
     made: &'a Made,
     binding: Binding,
-    positions: Vec<(NodeId, u32)>,
+    seats: Vec<Seat>,
     entry_urls: Vec<u64>,
     node_urls: Vec<u64>,
     /// What exports have asked of each node, with no word on it yet.
@@ -106,7 +106,7 @@ impl<'a> Binder<'a> {
             seen,
             made,
             binding,
-            positions: ledger.positions(),
+            seats: ledger.seats(),
             entry_urls: EntryId::below(seen.entries.len()).map(|id| seen.url_hash(id)).collect(),
             node_urls: ledger.nodes.iter().map(|node| node.url).collect(),
             asked,
@@ -184,31 +184,32 @@ impl<'a> Binder<'a> {
         self.ledger.nodes[node].detail.as_ref().is_some_and(|detail| detail.in_account)
     }
 
-    /// Whether links have turned up under new ids in numbers that saving again does not explain.
+    /// Whether links have turned up under new ids in a way that the person's own doing does not
+    /// explain: no id has lasted, or several links have another id and yet their old date.
     fn are_ids_renewed(&self) -> bool {
-        let urls: HashSet<_> = self.rivals().iter().map(|entry| self.entry_urls[*entry]).collect();
-        let (mut found, mut lost, mut replaced) = (0, 0, 0);
+        let rivals = self.rivals();
+        let urls: HashSet<_> = rivals.iter().map(|entry| self.entry_urls[*entry]).collect();
+        let dated: HashSet<_> =
+            rivals.iter().map(|id| (self.entry_urls[*id], self.seen.second(*id))).collect();
+        let (mut found, mut lost, mut replaced, mut with_their_dates) = (0, 0, 0, 0);
         for id in self.ledger.node_ids() {
             let node = &self.ledger.nodes[id];
             let is_expected = matches!(node.presence, Presence::Present | Presence::Missing);
-            if node.kind != Kind::Link || node.guid == 0 || !is_expected {
-                continue;
-            }
+            let is_root = node.detail.as_ref().is_some_and(|detail| detail.role.is_some());
             if self.binding.entry_of[id].is_some() {
-                found += 1;
+                let is_telling =
+                    node.kind == Kind::Folder || (node.kind == Kind::Link && is_expected);
+                found += usize::from(is_telling && !is_root);
+            } else if node.kind != Kind::Link || node.guid == 0 || !is_expected {
+                continue;
             } else if urls.contains(&node.url) {
                 replaced += 1;
+                with_their_dates += usize::from(dated.contains(&(node.url, node.added)));
             } else if node.presence == Presence::Present && self.asks(id).next().is_none() {
                 lost += 1;
             }
         }
-        let folders = self.ledger.node_ids().filter(|id| {
-            let detail = self.ledger.nodes[*id].detail.as_ref();
-            self.ledger.nodes[*id].kind == Kind::Folder
-                && detail.is_some_and(|it| it.role.is_none())
-        });
-        found += folders.filter(|id| self.binding.entry_of[*id].is_some()).count();
-        replaced > lost && (found == 0 || replaced >= 3)
+        replaced > lost && (found == 0 || with_their_dates >= 3)
     }
 
     /// A browser stores `https://a.example` with a closing slash.
@@ -221,8 +222,10 @@ impl<'a> Binder<'a> {
         let free = self.seen.ids().filter(|entry| self.is_free(entry));
         let urls: HashSet<_> = free.map(|entry| self.entry_urls[entry]).collect();
         for id in awaited {
-            let respelt = self.ledger.nodes[id].address().and_then(|url| as_a_browser_stores(url));
-            if let Some(hash) = respelt.map(lasting_hash).filter(|hash| urls.contains(hash)) {
+            let url = self.ledger.nodes[id].address().map_or("", |url| url);
+            if let Some(hash) =
+                browser_spellings(url).map(lasting_hash).find(|it| urls.contains(it))
+            {
                 self.node_urls[id] = hash;
             }
         }
@@ -290,11 +293,11 @@ impl<'a> Binder<'a> {
         for id in self.free_nodes() {
             let node = &self.ledger.nodes[id];
             if node.presence != Presence::Unborn {
-                expected.entry(self.positions[node.seen()].0).or_default()[0].push(id);
+                expected.entry(self.seats[node.seen()].folder).or_default()[0].push(id);
             }
             for act in self.asks(id) {
                 if let Act::Put(place) = act {
-                    expected.entry(self.positions[*place].0).or_default()[1].push(id);
+                    expected.entry(self.seats[*place].folder).or_default()[1].push(id);
                 }
             }
         }
@@ -357,7 +360,7 @@ impl<'a> Binder<'a> {
             }
             let children = self.seen.children(folder).filter_map(|id| self.binding.node_of[id]);
             let mut homes: Vec<_> =
-                children.map(|id| self.positions[self.ledger.nodes[id].seen()].0).collect();
+                children.map(|id| self.seats[self.ledger.nodes[id].seen()].folder).collect();
             homes.sort_unstable();
             let most = homes.chunk_by(|a, b| a == b).find(|run| run.len() * 2 > homes.len());
             if let Some(&[home, ..]) = most
@@ -454,7 +457,7 @@ impl<'a> Binder<'a> {
                 (is_absent, is_unexpected, presence != Presence::Missing, is_to_change)
             });
             nodes.truncate(entries.len());
-            nodes.sort_by_key(|id| self.positions[self.ledger.nodes[*id].seen()]);
+            nodes.sort_by_key(|id| self.seats[self.ledger.nodes[*id].seen()]);
             pairs.extend(nodes.into_iter().zip(entries));
         }
         pairs.sort_unstable();

@@ -28,6 +28,8 @@ pub struct SourceTree {
     pub reading: Option<Arc<Reading>>,
     /// False for a browser that could not be read whole. Its tree is shown, and nothing is done to it.
     pub is_reliable: bool,
+    /// False also for a profile with no link at all, as while a sync fills it anew.
+    shows_copies: bool,
     /// What `record` stores.
     ledger: Arc<Ledger>,
     /// The items whose drops were made while this source could not be asked, and are covered now.
@@ -78,7 +80,8 @@ impl SourceTree {
             None => Arc::new(legacy::migrate(state, &source, reading, &was_left_out, &derive)),
         };
         let mut wanted = derive(&stored);
-        let covered = if is_reliable { uncovered_drops(state, &source) } else { Vec::new() };
+        let shows_copies = is_reliable && (wanted.seen.has_links() || !source.is_profile());
+        let covered = if shows_copies { uncovered_drops(state, &source) } else { Vec::new() };
         if !covered.is_empty() {
             wanted = derive(&cover_as_listed(state, &source, &wanted, &covered, &was_left_out));
         }
@@ -89,8 +92,13 @@ impl SourceTree {
         if wanted.ledger == stored {
             wanted.ledger = stored.clone();
         }
-        let ledger = if is_reliable { wanted.ledger.clone() } else { stored };
-        SourceTree { source, wanted, reading: real, is_reliable, ledger, covered }
+        let ledger = match state.header.ledgers.contains_key(&source) {
+            // An earlier release's indexes mean nothing until the links beside them are there.
+            false if !shows_copies && real.is_some() => Arc::default(),
+            _ if is_reliable => wanted.ledger.clone(),
+            _ => stored,
+        };
+        SourceTree { source, wanted, reading: real, is_reliable, shows_copies, ledger, covered }
     }
 
     /// An export file has no later life, so there a drop covers every copy of its URL.
@@ -214,13 +222,13 @@ impl Wanted {
         source: &SourceId,
         time: Timestamp,
     ) -> bool {
-        let folder = self.seen_place_of(id);
+        let (folder, added_at) = (self.seen_place_of(id), self.entries[id].content.added_at());
         let listings = item.sources.iter().filter(|listing| listing.source == *source);
         let mut folders = listings.flat_map(|listing| item.folders_in(listing));
         // A record may hold a path only as joined text.
         folders.any(|listed| listed.as_deref() == folder.as_deref())
-            && !item.source_gone
-            && self.entries[id].content.added_at() <= item.added_at.max(Some(time))
+            && (!item.source_gone || added_at.is_some())
+            && added_at <= item.added_at.max(Some(time))
     }
 }
 
@@ -228,11 +236,7 @@ impl Tracker<'_> {
     fn drop_under(&mut self, item: &Item, entry: EntryId, ground: Ground) {
         let node = self.track(entry);
         if let Some(event) = item.lapse_event() {
-            self.ledger.add_step(
-                node,
-                Act::Drop(ground),
-                Cause::Verdict { item: item.id.clone(), event },
-            );
+            self.ledger.add_step(node, Act::Drop(ground), Cause::verdict(item, event));
         }
     }
 }
@@ -262,7 +266,7 @@ pub fn cover_drops(
     }
     let items: Vec<_> = drops.iter().map(|done| done.item).collect();
     for tree in trees {
-        if !tree.is_reliable {
+        if !tree.shows_copies {
             put_off(state, tree, &items);
             continue;
         }

@@ -4,6 +4,7 @@
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::wanted::Wanted;
 use crate::lifecycle::batch::Deed;
@@ -12,12 +13,12 @@ use crate::lifecycle::ledger::{
     Act, Asked, Cause, Detail, Export, Kind, Ledger, NodeId, PlaceId, Presence, Tracked,
 };
 use crate::lifecycle::{BatchId, Item, State};
-use crate::model::address::as_a_browser_stores;
+use crate::model::address::browser_spellings;
 use crate::model::text::lasting_hash;
 use crate::model::tree::Metadata;
-use crate::model::{FolderPath, Reading, Role, SourceId, Text, Timestamp};
+use crate::model::{Bookmark, FolderPath, Reading, Role, SourceId, Text, Timestamp};
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct OldCopy {
     source: SourceId,
@@ -32,6 +33,8 @@ struct OldCopy {
     /// What the last exports asked for. `None` is a drop.
     exported: Vec<Option<Spot>>,
     steps: Vec<OldStep>,
+    /// It was known only from the record, and stands for each copy in its folder saved by then.
+    listed_at: Option<Timestamp>,
     arrived: bool,
     overruled: bool,
 }
@@ -50,7 +53,7 @@ struct Twin {
     key: Text,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 enum OldStep {
     Drop { event: usize },
@@ -89,26 +92,21 @@ pub fn migrate(
     for position in state.having(|status| status.has_changes || status.has_uncovered_drop) {
         let item = state.item(position);
         let stored = item.changes.as_ref().and_then(|changes| changes.unknown.get("copies"));
-        let stored = stored.and_then(|list| Vec::<OldCopy>::deserialize(list).ok());
-        let left_out = left_out_by_first_release(item, source, reading, was_left_out);
-        let all =
-            stored.into_iter().flatten().filter(|copy| copy.source == *source).chain(left_out);
+        let stored = each::<OldCopy>(stored).filter(|copy| copy.source == *source);
+        let all = (stored.flat_map(|copy| stood_for(copy, item, reading)))
+            .chain(left_out_by_first_release(item, source, reading, was_left_out));
         copies.extend(all.map(|copy| (item, copy)));
     }
     // A merge numbered its links in the order in which to add them.
     copies.sort_by_key(|(_, copy)| copy.index);
-    let edits = state
-        .header
-        .unknown
-        .get("folderEdits")
-        .and_then(|list| Vec::<FolderEdit>::deserialize(list).ok());
+    let edits = each::<FolderEdit>(state.header.unknown.get("folderEdits"));
 
     let mut migration = Migration::new(reading);
     for (item, copy) in &copies {
         migration.add_copy(item, copy);
     }
-    for edit in edits.iter().flatten().filter(|edit| edit.source == *source && !edit.overruled) {
-        migration.add_folder_edit(state, edit);
+    for edit in edits.filter(|edit| edit.source == *source && !edit.overruled) {
+        migration.add_folder_edit(state, &edit);
     }
     if migration.ledger.nodes.len() == 1 {
         return migration.ledger;
@@ -116,6 +114,30 @@ pub fn migrate(
     note_export(&mut migration.ledger, state, std::mem::take(&mut migration.exported));
     let observed = (*derive(&migration.ledger).ledger).clone();
     migration.finish(observed)
+}
+
+/// One that is not as that release wrote it asks for no change, and stays in the file.
+fn each<'a, T: Deserialize<'a>>(list: Option<&'a Value>) -> impl Iterator<Item = T> {
+    list.and_then(Value::as_array).into_iter().flatten().filter_map(|it| T::deserialize(it).ok())
+}
+
+fn stood_for(copy: OldCopy, item: &Item, reading: &Reading) -> Vec<OldCopy> {
+    if copy.listed_at.is_none() {
+        return vec![copy];
+    }
+    let folder = copy.origin.as_ref().and_then(|spot| spot.folder.as_deref());
+    let all = reading.outline.copies_of(&item.url).map(|at| &reading.outline.bookmarks[at]);
+    let there = all.filter(|bookmark| {
+        bookmark.folder.as_deref() == folder
+            && bookmark.link.added_at <= copy.listed_at.max(item.added_at)
+    });
+    let bound = |Bookmark { link, .. }: &Bookmark| OldCopy {
+        guid: link.guid.clone(),
+        added_at: link.added_at,
+        ..copy.clone()
+    };
+    let copies: Vec<_> = there.map(bound).collect();
+    if copies.is_empty() { vec![OldCopy { added_at: item.added_at, ..copy }] } else { copies }
 }
 
 /// Notes changes that an earlier release exported. Its page left no receipt.
@@ -240,15 +262,11 @@ impl<'a> Migration<'a> {
     ) -> (NodeId, PlaceId) {
         let folders = self.folders_to(spot, in_account);
         for &folder in &folders {
-            match sent_at {
-                Some(at) => {
-                    _ = self
-                        .destinations
-                        .entry(folder)
-                        .and_modify(|first| *first = at.min(*first))
-                        .or_insert(at)
-                }
-                None => _ = self.origins.insert(folder),
+            if let Some(at) = sent_at {
+                let first = self.destinations.entry(folder).or_insert(at);
+                *first = at.min(*first);
+            } else {
+                self.origins.insert(folder);
             }
         }
         let folder = folders[folders.len() - 1];
@@ -270,8 +288,8 @@ impl<'a> Migration<'a> {
         };
         let mut places = vec![self.place_at(&first, copy.in_account, sent_at)];
         let is_made = copy.origin.is_none();
-        let respelt = as_a_browser_stores(&item.url)
-            .filter(|url| is_made && self.reading.outline.copies_of(url).next().is_some());
+        let respelt = browser_spellings(&item.url)
+            .find(|url| is_made && self.reading.outline.copies_of(url).next().is_some());
         let detail = Detail {
             url: item.url.clone(),
             title: first.title.clone(),
@@ -304,7 +322,7 @@ impl<'a> Migration<'a> {
                         .iter()
                         .flat_map(|changes| &changes.drops)
                         .find(|drop| drop.event == *event);
-                    let cause = Cause::Verdict { item: item.id.clone(), event: *event };
+                    let cause = Cause::verdict(item, *event);
                     self.ledger.add_step(
                         node,
                         Act::Drop(record.map_or(Ground::Unknown, |drop| drop.ground)),
@@ -406,12 +424,12 @@ impl<'a> Migration<'a> {
             folder.made |=
                 !is_root && folder.added.is_none_or(|added| added >= sent_at.0.div_euclid(1000));
         }
-        let positions = ledger.positions();
+        let seats = ledger.seats();
         let mut vacated: HashMap<NodeId, Vec<(usize, PlaceId)>> = HashMap::new();
         for (id, index) in self.indexes {
             let node = &ledger.nodes[id];
             if node.presence != Presence::Present || node.moved_to.is_some() {
-                vacated.entry(positions[node.origin].0).or_default().push((index, node.origin));
+                vacated.entry(seats[node.origin].folder).or_default().push((index, node.origin));
             }
         }
         let is_there = |node: &&Tracked| node.presence == Presence::Present;

@@ -12,8 +12,11 @@ use super::replay::{Intent, replay};
 use super::seen::{EntryId, Seen, Sight};
 use super::tracker::Tracker;
 use crate::lifecycle::State;
-use crate::lifecycle::ledger::{Act, Cause, Kind, Ledger, NodeId, Outcome, PlaceId, Presence};
+use crate::lifecycle::ledger::{
+    Act, Cause, Kind, Ledger, NodeId, Outcome, PlaceId, Presence, Seat,
+};
 use crate::model::text::is_same_title;
+use crate::model::tree::Family;
 
 /// Returns the ledger, and each entry's node. Also settles each entry's `sight`.
 pub fn observe(
@@ -24,21 +27,20 @@ pub fn observe(
     let mut asks = Asks::of(&ledger);
     let made = asks.hear_receipts(&mut ledger, seen);
     let mut binding = bind(&ledger, seen, &made);
-    let positions = ledger.positions();
-    asks.weigh(&ledger, seen, &binding, &positions);
+    let seats = ledger.seats();
+    asks.weigh(&ledger, seen, &binding, &seats);
     sort_out_holdings(&mut ledger, seen, &mut binding, &mut asks);
     if ledger.nodes.len() == 1 {
         return (ledger, binding.node_of);
     }
     let readdressed = readdressed(&ledger, seen, &binding);
     note_absences(&mut ledger, seen, &binding, &asks, &readdressed);
-    void_imports(&mut ledger, seen, &binding, &positions);
+    void_imports(&mut ledger, seen, &binding, &seats);
 
     let Binding { node_of, is_renewed, .. } = binding;
-    let intents = replay(&ledger, &positions, state);
+    let intents = replay(&ledger, &seats, state);
     let tracker = Tracker { ledger, seen, node_of };
-    let mut observer =
-        Observer { tracker, asks, made, positions, intents, readdressed, is_renewed };
+    let mut observer = Observer { tracker, asks, made, seats, intents, readdressed, is_renewed };
     observer.follow_folders();
     let Observer { mut tracker, asks, .. } = observer;
     asks.revive_one_offs(&mut tracker.ledger);
@@ -52,8 +54,8 @@ fn sort_out_holdings(ledger: &mut Ledger, seen: &mut Seen, binding: &mut Binding
             let Some(node) = binding.node_of[entry] else { continue };
             let asked = asks.open_drop(ledger, node);
             // An earlier release removed an emptied folder, and made one of its name here.
-            let stands_in = entry != holding && ledger.nodes[node].is_only_a_name();
-            if asked.is_some() || ledger.nodes[node].is_taken() || stands_in {
+            let is_namesake = entry != holding && ledger.nodes[node].is_only_a_name();
+            if asked.is_some() || ledger.nodes[node].is_taken() || is_namesake {
                 if let Some(act) = asked {
                     asks.mark_done(ledger, node, &act);
                 }
@@ -121,11 +123,13 @@ fn note_absences(
     };
     let (dropped, deleted): (Vec<_>, Vec<_>) =
         ledger.node_ids().filter(is_newly_absent).partition(was_to_go);
-    let is_calm = deleted.iter().all(|node| ledger.nodes[*node].kind != Kind::Link)
-        && seen.ids().any(|entry| seen.kind(entry) == Kind::Link);
+    let is_calm =
+        deleted.iter().all(|node| ledger.nodes[*node].kind != Kind::Link) && seen.has_links();
     for node in dropped {
+        // A half-filled profile looks the same. Only a date can tell its return from a new save.
+        let is_final = is_calm && ledger.nodes[node].added.is_none();
         ledger.nodes[node].presence =
-            if is_calm { Presence::Taken } else { Presence::PresumedTaken };
+            if is_final { Presence::Taken } else { Presence::PresumedTaken };
     }
     for node in deleted {
         ledger.nodes[node].presence = Presence::Missing;
@@ -133,12 +137,12 @@ fn note_absences(
 }
 
 /// What an import left in the wrong folder, and has been dragged on, was never the person's move.
-fn void_imports(ledger: &mut Ledger, seen: &Seen, binding: &Binding, positions: &[(NodeId, u32)]) {
+fn void_imports(ledger: &mut Ledger, seen: &Seen, binding: &Binding, seats: &[Seat]) {
     for step in ledger.steps.iter_mut().filter(|step| !step.void) {
         if let (Cause::Import { from }, Act::Put(place)) = (&step.cause, &step.act)
             && let Some(entry) = binding.entry_of[step.node].filter(|entry| seen.is_shown(*entry))
             && ledger.nodes[step.node].seen() == *place
-            && binding.node_of[seen.entries[entry].parent] != Some(positions[*place].0)
+            && binding.node_of[seen.entries[entry].parent] != Some(seats[*place].folder)
         {
             step.void = true;
             ledger.nodes[step.node].see_at(*from);
@@ -151,7 +155,7 @@ struct Observer<'a> {
     asks: Asks,
     made: Made,
     /// These two know nothing of the places and nodes that are added here.
-    positions: Vec<(NodeId, u32)>,
+    seats: Vec<Seat>,
     intents: Vec<Intent>,
     readdressed: HashMap<EntryId, NodeId>,
     is_renewed: bool,
@@ -163,6 +167,15 @@ struct Candidates {
     seen: Option<PlaceId>,
     asked: Option<PlaceId>,
     wanted: Option<PlaceId>,
+}
+
+/// One way to read a folder's children as its places.
+struct Fit {
+    places: Vec<Option<PlaceId>>,
+    /// Which of them lie in order.
+    are_fixed: Vec<bool>,
+    /// How many of the known places do not.
+    astray: usize,
 }
 
 impl Observer<'_> {
@@ -190,7 +203,7 @@ impl Observer<'_> {
             seen.children(folder).filter(|child| seen.is_shown(*child)).collect();
         let candidates: Vec<_> =
             children.iter().map(|child| self.candidates(*child, folder_node)).collect();
-        let (places, are_fixed) = self.best_fit(&candidates);
+        let Fit { places, are_fixed, .. } = self.best_fit(&candidates);
 
         let mut order = Vec::with_capacity(children.len());
         for (at, &child) in children.iter().enumerate() {
@@ -209,7 +222,7 @@ impl Observer<'_> {
 
     fn candidates(&self, child: EntryId, folder: NodeId) -> Candidates {
         let ledger = &self.tracker.ledger;
-        let is_here = |place: &PlaceId| self.positions[*place].0 == folder;
+        let is_here = |place: &PlaceId| self.seats[*place].folder == folder;
         let Some(node) = self.tracker.node_of[child] else {
             // With another URL it is another copy, but it has not moved.
             let seen = self.readdressed.get(&child).map(|former| ledger.nodes[*former].seen());
@@ -226,17 +239,21 @@ impl Observer<'_> {
         Candidates { seen, asked, wanted }
     }
 
-    /// Each child's place, and whether it lies in order. A node that was moved away and back has
-    /// two places in one folder, and only the order of all can tell which it is in.
-    fn best_fit(&self, candidates: &[Candidates]) -> (Vec<Option<PlaceId>>, Vec<bool>) {
+    /// A node that was moved away and back has two places in one folder, and only the order of all
+    /// can tell which it is in.
+    fn best_fit(&self, candidates: &[Candidates]) -> Fit {
         let fit = |choose: fn(&Candidates) -> Option<PlaceId>| {
             let places: Vec<_> = candidates.iter().map(choose).collect();
             let ranks: Vec<_> =
-                places.iter().map(|place| Some(self.positions[(*place)?].1)).collect();
+                places.iter().map(|place| Some(self.seats[(*place)?].rank)).collect();
             let are_fixed = longest_run(&ranks);
             let is_astray =
                 |(rank, is_fixed): &(&Option<u32>, &bool)| rank.is_some() && !**is_fixed;
-            (ranks.iter().zip(&are_fixed).filter(is_astray).count(), (places, are_fixed))
+            Fit {
+                astray: ranks.iter().zip(&are_fixed).filter(is_astray).count(),
+                places,
+                are_fixed,
+            }
         };
         let as_seen = fit(|child| child.seen.or(child.asked));
         let has_choice = |child: &Candidates| {
@@ -244,14 +261,14 @@ impl Observer<'_> {
             child.seen.is_some_and(|seen| others.any(|other| *other != seen))
         };
         if !candidates.iter().any(has_choice) {
-            return as_seen.1;
+            return as_seen;
         }
         let as_wanted = fit(|child| child.wanted.or(child.asked).or(child.seen));
-        if as_wanted.0 == 0 {
-            return as_wanted.1;
+        if as_wanted.astray == 0 {
+            return as_wanted;
         }
         let as_asked = fit(|child| child.asked.or(child.seen));
-        if as_asked.0 < as_seen.0 { as_asked.1 } else { as_seen.1 }
+        if as_asked.astray < as_seen.astray { as_asked } else { as_seen }
     }
 
     /// Notes that the node is now at `place`, and whose doing that is.
@@ -287,6 +304,17 @@ impl Observer<'_> {
         let tracked = &mut self.tracker.ledger.nodes[node];
         tracked.see_at(place);
         tracked.presence = Presence::Present;
+        if let (Some(detail), Some(link)) =
+            (&mut tracked.detail, seen.entries[entry].content.as_link())
+            && seen.family == Family::Firefox
+        {
+            let was_made_anew = detail.lacks_metadata || (is_arrival && has_other_id);
+            detail.lacks_metadata =
+                was_made_anew && link.metadata.is_none() && detail.metadata.is_some();
+            if !detail.lacks_metadata {
+                detail.metadata = link.lasting_metadata();
+            }
+        }
         if !seen.is_from_records && has_other_id {
             tracked.guid = seen.guid_hash(entry);
             tracked.url = seen.url_hash(entry);

@@ -3,7 +3,7 @@
 use super::seen::EntryId;
 use crate::lifecycle::State;
 use crate::lifecycle::changes::Ground;
-use crate::lifecycle::ledger::{Act, Kind, Ledger, NodeId, PlaceId, StepId};
+use crate::lifecycle::ledger::{Act, Kind, Ledger, NodeId, PlaceId, Seat, StepId};
 
 #[derive(Clone, Copy)]
 pub struct Intent {
@@ -37,7 +37,7 @@ impl Ground {
     }
 }
 
-pub fn replay(ledger: &Ledger, positions: &[(NodeId, u32)], state: &State) -> Vec<Intent> {
+pub fn replay(ledger: &Ledger, seats: &[Seat], state: &State) -> Vec<Intent> {
     let mut intents: Vec<_> = (ledger.nodes.iter())
         .map(|node| Intent {
             place: node.origin,
@@ -55,7 +55,7 @@ pub fn replay(ledger: &Ledger, positions: &[(NodeId, u32)], state: &State) -> Ve
         let mut intent = intents[step.node];
         let takes_it = !matches!(step.act, Act::Title(_) | Act::Drop(Ground::Along));
         if takes_it && intent.is_placed_by_hand && !step.is_by_hand() {
-            intents[positions[intent.place].0].emptied_by = Some(id);
+            intents[seats[intent.place].folder].emptied_by = Some(id);
         }
         match step.act {
             Act::Put(place) => {
@@ -94,10 +94,10 @@ pub fn replay(ledger: &Ledger, positions: &[(NodeId, u32)], state: &State) -> Ve
 
 /// The folders that the standing steps put inside themselves.
 pub fn folders_in_cycles(ledger: &Ledger, state: &State) -> Vec<NodeId> {
-    let positions = ledger.positions();
-    let intents = replay(ledger, &positions, state);
+    let seats = ledger.seats();
+    let intents = replay(ledger, &seats, state);
     let parents: Vec<_> =
-        intents.iter().map(|intent| EntryId(positions[intent.place].0.0)).collect();
+        intents.iter().map(|intent| EntryId(seats[intent.place].folder.0)).collect();
     in_cycles(&parents).into_iter().map(|id| NodeId(id.0)).collect()
 }
 

@@ -165,6 +165,10 @@ impl Seen {
         kind_of(&self.entries[id].content)
     }
 
+    pub fn has_links(&self) -> bool {
+        self.ids().any(|id| self.kind(id) == Kind::Link)
+    }
+
     /// Whether it counts as being in the source.
     pub fn is_shown(&self, id: EntryId) -> bool {
         self.get(id).is_some_and(|entry| matches!(entry.sight, Sight::Open | Sight::Stray))

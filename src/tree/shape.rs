@@ -31,13 +31,6 @@ impl Wanted {
         })
     }
 
-    /// Whether we have given any link a tag or a note that it lacks in the source.
-    pub fn lacks_annotations(&self, state: &State) -> bool {
-        let mut links =
-            self.order.iter().filter(|id| self.stays(**id)).filter_map(|id| self.bookmark(*id));
-        links.any(|link| state.annotated(link.clone()) != *link)
-    }
-
     fn tree_of(&self, state: &State, children: &dyn Fn(EntryId) -> Vec<EntryId>) -> Tree {
         let has_edits =
             state.having(|status| status.has_changes).any(|at| !state.item(at).edits().is_empty());
@@ -48,22 +41,24 @@ impl Wanted {
         Tree { roots: nodes_below(EntryId::TOP, children, &content), family: self.family() }
     }
 
-    /// The source as it is now, less what Apply has put in the holding folder. A link that the
-    /// browser has respelt has its item's URL. `reading` is the one that this was derived from.
+    /// The source as it is now, less what Apply has put in the holding folder. A link that the page
+    /// made has the URL and the tags that it was to have. `reading` is what this was derived from.
     pub fn as_seen(&self, reading: &Arc<Reading>) -> Arc<Reading> {
-        let url = |content: &Node| content.as_link().map(|link| link.url.clone());
-        let is_respelt = |id: EntryId| {
-            self.is_our_addition(id)
-                && url(&self.entries[id].content) != url(&self.seen.entries[id].content)
+        let is_altered = |id: EntryId| {
+            let links =
+                self.entries[id].content.as_link().zip(self.seen.entries[id].content.as_link());
+            self.entries[id].node.is_some()
+                && links
+                    .is_some_and(|(it, seen)| it.url != seen.url || it.metadata != seen.metadata)
         };
-        if self.seen.holdings.is_empty() && !self.seen.ids().any(is_respelt) {
+        if self.seen.holdings.is_empty() && !self.seen.ids().any(is_altered) {
             return reading.clone();
         }
         let is_listed = |id: &EntryId| self.seen.is_shown(*id) || self.seen.folder(*id).is_some();
         let children = |folder| self.seen.children(folder).filter(is_listed).collect();
         let content = |id: EntryId| {
             let seen = &self.seen.entries[id].content;
-            let mut content = if is_respelt(id) {
+            let mut content = if is_altered(id) {
                 self.entries[id].content.clone()
             } else {
                 return seen.clone();
@@ -79,12 +74,12 @@ impl Wanted {
         })
     }
 
-    /// The links in a holding folder that Apply did not put there, and that are to stay there.
+    /// The links in a holding folder that Apply did not put there, and that no edit takes out.
     pub fn strays(&self) -> impl Iterator<Item = EntryId> {
         self.in_holding().filter(|id| {
             self.sight(*id) == Some(Sight::Stray)
                 && self.stays(*id)
-                && self.sight(self.entries[*id].parent) == Some(Sight::Stray)
+                && self.seen.entries[*id].parent == self.entries[*id].parent
         })
     }
 

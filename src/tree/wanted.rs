@@ -12,7 +12,7 @@ use super::seen::{EntryId, Seen, Sight};
 use super::tracker::Tracker;
 use crate::lifecycle::State;
 use crate::lifecycle::changes::Ground;
-use crate::lifecycle::ledger::{Act, Kind, Ledger, NodeId, PlaceId, Presence, Tracked};
+use crate::lifecycle::ledger::{Act, Kind, Ledger, NodeId, PlaceId, Presence, Seat, Tracked};
 use crate::model::text::is_same_title;
 use crate::model::tree::{Family, MAX_DEPTH};
 use crate::model::{Folder, FolderPath, Link, Node, Reading, Role, Separator, Text, Timestamp};
@@ -55,9 +55,9 @@ impl Wanted {
     ) -> Wanted {
         let mut seen = Seen::of(reading, &ledger.holding, is_from_records);
         let (ledger, node_of) = observe(state, ledger.clone(), &mut seen);
-        let positions = ledger.positions();
+        let seats = ledger.seats();
         let mut wanted = Wanted {
-            intents: replay(&ledger, &positions, state),
+            intents: replay(&ledger, &seats, state),
             entries: Vec::new(),
             order: Vec::new(),
             folders: Vec::new(),
@@ -67,7 +67,7 @@ impl Wanted {
             seen,
         };
         let entry_of = wanted.gather(node_of);
-        wanted.place(&positions, &entry_of);
+        wanted.place(&seats, &entry_of);
         fate::settle(&mut wanted);
         wanted
     }
@@ -103,18 +103,20 @@ impl Wanted {
             if is_as_seen && !is_same_title(title, &entry.content.title()) {
                 entry.content.set_title(title.clone());
             }
-            if let Node::Link(link) = &mut entry.content
-                && link.url != detail.url
-            {
+            let Node::Link(link) = &mut entry.content else { continue };
+            if link.url != detail.url {
                 Arc::make_mut(link).url = detail.url.clone();
+            }
+            if detail.lacks_metadata {
+                Arc::make_mut(link).metadata = detail.metadata.clone();
             }
         }
         entry_of
     }
 
     /// Gives each entry its folder, its rank there, and its path.
-    fn place(&mut self, positions: &[(NodeId, u32)], entry_of: &[Option<EntryId>]) {
-        let folder_of = |place: PlaceId| entry_of[positions[place].0].unwrap_or(EntryId::TOP);
+    fn place(&mut self, seats: &[Seat], entry_of: &[Option<EntryId>]) {
+        let folder_of = |place: PlaceId| entry_of[seats[place].folder].unwrap_or(EntryId::TOP);
         let parents_by = |wanted: &Wanted| -> Vec<EntryId> {
             let parent = |entry: &Entry| {
                 entry.node.map_or(entry.parent, |node| folder_of(wanted.intents[node].place))
@@ -143,7 +145,7 @@ impl Wanted {
         }
 
         let rank = |id: &EntryId| {
-            let place = self.entries[*id].node.map(|node| positions[self.intents[node].place].1);
+            let place = self.entries[*id].node.map(|node| seats[self.intents[node].place].rank);
             (parents[*id], place.unwrap_or(u32::MAX), *id)
         };
         let mut ranked: Vec<_> =
@@ -286,6 +288,12 @@ impl Wanted {
         let folder = self.entries[id].parent;
         let is_unmoved = self.seen.get(id).is_some_and(|seen| seen.parent == folder);
         has_no_cause && is_unmoved && !self.stays(folder)
+    }
+
+    /// Whether the page has left word of the latest export.
+    pub fn has_latest_receipt(&self) -> bool {
+        let plan = self.ledger.exports.last().map(|export| self.ledger.plan_id(export));
+        self.seen.receipts.iter().any(|(_, receipt)| Some(&receipt.plan) == plan.as_ref())
     }
 
     /// For adding steps.

@@ -63,6 +63,18 @@ async function accountAndDevice({ browser, tool, confirmed, plan, click }) {
   assert.deepEqual(browser.listing(), before);
 }
 
+async function trashIsNoSurvivor({ browser, tool, confirmed, plan, click }) {
+  const [survivor] = browser.roots.map((root) => browser.add(root, { title: "Twice", url: "https://twice.example/" }));
+  browser.add(browser.roots[1], { title: "Stays", url: "https://stays.example/" });
+  browser.save();
+  tool("intake");
+  confirmed("organize", { tidy: ["copies"] });
+  const current = plan();
+  browser.roots.push(browser.add(null, { title: "Trash", trash: true }));
+  browser.move(survivor, browser.roots.at(-1));
+  assert.deepEqual(await click(current), ["drop: Now the last copy of its page"]);
+}
+
 /** A messy tree, some decisions, an interrupted click, and the way back. */
 async function atRandom(seed, { browser, tool, confirmed, plan, click }) {
   const pick = (choices) => choices[(seed = (seed * 48271 + 11) % 2147483647) % choices.length];
@@ -110,6 +122,7 @@ async function atRandom(seed, { browser, tool, confirmed, plan, click }) {
 }
 
 for (const ownIds of [false, true]) await withProfile({ signedIn: true, ownIds }, accountAndDevice);
+await withProfile({}, trashIsNoSurvivor);
 for (let seed = 1; seed <= SEEDS; seed++) {
   const options = { signedIn: seed % 2 === 0, ownIds: seed % 4 === 0 };
   await withProfile(options, (world) => atRandom(seed, world)).catch((error) => {

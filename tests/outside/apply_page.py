@@ -13,102 +13,11 @@ import tempfile
 from pathlib import Path
 
 from drivers import Chromium, Firefox, isolate, wait_for
-from stdio import PROJECT, call
+from trip import API, HOLDING, SAMPLES, Trip
 
-SAMPLES = PROJECT / "tests/samples"
-HOLDING = "Dropped (bookmarks-lifecycle)"
 HOSTILE = "<img src=x onerror=\"document.title='run'\"> & </script>"
 DEEP, QUOTES, LOCAL = "https://example.net/deep", "https://blog.example.org/quotes", "http://localhost:3000/"
 MANY = 1500
-API = "const B = chrome.bookmarks, roots = (await B.getTree())[0].children;"
-API += "const other = roots.find((root) => root.folderType == 'other' || root.id == 'unfiled_____');"
-
-
-class Trip:
-    def __init__(self, home, source, browser):
-        self.home, self.source, self.browser, self.page = home, source, browser, None
-
-    def tool(self, name, **arguments):
-        return call(sys.argv[1], self.home, name, arguments, now="")
-
-    def confirmed(self, name, **arguments):
-        preview = self.tool(name, **arguments)
-        return preview["count"] and self.tool(name, **arguments, confirm=preview["token"])["batchId"]
-
-    def id_of(self, url):
-        items = json.loads((self.home / ".bookmarks-lifecycle/state.json").read_text())["items"]
-        return next(key for key, item in items.items() if item["url"] == url)
-
-    def parent_of(self, folder):
-        return self.tool("browse", where={"folder": folder})["groups"][0]["folder"].split(f"/{folder}")[0]
-
-    def drop(self, *urls):
-        return self.confirmed("sweep", where={"ids": [self.id_of(url) for url in urls]}, action="drop")
-
-    def export(self, **arguments):
-        export = self.tool("export_clean", source=self.source, **arguments)
-        if self.page:
-            self.browser.open(self.page)
-        else:
-            self.page = self.browser.load_extension(export["applyPath"])
-        self.text()
-        return export
-
-    def plan(self):
-        return json.loads(Path(self.tool("export_clean", source=self.source)["applyPath"], "plan.json").read_text())
-
-    def text(self):
-        script = "return document.querySelector('#bar:not([hidden]), #notice:not([hidden])') && document.body.innerText"
-        return wait_for("the page", lambda: self.browser.run(script))
-
-    def click(self):
-        self.browser.run("document.getElementById('apply').click()")
-        return self.outcome()
-
-    def outcome(self):
-        script = "const [notice, progress] = ['notice', 'progress'].map((id) => document.getElementById(id));"
-        script += "return progress.hidden && !notice.hidden && notice.innerText"
-        return wait_for("the result", lambda: self.browser.run(script))
-
-    def links(self):
-        """Each link outside the holding folder, in order, with all that it should keep."""
-        return self.browser.run(f"""{API} const flat = (node, path) => node.url
-            ? [{{url: node.url, title: node.title, path, id: node.id, added: node.dateAdded, used: node.dateLastUsed}}]
-            : node.title == "{HOLDING}" ? [] : (node.children ?? []).flatMap((child) => flat(child, [...path, node.title]));
-            return JSON.parse(JSON.stringify(roots.flatMap((root) => flat(root, []))))""")
-
-    def tree(self):
-        """All but the holding folder, with order, separators, ids and dates."""
-        return self.browser.run(f"""{API} const plain = ({{id, title, url, type, dateAdded, children}}) =>
-            ({{id, title, url, type, dateAdded, children: children?.filter((child) => child.title != "{HOLDING}").map(plain)}});
-            return JSON.parse(JSON.stringify(roots.map(plain)))""")
-
-    def apply(self, **arguments):
-        export = self.export(**arguments)
-        assert "skipped" not in (said := self.click()), said
-        self.wait_until_clean()
-        return export
-
-    def default_folder(self):
-        """Where Chromium saves a new bookmark: the folder that last received something."""
-        if self.source != "chromium":
-            return None
-        return self.browser.run(f"""{API} const folders = (node) => node.url ? [] : [node, ...node.children.flatMap(folders)];
-            return roots.flatMap(folders).sort((a, b) => (b.dateGroupModified ?? 0) - (a.dateGroupModified ?? 0))[0].id""")
-
-    def wait_until_clean(self):
-        try:
-            wait_for("verify_clean", lambda: self.tool("verify_clean", source=self.source)["clean"])
-        except TimeoutError as error:
-            raise AssertionError(self.tool("verify_clean", source=self.source)) from error
-
-    def wait_until_saved(self, query, total):
-        wait_for("the browser saves", lambda: self.tool("search_bookmarks", query=query)["total"] == total)
-
-    def undo_and_apply(self, *batches):
-        for batch in reversed(batches):
-            assert self.tool("undo", batchId=batch)["failedCount"] == 0
-        self.apply()
 
 
 def drop_and_undo(trip):
@@ -123,7 +32,8 @@ def drop_and_undo(trip):
     after = trip.links()
     assert after == [link for link in before if link["url"] not in (DEEP, QUOTES, LOCAL, "https://hostile.example/")]
     trip.browser.run("localStorage.clear()")
-    assert "Nothing needed changing" in trip.click() and trip.links() == after
+    trip.browser.open(trip.page)
+    assert "4 links dropped" in trip.text() and not trip.has_button()
     trip.wait_until_clean()
 
     trip.tool("intake")
@@ -177,7 +87,7 @@ def round_trip(trip):
     start = trip.tree()
     trip.tool("intake")
     folders = [row["path"] for row in trip.tool("browse", view="folders")["folders"] if "/" in row["path"]]
-    # Nothing can return to Mobile bookmarks once that is empty.
+    # Once Mobile bookmarks is empty, its links return to a folder that stands in for it.
     for group in trip.tool("browse", where={"folder": "Mobile bookmarks"})["groups"][:1]:
         trip.confirmed("sweep", where={"ids": [line.split()[0] for line in group["links"][:3]]}, action="keep")
     site = trip.tool("overview")["topSites"][0]["site"]
@@ -199,7 +109,7 @@ def round_trip(trip):
 def unticked_and_edited(trip):
     batch = trip.drop(DEEP, QUOTES, LOCAL)
     trip.export()
-    trip.browser.run(f"document.querySelector('[title=\"{LOCAL}\"]').closest('label').click()")
+    trip.untick("localhost")
     trip.browser.run(f"{API} await B.move((await B.search({{url: '{QUOTES}'}}))[0].id, {{parentId: roots[0].id}})")
     said = trip.click()
     assert all(part in said for part in ("1 link dropped", "1 unticked", "Moved or edited")), said
@@ -240,7 +150,7 @@ def closed_half_way(trip):
     trip.text()
     left = len(trip.links()) - len(before)
     assert 0 < left < MANY, left
-    assert "skipped" not in (said := trip.click()), said
+    assert "Part of this plan is done" in trip.text() and (said := trip.click()).startswith("Done\n"), said
     assert trip.links() == before
     trip.wait_until_clean()
 
@@ -276,8 +186,7 @@ def chromium(home):
             another.load_extension(export["applyPath"])
             assert "another profile" in (said := stranger.text()) and "chromium:Default" in said, said
 
-        browser.press("Tab", 9)
-        browser.press("Enter", 13)
+        browser.press("Escape", "Enter")
         assert "1 link dropped" in trip.outcome()
         print("chromium: another profile, and the keyboard")
 

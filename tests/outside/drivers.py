@@ -8,6 +8,8 @@ import sys
 import time
 from contextlib import contextmanager
 
+# Each key's number in Chromium, and its character in Firefox.
+KEYS = {"Enter": (13, "\ue006"), "Escape": (27, "\ue00c"), "ArrowRight": (39, "\ue014"), "ArrowDown": (40, "\ue015")}
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
 
 
@@ -56,11 +58,17 @@ class Chromium:
     def start(home, user_data, display=None):
         flags = ["--no-first-run", "--disable-gpu", "--disable-background-networking", "--password-store=basic"]
         flags += ["--remote-debugging-pipe", "--enable-unsafe-extension-debugging", f"--user-data-dir={user_data}"]
+        flags += ["--disable-sync"]
         flags += ["--no-sandbox"] if os.geteuid() == 0 else []
         flags += [] if display else ["--headless"]
         command = ["sh", "-c", 'exec chromium "$@" 3<&0 4>&1 </dev/null >/dev/null', "sh", *flags]
         with running(command, home, env=display or {}, **PIPES) as process:
-            yield Chromium(process)
+            browser = Chromium(process)
+            yield browser
+            # A signal would lose what it has not saved yet.
+            browser.session = {}
+            browser.send("Browser.close")
+            process.wait()
 
     def send(self, method, **params):
         self.number += 1
@@ -100,10 +108,11 @@ class Chromium:
         assert "exceptionDetails" not in reply, reply
         return reply["result"].get("value")
 
-    def press(self, key, code):
-        for kind in ("keyDown", "keyUp"):
-            text = {"text": "\r"} if (key, kind) == ("Enter", "keyDown") else {}
-            self.send("Input.dispatchKeyEvent", type=kind, key=key, windowsVirtualKeyCode=code, **text)
+    def press(self, *keys):
+        for key in keys:
+            code, text = (KEYS[key][0], "\r" * (key == "Enter")) if key in KEYS else (0, key)
+            self.send("Input.dispatchKeyEvent", type="keyDown", key=key, windowsVirtualKeyCode=code, text=text)
+            self.send("Input.dispatchKeyEvent", type="keyUp", key=key, windowsVirtualKeyCode=code)
 
 
 class Firefox:
@@ -123,8 +132,11 @@ class Firefox:
     @contextmanager
     def start(home, profile):
         command = ["firefox-esr", "--headless", "--marionette", "--remote-allow-system-access", "--profile", profile]
-        with running(command, home, stdout=subprocess.DEVNULL):
-            yield Firefox()
+        with running(command, home, stdout=subprocess.DEVNULL) as process:
+            browser = Firefox()
+            yield browser
+            browser.send("Marionette:Quit")
+            process.wait()
 
     def receive(self):
         return json.loads(self.stream.read(int(read_until(self.stream, b":"))))
@@ -160,3 +172,8 @@ class Firefox:
     def run(self, body, *arguments):
         script = f"return (async () => {{ {body} }})()"
         return self.send("WebDriver:ExecuteScript", script=script, args=arguments)["value"]
+
+    def press(self, *keys):
+        values = [KEYS[key][1] if key in KEYS else key for key in keys]
+        actions = [{"type": kind, "value": value} for value in values for kind in ("keyDown", "keyUp")]
+        self.send("WebDriver:PerformActions", actions=[{"type": "key", "id": "keyboard", "actions": actions}])

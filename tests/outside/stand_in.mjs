@@ -1,5 +1,5 @@
 // A stand-in for Chromium's bookmarks API over a profile's files, with account and device
-// bookmarks. A real browser cannot be signed in without the network.
+// bookmarks. Unlike a real browser it can be stopped at any call, and can have a trash or other ids.
 
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";

@@ -386,9 +386,6 @@ impl Drop for Life {
     fn drop(&mut self) {
         if std::thread::panicking() {
             eprintln!("{}", self.log.join("\n"));
-            if std::env::var("DUMP").is_ok() {
-                eprintln!("{}", self.world.state()["trees"]["chrome:Default"]);
-            }
         }
     }
 }

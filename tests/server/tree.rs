@@ -81,11 +81,11 @@ impl Story {
         self.client.call("verify_clean", json!({"source": "chrome"}))
     }
 
-    fn found(&mut self, word: &str) -> Vec<Value> {
+    pub fn found(&mut self, word: &str) -> Vec<Value> {
         column(&self.client.call("search_bookmarks", json!({"query": word}))["results"], "folder")
     }
 
-    fn listed(&mut self, layer: &str) -> Value {
+    pub fn listed(&mut self, layer: &str) -> Value {
         self.client.call("list_layer", json!({"layer": layer}))["items"].take()
     }
 }
@@ -521,8 +521,15 @@ fn a_field_that_we_do_not_know_survives_at_every_level() {
     let changes = format!("/items/{}/changes", ids[0].as_str().unwrap());
     let mut places: Vec<_> =
         ["", "/drops/0", "/edits/0"].map(|below| format!("{changes}{below}")).into();
-    let ledger =
-        ["", "/nodes/1", "/nodes/1/detail", "/steps/0", "/exports/0", "/exports/0/changes/0"];
+    let ledger = [
+        "",
+        "/nodes/1",
+        "/nodes/1/detail",
+        "/steps/0",
+        "/steps/0/cause/verdict",
+        "/exports/0",
+        "/exports/0/changes/0",
+    ];
     places.extend(ledger.map(|below| format!("/trees/chrome:Default{below}")));
     places.extend(["/knownSources/0".into(), "/recentBatches/0".into()]);
     let mut state = story.world.state();

@@ -92,3 +92,29 @@ fn a_tree_that_names_a_node_which_it_lacks_is_refused_and_left_alone() {
     story.client.refuses("stats", json!({}), "names a node or a place that it lacks");
     assert_eq!(fs::read_to_string(path).unwrap(), state.to_string());
 }
+
+#[test]
+fn a_first_sighting_of_an_empty_profile_loses_no_order() {
+    let mut story = resume("second-release", "clicked.json");
+    Browser::of(&story.world, CHROME, "");
+    story.intake();
+    story.chrome.save();
+    undo_everything(&mut story);
+    assert_is_as_at_the_start(&story.apply());
+}
+
+#[test]
+fn a_copy_that_the_second_release_knew_only_by_its_folder_stands_for_those_saved_by_then() {
+    let mut story = Story::with("A[a a b]");
+    story.drop("a");
+    let (mut state, id) = (story.world.state(), story.ids("a").remove(0));
+    state.as_object_mut().unwrap().remove("trees");
+    let spot = json!({"folder": ["Other bookmarks", "A"], "title": "a"});
+    state["items"][id.as_str().unwrap()]["changes"]["copies"] = json!([{"source": "chrome:Default",
+        "origin": spot, "seen": spot, "listedAt": crate::world::NOW, "steps": [{"drop": {"event": 1}}]}]);
+    story.world.write(STATE, state.to_string());
+    let folder = story.chrome.find("A");
+    story.chrome.make(folder, "again", &crate::world::browser::url("a"));
+    story.chrome.edit("again", |link| link.added = Some(crate::world::NOW_MS + 5000));
+    assert_eq!(story.apply(), "A[b again]");
+}

@@ -41,6 +41,8 @@ pub struct Browser {
     pub nodes: Vec<Node>,
     pub holding: Option<Tag>,
     pub has_guids: bool,
+    /// The title of a link that it will not let the page change.
+    pub refuses: Option<String>,
     last_id: u64,
 }
 
@@ -65,6 +67,7 @@ impl Browser {
             nodes: Vec::new(),
             holding: None,
             has_guids: true,
+            refuses: None,
             last_id: 100,
         };
         for root in [BAR, "Other bookmarks"] {

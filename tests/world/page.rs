@@ -175,6 +175,9 @@ impl<'a> Click<'a> {
         let folder = self.node(&change["to"]).filter(|folder| !self.browser.is_held(*folder));
         let is_done = match (change["kind"].as_str().unwrap(), self.node(&change["node"]), folder) {
             _ if self.unticked[at] => return "unticked",
+            _ if self.seen(change)["title"].as_str() == self.browser.refuses.as_deref() => {
+                return "refused";
+            }
             ("drop", Some(tag), _) => self.drop(change, tag),
             ("retitle", Some(tag), _) => {
                 if self.has_its_title(change, tag) {

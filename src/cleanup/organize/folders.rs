@@ -30,7 +30,10 @@ impl Organizer<'_> {
         for tree in self.editable_trees() {
             let draft = self.draft(tree);
             let is_named = |id: &EntryId| {
-                draft.path(*id).is_some_and(|path| from.depth_in(&path) == Some(path.depth()))
+                from.may_end_in(&draft.title(*id))
+                    && draft
+                        .path(*id)
+                        .is_some_and(|path| from.depth_in(&path) == Some(path.depth()))
             };
             named.extend(
                 draft.folders().into_iter().filter(is_named).map(|entry| Spot { tree, entry }),

@@ -8,7 +8,7 @@ use super::request::Tidy;
 use crate::catalog::{Copy, Spot};
 use crate::lifecycle::Position;
 use crate::model::Folder;
-use crate::tree::EntryId;
+use crate::tree::{EntryId, Sight};
 
 impl<'a> Organizer<'a> {
     pub(super) fn tidy(&mut self, kind: Tidy) {
@@ -44,7 +44,9 @@ impl<'a> Organizer<'a> {
             let wanted = &catalog.tree_at(*spot).wanted;
             let added_at = wanted.entries[spot.entry].content.added_at();
             let is_yet_to_come = !wanted.seen.is_shown(spot.entry);
-            (!copy.on_toolbar, copy.in_saved_tabs, is_yet_to_come, added_at.is_none(), added_at)
+            let is_in_holding = wanted.sight(spot.entry) == Some(Sight::Stray);
+            let place = (is_in_holding, !copy.on_toolbar, copy.in_saved_tabs);
+            (place, is_yet_to_come, added_at.is_none(), added_at)
         });
         copies
     }

@@ -10,16 +10,14 @@ import { Tree, isSameTitle, lineage, normalized } from "./tree.js";
 /** @typedef {import("./plan.js").Change} Change */
 /** @typedef {import("./receipt.js").State} State */
 /** @typedef {import("./tree.js").Node} Node */
-/** @typedef {{state: State, why: string}} Outcome `why` is empty for what has just been done. */
+/** @typedef {{state: State, why: string}} Outcome */
 
 /** @type {(why: string) => Outcome} */
 const skipped = (why) => ({ state: "skipped", why });
 /** @type {Outcome} */
 const DONE = { state: "done", why: "" };
 /** @type {Outcome} */
-const ALREADY = { state: "done", why: "Already done" };
-/** @type {Outcome} */
-const UNTICKED = { state: "unticked", why: "Unticked" };
+const UNTICKED = { state: "unticked", why: "" };
 const GONE = skipped("No longer in the browser, or its address was changed");
 const CHANGED = skipped("Moved or edited in the browser since the export");
 const LAST_COPY = skipped("Now the last copy of its page");
@@ -33,12 +31,12 @@ const RECEIPT_EVERY = 200;
 /**
  * @param {Plan} plan
  * @param {Set<Change>} unticked
- * @param {Map<number, State>} known What the page and the server remember of earlier clicks.
+ * @param {Map<Change, Outcome>} known What the page and the server remember of earlier clicks.
  * @param {(change: Change, outcome: Outcome) => void} report
  * @returns {Promise<boolean>} False, with nothing changed, in another profile.
  */
 export async function applyPlan(plan, unticked, known, report) {
-  const tree = await Tree.read(plan.profile.hasAccount);
+  const tree = await Tree.read(plan.profile);
   if (!isPlanFor(plan, tree)) return false;
   await new Run(plan, tree, withDependents(plan, unticked), known).all(report);
   return true;
@@ -49,14 +47,14 @@ class Run {
   #drops = new Map();
   /** @type {Map<Node, Change>} */
   #returns = new Map();
-  /** @type {Set<Node>} What this run has taken to the holding folder. */
-  #taken = new Set();
+  /** @type {Map<number | undefined, Outcome>} By node, the browser's refusals. */
+  #refusals = new Map();
 
   /**
    * @param {Plan} plan
    * @param {Tree} tree
    * @param {Set<Change>} unticked
-   * @param {Map<number, State>} known
+   * @param {Map<Change, Outcome>} known
    */
   constructor(plan, tree, unticked, known) {
     this.plan = plan;
@@ -68,9 +66,10 @@ class Run {
     this.holding = new Holding(plan, tree, this.found);
     this.receipt = this.holding.receipt();
     /** What is done stays so, also if the person has dragged it back since. So does what they overruled. */
-    this.settled = new Map([...this.receipt.states].filter(([, state]) => state === "done"));
-    for (const [number, state] of known) {
-      if (state === "done" || (state === "skipped" && !this.settled.has(number))) this.settled.set(number, state);
+    this.settled = new Map([...this.receipt.states].filter(([, state]) => state === "done").map(([number]) => [number, DONE]));
+    for (const [number, change] of plan.changes.entries()) {
+      const outcome = known.get(change);
+      if (outcome && (outcome.state === "done" || outcome.state === "skipped") && !this.settled.has(number)) this.settled.set(number, outcome);
     }
     this.accounts = plan.nodes.map((_, at) => !!seenLineage(plan, at)[0].account);
     for (const [number, change] of plan.changes.entries()) {
@@ -113,20 +112,20 @@ class Run {
 
   /**
    * @param {Change} change
-   * @param {State | undefined} settled
+   * @param {Outcome | undefined} settled
    * @returns {Promise<Outcome>}
    */
   async attempt(change, settled) {
     if (settled) {
       const folder = this.found[change.to ?? -1];
       if (folder && this.plan.nodes[change.node].absent) this.adopt(change, folder);
-      return settled === "done" ? ALREADY : CHANGED;
+      return settled;
     }
-    try {
-      return await this.carryOut(change);
-    } catch (error) {
-      return { state: "refused", why: `The browser refused: ${/** @type {Error} */ (error).message}` };
-    }
+    /** @type {(error: Error) => Outcome} */
+    const refusal = ({ message }) => ({ state: "refused", why: `The browser refused (${message})` });
+    const outcome = this.#refusals.get(change.to) ?? (await this.carryOut(change).catch(refusal));
+    if (outcome.state === "refused" && (change.kind === "add" || change.kind === "put-back")) this.#refusals.set(change.node, outcome);
+    return outcome;
   }
 
   /**
@@ -151,7 +150,7 @@ class Run {
    */
   async retitle(change, node) {
     const title = change.title ?? "";
-    if (isSameTitle(node.title, title)) return ALREADY;
+    if (isSameTitle(node.title, title)) return DONE;
     if (!this.hasItsTitle(change, node) || !(await this.tree.isUnchanged(node))) return CHANGED;
     await this.tree.retitle(node, title);
     return DONE;
@@ -164,7 +163,7 @@ class Run {
    * @returns {Promise<Outcome>}
    */
   async move(change, node, folder) {
-    if (!this.isInItsFolder(change, node)) return node.parent === folder ? ALREADY : CHANGED;
+    if (!this.isInItsFolder(change, node)) return node.parent === folder ? DONE : CHANGED;
     if (lineage(folder).includes(node) || !(await this.tree.isUnchanged(node))) return CHANGED;
     await this.tree.move(node, folder, this.indexFor(change, folder));
     return DONE;
@@ -178,7 +177,7 @@ class Run {
    */
   async putBack(change, node, folder) {
     const hasComeAlong = node.parent === folder && this.isInItsFolder(change, node);
-    if (!hasComeAlong && !this.holding.holds(node)) return node.parent === folder ? ALREADY : CHANGED;
+    if (!hasComeAlong && !this.holding.holds(node)) return node.parent === folder ? DONE : CHANGED;
     const hasItsTitle = this.hasItsTitle(change, node) || isSameTitle(node.title, change.title ?? "\0");
     if (!hasItsTitle || !(await this.tree.isUnchanged(node))) return CHANGED;
     await this.setAside(node);
@@ -215,7 +214,7 @@ class Run {
     const { type, title, url } = this.plan.nodes[change.node];
     const adopted = this.adopt(change, folder);
     const { made } = this.receipt;
-    if (adopted) return made && made[1] === null && (adopted.added ?? 0) >= made[0] ? ALREADY : SAVED_MEANWHILE;
+    if (adopted) return made && made[1] === null && (adopted.added ?? 0) >= made[0] ? DONE : SAVED_MEANWHILE;
     if (url && this.tree.copiesOf(url).some((copy) => this.isNew(copy) && !this.holding.holds(copy))) return SAVED_MEANWHILE;
     const node = await this.tree.create(folder, { type, title: change.title ?? title, url }, this.indexFor(change, folder));
     this.claim(change, node);
@@ -267,13 +266,12 @@ class Run {
    * @returns {Promise<Outcome>}
    */
   async drop(change, node) {
-    if (this.holding.holds(node)) return lineage(node).some((above) => this.#taken.has(above)) ? DONE : ALREADY;
+    if (this.holding.holds(node)) return DONE;
     if (change.along) return NOT_EMPTY;
     const objection = this.objectionToDrop(node, node);
     if (objection) return objection;
     if (!(await this.tree.isUnchanged(node, node.type === "folder"))) return CHANGED;
     await this.holding.take(node, lineage(node).slice(0, -1).map((folder) => folder.title));
-    this.#taken.add(node);
     return DONE;
   }
 

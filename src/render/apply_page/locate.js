@@ -16,8 +16,8 @@ import { isSameTitle, normalized } from "./tree.js";
  * @returns {boolean}
  */
 export function isPlanFor(plan, tree) {
-  const { rootAdded, landmarks } = plan.profile;
-  const hasSameBirth = rootAdded !== null && tree.root("toolbar", false)?.added === rootAdded;
+  const { rootAdded, accountAdded, landmarks } = plan.profile;
+  const hasSameBirth = [rootAdded, accountAdded].some((added, side) => added !== null && tree.root("toolbar", side === 1)?.added === added);
   if (landmarks.length === 0) {
     const planned = new Set(plan.nodes.map((node) => normalized(node.url ?? "")));
     const isPlanned = (/** @type {Node} */ node) => node.type !== "link" || planned.has(normalized(node.url));

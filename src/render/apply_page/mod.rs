@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::lifecycle::ledger::{Ledger, Outcome};
 use crate::model::tree::Family;
-use crate::model::{FolderPath, Node, Role, Source, SourceId, Text, Timestamp, is_default};
+use crate::model::{Folder, FolderPath, Node, Role, Source, SourceId, Text, Timestamp, is_default};
 use crate::plan::{Change, Kind};
 use crate::tree::{EntryId, Fate, HOLDING_FOLDER, Sight, Wanted};
 
@@ -17,19 +17,23 @@ const NEIGHBOURS: usize = 4;
 
 pub const PLAN_FILE: &str = "plan.json";
 pub const HEARD_FILE: &str = "heard.json";
-pub const FILES: &[(&str, &str)] = &[
-    ("apply.css", include_str!("apply.css")),
-    ("apply.html", include_str!("apply.html")),
-    ("background.js", include_str!("background.js")),
-    ("engine.js", include_str!("engine.js")),
-    ("holding.js", include_str!("holding.js")),
-    ("locate.js", include_str!("locate.js")),
-    ("manifest.json", include_str!("manifest.json")),
-    ("page.js", include_str!("page.js")),
-    ("plan.js", include_str!("plan.js")),
-    ("receipt.js", include_str!("receipt.js")),
-    ("tree.js", include_str!("tree.js")),
-    ("view.js", include_str!("view.js")),
+pub const FILES: &[(&str, &[u8])] = &[
+    ("apply.css", include_bytes!("apply.css")),
+    ("apply.html", include_bytes!("apply.html")),
+    ("background.js", include_bytes!("background.js")),
+    ("engine.js", include_bytes!("engine.js")),
+    ("holding.js", include_bytes!("holding.js")),
+    ("icon.png", include_bytes!("icon.png")),
+    ("keys.js", include_bytes!("keys.js")),
+    ("list.js", include_bytes!("list.js")),
+    ("locate.js", include_bytes!("locate.js")),
+    ("manifest.json", include_bytes!("manifest.json")),
+    ("memory.js", include_bytes!("memory.js")),
+    ("page.js", include_bytes!("page.js")),
+    ("plan.js", include_bytes!("plan.js")),
+    ("receipt.js", include_bytes!("receipt.js")),
+    ("tree.js", include_bytes!("tree.js")),
+    ("words.js", include_bytes!("words.js")),
 ];
 
 #[derive(Serialize)]
@@ -37,6 +41,8 @@ pub const FILES: &[(&str, &str)] = &[
 pub struct PagePlan {
     version: u64,
     id: String,
+    /// Earlier plans of which the server has had no word. The page may remember more of them.
+    unheard: Vec<String>,
     source: SourceName,
     exported_at: Timestamp,
     withdrawn: bool,
@@ -61,8 +67,12 @@ struct SourceName {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Profile {
+    /// When the device's toolbar was made, and the account's.
     root_added: Option<i64>,
+    account_added: Option<i64>,
     has_account: bool,
+    /// The ids of the top folders that have no role, such as Opera's Speed Dial. A trash is none.
+    other_roots: Vec<Text>,
     /// The latest date in it. What is younger was saved after the export.
     newest: Option<i64>,
     landmarks: Vec<Landmark>,
@@ -155,13 +165,17 @@ impl PagePlan {
         source: &Source,
         wanted: &Wanted,
         plan: &[Change],
-        id: &str,
+        ledger: &Ledger,
         at: Timestamp,
     ) -> PagePlan {
         let mut writer = Writer::new(wanted);
+        let mut exports = ledger.exports.iter().rev();
+        let id = exports.next().map(|latest| ledger.plan_id(latest)).unwrap_or_default();
+        let unheard = exports.filter(|export| export.changes.iter().any(|it| it.outcome.is_none()));
         PagePlan {
             version: VERSION,
-            id: id.into(),
+            id,
+            unheard: unheard.map(|export| ledger.plan_id(export)).collect(),
             source: SourceName {
                 id: source.id.clone(),
                 name: source.name.clone(),
@@ -233,15 +247,24 @@ impl<'a> Writer<'a> {
             })
         };
         let roots = || seen.children(EntryId::TOP).filter_map(|id| seen.folder(id));
-        let bar = roots().find(|root| root.role == Some(Role::Toolbar) && !root.in_account);
+        let bar = |in_account| {
+            let is_bar =
+                |root: &&Folder| root.role == Some(Role::Toolbar) && root.in_account == in_account;
+            roots().find(is_bar)?.added_at.map(|at| at.0)
+        };
         Profile {
-            root_added: bar.and_then(|bar| bar.added_at).map(|at| at.0),
+            root_added: bar(false),
+            account_added: bar(true),
             newest: seen
                 .entries
                 .iter()
                 .filter_map(|entry| entry.content.added_at())
                 .max()
                 .map(|at| at.0),
+            other_roots: (seen.children(EntryId::TOP))
+                .filter(|id| self.wanted.role(*id).is_none())
+                .filter_map(|id| self.id(&seen.entries[id].content))
+                .collect(),
             has_account: roots().any(|root| root.in_account),
             landmarks: links
                 .iter()

@@ -1,25 +1,27 @@
 // The page: shows the plan, and carries it out on a click.
 
 import { applyPlan } from "./engine.js";
+import { listenToKeys, markStop } from "./keys.js";
+import { ChangeList } from "./list.js";
 import { isPlanFor } from "./locate.js";
+import { recall, remember } from "./memory.js";
 import { parsePlan } from "./plan.js";
 import { Tree } from "./tree.js";
-import { ChangeList, KINDS, counted, describe, element, grouped, kindOf, listed } from "./view.js";
+import { counted, element, result } from "./words.js";
 
-/** @typedef {import("./receipt.js").State} State */
 /** @typedef {import("./plan.js").Plan} Plan */
-/** @typedef {import("./plan.js").Change} Change */
-/** @typedef {{change: Change, outcome: import("./engine.js").Outcome}} Result */
 
-const ASK_AGAIN = "Ask your assistant to export again, then reload this page.";
+const ASK_AGAIN = "Ask your assistant to export again. The new plan will show here.";
+const LOOK_EVERY_MS = 2000;
 
 const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
 const button = /** @type {HTMLButtonElement} */ (byId("apply"));
+const search = /** @type {HTMLInputElement} */ (byId("search"));
 const progress = /** @type {HTMLProgressElement} */ (byId("progress"));
 const list = /** @type {HTMLFieldSetElement} */ (byId("changes"));
 
-/** @type {{json: string, plan: Plan | null, unticked: Set<Change>}} What the person is looking at. */
-let shown = { json: "", plan: null, unticked: new Set() };
+/** @type {{json: string | null, changes: ChangeList | null}} What the person is looking at. */
+let shown = { json: null, changes: null };
 
 /**
  * @param {string} name
@@ -50,27 +52,21 @@ function tell(tone, heading, ...parts) {
  * @returns {string}
  */
 function profileOf({ source }) {
-  return `the profile “${source.name}” (${source.id})`;
+  return `the profile “\u2068${source.name}\u2069” (${source.id})`;
 }
 
 /**
  * @param {string} json
- * @returns {Promise<boolean>} Whether there is something to apply.
+ * @returns {Promise<void>}
  */
 async function show(json) {
   const plan = parsePlan(json);
-  // An untick outlasts a new export that has the same change.
-  const keyOf = (/** @type {Plan | null} */ of, /** @type {Change} */ { kind, node }) => {
-    const { id, url, title } = of?.nodes[node] ?? {};
-    return JSON.stringify([kind, id ?? [url, title]]);
-  };
-  const untickedKeys = new Set([...shown.unticked].map((change) => keyOf(shown.plan, change)));
-  shown = { json, plan, unticked: new Set(plan?.changes.filter((change) => untickedKeys.has(keyOf(plan, change)))) };
+  const [tree, heard] = await Promise.all([plan && Tree.read(plan.profile), readFile("heard.json")]);
+  shown = { json, changes: null };
   list.replaceChildren();
-  byId("bar").hidden = true;
-  if (!plan) {
-    tell("warning", "The plan is missing or damaged", `Nothing was changed. ${ASK_AGAIN}`);
-    return false;
+  byId("bar").hidden = byId("newer").hidden = byId("notice").hidden = true;
+  if (!plan || !tree) {
+    return tell("warning", "The plan is damaged, or from a newer release", `Nothing was changed. Reload this page. If that does not help: ${ASK_AGAIN}`);
   }
   const time = new Date(plan.exportedAt).toLocaleString(undefined, { dateStyle: "long", timeStyle: "short" });
   byId("origin").textContent = `For ${profileOf(plan)}, exported ${time}.`;
@@ -80,16 +76,60 @@ async function show(json) {
   if (plan.withdrawn) {
     tell("warning", "This plan is out of date", `You have decided or undone something since, so it was withdrawn. ${ASK_AGAIN}`);
   } else if (plan.changes.length === 0) {
-    tell("", "Nothing to apply", "No change is waiting. After your next decisions, export again and reload this page.");
-  } else if (!isPlanFor(plan, await Tree.read(plan.profile.hasAccount))) {
+    tell("", "Nothing to apply", "No change is waiting. After your next decisions, ask your assistant to export again.");
+  } else if (!isPlanFor(plan, tree)) {
     tellOfAnotherProfile(plan);
   } else {
-    list.append(...new ChangeList(plan, shown.unticked, showCount).sections);
-    byId("bar").hidden = false;
-    showCount();
-    return true;
+    const memory = recall(plan, tree, heard);
+    remember(plan, memory);
+    showChanges(plan, memory);
   }
-  return false;
+}
+
+/**
+ * @param {Plan} plan
+ * @param {import("./memory.js").Memory} memory
+ * @returns {void}
+ */
+function showChanges(plan, memory) {
+  shown.changes = new ChangeList(plan, memory.unticked, memory.outcomes, () => {
+    remember(plan, memory);
+    showCount();
+  });
+  byId("bar").hidden = false;
+  showMatches();
+  showCount();
+  if (shown.changes.changes.every((change) => memory.outcomes.has(change))) {
+    const { isWarning, heading, parts } = result(plan, memory.outcomes);
+    if (memory.outcomes.size > 0) tell(isWarning ? "warning" : "", heading, ...parts);
+  } else if ([...memory.outcomes.values()].some(({ state }) => state === "done")) {
+    tell("warning", "Part of this plan is done", "Apply does only what is still left to do.");
+  }
+}
+
+/** @returns {void} */
+function showMatches() {
+  if (!shown.changes) return;
+  const matches = shown.changes.matching(search.value);
+  list.replaceChildren(...shown.changes.sections(matches));
+  markStop(list);
+  const found = matches.length > 0 ? `${counted(matches.length, "change")} found.` : "No change has all of those words.";
+  byId("found").textContent = search.value.trim() ? `${found} Apply covers all that is ticked, also outside the search.` : "";
+}
+
+/** @returns {void} */
+function showCount() {
+  if (!shown.changes) return;
+  const { leftOut, outcomes, changes } = shown.changes;
+  const waiting = shown.changes.waiting();
+  const ticked = waiting.filter((change) => !leftOut.has(change));
+  const isOver = waiting.length === 0 && outcomes.size > 0;
+  const share = ticked.length < changes.length ? `${ticked.length.toLocaleString("en")} of ` : "";
+  byId("count").textContent = isOver ? "Nothing is left to apply" : `${share}${counted(changes.length, "change")} to apply`;
+  byId("promise").hidden = button.hidden = isOver;
+  button.disabled = !byId("newer").hidden;
+  if (ticked.length === 0 && waiting.length > 0) button.textContent = "Leave as it is";
+  else button.textContent = ticked.some((change) => outcomes.get(change)?.state === "refused") ? "Try again" : "Apply";
 }
 
 /**
@@ -105,82 +145,38 @@ function tellOfAnotherProfile(plan) {
   );
 }
 
-/** @returns {void} */
-function showCount() {
-  const total = shown.plan ? listed(shown.plan).length : 0;
-  const chosen = total - shown.unticked.size;
-  byId("count").textContent = `${chosen < total ? `${chosen.toLocaleString("en")} of ` : ""}${counted(total, "change")}`;
-  button.disabled = chosen === 0;
-}
-
 /**
- * What the server and this page remember of a plan, in case its receipt has been deleted.
- * @param {Plan} plan
- * @returns {Promise<Map<number, State>>}
+ * A list is never swapped under the person's hand: they might apply what they have not seen.
+ * @returns {Promise<boolean>} Whether the plan on the page is the current one.
  */
-async function remembered(plan) {
-  /** @type {Map<number, State>} */
-  const known = new Map();
-  for (const json of [await readFile("heard.json"), localStorage.getItem("heard") ?? ""]) {
-    try {
-      const heard = JSON.parse(json);
-      for (const state of /** @type {State[]} */ (heard.plan === plan.id ? ["skipped", "done"] : [])) {
-        for (const number of heard[state] ?? []) known.set(number, state);
-      }
-    } catch {
-      // Each change still checks the bookmarks first.
-    }
+async function lookForNewerPlan() {
+  const json = await readFile("plan.json");
+  if (json === shown.json) return true;
+  if (shown.changes && parsePlan(json)?.withdrawn === false) {
+    byId("newer").hidden = false;
+    button.disabled = true;
+  } else {
+    await show(json);
   }
-  return known;
+  return false;
 }
 
 /** @returns {Promise<void>} */
 async function apply() {
-  const json = await readFile("plan.json");
-  if (json !== shown.json || !shown.plan) {
-    if (await show(json)) tell("warning", "The plan has been updated", "Nothing was changed. Look it over, and click Apply again.");
-    return;
-  }
-  const { plan, unticked } = shown;
-  /** @type {Result[]} */
-  const results = [];
+  if (!(await lookForNewerPlan()) || !shown.changes) return;
+  const { plan, unticked } = shown.changes;
+  // Another tab, or a tool, may have settled something since this list was built.
+  const { outcomes } = recall(plan, await Tree.read(plan.profile), await readFile("heard.json"));
+  const known = new Map(outcomes);
   progress.max = plan.changes.length;
-  const isOwnProfile = await applyPlan(plan, unticked, await remembered(plan), (change, outcome) => {
-    progress.value = results.push({ change, outcome });
+  progress.value = 0;
+  const isOwnProfile = await applyPlan(plan, unticked, known, (change, outcome) => {
+    outcomes.set(change, outcome);
+    progress.value += 1;
   });
   if (!isOwnProfile) return tellOfAnotherProfile(plan);
-  const done = results.flatMap(({ outcome }, number) => (outcome.state === "done" ? [number] : []));
-  localStorage.setItem("heard", JSON.stringify({ plan: plan.id, done }));
-  showResults(plan, results.filter(({ change }) => plan.nodes[change.node].type !== "separator"));
-}
-
-/**
- * @param {Plan} plan
- * @param {Result[]} results
- * @returns {void}
- */
-function showResults(plan, results) {
-  const byReason = grouped(results.filter(({ outcome }) => outcome.state !== "unticked"), ({ outcome }) => outcome.why);
-  const byKind = grouped(byReason.get("") ?? [], ({ change }) => kindOf(plan, change));
-  const sums = KINDS.flatMap(({ kind, done }) => {
-    const count = byKind.get(kind)?.length;
-    return count ? [`${counted(count, kind.split(" ")[1])} ${done}`] : [];
-  });
-  const unticked = results.filter(({ outcome }) => outcome.state === "unticked").length;
-  if (unticked > 0) sums.push(`${unticked.toLocaleString("en")} unticked`);
-  byReason.delete("");
-  const reasons = [...byReason].map(([why, group]) => {
-    const rows = element("ul", "");
-    for (const { change } of group) rows.append(element("li", "row", ...describe(plan, change)));
-    const details = element("details", "", element("summary", "", `${why}: ${group.length.toLocaleString("en")}`), rows);
-    details.open = group[0].outcome.state !== "done" && group.length <= 10;
-    return details;
-  });
-  const skipped = results.filter(({ outcome }) => outcome.state === "skipped" || outcome.state === "refused").length;
-  const heading = skipped > 0 ? `Done, with ${counted(skipped, "change")} skipped` : "Done";
-  const summary = byKind.size > 0 ? `${sums.join(", ")}.` : "Nothing needed changing.";
-  byId("promise").textContent = "Another click does only what is still left to do.";
-  tell("", heading, summary, ...reasons, "You can close this page, and ask your assistant to check the result.");
+  remember(plan, { unticked, outcomes });
+  showChanges(plan, { unticked, outcomes });
 }
 
 /**
@@ -192,13 +188,22 @@ function tellOfFailure(error) {
 }
 
 button.addEventListener("click", async () => {
-  button.disabled = list.disabled = byId("promise").hidden = byId("notice").hidden = true;
+  button.disabled = list.disabled = search.disabled = byId("promise").hidden = byId("notice").hidden = true;
   progress.hidden = false;
   await apply().catch(tellOfFailure);
   progress.hidden = true;
-  list.disabled = byId("promise").hidden = false;
+  list.disabled = search.disabled = false;
   showCount();
-  byId("notice").focus();
+  byId(byId("newer").hidden ? "notice" : "show-newer").focus();
 });
+byId("show-newer").addEventListener("click", async () => {
+  await readFile("plan.json").then(show).catch(tellOfFailure);
+  search.focus();
+});
+search.addEventListener("input", showMatches);
+listenToKeys({ list, search, apply: button });
 
-readFile("plan.json").then(show).catch(tellOfFailure);
+await lookForNewerPlan().catch(tellOfFailure);
+setInterval(() => {
+  if (!document.hidden && progress.hidden) lookForNewerPlan().catch(tellOfFailure);
+}, LOOK_EVERY_MS);

@@ -37,16 +37,27 @@
 /** @typedef {{id: string | null, url: string, added: number | null}} Landmark */
 
 /**
+ * @typedef {object} Profile
+ * @property {number | null} rootAdded When the device's toolbar was made.
+ * @property {number | null} accountAdded
+ * @property {boolean} hasAccount
+ * @property {string[]} otherRoots The ids of the top folders that have no role.
+ * @property {number | null} newest
+ * @property {Landmark[]} landmarks
+ */
+
+/**
  * @typedef {object} Plan
  * @property {number} version
  * @property {string} id Its changes never alter under one id.
+ * @property {string[]} unheard Earlier plans of which the server has had no word.
  * @property {{id: string, name: string, browser: string}} source
  * @property {string} exportedAt
  * @property {boolean} withdrawn
  * @property {string} holdingFolder
  * @property {number[]} holdings
  * @property {number[]} strays Links in a holding folder that Apply did not put there.
- * @property {{rootAdded: number | null, hasAccount: boolean, newest: number | null, landmarks: Landmark[]}} profile
+ * @property {Profile} profile
  * @property {PlanNode[]} nodes
  * @property {Change[]} changes In the order in which to carry them out.
  */
@@ -79,13 +90,16 @@ function isPlan(plan) {
   const isShaped = shape({
     version: (version) => version === 2,
     id: text,
+    unheard: listOf(text),
     source: shape({ id: text, name: text, browser: text }),
     exportedAt: (time) => !Number.isNaN(Date.parse(time)),
     withdrawn: flag,
     holdingFolder: text,
     profile: shape({
       rootAdded: optional(number),
+      accountAdded: optional(number),
       hasAccount: flag,
+      otherRoots: listOf(text),
       newest: optional(number),
       landmarks: listOf(shape({ id: optional(text), url: text, added: optional(number) })),
     }),

@@ -12,7 +12,7 @@
  */
 
 /** @type {State[]} */
-const STATES = ["done", "unticked", "skipped", "refused"];
+export const STATES = ["done", "unticked", "skipped", "refused"];
 /** Firefox cuts a title at 4,096 characters. */
 const MAX_LENGTH = 3500;
 

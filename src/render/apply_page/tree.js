@@ -64,10 +64,10 @@ export class Tree {
   isFirefox = false;
 
   /**
-   * @param {boolean} hasAccount Whether the plan knows of account bookmarks.
+   * @param {import("./plan.js").Profile} profile
    * @returns {Promise<Tree>}
    */
-  static async read(hasAccount) {
+  static async read({ hasAccount, otherRoots }) {
     const tree = new Tree();
     const [top] = await chrome.bookmarks.getTree();
     const roots = top.children ?? [];
@@ -75,9 +75,10 @@ export class Tree {
     // With the older kind of sync, the one set of bookmarks is `syncing` too.
     const hasTwoSets = hasAccount || roots.some((root) => root.syncing === false && root.folderType !== "managed");
     for (const found of roots) {
-      const root = tree.#enter(found, null, hasTwoSets && found.syncing === true);
-      root.role = ROLES.get(found.folderType ?? found.id) ?? null;
-      tree.roots.push(root);
+      const role = ROLES.get(found.folderType ?? found.id) ?? null;
+      // Vivaldi and Opera show their trash as a top folder, and a copy in there is no copy.
+      if (!role && !otherRoots.includes(found.id)) continue;
+      tree.roots.push(Object.assign(tree.#enter(found, null, hasTwoSets && found.syncing === true), { role }));
     }
     return tree;
   }

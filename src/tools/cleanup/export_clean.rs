@@ -5,15 +5,17 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::plan_view::{self, Figures};
 use crate::call::param::{self, ONE_SOURCE};
 use crate::call::reply::{NextStep, TEXT_LIMIT};
+use crate::cleanup::organize::request::folder_names;
 use crate::lifecycle::BatchId;
 use crate::model::is_default;
 use crate::model::text::cut;
-use crate::operations::export::Request;
+use crate::operations::export::{Request, settle};
+use crate::plan::instructions;
 use crate::plan::losses::losses;
-use crate::plan::{Change, Kind, instructions};
-use crate::session::{Export, whole};
+use crate::session::{Export, Files, whole};
 use crate::tools::prelude::*;
 use crate::tree::{EntryId, Sparing, Wanted};
 
@@ -39,6 +41,11 @@ pub const TOOL: Tool = Tool {
             param::Kind::Texts { most: 50 },
             "Other sources, such as firefox or saved, whose links to add.",
         ),
+        Param::text("mergeInto", "One folder to take all that is merged."),
+        Param::boolean("pageOnly", "Write no clean file or backup: for daily use.")
+            .default("false"),
+        Param::boolean("preview", "Show what would be added where, and write nothing.")
+            .default("false"),
     ],
     run,
 };
@@ -50,6 +57,9 @@ struct Input {
     also_timed_out: bool,
     #[serde(default)]
     merge_from: Vec<String>,
+    merge_into: Option<String>,
+    page_only: bool,
+    preview: bool,
 }
 
 #[derive(Serialize)]
@@ -57,21 +67,19 @@ struct Input {
 struct Output<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     apply_path: Option<Cow<'a, str>>,
-    path: Cow<'a, str>,
-    backup_path: Cow<'a, str>,
-    original_paths: Vec<Cow<'a, str>>,
-    format: &'static str,
-    before: usize,
-    removed: usize,
-    after: usize,
-    changes: Counts,
+    #[serde(flatten)]
+    files: Option<FilesView<'a>>,
+    #[serde(flatten)]
+    figures: Figures,
     /// Of the merge.
     #[serde(skip_serializing_if = "Option::is_none")]
     batch_id: Option<BatchId>,
     spared: SparedView<'a>,
+    #[serde(skip_serializing_if = "is_default")]
+    tags_waiting: usize,
     steps: Vec<String>,
-    file_steps: Vec<String>,
-    losses: Vec<String>,
+    #[serde(flatten)]
+    file_route: Option<FileRoute>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<String>,
     next_step: NextStep,
@@ -79,20 +87,18 @@ struct Output<'a> {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Counts {
-    dropped: usize,
-    moved: usize,
-    retitled: usize,
-    added: usize,
-    restored: usize,
-    #[serde(skip_serializing_if = "is_default")]
-    folders_removed: usize,
-    #[serde(skip_serializing_if = "is_default")]
-    folders_moved: usize,
-    #[serde(skip_serializing_if = "is_default")]
-    folders_renamed: usize,
-    #[serde(skip_serializing_if = "is_default")]
-    folders_restored: usize,
+struct FilesView<'a> {
+    path: Cow<'a, str>,
+    backup_path: Cow<'a, str>,
+    original_paths: Vec<Cow<'a, str>>,
+    format: &'static str,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct FileRoute {
+    file_steps: Vec<String>,
+    losses: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -109,10 +115,19 @@ struct SparedCopy<'a> {
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
-    let Input { source, also_timed_out, merge_from } = arguments.parse()?;
-    let context = session.context()?;
+    let Input { source, also_timed_out, merge_from, merge_into, page_only, preview } =
+        arguments.parse()?;
+    if merge_into.is_some() && merge_from.is_empty() {
+        return Err(ToolError::breaks("mergeInto needs mergeFrom, the sources to merge"));
+    }
+    let merge_into = merge_into.as_deref().map(folder_names).transpose()?;
+    let (context, cap) = (session.context()?, session.reply_cap()?);
     let call = session.call(&context, TOOL.name, None, None)?;
     let (source, reading) = session.read_one(&source)?;
+    if page_only && !source.takes_extensions() {
+        return Err(ToolError::NoPage(source.id));
+    }
+    let reading = session.after_a_late_click(&source, reading)?;
     let (from, others) = if merge_from.is_empty() {
         Default::default()
     } else {
@@ -125,61 +140,48 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         reading: &reading,
         also_timed_out,
         merge_from: &from,
+        merge_into: merge_into.as_deref(),
         merged_scans: &others,
     };
-    let export = session.export(&context, &call, &request)?;
+    if preview {
+        return session.preview(&context, |state, collection| {
+            Ok(plan_view::preview(
+                &settle(state, &call, &request, &collection.was_left_out())?,
+                cap,
+            ))
+        });
+    }
+    Ok(reply(&session.export(&context, &call, &request, page_only)?, &request))
+}
 
-    let Export { settled, outline, spared, .. } = &export;
-    let wanted = &settled.tree.wanted;
-    let of_kind = |kind| settled.plan.iter().filter(move |change: &&Change| change.kind == kind);
-    let count =
-        |kind| of_kind(kind).filter(|change| wanted.bookmark(change.entry).is_some()).count();
-    let folders =
-        |kind| of_kind(kind).filter(|change| wanted.folder(change.entry).is_some()).count();
-    let is_there = |id: &EntryId| wanted.seen.is_shown(*id) && wanted.bookmark(*id).is_some();
-    let file_steps = instructions::with_the_file(&source, reading.tree.family, outline);
-    Ok(Reply::json(&Output {
-        apply_path: export.page.as_deref().map(Path::to_string_lossy),
-        path: export.clean.to_string_lossy(),
-        backup_path: export.backup.to_string_lossy(),
-        original_paths: export.originals.iter().map(|path| path.to_string_lossy()).collect(),
-        format: export.format,
-        before: wanted.seen.ids().filter(is_there).count(),
-        removed: count(Kind::Drop),
-        after: outline.bookmarks.len(),
-        changes: Counts {
-            dropped: count(Kind::Drop),
-            moved: count(Kind::Move),
-            retitled: count(Kind::Retitle),
-            added: count(Kind::Add),
-            restored: count(Kind::PutBack),
-            folders_removed: folders(Kind::Drop),
-            folders_moved: folders(Kind::Move),
-            folders_renamed: folders(Kind::Retitle),
-            folders_restored: folders(Kind::PutBack),
-        },
-        batch_id: settled.batch.clone(),
-        spared: SparedView {
-            count: spared.len(),
-            sample: spared
-                .iter()
-                .take(SAMPLE)
-                .filter_map(|copy| SparedCopy::of(wanted, copy))
-                .collect(),
-        },
-        steps: instructions::with_the_page(&source).unwrap_or_else(|| file_steps.clone()),
-        file_steps,
-        losses: losses(&source, &reading, outline),
+fn reply(export: &Export, Request { source, reading, .. }: &Request) -> Reply {
+    let Export { settled, summary, files, page } = export;
+    let (tree, spared) = (&settled.tree, &summary.spared);
+    let file_route = files.as_ref().map(|Files { outline, .. }| FileRoute {
+        file_steps: instructions::with_the_file(source, reading.tree.family, outline),
+        losses: losses(source, reading, outline),
+    });
+    let file_steps = || file_route.iter().flat_map(|route| route.file_steps.clone()).collect();
+    let sample = spared.iter().take(SAMPLE).filter_map(|copy| SparedCopy::of(&tree.wanted, copy));
+    Reply::json(&Output {
+        apply_path: page.as_deref().map(Path::to_string_lossy),
+        files: files.as_ref().map(|files| FilesView {
+            path: files.clean.to_string_lossy(),
+            backup_path: files.backup.to_string_lossy(),
+            original_paths: files.originals.iter().map(|path| path.to_string_lossy()).collect(),
+            format: files.format,
+        }),
+        figures: Figures::of(settled),
+        batch_id: settled.merged.batch.clone(),
+        spared: SparedView { count: spared.len(), sample: sample.collect() },
+        tags_waiting: summary.tags_waiting,
+        steps: instructions::with_the_page(source).unwrap_or_else(file_steps),
+        file_route,
         warnings: few_warnings(
-            [
-                settled.tree.holding_warnings(),
-                settled.tree.stand_in_warnings(),
-                reading.warnings.clone(),
-            ]
-            .concat(),
+            [tree.holding_warnings(), tree.stand_in_warnings(), reading.warnings.clone()].concat(),
         ),
-        next_step: advise(&export),
-    }))
+        next_step: advise(export),
+    })
 }
 
 impl<'a> SparedCopy<'a> {
@@ -189,29 +191,34 @@ impl<'a> SparedCopy<'a> {
     }
 }
 
-fn advise(export: &Export) -> NextStep {
-    let step = match (export.settled.plan.is_empty(), export.page.is_some()) {
-        (true, _) if export.has_annotations => NextStep::new(
+fn advise(Export { settled, summary, files, page }: &Export) -> NextStep {
+    let step = match (settled.plan.is_empty(), page.is_some(), files.is_some()) {
+        (true, _, true) if summary.has_annotations => NextStep::new(
             "follow-steps",
             "Only tags and notes differ, and only the clean file can carry those. If the user wants \
              them there, give path, losses and fileSteps.",
         ),
-        (true, _) => NextStep::new(
+        (true, ..) => NextStep::new(
             "nothing-to-remove",
             "No drop or edit is waiting for this source, so there is nothing to apply or import.",
         ),
-        (false, true) => NextStep::new(
+        (false, true, true) => NextStep::new(
             "follow-steps",
             "Give the user applyPath and the steps. Only if they prefer a file, or cannot load the \
              page, give path, losses and fileSteps. When they are done, call verify_clean.",
         ),
-        (false, false) => NextStep::new(
+        (false, true, false) => NextStep::new(
+            "follow-steps",
+            "Give the user the steps, and applyPath unless they have loaded it before. When they \
+             are done, call verify_clean.",
+        ),
+        (false, false, _) => NextStep::new(
             "follow-steps",
             "Give the user both paths, the losses and the steps. When they are done, call verify_clean.",
         ),
     };
-    step.and(
-        (!export.spared.is_empty())
-            .then(|| "Tell them which dropped links stay, and why: see spared.".into()),
-    )
+    let spared = "Tell them which dropped links stay, and why: see spared.";
+    step.and((!summary.spared.is_empty()).then(|| spared.into()))
+        .and(plan_view::left_out_notice(settled))
+        .and(plan_view::tags_notice(summary.tags_waiting).filter(|_| page.is_some()))
 }

@@ -4,6 +4,7 @@ pub mod browse;
 pub mod export_clean;
 pub mod organize;
 pub mod overview;
+mod plan_view;
 mod ranking;
 pub mod save_links;
 pub mod sweep;

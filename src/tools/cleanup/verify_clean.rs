@@ -1,18 +1,20 @@
 //! `verify_clean`: check a source against its latest export.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+use super::plan_view::tags_notice;
 use crate::call::param::ONE_SOURCE;
 use crate::call::reply::{NextStep, TEXT_LIMIT};
 use crate::lifecycle::State;
-use crate::model::text::cut;
-use crate::model::{Scan, Source, SourceId, SourceKind, Text, Timestamp};
+use crate::model::text::{counted, cut};
+use crate::model::{Scan, Source, SourceId, SourceKind, Text, Timestamp, is_default};
 use crate::operations::verify::{Findings, verify};
 use crate::plan::losses::chromium_may_refuse;
 use crate::session::Collection;
-use crate::store::apply_folder::ApplyFolder;
 use crate::store::clean_record;
 use crate::tools::prelude::*;
 use crate::tree::SourceTree;
@@ -23,16 +25,26 @@ pub const TOOL: Tool = Tool {
     name: "verify_clean",
     title: "Check the browser",
     description: "After the user has followed the steps of export_clean, compare the browser with that export: \
-        what is missing, still present, misplaced or doubled.",
+        what is missing, still present, misplaced or doubled, and what the user left or the browser refused.",
     effect: Effect::Settles,
     set: ToolSet::Cleanup,
-    params: &[ONE_SOURCE],
+    params: &[
+        ONE_SOURCE,
+        Param::integer(
+            "waitSeconds",
+            0,
+            15,
+            "The longest to wait for the browser to save. Default: 7 for a running Chrome.",
+        ),
+    ],
     run,
 };
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Input {
     source: String,
+    wait_seconds: Option<u64>,
 }
 
 #[derive(Serialize)]
@@ -47,6 +59,10 @@ struct Output<'a> {
     misplaced: Finding<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     folders_left: Option<Finding<'a>>,
+    left_by_you: Finding<'a>,
+    refused: Finding<'a>,
+    #[serde(skip_serializing_if = "is_default")]
+    tags_waiting: usize,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<String>,
     next_step: NextStep,
@@ -59,10 +75,10 @@ struct Finding<'a> {
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
-    let Input { source } = arguments.parse()?;
+    let Input { source, wait_seconds } = arguments.parse()?;
     let context = session.context()?;
     let folders = session.folders()?;
-    let (mut source, reading) = session.read_one(&source)?;
+    let (mut source, mut reading) = session.read_one(&source)?;
     let namesake =
         exported_namesake(&source).filter(|_| !clean_record::exists(&folders.state, &source.id));
     if let Some(id) = namesake.clone().filter(|id| clean_record::exists(&folders.state, id)) {
@@ -71,25 +87,33 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let expected = clean_record::load(&folders.state, &source.id)?;
     let expected = expected.ok_or_else(|| ToolError::NoExport(source.id.clone()))?;
 
-    let scan = Scan { source: source.clone(), outcome: Ok(reading) };
-    let check = |state: &mut State, collection: &mut Collection| {
-        let tree = SourceTree::of(state, &scan, &collection.was_left_out())
-            .expect("the scan has a reading");
-        Ok((verify(state, &tree, &expected), tree.holding_warnings()))
+    let wait = wait_seconds.map_or(session.usual_wait(&source), Duration::from_secs);
+    let deadline = Instant::now() + wait;
+    let (findings, warnings) = loop {
+        let scan = Scan { source: source.clone(), outcome: Ok(reading.clone()) };
+        let check = |state: &mut State, collection: &mut Collection| {
+            let tree = SourceTree::of(state, &scan, &collection.was_left_out())
+                .expect("the scan has a reading");
+            Ok((verify(state, &tree, &expected), tree.holding_warnings()))
+        };
+        let (findings, warnings) = match namesake {
+            // Another file says nothing lasting about the source.
+            Some(_) => session.preview(&context, check)?,
+            None => session.update(&context, Upkeep::ExpiryOnly, check)?.0,
+        };
+        if findings.is_clean() || findings.out_of_date {
+            break (findings, warnings);
+        }
+        match session.next_reading(&source, &reading, deadline)? {
+            Some(next) => reading = next,
+            None => break (findings, warnings),
+        }
     };
-    let (findings, warnings) = match namesake {
-        // Another file says nothing lasting about the source.
-        Some(_) => session.preview(&context, check)?,
-        None => session.update(&context, Upkeep::ExpiryOnly, check)?.0,
-    };
-    let is_withdrawn = || ApplyFolder::of(&folders.pages, &source.id).is_withdrawn();
-    let clean = findings == Findings::default();
+    let page = folders.page_of(&source.id, session.state()?.header.ledgers.get(&source.id));
+    let clean = findings.is_clean();
     let next_step = if clean {
-        NextStep::new(
-            "clean",
-            "The browser matches the export. Call intake to bring the records up to date.",
-        )
-    } else if findings.out_of_date || is_withdrawn() {
+        sum_up(&findings)
+    } else if findings.out_of_date || page.is_withdrawn() {
         NextStep::new(
             "call-export-clean",
             "Something was decided, edited or undone after this export, so it must not be applied or \
@@ -107,9 +131,35 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         doubled: finding(&findings.doubled),
         misplaced: finding(&findings.misplaced),
         folders_left: Some(finding(&findings.folders_left)).filter(|left| left.count > 0),
+        left_by_you: finding(&findings.left_by_you),
+        refused: finding(&findings.refused),
+        tags_waiting: findings.tags_waiting,
         warnings,
-        next_step,
+        next_step: next_step.and(tags_notice(findings.tags_waiting)),
     }))
+}
+
+fn sum_up(Findings { left_by_you, refused, further, tags_waiting, .. }: &Findings) -> NextStep {
+    let is_whole = left_by_you.is_empty() && refused.is_empty() && *tags_waiting == 0;
+    let said = if is_whole {
+        "The browser matches the export."
+    } else {
+        "Apply has done all that it can."
+    };
+    let notice = |count: usize, text: &str| {
+        (count > 0).then(|| text.replace("{}", &counted(count, "change")))
+    };
+    NextStep::new("clean", format!("{said} Call intake to bring the records up to date."))
+        .and(notice(
+            left_by_you.len(),
+            "The user unticked, overruled or reversed {}: see leftByYou. Their word stands.",
+        ))
+        .and(notice(
+            refused.len(),
+            "The browser refused {}: see refused. Waiting will not help; the user can do that by \
+             hand, or undo takes it off the next plan.",
+        ))
+        .and(notice(*further, "Because of what the user did, a new export_clean would have {}."))
 }
 
 /// A new export may be saved in another folder, under the name of the file that was cleaned.
@@ -118,14 +168,9 @@ fn exported_namesake(source: &Source) -> Option<SourceId> {
     (source.kind == SourceKind::Export && id != source.id).then_some(id)
 }
 
-fn finding<'a>(
-    texts: impl IntoIterator<Item = &'a Text, IntoIter: ExactSizeIterator>,
-) -> Finding<'a> {
-    let texts = texts.into_iter();
-    Finding {
-        count: texts.len(),
-        sample: texts.take(SAMPLE).map(|text| cut(text, TEXT_LIMIT)).collect(),
-    }
+fn finding(texts: &BTreeSet<Text>) -> Finding<'_> {
+    let sample = texts.iter().take(SAMPLE).map(|text| cut(text, TEXT_LIMIT));
+    Finding { count: texts.len(), sample: sample.collect() }
 }
 
 fn advise(findings: &Findings, source: &Source) -> NextStep {
@@ -142,10 +187,13 @@ fn advise(findings: &Findings, source: &Source) -> NextStep {
     } else if findings.awaits_drag {
         "The import has left links on the toolbar that belong in Other bookmarks. Finish fileSteps: \
          drag them there, then check again."
+    } else if is_unfinished && findings.was_clicked {
+        "Apply was clicked, and has not finished: it is still running, or its page was closed. Check \
+         again with waitSeconds; if nothing moves, the user should open the page and click again."
     } else if is_unfinished && findings.missing.len() <= to_bring {
-        "Some changes have not been carried out: the steps have not been followed, or the browser \
-         has not saved yet. Check again in a few seconds. If the user wants one of them left as it \
-         is, undo it or restore the link."
+        "The steps have not been followed yet, as far as the browser has saved: there is no sign of \
+         a click on Apply, or of an import. If the user has just done that, check again with \
+         waitSeconds. What they untick on the page stays as it is."
     } else if findings.missing.is_empty() {
         return NextStep::new(
             "check-doubled",

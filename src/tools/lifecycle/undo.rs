@@ -79,6 +79,8 @@ struct Output {
     refusals: BTreeSet<RefusalReason>,
     #[serde(skip)]
     deleted_count: usize,
+    #[serde(skip)]
+    untagged_count: usize,
 }
 
 #[derive(Serialize)]
@@ -211,6 +213,7 @@ impl Output {
                 .filter(|next| preview && *next < parts.len()),
             refusals: parts.iter().filter_map(refusal).collect(),
             deleted_count: parts.iter().filter(|part| part.lacks_a_copy).count(),
+            untagged_count: parts.iter().filter(|part| part.loses_tags).count(),
         }
     }
 }
@@ -261,6 +264,13 @@ fn advise(output: &Output, target: &Target) -> NextStep {
             counted(output.deleted_count, "link")
         )
     });
+    let untagged = (output.untagged_count > 0).then(|| {
+        format!(
+            "The holding folder no longer has {}, and the page cannot give tags or a keyword to what \
+             it makes anew. Our record keeps them, and the clean file carries them.",
+            counted(output.untagged_count, "tagged link")
+        )
+    });
     let count = counted(output.count, "change");
     let changes_nothing = output.count + output.withdrawn_count == 0;
     let step = match target {
@@ -280,5 +290,5 @@ fn advise(output: &Output, target: &Target) -> NextStep {
             format!("Took back {count}. Any link that returned to the queue is in today."),
         ),
     };
-    step.and(failed).and(withdrawn).and(deleted)
+    step.and(failed).and(withdrawn).and(deleted).and(untagged)
 }

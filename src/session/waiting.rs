@@ -1,0 +1,66 @@
+//! Waiting for a browser to save. Chromium writes its file some seconds after a click on Apply.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::{Session, whole};
+use crate::call::error::ToolError;
+use crate::model::{Reading, Scan, Source};
+use crate::operations::export::may_have_been_clicked;
+use crate::sources::saves_late;
+use crate::tree::SourceTree;
+
+/// It was measured to take 2 to 6 seconds.
+const SAVE_DELAY: Duration = Duration::from_secs(7);
+const PAUSE: Duration = Duration::from_millis(100);
+
+impl Session {
+    /// How long to wait for a source, unless the caller says.
+    pub fn usual_wait(&self, source: &Source) -> Duration {
+        if saves_late(source) { SAVE_DELAY } else { Duration::ZERO }
+    }
+
+    /// The source once it differs from `known`. `None` if it has not by the deadline.
+    pub fn next_reading(
+        &mut self,
+        source: &Source,
+        known: &Arc<Reading>,
+        deadline: Instant,
+    ) -> Result<Option<Arc<Reading>>, ToolError> {
+        while Instant::now() < deadline {
+            std::thread::sleep(PAUSE);
+            for scan in self.scan(vec![source.clone()]) {
+                let reading = whole(&scan)?;
+                if !Arc::ptr_eq(&reading, known) {
+                    return Ok(Some(reading));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// A plan that an undo has just withdrawn may have been clicked a moment before. Then the way
+    /// back can be planned only once the browser has saved.
+    pub fn after_a_late_click(
+        &mut self,
+        source: &Source,
+        mut reading: Arc<Reading>,
+    ) -> Result<Arc<Reading>, ToolError> {
+        let (folders, was_left_out) = (self.folders()?, self.collection.was_left_out());
+        let page = folders.page_of(&source.id, self.state()?.header.ledgers.get(&source.id));
+        let left = page.age().and_then(|age| self.usual_wait(source).checked_sub(age));
+        let Some(left) = left.filter(|_| page.is_withdrawn()) else { return Ok(reading) };
+        let deadline = Instant::now() + left;
+        loop {
+            let scan = Scan { source: source.clone(), outcome: Ok(reading.clone()) };
+            let tree = SourceTree::of(self.state()?, &scan, &was_left_out);
+            if !tree.is_some_and(|tree| may_have_been_clicked(&tree.wanted)) {
+                return Ok(reading);
+            }
+            match self.next_reading(source, &reading, deadline)? {
+                Some(next) => reading = next,
+                None => return Ok(reading),
+            }
+        }
+    }
+}

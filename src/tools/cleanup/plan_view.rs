@@ -1,0 +1,156 @@
+//! A plan in figures and words, for `export_clean`, its preview, and `verify_clean`.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::call::reply::{NextStep, Reply, TEXT_LIMIT};
+use crate::model::text::{counted, cut};
+use crate::model::{FolderPath, is_default};
+use crate::operations::export::Exported;
+use crate::plan::{Change, Kind};
+use crate::tree::EntryId;
+
+const FOLDERS: usize = 50;
+const TITLES: usize = 3;
+const TITLE_LIMIT: usize = 100;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Figures {
+    before: usize,
+    removed: usize,
+    after: usize,
+    changes: Counts,
+    #[serde(skip_serializing_if = "is_default")]
+    left_out: usize,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Counts {
+    dropped: usize,
+    moved: usize,
+    retitled: usize,
+    added: usize,
+    restored: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    folders_removed: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    folders_moved: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    folders_renamed: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    folders_restored: usize,
+}
+
+impl Figures {
+    pub fn of(Exported { tree, plan, merged }: &Exported) -> Figures {
+        let wanted = &tree.wanted;
+        let is_link = |id: &EntryId| wanted.bookmark(*id).is_some();
+        let of_kind = |kind| plan.iter().filter(move |it| it.kind == kind).map(|it| it.entry);
+        let links = |kind| of_kind(kind).filter(is_link).count();
+        let folders = |kind| of_kind(kind).filter(|id| wanted.folder(*id).is_some()).count();
+        Figures {
+            before: wanted.seen.ids().filter(|id| wanted.seen.is_shown(*id) && is_link(id)).count(),
+            removed: links(Kind::Drop),
+            after: wanted.order.iter().filter(|id| wanted.stays(**id) && is_link(id)).count(),
+            changes: Counts {
+                dropped: links(Kind::Drop),
+                moved: links(Kind::Move),
+                retitled: links(Kind::Retitle),
+                added: links(Kind::Add),
+                restored: links(Kind::PutBack),
+                folders_removed: folders(Kind::Drop),
+                folders_moved: folders(Kind::Move),
+                folders_renamed: folders(Kind::Retitle),
+                folders_restored: folders(Kind::PutBack),
+            },
+            left_out: merged.left_out,
+        }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Preview<'a> {
+    preview: bool,
+    #[serde(flatten)]
+    figures: &'a Figures,
+    additions: &'a [Additions],
+    #[serde(skip_serializing_if = "is_default")]
+    further_folders: usize,
+    next_step: &'a NextStep,
+}
+
+/// What is to be added to one folder.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Additions {
+    folder: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    new_folder: bool,
+    count: usize,
+    sample: Vec<String>,
+}
+
+/// With the folders that gain most, as far as they fit.
+pub fn preview(settled: &Exported, cap: usize) -> Reply {
+    let wanted = &settled.tree.wanted;
+    let mut by_folder: BTreeMap<EntryId, Additions> = BTreeMap::new();
+    for &Change { entry, .. } in settled.plan.iter().filter(|change| change.kind == Kind::Add) {
+        let Some(link) = wanted.bookmark(entry) else { continue };
+        let folder = wanted.entries[entry].parent;
+        let additions = by_folder.entry(folder).or_insert_with(|| Additions {
+            folder: wanted
+                .path(folder)
+                .map(FolderPath::typed)
+                .map(|it| cut(&it, TEXT_LIMIT).into()),
+            new_folder: !wanted.is_root(folder) && !wanted.seen.is_shown(folder),
+            ..Additions::default()
+        });
+        additions.count += 1;
+        if additions.sample.len() < TITLES {
+            let name = if link.title.trim().is_empty() { &link.url } else { &link.title };
+            additions.sample.push(cut(name, TITLE_LIMIT).into());
+        }
+    }
+    let mut additions: Vec<_> = by_folder.into_values().collect();
+    additions.sort_by_key(|additions| Reverse(additions.count));
+    let next_step = if settled.plan.is_empty() {
+        NextStep::new("nothing-to-remove", "Nothing is waiting for this source, or to be merged.")
+    } else {
+        let why =
+            "Nothing was written. Show this to the user; on a yes, call again without preview.";
+        NextStep::new("confirm-export", why)
+    };
+    let (figures, next_step) = (Figures::of(settled), next_step.and(left_out_notice(settled)));
+    Reply::fitted(cap, 0, additions.len().min(FOLDERS), |shown| {
+        Reply::json(&Preview {
+            preview: true,
+            figures: &figures,
+            additions: &additions[..shown],
+            further_folders: additions.len() - shown,
+            next_step: &next_step,
+        })
+    })
+}
+
+pub fn left_out_notice(Exported { merged, .. }: &Exported) -> Option<String> {
+    (merged.left_out > 0).then(|| {
+        let links = counted(merged.left_out, "link");
+        format!("The merge leaves out {links} that only another browser can open.")
+    })
+}
+
+pub fn tags_notice(waiting: usize) -> Option<String> {
+    (waiting > 0).then(|| {
+        format!(
+            "The page cannot set tags or keywords, also not on a link that it makes anew. Those of {} \
+             wait in our record: only the clean file carries them, by the fileSteps of an \
+             export_clean without pageOnly.",
+            counted(waiting, "link")
+        )
+    })
+}
