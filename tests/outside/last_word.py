@@ -4,6 +4,7 @@ Usage: last_word.py BINARY [chromium|firefox|signed_in|new_account|older_page]
 Needs Linux with chromium, firefox-esr and iproute2.
 """
 
+import json
 import shutil
 import subprocess
 import sys
@@ -142,7 +143,7 @@ def new_account(home):
     (profile / "AccountBookmarks").write_text(account_bookmarks([]))
     urls = ["https://a.example/x|y^z", "about:config", "about:reader?url=https%3A%2F%2Fa.example%2Fstory"]
     other = home / "firefox.html"
-    other.write_text("<DL><DT><H3>Work</H3><DL>" + "".join(f'<DT><A HREF="{url}">t</A>' for url in urls))
+    other.write_text("<DL><DT><H3>Work</H3><DL>" + "".join(f'<DT><A HREF="{url}">t</A>' for url in urls) + "</DL></DL>")
     with started(home, "chromium") as trip:
         export = trip.apply(mergeFrom=[str(other)])
         assert list(sides(trip).values()) == [[True, "Work"]] * 2 and export["leftOut"] == 1
@@ -159,18 +160,18 @@ def older_page(home):
     if files.returncode != 0:
         print("older page: skipped, since this is no full clone")
         return
-    profile = home / ".config/chromium/Default"
-    profile.mkdir(parents=True)
-    shutil.copyfile(SAMPLES / "second-release/waiting.json", profile / "Bookmarks")
+    with_sample(home)
     with started(home, "chromium") as trip:
         trip.tool("intake")
         folder = trip.tool("export_clean", source="chromium")["applyPath"]
         subprocess.run(["tar", "-xC", folder], input=files.stdout, check=True)
-        shutil.copy(SAMPLES / "second-release/plan.json", folder)
+        plan = Path(folder, "plan.json")
+        older = json.loads((SAMPLES / "second-release/plan.json").read_text())
+        plan.write_text(json.dumps(older | {"profile": json.loads(plan.read_text())["profile"]}))
         trip.page = trip.browser.load_extension(folder)
         assert "No link is deleted" in (said := trip.text()), said
         before = trip.tree()
-        trip.confirmed("sweep", where={"folder": "Work"}, action="drop")
+        trip.drop("http://localhost:3000/")
         trip.tool("export_clean", source="chromium")
         assert "reload this page" in trip.click() and trip.tree() == before
         trip.browser.open(trip.page)

@@ -298,8 +298,8 @@ fn a_tagged_link_that_firefox_gets_anew_keeps_its_tags_in_our_record() {
     let places = rusqlite::Connection::open(world.path(&format!(".mozilla/{PLACES}"))).unwrap();
     let mut client = world.start();
     client.call("intake", json!({}));
-    let items = client.call("list_layer", json!({"layer": "inbox"}))["items"].take();
-    let tagged = items.as_array().unwrap().iter().find(|item| item["tags"].is_array()).unwrap();
+    let items = client.call("list_layer", json!({"layer": "pending"}))["items"].take();
+    let tagged = items.as_array().unwrap().iter().find(|item| item["tags"][0].is_string()).unwrap();
     let batch = client.sweep(json!({"ids": [tagged["id"]]}), "drop")["batchId"].take();
     client.export("firefox");
     let of_its_url = "FROM moz_places WHERE url = ?";

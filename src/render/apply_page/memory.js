@@ -75,7 +75,8 @@ export function recall(plan, tree, heardJson) {
   /** @type {Stored | null} */
   const stored = parsed(localStorage.getItem("memory"));
   const [storedOutcomes, storedUnticks] = [new Map(stored?.outcomes), new Set(stored?.unticked)];
-  const states = new Map(new Holding(plan, tree, found).receipt().states);
+  const holding = new Holding(plan, tree, found);
+  const { states } = holding.receipt();
   for (const state of heard?.plan === plan.id ? STATES : []) {
     for (const number of heard[state] ?? []) if (states.get(number) !== "done") states.set(number, state);
   }
@@ -91,9 +92,9 @@ export function recall(plan, tree, heardJson) {
       if (!state || remembered?.state === state || remembered?.state === "done") outcome = remembered;
       isUnticked = storedUnticks.has(key) || (isUnticked && !remembered);
     } else if (stored && plan.unheard.includes(stored.plan) && !state) {
-      const { parent } = plan.nodes[change.node];
+      const [{ parent }, node] = [plan.nodes[change.node], found[change.node]];
       const wasToLeave = change.kind === "drop" || (change.kind === "move" && change.to !== parent);
-      const isBack = wasToLeave && !!found[change.node] && found[change.node]?.parent === found[parent ?? -1];
+      const isBack = wasToLeave && !!node && node.parent === found[parent ?? -1] && !holding.holds(node);
       isUnticked = storedUnticks.has(key) || (remembered?.state === "done" && isBack);
     }
     if (outcome) memory.outcomes.set(change, outcome);

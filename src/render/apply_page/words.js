@@ -153,8 +153,11 @@ export function result(plan, outcomes) {
     const count = byKind.get(kind)?.length;
     return count ? [`${counted(count, kind.split(" ")[1])} ${verb}`] : [];
   });
-  if (unticked.length > 0) sums.push(`${unticked.length.toLocaleString("en")} unticked and left as ${unticked.length === 1 ? "it is" : "they are"}`);
-  const failed = [...refused, ...skipped];
+  if (unticked.length > 0) sums.push(`${unticked.length.toLocaleString("en")} unticked`);
+  // That a folder stays around what stays is as promised.
+  const failed = [...refused, ...skipped.filter((change) => kindOf(plan, change) !== "drop folder")];
+  const keptFolders = refused.length + skipped.length - failed.length;
+  if (keptFolders > 0) sums.push(`${counted(keptFolders, "folder")} kept`);
   const reasons = [...grouped(failed, (change) => outcomes.get(change)?.why)].map(([why, changes]) => {
     const rows = changes.slice(0, NAMED).map((change) => element("li", "", describe(plan, change)));
     const details = element("details", "", element("summary", "", `${why}: ${changes.length.toLocaleString("en")}`), element("ul", "", ...rows));
