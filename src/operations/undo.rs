@@ -146,8 +146,7 @@ fn gather(state: &State, trials: &[Trial], target: &Target, force: bool) -> Vec<
 
     let ranks: HashMap<_, _> =
         state.header.batches.iter().map(|batch| &batch.batch_id).zip(0_usize..).collect();
-    let mut edits: BTreeMap<(Reverse<(Option<usize>, Timestamp)>, BatchId, Subject), Part> =
-        BTreeMap::new();
+    let mut edits: BTreeMap<_, Part> = BTreeMap::new();
     let mut part_for =
         |deed: &Deed, subject: Subject, is_in_source: bool, fill: &dyn Fn(&mut Part)| {
             let batch = match target {
@@ -343,9 +342,9 @@ fn take_back(state: &mut State, trials: &mut [Trial], call: &Call, by: &BatchId,
 
 /// Only all the moves together tell whether a folder would end up inside itself.
 fn refuse_cycles(state: &State, trials: &mut [Trial], parts: &mut [Part]) {
-    for number in 0..trials.len() {
-        while trials[number].is_changed {
-            let ledger = &trials[number].ledger;
+    for (number, trial) in trials.iter_mut().enumerate() {
+        while trial.is_changed {
+            let ledger = &trial.ledger;
             let members: HashSet<_> = folders_in_cycles(ledger, state).into_iter().collect();
             let moves_a_member = |&(of, id): &(usize, StepId)| {
                 of == number
@@ -364,7 +363,7 @@ fn refuse_cycles(state: &State, trials: &mut [Trial], parts: &mut [Part]) {
             for part in &mut culprits {
                 part.outcome = Outcome::Refused(RefusalReason::FolderInsideItself);
                 part.steps.iter().for_each(|(_, id)| {
-                    trials[number].deed_mut(*id).into_iter().for_each(Deed::cancel_flip)
+                    trial.deed_mut(*id).into_iter().for_each(Deed::cancel_flip)
                 });
             }
         }

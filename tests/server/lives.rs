@@ -103,7 +103,7 @@ impl Life {
         }
         chrome.save();
         let mut life = Life {
-            expectations: Expectations::of(&chrome, seed % 3 != 0, ids),
+            expectations: Expectations::of(&chrome, !seed.is_multiple_of(3), ids),
             client: world.start(),
             random,
             ids,
@@ -261,7 +261,7 @@ impl Life {
             column(&asked["changes"], "node").iter().map(|node| node.as_u64().unwrap()).collect();
         for (node, change) in nodes.iter().zip(list(&plan["changes"])) {
             let id = &plan["nodes"][number(&change["node"])]["id"];
-            let is_meant = |tag: &Tag| *id == self.chrome.nodes[*tag].id.to_string();
+            let is_meant = |tag: &Tag| id.as_str() == Some(&self.chrome.nodes[*tag].id.to_string());
             if let Some(tag) = self.chrome.all().into_iter().find(is_meant) {
                 self.tags.insert(*node, tag);
                 self.expectations.asked.insert(tag);

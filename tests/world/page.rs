@@ -50,7 +50,8 @@ impl Browser {
                 let nodes = || alive.iter().map(|tag| (*tag, &self.nodes[*tag]));
                 let alike =
                     || nodes().filter(|(_, node)| !node.is_link() || sought["url"] == node.url);
-                let by_id = alike().find(|(_, node)| sought["id"] == node.id.to_string());
+                let by_id =
+                    alike().find(|(_, node)| sought["id"].as_str() == Some(&node.id.to_string()));
                 let has_date = |node: &Node| node.added.is_some_and(|at| sought["added"] == at);
                 by_id.or(alike().find(|(_, node)| has_date(node))).map(|(tag, _)| tag)
             }
