@@ -54,7 +54,10 @@ impl Merge<'_> {
                     copy.presence == Presence::Stays && self.from.contains(&copy.source)
                 };
                 let mut copies = copies.iter().filter(is_offered).peekable();
-                match self.url_to_add(state, &state.item(entry).url) {
+                let is_dropped =
+                    |url: &str| state.find_url(url).is_some_and(|at| state.status(at).is_dropped());
+                match self.url_to_add(&state.item(entry).url) {
+                    Some(url) if is_dropped(&url) => {}
                     Some(url) => offered.extend(copies.map(|copy| Addition {
                         position: entry,
                         copy,
@@ -75,7 +78,7 @@ impl Merge<'_> {
     }
 
     /// Another browser's own page would not open here, and its reader view stands for the article.
-    fn url_to_add(&self, state: &State, url: &Text) -> Option<Text> {
+    fn url_to_add(&self, url: &Text) -> Option<Text> {
         let Source { browser, .. } = self.source;
         let is_native = scheme(url).is_some_and(|scheme| match scheme {
             "about" => !self.source.is_chromium() || &**url == "about:blank",
@@ -86,10 +89,7 @@ impl Merge<'_> {
             return Some(url.clone());
         }
         match article_in(url) {
-            Some(article) => {
-                let item = state.find_url(&article);
-                item.is_none_or(|at| !state.status(at).is_dropped()).then(|| article.into())
-            }
+            Some(article) => Some(article.into()),
             None => (!is_browser_page(url)).then(|| url.clone()),
         }
     }

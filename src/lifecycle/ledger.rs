@@ -202,6 +202,10 @@ pub struct Asked {
     /// The node was not among the bookmarks, so this was to add it or put it back.
     #[serde(default, skip_serializing_if = "is_default")]
     pub brings: bool,
+    /// The number of the first export that asked for it, if that was an earlier one and there has
+    /// been no word of it since.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub since: Option<u32>,
     /// From the receipt, or `Done` once the tree has shown it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub outcome: Option<Outcome>,
@@ -424,6 +428,6 @@ impl Step {
 impl Asked {
     pub fn new(node: NodeId, act: Act) -> Asked {
         let unknown = UnknownFields::default();
-        Asked { node, act, brings: false, outcome: None, untick: None, unknown }
+        Asked { node, act, brings: false, since: None, outcome: None, untick: None, unknown }
     }
 }

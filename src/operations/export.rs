@@ -225,7 +225,7 @@ fn merge(
 fn remember(state: &State, wanted: &Wanted, plan: &[Change]) -> Ledger {
     let mut tracker = wanted.tracker();
     // What merely goes along with its folder may not have been followed yet.
-    let changes =
+    let mut changes: Vec<_> =
         plan.iter().map(|change| change.asked(wanted, tracker.track(change.entry))).collect();
     let mut ledger = tracker.ledger;
     // What the page makes anew has its latest title from the start.
@@ -233,6 +233,14 @@ fn remember(state: &State, wanted: &Wanted, plan: &[Change]) -> Ledger {
         let entry = &wanted.entries[change.entry];
         if let Some(node) = entry.node {
             ledger.nodes[node].see_titled(&entry.content.title());
+        }
+    }
+    if let Some(last) = ledger.exports.last() {
+        let open = last.changes.iter().filter(|asked| asked.outcome.is_none());
+        let since: HashMap<_, _> =
+            open.map(|it| ((it.node, &it.act), it.since.unwrap_or(last.number))).collect();
+        for asked in &mut changes {
+            asked.since = since.get(&(asked.node, &asked.act)).copied();
         }
     }
     let number = ledger.exports.last().map_or(1, |export| export.number % u32::MAX + 1);

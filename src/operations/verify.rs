@@ -6,8 +6,8 @@ use foldhash::{HashMap, HashSet};
 
 use crate::lifecycle::ledger::{Act, Asked, Outcome, Presence};
 use crate::lifecycle::{Layer, State};
-use crate::model::Text;
 use crate::model::text::is_same_title;
+use crate::model::{FolderPath, Text};
 use crate::plan::import_check::{Damage, Expected};
 use crate::plan::summary::tags_waiting;
 use crate::plan::{Kind, plan};
@@ -92,10 +92,16 @@ fn latest_changes(wanted: &Wanted) -> &[Asked] {
     wanted.ledger.exports.last().map_or(&[], |export| &export.changes)
 }
 
-/// A link's URL, or a folder's path.
+/// A link's URL, or a folder's path as the browser has it.
 fn name_of(wanted: &Wanted, entry: EntryId) -> Option<Text> {
     let url = wanted.entries[entry].content.as_link().map(|link| link.url.clone());
-    url.or_else(|| wanted.path(entry).map(|path| Text::from(&**path)))
+    let path = || match wanted.seen.get(entry).filter(|_| wanted.seen.is_shown(entry)) {
+        Some(seen) => {
+            Some(FolderPath::child(wanted.seen_place_of(entry).as_ref(), &seen.content.title()))
+        }
+        None => wanted.path(entry).cloned(),
+    };
+    url.or_else(|| wanted.folder(entry).and_then(|_| path()).map(|path| Text::from(&*path)))
 }
 
 fn note_what_is_left(findings: &mut Findings, wanted: &Wanted) {
@@ -150,6 +156,12 @@ fn note_what_was_declined(findings: &mut Findings, wanted: &Wanted) {
             Act::Title(title) => tracked.seen_title().is_some_and(|it| !is_same_title(it, title)),
         };
         let list = match outcome {
+            // A folder stays around what stays.
+            Some(Outcome::Skipped)
+                if matches!(act, Act::Drop(_)) && tracked.address().is_none() =>
+            {
+                continue;
+            }
             Some(Outcome::Refused) => &mut findings.refused,
             Some(Outcome::Unticked | Outcome::Skipped) => &mut findings.left_by_you,
             Some(Outcome::Done) if is_reversed() => &mut findings.left_by_you,

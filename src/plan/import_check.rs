@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::model::address::browser_spellings;
 use crate::model::outline::Outline;
 use crate::model::{Bookmark, Role, Text, Timestamp};
-use crate::tree::Wanted;
+use crate::tree::{EntryId, Wanted};
 
 const LANDMARKS: usize = 50;
 
@@ -31,6 +31,9 @@ pub struct Expected {
     /// How many links lie on the toolbar or below it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub under_toolbar: Option<usize>,
+    /// How many of the links that stay lay there before. While they still do, nothing was imported.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub under_toolbar_before: Option<usize>,
 }
 
 #[derive(Debug, Default)]
@@ -60,7 +63,12 @@ impl Expected {
         let spread = shown().step_by(wanted.seen.entries.len().div_ceil(LANDMARKS));
         let landmarks =
             spread.filter_map(|id| wanted.entries[id].content.guid().cloned()).collect();
+        let toolbars =
+            wanted.seen.children(EntryId::TOP).filter(|id| wanted.role(*id) == Some(Role::Toolbar));
+        let below =
+            toolbars.flat_map(|id| wanted.seen.subtree(id)).filter_map(|id| wanted.bookmark(id));
         Expected {
+            under_toolbar_before: Some(below.filter(|it| present.contains_key(&it.url)).count()),
             at,
             present,
             removed,
@@ -96,10 +104,11 @@ impl Expected {
             };
         }
         if let Some(promised) = self.under_toolbar.filter(|_| damage.doubled.is_empty()) {
-            let exported =
-                under_toolbar(now).filter(|bookmark| self.present.contains_key(&bookmark.link.url));
-            damage.misplaced =
-                exported.skip(promised).map(|bookmark| bookmark.link.url.clone()).collect();
+            let urls = under_toolbar(now).map(|bookmark| &bookmark.link.url);
+            let exported: Vec<_> = urls.filter(|url| self.present.contains_key(*url)).collect();
+            if Some(exported.len()) != self.under_toolbar_before {
+                damage.misplaced = exported.into_iter().skip(promised).cloned().collect();
+            }
         }
         damage
     }

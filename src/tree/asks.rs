@@ -108,6 +108,8 @@ impl Asks {
                 };
                 ledger.exports[at].changes[number].untick =
                     Some(ledger.add_step(node, stay, Cause::Hand));
+                // A later plan may have been made before the browser saved this receipt.
+                self.close(ledger, node, Outcome::Skipped, |asked| *asked == act);
             }
             (Outcome::Skipped | Outcome::Refused, _) => {}
         }

@@ -380,7 +380,9 @@ impl<'a> Binder<'a> {
             return false;
         }
         let is_lost = !self.has_lasting_id(folder) && !node.is_taken() && !node.made;
+        let has_its_date = node.added.is_some() && node.added == self.seen.second(entry);
         was_made_then(self.made, folder, self.seen, entry)
+            || (has_its_date && !self.has_lasting_id(folder))
             || (!is_root && (is_lost || self.binding.is_renewed))
     }
 

@@ -26,6 +26,7 @@ pub enum Fate {
 named_enum! {
     Sparing {
         Changed = "changed in the browser since the drop",
+        Left = "unticked on the page, or put back by hand",
         NotCovered = "saved or found after the drop",
         LastCopy = "the last copy of this page here",
     }
@@ -71,7 +72,7 @@ fn of_link(wanted: &Wanted, id: EntryId) -> Fate {
     let is_wanted =
         intent.drop.is_none() && !intent.is_unmade && presence(wanted, id) != Presence::Missing;
     match fate(wanted, id, is_wanted) {
-        Fate::Stays if intent.is_reprieved => Fate::Spared(Sparing::Changed),
+        Fate::Stays => intent.reprieve.map_or(Fate::Stays, Fate::Spared),
         fate => fate,
     }
 }

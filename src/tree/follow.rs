@@ -106,7 +106,10 @@ impl SourceTree {
         let dropped: Vec<_> = state.having(|status| status.is_dropped()).collect();
         let mut copies = self.wanted.copies_of(state, &dropped);
         copies.retain(|(_, id)| {
-            matches!(self.wanted.entries[*id].fate, Fate::Stays | Fate::Spared(Sparing::Changed))
+            matches!(
+                self.wanted.entries[*id].fate,
+                Fate::Stays | Fate::Spared(Sparing::Changed | Sparing::Left)
+            )
         });
         if !copies.is_empty() {
             let ledger = self.wanted.with_drops(state, &copies).ledger;

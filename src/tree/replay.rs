@@ -1,5 +1,6 @@
 //! What the standing steps ask of each node. The last one wins.
 
+use super::fate::Sparing;
 use super::seen::EntryId;
 use crate::lifecycle::State;
 use crate::lifecycle::changes::Ground;
@@ -15,8 +16,8 @@ pub struct Intent {
     pub is_placed_by_hand: bool,
     /// We made it, and no standing step wants it.
     pub is_unmade: bool,
-    /// It was to be dropped, and then the person moved or retitled it.
-    pub is_reprieved: bool,
+    /// It was to be dropped, and then the person had a word.
+    pub reprieve: Option<Sparing>,
     /// The latest step that took from this folder something that the person had put there.
     pub emptied_by: Option<StepId>,
     /// The latest step by which the person moved this folder, or unticked its removal.
@@ -45,7 +46,7 @@ pub fn replay(ledger: &Ledger, seats: &[Seat], state: &State) -> Vec<Intent> {
             drop: None,
             is_placed_by_hand: !node.made,
             is_unmade: node.made,
-            is_reprieved: false,
+            reprieve: None,
             emptied_by: None,
             kept_by: None,
         })
@@ -76,13 +77,16 @@ pub fn replay(ledger: &Ledger, seats: &[Seat], state: &State) -> Vec<Intent> {
                 {
                     intent.drop = Some(Dropping { step: id, ground, is_verdict });
                 }
-                intent.is_reprieved = false;
+                intent.reprieve = None;
             }
         }
         // The person has the last word. Renaming a folder says nothing about keeping it.
         let is_rename = ledger.nodes[step.node].kind == Kind::Folder && !takes_it;
         if step.is_by_hand() && !is_rename && !matches!(step.act, Act::Drop(_)) {
-            intent.is_reprieved |= intent.drop.is_some();
+            if intent.drop.is_some() {
+                let is_as_before = step.act == Act::Put(intents[step.node].place);
+                intent.reprieve = Some(if is_as_before { Sparing::Left } else { Sparing::Changed });
+            }
             intent.drop = None;
             intent.is_unmade = false;
             intent.kept_by = Some(id);

@@ -58,7 +58,7 @@ class Chromium:
     def start(home, user_data, display=None):
         flags = ["--no-first-run", "--disable-gpu", "--disable-background-networking", "--password-store=basic"]
         flags += ["--remote-debugging-pipe", "--enable-unsafe-extension-debugging", f"--user-data-dir={user_data}"]
-        flags += ["--disable-sync"]
+        flags += ["--disable-sync", "--disable-popup-blocking"]
         flags += ["--no-sandbox"] if os.geteuid() == 0 else []
         flags += [] if display else ["--headless"]
         command = ["sh", "-c", 'exec chromium "$@" 3<&0 4>&1 </dev/null >/dev/null', "sh", *flags]

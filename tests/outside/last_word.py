@@ -19,6 +19,10 @@ from trip import API, HOLDING, SAMPLES, Trip
 
 MANY = 1200
 UNTICKED, DRAGGED = "https://many.example/777", "https://many.example/5"
+UNTICK_IN_ANOTHER_TAB = """const tab = open("apply.html"), box = () => tab.document?.querySelector(".change input");
+    while (!box()) await new Promise((resume) => setTimeout(resume, 50));
+    box().click();
+    tab.close()"""
 NO_HOLDING = f"""{API} for (const it of await B.search({{title: "{HOLDING}"}})) await B.removeTree(it.id)"""
 
 
@@ -65,23 +69,30 @@ def stands_after_a_restart(home, source):
 
         # The page's own copy serves where the receipt is deleted before the server has read it.
         trip.drop("https://later.example/3", "https://later.example/4")
+        trip.confirmed("organize", changes=[{"ids": [trip.id_of("https://example.net/deep")], "title": "Ours"}])
+        title = next(link["title"] for link in trip.links() if link["url"] == "https://example.net/deep")
         trip.export()
         trip.untick("later.example/3")
         trip.click()
+        trip.browser.run(f"{API} await B.update((await B.search({{title: 'Ours'}}))[0].id, {{title: {title!r}}})")
         trip.drag_back("https://later.example/4")
         trip.browser.run(NO_HOLDING)
         trip.browser.run(f"{API} await B.create({{parentId: other.id, title: 'x', url: 'https://last.example/'}})")
         trip.wait_until_saved("last.example", 1)
-        trip.tool("export_clean", source=source)
+        for _ in range(4):
+            trip.tool("export_clean", source=source)
         wait_for("word of a newer plan", lambda: "A newer plan is waiting" in trip.text())
         trip.browser.run("document.getElementById('show-newer').click()")
-        wait_for("the newer plan", lambda: "0 of 2 changes" in trip.text())
+        wait_for("the newer plan", lambda: "0 of 3 changes" in trip.text())
         assert "All is left as it is" in trip.click()
-        assert trip.wait_until_clean()["leftByYou"]["count"] == 2
+        assert trip.wait_until_clean()["leftByYou"]["count"] == 3
 
         trip.tool("intake")
         trip.drop("https://last.example/")
         trip.export()
+        trip.browser.run(UNTICK_IN_ANOTHER_TAB)
+        assert "Look again" in trip.click() and "https://last.example/" in trip.urls()
+        trip.untick("last")
         trip.browser.run(f"{API} await B.remove((await B.search('last.example'))[0].id)")
         assert "Nothing could be done" in (said := trip.click()) and "No longer in the browser" in said, said
         print(f"{source}: a deleted receipt, a newer plan, and a click that can do nothing")

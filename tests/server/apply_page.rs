@@ -329,3 +329,20 @@ fn a_clean_file_for_chromium_has_only_what_its_importer_takes() {
     assert!(!["SHORTCUTURL", "POST_DATA", "&#10;"].iter().any(|it| clean.contains(it)), "{clean}");
     assert!(export["losses"].to_string().contains("keyword search"), "{export}");
 }
+
+#[test]
+fn an_untick_that_is_saved_after_the_next_export_is_heard_for_that_plan_too() {
+    let mut story = Story::with("a b c");
+    story.drop("a b");
+    let unsaved = story.chrome.clone();
+    story.chrome.click_without(&story.client.export("chrome"), &["a"]);
+    unsaved.save();
+    story.drop("c");
+    let export = story.client.export("chrome");
+    assert_eq!(column(&page_plan(&export)["changes"], "since"), [json!(1), json!(1), Value::Null]);
+    story.chrome.save();
+    let check = story.client.call("verify_clean", json!({"source": "chrome"}));
+    assert_eq!(check["leftByYou"]["sample"], json!([url("a")]));
+    let heard = read_json(format!("{}/heard.json", export["applyPath"].as_str().unwrap()));
+    assert_eq!([&heard["skipped"], &heard["done"]], [&json!([0]), &json!([1])]);
+}

@@ -364,6 +364,34 @@ fn a_check_before_the_last_drag_of_the_file_route_is_not_clean_and_loses_nothing
 }
 
 #[test]
+fn a_move_off_the_toolbar_that_waits_is_not_taken_for_an_import() {
+    let mut story = Story::with("A[a b c] / d");
+    story.chrome.has_guids = false;
+    story.chrome.save();
+    story.file("a b", "Filed");
+    story.client.export("chrome");
+    assert!(story.verify()["nextStep"]["why"].to_string().contains("no sign of a click"));
+}
+
+#[test]
+fn folders_of_one_name_and_second_that_had_no_ids_each_return_to_their_own_place() {
+    let mut story = Story::with("P[New[a] p] Q[New[b] q]");
+    let [first, second] = ["P/New", "Q/New"].map(|path| story.chrome.folder_at(path));
+    story.chrome.nodes[second].added = story.chrome.nodes[first].added.map(|at| at + 63);
+    story.chrome.has_guids = false;
+    story.chrome.save();
+    let batch = story.drop("a b");
+    story.chrome.has_guids = true;
+    let export = story.client.export("chrome");
+    story.chrome.folder_at(&format!("{HOLDING}/Other bookmarks/Q"));
+    story.chrome.holding = Some(story.chrome.find(HOLDING_NAME));
+    story.chrome.click(&export);
+    story.undo(&batch);
+    assert_eq!(story.apply(), "P[New[a] p] Q[New[b] q]");
+    assert_eq!(["P/New", "Q/New"].map(|path| story.chrome.folder_at(path)), [first, second]);
+}
+
+#[test]
 fn deleting_an_unrelated_link_by_hand_leaves_the_check_clean() {
     let mut story = Story::with("a b c");
     story.drop("a");

@@ -133,6 +133,15 @@ impl<'a> Click<'a> {
             let stays_empty = contents.iter().all(|other| self.unticked[*other]);
             self.unticked[at] |= brings(change) && !contents.is_empty() && stays_empty;
         }
+        for at in (0..changes.len()).filter(|at| changes[*at]["to"].is_u64()) {
+            let is_separator = |at: usize| self.seen(&changes[at])["type"] == "separator";
+            let mut beside = (0..changes.len())
+                .filter(|other| changes[*other]["to"] == changes[at]["to"] && !is_separator(*other))
+                .peekable();
+            if is_separator(at) && beside.peek().is_some() && beside.all(|it| self.unticked[it]) {
+                self.unticked[at] = true;
+            }
+        }
         let mut missing = Vec::new();
         for (change, is_unticked) in list(&self.plan["changes"]).iter().zip(&mut self.unticked) {
             *is_unticked |= missing.contains(&&change["to"]);

@@ -122,7 +122,7 @@ class Run {
       return settled;
     }
     /** @type {(error: Error) => Outcome} */
-    const refusal = ({ message }) => ({ state: "refused", why: `The browser refused (${message})` });
+    const refusal = ({ message }) => ({ state: "refused", why: `The browser refused (${message.length > 150 ? `${message.slice(0, 150)}…` : message})` });
     const outcome = this.#refusals.get(change.to) ?? (await this.carryOut(change).catch(refusal));
     if (outcome.state === "refused" && (change.kind === "add" || change.kind === "put-back")) this.#refusals.set(change.node, outcome);
     return outcome;

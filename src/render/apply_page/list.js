@@ -2,7 +2,7 @@
 // does not matter. keys.js moves among the elements of the class `stop`.
 
 import { seenLineage, withDependents } from "./plan.js";
-import { KINDS, describe, element, grouped, kindOf, listed, path, presentPath } from "./words.js";
+import { KINDS, describe, element, grouped, kindOf, listed, path, presentPath, readable } from "./words.js";
 
 /** @typedef {import("./plan.js").Plan} Plan */
 /** @typedef {import("./plan.js").Change} Change */
@@ -10,6 +10,8 @@ import { KINDS, describe, element, grouped, kindOf, listed, path, presentPath } 
 
 /** This many rows are built at a time, and up to this many changes every folder starts open. */
 const CHUNK = 100;
+/** @type {Record<string, string>} Letters that Unicode does not take apart. */
+const PLAIN = { ß: "ss", ł: "l", ø: "o", đ: "d", ı: "i" };
 const BADGES = { done: "Done", unticked: "Left as it is", skipped: "Skipped", refused: "Refused" };
 
 /**
@@ -17,7 +19,7 @@ const BADGES = { done: "Done", unticked: "Left as it is", skipped: "Skipped", re
  * @returns {string} Without case and accents.
  */
 function folded(text) {
-  return text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  return text.normalize("NFKD").toLowerCase().replace(/\p{M}|[ßłøđı]/gu, (letter) => PLAIN[letter] ?? "");
 }
 
 /**
@@ -100,7 +102,7 @@ export class ChangeList {
    * @returns {Change[]} Those that have all of its words in their titles, address or folders.
    */
   matching(query) {
-    const sought = folded(query).split(/\s+/).filter(Boolean);
+    const sought = folded(query).split(/[\s/›"“”]+/).filter(Boolean);
     return this.changes.filter((change) => sought.every((word) => this.#wordsOf(change).includes(word)));
   }
 
@@ -110,7 +112,7 @@ export class ChangeList {
    */
   #wordsOf(change) {
     const { title, url } = this.plan.nodes[change.node];
-    const parts = () => [title, change.title, url, ...(change.folder ?? []), ...presentPath(this.plan, change)];
+    const parts = () => [title, change.title, url, readable(url ?? ""), ...(change.folder ?? []), ...presentPath(this.plan, change)];
     const words = this.#words.get(change) ?? folded(parts().join("\n"));
     this.#words.set(change, words);
     return words;
@@ -178,7 +180,9 @@ export class ChangeList {
    * @returns {HTMLElement}
    */
   #count(changes) {
-    return element("span", "count", changes.length.toLocaleString("en"));
+    const done = changes.filter((change) => this.outcomes.get(change)?.state === "done").length;
+    const all = changes.length.toLocaleString("en");
+    return element("span", "count", done === 0 ? all : `${done < changes.length ? `${done.toLocaleString("en")} of ` : ""}${all} done`);
   }
 
   /**

@@ -4,13 +4,14 @@
 import { Holding } from "./holding.js";
 import { locate } from "./locate.js";
 import { STATES } from "./receipt.js";
+import { isSameTitle } from "./tree.js";
 
 /** @typedef {import("./plan.js").Plan} Plan */
 /** @typedef {import("./plan.js").Change} Change */
 /** @typedef {import("./engine.js").Outcome} Outcome */
 /** @typedef {import("./words.js").Outcomes} Outcomes */
-/** @typedef {{unticked: Set<Change>, outcomes: Outcomes}} Memory */
-/** @typedef {{plan: string, unticked: string[], outcomes: [string, Outcome][]}} Stored By `keysOf`. */
+/** @typedef {{unticked: Set<Change>, outcomes: Outcomes, doneBefore: Set<Change>}} Memory `doneBefore` is under earlier plans. */
+/** @typedef {{plan: string, unticked: string[], doneBefore: string[], outcomes: [string, Outcome][]}} Stored By `keysOf`. */
 
 const WHY = { done: "", unticked: "", skipped: "Changed in the browser before the click", refused: "The browser refused" };
 
@@ -47,12 +48,13 @@ function parsed(json) {
  * @param {Memory} memory
  * @returns {void}
  */
-export function remember(plan, { unticked, outcomes }) {
+export function remember(plan, { unticked, outcomes, doneBefore }) {
   const keys = keysOf(plan);
   /** @type {Stored} */
   const stored = {
     plan: plan.id,
     unticked: [...unticked].map((change) => keys.get(change) ?? ""),
+    doneBefore: [...doneBefore].map((change) => keys.get(change) ?? ""),
     outcomes: [...outcomes].map(([change, outcome]) => [keys.get(change) ?? "", outcome]),
   };
   try {
@@ -74,31 +76,53 @@ export function recall(plan, tree, heardJson) {
   const [heard, keys] = [parsed(heardJson), keysOf(plan)];
   /** @type {Stored | null} */
   const stored = parsed(localStorage.getItem("memory"));
-  const [storedOutcomes, storedUnticks] = [new Map(stored?.outcomes), new Set(stored?.unticked)];
+  const [storedOutcomes, storedUnticks, storedDone] = [new Map(stored?.outcomes), new Set(stored?.unticked), new Set(stored?.doneBefore)];
+  const [storedKey, storedNumber] = stored?.plan.split("-") ?? [];
   const holding = new Holding(plan, tree, found);
-  const { states } = holding.receipt();
+  const { states, made } = holding.receipt();
   for (const state of heard?.plan === plan.id ? STATES : []) {
     for (const number of heard[state] ?? []) if (states.get(number) !== "done") states.set(number, state);
   }
 
+  /** @type {(change: Change) => boolean} */
+  const isStillToDo = ({ kind, node: at, to }) => {
+    const [seen, node] = [plan.nodes[at], found[at]];
+    if (!node) return !!seen.absent && !!seen.url && tree.copiesOf(seen.url).every((copy) => holding.holds(copy));
+    if (kind === "retitle") return isSameTitle(node.title, seen.title);
+    if (seen.held) return holding.holds(node);
+    return to !== seen.parent && node.parent === found[seen.parent ?? -1] && !holding.holds(node);
+  };
+
+  /** @type {(change: Change) => boolean} A page that was closed half-way has done more than its receipt says. */
+  const isDoneAlready = ({ kind, node: at, to, title }) => {
+    const [seen, node, folder] = [plan.nodes[at], found[at], found[to ?? -1]];
+    if (!node) return !!made && tree.copiesOf(seen.url ?? "").some((copy) => copy.parent === folder && (copy.added ?? 0) >= made[0]);
+    if (kind === "drop") return holding.holds(node);
+    if (kind === "retitle") return isSameTitle(node.title, title ?? "");
+    return to !== seen.parent && node.parent === folder && !holding.holds(node);
+  };
+
   /** @type {Memory} */
-  const memory = { unticked: new Set(), outcomes: new Map() };
+  const memory = { unticked: new Set(), outcomes: new Map(), doneBefore: new Set() };
   for (const [number, change] of plan.changes.entries()) {
     const key = keys.get(change) ?? "";
     const [state, remembered] = [states.get(number), storedOutcomes.get(key)];
     let outcome = state && { state, why: WHY[state] };
     let isUnticked = state === "unticked";
+    let wasDone = false;
     if (stored?.plan === plan.id) {
       if (!state || remembered?.state === state || remembered?.state === "done") outcome = remembered;
-      isUnticked = storedUnticks.has(key) || (isUnticked && !remembered);
-    } else if (stored && plan.unheard.includes(stored.plan) && !state) {
-      const [{ parent }, node] = [plan.nodes[change.node], found[change.node]];
-      const wasToLeave = change.kind === "drop" || (change.kind === "move" && change.to !== parent);
-      const isBack = wasToLeave && !!node && node.parent === found[parent ?? -1] && !holding.holds(node);
-      isUnticked = storedUnticks.has(key) || (remembered?.state === "done" && isBack);
+      isUnticked = storedUnticks.has(key) || (isUnticked && remembered?.state !== "unticked");
+      wasDone = storedDone.has(key);
+    } else if (!state && plan.id.startsWith(`${storedKey}-`) && Number(storedNumber) >= (change.since ?? Infinity)) {
+      isUnticked = storedUnticks.has(key);
+      wasDone = storedDone.has(key) || remembered?.state === "done";
     }
+    if (!outcome && isDoneAlready(change)) [outcome, isUnticked] = [{ state: "done", why: "" }, false];
     if (outcome) memory.outcomes.set(change, outcome);
-    if (isUnticked) memory.unticked.add(change);
+    // What was done, and is to do again, the person has reversed.
+    if (isUnticked || (wasDone && isStillToDo(change))) memory.unticked.add(change);
+    else if (wasDone) memory.doneBefore.add(change);
   }
   return memory;
 }

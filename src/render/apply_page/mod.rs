@@ -41,8 +41,6 @@ pub const FILES: &[(&str, &[u8])] = &[
 pub struct PagePlan {
     version: u64,
     id: String,
-    /// Earlier plans of which the server has had no word. The page may remember more of them.
-    unheard: Vec<String>,
     source: SourceName,
     exported_at: Timestamp,
     withdrawn: bool,
@@ -128,6 +126,8 @@ struct PageChange {
     needs: Option<Text>,
     #[serde(skip_serializing_if = "is_default")]
     along: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    since: Option<u32>,
     /// Where it goes, or else where it is, by the names that the folders are to have.
     #[serde(skip_serializing_if = "is_default")]
     folder: Option<FolderPath>,
@@ -169,13 +169,11 @@ impl PagePlan {
         at: Timestamp,
     ) -> PagePlan {
         let mut writer = Writer::new(wanted);
-        let mut exports = ledger.exports.iter().rev();
-        let id = exports.next().map(|latest| ledger.plan_id(latest)).unwrap_or_default();
-        let unheard = exports.filter(|export| export.changes.iter().any(|it| it.outcome.is_none()));
+        let export = ledger.exports.last();
+        let asked = export.into_iter().flat_map(|export| &export.changes);
         PagePlan {
             version: VERSION,
-            id,
-            unheard: unheard.map(|export| ledger.plan_id(export)).collect(),
+            id: export.map(|export| ledger.plan_id(export)).unwrap_or_default(),
             source: SourceName {
                 id: source.id.clone(),
                 name: source.name.clone(),
@@ -187,7 +185,11 @@ impl PagePlan {
             holdings: wanted.seen.holdings.iter().map(|id| writer.number(*id)).collect(),
             strays: wanted.strays().map(|id| writer.number(id)).collect(),
             profile: writer.profile(),
-            changes: plan.iter().map(|change| writer.change(*change)).collect(),
+            changes: plan
+                .iter()
+                .zip(asked)
+                .map(|(it, asked)| writer.change(*it, asked.since))
+                .collect(),
             nodes: writer.nodes,
         }
     }
@@ -274,7 +276,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn change(&mut self, Change { kind, entry }: Change) -> PageChange {
+    fn change(&mut self, Change { kind, entry }: Change, since: Option<u32>) -> PageChange {
         let wanted = self.wanted;
         let (node, parent) = (self.number(entry), wanted.entries[entry].parent);
         let arrives = matches!(kind, Kind::Add | Kind::PutBack | Kind::Move);
@@ -296,6 +298,7 @@ impl<'a> Writer<'a> {
             title: Some(title).filter(|title| {
                 kind != Kind::Drop && kind != Kind::Move && *title != self.nodes[node].title
             }),
+            since,
             needs: wanted.survivors.get(&entry).cloned(),
             along: kind == Kind::Drop && wanted.goes_along(entry),
             folder: if is_seen_in(parent) {

@@ -7,7 +7,7 @@ import { isPlanFor } from "./locate.js";
 import { recall, remember } from "./memory.js";
 import { parsePlan } from "./plan.js";
 import { Tree } from "./tree.js";
-import { counted, element, result } from "./words.js";
+import { byKind, counted, element, result } from "./words.js";
 
 /** @typedef {import("./plan.js").Plan} Plan */
 
@@ -64,6 +64,7 @@ async function show(json) {
   const [tree, heard] = await Promise.all([plan && Tree.read(plan.profile), readFile("heard.json")]);
   shown = { json, changes: null };
   list.replaceChildren();
+  byId("kinds").textContent = "";
   byId("bar").hidden = byId("newer").hidden = byId("notice").hidden = true;
   if (!plan || !tree) {
     return tell("warning", "The plan is damaged, or from a newer release", `Nothing was changed. Reload this page. If that does not help: ${ASK_AGAIN}`);
@@ -96,6 +97,7 @@ function showChanges(plan, memory) {
     remember(plan, memory);
     showCount();
   });
+  byId("kinds").textContent = byKind(plan);
   byId("bar").hidden = false;
   showMatches();
   showCount();
@@ -165,8 +167,16 @@ async function lookForNewerPlan() {
 async function apply() {
   if (!(await lookForNewerPlan()) || !shown.changes) return;
   const { plan, unticked } = shown.changes;
-  // Another tab, or a tool, may have settled something since this list was built.
-  const { outcomes } = recall(plan, await Tree.read(plan.profile), await readFile("heard.json"));
+  // Another tab, a tool or the person may have had a word since this list was built.
+  const memory = recall(plan, await Tree.read(plan.profile), await readFile("heard.json"));
+  const { outcomes } = memory;
+  const hasNews = [...memory.unticked].some((change) => !unticked.has(change));
+  unticked.forEach((change) => memory.unticked.add(change));
+  if (hasNews) {
+    remember(plan, memory);
+    showChanges(plan, memory);
+    return tell("warning", "Look again", "Nothing was changed. Something here was unticked in another tab, or reversed in the browser, and is now unticked.");
+  }
   const known = new Map(outcomes);
   progress.max = plan.changes.length;
   progress.value = 0;
@@ -175,8 +185,8 @@ async function apply() {
     progress.value += 1;
   });
   if (!isOwnProfile) return tellOfAnotherProfile(plan);
-  remember(plan, { unticked, outcomes });
-  showChanges(plan, { unticked, outcomes });
+  remember(plan, memory);
+  showChanges(plan, memory);
 }
 
 /**

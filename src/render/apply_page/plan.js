@@ -31,6 +31,7 @@
  * @property {string} [title] Its new one.
  * @property {string} [needs] A copy of this URL must stay.
  * @property {boolean} [along] It only goes with its folder.
+ * @property {number} [since] Plans from this number on had it too, and the server has had no word of it.
  * @property {string[]} [folder] Where it goes, or else where it is.
  */
 
@@ -50,7 +51,6 @@
  * @typedef {object} Plan
  * @property {number} version
  * @property {string} id Its changes never alter under one id.
- * @property {string[]} unheard Earlier plans of which the server has had no word.
  * @property {{id: string, name: string, browser: string}} source
  * @property {string} exportedAt
  * @property {boolean} withdrawn
@@ -90,7 +90,6 @@ function isPlan(plan) {
   const isShaped = shape({
     version: (version) => version === 2,
     id: text,
-    unheard: listOf(text),
     source: shape({ id: text, name: text, browser: text }),
     exportedAt: (time) => !Number.isNaN(Date.parse(time)),
     withdrawn: flag,
@@ -171,7 +170,9 @@ export function withDependents(plan, unticked) {
   }
   const missing = new Set();
   for (const change of plan.changes) {
-    if (missing.has(change.to)) all.add(change);
+    // A separator has no tick, and follows what goes to its folder.
+    const isLoneSeparator = plan.nodes[change.node].type === "separator" && change.to !== undefined && isFilled.get(change.to) === false;
+    if (missing.has(change.to) || isLoneSeparator) all.add(change);
     if (all.has(change) && brings(change)) missing.add(change.node);
   }
   return all;

@@ -83,6 +83,28 @@ export function grouped(values, keyOf) {
 }
 
 /**
+ * @param {Plan} plan
+ * @returns {string} Such as “Drop: 918 · Rename folders: 2”.
+ */
+export function byKind(plan) {
+  const groups = grouped(plan.changes, (change) => kindOf(plan, change));
+  const present = KINDS.filter(({ kind }) => groups.has(kind));
+  return present.map(({ kind, heading }) => `${heading}: ${groups.get(kind)?.length.toLocaleString("en")}`).join(" · ");
+}
+
+/**
+ * @param {string} url
+ * @returns {string} With its escapes spelt out, if they are text.
+ */
+export function readable(url) {
+  try {
+    return decodeURI(url);
+  } catch {
+    return url;
+  }
+}
+
+/**
  * @param {string} text
  * @returns {string}
  */
@@ -134,9 +156,9 @@ export function describe(plan, change) {
   if (change.needs) detail = [`${site} · another copy stays`];
   const name = named(change.title ?? title, url);
   name.classList.add("name");
-  const more = [element("span", "more", withoutLogin(url))];
+  const more = [element("span", "more", readable(withoutLogin(url)))];
   if (change.kind === "move") more.push(element("span", "more", "Now in ", ...path(presentPath(plan, change))));
-  if (change.needs) more.push(element("span", "more", `The copy that stays: ${withoutLogin(change.needs)}`));
+  if (change.needs && change.needs !== url) more.push(element("span", "more", `The copy that stays: ${withoutLogin(change.needs)}`));
   return element("span", "text", name, element("span", "detail", ...detail), ...more);
 }
 
@@ -148,9 +170,9 @@ export function describe(plan, change) {
 export function result(plan, outcomes) {
   const byState = grouped(listed(plan), (change) => outcomes.get(change)?.state);
   const [done, unticked, skipped, refused] = STATES.map((state) => byState.get(state) ?? []);
-  const byKind = grouped(done, (change) => kindOf(plan, change));
+  const doneByKind = grouped(done, (change) => kindOf(plan, change));
   const sums = KINDS.flatMap(({ kind, done: verb }) => {
-    const count = byKind.get(kind)?.length;
+    const count = doneByKind.get(kind)?.length;
     return count ? [`${counted(count, kind.split(" ")[1])} ${verb}`] : [];
   });
   if (unticked.length > 0) sums.push(`${unticked.length.toLocaleString("en")} unticked`);

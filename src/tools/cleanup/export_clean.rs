@@ -218,7 +218,7 @@ fn advise(Export { settled, summary, files, page }: &Export) -> NextStep {
         ),
     };
     let spared = "Tell them which dropped links stay, and why: see spared.";
-    step.and((!summary.spared.is_empty()).then(|| spared.into()))
+    step.and(summary.spared.iter().any(|(_, why)| *why != Sparing::Left).then(|| spared.into()))
         .and(plan_view::left_out_notice(settled))
         .and(plan_view::tags_notice(summary.tags_waiting).filter(|_| page.is_some()))
 }

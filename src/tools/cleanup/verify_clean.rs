@@ -152,7 +152,8 @@ fn sum_up(Findings { left_by_you, refused, further, tags_waiting, .. }: &Finding
     NextStep::new("clean", format!("{said} Call intake to bring the records up to date."))
         .and(notice(
             left_by_you.len(),
-            "The user unticked, overruled or reversed {}: see leftByYou. Their word stands.",
+            "The user unticked, reversed or got in before {}: see leftByYou. What they unticked or \
+             reversed stays so.",
         ))
         .and(notice(
             refused.len(),

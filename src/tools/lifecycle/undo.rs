@@ -225,7 +225,7 @@ fn way_forward(why: &RefusalReason) -> Option<&'static str> {
         }
         RefusalReason::NothingToUndo => "For nothing-to-undo, it is already as it was before.",
         RefusalReason::ChangedInBrowser => {
-            "For changed-in-browser, the user has since moved, retitled or saved it by hand, which stands."
+            "For changed-in-browser, the user has since unticked it, or changed it by hand, which stands."
         }
         RefusalReason::DeletedInBrowser => {
             "For deleted-in-browser, the user has since deleted it, which stands."
