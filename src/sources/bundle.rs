@@ -131,24 +131,26 @@ impl<'a> Bundle<'a> {
         };
         remarks.for_each(|remark| self.log.warn(remark));
         self.log.is_cut_short |= self.unreadable > 0;
-        trees.for_each(|tree| append(&mut whole.roots, tree.roots));
+        append(&mut whole.roots, trees.map(|tree| tree.roots));
         Ok(whole)
     }
 }
 
 /// The parts of one export repeat its top folders.
-fn append(roots: &mut Vec<Node>, more: Vec<Node>) {
-    let title = |node: &Node| {
-        if let Node::Folder(folder) = node { Some(folder.title.clone()) } else { None }
-    };
-    let known: std::collections::HashMap<_, _> =
-        roots.iter().enumerate().filter_map(|(at, node)| Some((title(node)?, at))).collect();
-    for node in more {
-        match (title(&node).and_then(|title| known.get(&title)).map(|at| &mut roots[*at]), node) {
-            (Some(Node::Folder(first)), Node::Folder(later)) => {
-                first.children.extend(later.children)
+fn append(roots: &mut Vec<Node>, parts: impl Iterator<Item = Vec<Node>>) {
+    let title = |node: &Node| node.as_folder().map(|folder| folder.title.clone());
+    let (mut known, mut indexed) = (std::collections::HashMap::new(), 0);
+    for part in parts {
+        known.extend((indexed..roots.len()).filter_map(|at| Some((title(&roots[at])?, at))));
+        indexed = roots.len();
+        for node in part {
+            match (title(&node).and_then(|title| known.get(&title)).map(|at| &mut roots[*at]), node)
+            {
+                (Some(Node::Folder(first)), Node::Folder(later)) => {
+                    first.children.extend(later.children)
+                }
+                (_, node) => roots.push(node),
             }
-            (_, node) => roots.push(node),
         }
     }
 }
