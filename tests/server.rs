@@ -7,6 +7,7 @@ mod server {
     mod cleanup;
     mod command_line;
     mod copies;
+    mod daily;
     pub mod faults;
     mod file_route;
     mod fixtures;

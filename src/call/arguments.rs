@@ -32,7 +32,7 @@ pub enum ArgumentError {
     #[error("{name} {TOO_MANY_VALUES}; send less in one call")]
     TooLarge { name: String },
     #[error("{0}")]
-    Rule(&'static str),
+    Rule(String),
     #[error("bookmarks takes a list of objects with a url: {0}")]
     Records(serde_json::Error),
     #[error(transparent)]

@@ -25,6 +25,7 @@ const KEYS: &[Param] = &[
     Param::boolean("duplicates", "Every near copy but the best."),
     Param::boolean("sourceGone", "Already deleted in the browser."),
     Param::boolean("onToolbar", "Directly on it."),
+    Param::boolean("read", "Marked read or archived by its service."),
 ];
 
 /// For `browse`, the one tool that explains the keys.

@@ -1,11 +1,16 @@
 //! The time and the rules that one call runs under.
 
-use crate::lifecycle::state::Status;
-use crate::lifecycle::{Policy, State};
-use crate::model::Now;
+use chrono::{Months, NaiveDate};
+
+use super::error::ToolError;
+use crate::lifecycle::decide::Action;
+use crate::lifecycle::queue::yet_to_come;
+use crate::lifecycle::{Policy, State, Status};
 use crate::model::text::counted;
+use crate::model::{DAY_MS, Now, Timestamp};
 
 const MONTH_OF_DAYS: usize = 30;
+const WEEK_MS: i64 = 7 * DAY_MS;
 
 #[derive(Clone, Copy)]
 pub struct CallContext {
@@ -16,17 +21,45 @@ pub struct CallContext {
 }
 
 impl CallContext {
-    /// Points to the quicker way when the daily queue alone would take over a month.
-    pub fn backlog_hint(&self, state: &State) -> Option<String> {
-        let backlog = state.count(Status::is_undecided);
-        let days = self.policy.days_to_drain(backlog)?;
-        if !self.can_sweep || days <= MONTH_OF_DAYS {
+    /// Points to the quicker way when the undecided links are over a month of queues. It does so
+    /// once a week, and only in a call that saves the state anyway.
+    pub fn offer_a_sitting(&self, state: &mut State) -> Option<String> {
+        let was_offered = |at: Timestamp| (at..at.plus(WEEK_MS)).contains(&self.now.at);
+        if !self.can_sweep
+            || !state.has_changes()
+            || state.header.agenda.sitting_offered_at.is_some_and(was_offered)
+        {
             return None;
         }
-        Some(format!(
-            "The backlog of {} is {days} days of queues: offer the clear_the_backlog prompt \
-             (overview, then sweep).",
-            counted(backlog, "link")
-        ))
+        let backlog = yet_to_come(state, state.having(Status::is_undecided));
+        let (days, timed_out) =
+            (self.policy.days_to_drain(backlog)?, state.count(Status::has_timed_out));
+        let cause = if days > MONTH_OF_DAYS {
+            format!("The backlog of {} is {days} days of queues", counted(backlog, "link"))
+        } else if self.policy.days_to_drain(timed_out)? > MONTH_OF_DAYS {
+            format!("{} timed out, and still undecided", counted(timed_out, "link"))
+        } else {
+            return None;
+        };
+        state.agenda_mut().sitting_offered_at = Some(self.now.at);
+        Some(format!("{cause}: offer the clear_the_backlog prompt (overview, then sweep)."))
+    }
+
+    /// The last moment of the local day that `until` names.
+    pub fn end_of_watch(
+        &self,
+        until: Option<&str>,
+        action: Action,
+    ) -> Result<Option<Timestamp>, ToolError> {
+        let Some(until) = until else { return Ok(None) };
+        if action != Action::Watch {
+            return Err(ToolError::breaks("until is only for the action watch"));
+        }
+        let (first, last) = (self.now.date, self.now.date + Months::new(12));
+        let date = until.trim().parse::<NaiveDate>().ok().filter(|it| (first..=last).contains(it));
+        let date = date.ok_or_else(|| {
+            ToolError::breaks(format!("until takes a date from {first} to {last}"))
+        })?;
+        Ok(Some(self.now.day_start.plus(((date - first).num_days() + 1) * DAY_MS - 1)))
     }
 }

@@ -96,8 +96,8 @@ impl ToolError {
     }
 
     /// Arguments that are each valid, but break `rule` together.
-    pub fn breaks(rule: &'static str) -> ToolError {
-        ArgumentError::Rule(rule).into()
+    pub fn breaks(rule: impl Into<String>) -> ToolError {
+        ArgumentError::Rule(rule.into()).into()
     }
 }
 

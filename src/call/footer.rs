@@ -7,6 +7,7 @@ use crate::lifecycle::{ItemId, Layer, Move, State};
 use crate::model::SourceId;
 
 const SHOWN: usize = 30;
+const FEW: usize = 3;
 
 #[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -48,6 +49,11 @@ impl Housekeeping {
                 by,
             });
         }
+    }
+
+    /// Lists only the first few. The count stays.
+    pub fn shorten(&mut self) {
+        self.housekeeping.truncate(FEW);
     }
 
     pub fn export_notice(&self) -> Option<String> {

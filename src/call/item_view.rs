@@ -34,6 +34,8 @@ pub struct ItemView<'a> {
     remaining_ms: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     lapsed_by: Option<LapsedBy>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    read: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     attention_state: Option<&'static str>,
     #[serde(flatten)]
@@ -86,7 +88,7 @@ impl<'a> ItemView<'a> {
         context: &CallContext,
     ) -> ItemView<'a> {
         let (item, lapsed_by) = (state.item(position), state.status(position).lapsed_by);
-        let deadline = context.policy.deadline(item.layer, item.entered_at);
+        let deadline = context.policy.deadline(state.status(position));
         ItemView {
             record: if detail == Detail::Full {
                 Record::Full(ItemRecord::of(item))
@@ -95,6 +97,7 @@ impl<'a> ItemView<'a> {
             },
             remaining_ms: deadline.map(|deadline| (deadline.0 - context.now.at.0).max(0)),
             lapsed_by,
+            read: state.status(position).is_read,
             attention_state: (detail == Detail::Full).then_some(match (item.layer, lapsed_by) {
                 (Layer::Inbox, _) => "waiting for its turn",
                 (Layer::Pending, _) => "needs a decision",

@@ -11,6 +11,11 @@ use crate::lifecycle::{Actor, BatchId, Layer, Outcome, Refusal, RefusalReason, S
 pub const IDS: Param = Param::new("ids", Kind::Ids { most: 25 }, "Item ids.").required();
 pub const ACTION: Param =
     Param::choice("action", Action::NAMES, "keep for good, watch for a while, or drop.").required();
+pub const UNTIL: Param =
+    Param::text("until", "For watch: its last day, as 2026-06-30, within a year.");
+pub const REDECIDE: Param =
+    Param::boolean("redecide", "Also take decided links, to change a mind or renew a watch.")
+        .default("false");
 pub const CONFIRM: Param = Param::text("confirm", "The preview's token.");
 pub const NOTE: Param = Param::text("note", "Why, in the user's words.");
 pub const ACTOR_CLAIM: Param = Param::choice(

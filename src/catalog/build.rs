@@ -20,6 +20,8 @@ impl Catalog {
             copies: Vec::new(),
             starts: vec![0],
             index: Default::default(),
+            homes: Default::default(),
+            waiting: Default::default(),
         };
         let (found, entry_count) = catalog.find_copies(state);
         catalog.copies.reserve(found.len());
@@ -32,7 +34,8 @@ impl Catalog {
                     |item: &Item| state.has_seen(item, &catalog.tree_at(find.spot).source);
                 let is_seen = item.is_some_and(is_listed);
                 catalog.are_known[find.spot.tree as usize] |= is_seen;
-                copies.push(catalog.copy_at(find, is_seen));
+                let is_dropped = item.is_some() && state.status(entry).is_dropped();
+                copies.push(catalog.copy_at(find, is_seen, is_dropped));
             }
             if item.is_some() {
                 catalog.complete(state, entry, &mut copies);
@@ -70,12 +73,13 @@ impl Catalog {
         (found, state.items().len() + untaken.len())
     }
 
-    fn copy_at(&self, &Find { rank, spot, .. }: &Find, is_seen: bool) -> Copy {
+    /// Once a dropped link has come up again, its earlier copy is as good as gone.
+    fn copy_at(&self, &Find { rank, spot, .. }: &Find, is_seen: bool, is_dropped: bool) -> Copy {
         let SourceTree { source, wanted, .. } = self.tree_at(spot);
         let entry = &wanted.entries[spot.entry];
         let presence = match entry.fate {
             Fate::Stays | Fate::Spared(_) | Fate::Arrives => Presence::Stays,
-            Fate::Leaves if wanted.is_dropped(spot.entry) => Presence::Leaving,
+            Fate::Leaves if is_dropped && wanted.is_dropped(spot.entry) => Presence::Leaving,
             Fate::Leaves | Fate::Held | Fate::Gone => Presence::Gone,
         };
         let seen_folder = wanted

@@ -3,6 +3,7 @@
 
 mod build;
 mod documents;
+pub mod habits;
 pub mod shown;
 
 use std::collections::BTreeMap;
@@ -29,6 +30,8 @@ pub struct Catalog {
     /// Where each entry's copies start, and where the last one's end.
     starts: Vec<u32>,
     index: OnceLock<Index>,
+    homes: OnceLock<habits::Homes>,
+    waiting: OnceLock<Vec<habits::Waiting>>,
 }
 
 #[derive(Clone, Debug)]

@@ -53,6 +53,8 @@ pub struct Where {
     pub decided_since: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub kind: Option<LinkKind>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub read: Option<bool>,
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -70,13 +72,14 @@ pub enum WhereError {
 }
 
 impl Where {
-    /// A client that fills in every flag with `false` has chosen nothing. Alone, `onToolbar` has.
+    /// A client that fills in every flag with `false` has chosen nothing. Alone, `onToolbar` or `read` has.
     pub fn is_empty(&self) -> bool {
         let is_filler = self.duplicates.is_some() && self.source_gone.is_some();
         let chosen = Where {
             duplicates: self.duplicates.filter(|flag| *flag),
             source_gone: self.source_gone.filter(|flag| *flag),
             on_toolbar: self.on_toolbar.filter(|flag| *flag || !is_filler),
+            read: self.read.filter(|flag| *flag || !is_filler),
             ..self.clone()
         };
         chosen == Where::default()

@@ -1,16 +1,19 @@
 //! Links by folder, and folders with their counts.
 
+use chrono::NaiveDate;
 use foldhash::{HashMap, HashMapExt};
 use serde::Serialize;
 
 use super::View;
 use super::selection::Selection;
 use crate::catalog::{Catalog, Copy, Presence};
-use crate::lifecycle::Position;
+use crate::lifecycle::{Position, State};
+use crate::model::random::Random;
+use crate::model::text::lasting_hash;
 use crate::model::{FolderPath, named_enum};
 
 named_enum! {
-    Order { Folder = "folder", Newest = "newest", Oldest = "oldest" }
+    Order { Folder = "folder", Newest = "newest", Oldest = "oldest", Random = "random" }
 }
 
 #[derive(Clone, Copy)]
@@ -58,6 +61,15 @@ pub fn links<'a>(view: &View<'a>, selection: Option<&Selection>, order: Order) -
         }
     }
     if order == Order::Folder { in_tree_order(view.catalog, listed) } else { listed }
+}
+
+/// In an order that depends on the day and on each link alone, so that paging holds all day.
+pub fn shuffle(listed: &mut [Listed], state: &State, day: NaiveDate) {
+    let day = lasting_hash(day.to_string());
+    listed.sort_by_cached_key(|link| {
+        let seed = lasting_hash(&*state.item(link.position).id.0) ^ day;
+        Random(seed).below(usize::MAX)
+    });
 }
 
 fn in_tree_order<'a>(catalog: &Catalog, listed: Vec<Listed<'a>>) -> Vec<Listed<'a>> {

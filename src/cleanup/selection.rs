@@ -147,6 +147,7 @@ impl Selection {
         let is_by_copy = self.is_by_place() || source.is_some();
         layer.is_none_or(|layer| item.layer == layer)
             && source_gone.is_none_or(|gone| view.catalog.is_gone(position) == gone)
+            && self.conditions.read.is_none_or(|read| view.state.status(position).is_read == read)
             && self.added_before.is_none_or(added_before)
             && self.added_from.is_none_or(|limit| item.added_at >= Some(limit))
             && (!is_by_copy || view.catalog.copies(position).iter().any(|copy| self.selects(copy)))
@@ -169,7 +170,7 @@ impl Selection {
     }
 }
 
-fn is_of_kind(view: &View, position: Position, kind: LinkKind) -> bool {
+pub fn is_of_kind(view: &View, position: Position, kind: LinkKind) -> bool {
     let url = &view.state.item(position).url;
     match kind {
         LinkKind::SearchResults => kinds::is_search_results(url),

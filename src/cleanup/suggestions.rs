@@ -159,7 +159,7 @@ impl Survey<'_> {
             let is_older = |at: &&Position| {
                 self.view.state.item(**at).added_at.is_some_and(|added| added < cutoff)
             };
-            let older = self.undecided.iter().filter(is_older).count();
+            let older = self.unread().filter(is_older).count();
             if older < WORTH_A_SWEEP || !self.is_modest(older) {
                 return None;
             }
@@ -195,7 +195,7 @@ impl Survey<'_> {
     fn stale_folders(&self) -> Vec<FolderPath> {
         let (_, cutoff) = self.years_ago(STALE_YEARS);
         let mut direct: HashMap<&FolderPath, Tally> = HashMap::new();
-        for position in self.undecided {
+        for position in self.unread() {
             let Some(copy) = self.view.catalog.known_copies(*position).next() else { continue };
             let Some(folder) = &copy.folder else { continue };
             let is_fresh = self.is_fresh(*position, cutoff);
@@ -236,6 +236,10 @@ impl Survey<'_> {
         chosen
     }
 
+    fn unread(&self) -> impl Iterator<Item = &Position> {
+        self.undecided.iter().filter(|at| !self.view.state.status(**at).is_read)
+    }
+
     fn is_fresh(&self, position: Position, cutoff: Timestamp) -> bool {
         let item = self.view.state.item(position);
         item.added_at >= Some(cutoff) || self.view.evidence.use_of(&item.url).last >= Some(cutoff)
@@ -257,9 +261,13 @@ impl Survey<'_> {
     /// `age` gives the start of the reason.
     fn by_age(
         &self,
-        conditions: Where,
+        mut conditions: Where,
         age: impl FnOnce(&[Position]) -> Option<String>,
     ) -> Option<Suggestion> {
+        // What was read has served its purpose, and its age says nothing against it.
+        if self.view.state.having(|status| status.is_read).next().is_some() {
+            conditions.read = Some(false);
+        }
         let usage = if self.view.evidence.has_usage() {
             ", with no use on record lately."
         } else {

@@ -91,7 +91,11 @@ fn now_at<Zone: TimeZone>(time: DateTime<Zone>) -> Now {
         time.timezone().from_local_datetime(&(midnight + TimeDelta::hours(hour))).earliest()
     });
     let at = Timestamp(time.timestamp_millis());
-    Now { at, day_start: start.map_or(at, |start| Timestamp(start.timestamp_millis())) }
+    Now {
+        at,
+        date: time.date_naive(),
+        day_start: start.map_or(at, |start| Timestamp(start.timestamp_millis())),
+    }
 }
 
 const TOOL_SETS_TAKE: &str =
@@ -124,6 +128,7 @@ fn state_folder(vars: &Variables) -> Setting<PathBuf> {
 
 fn policy(vars: &Variables) -> Setting<Policy> {
     Ok(Policy {
+        fresh_ms: vars.whole("BOOKMARKS_LIFECYCLE_FRESH_DAYS", 0..=3650, 14)? as i64 * DAY_MS,
         pending_ms: vars.span("BOOKMARKS_LIFECYCLE_PENDING_HOURS", HOUR_MS, 24)?,
         watching_ms: vars.span("BOOKMARKS_LIFECYCLE_WATCHING_DAYS", DAY_MS, 30)?,
         drip_per_day: vars.whole("BOOKMARKS_LIFECYCLE_DRIP_PER_DAY", 0..=1_000_000, 15)?,

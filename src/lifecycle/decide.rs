@@ -32,6 +32,8 @@ pub struct Call {
     pub claim: Option<Actor>,
     pub auto_decide: bool,
     pub note: Option<Text>,
+    /// The end of the watches that it begins.
+    pub until: Option<Timestamp>,
 }
 
 pub struct Applied {
@@ -76,6 +78,7 @@ impl Call {
         let detail = EventDetail {
             note: self.note.clone(),
             batch: Some(self.batch_id(state)),
+            until: self.until,
             undoes,
             ..EventDetail::default()
         };
@@ -112,6 +115,18 @@ pub fn decide(state: &mut State, call: &Call, ids: &[String], action: Action) ->
             (Layer::Pending, _) | (Layer::Watching, Action::Keep) => Ok((item, action.layer())),
             (Layer::Watching, _) => Err(Refusal::of(item, RefusalReason::ActionNotAllowed)),
             _ => Err(Refusal::of(item, RefusalReason::NotDecidable)),
+        }
+    })
+}
+
+/// Decides items whatever their layers, each once.
+pub fn redecide(state: &mut State, call: &Call, ids: &[String], action: Action) -> Applied {
+    let batch = call.batch_id(state);
+    call.apply(state, ids, |state, id| {
+        let item = state.find(id).ok_or(Refusal::NOT_FOUND)?;
+        match state.item(item).event_of(&batch) {
+            Some(_) => Err(Refusal::of(item, RefusalReason::NotDecidable)),
+            None => Ok((item, action.layer())),
         }
     })
 }

@@ -1,7 +1,7 @@
 //! Feeding the daily queue from the inbox.
 
 use super::state::Status;
-use super::{By, Event, Layer, Move, Policy, State};
+use super::{By, Event, Layer, Move, Policy, Position, State};
 use crate::model::{DAY_MS, Now, Timestamp, named_enum};
 
 named_enum! {
@@ -10,12 +10,24 @@ named_enum! {
 
 /// Releases one quota per local calendar day, and nothing for days missed.
 pub fn drip(state: &mut State, policy: &Policy, now: Now) -> Vec<Move> {
+    if is_drip_due(state, now) { drip_after(state, policy, now, &[]) } else { Vec::new() }
+}
+
+pub(super) fn is_drip_due(state: &State, now: Now) -> bool {
     let is_wrong_clock = |last: Timestamp| last > now.at.plus(DAY_MS);
-    if state.header.last_drip_at.is_some_and(|last| last >= now.day_start && !is_wrong_clock(last))
-    {
-        return Vec::new();
-    }
-    let moves = pull(state, policy.drip_per_day, Order::Oldest, now.at);
+    state.header.last_drip_at.is_none_or(|last| last < now.day_start || is_wrong_clock(last))
+}
+
+/// The day's quota goes to `first`, and what is left of it to the inbox.
+pub(super) fn drip_after(
+    state: &mut State,
+    policy: &Policy,
+    now: Now,
+    first: &[Position],
+) -> Vec<Move> {
+    let first = first.iter().take(policy.drip_per_day);
+    let mut moves: Vec<_> = first.map(|position| release(state, *position, now.at)).collect();
+    moves.extend(pull(state, policy.drip_per_day - moves.len(), Order::Oldest, now.at));
     if !moves.is_empty() {
         state.header.last_drip_at = Some(now.at);
     }
@@ -32,6 +44,10 @@ pub fn pull(state: &mut State, count: usize, order: Order, now: Timestamp) -> Ve
         Order::Oldest => waiting.take(count).collect(),
         Order::Newest => waiting.rev().take(count).collect(),
     };
-    let release = |position| state.record(position, Event::new(Layer::Pending, now, By::Drip));
-    chosen.into_iter().map(release).collect()
+    chosen.into_iter().map(|position| release(state, position, now)).collect()
+}
+
+pub(super) fn release(state: &mut State, position: Position, now: Timestamp) -> Move {
+    state.begin_turn(position, false);
+    state.record(position, Event::new(Layer::Pending, now, By::Drip))
 }

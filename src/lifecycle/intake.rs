@@ -72,6 +72,7 @@ pub fn intake(
 
     for scan in scans {
         let known = state.remember_source(&scan.source);
+        known.gone = false;
         known.taken_in |= scan.outcome.is_ok();
         known.failure = match &scan.outcome {
             Ok(reading) => reading.is_incomplete().then(|| "read in part".into()),
@@ -208,6 +209,7 @@ fn gathered_metadata<'a>(bookmarks: impl Iterator<Item = &'a Bookmark>) -> Optio
     let mut tags: HashSet<_> = gathered.tags.iter().cloned().collect();
     for other in all {
         gathered.tags.extend(other.tags.into_iter().filter(|tag| tags.insert(tag.clone())));
+        gathered.read |= other.read;
         gathered.note = gathered.note.or(other.note);
         gathered.keyword = gathered.keyword.or(other.keyword);
     }

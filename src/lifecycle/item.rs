@@ -117,6 +117,8 @@ pub struct Event {
 pub struct EventDetail {
     pub note: Option<Text>,
     pub batch: Option<BatchId>,
+    /// When the watch that it begins is to end.
+    pub until: Option<Timestamp>,
     /// The earlier event that this one takes back.
     pub undoes: Option<usize>,
     /// The item's note just before, where the history alone would not tell it.
@@ -200,6 +202,29 @@ impl Item {
     pub fn lapse_event(&self) -> Option<usize> {
         let (index, event) = self.standing_events().next()?;
         (self.layer == Layer::Lapsed && event.layer == Layer::Lapsed).then_some(index)
+    }
+
+    /// The drops and time-outs that still take their copies: the one by which it is lapsed, and each
+    /// drop after which it came up again because the person had saved another copy.
+    pub fn lapses_in_force(&self) -> impl Iterator<Item = usize> {
+        let pairs = self.standing_events().zip(self.standing_events().skip(1));
+        let saved_again = pairs.filter(|((_, next), (_, event))| {
+            next.by == By::Drip && event.layer == Layer::Lapsed && event.is_decision()
+        });
+        self.lapse_event().into_iter().chain(saved_again.map(|(_, (index, _))| index))
+    }
+
+    pub fn latest_watch(&self) -> Option<usize> {
+        self.history.iter().rposition(|event| event.layer == Layer::Watching)
+    }
+
+    /// `None` also where an undo has brought the watch back after that date.
+    pub fn watched_until(&self) -> Option<Timestamp> {
+        if self.layer != Layer::Watching {
+            return None;
+        }
+        let (_, event) = self.standing_events().next()?;
+        event.detail.as_ref()?.until.filter(|until| *until >= self.entered_at)
     }
 
     /// The note that the item had just before event `index`.

@@ -166,7 +166,7 @@ pub enum Act {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Cause {
-    /// It stands while the item is lapsed by that event, so any program can undo it.
+    /// It stands while the item's history keeps that event in force, so any program can undo it.
     Verdict {
         item: ItemId,
         event: usize,
@@ -407,9 +407,9 @@ impl Act {
 impl Step {
     pub fn stands(&self, state: &State) -> bool {
         let cause_stands = match &self.cause {
-            Cause::Verdict { item, event, .. } => {
-                state.find(&item.0).is_some_and(|at| state.item(at).lapse_event() == Some(*event))
-            }
+            Cause::Verdict { item, event, .. } => state
+                .find(&item.0)
+                .is_some_and(|at| state.item(at).lapses_in_force().any(|it| it == *event)),
             Cause::Edit(deed) => deed.stands(),
             Cause::Hand | Cause::Import { .. } => true,
         };

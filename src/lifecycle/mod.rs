@@ -1,8 +1,10 @@
 //! The rules that move a link between layers. Pure: the caller supplies the time,
 //! and nothing here touches a file, a variable or the protocol.
 
+pub mod agenda;
 pub mod batch;
 pub mod changes;
+pub mod day;
 pub mod decide;
 pub mod drip;
 pub mod expiry;
@@ -24,7 +26,7 @@ mod tests;
 
 pub use batch::{Batch, BatchId};
 pub use item::{Actor, By, Event, Item, ItemId, LapsedBy, Layer};
-pub use state::{Position, State};
+pub use state::{Position, State, Status};
 
 use crate::model::{Timestamp, named_enum};
 
@@ -33,14 +35,16 @@ pub struct Policy {
     pub pending_ms: i64,
     pub watching_ms: i64,
     pub drip_per_day: usize,
+    /// How long a new save counts as fresh. With 0, `today` does not look for any.
+    pub fresh_ms: i64,
 }
 
 impl Policy {
-    /// When an item that entered `layer` at `entered` times out, if that layer has a clock.
-    pub fn deadline(&self, layer: Layer, entered: Timestamp) -> Option<Timestamp> {
-        match layer {
-            Layer::Pending => Some(entered.plus(self.pending_ms)),
-            Layer::Watching => Some(entered.plus(self.watching_ms)),
+    /// When an item times out, if its layer has a clock.
+    pub fn deadline(&self, status: &Status) -> Option<Timestamp> {
+        match status.layer {
+            Layer::Pending => Some(status.entered_at.plus(self.pending_ms)),
+            Layer::Watching => status.until.or(Some(status.entered_at.plus(self.watching_ms))),
             Layer::Inbox | Layer::Kept | Layer::Lapsed => None,
         }
     }

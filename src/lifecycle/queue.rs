@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Layer, Policy, Position, State};
+use super::{Layer, Policy, Position, State, Status};
 use crate::model::{DAY_MS, Now, Timestamp};
 
 const DUE_SOON_MS: i64 = 3 * DAY_MS;
@@ -31,27 +31,31 @@ pub fn count_layers(state: &State, items: impl IntoIterator<Item = Position>) ->
     Layer::ALL.iter().copied().zip(counts).collect()
 }
 
-/// Watched items with under 3 days left, soonest first.
-pub fn watching_due_soon(state: &State, policy: &Policy, now: Timestamp) -> Vec<Position> {
-    let mut watched = in_layer(state, Layer::Watching);
-    watched
-        .retain(|at| state.status(*at).entered_at.plus(policy.watching_ms) < now.plus(DUE_SOON_MS));
-    watched
+/// The watches with under 3 days left, soonest first. Then those that ran out in the last 7 days, or
+/// at any time without having been named, and that nobody has decided about since.
+pub fn watches_to_name(state: &State, policy: &Policy, now: Timestamp) -> Vec<Position> {
+    let is_due = |status: &Status| {
+        status.layer == Layer::Watching && policy.deadline(status) < Some(now.plus(DUE_SOON_MS))
+    };
+    let mut watches: Vec<_> = state.having(|status| status.was_watched || is_due(status)).collect();
+    watches.retain(|at| {
+        let status = state.status(*at);
+        is_due(status)
+            || status.entered_at >= now.plus(-RAN_OUT_LATELY_MS)
+            || !state.is_watch_named(*at)
+    });
+    watches.sort_by_key(|at| (state.status(*at).was_watched, policy.deadline(state.status(*at))));
+    watches
 }
 
-/// Items whose watch ran out in the last 7 days, and that nobody has decided about since.
-pub fn watching_ran_out(state: &State, now: Timestamp) -> Vec<Position> {
-    let lately = state.having(|status| {
-        status.has_timed_out() && status.entered_at >= now.plus(-RAN_OUT_LATELY_MS)
-    });
-    let was_watched = |at: &Position| {
-        state
-            .item(*at)
-            .standing_events()
-            .nth(1)
-            .is_some_and(|(_, event)| event.layer == Layer::Watching)
+/// How many of these links the daily queue has yet to bring up.
+pub fn yet_to_come(state: &State, items: impl IntoIterator<Item = Position>) -> usize {
+    let will_come = |at: &Position| {
+        let status = state.status(*at);
+        let is_unseen = || !status.source_gone && state.turn(*at).is_some_and(|turn| !turn.listed);
+        status.can_drip() || status.is_open() || (status.has_timed_out() && is_unseen())
     };
-    lately.filter(was_watched).collect()
+    items.into_iter().filter(will_come).count()
 }
 
 /// Decisions of the local calendar day that still stand.

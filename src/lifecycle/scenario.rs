@@ -14,7 +14,8 @@ use crate::model::{
     Timestamp, Tree,
 };
 
-pub const POLICY: Policy = Policy { pending_ms: DAY_MS, watching_ms: 30 * DAY_MS, drip_per_day: 3 };
+pub const POLICY: Policy =
+    Policy { pending_ms: DAY_MS, watching_ms: 30 * DAY_MS, drip_per_day: 3, fresh_ms: 14 * DAY_MS };
 /// Monday 2026-01-05, 09:00 UTC.
 const START: Timestamp = Timestamp(1_767_603_600_000);
 
@@ -68,7 +69,11 @@ impl Scenario {
     }
 
     pub fn now(&self) -> Now {
-        Now { at: self.at, day_start: Timestamp(self.at.0 - self.at.0.rem_euclid(DAY_MS)) }
+        Now {
+            at: self.at,
+            date: self.at.utc().date_naive(),
+            day_start: Timestamp(self.at.0 - self.at.0.rem_euclid(DAY_MS)),
+        }
     }
 
     pub fn item(&self, name: &str) -> &Item {
@@ -95,6 +100,7 @@ impl Scenario {
     pub fn call(&mut self, note: Option<&str>) -> Call {
         self.state.header.revision += 1;
         Call {
+            until: None,
             tool: "test",
             at: self.at,
             claim: None,

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
+use super::agenda::Agenda;
 use super::changes::Changes;
 use super::ledger::Ledger;
 use super::near_copies::NearCopies;
@@ -32,6 +33,7 @@ pub struct Header {
     pub sources: Vec<KnownSource>,
     /// Only for the sources in which something has been changed or exported.
     pub ledgers: BTreeMap<SourceId, Arc<Ledger>>,
+    pub agenda: Arc<Agenda>,
     pub unknown: UnknownFields,
 }
 
@@ -40,6 +42,12 @@ pub struct Header {
 pub struct Status {
     pub layer: Layer,
     pub entered_at: Timestamp,
+    /// The end of a watch that was given one.
+    pub until: Option<Timestamp>,
+    /// It has timed out as a watch.
+    pub was_watched: bool,
+    /// Its service marks it as read or archived.
+    pub is_read: bool,
     pub source_gone: bool,
     pub lapsed_by: Option<LapsedBy>,
     pub has_changes: bool,
@@ -54,7 +62,21 @@ impl Status {
         let has_uncovered_drop = lapsed_by == Some(LapsedBy::Drop)
             && item.drop_record().is_none_or(|record| !record.unread.is_empty());
         let has_changes = item.changes.is_some();
-        Status { layer, entered_at, source_gone, lapsed_by, has_changes, has_uncovered_drop }
+        let is_watch = |(_, event): (usize, &Event)| event.layer == Layer::Watching;
+        let was_watched = lapsed_by == Some(LapsedBy::Expiry)
+            && item.standing_events().nth(1).is_some_and(is_watch);
+        let (until, is_read) = (item.watched_until(), item.source_metadata().any(|it| it.read));
+        Status {
+            layer,
+            entered_at,
+            until,
+            was_watched,
+            is_read,
+            source_gone,
+            lapsed_by,
+            has_changes,
+            has_uncovered_drop,
+        }
     }
 
     pub fn is_dropped(&self) -> bool {
@@ -70,7 +92,12 @@ impl Status {
     }
 
     pub fn can_drip(&self) -> bool {
-        self.layer == Layer::Inbox && !self.source_gone
+        self.layer == Layer::Inbox && !self.source_gone && !self.is_read
+    }
+
+    /// It waits for a decision today.
+    pub fn is_open(&self) -> bool {
+        self.layer == Layer::Pending && !self.source_gone
     }
 }
 
@@ -310,12 +337,16 @@ impl State {
         if position < self.journal.item_count {
             self.journal.originals.entry(position).or_insert_with(|| item.clone());
         }
-        let (note, lapse) = (item.note.clone(), item.lapse_event());
+        let (note, lapse) = (item.note.clone(), item.lapses_in_force().collect::<Vec<_>>());
         change(item);
         let status = Status::of(item);
         let may_have_steps =
             status.has_changes || status.is_dropped() || self.statuses[position].is_dropped();
-        if item.note != note || (may_have_steps && item.lapse_event() != lapse) {
+        let leaves_a_drop = self.statuses[position].is_dropped() && !status.is_dropped();
+        if item.note != note
+            || leaves_a_drop
+            || (may_have_steps && !item.lapses_in_force().eq(lapse))
+        {
             self.edition = Edition::new();
         }
         self.statuses[position] = status;

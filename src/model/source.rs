@@ -88,6 +88,9 @@ pub struct KnownSource {
     pub imported: bool,
     /// An intake has read it, so the person has had the chance to see its links.
     pub taken_in: bool,
+    /// An intake of all sources did not find it, so its absence is no news.
+    #[serde(skip_serializing_if = "super::is_default")]
+    pub gone: bool,
     /// Why the last intake could not read it, or not all of it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<Text>,

@@ -16,10 +16,11 @@ const FROM_1970_TO_2001_SECONDS: f64 = 978_307_200.0;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Timestamp(pub i64);
 
-/// The moment of a call, with the start of its local calendar day.
+/// The moment of a call, with its local calendar day and the start of that.
 #[derive(Clone, Copy, Debug)]
 pub struct Now {
     pub at: Timestamp,
+    pub date: NaiveDate,
     pub day_start: Timestamp,
 }
 

@@ -123,6 +123,9 @@ pub struct Metadata {
     /// The form data that a keyword search sends.
     #[serde(skip_serializing_if = "is_default")]
     pub post_data: Option<Text>,
+    /// A read-later service marks it as read or archived.
+    #[serde(skip_serializing_if = "is_default")]
+    pub read: bool,
     /// Firefox allows several for a URL, but its backup holds one.
     #[serde(skip)]
     pub further_keywords: usize,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::take_in;
+use super::take_in::take_in;
 use crate::catalog::Catalog;
 use crate::cleanup::merge::Merge;
 use crate::cleanup::organize::request::Mistake;
@@ -27,6 +27,8 @@ pub struct Request<'a> {
     pub merge_into: Option<&'a [String]>,
     /// Those of `merge_from` that can be read.
     pub merged_scans: &'a [Scan],
+    /// For the new saves that taking those in finds.
+    pub fresh_ms: i64,
 }
 
 pub struct Exported {
@@ -159,7 +161,10 @@ fn drop_timed_out(state: &mut State, SourceTree { source, wanted, .. }: &SourceT
     }
     state.change_ledger(source, ledger);
     // An item with `changes` is one whose moves between layers may change a tree.
-    copies.iter().for_each(|(position, _)| state.amend(*position, |_| ()));
+    for (position, _) in copies {
+        state.amend(position, |_| ());
+        state.end_turn(position);
+    }
 }
 
 /// Asking again for additions that still wait makes no new batch: the rest join theirs.
@@ -171,7 +176,7 @@ fn merge(
     waiting: &HashMap<Text, NodeId>,
 ) -> Result<Merged, Mistake> {
     // Only an item can be added, and taken out again by an undo.
-    take_in(state, request.merged_scans, was_left_out, call.at, |_| ());
+    take_in(state, request.merged_scans, was_left_out, call.at, request.fresh_ms, |_| ());
     let catalog =
         Catalog::new(state, &[&[request.scan()], request.merged_scans].concat(), was_left_out);
     let target = &catalog.trees()[0];

@@ -144,6 +144,8 @@ fn gather(state: &State, trials: &[Trial], target: &Target, force: bool) -> Vec<
         part.edits = (0..item.edits().len()).filter(is_of_batch).collect();
     }
 
+    add_steps_of_events(state, trials, &mut parts);
+
     let ranks: HashMap<_, _> =
         state.header.batches.iter().map(|batch| &batch.batch_id).zip(0_usize..).collect();
     let mut edits: BTreeMap<_, Part> = BTreeMap::new();
@@ -156,7 +158,7 @@ fn gather(state: &State, trials: &[Trial], target: &Target, force: bool) -> Vec<
             };
             let Some(batch) = batch else { return };
             let item = if let Subject::Item(position) = subject { Some(position) } else { None };
-            // What a save did to an item stands or falls with its event.
+            // What a save or a decision did to an item stands or falls with its event.
             if item.is_none_or(|at| state.item(at).event_of(batch).is_none()) {
                 let at = if matches!(target, Target::Filter(_)) { deed.at } else { Timestamp(0) };
                 let key = (Reverse((ranks.get(batch).copied(), at)), batch.clone(), subject);
@@ -194,6 +196,21 @@ fn gather(state: &State, trials: &[Trial], target: &Target, force: bool) -> Vec<
     }
     parts.extend(edits.into_values());
     parts
+}
+
+/// A link that was kept and filed in one call is taken back from both, or from neither.
+fn add_steps_of_events(state: &State, trials: &[Trial], parts: &mut [Part]) {
+    let by_item: HashMap<_, _> = parts.iter().map(|part| part.item).zip(0_usize..).collect();
+    for (number, Trial { ledger, .. }) in trials.iter().enumerate() {
+        for (id, step) in ledger.step_ids().zip(&ledger.steps) {
+            if let (Some(deed), Some(url)) = (step.deed(), ledger.nodes[step.node].address())
+                && let Some(&at) = state.find_url(url).and_then(|item| by_item.get(&Some(item)))
+                && parts[at].batch.as_ref().is_some_and(|batch| deed.is_as_left_by(batch))
+            {
+                parts[at].steps.push((number, id));
+            }
+        }
+    }
 }
 
 enum Objection {
@@ -241,7 +258,10 @@ fn objection(
         edits[*index].note.is_some()
             && edits[index + 1..].iter().any(|later| later.deed.stands() && later.note.is_some())
     };
-    if part.edits.iter().any(is_noted_later) && !(force && part.event.is_some()) {
+    if force && part.event.is_some() {
+        return None;
+    }
+    if part.edits.iter().any(is_noted_later) {
         return Some(Objection::Covered(RefusalReason::NotLatestEvent));
     }
     if let Some(later) = steps().find_map(|(trial, id, _)| covering_step(state, trial, id)) {

@@ -73,7 +73,7 @@ impl Prompt {
 pub fn instructions(config: &Config) -> String {
     let guide = |set: &ToolSet| match set {
         ToolSet::Lifecycle => {
-            "To work through bookmarks call intake, then today, and decide only what the user \
+            "To work through bookmarks call intake once, then today each day, and decide only what the user \
              confirmed; undo takes any of it back."
         }
         ToolSet::Library => "To find a link call search_bookmarks, which needs no intake.",

@@ -7,7 +7,7 @@ use crate::call::error::ToolError;
 use crate::call::warnings::{HISTORY_IS_OFF, failures, few_warnings};
 use crate::cleanup::evidence::Evidence;
 use crate::cleanup::selection::Selection;
-use crate::model::{Scan, Text};
+use crate::model::{Scan, Text, Timestamp};
 use crate::sources::Freshness;
 
 impl Session {
@@ -17,6 +17,12 @@ impl Session {
         let mut evidence = Evidence::from_bookmarks(scans, |url| wanted.contains(url));
         self.add_visits(scans, urls, &mut evidence, Freshness::Recent);
         evidence
+    }
+
+    /// For a URL that `evidence_for` has been asked about. `None` if visits are not read.
+    pub fn visits_since(&mut self, scans: &[Scan], url: &Text, since: Timestamp) -> Option<u64> {
+        let counts = scans.iter().map(|scan| self.sources.visits_since(&scan.source, url, since));
+        (self.config.reads_history == Ok(true)).then(|| counts.sum())
     }
 
     /// As much as `selection` needs, and what could not be consulted.

@@ -5,6 +5,7 @@ mod collection;
 mod demo;
 mod evidence;
 mod export;
+mod noticing;
 mod shown;
 mod sources;
 mod updates;
@@ -34,6 +35,7 @@ pub struct Session {
     store: Setting<Store>,
     sources: Sources,
     collection: Collection,
+    noticed: noticing::Noticed,
     demo: Option<Demo>,
     has_cleared_litter: bool,
 }
@@ -47,6 +49,7 @@ impl Session {
             config,
             store,
             sources: Sources::default(),
+            noticed: Default::default(),
             demo: None,
             has_cleared_litter: false,
         }
@@ -90,7 +93,7 @@ impl Session {
     ) -> Setting<Call> {
         let note = note.and_then(trimmed);
         let auto_decide = self.config.auto_decide.clone()?;
-        Ok(Call { tool, at: context.now.at, claim, auto_decide, note })
+        Ok(Call { tool, at: context.now.at, claim, auto_decide, note, until: None })
     }
 
     pub fn reply_cap(&self) -> Setting<usize> {

@@ -13,6 +13,8 @@ struct Schema {
     table: &'static str,
     /// Yields `url, title, visit_count, last_visit`, and ends in a `WHERE` to add to.
     select: &'static str,
+    /// Yields the time of each visit to one URL.
+    visits: &'static str,
     time: fn(&rusqlite::Row, usize) -> Option<Timestamp>,
 }
 
@@ -20,6 +22,7 @@ const CHROMIUM: Schema = Schema {
     table: "urls",
     select: "SELECT url, title, visit_count, last_visit_time AS last_visit FROM urls
              WHERE (visit_count > 0 OR last_visit_time > 0)",
+    visits: "SELECT visit_time FROM visits JOIN urls ON urls.id = visits.url WHERE urls.url = ?",
     time: |row, column| Timestamp::from_chromium(row.get(column).ok()?),
 };
 
@@ -28,6 +31,8 @@ const FIREFOX: Schema = Schema {
     // The `+` keeps SQLite from preferring an index on these columns to the one on the URL.
     select: "SELECT url, title, visit_count, last_visit_date AS last_visit FROM moz_places
              WHERE (+visit_count > 0 OR +last_visit_date > 0)",
+    visits: "SELECT visit_date FROM moz_historyvisits
+             WHERE place_id IN (SELECT id FROM moz_places WHERE url = ?)",
     time: |row, column| Timestamp::from_firefox(row.get(column).ok()?),
 };
 
@@ -38,6 +43,8 @@ const SAFARI: Schema = Schema {
                (SELECT title FROM history_visits WHERE history_item = i.id AND title <> ''
                 ORDER BY visit_time DESC LIMIT 1) AS title
              FROM history_items i WHERE true",
+    visits: "SELECT visit_time FROM history_visits
+             WHERE history_item IN (SELECT id FROM history_items WHERE url = ?)",
     time: |row, column| Timestamp::from_apple(row.get(column).ok()?),
 };
 
@@ -80,11 +87,29 @@ pub fn all_visits(source: &Source) -> Result<Vec<Visit>, Failure> {
 pub struct Usage {
     asked: HashSet<Text>,
     visited: HashMap<Text, Use>,
+    counted: HashMap<(Text, Timestamp), u64>,
 }
 
 impl Usage {
     pub fn of(&self, url: &str) -> Option<Use> {
         self.visited.get(url).copied()
+    }
+
+    /// At least 1 if the last visit was since then, whatever has become of the single visits.
+    pub(super) fn count_since(&mut self, source: &Source, url: &Text, since: Timestamp) -> u64 {
+        if self.of(url).is_none_or(|used| used.last < Some(since)) {
+            return 0;
+        }
+        let count = |(path, schema): (PathBuf, &Schema)| {
+            let count = database::query(&path, |connection| {
+                let mut query = connection.prepare(schema.visits)?;
+                let times = query.query_map([&**url], |row| Ok((schema.time)(row, 0)))?;
+                Ok(times.flatten().filter(|time| *time >= Some(since)).count() as u64)
+            });
+            count.unwrap_or(0)
+        };
+        let count_all = || databases(source).into_iter().map(count).sum::<u64>().max(1);
+        *self.counted.entry((url.clone(), since)).or_insert_with(count_all)
     }
 
     pub(super) fn look_up(&mut self, source: &Source, urls: &[Text]) -> Result<(), Failure> {

@@ -24,7 +24,7 @@ pub use history::{Usage, all_visits};
 pub use read::saves_late;
 
 use crate::disk::stamp::Stamp;
-use crate::model::{Failure, Reading, Scan, Source, Text};
+use crate::model::{Failure, Reading, Scan, Source, SourceKind, Text, Timestamp};
 
 /// Reads sources, and remembers each for as long as its files are unchanged.
 #[derive(Default)]
@@ -55,12 +55,15 @@ impl Stamps {
         Stamps { files: files.iter().map(|file| Stamp::of(file)).collect(), taken: Instant::now() }
     }
 
+    fn is_large(&self) -> bool {
+        self.files.iter().map(Stamp::size).sum::<u64>() > LARGE_BYTES
+    }
+
     fn serve_for(&self, later: &Stamps, freshness: Freshness) -> bool {
-        let is_large = || self.files.iter().map(Stamp::size).sum::<u64>() > LARGE_BYTES;
         let is_unchanged = self.files.len() == later.files.len()
             && self.files.iter().zip(&later.files).all(|(a, b)| a.vouches_for(b));
         is_unchanged
-            || (freshness == Freshness::Recent && is_large() && self.taken.elapsed() < RECENT)
+            || (freshness == Freshness::Recent && self.is_large() && self.taken.elapsed() < RECENT)
     }
 }
 
@@ -78,6 +81,9 @@ impl Sources {
 
     fn read(&mut self, source: &Source, freshness: Freshness) -> Result<Arc<Reading>, Failure> {
         let stamps = Stamps::of(&read::files_of(source));
+        // Any other source's file changes only when its bookmarks do.
+        let freshness =
+            if source.kind == SourceKind::FirefoxProfile { freshness } else { Freshness::Exact };
         let cached =
             self.readings.remove(&source.path).filter(|(old, _)| old.serve_for(&stamps, freshness));
         let (stamps, reading) = match cached {
@@ -86,6 +92,22 @@ impl Sources {
         };
         self.readings.insert(source.path.clone(), (stamps, reading.clone()));
         Ok(reading)
+    }
+
+    /// False if its last scan may have been answered with an older reading.
+    pub fn is_current(&self, source: &Source) -> bool {
+        let is_current = |(old, _): &(Stamps, _)| {
+            old.serve_for(&Stamps::of(&read::files_of(source)), Freshness::Exact)
+        };
+        source.kind != SourceKind::FirefoxProfile
+            || self.readings.get(&source.path).is_some_and(|it| !it.0.is_large() || is_current(it))
+    }
+
+    /// How often a source's history has the URL from `since` on. `usage` must have been asked first.
+    pub fn visits_since(&mut self, source: &Source, url: &Text, since: Timestamp) -> u64 {
+        self.usages
+            .get_mut(&source.path)
+            .map_or(0, |(_, usage)| usage.count_since(source, url, since))
     }
 
     /// What a source's history says of `urls`, and perhaps of others asked about before.

@@ -194,6 +194,7 @@ fn event(item: &Item, record: EventRecord, pool: &mut Pool) -> Event {
     let detail = EventDetail {
         undoes: undone.and_then(|id| (0..index).rfind(|earlier| item.event_id(*earlier) == id)),
         note: record.note,
+        until: record.until,
         batch: record.batch_id.map(|id| BatchId(pool.text(&id))),
         note_before: record.note_before,
         odd_id: record.event_id.as_deref().filter(|id| !is_regular(id)).map(Text::from),

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::lifecycle::agenda::Agenda;
 use crate::lifecycle::changes::Changes;
 use crate::lifecycle::item::ItemSource;
 use crate::lifecycle::ledger::Ledger;
@@ -16,7 +17,7 @@ use crate::lifecycle::{Batch, Item, Layer};
 use crate::model::source::KnownSource;
 use crate::model::text::cut;
 use crate::model::tree::Metadata;
-use crate::model::{FolderPath, SourceId, Text, Timestamp, UnknownFields};
+use crate::model::{FolderPath, SourceId, Text, Timestamp, UnknownFields, is_default};
 
 /// Earlier releases keep this many in `recentBatches`, and would drop any more.
 pub const RECENT_BATCHES: usize = 5;
@@ -56,6 +57,8 @@ pub struct FileRecord<Items> {
     pub known_sources: Vec<KnownSource>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub trees: BTreeMap<SourceId, Arc<Ledger>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub agenda: Arc<Agenda>,
     #[serde(flatten)]
     pub unknown: UnknownFields,
     pub items: Items,
@@ -112,6 +115,8 @@ pub struct EventRecord<'a> {
     pub batch_id: Option<Str<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub undo_of: Option<Str<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub until: Option<Timestamp>,
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub note_before: Option<Option<Text>>,
     #[serde(flatten)]
@@ -136,6 +141,7 @@ impl<Items> FileRecord<Items> {
             earlier_batches: newest_first.collect(),
             known_sources: header.sources,
             trees: header.ledgers,
+            agenda: header.agenda,
             unknown: header.unknown,
             items,
         }
@@ -150,6 +156,7 @@ impl<Items> FileRecord<Items> {
             batches: Arc::new(newest_first.rev().collect()),
             sources: self.known_sources,
             ledgers: self.trees,
+            agenda: self.agenda,
             unknown: self.unknown,
         };
         (header, self.items)
@@ -208,6 +215,7 @@ impl EventRecord<'_> {
             note: event.note().cloned(),
             batch_id: event.batch().map(|batch| (&*batch.0).into()),
             undo_of: event.undoes().map(|undone| item.event_id(undone).into()),
+            until: detail.and_then(|detail| detail.until),
             note_before: detail.and_then(|detail| detail.note_before.clone()),
             unknown: detail.map(|detail| detail.unknown.clone()).unwrap_or_default(),
         }

@@ -8,7 +8,9 @@ use std::time::{Duration, Instant, SystemTime};
 
 use serde_json::{Value, json};
 
-use crate::world::{BINARY, CHROME, Client, NOW_MS, STATE, World, column, mess, project, request};
+use crate::world::{
+    BINARY, CHROME, Client, NOW_MS, STATE, World, column, mess, project, read_json, request,
+};
 
 /// Names with milliseconds or MiB. The floor comes first.
 pub type Figures = Vec<(&'static str, f64)>;
@@ -147,6 +149,7 @@ pub fn ours(links: usize) -> Figures {
     figures.push((START, start_up(|| Client::spawn(&mut world.command(BINARY)))));
     figures
         .push(("`today` beside a changing 200 MB history", beside_large_history(&world, client)));
+    figures.push(("`today` after one new save", after_a_save(&world, client)));
     let peak = client.peak_mib().unwrap_or(f64::NAN);
     let exporter = &mut world.start();
     confirm(exporter, "sweep", &dropping);
@@ -194,6 +197,24 @@ fn confirm_afresh(world: &World, client: &mut Client, tool: &str, arguments: &Va
         // Dated back as the server's own saves are, or it could not trust what it has loaded.
         file.set_modified(SystemTime::now() - Duration::from_secs(5)).unwrap();
         file.sync_all().unwrap();
+        ms
+    })
+}
+
+fn after_a_save(world: &World, client: &mut Client) -> f64 {
+    let path = world.path(CHROME).join("Bookmarks");
+    let mut file = read_json(&path);
+    median(SLOW_RUNS, |run| {
+        let link = json!({
+            "type": "url", "name": "New", "url": format!("https://new.example/{run}"),
+            "id": format!("9000000{run}"), "date_added": ((NOW_MS + 11_644_473_600_000) * 1000).to_string(),
+        });
+        file["roots"]["other"]["children"].as_array_mut().unwrap().push(link);
+        let mut saved = File::create(&path).unwrap();
+        saved.write_all(&serde_json::to_vec_pretty(&file).unwrap()).unwrap();
+        saved.sync_all().unwrap();
+        let ms = timed(client, &request("today", json!({})));
+        assert_eq!(client.call("today", json!({}))["items"][run]["fresh"], true);
         ms
     })
 }

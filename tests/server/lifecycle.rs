@@ -20,6 +20,7 @@ fn a_call_that_changes_nothing_writes_nothing() {
     world.install(&sample("firefox"), ".mozilla/firefox");
     world.call("intake", json!({"source": "FIREFOX"}));
     assert_eq!(world.call("intake", json!({}))["reconciled"], 0);
+    world.call("today", json!({}));
     let before = world.state_folder();
     world.set("BOOKMARKS_LIFECYCLE_NOW", "2026-12-28T17:00:00Z");
     let mut client = world.start();

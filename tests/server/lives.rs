@@ -163,7 +163,7 @@ impl Life {
     fn some_change(&mut self) -> Option<Value> {
         let (ids, folder, path) = (self.some_ids(), self.random.pick(&FOLDERS), self.some_path());
         let title = format!("r{}", self.log.len());
-        let (tool, mut arguments) = match self.random.below(16) {
+        let (tool, mut arguments) = match self.random.below(17) {
             0 | 1 => ("sweep", json!({"where": {"ids": ids}, "action": "drop", "redecide": true})),
             2 | 3 => ("sweep", json!({"where": {"folder": folder}, "action": "drop"})),
             4 => ("sweep", json!({"where": {"duplicates": true}, "action": "drop"})),
@@ -184,6 +184,11 @@ impl Life {
                 return Some(self.call("save_links", json!({"links": [link]})));
             }
             14 => return Some(self.call("restore", json!({"ids": ids}))),
+            15 => {
+                let filing =
+                    json!({"ids": ids, "action": "keep", "toFolder": path, "redecide": true});
+                return Some(self.call("decide", filing));
+            }
             _ => return Some(self.call("decide", json!({"ids": ids, "action": "drop"}))),
         };
         let preview = self.client.exchange(crate::world::request(tool, arguments.clone()));

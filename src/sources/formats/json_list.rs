@@ -85,6 +85,8 @@ impl Dialect for List {
             "href" | "uri" | "link" => Field::Url,
             // Pinboard's title; for others a note, which serves only if there is no title.
             "description" => Field::Kind,
+            // Omnivore's, Karakeep's and wallabag's words for what was read.
+            "state" | "archived" | "isarchived" => Field::Used,
             "id" => Field::Id,
             // A saved export's profile has a `source` and perhaps nothing else that we read.
             "parentid" | "source" => Field::Guid,
@@ -154,6 +156,9 @@ impl List {
             folder: None,
             added_at: DayOrder::Unknown.read(date, log, || format!("entry {entry}")),
             note: record.get(Field::Note),
+            read: record
+                .get(Field::Used)
+                .is_some_and(|it| ["archived", "true", "1"].contains(&&*it.to_lowercase())),
             tags: split_tags(record.get(Field::Tags).unwrap_or_default(), separators),
         };
         let id = |(_, child)| if let Child::Stray(_, id) = child { id } else { None };

@@ -169,7 +169,12 @@ impl Builder {
         self.folders.last_mut().map_or(&mut self.top, |folder| &mut folder.children)
     }
 
-    fn add(&mut self, node: Node) {
+    fn add(&mut self, mut node: Node) {
+        if let (Node::Link(link), [shelf]) = (&mut node, &self.folders[..])
+            && *shelf.title == *super::rows::READ_ARCHIVE
+        {
+            Arc::make_mut(link).metadata.get_or_insert_default().read = true;
+        }
         self.announce(None);
         self.takes_note = true;
         self.siblings().push(node);

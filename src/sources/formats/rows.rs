@@ -6,6 +6,9 @@ use super::ParseLog;
 use crate::model::tree::{Filed, MAX_DEPTH, Metadata};
 use crate::model::{FolderPath, Link, Text, Timestamp, Tree};
 
+/// Pocket's name for the list of what was read.
+pub const READ_ARCHIVE: &str = "Read Archive";
+
 #[derive(Default)]
 pub struct Row<'a> {
     pub url: &'a str,
@@ -14,12 +17,14 @@ pub struct Row<'a> {
     pub added_at: Option<Timestamp>,
     pub tags: Vec<Text>,
     pub note: Option<&'a str>,
+    pub read: bool,
 }
 
 impl Row<'_> {
     pub fn into_link(self) -> Link {
-        let Row { url, title, added_at, tags, note, .. } = self;
-        let metadata = Metadata { tags, note: note.map(Text::from), ..Metadata::default() }.boxed();
+        let Row { url, title, added_at, tags, note, read, .. } = self;
+        let metadata =
+            Metadata { tags, note: note.map(Text::from), read, ..Metadata::default() }.boxed();
         Link { url: url.into(), title: title.into(), added_at, metadata, ..Link::default() }
     }
 }

@@ -125,7 +125,8 @@ impl Walk<'_> {
                     record.link.added_at = time(date)
                 }
                 ("DateLastViewed", Event::Date(date), true) => {
-                    record.link.last_used_at = time(date)
+                    record.link.last_used_at = time(date);
+                    record.link.metadata.get_or_insert_default().read = true;
                 }
                 ("ShouldOmitFromUI", Event::Boolean(is_hidden), false) => {
                     record.is_hidden = is_hidden

@@ -3,7 +3,7 @@
 use csv::StringRecord;
 
 use super::dates::DayOrder;
-use super::rows::{Row, Rows, split_tags};
+use super::rows::{READ_ARCHIVE, Row, Rows, split_tags};
 use super::{ParseLog, holds_passwords, line_at, names, unrecognized, with_unix_line_ends};
 use crate::model::address::{looks_like_url, scheme, with_scheme};
 use crate::model::text::is_formula;
@@ -37,6 +37,8 @@ struct Layout {
     kind: Option<usize>,
     /// Readwise also lists what its feeds brought, which nobody saved.
     location: Option<usize>,
+    /// Instapaper's folder, of which one is its archive.
+    shelf: Option<usize>,
     has_header: bool,
 }
 
@@ -112,6 +114,7 @@ fn by_header(text: &str, separator: u8) -> Option<Layout> {
             status: column(&["timeadded"]).and(column(&["status"])),
             kind: column(&["visitcount"]).and(column(&["kind"])),
             location: column(&["readingprogress"]).and(column(&["location"])),
+            shelf: column(&["selection"]).and(column(&["folder"])),
             has_header: true,
         })
     });
@@ -261,7 +264,7 @@ impl Layout {
             return log.skip(place);
         };
         let shelf = cell(self.status).map(|status| match status.eq_ignore_ascii_case("archive") {
-            true => "Read Archive",
+            true => READ_ARCHIVE,
             false => "Unread",
         });
         rows.push(Row {
@@ -270,6 +273,8 @@ impl Layout {
             folder: cell(self.folder).or(shelf),
             added_at: day_order.read_cell(cell(self.date).unwrap_or_default(), log, place),
             note: cell(self.note),
+            read: cell(self.status.or(self.location).or(self.shelf))
+                .is_some_and(|it| it.eq_ignore_ascii_case("archive")),
             tags: tags(cell(self.tags).unwrap_or_default()),
         });
     }

@@ -94,10 +94,10 @@ impl Open<'_> {
         let row = Row {
             url: &url,
             title: &self.title,
-            folder: None,
             added_at,
             tags,
             note: self.note.as_deref(),
+            ..Row::default()
         };
         Some(row.into_link().into())
     }

@@ -3,17 +3,19 @@
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::{RawValue, to_raw_value};
 
 use crate::call::conditions::DESCRIBED_WHERE;
+use crate::call::item_view::Detail;
 use crate::call::link_line::link_line;
 use crate::call::param::{OFFSET, UNBOUNDED};
 use crate::call::reply::{NextStep, Page, TEXT_LIMIT, past_the_end};
 use crate::cleanup::View;
 use crate::cleanup::conditions::Where;
 use crate::cleanup::listing::{self, FolderCount, Listed, Order};
-use crate::lifecycle::State;
-use crate::model::named_enum;
+use crate::lifecycle::{LapsedBy, Layer, State};
 use crate::model::text::{counted, cut};
+use crate::model::{Timestamp, is_default, named_enum};
 use crate::tools::prelude::*;
 
 named_enum! {
@@ -30,7 +32,10 @@ pub const TOOL: Tool = Tool {
     params: &[
         DESCRIBED_WHERE,
         Param::choice("view", Show::NAMES, "").default("\"links\""),
-        Param::choice("order", Order::NAMES, "").default("\"folder\""),
+        Param::choice("order", Order::NAMES, "random stays the same all day.")
+            .default("\"folder\""),
+        Param::choice("detail", Detail::NAMES, "full adds each URL, date and note.")
+            .default("\"brief\""),
         Param::integer("limit", 1, UNBOUNDED, "Default: all that fit."),
         OFFSET,
     ],
@@ -43,6 +48,7 @@ struct Input {
     conditions: Option<Where>,
     view: Show,
     order: Order,
+    detail: Detail,
     limit: Option<usize>,
     offset: usize,
 }
@@ -70,11 +76,27 @@ enum List<'a> {
 #[derive(Serialize)]
 struct Group<'a> {
     folder: Option<String>,
-    links: Vec<&'a str>,
+    links: Vec<&'a RawValue>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct FullLink<'a> {
+    id: &'a str,
+    title: Cow<'a, str>,
+    url: Cow<'a, str>,
+    added_at: Option<Timestamp>,
+    state: Layer,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lapsed_by: Option<LapsedBy>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "is_default")]
+    read: bool,
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
-    let Input { conditions, view: show, order, limit, offset } = arguments.parse()?;
+    let Input { conditions, view: show, order, detail, limit, offset } = arguments.parse()?;
     let context = session.context()?;
     let cap = session.reply_cap()?;
     let scans = session.read_collection(Freshness::Exact);
@@ -108,8 +130,11 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
                 reply(folders.len(), page, list)
             }));
         }
-        let links = listing::links(&view, selection.as_ref(), order);
-        let lines = lines_within(cap, state, links.iter().skip(offset).take(limit));
+        let mut links = listing::links(&view, selection.as_ref(), order);
+        if order == Order::Random {
+            listing::shuffle(&mut links, state, context.now.date);
+        }
+        let lines = lines_within(cap, state, detail, links.iter().skip(offset).take(limit));
         Ok(Reply::page(cap, links.len(), offset, lines.len(), |page| {
             let list = List::Groups(groups(&links[page.entries.clone()], &lines));
             reply(links.len(), page, list)
@@ -121,21 +146,41 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
 fn lines_within<'a>(
     cap: usize,
     state: &State,
+    detail: Detail,
     links: impl Iterator<Item = &'a Listed<'a>>,
-) -> Vec<String> {
+) -> Vec<Box<RawValue>> {
     let mut bytes = 0;
-    let lines = links.map(|link| link_line(state, link.position, &link.copy.title));
+    let lines = links.flat_map(|link| match detail {
+        Detail::Brief => to_raw_value(&link_line(state, link.position, &link.copy.title)),
+        Detail::Full => to_raw_value(&FullLink::of(state, link)),
+    });
     let fitting = lines.take_while(|line| {
         let has_room = bytes < cap;
-        bytes += line.len();
+        bytes += line.get().len();
         has_room
     });
     fitting.collect()
 }
 
+impl<'a> FullLink<'a> {
+    fn of(state: &'a State, &Listed { position, copy }: &Listed<'a>) -> FullLink<'a> {
+        let (item, status) = (state.item(position), state.status(position));
+        FullLink {
+            id: state.short_id(position),
+            title: cut(&copy.title, TEXT_LIMIT),
+            url: cut(&item.url, TEXT_LIMIT),
+            added_at: item.added_at,
+            state: item.layer,
+            lapsed_by: status.lapsed_by,
+            note: item.latest_note().map(|note| cut(note, TEXT_LIMIT)),
+            read: status.is_read,
+        }
+    }
+}
+
 /// `lines` start with those of `links`.
-fn groups<'a>(links: &[Listed], lines: &'a [String]) -> Vec<Group<'a>> {
-    let mut lines = lines.iter().map(String::as_str);
+fn groups<'a>(links: &[Listed], lines: &'a [Box<RawValue>]) -> Vec<Group<'a>> {
+    let mut lines = lines.iter().map(|line| &**line);
     let group = |run: &[Listed]| Group {
         folder: run[0]
             .copy
@@ -173,6 +218,6 @@ fn advise(
         ),
     };
     step.and((not_taken_in > 0).then(|| {
-        format!("{} will show only after an intake.", counted(not_taken_in, "newer link"))
+        format!("{} will show only after today or an intake.", counted(not_taken_in, "newer link"))
     }))
 }

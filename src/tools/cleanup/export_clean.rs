@@ -142,6 +142,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         merge_from: &from,
         merge_into: merge_into.as_deref(),
         merged_scans: &others,
+        fresh_ms: context.policy.fresh_ms,
     };
     if preview {
         return session.preview(&context, |state, collection| {

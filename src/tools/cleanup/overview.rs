@@ -17,7 +17,7 @@ use crate::cleanup::suggestions::{Suggestion, Survey};
 use crate::lifecycle::Position;
 use crate::lifecycle::State;
 use crate::lifecycle::decide::Call;
-use crate::lifecycle::queue::{Counts, count_layers};
+use crate::lifecycle::queue::{Counts, count_layers, yet_to_come};
 use crate::tools::prelude::*;
 
 const MAX_BYTES: usize = 6000;
@@ -111,7 +111,9 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             undecided: undecided.len(),
             timed_out,
             counts: &counts,
-            days_left_at_quota: context.policy.days_to_drain(undecided.len()),
+            days_left_at_quota: context
+                .policy
+                .days_to_drain(yet_to_come(state, undecided.iter().copied())),
             by_year: &by_year,
             top_folders: top_of(&folders, "folder", top, NAME_LIMIT),
             top_sites: top_of(&sites, "site", top, NAME_LIMIT),

@@ -7,7 +7,7 @@ use crate::call::conditions::WHERE;
 use crate::call::item_view::{Detail, ItemView};
 use crate::call::link_line::link_line;
 use crate::call::reply::{NextStep, TEXT_LIMIT};
-use crate::call::results::{ACTION, ACTOR_CLAIM, CONFIRM, Confirmed, NOTE};
+use crate::call::results::{ACTION, ACTOR_CLAIM, CONFIRM, Confirmed, NOTE, REDECIDE, UNTIL};
 use crate::catalog::Catalog;
 use crate::cleanup::View;
 use crate::cleanup::conditions::Where;
@@ -35,15 +35,7 @@ pub const TOOL: Tool = Tool {
         undo takes it all back. A drop spares toolbar links, and links also filed outside the folder.",
     effect: Effect::Settles,
     set: ToolSet::Cleanup,
-    params: &[
-        WHERE.required(),
-        ACTION,
-        Param::boolean("redecide", "Also take decided links, to change a mind or renew a watch.")
-            .default("false"),
-        CONFIRM,
-        ACTOR_CLAIM,
-        NOTE,
-    ],
+    params: &[WHERE.required(), ACTION, UNTIL, REDECIDE, CONFIRM, ACTOR_CLAIM, NOTE],
     run,
 };
 
@@ -53,6 +45,7 @@ struct Input {
     #[serde(rename = "where")]
     conditions: Where,
     action: Action,
+    until: Option<String>,
     redecide: bool,
     confirm: Option<String>,
     actor_claim: Option<Actor>,
@@ -84,8 +77,10 @@ struct Request {
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
-    let Input { conditions, action, redecide, confirm, actor_claim, note } = arguments.parse()?;
+    let Input { conditions, action, until, redecide, confirm, actor_claim, note } =
+        arguments.parse()?;
     let context = session.context()?;
+    let until = context.end_of_watch(until.as_deref(), action)?;
     let scans = session.read_collection(Freshness::Exact);
     let selection = session.selection(conditions)?;
     let (evidence, warnings) = session.evidence_to_select(&scans, Some(&selection))?;
@@ -94,7 +89,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         None => request.preview(session, &warnings),
         Some(token) => {
             let call = session.call(&context, TOOL.name, actor_claim, note.as_deref())?;
-            request.apply(session, token.trim(), &call)
+            request.apply(session, token.trim(), &Call { until, ..call })
         }
     }
 }

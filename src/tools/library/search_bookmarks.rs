@@ -14,7 +14,7 @@ use crate::cleanup::evidence::Evidence;
 use crate::cleanup::selection::Selection;
 use crate::lifecycle::{ItemId, Layer, State};
 use crate::model::SourceId;
-use crate::operations::take_in;
+use crate::operations::take_in::take_in;
 use crate::render::collection::BookmarkView;
 use crate::search::{Field, Index, Query, Scope};
 use crate::tools::prelude::*;
@@ -131,7 +131,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             // A `where` is about items, so links that are none yet become items for this one look.
             let tracked = state.items().len();
             if collection.catalog(state).entry_count() > tracked {
-                take_in(state, &scans, &collection.was_left_out(), context.now.at, |_| ());
+                take_in(state, &scans, &collection.was_left_out(), context.now.at, 0, |_| ());
             }
             Ok(search.reply(state, &collection.catalog(state), tracked))
         });

@@ -2,23 +2,32 @@
 
 use serde::Deserialize;
 
-use crate::call::reply::NextStep;
-use crate::call::results::{self, ACTION, ACTOR_CLAIM, IDS, NOTE};
-use crate::lifecycle::decide::{Action, Applied, decide};
-use crate::lifecycle::{Actor, Layer, State};
-use crate::model::text::counted;
-use crate::operations::drop_items;
+use crate::call::reply::{NextStep, TEXT_LIMIT};
+use crate::call::results::{self, ACTION, ACTOR_CLAIM, IDS, NOTE, REDECIDE, UNTIL};
+use crate::cleanup::organize::request::folder_names;
+use crate::lifecycle::decide::{Action, Applied};
+use crate::lifecycle::{Actor, State, Status};
+use crate::model::text::{counted, cut};
+use crate::operations::decide::{Decision, Filed};
 use crate::tools::prelude::*;
 
 pub const TOOL: Tool = Tool {
     name: "decide",
     title: "Keep, watch or drop links",
-    description: "Record the user's decision on pending links; a watched link can only be kept. A drop is a mark: \
+    description: "Record the user's decision on pending links; for any other, pass redecide. A drop is a mark: \
         nothing is deleted and the browser is untouched. Call it only for what the user confirmed. The server \
         cannot verify that; the real guards are the client's approval prompt and undo.",
     effect: Effect::Settles,
     set: ToolSet::Lifecycle,
-    params: &[IDS, ACTION, ACTOR_CLAIM, NOTE],
+    params: &[
+        IDS,
+        ACTION,
+        Param::text("toFolder", "Also file them here, such as a folder of filedWith."),
+        UNTIL,
+        REDECIDE,
+        ACTOR_CLAIM,
+        NOTE,
+    ],
     run,
 };
 
@@ -27,69 +36,86 @@ pub const TOOL: Tool = Tool {
 struct Input {
     ids: Vec<String>,
     action: Action,
+    to_folder: Option<String>,
+    until: Option<String>,
+    redecide: bool,
     actor_claim: Option<Actor>,
     note: Option<String>,
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
-    let Input { mut ids, action, actor_claim, note } = arguments.parse()?;
+    let Input { mut ids, action, to_folder, until, redecide, actor_claim, note } =
+        arguments.parse()?;
     let context = session.context()?;
-    let call = session.call(&context, TOOL.name, actor_claim, note.as_deref())?;
-    // Only a drop is about copies.
-    if action == Action::Drop {
+    let mut call = session.call(&context, TOOL.name, actor_claim, note.as_deref())?;
+    call.until = context.end_of_watch(until.as_deref(), action)?;
+    if to_folder.is_some() && action == Action::Drop {
+        return Err(ToolError::breaks(
+            "toFolder is for keep or watch: a dropped link is filed nowhere",
+        ));
+    }
+    let misfiled = |mistake| ToolError::breaks(format!("toFolder {mistake}"));
+    to_folder.as_deref().map(folder_names).transpose().map_err(misfiled)?;
+    session.state()?.expand_ids(&mut ids)?;
+    let decision =
+        Decision { ids: &ids, action, redecides: redecide, to_folder: to_folder.as_deref() };
+    if decision.is_about_copies() {
         session.read_collection(Freshness::Exact);
     }
-    session.state()?.expand_ids(&mut ids)?;
-    let (applied, housekeeping, state) =
+    let ((applied, filed, offer), housekeeping, state) =
         session.update(&context, Upkeep::ExpiryAndDrip, |state, collection| {
-            Ok(match action {
-                Action::Drop => drop_items(state, &collection.catalog(state), &call, &ids),
-                Action::Keep | Action::Watch => decide(state, &call, &ids, action),
-            })
+            let (applied, filed) = decision
+                .apply(state, &call, &mut |state| collection.catalog(state))
+                .map_err(misfiled)?;
+            let is_last = call.is_authorized() && state.count(Status::is_open) == 0;
+            Ok((applied, filed, is_last.then(|| context.offer_a_sitting(state)).flatten()))
         })?;
     let next_step = if call.is_authorized() {
-        advise(state, &applied, &context)
+        tell_of_filing(advise(state, &applied), &filed).and(offer)
     } else {
         results::ask_the_user()
     };
     Ok(results::reply_by_id(state, &ids, &applied, housekeeping, next_step))
 }
 
-fn advise(state: &State, applied: &Applied, context: &CallContext) -> NextStep {
+/// There is no preview, so a slip in the path must show here.
+fn tell_of_filing(step: NextStep, Filed { new_folders, out_of_reach }: &Filed) -> NextStep {
+    let new = new_folders
+        .last()
+        .map(|path| format!("The folder {} is new.", cut(&path.typed(), TEXT_LIMIT)));
+    let unfiled = (*out_of_reach > 0).then(|| {
+        format!(
+            "{} could not be filed: deleted in the browser, or that cannot be read.",
+            counted(*out_of_reach, "link")
+        )
+    });
+    step.and(new).and(unfiled)
+}
+
+fn advise(state: &State, applied: &Applied) -> NextStep {
     let refused: Vec<_> = applied.outcomes.iter().filter_map(|outcome| outcome.err()).collect();
-    let statuses = || refused.iter().filter_map(|refusal| Some(state.status(refusal.item?)));
-    let timed_out = statuses().filter(|status| status.has_timed_out()).count();
-    let pending = state.count(|status| status.layer == Layer::Pending);
+    let statuses = refused.iter().filter_map(|refusal| Some(state.status(refusal.item?)));
+    let timed_out = statuses.filter(|status| status.has_timed_out()).count();
+    let open = state.count(Status::is_open);
     if timed_out > 0 {
-        let way = match context.can_sweep {
-            true => "Apply the decision with sweep, naming each in where.ids.",
-            false => "Call restore, then decide again.",
-        };
+        let links = counted(timed_out, "link");
         NextStep::new(
             "timed-out",
-            format!("{} timed out before this decision arrived. {way}", counted(timed_out, "link")),
+            format!(
+                "{links} timed out before this decision arrived. Call again for those, with redecide."
+            ),
         )
     } else if !refused.is_empty() {
-        let is_early = context.can_sweep && statuses().any(|status| status.layer == Layer::Inbox);
         let why = "Some were not applied; see each reason. Only pending links can be decided, and watched \
-            ones kept. To change an earlier decision, undo it first.";
+            ones kept. redecide takes any other, and changes an earlier decision.";
         NextStep::new("check-results", why)
-            .and(is_early.then(|| "sweep can decide links still in the inbox.".into()))
-            .and(
-                context
-                    .can_sweep
-                    .then(|| "sweep with redecide changes a decision in one call.".into()),
-            )
-    } else if pending > 0 {
+    } else if open > 0 {
+        let links = counted(open, "link");
         NextStep::new(
             "triage-these",
-            format!(
-                "{} left in the queue. undo with the batchId takes this back.",
-                counted(pending, "link")
-            ),
+            format!("{links} left in the queue. undo with the batchId takes this back."),
         )
     } else {
         NextStep::new("queue-done", "The queue is empty. undo with the batchId takes this back.")
-            .and(context.backlog_hint(state))
     }
 }

@@ -4,18 +4,19 @@ use serde::{Deserialize, Serialize};
 
 use crate::call::reply::NextStep;
 use crate::call::warnings::failures;
+use crate::lifecycle::State;
 use crate::lifecycle::drip::drip;
 use crate::lifecycle::intake::Report;
 use crate::lifecycle::takeover::take_over_ids;
 use crate::model::{Reason, Scan, Source, SourceId, SourceKind};
-use crate::operations::{TakenIn, take_in};
+use crate::operations::take_in::{TakenIn, take_in};
 use crate::tools::prelude::*;
 
 pub const TOOL: Tool = Tool {
     name: "intake",
     title: "Pull in bookmarks",
     description: "Pull the user's bookmarks from every browser profile, or from one export file, into the inbox. \
-        Call it first, and again after they save or delete links. Safe to repeat; browsers are only read.",
+        Call it first; after that, today notices what changes in those profiles. Safe to repeat; browsers are only read.",
     effect: Effect::Settles,
     set: ToolSet::Lifecycle,
     params: &[
@@ -65,20 +66,24 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         return Err(ToolError::NothingImported { warnings: source_warnings(&scans) });
     }
     let mut dripped = Vec::new();
-    let (TakenIn { report, scans, warnings: of_holding }, mut housekeeping, state) = session
-        .update(&context, Upkeep::ExpiryOnly, |state, collection| {
+    let ((TakenIn { report, scans, warnings: of_holding }, offer), mut housekeeping, state) =
+        session.update(&context, Upkeep::ExpiryOnly, |state, collection| {
             if input.source.is_none() && input.path.is_none() {
                 // A source that is no longer there no longer fails.
-                state.header.sources.iter_mut().for_each(|known| known.failure = None);
+                for known in &mut state.header.sources {
+                    known.failure = None;
+                    known.gone = known.id.is_profile() && !known.imported;
+                }
                 take_over_ids(state, &scans);
             }
-            Ok(take_in(state, &scans, &collection.was_left_out(), context.now.at, |state| {
-                dripped = drip(state, &context.policy, context.now)
-            }))
+            let (was_left_out, fresh_ms) = (collection.was_left_out(), context.policy.fresh_ms);
+            let drip = |state: &mut State| dripped = drip(state, &context.policy, context.now);
+            let taken_in = take_in(state, &scans, &was_left_out, context.now.at, fresh_ms, drip);
+            Ok((taken_in, context.offer_a_sitting(state)))
         })?;
     housekeeping.add(state, &dripped);
-    let (source_status, next_step) = assess(&scans, &report);
-    let footer = housekeeping.then(next_step.and(context.backlog_hint(state)));
+    let (source_status, next_step) = assess(state, &scans, &report);
+    let footer = housekeeping.then(next_step.and(offer));
     Ok(Reply::fitted(cap, 0, scans.len(), |count| {
         let sources = scans[..count].iter().map(|scan| SourceView {
             id: &scan.source.id,
@@ -113,14 +118,22 @@ fn chosen_sources(
     session.sources_at(path)
 }
 
-fn assess(scans: &[Scan], report: &Report) -> (&'static str, NextStep) {
+fn assess(state: &State, scans: &[Scan], report: &Report) -> (&'static str, NextStep) {
     let failed: Vec<_> = failures(scans).collect();
     let others =
         (report.scanned > 0).then(|| "The other sources were read: call today.".to_owned());
     let is_browser_locked = failed.iter().any(|(source, failure)| {
         source.kind != SourceKind::Export && failure.reason == Reason::PermissionDenied
     });
-    if scans.is_empty() {
+    let imported = state.header.sources.iter().rfind(|known| known.imported && known.taken_in);
+    if let (Some(file), []) = (imported, scans) {
+        let why = format!(
+            "No browser was found, and an imported file is read only when it is named: to read {} again, \
+             call intake with the path {}. Its links are here already, so call today.",
+            file.id, file.path
+        );
+        ("no_sources", NextStep::new("call-today", why))
+    } else if scans.is_empty() {
         let by_file = Some("An export file can also be imported with intake's path.".into());
         ("no_sources", NextStep::new("check-chromium-bookmarks-path", NONE_FOUND).and(by_file))
     } else if is_browser_locked {

@@ -3,8 +3,10 @@
 use serde::Serialize;
 
 use crate::call::reply::NextStep;
+use crate::catalog::Catalog;
+use crate::catalog::habits::Waiting;
 use crate::lifecycle::queue::{Counts, count_layers, decided_today};
-use crate::lifecycle::{Batch, Layer};
+use crate::lifecycle::{Batch, Status};
 use crate::model::text::counted;
 use crate::store::RECENT_BATCHES;
 use crate::tools::prelude::*;
@@ -26,16 +28,27 @@ struct Output<'a> {
     counts: Counts,
     decided_today: usize,
     recent_batches: Vec<&'a Batch>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    waiting: &'a [Waiting],
     #[serde(flatten)]
     footer: Footer,
 }
 
 fn run(session: &mut Session, _: Arguments) -> Result<Reply, ToolError> {
     let context = session.context()?;
-    let ((), housekeeping, state) =
-        session.update(&context, Upkeep::ExpiryAndDrip, |_, _| Ok(()))?;
+    // Reading the browsers is most of a first call's time, and needless while nothing can wait.
+    let state = session.state()?;
+    let may_wait = !state.header.ledgers.is_empty()
+        || state.count(|status| status.is_dropped() || status.has_changes) > 0;
+    if may_wait {
+        session.read_collection(Freshness::Recent);
+    }
+    let ((catalog, offer), housekeeping, state) =
+        session.update(&context, Upkeep::ExpiryAndDrip, |state, collection| {
+            Ok((may_wait.then(|| collection.catalog(state)), context.offer_a_sitting(state)))
+        })?;
     let counts = count_layers(state, 0..state.items().len());
-    let next_step = match counts[&Layer::Pending] {
+    let next_step = match state.count(Status::is_open) {
         _ if !state.has_ever_intaken() => NextStep::call_intake_first(),
         _ if state.items().is_empty() => {
             NextStep::new("queue-done", "The sources that were read hold no bookmarks.")
@@ -50,6 +63,7 @@ fn run(session: &mut Session, _: Arguments) -> Result<Reply, ToolError> {
         counts,
         decided_today: decided_today(state, context.now),
         recent_batches: state.header.batches.iter().rev().take(RECENT_BATCHES).collect(),
-        footer: housekeeping.then(next_step.and(context.backlog_hint(state))),
+        waiting: catalog.as_deref().map_or(&[], Catalog::waiting),
+        footer: housekeeping.then(next_step.and(offer)),
     }))
 }

@@ -1,32 +1,36 @@
 //! `today`: the day's queue.
 
-use std::borrow::Cow;
+use std::cell::Cell;
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+use super::due_soon::Due;
 use crate::call::item_view::{DETAIL, Detail, ItemView};
 use crate::call::param::OFFSET;
-use crate::call::reply::{NextStep, past_the_end};
+use crate::call::reply::{NextStep, TEXT_LIMIT, past_the_end};
 use crate::catalog::Catalog;
+use crate::catalog::habits::Waiting;
 use crate::cleanup::View;
+use crate::cleanup::kinds::LinkKind;
+use crate::cleanup::selection::is_of_kind;
+use crate::lifecycle::day::{in_order_of_the_day, open_day};
 use crate::lifecycle::drip::{Order, pull};
-use crate::lifecycle::queue::{in_layer, watching_due_soon, watching_ran_out};
-use crate::lifecycle::state::Status;
-use crate::lifecycle::{ItemId, Position};
-use crate::lifecycle::{Layer, State};
-use crate::model::Timestamp;
-use crate::model::text::counted;
-use crate::model::text::cut;
+use crate::lifecycle::queue::{in_layer, watches_to_name};
+use crate::lifecycle::{Layer, Move, Position, State, Status};
+use crate::model::text::{counted, cut};
+use crate::model::{FolderPath, Scan, is_default};
+use crate::operations::take_in::take_in;
+use crate::session::Collection;
 use crate::tools::prelude::*;
 
 const MAX_DUE: usize = 25;
-const DUE_TEXT_LIMIT: usize = 200;
 
 pub const TOOL: Tool = Tool {
     name: "today",
     title: "Today's queue",
-    description: "The links waiting for a decision, soonest deadline first, each with its evidence of use. \
-        Releases the day's batch if it is due. Suggest keep, watch or drop for each, and wait for the user.",
+    description: "The links waiting for a decision: fresh saves, which it finds in the browser by itself, then \
+        the day's batch of old ones, each with its evidence of use. Suggest keep, watch or drop for each, and wait for the user.",
     effect: Effect::Adds,
     set: ToolSet::Lifecycle,
     params: &[
@@ -58,8 +62,10 @@ struct Output<'a> {
     has_ever_intaken: bool,
     inbox_remaining: usize,
     watching_due_soon: usize,
-    due_soon: Vec<Due<'a>>,
-    items: Vec<ItemView<'a>>,
+    due_soon: &'a [Due],
+    items: Vec<Entry<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    waiting: &'a [Waiting],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     warnings: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -68,110 +74,215 @@ struct Output<'a> {
     footer: &'a Footer,
 }
 
-/// A watch that is about to run out, or just has.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Due<'a> {
-    id: &'a ItemId,
-    title: String,
-    url: Cow<'a, str>,
-    state: Layer,
-    due_at: Timestamp,
+struct Entry<'a> {
+    #[serde(flatten)]
+    item: ItemView<'a>,
+    #[serde(skip_serializing_if = "is_default")]
+    fresh: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kind: Option<LinkKind>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    filed_with: Vec<Home>,
 }
 
-impl Due<'_> {
-    fn of<'a>(
-        state: &'a State,
-        catalog: &Catalog,
-        position: Position,
-        context: &CallContext,
-    ) -> Due<'a> {
-        let item = state.item(position);
-        Due {
-            id: &item.id,
-            title: cut(catalog.title_and_folder(state, position).0, DUE_TEXT_LIMIT).into_owned(),
-            url: cut(&item.url, DUE_TEXT_LIMIT),
-            state: item.layer,
-            due_at: context.policy.deadline(item.layer, item.entered_at).unwrap_or(item.entered_at),
+#[derive(Serialize)]
+struct Home {
+    folder: String,
+    links: usize,
+}
+
+/// What the update leaves for the reply.
+struct Day {
+    moves: Vec<Move>,
+    queue: Vec<Position>,
+    /// Those of the queue that were marked as listed just now.
+    newly_listed: Vec<Position>,
+    due: Vec<Due>,
+    due_count: usize,
+    watching_due_soon: usize,
+    warnings: Vec<String>,
+    offer: Option<String>,
+    catalog: Rc<Catalog>,
+}
+
+fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
+    let input: Input = arguments.parse()?;
+    let (context, cap) = (session.context()?, session.reply_cap()?);
+    let scans = session.read_collection(Freshness::Recent);
+    let unnoticed =
+        if context.policy.fresh_ms > 0 { session.unnoticed(&scans)? } else { Vec::new() };
+    let (mut day, mut housekeeping, state) =
+        session.update(&context, Upkeep::ExpiryOnly, |state, collection| {
+            Ok(begin(state, collection, &unnoticed, &input, &context, cap))
+        })?;
+    housekeeping.add(state, &day.moves);
+    if input.detail == Detail::Brief {
+        housekeeping.shorten();
+    }
+    let listed = day.queue.iter().skip(input.offset).map(|at| state.item(*at).url.clone());
+    let urls: Vec<_> = listed.chain(day.due.iter().map(|due| due.whole_url.clone())).collect();
+    let warnings = few_warnings(unread_sources(state, &scans).chain(day.warnings.clone()));
+    let footer = housekeeping.then(next_step(state, &day, &input, &warnings, &context));
+    session.mark_noticed(&scans)?;
+    let evidence = session.evidence_for(&scans, &urls);
+    for due in &mut day.due {
+        due.visits_since = session.visits_since(&scans, &due.whole_url, due.began_at);
+    }
+
+    let state = session.last_state()?;
+    let view = View { state, catalog: &day.catalog, evidence: &evidence };
+    // Of the pages that are tried, the one that is sent is the longest that fits.
+    let end = Cell::new(input.offset + 1);
+    let reply = Reply::page(cap, day.queue.len(), input.offset, usize::MAX, |page| {
+        let detail = if page.is_abridged { Detail::Brief } else { input.detail };
+        let items = day.queue[page.entries.clone()].iter();
+        let reply = Reply::json(&Output {
+            count: state.count(Status::is_open),
+            has_ever_intaken: state.has_ever_intaken(),
+            inbox_remaining: state.count(Status::can_drip),
+            watching_due_soon: day.watching_due_soon,
+            due_soon: &day.due,
+            items: items.map(|at| Entry::of(view, *at, detail, &context)).collect(),
+            waiting: day.catalog.waiting(),
+            warnings: &warnings,
+            next_offset: page.next_offset,
+            footer: &footer,
+        });
+        if reply.text.len() <= cap {
+            end.set(end.get().max(page.entries.end));
+        }
+        reply
+    });
+    let cut_off = day.queue.get(end.get()..).unwrap_or_default();
+    day.newly_listed.retain(|position| cut_off.contains(position));
+    if !day.newly_listed.is_empty() {
+        session.update(&context, Upkeep::ExpiryOnly, |state, _| {
+            // Another program may have replaced the file meanwhile.
+            day.newly_listed.retain(|position| *position < state.items().len());
+            day.newly_listed.iter().for_each(|position| state.set_listed(*position, false));
+            Ok(())
+        })?;
+    }
+    Ok(reply)
+}
+
+/// It marks the whole queue from `offset` as listed, since that nearly always fits in the reply.
+fn begin(
+    state: &mut State,
+    collection: &mut Collection,
+    unnoticed: &[Scan],
+    input: &Input,
+    context: &CallContext,
+    cap: usize,
+) -> Day {
+    let CallContext { now, policy, .. } = *context;
+    let mut warnings = Vec::new();
+    if !unnoticed.is_empty() {
+        let was_left_out = collection.was_left_out();
+        warnings =
+            take_in(state, unnoticed, &was_left_out, now.at, policy.fresh_ms, |_| ()).warnings;
+    }
+    let mut moves = open_day(state, &policy, now);
+    moves.extend(
+        input.more.map(|count| pull(state, count, input.order, now.at)).unwrap_or_default(),
+    );
+    let queue = in_order_of_the_day(state, in_layer(state, Layer::Pending));
+    let is_unlisted = |at: &Position| state.turn(*at).is_some_and(|turn| !turn.listed);
+    let newly_listed: Vec<_> =
+        queue.iter().copied().skip(input.offset).filter(is_unlisted).collect();
+    newly_listed.iter().for_each(|position| state.set_listed(*position, true));
+
+    let mut watches = watches_to_name(state, &policy, now.at);
+    let due_count = watches.len();
+    let watching_due_soon = watches.iter().filter(|at| !state.status(**at).was_watched).count();
+    // The queue itself must have room.
+    let room = (cap / 2000).clamp(1, MAX_DUE);
+    if due_count > room {
+        watches.sort_by_cached_key(|position| state.is_watch_named(*position));
+        watches.truncate(room);
+    }
+    watches.iter().for_each(|position| state.name_watch(*position));
+    let offer = context.offer_a_sitting(state);
+    if state.has_changes() {
+        state.forget_past_turns();
+    }
+    let catalog = collection.catalog(state);
+    let due = watches.iter().map(|at| Due::of(state, &catalog, *at, &policy)).collect();
+    Day { moves, queue, newly_listed, due, due_count, watching_due_soon, warnings, offer, catalog }
+}
+
+impl<'a> Entry<'a> {
+    fn of(view: View<'a>, position: Position, detail: Detail, context: &CallContext) -> Entry<'a> {
+        let View { state, catalog, .. } = view;
+        let home = |(folder, links): (&FolderPath, usize)| Home {
+            folder: cut(&folder.typed(), TEXT_LIMIT).into_owned(),
+            links,
+        };
+        Entry {
+            item: ItemView::of(state, catalog, position, detail, context)
+                .with_evidence(view, position),
+            fresh: state.is_fresh(position),
+            kind: LinkKind::ALL.iter().copied().find(|kind| is_of_kind(&view, position, *kind)),
+            filed_with: catalog.filed_with(state, position).into_iter().map(home).collect(),
         }
     }
 }
 
-fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
-    let Input { more, order, offset, detail } = arguments.parse()?;
-    let context = session.context()?;
-    let cap = session.reply_cap()?;
-    let scans = session.read_collection(Freshness::Recent);
-    let ((pulled, catalog), mut housekeeping, state) =
-        session.update(&context, Upkeep::ExpiryAndDrip, |state, collection| {
-            let pulled = more.map_or(Vec::new(), |count| pull(state, count, order, context.now.at));
-            Ok((pulled, collection.catalog(state)))
-        })?;
-    housekeeping.add(state, &pulled);
-    let queue = in_layer(state, Layer::Pending);
-    let urls: Vec<_> =
-        queue.iter().skip(offset).map(|position| state.item(*position).url.clone()).collect();
-    let evidence = session.evidence_for(&scans, &urls);
-
-    let state = session.last_state()?;
-    let inbox_remaining = state.count(Status::can_drip);
-    let mut due = watching_due_soon(state, &context.policy, context.now.at);
-    let watching_due_soon = due.len();
-    due.extend(watching_ran_out(state, context.now.at));
-    let renewal =
-        if context.can_sweep { " sweep with redecide keeps, drops or renews them." } else { "" };
-    let reminder = (!due.is_empty()).then(|| {
-        format!(
-            "{} will time out within 3 days or just did: see dueSoon.{renewal}",
-            counted(due.len(), "watched link")
-        )
-    });
-    let failed = state.header.sources.iter().filter_map(|known| {
-        Some(format!("The last intake could not read {} ({}).", known.id, known.failure.as_ref()?))
-    });
-    let warnings = few_warnings(failed);
-    let unread = warnings
-        .first()
-        .map(|first| format!("{first} Its links may be missing here: call intake for what to do."));
-    let next_step = advise(state, queue.len(), inbox_remaining, &context)
-        .and(reminder)
-        .and(unread)
-        .and(context.backlog_hint(state));
-    // The queue itself must have room.
-    due.truncate(MAX_DUE.min(cap / 2000));
-    let footer = housekeeping.then(next_step.and(past_the_end(offset, queue.len())));
-    Ok(Reply::page(cap, queue.len(), offset, usize::MAX, |page| {
-        let detail = if page.is_abridged { Detail::Brief } else { detail };
-        let view = |at: &usize| {
-            let view = View { state, catalog: &catalog, evidence: &evidence };
-            ItemView::of(state, &catalog, *at, detail, &context).with_evidence(view, *at)
+/// The sources that have been taken in or tried, and whose links may be missing.
+fn unread_sources<'a>(state: &'a State, scans: &'a [Scan]) -> impl Iterator<Item = String> {
+    state.header.sources.iter().filter_map(|known| {
+        let (id, scan) = (&known.id, scans.iter().find(|scan| scan.source.id == known.id));
+        if let Some(failure) = &known.failure {
+            return Some(format!("The last intake could not read {id} ({failure})."));
+        }
+        let cause = match scan.map(|scan| &scan.outcome) {
+            _ if !known.taken_in || !id.is_profile() => return None,
+            Some(Err(failure)) => failure.reason.name(),
+            Some(Ok(reading)) if reading.is_incomplete() => "read in part",
+            None if !known.gone => "it is no longer there",
+            _ => return None,
         };
-        Reply::json(&Output {
-            count: queue.len(),
-            has_ever_intaken: state.has_ever_intaken(),
-            inbox_remaining,
-            watching_due_soon,
-            due_soon: due.iter().map(|at| Due::of(state, &catalog, *at, &context)).collect(),
-            warnings: &warnings,
-            items: queue[page.entries].iter().map(view).collect(),
-            next_offset: page.next_offset,
-            footer: &footer,
-        })
-    }))
+        Some(format!("{id} could not be read ({cause})."))
+    })
 }
 
-fn advise(
+fn next_step(
     state: &State,
-    pending: usize,
-    inbox_remaining: usize,
+    day: &Day,
+    input: &Input,
+    warnings: &[String],
     context: &CallContext,
 ) -> NextStep {
-    if pending > 0 {
-        return NextStep::new(
-            "triage-these",
-            "Suggest keep, watch or drop for each, wait for the user, then call decide.",
-        );
-    }
+    let reminder = (day.due_count > 0).then(|| {
+        format!(
+            "{} will time out within 3 days or did: see dueSoon. decide with redecide keeps, drops or renews them.",
+            counted(day.due_count, "watched link")
+        )
+    });
+    let unread = warnings.first().filter(|_| warnings.len() > day.warnings.len());
+    let unread = unread
+        .map(|first| format!("{first} Its links may be missing here: call intake for what to do."));
+    let is_idle = input.order == Order::Newest && input.more.is_none();
+    let can_export = context.can_sweep && !day.catalog.waiting().is_empty();
+    advise(state, context)
+        .and(reminder)
+        .and(unread)
+        .and(
+            is_idle
+                .then(|| "order had no effect: it only chooses the links that more takes.".into()),
+        )
+        .and(
+            can_export.then(|| {
+                "Changes are waiting: at the end offer export_clean with pageOnly.".into()
+            }),
+        )
+        .and(day.offer.clone())
+        .and(past_the_end(input.offset, day.queue.len()))
+}
+
+fn advise(state: &State, context: &CallContext) -> NextStep {
     if !state.has_ever_intaken() {
         return NextStep::call_intake_first();
     }
@@ -184,7 +295,12 @@ fn advise(
             counted(timed_out, "link")
         )
     });
-    let gone = state.count(|status| status.layer == Layer::Inbox) - inbox_remaining;
+    if state.count(Status::is_open) > 0 {
+        let why = "Suggest keep, watch or drop for each, wait for the user, then call decide.";
+        return NextStep::new("triage-these", why).and(timed_out);
+    }
+    let inbox_remaining = state.count(Status::can_drip);
+    let gone = state.count(|status| status.layer == Layer::Inbox && status.source_gone);
     let gone = (gone > 0).then(|| {
         format!("{} in the inbox left the browser, and will not come up.", counted(gone, "link"))
     });
@@ -203,5 +319,8 @@ fn advise(
     } else {
         NextStep::new("all-caught-up", "Nothing is waiting in the queue.")
     };
-    step.and(timed_out).and(gone)
+    let read = state.count(|status| status.layer == Layer::Inbox && status.is_read);
+    let read =
+        (read > 0).then(|| format!("{} marked as read will not come up.", counted(read, "link")));
+    step.and(timed_out).and(gone).and(read)
 }

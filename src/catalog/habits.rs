@@ -1,0 +1,91 @@
+//! What the daily queue says beside its links: where their sites' other links are kept, and how many
+//! changes wait. Both take a pass over everything, so each is worked out once for a catalog.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+use serde::Serialize;
+
+use super::{Catalog, Presence};
+use crate::lifecycle::{Position, State};
+use crate::model::address::site;
+use crate::model::{FolderPath, SourceId};
+use crate::plan::plan;
+
+/// What read-later services file links under, which is no choice of the person's.
+const SHELVES: [&str; 3] = ["Unread", "Archive", "Read Archive"];
+
+/// By site, the folders with its links, and how many each has.
+pub type Homes = HashMap<Box<str>, HashMap<FolderPath, usize>>;
+
+#[derive(Serialize)]
+pub struct Waiting {
+    source: SourceId,
+    changes: usize,
+}
+
+impl Catalog {
+    /// The two folders that have most of the other links of the item's site.
+    pub fn filed_with(&self, state: &State, position: Position) -> Vec<(&FolderPath, usize)> {
+        let homes = self.homes.get_or_init(|| self.homes_by_site(state));
+        let homes = site(&state.item(position).url).and_then(|site| homes.get(&*site));
+        let its_folders = self.chosen_folders(position);
+        let others = |(folder, links): (_, &usize)| {
+            (folder, links - usize::from(its_folders.contains(&folder)))
+        };
+        let mut ranked: Vec<_> =
+            homes.into_iter().flatten().map(others).filter(|(_, links)| *links > 0).collect();
+        ranked.sort_unstable_by_key(|(folder, links)| (Reverse(*links), *folder));
+        ranked.truncate(2);
+        ranked
+    }
+
+    fn homes_by_site(&self, state: &State) -> Homes {
+        let mut homes = Homes::default();
+        for (position, item) in state.items().iter().enumerate() {
+            let Some(site) = site(&item.url) else { continue };
+            for folder in self.chosen_folders(position) {
+                *homes
+                    .entry(site.as_ref().into())
+                    .or_default()
+                    .entry(folder.clone())
+                    .or_default() += 1;
+            }
+        }
+        homes
+    }
+
+    /// Where someone has filed the link, each folder once.
+    fn chosen_folders(&self, position: Position) -> Vec<&FolderPath> {
+        let filed = self.known_copies(position).filter(|copy| {
+            let is_loose = copy.spot.is_some_and(|spot| {
+                let wanted = &self.tree_at(spot).wanted;
+                wanted.is_root(wanted.entries[spot.entry].parent)
+            });
+            copy.presence == Presence::Stays && !copy.in_saved_tabs && !is_loose
+        });
+        let mut folders: Vec<_> = filed
+            .filter_map(|copy| copy.folder.as_ref())
+            .filter(|it| !SHELVES.contains(&&***it))
+            .collect();
+        folders.sort_unstable();
+        folders.dedup();
+        folders
+    }
+
+    /// The browsers that lack some change.
+    pub fn waiting(&self) -> &[Waiting] {
+        self.waiting.get_or_init(|| {
+            let browsers =
+                self.trees.iter().filter(|tree| tree.source.is_profile() && tree.is_reliable);
+            let all = browsers.map(|tree| {
+                let is_listed = |entry| {
+                    tree.wanted.bookmark(entry).is_some() || tree.wanted.folder(entry).is_some()
+                };
+                let changes = plan(&tree.wanted).iter().filter(|it| is_listed(it.entry)).count();
+                Waiting { source: tree.source.clone(), changes }
+            });
+            all.filter(|waiting| waiting.changes > 0).collect()
+        })
+    }
+}

@@ -1,0 +1,120 @@
+//! What the person has yet to be shown, so that nothing loses its turn unseen. It holds no verdict:
+//! without it, every link counts as listed and none as fresh.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{By, ItemId, Layer, Position, State};
+use crate::model::{Timestamp, UnknownFields, is_default};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Agenda {
+    /// The links that are fresh, or that the drip released and `today` has not listed.
+    #[serde(skip_serializing_if = "is_default")]
+    turns: BTreeMap<ItemId, Turn>,
+    /// When fresh links last joined the queue, and how many did on that day.
+    #[serde(skip_serializing_if = "is_default")]
+    pub fresh_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub fresh_count: usize,
+    /// The events that began the watches which `today` has named.
+    #[serde(skip_serializing_if = "is_default")]
+    named_watches: BTreeSet<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub sitting_offered_at: Option<Timestamp>,
+    #[serde(flatten)]
+    unknown: UnknownFields,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Turn {
+    /// The item's latest event at the time. A decision after it, by any program, ends the turn.
+    since: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    pub fresh: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub listed: bool,
+    #[serde(flatten)]
+    unknown: UnknownFields,
+}
+
+impl State {
+    pub fn agenda_mut(&mut self) -> &mut Agenda {
+        Arc::make_mut(&mut self.header.agenda)
+    }
+
+    pub fn turn(&self, position: Position) -> Option<&Turn> {
+        let item = self.item(position);
+        let turn = self.header.agenda.turns.get(&item.id)?;
+        let mut later = item.standing_events().take_while(|(index, _)| *index > turn.since);
+        later.all(|(_, event)| !matches!(event.by, By::Caller(_))).then_some(turn)
+    }
+
+    pub fn is_fresh(&self, position: Position) -> bool {
+        self.turn(position).is_some_and(|turn| turn.fresh)
+    }
+
+    /// The links that have yet to be listed and are still in a source, oldest first.
+    pub fn unlisted(&self) -> Vec<Position> {
+        let all = self.header.agenda.turns.keys().filter_map(|id| self.find(&id.0));
+        let is_unlisted = |at: &Position| self.turn(*at).is_some_and(|turn| !turn.listed);
+        let mut unlisted: Vec<_> =
+            all.filter(is_unlisted).filter(|at| !self.status(*at).source_gone).collect();
+        unlisted.sort_by_key(|at| self.item(*at).added_at);
+        unlisted
+    }
+
+    /// A link that is fresh stays so.
+    pub fn begin_turn(&mut self, position: Position, fresh: bool) {
+        let (item, fresh) = (self.item(position), fresh || self.is_fresh(position));
+        let (id, since) = (item.id.clone(), item.latest_index());
+        self.agenda_mut().turns.insert(id, Turn { since, fresh, ..Turn::default() });
+    }
+
+    pub fn end_turn(&mut self, position: Position) {
+        if self.turn(position).is_some() {
+            let id = self.item(position).id.clone();
+            self.agenda_mut().turns.remove(&id);
+        }
+    }
+
+    pub fn set_listed(&mut self, position: Position, listed: bool) {
+        let id = self.item(position).id.clone();
+        self.agenda_mut().turns.entry(id).and_modify(|turn| turn.listed = listed);
+    }
+
+    /// A listed link's turn is kept while it is pending, to show it as fresh or take the listing back.
+    pub fn forget_past_turns(&mut self) {
+        let is_past = |id: &&ItemId| {
+            let is_current = |at: Position| {
+                self.turn(at)
+                    .is_some_and(|it| !it.listed || self.status(at).layer == Layer::Pending)
+            };
+            !self.find(&id.0).is_some_and(is_current)
+        };
+        let past: Vec<_> = self.header.agenda.turns.keys().filter(is_past).cloned().collect();
+        for id in past {
+            self.agenda_mut().turns.remove(&id);
+        }
+    }
+
+    fn watch_id(&self, position: Position) -> String {
+        let item = self.item(position);
+        item.event_id(item.latest_watch().unwrap_or(0))
+    }
+
+    pub fn is_watch_named(&self, position: Position) -> bool {
+        self.header.agenda.named_watches.contains(&self.watch_id(position))
+    }
+
+    pub fn name_watch(&mut self, position: Position) {
+        if !self.is_watch_named(position) {
+            let id = self.watch_id(position);
+            self.agenda_mut().named_watches.insert(id);
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! A decision on links that are named, with what it does to their copies.
+
+use std::rc::Rc;
+
+use crate::catalog::Catalog;
+use crate::cleanup::View;
+use crate::cleanup::evidence::Evidence;
+use crate::cleanup::organize::Organizer;
+use crate::cleanup::organize::request::{Change, Mistake};
+use crate::lifecycle::State;
+use crate::lifecycle::changes::Ground;
+use crate::lifecycle::decide::{Action, Applied, Call, decide, redecide};
+use crate::model::FolderPath;
+use crate::tree::cover_drops;
+
+pub struct Decision<'a> {
+    pub ids: &'a [String],
+    pub action: Action,
+    pub redecides: bool,
+    pub to_folder: Option<&'a str>,
+}
+
+#[derive(Default)]
+pub struct Filed {
+    pub new_folders: Vec<FolderPath>,
+    /// How many of the links have no copy that could be moved.
+    pub out_of_reach: usize,
+}
+
+impl Decision<'_> {
+    pub fn is_about_copies(&self) -> bool {
+        self.action == Action::Drop || self.to_folder.is_some()
+    }
+
+    /// A drop takes the copies that its items have now. The filing belongs to the same batch.
+    pub fn apply(
+        &self,
+        state: &mut State,
+        call: &Call,
+        catalog_of: &mut dyn FnMut(&State) -> Rc<Catalog>,
+    ) -> Result<(Applied, Filed), Mistake> {
+        let before = (self.action == Action::Drop).then(|| catalog_of(state));
+        before.iter().for_each(|catalog| catalog.record(state));
+        let rule = if self.redecides { redecide } else { decide };
+        let applied = rule(state, call, self.ids, self.action);
+        let moves: Vec<_> = applied.outcomes.iter().flatten().copied().collect();
+        if let Some(catalog) = before {
+            cover_drops(state, catalog.trees(), &moves, Ground::Page, &|_, _| false);
+        }
+        let Some(folder) = self.to_folder else { return Ok((applied, Filed::default())) };
+
+        // After the verdict, so that a link which was dropped until now can be filed.
+        let catalog = catalog_of(state);
+        let mut items: Vec<_> = moves.iter().map(|done| done.item).collect();
+        let ids = items.iter().map(|at| state.item(*at).id.0.to_string()).collect();
+        items.sort_unstable();
+        let change = Change { ids: Some(ids), to_folder: Some(folder.into()), ..Change::default() };
+        let view = View { state, catalog: &catalog, evidence: &Evidence::default() };
+        let organizer = Organizer::new(view, None, &items, call.deed(state));
+        let edits = organizer.run(&[change], &[]).map_err(|error| error.mistake)?;
+        let filed =
+            Filed { new_folders: edits.new_folders(), out_of_reach: edits.skipped.out_of_reach };
+        edits.prepare(0, &catalog).commit(state, &catalog, call);
+        Ok((applied, filed))
+    }
+}

@@ -1,0 +1,90 @@
+//! Bringing the ledgers and the items in line with the sources, and noting what was newly saved.
+
+use std::cell::LazyCell;
+
+use foldhash::HashSet;
+
+use crate::lifecycle::intake::{Report, intake};
+use crate::lifecycle::ledger::NodeId;
+use crate::lifecycle::{Layer, State};
+use crate::model::{Scan, SourceKind, Text, Timestamp};
+use crate::tree::{Fate, SourceTree, Wanted, WasLeftOut};
+
+pub struct TakenIn {
+    pub report: Report,
+    /// The scans less what Apply has put in a holding folder.
+    pub scans: Vec<Scan>,
+    pub warnings: Vec<String>,
+}
+
+/// A link saved within `fresh_ms` before `now` is fresh. `drip` is as for `intake`.
+pub fn take_in(
+    state: &mut State,
+    scans: &[Scan],
+    was_left_out: WasLeftOut,
+    now: Timestamp,
+    fresh_ms: i64,
+    drip: impl FnOnce(&mut State),
+) -> TakenIn {
+    let first_event =
+        || state.items().iter().filter_map(|item| item.history.first()).map(|it| it.at).min();
+    let first_intake = state.header.first_intake_at.or_else(first_event).filter(|_| fresh_ms > 0);
+    let (mut seen, mut warnings, mut fresh) = (Vec::new(), Vec::new(), Vec::new());
+    for scan in scans {
+        let Some(tree) = SourceTree::of(state, scan, was_left_out) else {
+            seen.push(scan.clone());
+            continue;
+        };
+        tree.record(state);
+        if let Some(first) = first_intake.filter(|_| scan.source.kind != SourceKind::Export) {
+            fresh.extend(newly_saved(state, &tree, first.max(now.plus(-fresh_ms))));
+        }
+        seen.push(tree.as_seen(scan));
+        warnings.extend(tree.holding_warnings());
+    }
+    let report = intake(state, &seen, now, drip);
+    for url in fresh {
+        if let Some(position) = state
+            .find_url(&url)
+            .filter(|at| !state.is_fresh(*at) || state.turn(*at).is_some_and(|turn| turn.listed))
+        {
+            state.begin_turn(position, true);
+        }
+    }
+    TakenIn { report, scans: seen, warnings }
+}
+
+/// The URLs that the person has saved from `since` on, and has not had before them since.
+fn newly_saved(
+    state: &State,
+    SourceTree { source, wanted, .. }: &SourceTree,
+    since: Timestamp,
+) -> Vec<Text> {
+    // What the page puts back or adds has today's date too.
+    let ours = LazyCell::new(|| nodes_of_our_steps(wanted));
+    let is_known = state.has_taken_in(source);
+    let mut urls = Vec::new();
+    for &id in wanted.order.iter().filter(|id| wanted.entries[**id].fate == Fate::Stays) {
+        let Some(link) = wanted.bookmark(id) else { continue };
+        if !link.added_at.map_or(is_known, |added| added >= since) {
+            continue;
+        }
+        let is_new =
+            state.find_url(&link.url).map(|at| state.status(at)).is_none_or(|status| {
+                match (status.layer, link.added_at) {
+                    (Layer::Inbox, Some(_)) => true,
+                    (Layer::Lapsed, Some(added)) => added >= status.entered_at,
+                    (Layer::Lapsed, None) => status.is_dropped(),
+                    _ => false,
+                }
+            });
+        if is_new && wanted.entries[id].node.is_none_or(|node| !ours.contains(&node)) {
+            urls.push(link.url.clone());
+        }
+    }
+    urls
+}
+
+fn nodes_of_our_steps(wanted: &Wanted) -> HashSet<NodeId> {
+    wanted.ledger.steps.iter().filter(|step| !step.is_by_hand()).map(|step| step.node).collect()
+}
