@@ -3,6 +3,7 @@
 use chrono::{Months, NaiveDate};
 
 use super::error::ToolError;
+use crate::config::Zone;
 use crate::lifecycle::decide::Action;
 use crate::lifecycle::queue::yet_to_come;
 use crate::lifecycle::{Policy, State, Status};
@@ -15,6 +16,7 @@ const WEEK_MS: i64 = 7 * DAY_MS;
 #[derive(Clone, Copy)]
 pub struct CallContext {
     pub now: Now,
+    pub zone: Zone,
     pub policy: Policy,
     /// Whether the cleanup tools are on offer, so that advice may name them.
     pub can_sweep: bool,
@@ -60,6 +62,6 @@ impl CallContext {
         let date = date.ok_or_else(|| {
             ToolError::breaks(format!("until takes a date from {first} to {last}"))
         })?;
-        Ok(Some(self.now.day_start.plus(((date - first).num_days() + 1) * DAY_MS - 1)))
+        Ok(Some(self.zone.end_of(date)))
     }
 }

@@ -1,12 +1,14 @@
 //! What the daily queue says beside its links: where their sites' other links are kept, and how many
 //! changes wait. Both take a pass over everything, so each is worked out once for a catalog.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
 use serde::Serialize;
 
 use super::{Catalog, Presence};
+use crate::cleanup::kinds::is_search_results;
 use crate::lifecycle::{Position, State};
 use crate::model::address::site;
 use crate::model::{FolderPath, SourceId};
@@ -28,7 +30,7 @@ impl Catalog {
     /// The two folders that have most of the other links of the item's site.
     pub fn filed_with(&self, state: &State, position: Position) -> Vec<(&FolderPath, usize)> {
         let homes = self.homes.get_or_init(|| self.homes_by_site(state));
-        let homes = site(&state.item(position).url).and_then(|site| homes.get(&*site));
+        let homes = own_site(&state.item(position).url).and_then(|site| homes.get(&*site));
         let its_folders = self.chosen_folders(position);
         let others = |(folder, links): (_, &usize)| {
             (folder, links - usize::from(its_folders.contains(&folder)))
@@ -43,7 +45,7 @@ impl Catalog {
     fn homes_by_site(&self, state: &State) -> Homes {
         let mut homes = Homes::default();
         for (position, item) in state.items().iter().enumerate() {
-            let Some(site) = site(&item.url) else { continue };
+            let Some(site) = own_site(&item.url) else { continue };
             for folder in self.chosen_folders(position) {
                 *homes
                     .entry(site.as_ref().into())
@@ -66,7 +68,9 @@ impl Catalog {
         });
         let mut folders: Vec<_> = filed
             .filter_map(|copy| copy.folder.as_ref())
-            .filter(|it| !SHELVES.contains(&&***it))
+            .filter(|it| {
+                !SHELVES.contains(&&***it) && it.names().all(|name| !name.trim().is_empty())
+            })
             .collect();
         folders.sort_unstable();
         folders.dedup();
@@ -88,4 +92,9 @@ impl Catalog {
             all.filter(|waiting| waiting.changes > 0).collect()
         })
     }
+}
+
+/// A search engine's host says nothing of what was searched for.
+fn own_site(url: &str) -> Option<Cow<'_, str>> {
+    site(url).filter(|_| !is_search_results(url))
 }

@@ -8,6 +8,7 @@ use crate::catalog::{Catalog, Copy, Presence};
 use crate::lifecycle::changes::Ground;
 use crate::lifecycle::decide::{Action, Applied, Call, can_sweep, decide_all};
 use crate::lifecycle::{Layer, Position, State};
+use crate::model::Timestamp;
 use crate::model::text::Fingerprint;
 use crate::tree::cover_drops;
 
@@ -98,9 +99,10 @@ impl Sweep {
     }
 
     /// Changes with the action, any item and any copy, so a yes applies to just what was shown.
-    pub fn token(&self, view: &View, action: Action) -> String {
+    pub fn token(&self, view: &View, action: Action, until: Option<Timestamp>) -> String {
         let mut token = Fingerprint::default();
         token.add(action.name());
+        until.iter().for_each(|until| token.add(&until.to_string()));
         for position in &self.items {
             token.add(&view.state.item(*position).id.0);
             for copy in view.catalog.copies(*position) {

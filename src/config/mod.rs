@@ -9,7 +9,7 @@ mod variables;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use chrono::{DateTime, FixedOffset, Local, NaiveTime, TimeDelta, TimeZone};
+use chrono::{DateTime, FixedOffset, Local, NaiveDate, NaiveDateTime};
 pub use command_line::{Command, CommandLine, HELP};
 pub use environment::Environment;
 pub use error::{Setting, SettingError};
@@ -80,21 +80,34 @@ impl Config {
     }
 
     pub fn now(&self) -> Setting<Now> {
-        Ok(self.frozen_clock.clone()?.map_or_else(|| now_at(Local::now()), now_at))
+        let pinned = self.frozen_clock.clone()?;
+        let time = pinned.unwrap_or_else(|| Local::now().fixed_offset());
+        let (date, zone) = (time.date_naive(), self.zone()?);
+        Ok(Now { at: Timestamp(time.timestamp_millis()), date, day_start: zone.start_of(date) })
+    }
+
+    pub fn zone(&self) -> Setting<Zone> {
+        Ok(Zone(self.frozen_clock.clone()?.map(|pinned| pinned.timezone())))
     }
 }
 
-fn now_at<Zone: TimeZone>(time: DateTime<Zone>) -> Now {
-    let midnight = time.date_naive().and_time(NaiveTime::MIN);
-    // Where summer time skips midnight, the day starts an hour later.
-    let start = (0..24).find_map(|hour| {
-        time.timezone().from_local_datetime(&(midnight + TimeDelta::hours(hour))).earliest()
-    });
-    let at = Timestamp(time.timestamp_millis());
-    Now {
-        at,
-        date: time.date_naive(),
-        day_start: start.map_or(at, |start| Timestamp(start.timestamp_millis())),
+/// A pinned clock's offset, or else the system's time zone.
+#[derive(Clone, Copy)]
+pub struct Zone(Option<FixedOffset>);
+
+impl Zone {
+    pub fn start_of(self, date: NaiveDate) -> Timestamp {
+        let instant = |time: NaiveDateTime| match self.0 {
+            Some(offset) => Some(time.and_local_timezone(offset).earliest()?.timestamp_millis()),
+            None => Some(time.and_local_timezone(Local).earliest()?.timestamp_millis()),
+        };
+        // Where summer time skips midnight, the day starts an hour later.
+        let start = (0..24).find_map(|hour| instant(date.and_hms_opt(hour, 0, 0)?));
+        start.map_or(Timestamp::start_of(date), Timestamp)
+    }
+
+    pub fn end_of(self, date: NaiveDate) -> Timestamp {
+        self.start_of(date.succ_opt().unwrap_or(date)).plus(-1)
     }
 }
 

@@ -68,6 +68,13 @@ impl State {
         unlisted
     }
 
+    /// Those of them that are not in the queue.
+    pub fn held_back(&self) -> Vec<Position> {
+        let mut links = self.unlisted();
+        links.retain(|at| matches!(self.status(*at).layer, Layer::Inbox | Layer::Lapsed));
+        links
+    }
+
     /// A link that is fresh stays so.
     pub fn begin_turn(&mut self, position: Position, fresh: bool) {
         let (item, fresh) = (self.item(position), fresh || self.is_fresh(position));
@@ -87,17 +94,13 @@ impl State {
         self.agenda_mut().turns.entry(id).and_modify(|turn| turn.listed = listed);
     }
 
-    /// A listed link's turn is kept while it is pending, to show it as fresh or take the listing back.
+    /// A listed link's turn is kept while it is pending, to show it as fresh. An unlisted one's is
+    /// kept for good, since an undo may revive it.
     pub fn forget_past_turns(&mut self) {
-        let is_past = |id: &&ItemId| {
-            let is_current = |at: Position| {
-                self.turn(at)
-                    .is_some_and(|it| !it.listed || self.status(at).layer == Layer::Pending)
-            };
-            !self.find(&id.0).is_some_and(is_current)
-        };
-        let past: Vec<_> = self.header.agenda.turns.keys().filter(is_past).cloned().collect();
-        for id in past {
+        let is_pending = |at: Position| self.status(at).layer == Layer::Pending;
+        let listed = self.header.agenda.turns.iter().filter(|(_, turn)| turn.listed);
+        let past = listed.filter(|(id, _)| !self.find(&id.0).is_some_and(is_pending));
+        for id in past.map(|(id, _)| id.clone()).collect::<Vec<_>>() {
             self.agenda_mut().turns.remove(&id);
         }
     }

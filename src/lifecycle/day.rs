@@ -13,20 +13,27 @@ pub fn open_day(state: &mut State, policy: &Policy, now: Now) -> Vec<Move> {
         moves.extend(drip_after(state, policy, now, &unseen));
         return moves;
     }
-    // Another tool has made the day's drip. What nobody has seen of that gives way, within the quota.
+    // Another tool has made the day's drip. They take what it left of the quota, and then the turns
+    // of those of its links that nobody has seen.
+    let was_released_today = |at: &Position| {
+        state.item(*at).history.iter().any(|it| it.by == By::Drip && it.at >= now.day_start)
+    };
+    if unseen.is_empty() {
+        return moves;
+    }
+    let count =
+        state.having(|it| it.entered_at >= now.day_start).filter(was_released_today).count();
+    let room = (policy.drip_per_day + fresh_today(state, now)).saturating_sub(count);
     let is_of_today = |at: &Position| {
+        let came_from = state.item(*at).history.iter().rev().nth(1).map(|event| event.layer);
         state.status(*at).layer == Layer::Pending
             && state.status(*at).entered_at >= now.day_start
-            && state
-                .item(*at)
-                .history
-                .iter()
-                .rev()
-                .nth(1)
-                .is_some_and(|it| it.layer == Layer::Inbox)
+            && came_from == Some(Layer::Inbox)
     };
     let released: Vec<_> = released.into_iter().rev().filter(is_of_today).collect();
-    for (returning, yielding) in unseen.into_iter().zip(released).take(policy.drip_per_day) {
+    let mut unseen = unseen.into_iter().take(policy.drip_per_day);
+    moves.extend(unseen.by_ref().take(room).map(|position| release(state, position, now.at)));
+    for (returning, yielding) in unseen.zip(released) {
         moves.push(state.record(yielding, Event::new(Layer::Inbox, now.at, By::System)));
         state.end_turn(yielding);
         moves.push(release(state, returning, now.at));
@@ -34,14 +41,17 @@ pub fn open_day(state: &mut State, policy: &Policy, now: Now) -> Vec<Move> {
     moves
 }
 
-/// Up to one quota a day.
-fn release_fresh(state: &mut State, policy: &Policy, now: Now) -> Vec<Move> {
+fn fresh_today(state: &State, now: Now) -> usize {
     let agenda = &state.header.agenda;
     let is_of_today = agenda.fresh_at.is_some_and(|at| (now.day_start..=now.at).contains(&at));
-    let used = if is_of_today { agenda.fresh_count } else { 0 };
-    let mut fresh = state.unlisted();
-    fresh.retain(|at| state.is_fresh(*at) && state.status(*at).layer != Layer::Pending);
-    fresh.truncate(if policy.fresh_ms > 0 { policy.drip_per_day.saturating_sub(used) } else { 0 });
+    if is_of_today { agenda.fresh_count } else { 0 }
+}
+
+/// Up to one quota a day.
+fn release_fresh(state: &mut State, policy: &Policy, now: Now) -> Vec<Move> {
+    let (used, mut fresh) = (fresh_today(state, now), state.held_back());
+    fresh.retain(|at| state.is_fresh(*at));
+    fresh.truncate(policy.drip_per_day.saturating_sub(used));
     if !fresh.is_empty() {
         let agenda = state.agenda_mut();
         (agenda.fresh_at, agenda.fresh_count) = (Some(now.at), used + fresh.len());

@@ -36,6 +36,7 @@ pub struct Call {
     pub until: Option<Timestamp>,
 }
 
+#[derive(Default)]
 pub struct Applied {
     /// `None` if nothing changed.
     pub batch: Option<BatchId>,
@@ -96,23 +97,31 @@ impl Call {
             return None;
         }
         let batch_id = self.batch_id(state);
-        Arc::make_mut(&mut state.header.batches).push(Batch {
-            batch_id: batch_id.clone(),
-            at: self.at,
-            tool: self.tool.into(),
-            count,
-            unknown: Default::default(),
-        });
+        let batches = Arc::make_mut(&mut state.header.batches);
+        match batches.last_mut().filter(|last| last.batch_id == batch_id) {
+            Some(begun) => begun.count += count,
+            None => batches.push(Batch {
+                batch_id: batch_id.clone(),
+                at: self.at,
+                tool: self.tool.into(),
+                count,
+                unknown: Default::default(),
+            }),
+        }
         Some(batch_id)
     }
 }
 
 /// Decides pending items. A watched one can only be kept.
 pub fn decide(state: &mut State, call: &Call, ids: &[String], action: Action) -> Applied {
+    let batch = call.batch_id(state);
     call.apply(state, ids, |state, id| {
         let item = state.find(id).ok_or(Refusal::NOT_FOUND)?;
+        let is_new = state.item(item).event_of(&batch).is_none();
         match (state.item(item).layer, action) {
-            (Layer::Pending, _) | (Layer::Watching, Action::Keep) => Ok((item, action.layer())),
+            (Layer::Pending, _) | (Layer::Watching, Action::Keep) if is_new => {
+                Ok((item, action.layer()))
+            }
             (Layer::Watching, _) => Err(Refusal::of(item, RefusalReason::ActionNotAllowed)),
             _ => Err(Refusal::of(item, RefusalReason::NotDecidable)),
         }

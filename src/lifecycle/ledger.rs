@@ -416,6 +416,12 @@ impl Step {
         cause_stands && !self.void
     }
 
+    /// A drop of a link that has been saved again. Its copy goes only in favour of the new one.
+    pub fn is_outlived(&self, state: &State) -> bool {
+        let Cause::Verdict { item, event, .. } = &self.cause else { return false };
+        state.find(&item.0).is_some_and(|at| state.item(at).lapse_event() != Some(*event))
+    }
+
     pub fn is_by_hand(&self) -> bool {
         matches!(self.cause, Cause::Hand | Cause::Import { .. })
     }

@@ -13,11 +13,13 @@ use crate::lifecycle::decide::{Action, Applied, Call, decide, redecide};
 use crate::model::FolderPath;
 use crate::tree::cover_drops;
 
-pub struct Decision<'a> {
-    pub ids: &'a [String],
+pub struct Decision {
+    /// With this decision's own note and `until`.
+    pub call: Call,
+    pub ids: Vec<String>,
     pub action: Action,
     pub redecides: bool,
-    pub to_folder: Option<&'a str>,
+    pub to_folder: Option<String>,
 }
 
 #[derive(Default)]
@@ -27,7 +29,7 @@ pub struct Filed {
     pub out_of_reach: usize,
 }
 
-impl Decision<'_> {
+impl Decision {
     pub fn is_about_copies(&self) -> bool {
         self.action == Action::Drop || self.to_folder.is_some()
     }
@@ -36,31 +38,37 @@ impl Decision<'_> {
     pub fn apply(
         &self,
         state: &mut State,
-        call: &Call,
+        filed: &mut Filed,
         catalog_of: &mut dyn FnMut(&State) -> Rc<Catalog>,
-    ) -> Result<(Applied, Filed), Mistake> {
+    ) -> Result<Applied, Mistake> {
+        let call = &self.call;
         let before = (self.action == Action::Drop).then(|| catalog_of(state));
         before.iter().for_each(|catalog| catalog.record(state));
         let rule = if self.redecides { redecide } else { decide };
-        let applied = rule(state, call, self.ids, self.action);
+        let applied = rule(state, call, &self.ids, self.action);
         let moves: Vec<_> = applied.outcomes.iter().flatten().copied().collect();
         if let Some(catalog) = before {
             cover_drops(state, catalog.trees(), &moves, Ground::Page, &|_, _| false);
         }
-        let Some(folder) = self.to_folder else { return Ok((applied, Filed::default())) };
+        let Some(folder) = self.to_folder.clone() else { return Ok(applied) };
 
         // After the verdict, so that a link which was dropped until now can be filed.
         let catalog = catalog_of(state);
         let mut items: Vec<_> = moves.iter().map(|done| done.item).collect();
         let ids = items.iter().map(|at| state.item(*at).id.0.to_string()).collect();
         items.sort_unstable();
-        let change = Change { ids: Some(ids), to_folder: Some(folder.into()), ..Change::default() };
+        let change = Change {
+            ids: Some(ids),
+            to_folder: Some(folder),
+            is_of_one_copy: true,
+            ..Change::default()
+        };
         let view = View { state, catalog: &catalog, evidence: &Evidence::default() };
         let organizer = Organizer::new(view, None, &items, call.deed(state));
         let edits = organizer.run(&[change], &[]).map_err(|error| error.mistake)?;
-        let filed =
-            Filed { new_folders: edits.new_folders(), out_of_reach: edits.skipped.out_of_reach };
+        filed.new_folders.extend(edits.new_folders().pop());
+        filed.out_of_reach += edits.skipped.out_of_reach;
         edits.prepare(0, &catalog).commit(state, &catalog, call);
-        Ok((applied, filed))
+        Ok(applied)
     }
 }

@@ -12,6 +12,8 @@ use crate::tree::{Fate, SourceTree, Wanted, WasLeftOut};
 
 pub struct TakenIn {
     pub report: Report,
+    /// How many of the new links are not fresh.
+    pub older: usize,
     /// The scans less what Apply has put in a holding folder.
     pub scans: Vec<Scan>,
     pub warnings: Vec<String>,
@@ -37,21 +39,20 @@ pub fn take_in(
         };
         tree.record(state);
         if let Some(first) = first_intake.filter(|_| scan.source.kind != SourceKind::Export) {
-            fresh.extend(newly_saved(state, &tree, first.max(now.plus(-fresh_ms))));
+            fresh.extend(newly_saved(state, &tree, first.max(now.plus(-fresh_ms)), now));
         }
         seen.push(tree.as_seen(scan));
         warnings.extend(tree.holding_warnings());
     }
+    let unknown = fresh.iter().filter(|url| state.find_url(url).is_none()).count();
     let report = intake(state, &seen, now, drip);
+    let older = report.added.saturating_sub(unknown);
     for url in fresh {
-        if let Some(position) = state
-            .find_url(&url)
-            .filter(|at| !state.is_fresh(*at) || state.turn(*at).is_some_and(|turn| turn.listed))
-        {
+        if let Some(position) = state.find_url(&url) {
             state.begin_turn(position, true);
         }
     }
-    TakenIn { report, scans: seen, warnings }
+    TakenIn { report, older, scans: seen, warnings }
 }
 
 /// The URLs that the person has saved from `since` on, and has not had before them since.
@@ -59,6 +60,7 @@ fn newly_saved(
     state: &State,
     SourceTree { source, wanted, .. }: &SourceTree,
     since: Timestamp,
+    now: Timestamp,
 ) -> Vec<Text> {
     // What the page puts back or adds has today's date too.
     let ours = LazyCell::new(|| nodes_of_our_steps(wanted));
@@ -73,7 +75,7 @@ fn newly_saved(
             state.find_url(&link.url).map(|at| state.status(at)).is_none_or(|status| {
                 match (status.layer, link.added_at) {
                     (Layer::Inbox, Some(_)) => true,
-                    (Layer::Lapsed, Some(added)) => added >= status.entered_at,
+                    (Layer::Lapsed, Some(added)) => (status.entered_at..=now).contains(&added),
                     (Layer::Lapsed, None) => status.is_dropped(),
                     _ => false,
                 }

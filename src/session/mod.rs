@@ -13,6 +13,7 @@ mod waiting;
 
 pub use collection::Collection;
 pub use export::{Export, Files};
+pub use noticing::is_emptied;
 pub use shown::ShownSource;
 pub use sources::whole;
 pub use updates::Upkeep;
@@ -78,6 +79,7 @@ impl Session {
     pub fn context(&self) -> Setting<CallContext> {
         Ok(CallContext {
             now: self.config.now()?,
+            zone: self.config.zone()?,
             policy: self.config.policy.clone()?,
             can_sweep: self.config.offers(ToolSet::Cleanup),
         })

@@ -5,8 +5,8 @@ use std::sync::{Arc, Weak};
 
 use super::Session;
 use crate::call::error::ToolError;
-use crate::lifecycle::State;
 use crate::lifecycle::state::Edition;
+use crate::lifecycle::{Item, State};
 use crate::model::{Reading, Scan, SourceKind};
 
 /// What was last taken in, and the state that this left.
@@ -30,6 +30,7 @@ impl Session {
             scan.outcome.as_ref().is_ok_and(has_news)
                 && self.sources.is_current(&scan.source)
                 && is_known_profile(state, scan)
+                && !is_emptied(state, scan)
         });
         Ok(chosen.cloned().collect())
     }
@@ -40,6 +41,13 @@ impl Session {
         self.noticed = Noticed { readings, edition: self.last_state()?.edition().clone() };
         Ok(())
     }
+}
+
+/// It had links and now has none, which only an `intake` is to take at its word.
+pub fn is_emptied(state: &State, scan: &Scan) -> bool {
+    let is_listed = |item: &Item| item.sources.iter().any(|entry| entry.source == scan.source.id);
+    scan.bookmarks().is_empty()
+        && state.having(|status| !status.source_gone).any(|at| is_listed(state.item(at)))
 }
 
 /// An earlier release, or the Node package, noted that only in the items.

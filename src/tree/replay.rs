@@ -70,6 +70,7 @@ pub fn replay(ledger: &Ledger, seats: &[Seat], state: &State) -> Vec<Intent> {
             }
             Act::Title(_) => intent.title = Some(id),
             Act::Drop(ground) => {
+                let ground = if step.is_outlived(state) { Ground::Repeat } else { ground };
                 let is_verdict = step.deed().is_none() && !step.is_by_hand();
                 if !intent
                     .drop

@@ -291,6 +291,9 @@ fn a_profile_that_is_unreadable_or_gone_is_a_warning_beside_the_queue() {
     story.world.write(&format!("{CHROME}/Bookmarks"), "{\"roots\": {");
     let today = story.today();
     assert!(today["count"] == 2 && today["warnings"].to_string().contains("chrome:Default"));
+    std::fs::remove_file(story.world.path(CHROME).join("Bookmarks")).unwrap();
+    let today = story.today();
+    assert!(today["count"] == 2 && today["warnings"].to_string().contains("chrome:Default"));
     std::fs::remove_dir_all(story.world.path(CHROME)).unwrap();
     let today = story.today();
     assert!(today["count"] == 2 && today["warnings"].to_string().contains("no longer there"));
@@ -339,4 +342,61 @@ fn a_random_order_holds_all_day_and_changes_with_the_day() {
     let [first, again, next] = [0, 0, 1].map(&mut draw);
     assert!(first == again && first != next);
     assert!(first[0]["url"].is_string() && first[0]["addedAt"].is_string());
+}
+
+#[test]
+fn a_whole_queue_is_decided_in_one_call_and_one_batch() {
+    let mut story = Story::with("a b c d Home[e]");
+    story.today();
+    let also = json!([
+        {"ids": story.ids("b"), "action": "drop"},
+        {"ids": story.ids("c"), "action": "watch", "until": "2027-01-09", "toFolder": "Later"},
+        {"ids": story.ids("c"), "action": "keep"},
+    ]);
+    let decided = story.decide("a", json!({"action": "keep", "toFolder": "Home", "also": also}));
+    assert_eq!(column(&decided["results"], "ok"), [true, true, true, false]);
+    assert_eq!(story.apply(), "d Home[e a] Later[c]");
+    assert_eq!(story.undo(&decided["batchId"])["count"], 3);
+    assert_eq!(story.apply(), "a b c d Home[e]");
+}
+
+#[test]
+fn filing_a_link_with_its_verdict_leaves_its_other_copies_alone() {
+    let mut story = Story::with("Old[a b] Home[c]");
+    story.save_on(1, "a");
+    story.save_on(1, "c");
+    story.on_day(1).today();
+    story.decide("a c", json!({"action": "keep", "toFolder": "Home"}));
+    assert_eq!(story.apply(), "Old[a b] Home[c a] c");
+}
+
+#[test]
+fn a_link_that_was_saved_again_and_kept_never_loses_its_last_copy() {
+    let mut story = Story::with("Old[a b]");
+    story.drop("a");
+    story.save_on(1, "a");
+    story.on_day(1).today();
+    story.decide("a", json!({"action": "keep"}));
+    story.chrome.detach(story.chrome.nodes.len() - 1);
+    story.chrome.save();
+    assert_eq!(story.apply(), "Old[a b]");
+}
+
+#[test]
+fn a_link_dated_in_the_future_is_fresh_only_once() {
+    let mut story = Story::with("a");
+    story.save_on(300, "early");
+    assert_eq!(fresh_titles(&story.on_day(1).today()), ["early"]);
+    story.save_on(2, "new");
+    assert_eq!(fresh_titles(&story.on_day(2).today()), ["new"]);
+}
+
+#[test]
+fn missed_links_fill_what_a_short_drip_has_left_of_the_quota() {
+    let mut story = Story::with(&old_links(18));
+    story.client.call("stats", json!({}));
+    story.on_day(2).client.call("stats", json!({}));
+    let today = story.today();
+    assert_eq!((&today["count"], &today["items"][14]["title"]), (&json!(15), &json!("o14")));
+    assert_eq!(story.today()["count"], 15);
 }

@@ -5,6 +5,7 @@ mod folders;
 pub mod request;
 mod tidy;
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use edits::Annotation;
@@ -17,6 +18,7 @@ use super::selection::Selection;
 use crate::catalog::{Copy, Spot};
 use crate::lifecycle::Position;
 use crate::lifecycle::batch::Deed;
+use crate::model::Role;
 use crate::model::text::is_same_title;
 use crate::model::tree::MAX_DEPTH;
 use crate::tree::{Draft, EntryId};
@@ -166,7 +168,13 @@ impl<'a> Organizer<'a> {
         moved_folders: &HashSet<Spot>,
     ) -> Result<(), Mistake> {
         let mut is_changed = change.annotates() && self.annotation(position).apply(change);
-        let spots: Vec<_> = copies.iter().filter_map(|copy| self.editable(copy)).collect();
+        let mut spots: Vec<_> = copies.iter().filter_map(|copy| self.editable(copy)).collect();
+        if let Some(names) = change.to.as_ref().filter(|_| change.is_of_one_copy) {
+            spots.sort_by_cached_key(|spot| {
+                (spot.tree, Reverse(self.claim_to_be_filed(*spot, names)))
+            });
+            spots.dedup_by_key(|spot| spot.tree);
+        }
         if change.is_about_copies() && spots.is_empty() {
             if self.view.state.status(position).is_dropped() {
                 self.edits.skipped.dropped += 1;
@@ -197,6 +205,19 @@ impl<'a> Organizer<'a> {
             self.edits.skipped.already_so += 1;
         }
         Ok(())
+    }
+
+    /// Of a link's copies, the one that is there already; or else the newest, and last the toolbar's.
+    fn claim_to_be_filed(&mut self, spot: Spot, names: &[String]) -> impl Ord + use<> {
+        let target = self.destination(spot, names).ok().filter(|it| it.missing.is_empty());
+        let draft = self.draft(spot.tree);
+        let folder = draft.parent(spot.entry);
+        let added_at = draft.wanted.entries[spot.entry].content.added_at();
+        (
+            target.is_some_and(|it| it.found == folder),
+            draft.role(folder) != Some(Role::Toolbar),
+            added_at,
+        )
     }
 
     fn annotation(&mut self, position: Position) -> &mut Annotation {

@@ -26,6 +26,9 @@ pub struct Change {
     pub remove_tags: Vec<String>,
     pub note: Option<String>,
     pub remove: bool,
+    /// With no preview, a link's other copies in a source are left where they are.
+    #[serde(skip)]
+    pub is_of_one_copy: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -77,6 +80,7 @@ pub struct Checked<'a> {
     pub remove_tags: Vec<Text>,
     pub note: Option<Text>,
     pub remove: bool,
+    pub is_of_one_copy: bool,
 }
 
 impl Change {
@@ -98,6 +102,7 @@ impl Change {
                 .collect(),
             note: self.note.as_deref().and_then(trimmed),
             remove: self.remove,
+            is_of_one_copy: self.is_of_one_copy,
         };
         if !checked.is_about_copies() && !checked.annotates() {
             return Err(Mistake::NothingToDo);

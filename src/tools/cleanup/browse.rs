@@ -10,6 +10,7 @@ use crate::call::item_view::Detail;
 use crate::call::link_line::link_line;
 use crate::call::param::{OFFSET, UNBOUNDED};
 use crate::call::reply::{NextStep, Page, TEXT_LIMIT, past_the_end};
+use crate::catalog::Presence;
 use crate::cleanup::View;
 use crate::cleanup::conditions::Where;
 use crate::cleanup::listing::{self, FolderCount, Listed, Order};
@@ -17,6 +18,9 @@ use crate::lifecycle::{LapsedBy, Layer, State};
 use crate::model::text::{counted, cut};
 use crate::model::{Timestamp, is_default, named_enum};
 use crate::tools::prelude::*;
+
+/// A URL that is cut cannot be opened.
+const URL_LIMIT: usize = 2000;
 
 named_enum! {
     Show { Links = "links", Folders = "folders" }
@@ -93,6 +97,8 @@ struct FullLink<'a> {
     note: Option<Cow<'a, str>>,
     #[serde(skip_serializing_if = "is_default")]
     read: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    source_gone: bool,
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
@@ -168,12 +174,13 @@ impl<'a> FullLink<'a> {
         FullLink {
             id: state.short_id(position),
             title: cut(&copy.title, TEXT_LIMIT),
-            url: cut(&item.url, TEXT_LIMIT),
+            url: cut(&item.url, URL_LIMIT),
             added_at: item.added_at,
             state: item.layer,
             lapsed_by: status.lapsed_by,
             note: item.latest_note().map(|note| cut(note, TEXT_LIMIT)),
             read: status.is_read,
+            source_gone: copy.presence == Presence::Gone,
         }
     }
 }

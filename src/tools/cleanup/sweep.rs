@@ -19,8 +19,8 @@ use crate::cleanup::sweep::{Skipped, Sweep};
 use crate::lifecycle::decide::{Action, Call};
 use crate::lifecycle::state::Status;
 use crate::lifecycle::{Actor, State};
-use crate::model::Scan;
 use crate::model::text::counted;
+use crate::model::{Scan, Timestamp};
 use crate::tools::prelude::*;
 
 const SAMPLE: usize = 5;
@@ -72,6 +72,7 @@ struct Request {
     selection: Selection,
     evidence: Evidence,
     action: Action,
+    until: Option<Timestamp>,
     redecides: bool,
     context: CallContext,
 }
@@ -84,7 +85,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let scans = session.read_collection(Freshness::Exact);
     let selection = session.selection(conditions)?;
     let (evidence, warnings) = session.evidence_to_select(&scans, Some(&selection))?;
-    let request = Request { scans, selection, evidence, action, redecides: redecide, context };
+    let request =
+        Request { scans, selection, evidence, action, until, redecides: redecide, context };
     match confirm {
         None => request.preview(session, &warnings),
         Some(token) => {
@@ -99,7 +101,7 @@ impl Request {
     fn plan(&self, state: &State, catalog: &Catalog) -> (Sweep, String) {
         let view = View { state, catalog, evidence: &self.evidence };
         let sweep = Sweep::new(&view, &self.selection, self.action, self.redecides);
-        let token = sweep.token(&view, self.action);
+        let token = sweep.token(&view, self.action, self.until);
         (sweep, token)
     }
 

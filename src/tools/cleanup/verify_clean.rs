@@ -149,7 +149,7 @@ fn sum_up(Findings { left_by_you, refused, further, tags_waiting, .. }: &Finding
     let notice = |count: usize, text: &str| {
         (count > 0).then(|| text.replace("{}", &counted(count, "change")))
     };
-    NextStep::new("clean", format!("{said} Call intake to bring the records up to date."))
+    NextStep::new("clean", said)
         .and(notice(
             left_by_you.len(),
             "The user unticked, reversed or got in before {}: see leftByYou. What they unticked or \

@@ -2,14 +2,26 @@
 
 use serde::Deserialize;
 
+use crate::call::param::Kind;
 use crate::call::reply::{NextStep, TEXT_LIMIT};
 use crate::call::results::{self, ACTION, ACTOR_CLAIM, IDS, NOTE, REDECIDE, UNTIL};
 use crate::cleanup::organize::request::folder_names;
 use crate::lifecycle::decide::{Action, Applied};
 use crate::lifecycle::{Actor, State, Status};
+use crate::model::FolderPath;
 use crate::model::text::{counted, cut};
 use crate::operations::decide::{Decision, Filed};
 use crate::tools::prelude::*;
+
+const MAX_IDS: usize = 100;
+
+const FURTHER: &[Param] = &[
+    Param::new("ids", Kind::Texts { most: 25 }, "").required(),
+    Param::choice("action", Action::NAMES, "").required(),
+    Param::text("toFolder", ""),
+    Param::text("until", ""),
+    Param::text("note", ""),
+];
 
 pub const TOOL: Tool = Tool {
     name: "decide",
@@ -24,6 +36,11 @@ pub const TOOL: Tool = Tool {
         ACTION,
         Param::text("toFolder", "Also file them here, such as a folder of filedWith."),
         UNTIL,
+        Param::new(
+            "also",
+            Kind::Objects { of: FURTHER, most: 50 },
+            "Further decisions, in the same batch.",
+        ),
         REDECIDE,
         ACTOR_CLAIM,
         NOTE,
@@ -34,44 +51,70 @@ pub const TOOL: Tool = Tool {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Input {
+    #[serde(flatten)]
+    first: Group,
+    #[serde(default)]
+    also: Vec<Group>,
+    redecide: bool,
+    actor_claim: Option<Actor>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Group {
     ids: Vec<String>,
     action: Action,
     to_folder: Option<String>,
     until: Option<String>,
-    redecide: bool,
-    actor_claim: Option<Actor>,
     note: Option<String>,
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
-    let Input { mut ids, action, to_folder, until, redecide, actor_claim, note } =
-        arguments.parse()?;
+    let Input { first, also, redecide, actor_claim } = arguments.parse()?;
     let context = session.context()?;
-    let mut call = session.call(&context, TOOL.name, actor_claim, note.as_deref())?;
-    call.until = context.end_of_watch(until.as_deref(), action)?;
-    if to_folder.is_some() && action == Action::Drop {
-        return Err(ToolError::breaks(
-            "toFolder is for keep or watch: a dropped link is filed nowhere",
-        ));
-    }
     let misfiled = |mistake| ToolError::breaks(format!("toFolder {mistake}"));
-    to_folder.as_deref().map(folder_names).transpose().map_err(misfiled)?;
-    session.state()?.expand_ids(&mut ids)?;
-    let decision =
-        Decision { ids: &ids, action, redecides: redecide, to_folder: to_folder.as_deref() };
-    if decision.is_about_copies() {
+    let mut decisions = Vec::new();
+    for Group { mut ids, action, to_folder, until, note } in [first].into_iter().chain(also) {
+        let mut call = session.call(&context, TOOL.name, actor_claim, note.as_deref())?;
+        call.until = context.end_of_watch(until.as_deref(), action)?;
+        if to_folder.is_some() && action == Action::Drop {
+            return Err(ToolError::breaks(
+                "toFolder is for keep or watch: a dropped link is filed nowhere",
+            ));
+        }
+        to_folder.as_deref().map(folder_names).transpose().map_err(misfiled)?;
+        session.state()?.expand_ids(&mut ids)?;
+        decisions.push(Decision { call, ids, action, redecides: redecide, to_folder });
+    }
+    let ids: Vec<_> = decisions.iter().flat_map(|decision| decision.ids.clone()).collect();
+    if ids.len() > MAX_IDS {
+        return Err(ToolError::breaks(format!(
+            "one call takes {MAX_IDS} ids; for more, use sweep"
+        )));
+    }
+    let is_about_copies = decisions.iter().any(Decision::is_about_copies);
+    if is_about_copies {
         session.read_collection(Freshness::Exact);
     }
+    let is_authorized = decisions[0].call.is_authorized();
     let ((applied, filed, offer), housekeeping, state) =
         session.update(&context, Upkeep::ExpiryAndDrip, |state, collection| {
-            let (applied, filed) = decision
-                .apply(state, &call, &mut |state| collection.catalog(state))
-                .map_err(misfiled)?;
-            let is_last = call.is_authorized() && state.count(Status::is_open) == 0;
-            Ok((applied, filed, is_last.then(|| context.offer_a_sitting(state)).flatten()))
+            let (mut all, mut filed) = (Applied::default(), Filed::default());
+            for decision in &decisions {
+                let Applied { batch, outcomes } = decision
+                    .apply(state, &mut filed, &mut |state| collection.catalog(state))
+                    .map_err(misfiled)?;
+                all.batch = all.batch.or(batch);
+                all.outcomes.extend(outcomes);
+            }
+            let is_last = is_authorized && state.count(Status::is_open) == 0;
+            Ok((all, filed, is_last.then(|| context.offer_a_sitting(state)).flatten()))
         })?;
-    let next_step = if call.is_authorized() {
-        tell_of_filing(advise(state, &applied), &filed).and(offer)
+    let may_export = context.can_sweep && is_about_copies && applied.batch.is_some();
+    let export = (may_export && housekeeping.outdated.is_empty())
+        .then(|| "export_clean with pageOnly brings it to the browser.".into());
+    let next_step = if is_authorized {
+        tell_of_filing(advise(state, &applied), &filed).and(export).and(offer)
     } else {
         results::ask_the_user()
     };
@@ -80,16 +123,14 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
 
 /// There is no preview, so a slip in the path must show here.
 fn tell_of_filing(step: NextStep, Filed { new_folders, out_of_reach }: &Filed) -> NextStep {
-    let new = new_folders
-        .last()
-        .map(|path| format!("The folder {} is new.", cut(&path.typed(), TEXT_LIMIT)));
+    let new = |path: &FolderPath| format!("The folder {} is new.", cut(&path.typed(), TEXT_LIMIT));
     let unfiled = (*out_of_reach > 0).then(|| {
         format!(
             "{} could not be filed: deleted in the browser, or that cannot be read.",
             counted(*out_of_reach, "link")
         )
     });
-    step.and(new).and(unfiled)
+    new_folders.iter().fold(step, |step, path| step.and(Some(new(path)))).and(unfiled)
 }
 
 fn advise(state: &State, applied: &Applied) -> NextStep {

@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::catalog::Catalog;
 use crate::lifecycle::{ItemId, Layer, Policy, Position, State};
 use crate::model::text::cut;
-use crate::model::{Text, Timestamp};
+use crate::model::{Text, Timestamp, is_default};
 
 const TEXT_LIMIT: usize = 200;
 
@@ -22,6 +22,8 @@ pub struct Due {
     note: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub visits_since: Option<u64>,
+    #[serde(skip_serializing_if = "is_default")]
+    source_gone: bool,
     #[serde(skip)]
     pub whole_url: Text,
     #[serde(skip)]
@@ -40,6 +42,7 @@ impl Due {
             due_at: policy.deadline(state.status(position)).unwrap_or(item.entered_at),
             note: item.latest_note().map(|note| short(note)),
             visits_since: None,
+            source_gone: catalog.is_gone(position),
             whole_url: item.url.clone(),
             began_at: item.latest_watch().map_or(item.entered_at, |index| item.history[index].at),
         }

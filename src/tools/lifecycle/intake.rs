@@ -66,19 +66,26 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         return Err(ToolError::NothingImported { warnings: source_warnings(&scans) });
     }
     let mut dripped = Vec::new();
-    let ((TakenIn { report, scans, warnings: of_holding }, offer), mut housekeeping, state) =
+    let ((TakenIn { report, scans, warnings: notices, .. }, offer), mut housekeeping, state) =
         session.update(&context, Upkeep::ExpiryOnly, |state, collection| {
+            let mut lost = Vec::new();
             if input.source.is_none() && input.path.is_none() {
                 // A source that is no longer there no longer fails.
                 for known in &mut state.header.sources {
                     known.failure = None;
-                    known.gone = known.id.is_profile() && !known.imported;
+                    let is_found = scans.iter().any(|scan| scan.source.id == known.id);
+                    let is_gone = known.id.is_profile() && !known.imported && !is_found;
+                    if !std::mem::replace(&mut known.gone, is_gone) && is_gone && known.taken_in {
+                        lost.push(format!("{} is no longer there. Its records stay.", known.id));
+                    }
                 }
                 take_over_ids(state, &scans);
             }
             let (was_left_out, fresh_ms) = (collection.was_left_out(), context.policy.fresh_ms);
             let drip = |state: &mut State| dripped = drip(state, &context.policy, context.now);
-            let taken_in = take_in(state, &scans, &was_left_out, context.now.at, fresh_ms, drip);
+            let mut taken_in =
+                take_in(state, &scans, &was_left_out, context.now.at, fresh_ms, drip);
+            taken_in.warnings.append(&mut lost);
             Ok((taken_in, context.offer_a_sitting(state)))
         })?;
     housekeeping.add(state, &dripped);
@@ -91,7 +98,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             status: scan.status(),
             reason: scan.reason(),
         });
-        let mut warnings = [of_holding.clone(), source_warnings(&scans)].concat();
+        let mut warnings = [notices.clone(), source_warnings(&scans)].concat();
         if count < scans.len() {
             warnings.push(format!("Only {count} of {} sources are listed.", scans.len()));
         }

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::today::held_back;
 use crate::call::reply::NextStep;
 use crate::catalog::Catalog;
 use crate::catalog::habits::Waiting;
@@ -53,7 +54,7 @@ fn run(session: &mut Session, _: Arguments) -> Result<Reply, ToolError> {
         _ if state.items().is_empty() => {
             NextStep::new("queue-done", "The sources that were read hold no bookmarks.")
         }
-        0 => NextStep::new("queue-done", "Nothing is waiting in the queue."),
+        0 => NextStep::new("queue-done", "Nothing is waiting in the queue.").and(held_back(state)),
         pending => NextStep::new(
             "call-today",
             format!("{} in the queue: call today.", counted(pending, "link")),

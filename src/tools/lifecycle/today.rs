@@ -20,8 +20,8 @@ use crate::lifecycle::queue::{in_layer, watches_to_name};
 use crate::lifecycle::{Layer, Move, Position, State, Status};
 use crate::model::text::{counted, cut};
 use crate::model::{FolderPath, Scan, is_default};
-use crate::operations::take_in::take_in;
-use crate::session::Collection;
+use crate::operations::take_in::{TakenIn, take_in};
+use crate::session::{Collection, is_emptied};
 use crate::tools::prelude::*;
 
 const MAX_DUE: usize = 25;
@@ -97,8 +97,11 @@ struct Home {
 struct Day {
     moves: Vec<Move>,
     queue: Vec<Position>,
-    /// Those of the queue that were marked as listed just now.
-    newly_listed: Vec<Position>,
+    /// Those of the queue from `offset` that no reply has shown, and whether they are marked as listed.
+    unlisted: Vec<Position>,
+    are_marked: bool,
+    /// How many links were found that are too old to be fresh.
+    older: usize,
     due: Vec<Due>,
     due_count: usize,
     watching_due_soon: usize,
@@ -156,19 +159,19 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         reply
     });
     let cut_off = day.queue.get(end.get()..).unwrap_or_default();
-    day.newly_listed.retain(|position| cut_off.contains(position));
-    if !day.newly_listed.is_empty() {
+    day.unlisted.retain(|position| cut_off.contains(position) == day.are_marked);
+    if !day.unlisted.is_empty() {
         session.update(&context, Upkeep::ExpiryOnly, |state, _| {
             // Another program may have replaced the file meanwhile.
-            day.newly_listed.retain(|position| *position < state.items().len());
-            day.newly_listed.iter().for_each(|position| state.set_listed(*position, false));
+            day.unlisted.retain(|position| *position < state.items().len());
+            day.unlisted.iter().for_each(|position| state.set_listed(*position, !day.are_marked));
             Ok(())
         })?;
     }
     Ok(reply)
 }
 
-/// It marks the whole queue from `offset` as listed, since that nearly always fits in the reply.
+/// If it saves anyway, it marks the whole queue as listed, since that nearly always fits in the reply.
 fn begin(
     state: &mut State,
     collection: &mut Collection,
@@ -178,11 +181,11 @@ fn begin(
     cap: usize,
 ) -> Day {
     let CallContext { now, policy, .. } = *context;
-    let mut warnings = Vec::new();
+    let (mut warnings, mut older) = (Vec::new(), 0);
     if !unnoticed.is_empty() {
         let was_left_out = collection.was_left_out();
-        warnings =
-            take_in(state, unnoticed, &was_left_out, now.at, policy.fresh_ms, |_| ()).warnings;
+        TakenIn { warnings, older, .. } =
+            take_in(state, unnoticed, &was_left_out, now.at, policy.fresh_ms, |_| ());
     }
     let mut moves = open_day(state, &policy, now);
     moves.extend(
@@ -190,9 +193,9 @@ fn begin(
     );
     let queue = in_order_of_the_day(state, in_layer(state, Layer::Pending));
     let is_unlisted = |at: &Position| state.turn(*at).is_some_and(|turn| !turn.listed);
-    let newly_listed: Vec<_> =
-        queue.iter().copied().skip(input.offset).filter(is_unlisted).collect();
-    newly_listed.iter().for_each(|position| state.set_listed(*position, true));
+    let unlisted: Vec<_> = queue.iter().copied().skip(input.offset).filter(is_unlisted).collect();
+    let are_marked = state.has_changes();
+    unlisted.iter().filter(|_| are_marked).for_each(|position| state.set_listed(*position, true));
 
     let mut watches = watches_to_name(state, &policy, now.at);
     let due_count = watches.len();
@@ -210,7 +213,19 @@ fn begin(
     }
     let catalog = collection.catalog(state);
     let due = watches.iter().map(|at| Due::of(state, &catalog, *at, &policy)).collect();
-    Day { moves, queue, newly_listed, due, due_count, watching_due_soon, warnings, offer, catalog }
+    Day {
+        moves,
+        queue,
+        unlisted,
+        are_marked,
+        older,
+        due,
+        due_count,
+        watching_due_soon,
+        warnings,
+        offer,
+        catalog,
+    }
 }
 
 impl<'a> Entry<'a> {
@@ -241,6 +256,9 @@ fn unread_sources<'a>(state: &'a State, scans: &'a [Scan]) -> impl Iterator<Item
             _ if !known.taken_in || !id.is_profile() => return None,
             Some(Err(failure)) => failure.reason.name(),
             Some(Ok(reading)) if reading.is_incomplete() => "read in part",
+            Some(Ok(_)) if scan.is_some_and(|scan| is_emptied(state, scan)) => {
+                "its bookmarks file is empty or missing"
+            }
             None if !known.gone => "it is no longer there",
             _ => return None,
         };
@@ -256,10 +274,15 @@ fn next_step(
     context: &CallContext,
 ) -> NextStep {
     let reminder = (day.due_count > 0).then(|| {
+        let part = if day.due.len() < day.due_count { ", which has others at each call" } else { "" };
         format!(
-            "{} will time out within 3 days or did: see dueSoon. decide with redecide keeps, drops or renews them.",
+            "{} will time out within 3 days or did: see dueSoon{part}. decide with redecide keeps, drops or renews them.",
             counted(day.due_count, "watched link")
         )
+    });
+    let older = (day.older > 0).then(|| {
+        let links = counted(day.older, "new link");
+        format!("{links} went to the inbox, being too old to be fresh: more with order newest takes them.")
     });
     let unread = warnings.first().filter(|_| warnings.len() > day.warnings.len());
     let unread = unread
@@ -268,6 +291,8 @@ fn next_step(
     let can_export = context.can_sweep && !day.catalog.waiting().is_empty();
     advise(state, context)
         .and(reminder)
+        .and(older)
+        .and(held_back(state))
         .and(unread)
         .and(
             is_idle
@@ -282,11 +307,21 @@ fn next_step(
         .and(past_the_end(input.offset, day.queue.len()))
 }
 
+pub(super) fn held_back(state: &State) -> Option<String> {
+    let count = state.held_back().len();
+    (count > 0).then(|| {
+        format!(
+            "today has yet to show {}, at one quota a day.",
+            counted(count, "fresh or missed link")
+        )
+    })
+}
+
 fn advise(state: &State, context: &CallContext) -> NextStep {
     if !state.has_ever_intaken() {
         return NextStep::call_intake_first();
     }
-    let timed_out = state.count(Status::has_timed_out);
+    let timed_out = state.count(|status| status.has_timed_out() && !status.source_gone);
     let timed_out = (timed_out > 0).then(|| {
         let or_sweep = if context.can_sweep { ", or decide them with sweep" } else { "" };
         format!(
@@ -311,6 +346,8 @@ fn advise(state: &State, context: &CallContext) -> NextStep {
             counted(inbox_remaining, "link")
         );
         NextStep::new("come-back-tomorrow", why)
+    } else if held_back(state).is_some() {
+        NextStep::new("come-back-tomorrow", "The queue is empty.")
     } else if state.items().is_empty() {
         NextStep::new(
             "all-caught-up",
