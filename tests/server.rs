@@ -21,6 +21,7 @@ mod server {
     mod organize;
     mod public_files;
     mod search;
+    mod shape;
     mod sources;
     pub mod tree;
     mod upgrades;

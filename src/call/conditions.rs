@@ -9,6 +9,7 @@ const KEYS: &[Param] = &[
     Param::new("exceptIds", Kind::Texts { most: 1000 }, ""),
     Param::text("folder", "Whole path segments, with subfolders. \\/ is a slash within a name."),
     Param::new("folders", Kind::Texts { most: 200 }, "Any of these."),
+    Param::new("exceptFolders", Kind::Texts { most: 200 }, ""),
     Param::text("site", "A host, with subdomains."),
     Param::text("query", "Fragments of the title, URL, folder, tags or note."),
     Param::text("words", "Like query, but whole words."),

@@ -107,6 +107,10 @@ impl NextStep {
         )
     }
 
+    pub fn next_page(offset: usize) -> NextStep {
+        NextStep::new("next-page", format!("There is more: call again with offset {offset}."))
+    }
+
     pub fn call_intake_first() -> NextStep {
         NextStep::new("call-intake-first", "No bookmarks have been pulled in yet. Call intake.")
     }

@@ -123,6 +123,8 @@ impl Catalog {
         }
         if copies.iter().any(|copy| copy.is_known && copy.presence != Presence::Gone) {
             copies.retain(|copy| copy.presence != Presence::Gone);
+        } else if state.status(position).is_retired {
+            copies.clear();
         } else if !copies.iter().any(|copy| copy.is_known) {
             copies.extend(recorded(item, Presence::Gone));
         }

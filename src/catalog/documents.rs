@@ -33,6 +33,10 @@ impl Catalog {
         let item = state.items().get(entry);
         let metadata = || copies.clone().filter_map(|copy| self.metadata(state, entry, copy));
         copies.clone().for_each(|copy| index.add(Field::Title, &copy.title));
+        // A toolbar of icons can still be searched by the titles that it had.
+        if let Some(item) = item.filter(|_| copies.clone().all(|copy| copy.title.is_empty())) {
+            index.add(Field::Title, &item.browser_title());
+        }
         let tags = metadata().flat_map(|metadata| &metadata.tags);
         match item.filter(|item| !item.edits().is_empty()) {
             Some(item) => item.edit_tags(tags).iter().for_each(|tag| index.add(Field::Tags, tag)),

@@ -6,7 +6,7 @@ mod documents;
 pub mod habits;
 pub mod shown;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use crate::lifecycle::ledger::Ledger;
@@ -125,6 +125,31 @@ impl Catalog {
     /// Whether no source holds the link any more.
     pub fn is_gone(&self, entry: usize) -> bool {
         self.copies(entry).iter().all(|copy| copy.presence == Presence::Gone)
+    }
+
+    /// All items but those whose copies have been given other URLs.
+    pub fn items<'a>(&'a self, state: &'a State) -> impl Iterator<Item = Position> {
+        (0..state.items().len()).filter(|at| !state.status(*at).is_retired || !self.is_gone(*at))
+    }
+
+    pub fn is_protected(&self, position: Position) -> bool {
+        let mut spots = self
+            .copies(position)
+            .iter()
+            .filter(|copy| copy.presence != Presence::Gone)
+            .flat_map(|copy| copy.spot);
+        spots.any(|spot| self.tree_at(spot).wanted.entries[spot.entry].is_protected)
+    }
+
+    /// The folders that were protected, each path once.
+    pub fn protected_folders(&self) -> BTreeSet<&FolderPath> {
+        let mut paths = BTreeSet::new();
+        for SourceTree { wanted, .. } in &self.trees {
+            let folders =
+                wanted.folders.iter().filter(|id| wanted.protects(**id) && wanted.stays(**id));
+            paths.extend(folders.filter_map(|id| wanted.path(*id)));
+        }
+        paths
     }
 
     pub fn is_on_toolbar(&self, position: Position) -> bool {

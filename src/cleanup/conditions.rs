@@ -46,6 +46,8 @@ pub struct Where {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub except_ids: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub except_folders: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub words: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tag: Option<String>,
@@ -87,7 +89,8 @@ impl Where {
 
     /// Whether it could select a folder as well as a link.
     pub fn names_only_places(&self) -> bool {
-        Where { folder: None, folders: None, source: None, ..self.clone() }.is_empty()
+        Where { folder: None, folders: None, except_folders: None, source: None, ..self.clone() }
+            .is_empty()
     }
 
     /// Whether a link that has left every source may be what it is after.
@@ -109,7 +112,7 @@ pub fn period(
         .transpose()
 }
 
-fn parse_period(text: &str) -> Option<Range<Timestamp>> {
+pub fn parse_period(text: &str) -> Option<Range<Timestamp>> {
     let parts: Vec<u32> = text.split('-').map(|part| part.parse().ok()).collect::<Option<_>>()?;
     let year = parts.first().filter(|year| (1000..=9999).contains(*year))?;
     let day = |month, day| NaiveDate::from_ymd_opt(*year as i32, month, day);

@@ -10,7 +10,7 @@ use crate::lifecycle::{Position, State};
 use crate::model::address::scheme;
 use crate::model::page_key::page_key;
 use crate::model::{FolderPath, Link, Role, Source, SourceId, Text};
-use crate::tree::{Draft, EntryId, HOLDING_FOLDER, SourceTree};
+use crate::tree::{Draft, HOLDING_FOLDER, SourceTree};
 
 pub struct Merge<'a> {
     pub source: &'a Source,
@@ -92,15 +92,6 @@ impl Merge<'_> {
             Some(article) => Some(article.into()),
             None => (!is_browser_page(url)).then(|| url.clone()),
         }
-    }
-
-    /// In a signed-in Chrome they go to the account, unless the device holds most of the links.
-    pub fn goes_to_account(&self) -> bool {
-        let wanted = &self.target.wanted;
-        let is_link = |id: &&EntryId| wanted.stays(**id) && wanted.bookmark(**id).is_some();
-        let links = || wanted.order.iter().filter(is_link);
-        wanted.children(EntryId::TOP).iter().any(|root| wanted.is_in_account(*root))
-            && links().filter(|id| wanted.is_in_account(**id)).count() * 2 >= links().count()
     }
 
     /// Toolbar to toolbar, and below that the same names.

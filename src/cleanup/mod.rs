@@ -34,7 +34,7 @@ impl View<'_> {
     /// With no selection, every item. In stored order.
     pub fn select(&self, selection: Option<&Selection>) -> Vec<Position> {
         selection.map_or_else(
-            || (0..self.state.items().len()).collect(),
+            || self.catalog.items(self.state).collect(),
             |selection| selection.matches(self),
         )
     }

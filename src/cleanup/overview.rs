@@ -1,4 +1,4 @@
-//! The shape of a set of links: by year, folder and site.
+//! The shape of a set of links: by year, folder, site and tag.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashMapExt};
 
+use super::View;
 use super::selection::Selection;
 use crate::catalog::Catalog;
 use crate::lifecycle::{Position, State};
@@ -40,6 +41,15 @@ pub fn by_folder<'a>(
 
 pub fn by_site<'a>(state: &'a State, items: &[Position]) -> Ranking<'a> {
     rank(items.iter().filter_map(|position| site(&state.item(*position).url)))
+}
+
+/// Tags that differ only in letter case are one, spelt as it was first met.
+pub fn by_tag<'a>(View { state, catalog, .. }: &View, items: &[Position]) -> Ranking<'a> {
+    let mut spellings = HashMap::new();
+    let present =
+        items.iter().filter(|at| !catalog.is_gone(**at) && !state.status(**at).is_dropped());
+    let tags = present.flat_map(|position| state.item(*position).tags());
+    rank(tags.map(|tag| spellings.entry(tag.to_lowercase()).or_insert(tag).to_string().into()))
 }
 
 fn rank<'a>(names: impl Iterator<Item = Cow<'a, str>>) -> Ranking<'a> {

@@ -18,6 +18,7 @@ pub struct Selection {
     pub conditions: Where,
     /// From `folder` and from `folders`. A copy must be in both.
     folders: Vec<FolderMatch>,
+    excepted: Option<FolderMatch>,
     /// Whether each source met so far answers to `source`.
     sources: std::cell::RefCell<HashMap<SourceId, bool>>,
     /// It has no condition but on folders and sources.
@@ -54,9 +55,12 @@ impl Selection {
             .folders
             .iter()
             .map(|paths| FolderMatch::new(paths).ok_or(WhereError::Blank("folders")));
+        let excepted = (conditions.except_folders.as_ref())
+            .map(|paths| FolderMatch::new(paths).ok_or(WhereError::Blank("exceptFolders")));
         let start = |key, text| period(key, text).map(|span| span.map(|span| span.start));
         Ok(Selection {
             folders: folder.chain(folders).collect::<Result<_, _>>()?,
+            excepted: excepted.transpose()?,
             sources: Default::default(),
             is_of_places: conditions.names_only_places(),
             site: conditions.site.as_deref().map(domain).transpose()?,
@@ -80,7 +84,7 @@ impl Selection {
     pub fn matches(&self, view: &View) -> Vec<Position> {
         let mut found: Vec<_> = match &self.conditions.ids {
             Some(ids) => ids.iter().filter_map(|id| view.state.find(id)).collect(),
-            None => (0..view.state.items().len()).collect(),
+            None => view.catalog.items(view.state).collect(),
         };
         found.sort_unstable();
         found.dedup();
@@ -103,11 +107,14 @@ impl Selection {
 
     /// Whether it goes by where a copy is filed.
     pub fn is_by_place(&self) -> bool {
-        self.names_folders() || self.conditions.kind == Some(LinkKind::SavedTabs)
+        self.names_folders()
+            || self.excepted.is_some()
+            || self.conditions.kind == Some(LinkKind::SavedTabs)
     }
 
     pub fn is_in_folder(&self, folder: Option<&FolderPath>) -> bool {
         self.folders.iter().all(|wanted| folder.is_some_and(|folder| wanted.holds(folder)))
+            && !self.excepted.as_ref().zip(folder).is_some_and(|(it, folder)| it.holds(folder))
     }
 
     pub fn names_folders(&self) -> bool {
@@ -117,6 +124,11 @@ impl Selection {
     /// Whether it selects the folder itself, and not just some links in it.
     pub fn takes_folder(&self, source: &SourceId, folder: Option<&FolderPath>) -> bool {
         self.is_of_places && self.is_in_source(source) && self.is_in_folder(folder)
+    }
+
+    /// Whether a folder that it takes may hold one that it does not.
+    pub fn has_exceptions(&self) -> bool {
+        self.excepted.is_some()
     }
 
     pub fn is_in_place(&self, copy: &Copy) -> bool {

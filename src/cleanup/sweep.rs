@@ -33,6 +33,8 @@ pub struct Skipped {
     pub on_toolbar: usize,
     #[serde(skip_serializing_if = "crate::model::is_default")]
     pub not_found: usize,
+    #[serde(skip_serializing_if = "crate::model::is_default")]
+    pub protected: usize,
 }
 
 impl Sweep {
@@ -56,7 +58,9 @@ impl Sweep {
         for position in matches {
             let is_open = can_sweep(view.state, position, action)
                 || (redecides && would_change(view, position, action));
-            if !is_open && view.state.status(position).layer == Layer::Watching {
+            if view.state.status(position).is_protected || view.catalog.is_protected(position) {
+                sweep.skipped.protected += 1;
+            } else if !is_open && view.state.status(position).layer == Layer::Watching {
                 sweep.skipped.watching += 1;
             } else if !is_open {
                 sweep.skipped.already_decided += 1;
@@ -93,6 +97,7 @@ impl Sweep {
         };
         cover_drops(state, catalog.trees(), &moves, ground, &|tree, folder| {
             selection.names_folders()
+                && !selection.has_exceptions()
                 && selection.takes_folder(&tree.source, tree.wanted.path(folder))
         });
         applied

@@ -62,8 +62,8 @@ impl State {
     pub fn unlisted(&self) -> Vec<Position> {
         let all = self.header.agenda.turns.keys().filter_map(|id| self.find(&id.0));
         let is_unlisted = |at: &Position| self.turn(*at).is_some_and(|turn| !turn.listed);
-        let mut unlisted: Vec<_> =
-            all.filter(is_unlisted).filter(|at| !self.status(*at).source_gone).collect();
+        let mut unlisted: Vec<_> = all.filter(is_unlisted).collect();
+        unlisted.retain(|at| !self.status(*at).source_gone && !self.status(*at).is_protected);
         unlisted.sort_by_key(|at| self.item(*at).added_at);
         unlisted
     }
@@ -80,6 +80,14 @@ impl State {
         let (item, fresh) = (self.item(position), fresh || self.is_fresh(position));
         let (id, since) = (item.id.clone(), item.latest_index());
         self.agenda_mut().turns.insert(id, Turn { since, fresh, ..Turn::default() });
+    }
+
+    /// For a record that is a copy of another.
+    pub(super) fn share_turn(&mut self, from: Position, to: Position) {
+        if let Some(turn) = self.turn(from).cloned() {
+            let id = self.item(to).id.clone();
+            self.agenda_mut().turns.insert(id, turn);
+        }
     }
 
     pub fn end_turn(&mut self, position: Position) {

@@ -36,6 +36,10 @@ impl Deed {
         Deed { batch_ids: vec![batch], at, by, unknown: UnknownFields::default() }
     }
 
+    pub fn batches(&self) -> &[BatchId] {
+        &self.batch_ids
+    }
+
     pub fn made_by(&self) -> Option<&BatchId> {
         self.batch_ids.first()
     }

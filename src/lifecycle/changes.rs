@@ -3,9 +3,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Item;
 use super::batch::Deed;
 use super::item::ItemSource;
+use super::{Item, ItemId};
 use crate::model::{FolderPath, SourceId, Text, UnknownFields, is_default};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -19,8 +19,23 @@ pub struct Changes {
     /// The events by which `save_links` brought in a link that had no earlier life.
     #[serde(skip_serializing_if = "is_default")]
     pub saves: Vec<usize>,
+    /// The events by which it took the verdict of a link that was given its URL.
+    #[serde(skip_serializing_if = "is_default")]
+    pub joins: Vec<usize>,
+    /// The sources in which a copy lies in a protected folder. The drip reads no source.
+    #[serde(skip_serializing_if = "is_default")]
+    pub protected_in: Vec<SourceId>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub retired: Option<Retirement>,
     #[serde(flatten)]
     pub unknown: UnknownFields,
+}
+
+/// All of its copies have been given other URLs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Retirement {
+    /// The item in which its history goes on, and which its id now names.
+    pub successor: Option<ItemId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -110,6 +125,11 @@ impl Item {
 
     pub fn drop_ground(&self) -> Option<Ground> {
         self.drop_record().map(|record| record.ground)
+    }
+
+    /// It lasts only while no source lists the URL.
+    pub fn retirement(&self) -> Option<&Retirement> {
+        self.changes.as_ref()?.retired.as_ref().filter(|_| self.source_gone)
     }
 
     pub fn edits(&self) -> &[Edit] {

@@ -63,6 +63,9 @@ impl Call {
                 return Err(Refusal { why: RefusalReason::AiNotAuthorized, item: None });
             }
             let (item, layer) = rule(state, entry)?;
+            if layer == Layer::Lapsed && state.status(item).is_protected {
+                return Err(Refusal::of(item, RefusalReason::Protected));
+            }
             Ok(state.record(item, Event { layer, ..event.clone() }))
         };
         let outcomes: Vec<_> = entries.into_iter().map(apply_one).collect();

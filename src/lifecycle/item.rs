@@ -5,7 +5,7 @@ use std::borrow::Borrow;
 use serde::{Deserialize, Serialize};
 
 use super::BatchId;
-use super::changes::Changes;
+use super::changes::{Changes, Ground};
 use crate::model::tree::Metadata;
 use crate::model::{FolderPath, SourceId, Text, Timestamp, UnknownFields, named_enum};
 
@@ -171,6 +171,21 @@ impl Item {
         newest(index + 1) == newest(self.history.len())
     }
 
+    /// The latest event that undid event `index`.
+    pub fn undo_of(&self, index: usize) -> Option<usize> {
+        self.history
+            .iter()
+            .rposition(|event| event.undoes() == Some(index))
+            .filter(|at| *at > index)
+    }
+
+    /// Whether an undo of it still stands. Undoing a save is a drop.
+    pub fn is_taken_back(&self, index: usize) -> bool {
+        let undos = std::iter::successors(self.undo_of(index), |at| self.undo_of(*at));
+        let is_save = || self.changes.iter().any(|changes| changes.saves.contains(&index));
+        undos.count() % 2 == 1 || (is_save() && self.drop_ground() == Some(Ground::Unsaved))
+    }
+
     fn standing_before(&self, mut end: usize) -> impl Iterator<Item = (usize, &Event)> {
         std::iter::from_fn(move || {
             loop {
@@ -205,11 +220,14 @@ impl Item {
     }
 
     /// The drops and time-outs that still take their copies: the one by which it is lapsed, and each
-    /// drop after which it came up again because the person had saved another copy.
+    /// drop after which it came up again because another copy was saved, or given its URL.
     pub fn lapses_in_force(&self) -> impl Iterator<Item = usize> {
         let pairs = self.standing_events().zip(self.standing_events().skip(1));
-        let saved_again = pairs.filter(|((_, next), (_, event))| {
-            next.by == By::Drip && event.layer == Layer::Lapsed && event.is_decision()
+        let saved_again = pairs.filter(|((index, next), (_, event))| {
+            let is_join = || self.changes.iter().any(|changes| changes.joins.contains(index));
+            (next.by == By::Drip || is_join())
+                && event.layer == Layer::Lapsed
+                && event.is_decision()
         });
         self.lapse_event().into_iter().chain(saved_again.map(|(_, (index, _))| index))
     }

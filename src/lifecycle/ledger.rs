@@ -4,6 +4,8 @@
 //! Only the folders that a step has touched are listed, with those above them. A link that merely
 //! lies beside a touched one is kept as two hashes and a date.
 
+use std::mem::discriminant;
+
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::batch::Deed;
@@ -119,6 +121,11 @@ pub struct Detail {
     /// As its item spells it.
     #[serde(skip_serializing_if = "is_default")]
     pub url: Text,
+    /// Its URL before any step, and as it was last seen. Only a link that was given another has them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub first_url: Option<Text>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub seen_url: Option<Text>,
     /// Before any step.
     pub title: Text,
     /// Its title when it was last seen, if that was another.
@@ -136,7 +143,13 @@ pub struct Detail {
     /// A folder of ours, for what belongs in a root that the browser hides.
     #[serde(skip_serializing_if = "is_default")]
     pub stands_in: bool,
-    /// A listed folder's places, in order. All of its children are followed.
+    /// It is our addition in place of a link that the person had deleted.
+    #[serde(skip_serializing_if = "is_default")]
+    pub recovered: bool,
+    /// The hash of the latest `Act::Order` that its places were put in.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ordered: u64,
+    /// A listed folder's places, in the order that the source has. All of its children are followed.
     #[serde(skip_serializing_if = "is_default")]
     pub places: Option<Vec<PlaceId>>,
     #[serde(flatten)]
@@ -151,6 +164,9 @@ pub struct Step {
     /// It was for one export that has been replaced, or the person has reversed it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub void: bool,
+    /// It has reached the source at some time.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reached: bool,
     #[serde(flatten)]
     pub unknown: UnknownFields,
 }
@@ -160,7 +176,13 @@ pub struct Step {
 pub enum Act {
     Put(PlaceId),
     Title(Text),
+    Address(Text),
+    /// A folder's places. One that it does not list stays behind the place before it.
+    Order(Vec<PlaceId>),
     Drop(Ground),
+    /// With the waiting steps that it suspends.
+    Protect(Vec<StepId>),
+    Unprotect,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -242,6 +264,11 @@ impl Ledger {
         self.steps.is_empty() && self.exports.is_empty()
     }
 
+    /// Whether a folder is protected, or ever was.
+    pub fn has_protected(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step.act, Act::Protect(_)))
+    }
+
     pub fn node_ids(&self) -> impl Iterator<Item = NodeId> + Clone + use<> {
         NodeId::below(self.nodes.len()).skip(1)
     }
@@ -268,7 +295,8 @@ impl Ledger {
     }
 
     pub fn add_step(&mut self, node: NodeId, act: Act, cause: Cause) -> StepId {
-        self.steps.push(Step { node, act, cause, void: false, unknown: UnknownFields::default() });
+        let unknown = UnknownFields::default();
+        self.steps.push(Step { node, act, cause, void: false, reached: false, unknown });
         StepId::at(self.steps.len() - 1)
     }
 
@@ -370,6 +398,23 @@ impl Tracked {
         self.detail.as_ref().filter(|_| self.kind == Kind::Link).map(|detail| &detail.url)
     }
 
+    /// `None` unless some step gives it another.
+    pub fn seen_address(&self) -> Option<&Text> {
+        self.detail.as_ref()?.seen_url.as_ref()
+    }
+
+    pub fn see_addressed(&mut self, url: &Text) {
+        if let Some(seen) = self.detail.as_mut().and_then(|detail| detail.seen_url.as_mut())
+            && seen != url
+        {
+            (*seen, self.url) = (url.clone(), lasting_hash(&**url));
+        }
+    }
+
+    pub fn is_recovered(&self) -> bool {
+        self.detail.as_ref().is_some_and(|detail| detail.recovered)
+    }
+
     pub fn is_taken(&self) -> bool {
         matches!(self.presence, Presence::Taken | Presence::PresumedTaken)
     }
@@ -402,6 +447,12 @@ impl Act {
     pub fn is_put(&self) -> bool {
         matches!(self, Act::Put(_))
     }
+
+    /// Whether both settle the same thing about a node, so that the later one wins.
+    pub fn is_like(&self, other: &Act) -> bool {
+        let is_guard = |act: &Act| matches!(act, Act::Protect(_) | Act::Unprotect);
+        discriminant(self) == discriminant(other) || (is_guard(self) && is_guard(other))
+    }
 }
 
 impl Step {
@@ -414,12 +465,6 @@ impl Step {
             Cause::Hand | Cause::Import { .. } => true,
         };
         cause_stands && !self.void
-    }
-
-    /// A drop of a link that has been saved again. Its copy goes only in favour of the new one.
-    pub fn is_outlived(&self, state: &State) -> bool {
-        let Cause::Verdict { item, event, .. } = &self.cause else { return false };
-        state.find(&item.0).is_some_and(|at| state.item(at).lapse_event() != Some(*event))
     }
 
     pub fn is_by_hand(&self) -> bool {

@@ -16,6 +16,7 @@ pub mod queue;
 pub mod save;
 pub mod short_ids;
 pub mod state;
+pub mod succession;
 pub mod takeover;
 pub mod undo;
 
@@ -79,6 +80,7 @@ named_enum! {
         DeletedInBrowser = "deleted-in-browser",
         FolderInsideItself = "folder-inside-itself",
         StandsForAnotherCopy = "stands-for-another-copy",
+        Protected = "protected",
     }
 }
 

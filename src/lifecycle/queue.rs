@@ -12,7 +12,8 @@ const RAN_OUT_LATELY_MS: i64 = 7 * DAY_MS;
 pub fn in_layer(state: &State, layer: Layer) -> Vec<Position> {
     if !matches!(layer, Layer::Pending | Layer::Watching) {
         let all = state.oldest_first().iter().copied();
-        return all.filter(|position| state.status(*position).layer == layer).collect();
+        let is_member = |status: &Status| status.layer == layer && !status.is_retired;
+        return all.filter(|position| is_member(state.status(*position))).collect();
     }
     let mut members: Vec<_> = state.having(|status| status.layer == layer).collect();
     members.sort_unstable_by_key(|position| {

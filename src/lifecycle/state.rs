@@ -17,6 +17,8 @@ use crate::model::tree::Metadata;
 use crate::model::{Link, Source, SourceId, Text, Timestamp, UnknownFields};
 
 const FEW_ITEMS: usize = 100;
+/// Ends a circle that an edited file could hold.
+const MAX_SUCCESSORS: usize = 1000;
 
 /// An item's place in the state. Items are never removed or reordered, so it lasts.
 pub type Position = usize;
@@ -49,8 +51,12 @@ pub struct Status {
     /// Its service marks it as read or archived.
     pub is_read: bool,
     pub source_gone: bool,
+    pub is_retired: bool,
+    pub is_protected: bool,
     pub lapsed_by: Option<LapsedBy>,
     pub has_changes: bool,
+    /// Some call has moved it between layers.
+    pub has_batches: bool,
     /// It is dropped, and some source's ledger has yet to hear of that.
     pub has_uncovered_drop: bool,
 }
@@ -73,8 +79,11 @@ impl Status {
             was_watched,
             is_read,
             source_gone,
+            is_retired: item.retirement().is_some(),
+            is_protected: item.changes.iter().any(|changes| !changes.protected_in.is_empty()),
             lapsed_by,
             has_changes,
+            has_batches: item.history.iter().any(|event| event.batch().is_some()),
             has_uncovered_drop,
         }
     }
@@ -92,7 +101,7 @@ impl Status {
     }
 
     pub fn can_drip(&self) -> bool {
-        self.layer == Layer::Inbox && !self.source_gone && !self.is_read
+        self.layer == Layer::Inbox && !self.source_gone && !self.is_read && !self.is_protected
     }
 
     /// It waits for a decision today.
@@ -170,9 +179,13 @@ impl State {
         &self.statuses[position]
     }
 
-    /// The items whose status passes `test`, in stored order.
+    /// The items whose status passes `test`, in stored order. Never a retired one.
     pub fn having(&self, test: impl Fn(&Status) -> bool) -> impl Iterator<Item = Position> {
-        let passing = self.statuses.iter().enumerate().filter(move |(_, status)| test(status));
+        let passing = self
+            .statuses
+            .iter()
+            .enumerate()
+            .filter(move |(_, status)| !status.is_retired && test(status));
         passing.map(|(position, _)| position)
     }
 
@@ -219,9 +232,15 @@ impl State {
         self.header.first_intake_at.is_some() || !self.items.is_empty()
     }
 
+    /// A link's earlier ids still name it.
     pub fn find(&self, id: &str) -> Option<Position> {
         let index = || self.items.iter().map(|item| item.id.clone()).zip(0..).collect();
-        self.indexes.by_id.get_or_init(index).get(id).copied()
+        let by_id = self.indexes.by_id.get_or_init(index);
+        let successor = |at: &Position| {
+            let retirement = self.statuses[*at].is_retired.then(|| self.item(*at).retirement());
+            by_id.get(retirement??.successor.as_ref()?).copied()
+        };
+        std::iter::successors(by_id.get(id).copied(), successor).take(MAX_SUCCESSORS).last()
     }
 
     fn short_ids(&self) -> &ShortIds {
@@ -297,7 +316,10 @@ impl State {
     }
 
     /// Replaces what the sources say of an item.
-    pub(super) fn revise(&mut self, position: Position, revised: Item) {
+    pub(super) fn revise(&mut self, position: Position, mut revised: Item) {
+        if let Some(changes) = revised.changes.as_mut().filter(|_| !revised.source_gone) {
+            changes.retired = None;
+        }
         self.edit(position, |item| *item = revised);
         self.journal.revised = true;
         self.edition = Edition::new();

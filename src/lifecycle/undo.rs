@@ -79,8 +79,7 @@ impl Item {
 }
 
 fn one_per_item(state: &State, pick: impl Fn(&Item) -> Option<usize>) -> Vec<Option<EventRef>> {
-    let items = state.items().iter().enumerate();
-    items.filter_map(|(position, item)| Some((position, pick(item)?))).map(Some).collect()
+    state.having(|_| true).filter_map(|at| Some((at, pick(state.item(at))?))).map(Some).collect()
 }
 
 fn find_event(state: &State, id: &str) -> Option<EventRef> {
@@ -88,7 +87,8 @@ fn find_event(state: &State, id: &str) -> Option<EventRef> {
         let (item_id, index) = id.rsplit_once('#')?;
         let (position, index) = (state.find(item_id)?, index.parse().ok()?);
         let item = state.item(position);
-        (index < item.history.len() && item.event_id(index) == id).then_some((position, index))
+        (index < item.history.len() && item.event_id(index) == format!("{}#{index}", item.id.0))
+            .then_some((position, index))
     };
     let has_odd_id = |event: &Event| {
         event.detail.as_ref().is_some_and(|detail| detail.odd_id.as_deref() == Some(id))

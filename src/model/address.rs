@@ -81,6 +81,21 @@ pub fn typed_url(text: &str) -> Option<String> {
     }
 }
 
+pub fn is_web(url: &str) -> bool {
+    scheme(url)
+        .is_some_and(|it| it.eq_ignore_ascii_case("http") || it.eq_ignore_ascii_case("https"))
+}
+
+/// Whether it is a whole http or https URL. `https://https://a.example` would parse, and is none.
+pub fn is_web_address(url: &str) -> bool {
+    let has_host = split(url)
+        .is_some_and(|parts| !is_web(&format!("{}:", parts.host)) && !parts.host.starts_with('.'));
+    is_web(url)
+        && has_host
+        && !url.contains(|c: char| c.is_whitespace() || c.is_control())
+        && url::Url::parse(url).is_ok()
+}
+
 /// The path, query and fragment, if it has a host.
 pub fn after_host(url: &str) -> Option<&str> {
     split(url).map(|parts| parts.rest)

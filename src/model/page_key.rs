@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::address::{Parts, is_within, site_of_host, split};
+use super::address::{Parts, is_web, is_within, site, site_of_host, split};
 
 const TRACKING_PARAMETERS: &[&str] = &[
     "fbclid",
@@ -85,6 +85,17 @@ pub fn page_key(url: &str) -> String {
         push_with_even_escapes(&mut key, fragment);
     }
     key
+}
+
+/// `None` if it has none of the parameters that near copies ignore.
+pub fn without_tracking(url: &str) -> Option<String> {
+    let (page, fragment) = url.split_at(url.find('#').unwrap_or(url.len()));
+    let (start, query) = page.split_once('?').filter(|_| is_web(url))?;
+    let site = site(url)?;
+    let site = if site == "youtu.be" { "youtube.com" } else { &site };
+    let (tracking, kept): (Vec<_>, Vec<_>) = query.split('&').partition(|it| is_tracking(site, it));
+    let joint = if kept.is_empty() { "" } else { "?" };
+    (!tracking.is_empty()).then(|| format!("{start}{joint}{}{fragment}", kept.join("&")))
 }
 
 fn is_tracking(site: &str, pair: &str) -> bool {

@@ -122,6 +122,20 @@ pub fn folded(text: &str) -> String {
     out
 }
 
+/// Sorts whatever the case and accents, and `2` before `10`.
+pub fn sort_key(text: &str) -> Vec<u8> {
+    let mut key = Vec::with_capacity(text.len());
+    let text = folded(text.trim());
+    for run in text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+        let zeros = run.iter().take_while(|byte| **byte == b'0').count();
+        if run[0].is_ascii_digit() {
+            key.extend([b'0', (run.len() - zeros).min(255) as u8]);
+        }
+        key.extend(&run[zeros..]);
+    }
+    key
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

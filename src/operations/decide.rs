@@ -67,8 +67,8 @@ impl Decision {
         let organizer = Organizer::new(view, None, &items, call.deed(state));
         let edits = organizer.run(&[change], &[]).map_err(|error| error.mistake)?;
         filed.new_folders.extend(edits.new_folders().pop());
-        filed.out_of_reach += edits.skipped.out_of_reach;
-        edits.prepare(0, &catalog).commit(state, &catalog, call);
+        filed.out_of_reach += edits.skipped.out_of_reach + edits.skipped.protected;
+        edits.prepare(0, state, &catalog).commit(state, &catalog, call);
         Ok(applied)
     }
 }

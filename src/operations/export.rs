@@ -42,6 +42,8 @@ pub struct Merged {
     pub batch: Option<BatchId>,
     /// How many links are another browser's own pages.
     pub left_out: usize,
+    /// How many would have gone into a protected folder.
+    pub protected: usize,
 }
 
 pub fn settle(
@@ -119,7 +121,9 @@ fn end_one_offs(
             leaving.contains(&step.node)
                 && state.find(&item.0).is_some_and(|at| state.status(at).has_timed_out())
         }
-        (Cause::Edit(_), node) => node.kind == Kind::Link && node.presence == Presence::Unborn,
+        (Cause::Edit(_), node) => {
+            node.kind == Kind::Link && node.presence == Presence::Unborn && !node.is_recovered()
+        }
         _ => false,
     };
     let steps = &wanted.ledger.steps;
@@ -143,6 +147,7 @@ fn drop_timed_out(state: &mut State, SourceTree { source, wanted, .. }: &SourceT
     copies.retain(|&(position, entry)| {
         let item = state.item(position);
         wanted.entries[entry].fate == Fate::Stays
+            && !wanted.entries[entry].is_protected
             && (wanted.is_filed_by_us(entry)
                 || wanted.is_as_recorded(entry, item, source, item.entered_at))
     });
@@ -188,9 +193,10 @@ fn merge(
         leaves_out_timed_out: request.also_timed_out,
     };
     let (lacking, left_out) = merge.lacking(state, &catalog);
-    let (mut draft, in_account) = (Draft::new(&target.wanted), merge.goes_to_account());
+    let (mut draft, in_account) =
+        (Draft::new(&target.wanted), target.wanted.is_mostly_in_account());
     let seats = target.wanted.ledger.seats();
-    let (mut again, mut added) = (HashSet::default(), 0);
+    let (mut again, mut added, mut protected) = (HashSet::default(), 0, 0);
     for addition in &lacking {
         let folder = merge.destination(addition, &catalog, &draft, in_account)?.make(&mut draft);
         // With another `mergeInto` it is another merge.
@@ -198,10 +204,12 @@ fn merge(
             let first = seats[target.wanted.ledger.nodes[**node].origin].folder;
             !draft.is_made(folder) && target.wanted.entries[folder].node == Some(first)
         };
-        if let Some(node) = waiting.get(&addition.url).filter(is_same) {
+        if draft.is_protected(folder) {
+            protected += 1;
+        } else if let Some(node) = waiting.get(&addition.url).filter(is_same) {
             again.insert(*node);
         } else {
-            draft.add_link(folder, addition.link(state, &catalog).into());
+            draft.add_link(folder, addition.link(state, &catalog).into(), false);
             added += 1;
         }
     }
@@ -209,7 +217,8 @@ fn merge(
     let steps = &target.wanted.ledger.steps;
     let earlier = steps.iter().find(|step| again.contains(&step.node)).and_then(|step| step.deed());
     let deed = earlier.cloned().unwrap_or_else(|| call.deed(state));
-    let mut ledger = draft.into_ledger(&deed).unwrap_or_else(|| (*target.wanted.ledger).clone());
+    let mut ledger =
+        draft.into_ledger(&deed, state).unwrap_or_else(|| (*target.wanted.ledger).clone());
     for step in
         ledger.steps.iter_mut().filter(|step| again.contains(&step.node) && !step.is_by_hand())
     {
@@ -217,13 +226,13 @@ fn merge(
     }
     state.change_ledger(&request.source.id, ledger);
     if earlier.is_none() {
-        return Ok(Merged { batch: call.close(state, added), left_out });
+        return Ok(Merged { batch: call.close(state, added), left_out, protected });
     }
     let batches = Arc::make_mut(&mut state.header.batches);
     if let Some(batch) = batches.iter_mut().rfind(|batch| Some(&batch.batch_id) == deed.made_by()) {
         batch.count += added;
     }
-    Ok(Merged { batch: deed.made_by().cloned(), left_out })
+    Ok(Merged { batch: deed.made_by().cloned(), left_out, protected })
 }
 
 /// The ledger with this plan as its latest export.
@@ -233,11 +242,12 @@ fn remember(state: &State, wanted: &Wanted, plan: &[Change]) -> Ledger {
     let mut changes: Vec<_> =
         plan.iter().map(|change| change.asked(wanted, tracker.track(change.entry))).collect();
     let mut ledger = tracker.ledger;
-    // What the page makes anew has its latest title from the start.
+    // What the page makes anew has its latest title and URL from the start.
     for change in plan.iter().filter(|change| wanted.sight(change.entry).is_none()) {
         let entry = &wanted.entries[change.entry];
         if let Some(node) = entry.node {
             ledger.nodes[node].see_titled(&entry.content.title());
+            entry.content.as_link().inspect(|link| ledger.nodes[node].see_addressed(&link.url));
         }
     }
     if let Some(last) = ledger.exports.last() {

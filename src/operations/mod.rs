@@ -3,6 +3,7 @@
 
 pub mod decide;
 pub mod export;
+pub mod history;
 pub mod save;
 pub mod take_in;
 pub mod undo;

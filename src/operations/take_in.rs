@@ -32,20 +32,24 @@ pub fn take_in(
         || state.items().iter().filter_map(|item| item.history.first()).map(|it| it.at).min();
     let first_intake = state.header.first_intake_at.or_else(first_event).filter(|_| fresh_ms > 0);
     let (mut seen, mut warnings, mut fresh) = (Vec::new(), Vec::new(), Vec::new());
+    let mut guarding = Vec::new();
     for scan in scans {
         let Some(tree) = SourceTree::of(state, scan, was_left_out) else {
             seen.push(scan.clone());
             continue;
         };
         tree.record(state);
+        tree.note_protection(state);
         if let Some(first) = first_intake.filter(|_| scan.source.kind != SourceKind::Export) {
             fresh.extend(newly_saved(state, &tree, first.max(now.plus(-fresh_ms)), now));
         }
         seen.push(tree.as_seen(scan));
         warnings.extend(tree.holding_warnings());
+        guarding.extend(tree.wanted.ledger.has_protected().then_some(tree));
     }
     let unknown = fresh.iter().filter(|url| state.find_url(url).is_none()).count();
     let report = intake(state, &seen, now, drip);
+    guarding.iter().for_each(|tree| tree.note_protection(state));
     let older = report.added.saturating_sub(unknown);
     for url in fresh {
         if let Some(position) = state.find_url(&url) {

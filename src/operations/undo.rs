@@ -19,7 +19,7 @@ use crate::lifecycle::{BatchId, Move, Position, RefusalReason, State};
 use crate::model::page_key::page_key;
 use crate::model::tree::Family;
 use crate::model::{SourceId, Text, Timestamp};
-use crate::tree::{EntryId, cover_drops, folders_in_cycles};
+use crate::tree::{EntryId, cover_drops, folders_in_cycles, follow_addresses};
 
 #[derive(Default)]
 pub struct Part {
@@ -89,6 +89,7 @@ pub fn undo(
         state.change_ledger(&source, stored);
     }
     note_deleted_copies(state, &mut parts);
+    follow_addresses(state);
     note_lost_tags(state, catalog, &mut parts);
     parts.retain(|part| !part.is_separator);
     let changed = parts.iter().filter(|part| !matches!(part.outcome, Outcome::Refused(_))).count();
@@ -308,17 +309,18 @@ fn covering_step<'a>(state: &State, trial: &'a Trial, id: StepId) -> Option<&'a 
     let (ledger, step) = (&trial.ledger, &trial.ledger.steps[id]);
     let is_link = ledger.nodes[step.node].kind == Kind::Link;
     let settles_it = |later: &Step| match (&step.act, &later.act) {
-        (Act::Put(_), Act::Put(_)) | (Act::Title(_), Act::Title(_)) => true,
         (Act::Drop(_), Act::Drop(ground)) => *ground != Ground::Along,
         (Act::Drop(_), Act::Put(_)) => later.is_by_hand(),
-        // A link that the person has retitled is theirs, and stays.
-        (_, Act::Title(_)) => {
+        (act, later) if act.is_like(later) => true,
+        // A link that the person has edited is theirs, and stays.
+        (_, Act::Title(_) | Act::Address(_)) => {
             later.is_by_hand()
                 && is_link
                 && (is_addition(ledger, step) || matches!(step.act, Act::Drop(_)))
         }
+        (Act::Address(_), Act::Drop(_)) => true,
         (_, Act::Drop(_)) => later.is_by_hand() && !is_addition(ledger, step),
-        (Act::Title(_), Act::Put(_)) => false,
+        _ => false,
     };
     let is_of_other_batch =
         |later: &Step| later.deed().map(Deed::made_by) != step.deed().map(Deed::made_by);

@@ -20,11 +20,11 @@ pub struct Findings {
     pub to_bring: usize,
     pub still_present: BTreeSet<Text>,
     pub doubled: BTreeSet<Text>,
-    /// Not yet moved, or not yet retitled.
+    /// Not yet moved, retitled or given its new address.
     pub misplaced: BTreeSet<Text>,
     /// An import has left links on the toolbar that belong elsewhere.
     pub awaits_drag: bool,
-    /// The paths of the folders that were to go, come, move or be renamed.
+    /// The paths of the folders that were to go, come, move, be renamed or be sorted.
     pub folders_left: BTreeSet<Text>,
     pub out_of_date: bool,
     pub was_clicked: bool,
@@ -133,7 +133,7 @@ fn note_what_is_left(findings: &mut Findings, wanted: &Wanted) {
             }
             _ if wanted.folder(change.entry).is_some() => &mut findings.folders_left,
             Kind::Add | Kind::PutBack => &mut findings.missing,
-            Kind::Move | Kind::Retitle => &mut findings.misplaced,
+            Kind::Move | Kind::Retitle | Kind::Readdress | Kind::Sort => &mut findings.misplaced,
             Kind::Drop => &mut findings.still_present,
         };
         list.insert(name);
@@ -154,6 +154,8 @@ fn note_what_was_declined(findings: &mut Findings, wanted: &Wanted) {
                     || seats[*place].folder != seats[tracked.seen()].folder
             }
             Act::Title(title) => tracked.seen_title().is_some_and(|it| !is_same_title(it, title)),
+            Act::Address(url) => tracked.seen_address() != Some(url),
+            Act::Order(_) | Act::Protect(_) | Act::Unprotect => false,
         };
         let list = match outcome {
             // A folder stays around what stays.

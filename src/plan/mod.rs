@@ -18,7 +18,15 @@ use crate::model::text::is_same_title;
 use crate::tree::{EntryId, Fate, Wanted};
 
 named_enum! {
-    Kind { Retitle = "retitle", PutBack = "put-back", Add = "add", Move = "move", Drop = "drop" }
+    Kind {
+        Readdress = "readdress",
+        Retitle = "retitle",
+        PutBack = "put-back",
+        Add = "add",
+        Move = "move",
+        Sort = "sort",
+        Drop = "drop",
+    }
 }
 
 /// One thing to do to a link, a folder or a separator. The wanted tree has its particulars.
@@ -31,7 +39,7 @@ pub struct Change {
 /// In the order in which to carry them out. What arrives goes from the top down, so that its folder
 /// and its neighbour are in place. The drops come last, since they may rely on a copy that arrives.
 pub fn plan(wanted: &Wanted) -> Vec<Change> {
-    let (mut titles, mut arrivals, mut drops) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut edits, mut arrivals, mut drops) = (Vec::new(), Vec::new(), Vec::new());
     for &entry in wanted.order.iter().filter(|id| !wanted.is_root(**id)) {
         let Some(node) = wanted.tracked(entry) else {
             if wanted.entries[entry].fate == Fate::Leaves {
@@ -40,24 +48,32 @@ pub fn plan(wanted: &Wanted) -> Vec<Change> {
             continue;
         };
         let change = |kind| Change { kind, entry };
+        edits.extend(wanted.waiting_address(entry).map(|_| change(Kind::Readdress)));
         match wanted.entries[entry].fate {
             Fate::Stays | Fate::Spared(_) => {
                 let seen = &wanted.seen.entries[entry];
                 if !is_same_title(&seen.content.title(), &wanted.entries[entry].content.title()) {
-                    titles.push(change(Kind::Retitle));
+                    edits.push(change(Kind::Retitle));
                 }
                 if wanted.wanted_place(entry) != Some(node.seen()) {
                     arrivals.push(change(Kind::Move));
                 }
             }
-            Fate::Arrives => {
-                arrivals.push(change(if node.made { Kind::Add } else { Kind::PutBack }))
-            }
+            Fate::Arrives => arrivals.push(change(if node.made && !node.is_recovered() {
+                Kind::Add
+            } else {
+                Kind::PutBack
+            })),
             Fate::Leaves => drops.push(change(Kind::Drop)),
             Fate::Held | Fate::Gone => {}
         }
     }
-    [titles, arrivals, drops].concat()
+    let unsorted = wanted
+        .folders
+        .iter()
+        .filter(|id| wanted.stays(**id) && wanted.waiting_order(**id).is_some());
+    let sorts = unsorted.map(|&entry| Change { kind: Kind::Sort, entry }).collect();
+    [edits, arrivals, sorts, drops].concat()
 }
 
 impl Change {
@@ -65,6 +81,12 @@ impl Change {
     pub fn asked(self, wanted: &Wanted, node: NodeId) -> Asked {
         let act = match (self.kind, wanted.wanted_place(self.entry)) {
             (Kind::Retitle, _) => Act::Title(wanted.entries[self.entry].content.title()),
+            (Kind::Readdress, _) => {
+                Act::Address(wanted.waiting_address(self.entry).cloned().unwrap_or_default())
+            }
+            (Kind::Sort, _) => {
+                Act::Order(wanted.waiting_order(self.entry).unwrap_or_default().into())
+            }
             (Kind::PutBack | Kind::Add | Kind::Move, Some(place)) => Act::Put(place),
             _ => Act::Drop(Ground::Page),
         };

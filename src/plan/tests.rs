@@ -36,7 +36,7 @@ impl Asking {
         let mut draft = Draft::new(&wanted);
         change(&mut draft, &|title| named(&wanted, title));
         let deed = self.story.call(None).deed(&self.story.state);
-        self.store(draft.into_ledger(&deed).unwrap());
+        self.store(draft.into_ledger(&deed, &self.story.state).unwrap());
     }
 
     fn drop(&mut self, name: &str) {

@@ -42,6 +42,15 @@ impl Collection {
         self.catalog.insert(catalog).clone()
     }
 
+    /// After a change that may have protected a folder, or ended that.
+    pub fn note_protection(&mut self, state: &mut State) {
+        if state.has_new_edition()
+            && state.header.ledgers.values().any(|ledger| ledger.has_protected())
+        {
+            self.catalog(state).trees().iter().for_each(|tree| tree.note_protection(state));
+        }
+    }
+
     /// Opens a source's record of its latest export when it is first asked about.
     pub fn was_left_out(&self) -> impl Fn(&SourceId, &str) -> bool + use<> {
         let (folder, records) = (self.state_folder.clone(), RefCell::new(HashMap::new()));

@@ -32,6 +32,7 @@ const REGISTRY: &[Tool] = &[
     cleanup::browse::TOOL,
     cleanup::sweep::TOOL,
     cleanup::organize::TOOL,
+    cleanup::history::TOOL,
     cleanup::save_links::TOOL,
     cleanup::export_clean::TOOL,
     cleanup::verify_clean::TOOL,

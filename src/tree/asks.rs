@@ -1,9 +1,10 @@
 //! What has become of the exported changes, by the receipts or else by the look of the tree.
 
-use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::bind::{Binding, Made};
 use super::seen::{Seen, Sight};
+use crate::lifecycle::State;
 use crate::lifecycle::changes::Ground;
 use crate::lifecycle::ledger::{
     Act, Asked, Cause, Export, Kind, Ledger, NodeId, Outcome, Presence, Seat,
@@ -19,6 +20,8 @@ pub struct Asks {
     /// The nodes that have just been seen to arrive or move, and to be dropped.
     placed: HashSet<NodeId>,
     dropped: HashSet<NodeId>,
+    /// Those, and the ones that were changed in another way.
+    changed: HashSet<NodeId>,
 }
 
 /// Which export, and which of its changes.
@@ -48,7 +51,8 @@ impl Asks {
             }
         }
         let trust = vec![Trust::None; ledger.exports.len()];
-        Asks { by_node, trust, placed: HashSet::new(), dropped: HashSet::new() }
+        let [placed, dropped, changed] = Default::default();
+        Asks { by_node, trust, placed, dropped, changed }
     }
 
     pub fn hear_receipts(&mut self, ledger: &mut Ledger, seen: &Seen) -> Made {
@@ -99,10 +103,20 @@ impl Asks {
                 tracked.presence = Presence::Present;
             }
             (Outcome::Done, Act::Title(title)) => tracked.see_titled(title),
+            (Outcome::Done, Act::Address(url)) => tracked.see_addressed(url),
+            (Outcome::Done, Act::Order(list)) => tracked.see_ordered(list),
             (Outcome::Done, Act::Drop(_)) => tracked.presence = Presence::Taken,
             (Outcome::Unticked, _) => {
                 let stay = match act {
                     Act::Title(_) => Act::Title(tracked.seen_title().cloned().unwrap_or_default()),
+                    Act::Address(_) => {
+                        Act::Address(tracked.seen_address().cloned().unwrap_or_default())
+                    }
+                    Act::Order(_) => {
+                        let list = tracked.places().to_vec();
+                        tracked.see_ordered(&list);
+                        Act::Order(list)
+                    }
                     Act::Put(_) if brings => Act::Drop(Ground::Page),
                     _ => Act::Put(tracked.seen()),
                 };
@@ -111,7 +125,7 @@ impl Asks {
                 // A later plan may have been made before the browser saved this receipt.
                 self.close(ledger, node, Outcome::Skipped, |asked| *asked == act);
             }
-            (Outcome::Skipped | Outcome::Refused, _) => {}
+            _ => {}
         }
         if outcome == Outcome::Done {
             self.mark_done(ledger, node, &act);
@@ -134,7 +148,10 @@ impl Asks {
                     binding.node_of[entry.parent] == Some(seats[*place].folder)
                 }
                 (Act::Title(title), Some(entry)) => is_same_title(title, &entry.content.title()),
-                (_, None) => false,
+                (Act::Address(url), Some(entry)) => {
+                    entry.content.as_link().is_some_and(|it| it.url == *url)
+                }
+                _ => false,
             }
         };
         // A person may well save one of the links by hand, and delete others. So most of the changes
@@ -195,10 +212,11 @@ impl Asks {
 
     pub fn mark_done(&mut self, ledger: &mut Ledger, node: NodeId, done: &Act) {
         self.close(ledger, node, Outcome::Done, |act| act == done);
+        self.changed.insert(node);
         match done {
             Act::Put(_) => self.placed.insert(node),
             Act::Drop(_) => self.dropped.insert(node),
-            Act::Title(_) => return,
+            _ => return,
         };
     }
 
@@ -207,6 +225,18 @@ impl Asks {
         for step in ledger.steps.iter_mut().filter(|step| step.void && !step.is_by_hand()) {
             let done = if step.act.is_put() { &self.placed } else { &self.dropped };
             step.void = !done.contains(&step.node);
+        }
+    }
+
+    /// Only `history` asks this of a step, to tell what was applied from what never had to be.
+    pub fn note_what_has_reached(&self, ledger: &mut Ledger, state: &State) {
+        for step in ledger.steps.iter_mut().filter(|step| !step.reached && !step.is_by_hand()) {
+            let has_shown = match step.act {
+                Act::Drop(_) => ledger.nodes[step.node].is_taken(),
+                Act::Protect(_) | Act::Unprotect => false,
+                _ => self.changed.contains(&step.node),
+            };
+            step.reached = has_shown && step.stands(state);
         }
     }
 }

@@ -9,6 +9,7 @@ use std::ops::RangeInclusive;
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 
+use super::addresses::Addresses;
 use super::seen::{EntryId, Seen, Sight};
 use crate::lifecycle::ledger::{Act, Kind, Ledger, NodeId, Presence, Seat};
 use crate::model::Text;
@@ -25,7 +26,7 @@ pub struct Binding {
     pub is_renewed: bool,
 }
 
-pub fn bind(ledger: &Ledger, seen: &Seen, made: &Made) -> Binding {
+pub fn bind(ledger: &Ledger, seen: &Seen, made: &Made, addresses: &Addresses) -> Binding {
     let mut binding = Binding {
         node_of: vec![None; seen.entries.len()],
         entry_of: vec![None; ledger.nodes.len()],
@@ -36,6 +37,7 @@ pub fn bind(ledger: &Ledger, seen: &Seen, made: &Made) -> Binding {
         return binding;
     }
     let mut binder = Binder::new(ledger, seen, made, binding);
+    binder.node_urls = addresses.likeliest(ledger, seen, &binder.entry_urls);
     binder.by_guid();
     if binder.free_nodes().is_empty() {
         return binder.binding;
@@ -108,7 +110,7 @@ impl<'a> Binder<'a> {
             binding,
             seats: ledger.seats(),
             entry_urls: EntryId::below(seen.entries.len()).map(|id| seen.url_hash(id)).collect(),
-            node_urls: ledger.nodes.iter().map(|node| node.url).collect(),
+            node_urls: Vec::new(),
             asked,
             has_ids: seen.entries.iter().any(|entry| entry.content.guid().is_some()),
             has_dates: seen.ids().any(|id| seen.second(id).is_some()),
@@ -165,7 +167,7 @@ impl<'a> Binder<'a> {
             let node = &self.ledger.nodes[id];
             if node.guid != 0 {
                 nodes
-                    .entry((node.kind, node.guid, node.url, self.is_account_root(id)))
+                    .entry((node.kind, node.guid, self.node_urls[id], self.is_account_root(id)))
                     .or_insert(id);
             }
         }
@@ -202,9 +204,9 @@ impl<'a> Binder<'a> {
                 found += usize::from(is_telling && !is_root);
             } else if node.kind != Kind::Link || node.guid == 0 || !is_expected {
                 continue;
-            } else if urls.contains(&node.url) {
+            } else if urls.contains(&self.node_urls[id]) {
                 replaced += 1;
-                with_their_dates += usize::from(dated.contains(&(node.url, node.added)));
+                with_their_dates += usize::from(dated.contains(&(self.node_urls[id], node.added)));
             } else if node.presence == Presence::Present && self.asks(id).next().is_none() {
                 lost += 1;
             }

@@ -29,6 +29,7 @@ named_enum! {
         Left = "unticked on the page, or put back by hand",
         NotCovered = "saved or found after the drop",
         LastCopy = "the last copy of this page here",
+        Protected = "in a protected folder",
     }
 }
 
@@ -73,8 +74,18 @@ fn of_link(wanted: &Wanted, id: EntryId) -> Fate {
         intent.drop.is_none() && !intent.is_unmade && presence(wanted, id) != Presence::Missing;
     match fate(wanted, id, is_wanted) {
         Fate::Stays => intent.reprieve.map_or(Fate::Stays, Fate::Spared),
+        Fate::Leaves if is_guarded(wanted, id) => Fate::Spared(Sparing::Protected),
         fate => fate,
     }
+}
+
+/// In a protected folder only an undo takes anything away, and that only what we had added.
+fn is_guarded(wanted: &Wanted, id: EntryId) -> bool {
+    let is_undone =
+        |it: &Intent| it.is_unmade || it.drop.is_some_and(|drop| drop.ground == Ground::Unsaved);
+    wanted.entries[id].is_protected
+        && wanted.sight(id) == Some(Sight::Open)
+        && !intent(wanted, id).is_some_and(is_undone)
 }
 
 fn links(wanted: &Wanted) -> impl Iterator<Item = (EntryId, &Text)> {
@@ -101,8 +112,8 @@ fn withhold_needless_additions(wanted: &mut Wanted) {
 /// What is known of the copies of one page.
 #[derive(Default)]
 struct Page {
-    /// The URLs of those that stay, and the first of them.
-    staying: HashSet<Text>,
+    /// For the URL of each that stays, the one that it is to have; and the first of those.
+    staying: HashMap<Text, Text>,
     survivor: Option<Text>,
     /// The latest step that drops a copy whatever else stays.
     dropped_outright: Option<StepId>,
@@ -111,9 +122,9 @@ struct Page {
 }
 
 impl Page {
-    fn keep(&mut self, url: &Text) {
-        self.staying.insert(url.clone());
-        self.survivor.get_or_insert_with(|| url.clone());
+    fn keep(&mut self, url: &Text, wanted_url: &Text) {
+        self.staying.insert(url.clone(), wanted_url.clone());
+        self.survivor.get_or_insert_with(|| wanted_url.clone());
     }
 }
 
@@ -135,9 +146,14 @@ fn spare_last_copies(wanted: &mut Wanted) {
     let mut pages: HashMap<_, _> =
         leaving.iter().map(|(_, url)| (page_key(url), Page::default())).collect();
     for (id, url) in links(wanted) {
+        // With a new address it still stands for those that gave way to it.
+        let first = wanted.tracked(id).and_then(|node| node.detail.as_ref()?.first_url.as_ref());
+        if let Some(first) = first.filter(|_| wanted.stays(id)) {
+            pages.get_mut(&page_key(first)).into_iter().for_each(|page| page.keep(first, url));
+        }
         let Some(page) = pages.get_mut(&page_key(url)) else { continue };
         match drop_of(id) {
-            _ if wanted.stays(id) => page.keep(url),
+            _ if wanted.stays(id) => page.keep(url, url),
             Some(drop) if drop.ground.is_outright() => {
                 page.dropped_outright = page.dropped_outright.max(Some(drop.step));
             }
@@ -157,17 +173,14 @@ fn spare_last_copies(wanted: &mut Wanted) {
             drop.is_none() || intent(wanted, id).is_some_and(|it| it.is_unmade);
         let survivor = match drop {
             _ if is_withdrawn_addition && !page.has_given_way => continue,
-            Some(drop) if drop.ground == Ground::Repeat && page.staying.contains(&url) => {
-                Some(&url)
-            }
-            Some(drop) if drop.ground == Ground::Repeat => None,
+            Some(drop) if drop.ground == Ground::Repeat => page.staying.get(&url),
             Some(drop) if page.dropped_outright > Some(drop.step) => continue,
             _ => page.survivor.as_ref(),
         };
         if let Some(survivor) = survivor {
             survivors.insert(id, survivor.clone());
         } else {
-            page.keep(&url);
+            page.keep(&url, &url);
             spared.push(id);
         }
     }
@@ -205,6 +218,7 @@ fn prune_folders(wanted: &mut Wanted) {
                     || presence(wanted, id) == Presence::Missing
                     || is_part_of_holding(wanted, id);
                 is_needed[id] |= (wanted.is_root(id) && wanted.sight(id).is_some())
+                    || is_guarded(wanted, id)
                     || (!has_reason[id] && drop.is_none());
                 is_needed[parent] |= is_needed[id] || wanted.seen.holdings.contains(&id);
                 if intent.is_none_or(|intent| intent.is_placed_by_hand) {

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::addresses::follow_addresses;
 use super::fate::{Fate, Sparing};
 use super::hidden::with_stand_ins;
 use super::legacy;
 use super::records;
 use super::seen::EntryId;
 use super::tracker::Tracker;
-use super::wanted::Wanted;
+use super::wanted::{Entry, Wanted};
 use crate::lifecycle::changes::{DropRecord, Ground};
 use crate::lifecycle::ledger::{Act, Cause, Ledger, Presence};
 use crate::lifecycle::{Item, Layer, Move, Position, State};
@@ -139,6 +140,38 @@ impl SourceTree {
                 for record in changes.drops.iter_mut().filter(|record| record.event == event) {
                     record.unread.retain(|source| *source != self.source);
                 }
+            });
+        }
+        let is_readdressed = |entry: &Entry| {
+            let url = entry.node.and_then(|node| self.wanted.ledger.nodes[node].address());
+            url.zip(entry.content.as_link()).is_some_and(|(url, link)| *url != link.url)
+        };
+        if self.is_reliable && self.wanted.entries.iter().any(is_readdressed) {
+            follow_addresses(state);
+        }
+    }
+
+    /// Marks the items that have a copy in one of its protected folders, and no others.
+    pub fn note_protection(&self, state: &mut State) {
+        let wanted = &self.wanted;
+        if !self.shows_copies || !wanted.ledger.has_protected() {
+            return;
+        }
+        let guarded = wanted
+            .order
+            .iter()
+            .filter(|id| wanted.entries[**id].is_protected && wanted.stays(**id));
+        let now: BTreeSet<_> =
+            guarded.filter_map(|id| state.find_url(&wanted.bookmark(*id)?.url)).collect();
+        let is_marked = |at: &Position| {
+            state.item(*at).changes.iter().any(|it| it.protected_in.contains(&self.source))
+        };
+        let before: BTreeSet<_> =
+            state.having(|status| status.is_protected).filter(is_marked).collect();
+        for position in now.symmetric_difference(&before) {
+            state.amend(*position, |changes| {
+                changes.protected_in.retain(|source| *source != self.source);
+                changes.protected_in.extend(now.contains(position).then(|| self.source.clone()));
             });
         }
     }
@@ -286,6 +319,7 @@ pub fn cover_drops(
             state.change_ledger(&tree.source, tracker.ledger);
         }
     }
+    follow_addresses(state);
 }
 
 /// Leaves the covering of these items' latest drops in a source until it can be read.

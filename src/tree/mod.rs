@@ -10,6 +10,7 @@
 //! The rule above all: a link leaves only under a standing decision about that very copy.
 //! docs/architecture.md has a worked example.
 
+mod addresses;
 mod asks;
 mod bind;
 mod draft;
@@ -27,7 +28,8 @@ mod shape;
 mod tracker;
 mod wanted;
 
-pub use draft::{Difference, Draft};
+pub use addresses::follow_addresses;
+pub use draft::{Anchor, Difference, Draft};
 pub use fate::{Fate, Sparing};
 pub use follow::{SourceTree, WasLeftOut, cover_drops};
 pub use replay::folders_in_cycles;

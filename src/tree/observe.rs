@@ -5,9 +5,10 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::addresses::Addresses;
 use super::asks::{Asks, Trust};
 use super::bind::{Binding, Made, bind, was_made_then};
-use super::order::{longest_run, rearranged};
+use super::order::{arranged, longest_run, rank, rearranged};
 use super::replay::{Intent, replay};
 use super::seen::{EntryId, Seen, Sight};
 use super::tracker::Tracker;
@@ -16,7 +17,7 @@ use crate::lifecycle::ledger::{
     Act, Cause, Kind, Ledger, NodeId, Outcome, PlaceId, Presence, Seat,
 };
 use crate::model::text::is_same_title;
-use crate::model::tree::Family;
+use crate::model::tree::{Family, Metadata};
 
 /// Returns the ledger, and each entry's node. Also settles each entry's `sight`.
 pub fn observe(
@@ -26,7 +27,8 @@ pub fn observe(
 ) -> (Ledger, Vec<Option<NodeId>>) {
     let mut asks = Asks::of(&ledger);
     let made = asks.hear_receipts(&mut ledger, seen);
-    let mut binding = bind(&ledger, seen, &made);
+    let addresses = Addresses::of(&ledger);
+    let mut binding = bind(&ledger, seen, &made, &addresses);
     let seats = ledger.seats();
     asks.weigh(&ledger, seen, &binding, &seats);
     sort_out_holdings(&mut ledger, seen, &mut binding, &mut asks);
@@ -40,10 +42,12 @@ pub fn observe(
     let Binding { node_of, is_renewed, .. } = binding;
     let intents = replay(&ledger, &seats, state);
     let tracker = Tracker { ledger, seen, node_of };
-    let mut observer = Observer { tracker, asks, made, seats, intents, readdressed, is_renewed };
+    let mut observer =
+        Observer { tracker, asks, made, addresses, seats, intents, readdressed, is_renewed };
     observer.follow_folders();
     let Observer { mut tracker, asks, .. } = observer;
     asks.revive_one_offs(&mut tracker.ledger);
+    asks.note_what_has_reached(&mut tracker.ledger, state);
     (tracker.ledger, tracker.node_of)
 }
 
@@ -154,6 +158,7 @@ struct Observer<'a> {
     tracker: Tracker<'a>,
     asks: Asks,
     made: Made,
+    addresses: Addresses,
     /// These two know nothing of the places and nodes that are added here.
     seats: Vec<Seat>,
     intents: Vec<Intent>,
@@ -203,7 +208,7 @@ impl Observer<'_> {
             seen.children(folder).filter(|child| seen.is_shown(*child)).collect();
         let candidates: Vec<_> =
             children.iter().map(|child| self.candidates(*child, folder_node)).collect();
-        let Fit { places, are_fixed, .. } = self.best_fit(&candidates);
+        let Fit { places, are_fixed, .. } = self.follow_order(folder_node, &candidates);
 
         let mut order = Vec::with_capacity(children.len());
         for (at, &child) in children.iter().enumerate() {
@@ -218,6 +223,29 @@ impl Observer<'_> {
         if are_fixed.contains(&false) {
             *listed = rearranged(listed, &order);
         }
+    }
+
+    /// With no word from a receipt, a sort has been carried out if it explains the order better.
+    fn follow_order(&mut self, folder: NodeId, candidates: &[Candidates]) -> Fit {
+        let (mut best, ledger) = (self.best_fit(candidates), &self.tracker.ledger);
+        let waiting =
+            self.intents.get(folder.index()).and_then(|it| it.waiting_order(ledger, folder));
+        let asked = self.asks.open(ledger, folder).filter_map(|(act, _)| match act {
+            Act::Order(list) => Some(&list[..]),
+            _ => None,
+        });
+        for list in waiting.into_iter().chain(asked).map(<[_]>::to_vec).collect::<Vec<_>>() {
+            let places = arranged(self.tracker.ledger.nodes[folder].places(), &list);
+            rank(&mut self.seats, &places);
+            let (fit, ledger) = (self.best_fit(candidates), &mut self.tracker.ledger);
+            if fit.astray < best.astray {
+                best = fit;
+                ledger.nodes[folder].see_ordered(&list);
+                self.asks.mark_done(ledger, folder, &Act::Order(list));
+            }
+            rank(&mut self.seats, ledger.nodes[folder].places());
+        }
+        best
     }
 
     fn candidates(&self, child: EntryId, folder: NodeId) -> Candidates {
@@ -300,6 +328,7 @@ impl Observer<'_> {
             });
         }
         self.follow_title(entry, node);
+        self.follow_address(entry, node);
 
         let tracked = &mut self.tracker.ledger.nodes[node];
         tracked.see_at(place);
@@ -308,9 +337,14 @@ impl Observer<'_> {
             (&mut tracked.detail, seen.entries[entry].content.as_link())
             && seen.family == Family::Firefox
         {
-            let was_made_anew = detail.lacks_metadata || (is_arrival && has_other_id);
+            // Firefox keeps tags by URL, so they are also lost with a new address.
+            let may_lack = detail.lacks_metadata
+                || (is_arrival && has_other_id)
+                || detail.seen_url != detail.first_url;
+            let has_tags =
+                |metadata: &Option<Box<Metadata>>| metadata.as_ref().map(|it| !it.tags.is_empty());
             detail.lacks_metadata =
-                was_made_anew && link.metadata.is_none() && detail.metadata.is_some();
+                may_lack && has_tags(&link.metadata) < has_tags(&detail.metadata);
             if !detail.lacks_metadata {
                 detail.metadata = link.lasting_metadata();
             }
@@ -361,14 +395,33 @@ impl Observer<'_> {
         }
     }
 
+    fn follow_address(&mut self, entry: EntryId, node: NodeId) {
+        let (seen, ledger) = (self.tracker.seen, &mut self.tracker.ledger);
+        if ledger.nodes[node].seen_address().is_none()
+            || ledger.nodes[node].url == seen.url_hash(entry)
+        {
+            return;
+        }
+        let Some(url) = self.addresses.spelt(node, seen.url_hash(entry)).cloned() else { return };
+        let is_known = ledger.nodes[node].seen_address() == Some(&url) || seen.is_from_records;
+        let is_wanted = self.intents[node].url(ledger, node) == Some(&url);
+        ledger.nodes[node].see_addressed(&url);
+        ledger.nodes[node].url = seen.url_hash(entry);
+        let act = Act::Address(url);
+        if self.asks.open(ledger, node).any(|(asked, _)| *asked == act) {
+            self.asks.mark_done(ledger, node, &act);
+        } else if !is_known && !is_wanted {
+            self.log_by_hand(node, act);
+        }
+    }
+
     /// A step by hand, which overrules what exports asked of the node in that respect.
     fn log_by_hand(&mut self, node: NodeId, act: Act) {
         let ledger = &mut self.tracker.ledger;
         let is_link = ledger.nodes[node].kind == Kind::Link;
         let is_overruled = |asked: &Act| match (asked, &act) {
-            (Act::Put(_), Act::Put(_)) | (Act::Title(_), Act::Title(_)) => true,
-            (Act::Drop(_), _) => is_link || matches!(act, Act::Put(_)),
-            _ => false,
+            (Act::Drop(_), _) => is_link || act.is_put(),
+            _ => asked.is_like(&act),
         };
         self.asks.close(ledger, node, Outcome::Skipped, is_overruled);
         ledger.add_step(node, act, Cause::Hand);

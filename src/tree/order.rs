@@ -1,8 +1,43 @@
-//! Bringing one folder's places in line with the order in which its children were seen.
+//! Bringing one folder's places in line with a sort, or with the order in which its children were seen.
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 
-use crate::lifecycle::ledger::PlaceId;
+use crate::lifecycle::ledger::{PlaceId, Seat, Tracked};
+use crate::model::text::lasting_hash;
+
+/// `places` in the order of `list`. One that is not listed travels behind the place before it.
+pub fn arranged(places: &[PlaceId], list: &[PlaceId]) -> Vec<PlaceId> {
+    let ranks: HashMap<_, _> = list.iter().zip(1..).collect();
+    let mut rank = 0_u32;
+    let mut ranked = Vec::with_capacity(places.len());
+    for place in places {
+        rank = ranks.get(place).copied().unwrap_or(rank);
+        ranked.push((rank, *place));
+    }
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked.into_iter().map(|(_, place)| place).collect()
+}
+
+/// Numbers one folder's places in this order.
+pub fn rank(seats: &mut [Seat], places: &[PlaceId]) {
+    places.iter().zip(0..).for_each(|(place, rank)| seats[place.index()].rank = rank);
+}
+
+fn hash_of(list: &[PlaceId]) -> u64 {
+    lasting_hash(list.iter().flat_map(|place| place.0.to_le_bytes()).collect::<Vec<_>>())
+}
+
+impl Tracked {
+    /// Whether that was the last order to reach the source. What the person did to it since stands.
+    pub(super) fn was_ordered(&self, list: &[PlaceId]) -> bool {
+        self.detail.as_ref().is_some_and(|detail| detail.ordered == hash_of(list))
+    }
+
+    pub(super) fn see_ordered(&mut self, list: &[PlaceId]) {
+        *self.places_mut() = arranged(self.places(), list);
+        self.detail.get_or_insert_default().ordered = hash_of(list);
+    }
+}
 
 /// Which members of `ranks` form a longest rising run. `None` is in no run.
 pub fn longest_run(ranks: &[Option<u32>]) -> Vec<bool> {

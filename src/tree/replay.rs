@@ -1,16 +1,22 @@
 //! What the standing steps ask of each node. The last one wins.
 
+use foldhash::{HashMap, HashSet};
+
 use super::fate::Sparing;
 use super::seen::EntryId;
 use crate::lifecycle::State;
 use crate::lifecycle::changes::Ground;
-use crate::lifecycle::ledger::{Act, Kind, Ledger, NodeId, PlaceId, Seat, StepId};
+use crate::lifecycle::ledger::{Act, Cause, Kind, Ledger, NodeId, PlaceId, Seat, Step, StepId};
+use crate::model::Text;
 
 #[derive(Clone, Copy)]
 pub struct Intent {
     pub place: PlaceId,
-    /// The step that gives it its title.
+    /// The steps that give it its title, its URL, and the order of its children.
     pub title: Option<StepId>,
+    pub address: Option<StepId>,
+    pub order: Option<StepId>,
+    pub protects: bool,
     pub drop: Option<Dropping>,
     /// The person put it in that place.
     pub is_placed_by_hand: bool,
@@ -43,6 +49,9 @@ pub fn replay(ledger: &Ledger, seats: &[Seat], state: &State) -> Vec<Intent> {
         .map(|node| Intent {
             place: node.origin,
             title: None,
+            address: None,
+            order: None,
+            protects: false,
             drop: None,
             is_placed_by_hand: !node.made,
             is_unmade: node.made,
@@ -51,17 +60,24 @@ pub fn replay(ledger: &Ledger, seats: &[Seat], state: &State) -> Vec<Intent> {
             kept_by: None,
         })
         .collect();
-    for id in ledger.step_ids().filter(|id| ledger.steps[*id].stands(state)) {
+    let suspended = suspended_steps(ledger, state);
+    for id in
+        ledger.step_ids().filter(|id| ledger.steps[*id].stands(state) && !suspended.contains(id))
+    {
         let step = &ledger.steps[id];
         let mut intent = intents[step.node];
-        let takes_it = !matches!(step.act, Act::Title(_) | Act::Drop(Ground::Along));
-        if takes_it && intent.is_placed_by_hand && !step.is_by_hand() {
+        let is_reorder = !step.is_by_hand()
+            && matches!(step.act, Act::Put(to) if to != intent.place && seats[to].folder == seats[intent.place].folder);
+        let takes_it =
+            matches!(step.act, Act::Put(_) | Act::Drop(_)) && step.act != Act::Drop(Ground::Along);
+        if takes_it && !is_reorder && intent.is_placed_by_hand && !step.is_by_hand() {
             intents[seats[intent.place].folder].emptied_by = Some(id);
         }
         match step.act {
             Act::Put(place) => {
                 intent.place = place;
-                intent.is_placed_by_hand = step.is_by_hand();
+                intent.is_placed_by_hand =
+                    step.is_by_hand() || (is_reorder && intent.is_placed_by_hand);
                 intent.is_unmade = false;
                 // A new place counts afresh after an untick, and takes it out of a dropped folder.
                 intent.drop.take_if(|drop| {
@@ -69,8 +85,11 @@ pub fn replay(ledger: &Ledger, seats: &[Seat], state: &State) -> Vec<Intent> {
                 });
             }
             Act::Title(_) => intent.title = Some(id),
+            Act::Address(_) => intent.address = Some(id),
+            Act::Order(_) => intent.order = Some(id),
+            Act::Protect(_) | Act::Unprotect => intent.protects = step.act != Act::Unprotect,
             Act::Drop(ground) => {
-                let ground = if step.is_outlived(state) { Ground::Repeat } else { ground };
+                let Some(ground) = present_ground(ledger, step, ground, state) else { continue };
                 let is_verdict = step.deed().is_none() && !step.is_by_hand();
                 if !intent
                     .drop
@@ -95,6 +114,47 @@ pub fn replay(ledger: &Ledger, seats: &[Seat], state: &State) -> Vec<Intent> {
         intents[step.node] = intent;
     }
     intents
+}
+
+fn suspended_steps(ledger: &Ledger, state: &State) -> HashSet<StepId> {
+    let mut by_folder = HashMap::default();
+    for step in &ledger.steps {
+        match &step.act {
+            Act::Protect(steps) if step.stands(state) => by_folder.insert(step.node, steps),
+            Act::Unprotect if step.stands(state) => by_folder.remove(&step.node),
+            _ => continue,
+        };
+    }
+    by_folder.into_values().flatten().copied().collect()
+}
+
+/// Once a dropped link has been saved again, its old copy goes only in favour of the new one. A copy
+/// that has been given another item's address is no longer under the verdict at all.
+fn present_ground(ledger: &Ledger, step: &Step, ground: Ground, state: &State) -> Option<Ground> {
+    let Cause::Verdict { item, event, .. } = &step.cause else { return Some(ground) };
+    let (item, node) = (state.item(state.find(&item.0)?), &ledger.nodes[step.node]);
+    (node.seen_address().is_none() || node.address() == Some(&item.url))
+        .then_some(if item.lapse_event() == Some(*event) { ground } else { Ground::Repeat })
+}
+
+impl Intent {
+    /// The URL that a link with its details is to have. What is dropped keeps the one that it has.
+    pub fn url<'a>(&self, ledger: &'a Ledger, node: NodeId) -> Option<&'a Text> {
+        let detail = ledger.nodes[node].detail.as_ref()?;
+        match self.address.map(|step| &ledger.steps[step].act) {
+            _ if self.drop.is_some() => Some(&detail.url),
+            Some(Act::Address(url)) => Some(url),
+            _ => detail.first_url.as_ref().or(Some(&detail.url)),
+        }
+    }
+
+    /// The order that a folder is to have, if that has yet to reach the source.
+    pub fn waiting_order<'a>(&self, ledger: &'a Ledger, node: NodeId) -> Option<&'a [PlaceId]> {
+        match &ledger.steps[self.order?].act {
+            Act::Order(list) if !ledger.nodes[node].was_ordered(list) => Some(list),
+            _ => None,
+        }
+    }
 }
 
 /// The folders that the standing steps put inside themselves.

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::fate::{self, Fate};
 use super::observe::observe;
+use super::order::{arranged, rank};
 use super::replay::{Intent, in_cycles, replay};
 use super::seen::{EntryId, Seen, Sight};
 use super::tracker::Tracker;
@@ -40,6 +41,8 @@ pub struct Entry {
     pub parent: EntryId,
     pub fate: Fate,
     pub node: Option<NodeId>,
+    /// It is a protected folder, or is to lie below one.
+    pub is_protected: bool,
     /// A folder's own path.
     path: Option<FolderPath>,
     /// Its part of `siblings`.
@@ -55,7 +58,7 @@ impl Wanted {
     ) -> Wanted {
         let mut seen = Seen::of(reading, &ledger.holding, is_from_records);
         let (ledger, node_of) = observe(state, ledger.clone(), &mut seen);
-        let seats = ledger.seats();
+        let mut seats = ledger.seats();
         let mut wanted = Wanted {
             intents: replay(&ledger, &seats, state),
             entries: Vec::new(),
@@ -66,6 +69,9 @@ impl Wanted {
             ledger: Arc::new(ledger),
             seen,
         };
+        for node in wanted.ledger.node_ids().filter(|node| wanted.intents[*node].order.is_some()) {
+            rank(&mut seats, &wanted.places_in(node));
+        }
         let entry_of = wanted.gather(node_of);
         wanted.place(&seats, &entry_of);
         fate::settle(&mut wanted);
@@ -104,8 +110,8 @@ impl Wanted {
                 entry.content.set_title(title.clone());
             }
             let Node::Link(link) = &mut entry.content else { continue };
-            if link.url != detail.url {
-                Arc::make_mut(link).url = detail.url.clone();
+            if let Some(url) = intent.url(&self.ledger, node).filter(|url| link.url != **url) {
+                Arc::make_mut(link).url = url.clone();
             }
             if detail.lacks_metadata {
                 Arc::make_mut(link).metadata = detail.metadata.clone();
@@ -144,12 +150,12 @@ impl Wanted {
             }
         }
 
-        let rank = |id: &EntryId| {
+        let seat = |id: &EntryId| {
             let place = self.entries[*id].node.map(|node| seats[self.intents[node].place].rank);
             (parents[*id], place.unwrap_or(u32::MAX), *id)
         };
         let mut ranked: Vec<_> =
-            EntryId::below(parents.len()).skip(1).map(|id| rank(&id)).collect();
+            EntryId::below(parents.len()).skip(1).map(|id| seat(&id)).collect();
         ranked.sort_unstable();
         for (&(parent, _, id), at) in ranked.iter().zip(0..) {
             self.entries[id].parent = parent;
@@ -165,6 +171,7 @@ impl Wanted {
         for at in self.entries[folder].children.clone() {
             let id = self.siblings[at as usize];
             self.order.push(id);
+            self.entries[id].is_protected = self.entries[folder].is_protected || self.protects(id);
             let Some(title) = self.folder(id).map(|child| child.title.clone()) else { continue };
             self.folders.push(id);
             self.entries[id].path = Some(FolderPath::child(self.path(folder), &title));
@@ -243,6 +250,14 @@ impl Wanted {
         self.folder(self.root_of(id)).is_some_and(|root| root.in_account)
     }
 
+    /// In a signed-in Chrome what is added goes to the account, unless the device holds most links.
+    pub fn is_mostly_in_account(&self) -> bool {
+        let is_link = |id: &&EntryId| self.stays(**id) && self.bookmark(**id).is_some();
+        let links = || self.order.iter().filter(is_link);
+        self.children(EntryId::TOP).iter().any(|root| self.is_in_account(*root))
+            && links().filter(|id| self.is_in_account(**id)).count() * 2 >= links().count()
+    }
+
     pub fn sight(&self, id: EntryId) -> Option<Sight> {
         self.seen.get(id).map(|entry| entry.sight)
     }
@@ -269,6 +284,33 @@ impl Wanted {
 
     pub fn wanted_place(&self, id: EntryId) -> Option<PlaceId> {
         Some(self.intents[self.entries[id].node?].place)
+    }
+
+    /// A folder's places, in the order that it is to have.
+    pub(super) fn places_in(&self, folder: NodeId) -> Vec<PlaceId> {
+        let list = self.intents[folder].waiting_order(&self.ledger, folder);
+        arranged(self.ledger.nodes[folder].places(), list.unwrap_or_default())
+    }
+
+    /// The sort that has yet to reach the source, if it changes the order of what stays.
+    pub fn waiting_order(&self, folder: EntryId) -> Option<&[PlaceId]> {
+        let node = self.entries[folder].node?;
+        let list = self.intents[node].waiting_order(&self.ledger, node)?;
+        let ranks: HashMap<_, _> = self.ledger.nodes[node].places().iter().zip(0_u32..).collect();
+        let staying = self.children(folder).iter().filter(|child| self.stays(**child));
+        let as_they_lie = staying.filter_map(|child| ranks.get(&self.wanted_place(*child)?));
+        (!as_they_lie.is_sorted()).then_some(list)
+    }
+
+    /// The URL that a link in the source has yet to be given.
+    pub fn waiting_address(&self, id: EntryId) -> Option<&Text> {
+        let seen = self.tracked(id)?.seen_address().filter(|_| self.sight(id).is_some())?;
+        Some(&self.entries[id].content.as_link()?.url).filter(|url| *url != seen && self.stays(id))
+    }
+
+    /// Whether it is the very folder that was protected.
+    pub fn protects(&self, id: EntryId) -> bool {
+        self.entries[id].node.is_some_and(|node| self.intents[node].protects)
     }
 
     /// Whether a verdict on its item takes it, or has taken it.
@@ -305,7 +347,15 @@ impl Wanted {
 
 impl Entry {
     fn new(content: Node, parent: EntryId, node: Option<NodeId>) -> Entry {
-        Entry { content, parent, fate: Fate::Stays, node, path: None, children: 0..0 }
+        Entry {
+            content,
+            parent,
+            fate: Fate::Stays,
+            node,
+            is_protected: false,
+            path: None,
+            children: 0..0,
+        }
     }
 }
 

@@ -163,7 +163,7 @@ impl Life {
     fn some_change(&mut self) -> Option<Value> {
         let (ids, folder, path) = (self.some_ids(), self.random.pick(&FOLDERS), self.some_path());
         let title = format!("r{}", self.log.len());
-        let (tool, mut arguments) = match self.random.below(17) {
+        let (tool, mut arguments) = match self.random.below(26) {
             0 | 1 => ("sweep", json!({"where": {"ids": ids}, "action": "drop", "redecide": true})),
             2 | 3 => ("sweep", json!({"where": {"folder": folder}, "action": "drop"})),
             4 => ("sweep", json!({"where": {"duplicates": true}, "action": "drop"})),
@@ -189,6 +189,7 @@ impl Life {
                     json!({"ids": ids, "action": "keep", "toFolder": path, "redecide": true});
                 return Some(self.call("decide", filing));
             }
+            16..=24 => ("organize", json!({"changes": [self.some_reshaping(ids, folder, path)]})),
             _ => return Some(self.call("decide", json!({"ids": ids, "action": "drop"}))),
         };
         let preview = self.client.exchange(crate::world::request(tool, arguments.clone()));
@@ -197,6 +198,26 @@ impl Life {
         arguments["confirm"] = Some(preview["token"].clone()).filter(|_| preview["count"] != 0)?;
         self.decisions.allow(&arguments, &self.chrome);
         Some(self.call(tool, arguments))
+    }
+
+    fn some_reshaping(&mut self, ids: Vec<Value>, folder: &str, path: String) -> Value {
+        let (end, other) = (self.random.pick(&["first", "last"]), self.some_ids().remove(0));
+        let order = self.random.pick(&["title", "site", "newest", "oldest"]);
+        let (site, url) =
+            (format!("p{}.", self.random.below(SITES)), some_url(&mut self.random, SITES + 9));
+        match self.random.below(14) {
+            0 => json!({"fromFolder": path, "sortBy": order, "subfolders": true}),
+            1 | 2 => json!({"sortBy": order}),
+            3 => json!({"ids": ids, "position": end}),
+            4 => json!({"ids": ids, "after": other}),
+            5 => json!({"fromFolder": path, "position": end}),
+            6 => json!({"fromFolder": path, "renameTo": folder}),
+            7 | 8 => json!({"ids": [ids[0]], "url": url}),
+            9 => json!({"findInUrl": site, "replaceWith": format!("q{}.", self.random.below(2))}),
+            10 => json!({"fromFolder": folder, "findInUrl": "//p", "replaceWith": "//q"}),
+            11 | 12 => json!({"fromFolder": path, "protect": self.random.chance(70)}),
+            _ => json!({"fromFolder": "Other bookmarks", "bringBack": true}),
+        }
     }
 
     fn change(&mut self) {

@@ -48,8 +48,11 @@ impl Browser {
             Some(role) => Some(if role == "toolbar" { TOOLBAR } else { OTHER }),
             None => {
                 let nodes = || alive.iter().map(|tag| (*tag, &self.nodes[*tag]));
-                let alike =
-                    || nodes().filter(|(_, node)| !node.is_link() || sought["url"] == node.url);
+                let alike = || {
+                    nodes().filter(|(_, node)| {
+                        !node.is_link() || sought["url"] == node.url || sought["newUrl"] == node.url
+                    })
+                };
                 let by_id =
                     alike().find(|(_, node)| sought["id"].as_str() == Some(&node.id.to_string()));
                 let has_date = |node: &Node| node.added.is_some_and(|at| sought["added"] == at);
@@ -196,6 +199,11 @@ impl<'a> Click<'a> {
                 }
                 change["title"] == self.browser.nodes[tag].title
             }
+            ("readdress", Some(tag), _) => {
+                self.browser.nodes[tag].url = self.seen(change)["newUrl"].as_str().unwrap().into();
+                true
+            }
+            ("sort", Some(tag), _) => self.sort(change, tag),
             (_, Some(tag), Some(folder)) => self.bring(change, tag, folder),
             (_, None, Some(folder)) if self.seen(change)["absent"] == true => {
                 self.make(change, folder, former_self)
@@ -203,6 +211,20 @@ impl<'a> Click<'a> {
             _ => false,
         };
         if is_done { "done" } else { "skipped" }
+    }
+
+    fn sort(&mut self, change: &Value, folder: Tag) -> bool {
+        let order: Vec<_> = list(&change["order"]).iter().map(|it| self.node(it)).collect();
+        let (mut previous, holding) = (None, self.browser.holding);
+        let rank = |tag: &Tag| {
+            previous = order.iter().position(|it| *it == Some(*tag)).or(previous);
+            (Some(*tag) == holding, previous)
+        };
+        let is_open = !self.browser.is_held(folder);
+        if is_open {
+            self.browser.nodes[folder].children.sort_by_cached_key(rank);
+        }
+        is_open
     }
 
     fn drop(&mut self, change: &Value, tag: Tag) -> bool {

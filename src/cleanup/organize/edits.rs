@@ -11,10 +11,11 @@ use crate::lifecycle::batch::Deed;
 use crate::lifecycle::changes::{Edit, is_same_tag};
 use crate::lifecycle::decide::Call;
 use crate::lifecycle::ledger::Ledger;
+use crate::lifecycle::succession::join;
 use crate::lifecycle::{Item, Position, State};
 use crate::model::text::Fingerprint;
 use crate::model::{FolderPath, SourceId, Text, is_default};
-use crate::tree::{Difference, Draft};
+use crate::tree::{Difference, Draft, follow_addresses};
 
 pub struct Edits<'a> {
     pub(super) deed: Deed,
@@ -22,6 +23,16 @@ pub struct Edits<'a> {
     pub(super) drafts: BTreeMap<u32, Draft<'a>>,
     pub(super) annotations: BTreeMap<Position, Annotation>,
     pub skipped: Skipped,
+    pub per_change: Vec<PerChange>,
+}
+
+#[derive(Serialize)]
+pub struct PerChange {
+    pub count: usize,
+    pub what: String,
+    /// How many waiting changes a protection holds back.
+    #[serde(skip_serializing_if = "is_default")]
+    pub waiting: usize,
 }
 
 /// Links that a change named and left alone, by cause.
@@ -42,6 +53,8 @@ pub struct Skipped {
     pub last_copy: usize,
     #[serde(skip_serializing_if = "is_default")]
     pub already_so: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    pub protected: usize,
 }
 
 /// One item's tags and note as the changes so far leave them.
@@ -111,10 +124,8 @@ impl Edits<'_> {
             for difference in
                 draft.differences().into_iter().filter(|it| !draft.is_separator(it.entry))
             {
-                let item = draft
-                    .wanted
-                    .bookmark(difference.entry)
-                    .and_then(|link| state.find_url(&link.url));
+                let link = draft.content(difference.entry).as_link();
+                let item = link.and_then(|link| state.find_url(&link.url));
                 match item {
                     Some(at) => items
                         .entry(at)
@@ -132,6 +143,40 @@ impl Edits<'_> {
         items.into_values().chain(others).collect()
     }
 
+    /// Changes with anything that would be done, and with any copy that it would be done to.
+    pub fn token(&self, all: &[Edited], state: &State) -> String {
+        let mut token = Fingerprint::default();
+        for edited in all {
+            token.add(edited.item.map_or("", |at| &state.item(at).id.0));
+            if let Some(edit) = edited.annotation {
+                edit.add_tags.iter().for_each(|tag| token.add(&format!("+{tag}")));
+                edit.remove_tags.iter().for_each(|tag| token.add(&format!("-{tag}")));
+                token.add(edit.note.as_deref().unwrap_or_default());
+            }
+            for (draft, Difference { entry, moved_to, title, url, protects, is_removed, .. }) in
+                &edited.differences
+            {
+                token.add(draft.former_place_of(*entry).map_or("", |path| path));
+                token.add(&draft.content(*entry).title());
+                if draft.is_folder(*entry) {
+                    token.add(&draft.link_count(*entry).to_string());
+                }
+                token.add(
+                    moved_to.and_then(|folder| draft.path(folder)).as_deref().unwrap_or_default(),
+                );
+                token.add(title.as_deref().unwrap_or(if *is_removed { "\0" } else { "" }));
+                url.iter().for_each(|url| token.add(url));
+                protects.iter().for_each(|is_on| token.add(&is_on.to_string()));
+            }
+        }
+        for draft in self.drafts.values() {
+            for child in draft.reordered().into_iter().flat_map(|folder| draft.children(folder)) {
+                token.add(draft.url(child).unwrap_or(&draft.title(child)));
+            }
+        }
+        token.finish()
+    }
+
     /// So that a slip in a path shows before it makes a folder.
     pub fn new_folders(&self) -> Vec<FolderPath> {
         let made = self
@@ -144,9 +189,12 @@ impl Edits<'_> {
         paths
     }
 
-    pub fn prepare(self, count: usize, catalog: &Catalog) -> Prepared {
+    pub fn prepare(self, count: usize, state: &State, catalog: &Catalog) -> Prepared {
         let ledger = |(tree, draft): (u32, Draft)| {
-            Some((catalog.trees()[tree as usize].source.clone(), draft.into_ledger(&self.deed)?))
+            Some((
+                catalog.trees()[tree as usize].source.clone(),
+                draft.into_ledger(&self.deed, state)?,
+            ))
         };
         Prepared {
             count,
@@ -167,31 +215,6 @@ impl Edited<'_> {
             |edited: &Edited| edited.differences.iter().filter(|(_, it)| it.is_removed).count();
         all.iter().map(|edited| removed(edited).max(1)).sum()
     }
-
-    /// Changes with anything that would be done, and with any copy that it would be done to.
-    pub fn token(all: &[Edited], state: &State) -> String {
-        let mut token = Fingerprint::default();
-        for edited in all {
-            token.add(edited.item.map_or("", |at| &state.item(at).id.0));
-            if let Some(edit) = edited.annotation {
-                edit.add_tags.iter().for_each(|tag| token.add(&format!("+{tag}")));
-                edit.remove_tags.iter().for_each(|tag| token.add(&format!("-{tag}")));
-                token.add(edit.note.as_deref().unwrap_or_default());
-            }
-            for (draft, Difference { entry, moved_to, title, is_removed }) in &edited.differences {
-                token.add(draft.wanted.place_of(*entry).map_or("", |path| path));
-                token.add(&draft.wanted.entries[*entry].content.title());
-                if draft.is_folder(*entry) {
-                    token.add(&draft.link_count(*entry).to_string());
-                }
-                token.add(
-                    moved_to.and_then(|folder| draft.path(folder)).as_deref().unwrap_or_default(),
-                );
-                token.add(title.as_deref().unwrap_or(if *is_removed { "\0" } else { "" }));
-            }
-        }
-        token.finish()
-    }
 }
 
 impl Prepared {
@@ -203,6 +226,9 @@ impl Prepared {
         }
         for (position, edit) in self.annotations {
             state.amend(position, |changes| changes.edits.push(edit));
+        }
+        for (from, to) in follow_addresses(state) {
+            join(state, call, from, to);
         }
         call.close(state, self.count)
     }

@@ -1,12 +1,17 @@
-//! Changes to a folder as a whole: renaming it, moving it, and merging it into another.
+//! Changes to a folder as a whole: renaming, moving, merging and protecting it.
+
+use std::collections::BTreeSet;
 
 use super::Organizer;
 use super::request::{Checked, Mistake};
 use crate::catalog::Spot;
 use crate::cleanup::folder_match::FolderMatch;
 use crate::cleanup::selection::Selection;
+use crate::model::text::cut;
 use crate::model::tree::MAX_DEPTH;
 use crate::tree::{Draft, EntryId, Sight};
+
+const LISTED: usize = 10;
 
 impl Organizer<'_> {
     /// The numbers of the trees whose folders may be changed.
@@ -39,12 +44,80 @@ impl Organizer<'_> {
                 draft.folders().into_iter().filter(is_named).map(|entry| Spot { tree, entry }),
             );
         }
-        named.retain(|folder| self.is_in_scope(*folder));
         named
     }
 
+    /// Refuses folders of several paths. One path in several sources is one folder.
+    pub(super) fn one_folder(&self, named: Vec<Spot>) -> Result<Vec<Spot>, Mistake> {
+        let path = |it: &Spot| Some(self.edits.drafts[&it.tree].path(it.entry)?.typed());
+        let paths: BTreeSet<_> = named.iter().filter_map(path).collect();
+        let listed: Vec<_> = paths.iter().take(LISTED).map(|path| cut(path, 200)).collect();
+        if paths.len() > 1 { Err(Mistake::SeveralFolders(listed.join("; "))) } else { Ok(named) }
+    }
+
+    /// The folders that the change is about as a whole.
+    pub(super) fn folders_meant(&mut self, change: &Checked) -> Result<Vec<Spot>, Mistake> {
+        let could_be = change.ids.is_none()
+            && !change.asked.bring_back
+            && self.selection.is_none_or(|it| it.is_of_places && !it.has_exceptions());
+        let must_be_one = change.needs_a_folder() || (could_be && change.places());
+        let Some(from) =
+            change.from.as_ref().filter(|_| must_be_one || (could_be && change.to.is_some()))
+        else {
+            return Ok(Vec::new());
+        };
+        let mut named = self.folders_named(from);
+        named.retain(|folder| self.is_in_scope(*folder));
+        if !must_be_one {
+            return Ok(named);
+        }
+        let named = self.one_folder(named)?;
+        let side = |it: &Spot| (it.tree, self.edits.drafts[&it.tree].is_in_account(it.entry));
+        let has_twins = named.iter().map(side).collect::<BTreeSet<_>>().len() < named.len();
+        match named.first() {
+            None => Err(Mistake::NoSuchFolder),
+            Some(_) if has_twins && (change.name.is_some() || change.places()) => {
+                Err(Mistake::Twins(change.asked.from_folder.clone().unwrap_or_default()))
+            }
+            Some(_) => Ok(named),
+        }
+    }
+
+    /// Returns what is to be placed: the folder, or what it held if that has joined another.
+    pub(super) fn change_folder(
+        &mut self,
+        spot: Spot,
+        change: &Checked,
+    ) -> Result<Vec<Spot>, Mistake> {
+        let (draft, folder) = (self.draft(spot.tree), spot.entry);
+        if let Some(is_on) = change.protect {
+            draft.protect(folder, is_on);
+        }
+        if change.protect != Some(true) && draft.is_protected(folder) {
+            draft.spared.insert(folder);
+            return Ok(Vec::new());
+        }
+        if let Some(name) = &change.name {
+            let mut namesakes = draft.subfolders(draft.parent(folder), name);
+            if namesakes.any(|other| other != folder && draft.stays(other)) {
+                return Err(Mistake::NameTaken);
+            } else if draft.is_root(folder) {
+                return Err(Mistake::Root);
+            }
+            drop(namesakes);
+            draft.retitle(folder, name.clone());
+        }
+        let mut children = draft.children(folder);
+        self.move_folder(spot, change)?;
+        let draft = self.draft(spot.tree);
+        children.retain(|child| draft.parent(*child) != folder);
+        let placed =
+            if children.is_empty() && draft.stays(folder) { vec![folder] } else { children };
+        Ok(placed.into_iter().map(|entry| Spot { entry, ..spot }).collect())
+    }
+
     /// Where `toFolder` does not exist yet, the folder itself becomes that. Otherwise its contents join it.
-    pub(super) fn move_folder(&mut self, spot: Spot, change: &Checked) -> Result<(), Mistake> {
+    fn move_folder(&mut self, spot: Spot, change: &Checked) -> Result<(), Mistake> {
         let Some((names @ [.., name], folder)) =
             change.to.as_deref().map(|names| (names, spot.entry))
         else {
@@ -59,9 +132,11 @@ impl Organizer<'_> {
                 && title.to_lowercase() == name.to_lowercase()
             {
                 draft.retitle(folder, name.as_str().into());
-            } else {
-                self.edits.skipped.already_so += 1;
             }
+            return Ok(());
+        }
+        if draft.is_protected(destination.found) {
+            draft.spared.insert(folder);
             return Ok(());
         }
         if draft.lineage(destination.found).any(|above| above == folder) {
@@ -100,6 +175,10 @@ fn height(draft: &Draft, folder: EntryId) -> usize {
 
 /// Moves the contents of `folder` to the end of `target`, where subfolders of one name become one.
 pub(super) fn merge(draft: &mut Draft, folder: EntryId, target: EntryId) {
+    if draft.is_protected(folder) || draft.is_protected(target) {
+        draft.spared.insert(folder);
+        return;
+    }
     let children = draft.children(folder);
     let has_only_separators = children.iter().all(|child| draft.is_separator(*child));
     // First, so that it is not taken for the namesake of one of its own subfolders.
@@ -111,6 +190,10 @@ pub(super) fn merge(draft: &mut Draft, folder: EntryId, target: EntryId) {
             Some(namesake) => merge(draft, child, namesake),
             None => draft.move_to(child, target),
         }
+    }
+    // Around a protected folder.
+    if draft.children(folder).iter().any(|child| !draft.is_separator(*child)) {
+        draft.keep(folder);
     }
 }
 

@@ -1,9 +1,10 @@
 //! What `organize` is asked for, and what can be wrong with that.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::cleanup::folder_match::FolderMatch;
-use crate::model::text::trimmed;
+use crate::model::address::{is_web_address, typed_url};
+use crate::model::text::{cut, trimmed};
 use crate::model::{FolderPath, Text, named_enum};
 use crate::tree::HOLDING_FOLDER;
 
@@ -15,21 +16,65 @@ named_enum! {
     Tidy { Repeats = "repeats", Copies = "copies", TwinFolders = "twin-folders", EmptyFolders = "empty-folders" }
 }
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+named_enum! {
+    End { First = "first", Last = "last" }
+}
+
+named_enum! {
+    SortBy { Title = "title", Site = "site", Newest = "newest", Oldest = "oldest" }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Change {
     pub ids: Option<Vec<String>>,
     pub from_folder: Option<String>,
     pub to_folder: Option<String>,
+    pub rename_to: Option<String>,
+    pub position: Option<End>,
+    pub after: Option<String>,
+    pub sort_by: Option<SortBy>,
+    pub subfolders: bool,
     pub title: Option<String>,
+    pub clear_title: bool,
+    pub url: Option<String>,
+    pub find_in_url: Option<String>,
+    pub find_in_title: Option<String>,
+    pub replace_with: Option<String>,
+    pub strip_tracking: bool,
     pub add_tags: Vec<String>,
     pub remove_tags: Vec<String>,
     pub note: Option<String>,
     pub remove: bool,
+    pub protect: Option<bool>,
+    pub bring_back: bool,
     /// With no preview, a link's other copies in a source are left where they are.
     #[serde(skip)]
     pub is_of_one_copy: bool,
 }
+
+/// Each key, and those that it rules out.
+const CLASHES: &[(&str, &[&str])] = &[
+    ("renameTo", &["ids", "toFolder", "title", "remove"]),
+    ("position", &["after", "sortBy", "remove"]),
+    ("after", &["sortBy", "remove"]),
+    ("sortBy", &["ids", "toFolder", "remove"]),
+    ("title", &["clearTitle", "findInTitle"]),
+    ("clearTitle", &["findInTitle", "remove"]),
+    ("url", &["findInUrl", "remove"]),
+    ("findInUrl", &["findInTitle", "remove"]),
+    ("remove", &["findInTitle", "stripTracking"]),
+];
+/// Each key, and the only ones that it goes with.
+const LONERS: &[(&str, &[&str])] =
+    &[("protect", &["fromFolder"]), ("bringBack", &["ids", "fromFolder", "toFolder"])];
+/// Each key, and those of which it needs one.
+const NEEDS: &[(&str, &[&str])] = &[
+    ("renameTo", &["fromFolder"]),
+    ("protect", &["fromFolder"]),
+    ("subfolders", &["sortBy"]),
+    ("replaceWith", &["findInUrl", "findInTitle"]),
+];
 
 #[derive(Debug, thiserror::Error)]
 #[error("changes[{index}] {mistake}. Nothing was changed.")]
@@ -41,7 +86,7 @@ pub struct ChangeError {
 #[derive(Debug, thiserror::Error)]
 pub enum Mistake {
     #[error(
-        "has nothing to do: give it toFolder, title, addTags, removeTags, note or remove, not left empty"
+        "has nothing to do: give it a key such as toFolder, title, addTags or remove, not left empty"
     )]
     NothingToDo,
     #[error("selects no links: give it ids or fromFolder, or give the call a where")]
@@ -68,19 +113,47 @@ pub enum Mistake {
         "has a tag with a comma or a bar, which bookmark files use to separate tags: give them as a list"
     )]
     OddTag,
+    #[error("has both {0} and {1}, which do not go together: make them two changes, or choose one")]
+    Clash(&'static str, &'static str),
+    #[error("has {0}, which needs {1}")]
+    Lacks(&'static str, String),
+    #[error(
+        "gives a url, which is for one link, but selects {0}: name one in ids, or use findInUrl"
+    )]
+    UrlForMany(usize),
+    #[error("would make the address {0}, which is no valid http or https URL")]
+    BadAddress(String),
+    #[error(
+        "names no folder in fromFolder that where takes whole: browse with view folders lists them"
+    )]
+    NoSuchFolder,
+    #[error("names several folders: {0}. Give one by its full path, or its source in where")]
+    SeveralFolders(String),
+    #[error("names two folders of the path {0}: join them first, with tidy twin-folders")]
+    Twins(String),
+    #[error("renames or places one of the browser's own top folders, which cannot be changed")]
+    Root,
+    #[error("gives the folder the name of another beside it: to merge the two, use toFolder")]
+    NameTaken,
+    #[error(
+        "has an after that names no other link or folder there: give a link's id or a folder's path, inside any toFolder"
+    )]
+    NoAnchor,
 }
 
-/// A change whose values have been checked.
+/// A change whose values have been checked. Those that need no checking are in `asked`.
 pub struct Checked<'a> {
+    pub asked: &'a Change,
     pub ids: Option<&'a [String]>,
     pub from: Option<FolderMatch>,
     pub to: Option<Vec<String>>,
+    pub name: Option<Text>,
     pub title: Option<Text>,
+    pub url: Option<Text>,
     pub add_tags: Vec<Text>,
     pub remove_tags: Vec<Text>,
     pub note: Option<Text>,
-    pub remove: bool,
-    pub is_of_one_copy: bool,
+    pub protect: Option<bool>,
 }
 
 impl Change {
@@ -89,11 +162,15 @@ impl Change {
             .from_folder
             .as_ref()
             .map(|folder| FolderMatch::new([folder]).ok_or(Mistake::EmptyName));
-        let checked = Checked {
+        let url = |typed: &str| web_address(&typed_url(typed.trim()).unwrap_or(typed.into()));
+        let mut checked = Checked {
+            asked: self,
             ids: self.ids.as_deref(),
             from: from.transpose()?,
             to: self.to_folder.as_deref().map(folder_names).transpose()?,
+            name: self.rename_to.as_deref().map(folder_name).transpose()?,
             title: self.title.as_deref().and_then(one_line),
+            url: self.url.as_deref().map(url).transpose()?,
             add_tags: tags(&self.add_tags)?,
             remove_tags: self
                 .remove_tags
@@ -101,18 +178,20 @@ impl Change {
                 .filter_map(|tag| one_line(tag.trim_start_matches('#')))
                 .collect(),
             note: self.note.as_deref().and_then(trimmed),
-            remove: self.remove,
-            is_of_one_copy: self.is_of_one_copy,
+            protect: self.protect.filter(|is_on| *is_on),
         };
-        if !checked.is_about_copies() && !checked.annotates() {
-            return Err(Mistake::NothingToDo);
+        // Some clients fill in every flag with `false`, so that counts only where it stands alone.
+        if checked.keys().iter().all(|key| ["ids", "fromFolder"].contains(key)) {
+            checked.protect = Some(self.protect.ok_or(Mistake::NothingToDo)?);
         }
-        if checked.remove && (checked.to.is_some() || checked.title.is_some()) {
+        if self.remove && (checked.to.is_some() || checked.title.is_some()) {
             return Err(Mistake::RemoveAndEdit);
         }
+        check_together(&checked.keys())?;
         // The folder may lie elsewhere than that path leads, but this is what was meant.
         if let (None, Some(from), Some(to)) = (&self.ids, &self.from_folder, &checked.to)
             && to.starts_with(&FolderPath::segments(from.trim()))
+            && !self.bring_back
         {
             return Err(Mistake::IntoItself);
         }
@@ -120,14 +199,117 @@ impl Change {
     }
 }
 
+fn check_together(keys: &[&'static str]) -> Result<(), Mistake> {
+    let of_keys =
+        |rules: &'static [(&str, &[&str])]| rules.iter().filter(|(key, _)| keys.contains(key));
+    let clashes =
+        of_keys(CLASHES).map(|(key, foes)| (key, keys.iter().find(|it| foes.contains(it))));
+    let strangers = of_keys(LONERS)
+        .map(|(key, friends)| (key, keys.iter().find(|it| *it != key && !friends.contains(it))));
+    if let Some((key, Some(other))) = clashes.chain(strangers).find(|(_, other)| other.is_some()) {
+        return Err(Mistake::Clash(key, other));
+    }
+    let unmet = of_keys(NEEDS).find(|(_, needed)| needed.iter().all(|it| !keys.contains(it)));
+    unmet.map_or(Ok(()), |(key, needed)| Err(Mistake::Lacks(key, needed.join(" or "))))
+}
+
 impl Checked<'_> {
-    pub fn is_about_copies(&self) -> bool {
-        self.to.is_some() || self.title.is_some() || self.remove
+    /// The keys that it gives a value.
+    fn keys(&self) -> Vec<&'static str> {
+        let asked = self.asked;
+        let all = [
+            ("ids", self.ids.is_some()),
+            ("fromFolder", self.from.is_some()),
+            ("toFolder", self.to.is_some()),
+            ("renameTo", self.name.is_some()),
+            ("position", asked.position.is_some()),
+            ("after", asked.after.is_some()),
+            ("sortBy", asked.sort_by.is_some()),
+            ("subfolders", asked.subfolders),
+            ("title", self.title.is_some()),
+            ("clearTitle", asked.clear_title),
+            ("url", self.url.is_some()),
+            ("findInUrl", asked.find_in_url.is_some()),
+            ("findInTitle", asked.find_in_title.is_some()),
+            ("replaceWith", asked.replace_with.is_some()),
+            ("stripTracking", asked.strip_tracking),
+            ("tags or a note", self.annotates()),
+            ("remove", asked.remove),
+            ("protect", self.protect.is_some()),
+            ("bringBack", asked.bring_back),
+        ];
+        all.into_iter().filter(|(_, is_given)| *is_given).map(|(key, _)| key).collect()
     }
 
     pub fn annotates(&self) -> bool {
         !self.add_tags.is_empty() || !self.remove_tags.is_empty() || self.note.is_some()
     }
+
+    /// It is only about the links that hold some text.
+    pub fn finds(&self) -> bool {
+        let asked = self.asked;
+        asked.find_in_url.is_some() || asked.find_in_title.is_some() || asked.strip_tracking
+    }
+
+    pub fn rewrites(&self) -> bool {
+        self.title.is_some() || self.url.is_some() || self.asked.clear_title || self.finds()
+    }
+
+    pub fn places(&self) -> bool {
+        self.asked.position.is_some() || self.asked.after.is_some()
+    }
+
+    pub fn is_about_copies(&self) -> bool {
+        self.to.is_some() || self.places() || self.rewrites() || self.asked.remove
+    }
+
+    /// It can only be about a folder.
+    pub fn needs_a_folder(&self) -> bool {
+        self.name.is_some() || self.asked.sort_by.is_some() || self.protect.is_some()
+    }
+
+    /// What it does, in one line.
+    pub fn in_words(&self) -> String {
+        let asked = self.asked;
+        let replaced = |sought: &String, place| match &asked.replace_with {
+            Some(text) => format!("replace \"{sought}\" with \"{text}\" in {place}"),
+            None => format!("take \"{sought}\" out of {place}"),
+        };
+        let said = |is_asked: bool, words: &str| is_asked.then(|| words.to_owned());
+        let tags =
+            |verb, tags: &[Text]| (!tags.is_empty()).then(|| format!("{verb} {}", tags.join(", ")));
+        let parts = [
+            said(asked.bring_back, "bring back what was deleted"),
+            asked.to_folder.as_ref().map(|folder| format!("move to {folder}")),
+            self.name.as_ref().map(|name| format!("rename to {name}")),
+            asked.position.map(|end| format!("put {}", end.name())),
+            asked.after.as_ref().map(|other| format!("put after {other}")),
+            asked.sort_by.map(|order| format!("sort by {}", order.name())),
+            said(asked.subfolders, "with subfolders"),
+            self.title.as_ref().map(|title| format!("retitle as {title}")),
+            said(asked.clear_title, "clear titles"),
+            self.url.as_ref().map(|url| format!("change the address to {url}")),
+            asked.find_in_url.as_ref().map(|sought| replaced(sought, "addresses")),
+            asked.find_in_title.as_ref().map(|sought| replaced(sought, "titles")),
+            said(asked.strip_tracking, "strip tracking parameters"),
+            tags("tag", &self.add_tags),
+            tags("untag", &self.remove_tags),
+            said(self.note.is_some(), "add a note"),
+            said(asked.remove, "remove copies"),
+            self.protect.map(|is_on| if is_on { "protect" } else { "stop protecting" }.into()),
+        ];
+        let words = parts.into_iter().flatten().collect::<Vec<_>>().join(", ");
+        asked.from_folder.as_ref().map_or(words.clone(), |folder| format!("{folder}: {words}"))
+    }
+}
+
+pub fn web_address(url: &str) -> Result<Text, Mistake> {
+    is_web_address(url).then(|| url.into()).ok_or_else(|| Mistake::BadAddress(cut(url, 300).into()))
+}
+
+/// One name, in which a slash is part of the name.
+fn folder_name(typed: &str) -> Result<Text, Mistake> {
+    Ok(folder_names(&typed.replace("\\/", "/").replace('/', "\\/"))?.concat().into())
 }
 
 /// The names of a folder that is to be filed in.

@@ -141,7 +141,8 @@ impl<'a> Organizer<'a> {
         if is_needed || !self.is_in_scope(folder) {
             return true;
         }
-        self.draft(folder.tree).remove(folder.entry);
-        false
+        let draft = self.draft(folder.tree);
+        draft.remove(folder.entry);
+        draft.stays(folder.entry)
     }
 }

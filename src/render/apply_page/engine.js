@@ -77,7 +77,7 @@ class Run {
       const node = this.found[change.node];
       if (!node || unticked.has(change) || this.settled.has(number)) continue;
       if (change.kind === "drop") this.#drops.set(node, change);
-      else if (plan.nodes[change.node].held) this.#returns.set(node, change);
+      else if (plan.nodes[change.node].held && change.to !== undefined) this.#returns.set(node, change);
     }
   }
 
@@ -138,6 +138,8 @@ class Run {
     if (!node && !seen.absent) return GONE;
     if (node && change.kind === "drop") return this.drop(change, node);
     if (node && change.kind === "retitle") return this.retitle(change, node);
+    if (node && change.kind === "readdress") return this.readdress(node, seen.newUrl ?? node.url);
+    if (change.kind === "sort") return node && !this.holding.holds(node) ? this.sort(change, node) : GONE;
     if (!folder || this.holding.holds(folder)) return NO_FOLDER;
     if (!node) return this.make(change, folder);
     return seen.held ? this.putBack(change, node, folder) : this.move(change, node, folder);
@@ -153,6 +155,37 @@ class Run {
     if (isSameTitle(node.title, title)) return DONE;
     if (!this.hasItsTitle(change, node) || !(await this.tree.isUnchanged(node))) return CHANGED;
     await this.tree.retitle(node, title);
+    return DONE;
+  }
+
+  /**
+   * @param {Node} link
+   * @param {string} url
+   * @returns {Promise<Outcome>}
+   */
+  async readdress(link, url) {
+    if (normalized(link.url) === normalized(url)) return DONE;
+    if (!(await this.tree.isUnchanged(link))) return CHANGED;
+    await this.tree.readdress(link, url);
+    return DONE;
+  }
+
+  /**
+   * What the plan does not name stays behind what it follows, and the holding folder goes last.
+   * @param {Change} change
+   * @param {Node} folder
+   * @returns {Promise<Outcome>}
+   */
+  async sort(change, folder) {
+    const ranks = new Map(change.order?.map((at, rank) => [this.found[at], rank]));
+    let previous = -1;
+    const rankOf = (/** @type {Node} */ node) => (this.holding.folders.includes(node) ? ranks.size : (previous = ranks.get(node) ?? previous));
+    const ranked = folder.children.map((node) => ({ node, rank: rankOf(node) })).sort((a, b) => a.rank - b.rank);
+    for (const [index, { node }] of ranked.entries()) {
+      if (folder.children[index] === node) continue;
+      if (!(await this.tree.isUnchanged(node))) return CHANGED;
+      await this.tree.move(node, folder, index);
+    }
     return DONE;
   }
 

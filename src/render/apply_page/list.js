@@ -111,8 +111,8 @@ export class ChangeList {
    * @returns {string}
    */
   #wordsOf(change) {
-    const { title, url } = this.plan.nodes[change.node];
-    const parts = () => [title, change.title, url, readable(url ?? ""), ...(change.folder ?? []), ...presentPath(this.plan, change)];
+    const { title, url, newUrl } = this.plan.nodes[change.node];
+    const parts = () => [title, change.title, url, newUrl, readable(url ?? ""), ...(change.folder ?? []), ...presentPath(this.plan, change)];
     const words = this.#words.get(change) ?? folded(parts().join("\n"));
     this.#words.set(change, words);
     return words;

@@ -24,9 +24,18 @@ export function isPlanFor(plan, tree) {
     return hasSameBirth || (rootAdded === null && [...tree.byId.values()].every(isPlanned));
   }
   const found = landmarks.filter((mark) =>
-    tree.copiesOf(mark.url).some((copy) => hasDate(copy, mark.added) && (hasSameBirth || copy.id === mark.id)),
+    copiesOf(mark, tree).some((copy) => hasDate(copy, mark.added) && (hasSameBirth || copy.id === mark.id)),
   );
   return found.length >= (hasSameBirth ? 1 : landmarks.length / 2);
+}
+
+/**
+ * @param {{url?: string, newUrl?: string}} link
+ * @param {Tree} tree
+ * @returns {Node[]} Under its old address, or its new one.
+ */
+function copiesOf({ url = "", newUrl = "" }, tree) {
+  return [...new Set([...tree.copiesOf(url), ...tree.copiesOf(newUrl)])];
 }
 
 /**
@@ -49,8 +58,8 @@ export function locate(plan, tree) {
   const accounts = plan.nodes.map((_, at) => !!seenLineage(plan, at)[0].account);
   /** @type {(node: Node, at: number) => boolean} */
   const isAlike = (node, at) => {
-    const { type, url = "", added } = plan.nodes[at];
-    const hasUrl = node.url === url || normalized(node.url) === normalized(url);
+    const { type, url = "", newUrl = url, added } = plan.nodes[at];
+    const hasUrl = node.url === url || [url, newUrl].map(normalized).includes(normalized(node.url));
     return node.type === type && node.account === accounts[at] && hasDate(node, added) && hasUrl;
   };
   const found = plan.nodes.map((sought, at) => {
@@ -66,7 +75,7 @@ export function locate(plan, tree) {
     if (found[at] || sought.absent || sought.role || (doIdsHold && !isDated)) continue;
     const isFree = (/** @type {Node} */ node) => !claimed.has(node) && isAlike(node, at);
     const siblings = sought.parent === undefined ? tree.roots : (found[sought.parent]?.children ?? []);
-    const candidates = (sought.url ? tree.copiesOf(sought.url) : sought.type === "folder" ? folders : siblings).filter(isFree);
+    const candidates = (sought.url ? copiesOf(sought, tree) : sought.type === "folder" ? folders : siblings).filter(isFree);
     const inPlace = candidates.filter((node) => (node.parent?.children ?? tree.roots) === siblings && isSameTitle(node.title, sought.title));
     const distance = (/** @type {Node} */ node) => Math.abs(siblings.indexOf(node) - (sought.index ?? 0));
     const [nearest] = inPlace.sort((a, b) => distance(a) - distance(b));

@@ -84,11 +84,20 @@ export function recall(plan, tree, heardJson) {
     for (const number of heard[state] ?? []) if (states.get(number) !== "done") states.set(number, state);
   }
 
+  /** @type {(order: number[], folder: import("./tree.js").Node) => boolean} */
+  const isInOrder = (order, folder) => {
+    const sorted = new Set(order.map((at) => found[at]).filter((node) => node?.parent === folder));
+    const lying = folder.children.filter((child) => sorted.has(child));
+    return [...sorted].every((node, index) => node === lying[index]);
+  };
+
   /** @type {(change: Change) => boolean} */
-  const isStillToDo = ({ kind, node: at, to }) => {
+  const isStillToDo = ({ kind, node: at, to, order }) => {
     const [seen, node] = [plan.nodes[at], found[at]];
     if (!node) return !!seen.absent && !!seen.url && tree.copiesOf(seen.url).every((copy) => holding.holds(copy));
     if (kind === "retitle") return isSameTitle(node.title, seen.title);
+    if (kind === "readdress") return node.url === seen.url;
+    if (kind === "sort") return !isInOrder(order ?? [], node);
     if (seen.held) return holding.holds(node);
     return to !== seen.parent && node.parent === found[seen.parent ?? -1] && !holding.holds(node);
   };
@@ -99,7 +108,8 @@ export function recall(plan, tree, heardJson) {
     if (!node) return !!made && tree.copiesOf(seen.url ?? "").some((copy) => copy.parent === folder && (copy.added ?? 0) >= made[0]);
     if (kind === "drop") return holding.holds(node);
     if (kind === "retitle") return isSameTitle(node.title, title ?? "");
-    return to !== seen.parent && node.parent === folder && !holding.holds(node);
+    if (kind === "readdress") return node.url !== seen.url;
+    return kind !== "sort" && to !== seen.parent && node.parent === folder && !holding.holds(node);
   };
 
   /** @type {Memory} */

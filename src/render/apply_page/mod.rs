@@ -77,19 +77,25 @@ struct Profile {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Landmark {
     id: Option<Text>,
     url: Text,
+    #[serde(skip_serializing_if = "is_default")]
+    new_url: Option<Text>,
     added: Option<i64>,
 }
 
 /// Something that a change is about, lies in, or goes beside. It is described as it was seen.
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct PageNode {
     r#type: &'static str,
     title: Text,
     #[serde(skip_serializing_if = "is_default")]
     url: Option<Text>,
+    #[serde(skip_serializing_if = "is_default")]
+    new_url: Option<Text>,
     #[serde(skip_serializing_if = "is_default")]
     id: Option<Text>,
     #[serde(skip_serializing_if = "is_default")]
@@ -124,6 +130,8 @@ struct PageChange {
     title: Option<Text>,
     #[serde(skip_serializing_if = "is_default")]
     needs: Option<Text>,
+    #[serde(skip_serializing_if = "is_default")]
+    order: Vec<usize>,
     #[serde(skip_serializing_if = "is_default")]
     along: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -245,6 +253,7 @@ impl<'a> Writer<'a> {
             Some(Landmark {
                 id: self.id(content),
                 url: content.as_link()?.url.clone(),
+                new_url: self.wanted.waiting_address(*id).cloned(),
                 added: content.added_at().map(|at| at.0),
             })
         };
@@ -284,21 +293,25 @@ impl<'a> Writer<'a> {
             self.name_neighbours(entry);
         }
         // What is still dropped must not come back inside its folder.
-        if wanted.sight(entry) == Some(Sight::Held) {
+        if arrives && wanted.sight(entry) == Some(Sight::Held) {
             wanted.seen.children(entry).for_each(|child| _ = self.number(child));
         }
         let title = wanted.entries[entry].content.title();
         let is_seen_in = |folder| {
             kind == Kind::Drop && wanted.seen.get(entry).is_some_and(|seen| seen.parent != folder)
         };
+        let sorted = if kind == Kind::Sort { wanted.children(entry) } else { &[] }.iter();
+        let is_listed = |child: &&EntryId| wanted.stays(**child);
         PageChange {
             kind,
             node,
             to: (arrives && parent != EntryId::TOP).then(|| self.number(parent)),
             title: Some(title).filter(|title| {
-                kind != Kind::Drop && kind != Kind::Move && *title != self.nodes[node].title
+                matches!(kind, Kind::Retitle | Kind::Add | Kind::PutBack)
+                    && *title != self.nodes[node].title
             }),
             since,
+            order: sorted.filter(is_listed).map(|child| self.number(*child)).collect(),
             needs: wanted.survivors.get(&entry).cloned(),
             along: kind == Kind::Drop && wanted.goes_along(entry),
             folder: if is_seen_in(parent) {
@@ -342,6 +355,7 @@ impl<'a> Writer<'a> {
             },
             title: content.title(),
             url: content.as_link().map(|link| link.url.clone()),
+            new_url: self.wanted.waiting_address(entry).cloned(),
             id: seen.and_then(|_| self.id(content)),
             added: seen.and(content.added_at()).map(|at| at.0),
             absent: seen.is_none(),

@@ -8,6 +8,7 @@
  * @property {import("./tree.js").Type} type
  * @property {string} title
  * @property {string} [url]
+ * @property {string} [newUrl] The one that a change gives it.
  * @property {string} [id] The browser's id, as its files have it.
  * @property {number} [added]
  * @property {boolean} [absent] It is to be made.
@@ -21,7 +22,7 @@
  * @property {boolean} [mirror] A folder there that only shows a former path.
  */
 
-/** @typedef {"retitle" | "put-back" | "add" | "move" | "drop"} Kind */
+/** @typedef {"readdress" | "retitle" | "put-back" | "add" | "move" | "sort" | "drop"} Kind */
 
 /**
  * @typedef {object} Change
@@ -30,12 +31,13 @@
  * @property {number} [to]
  * @property {string} [title] Its new one.
  * @property {string} [needs] A copy of this URL must stay.
+ * @property {number[]} [order] A folder's children, sorted.
  * @property {boolean} [along] It only goes with its folder.
  * @property {number} [since] Plans from this number on had it too, and the server has had no word of it.
  * @property {string[]} [folder] Where it goes, or else where it is.
  */
 
-/** @typedef {{id: string | null, url: string, added: number | null}} Landmark */
+/** @typedef {{id: string | null, url: string, newUrl?: string, added: number | null}} Landmark */
 
 /**
  * @typedef {object} Profile
@@ -100,13 +102,14 @@ function isPlan(plan) {
       hasAccount: flag,
       otherRoots: listOf(text),
       newest: optional(number),
-      landmarks: listOf(shape({ id: optional(text), url: text, added: optional(number) })),
+      landmarks: listOf(shape({ id: optional(text), url: text, newUrl: optional(text), added: optional(number) })),
     }),
     nodes: listOf(
       shape({
         type: oneOf("link", "folder", "separator"),
         title: text,
         url: optional(text),
+        newUrl: optional(text),
         id: optional(text),
         added: optional(number),
         parent: optional(node),
@@ -116,11 +119,12 @@ function isPlan(plan) {
     ),
     changes: listOf(
       shape({
-        kind: oneOf("retitle", "put-back", "add", "move", "drop"),
+        kind: oneOf("readdress", "retitle", "put-back", "add", "move", "sort", "drop"),
         node,
         to: optional(node),
         title: optional(text),
         needs: optional(text),
+        order: optional(listOf(node)),
         folder: optional(listOf(text)),
       }),
     ),
@@ -128,7 +132,9 @@ function isPlan(plan) {
   if (!isShaped(plan)) return false;
   /** @type {(entry: PlanNode, at: number) => boolean} */
   const isSound = (entry, at) => (entry.parent ?? -1) < at && (entry.type === "link") === !!entry.url;
-  return plan.withdrawn || (plan.nodes.every(isSound) && listOf(node)(plan.holdings) && listOf(node)(plan.strays));
+  /** @type {(change: Change) => boolean} */
+  const isWhole = (change) => change.kind !== "readdress" || !!plan.nodes[change.node].newUrl;
+  return plan.withdrawn || (plan.nodes.every(isSound) && plan.changes.every(isWhole) && listOf(node)(plan.holdings) && listOf(node)(plan.strays));
 }
 
 /**

@@ -106,13 +106,19 @@ export class Tree {
       account,
     };
     this.byId.set(node.id, node);
-    if (url) {
-      const copies = this.copiesOf(url);
-      copies.push(node);
-      this.#byUrl.set(normalized(url), copies);
-    }
+    if (url) this.#index(node);
     node.children = (found.children ?? []).map((child) => this.#enter(child, node, account));
     return node;
+  }
+
+  /**
+   * @param {Node} link
+   * @returns {void}
+   */
+  #index(link) {
+    const copies = this.copiesOf(link.url);
+    copies.push(link);
+    this.#byUrl.set(normalized(link.url), copies);
   }
 
   /**
@@ -188,6 +194,18 @@ export class Tree {
   async retitle(node, title) {
     if (node.title !== title) await chrome.bookmarks.update(node.id, { title });
     node.title = title;
+  }
+
+  /**
+   * @param {Node} link
+   * @param {string} url
+   * @returns {Promise<void>}
+   */
+  async readdress(link, url) {
+    const updated = await chrome.bookmarks.update(link.id, { url });
+    this.#byUrl.set(normalized(link.url), this.copiesOf(link.url).filter((copy) => copy !== link));
+    link.url = updated.url ?? url;
+    this.#index(link);
   }
 
   /**

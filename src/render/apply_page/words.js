@@ -17,6 +17,8 @@ export const KINDS = [
   { kind: "move folder", heading: "Move folders", done: "moved", hint: "Each moves with all that is in it." },
   { kind: "move link", heading: "Move", done: "moved", hint: "Listed under the folder that they go to." },
   { kind: "retitle link", heading: "Retitle", done: "retitled", hint: "Only the title changes." },
+  { kind: "readdress link", heading: "Change addresses", done: "given a new address", hint: "Each keeps its place and its date." },
+  { kind: "sort folder", heading: "Sort folders", done: "sorted", hint: "Only the order of what is in them changes." },
   { kind: "add folder", heading: "Make folders", done: "made", hint: "Unticking one also leaves out what would go into it." },
   { kind: "add link", heading: "Add", done: "added", hint: "From your other browsers, files and saved links." },
   { kind: "put-back folder", heading: "Put back folders", done: "put back", hint: "Unticking one also leaves out what would go into it." },
@@ -113,6 +115,14 @@ function withoutLogin(text) {
 }
 
 /**
+ * @param {string} url
+ * @returns {string}
+ */
+function siteOf(url) {
+  return URL.canParse(url) ? new URL(url).hostname.replace(/^www\./, "") : "";
+}
+
+/**
  * A title in its own writing direction, whatever stands around it.
  * @param {string} title
  * @param {string} [url] Shown in place of a title that has nothing to see.
@@ -147,16 +157,27 @@ export function presentPath(plan, change) {
  * @returns {HTMLElement} Its name, a word on its site or its past, and what shows when it is opened.
  */
 export function describe(plan, change) {
-  const { title, url = "" } = plan.nodes[change.node];
-  const site = URL.canParse(url) ? new URL(url).hostname.replace(/^www\./, "") : "";
+  const { title, url = "", newUrl = url, parent, after } = plan.nodes[change.node];
+  const site = siteOf(url);
+  const nameOf = (/** @type {number} */ at) => named(plan.nodes[at].title, plan.nodes[at].url);
   /** @type {(HTMLElement | string)[]} */
   let detail = [site];
-  if (change.kind === "retitle") detail = ["was ", named(title)];
+  if (change.kind === "retitle") detail = [change.title ? "was " : "no title; was ", named(title)];
   if (change.kind === "move") detail = ["from ", ...path(presentPath(plan, change).slice(-1))];
+  if (change.kind === "move" && change.to === parent) detail = after === undefined ? ["to the first place"] : ["to just after ", nameOf(after)];
+  if (change.kind === "readdress" && siteOf(newUrl) !== site) detail = [element("strong", "", `Another host: ${siteOf(newUrl)}`)];
   if (change.needs) detail = [`${site} · another copy stays`];
   const name = named(change.title ?? title, url);
   name.classList.add("name");
-  const more = [element("span", "more", readable(withoutLogin(url)))];
+  let more = [element("span", "more", readable(withoutLogin(url)))];
+  // As they are spelt, and always in view: the difference may lie anywhere.
+  if (change.kind === "readdress") more = [element("span", "more address", `From ${withoutLogin(url)}`), element("span", "more address", `To ${withoutLogin(newUrl)}`)];
+  if (change.order) {
+    const sorted = change.order.filter((at) => plan.nodes[at].type !== "separator");
+    const names = (/** @type {number} */ count) => [...sorted.slice(0, count).flatMap((at) => ["\u200e, ", nameOf(at)]).slice(1), sorted.length > count ? ", …" : ""];
+    detail = ["starts with ", ...names(2)];
+    more = [element("span", "more", ...names(NAMED))];
+  }
   if (change.kind === "move") more.push(element("span", "more", "Now in ", ...path(presentPath(plan, change))));
   if (change.needs && change.needs !== url) more.push(element("span", "more", `The copy that stays: ${withoutLogin(change.needs)}`));
   return element("span", "text", name, element("span", "detail", ...detail), ...more);

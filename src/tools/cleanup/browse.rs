@@ -3,27 +3,24 @@
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
-use serde_json::value::{RawValue, to_raw_value};
 
+use super::link_list::{Group, groups, lines_within};
+use super::ranking::{Top, top_of};
 use crate::call::conditions::DESCRIBED_WHERE;
 use crate::call::item_view::Detail;
-use crate::call::link_line::link_line;
 use crate::call::param::{OFFSET, UNBOUNDED};
 use crate::call::reply::{NextStep, Page, TEXT_LIMIT, past_the_end};
-use crate::catalog::Presence;
 use crate::cleanup::View;
 use crate::cleanup::conditions::Where;
-use crate::cleanup::listing::{self, FolderCount, Listed, Order};
-use crate::lifecycle::{LapsedBy, Layer, State};
+use crate::cleanup::listing::{self, FolderCount, Order};
+use crate::cleanup::overview::by_tag;
+use crate::lifecycle::State;
+use crate::model::named_enum;
 use crate::model::text::{counted, cut};
-use crate::model::{Timestamp, is_default, named_enum};
 use crate::tools::prelude::*;
 
-/// A URL that is cut cannot be opened.
-const URL_LIMIT: usize = 2000;
-
 named_enum! {
-    Show { Links = "links", Folders = "folders" }
+    Show { Links = "links", Folders = "folders", Tags = "tags" }
 }
 
 pub const TOOL: Tool = Tool {
@@ -75,30 +72,7 @@ struct Output<'a> {
 enum List<'a> {
     Groups(Vec<Group<'a>>),
     Folders(&'a [FolderCount]),
-}
-
-#[derive(Serialize)]
-struct Group<'a> {
-    folder: Option<String>,
-    links: Vec<&'a RawValue>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct FullLink<'a> {
-    id: &'a str,
-    title: Cow<'a, str>,
-    url: Cow<'a, str>,
-    added_at: Option<Timestamp>,
-    state: Layer,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    lapsed_by: Option<LapsedBy>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    note: Option<Cow<'a, str>>,
-    #[serde(skip_serializing_if = "is_default")]
-    read: bool,
-    #[serde(skip_serializing_if = "is_default")]
-    source_gone: bool,
+    Tags(Vec<Top<'a>>),
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
@@ -114,7 +88,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         let view = View { state, catalog: &catalog, evidence: &evidence };
         let not_taken_in = catalog.entry_count() - state.items().len();
         let reply = |total, page: Page, list| {
-            let next_step = advise(state, total, offset, page.next_offset, not_taken_in);
+            let next_step = advise(state, show, total, offset, page.next_offset, not_taken_in);
             Reply::json(&Output {
                 total,
                 list,
@@ -124,6 +98,14 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             })
         };
         let limit = limit.unwrap_or(usize::MAX);
+        if show == Show::Tags {
+            let tags = by_tag(&view, &view.select(selection.as_ref()));
+            return Ok(Reply::page(cap, tags.len(), offset, limit, |page| {
+                let list =
+                    List::Tags(top_of(&tags[page.entries.clone()], "tag", usize::MAX, TEXT_LIMIT));
+                reply(tags.len(), page, list)
+            }));
+        }
         if show == Show::Folders {
             let mut folders = listing::folders(&view, selection.as_ref());
             for path in folders.iter_mut().filter_map(|folder| folder.path.as_mut()) {
@@ -148,59 +130,9 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     })
 }
 
-/// As many lines as could fit, made once for all the tries at filling a page.
-fn lines_within<'a>(
-    cap: usize,
-    state: &State,
-    detail: Detail,
-    links: impl Iterator<Item = &'a Listed<'a>>,
-) -> Vec<Box<RawValue>> {
-    let mut bytes = 0;
-    let lines = links.flat_map(|link| match detail {
-        Detail::Brief => to_raw_value(&link_line(state, link.position, &link.copy.title)),
-        Detail::Full => to_raw_value(&FullLink::of(state, link)),
-    });
-    let fitting = lines.take_while(|line| {
-        let has_room = bytes < cap;
-        bytes += line.get().len();
-        has_room
-    });
-    fitting.collect()
-}
-
-impl<'a> FullLink<'a> {
-    fn of(state: &'a State, &Listed { position, copy }: &Listed<'a>) -> FullLink<'a> {
-        let (item, status) = (state.item(position), state.status(position));
-        FullLink {
-            id: state.short_id(position),
-            title: cut(&copy.title, TEXT_LIMIT),
-            url: cut(&item.url, URL_LIMIT),
-            added_at: item.added_at,
-            state: item.layer,
-            lapsed_by: status.lapsed_by,
-            note: item.latest_note().map(|note| cut(note, TEXT_LIMIT)),
-            read: status.is_read,
-            source_gone: copy.presence == Presence::Gone,
-        }
-    }
-}
-
-/// `lines` start with those of `links`.
-fn groups<'a>(links: &[Listed], lines: &'a [Box<RawValue>]) -> Vec<Group<'a>> {
-    let mut lines = lines.iter().map(|line| &**line);
-    let group = |run: &[Listed]| Group {
-        folder: run[0]
-            .copy
-            .folder
-            .as_ref()
-            .map(|folder| cut(&folder.typed(), TEXT_LIMIT).into_owned()),
-        links: lines.by_ref().take(run.len()).collect(),
-    };
-    links.chunk_by(|a, b| a.copy.folder == b.copy.folder).map(group).collect()
-}
-
 fn advise(
     state: &State,
+    show: Show,
     total: usize,
     offset: usize,
     next_offset: Option<usize>,
@@ -210,14 +142,15 @@ fn advise(
         return NextStep::call_intake_first();
     }
     let step = match (next_offset, past_the_end(offset, total)) {
-        (Some(next), _) => {
-            NextStep::new("next-page", format!("There is more: call again with offset {next}."))
-        }
+        (Some(next), _) => NextStep::next_page(next),
         (_, Some(why)) => NextStep::new("past-the-end", why),
         _ if total > 0 => NextStep::new(
             "end-of-list",
             "That is all. sweep decides about links, and organize files them.",
         ),
+        _ if show == Show::Tags => {
+            NextStep::new("no-match", "None of these links has a tag. organize adds them.")
+        }
         _ => NextStep::new(
             "no-match",
             "No link meets all the conditions. One that has left its browser shows only with ids, \

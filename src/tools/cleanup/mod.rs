@@ -1,7 +1,10 @@
 //! Looking, deciding and filing in bulk, and carrying that into the browser.
 
 pub mod browse;
+mod edits_view;
 pub mod export_clean;
+pub mod history;
+mod link_list;
 pub mod organize;
 pub mod overview;
 mod plan_view;

@@ -18,6 +18,7 @@ use crate::lifecycle::Position;
 use crate::lifecycle::State;
 use crate::lifecycle::decide::Call;
 use crate::lifecycle::queue::{Counts, count_layers, yet_to_come};
+use crate::model::text::cut;
 use crate::tools::prelude::*;
 
 const MAX_BYTES: usize = 6000;
@@ -56,6 +57,8 @@ struct Output<'a> {
     top_sites: Vec<Top<'a>>,
     suggestions: &'a [Suggestion],
     tidy: &'a [TidyCall],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    protected: &'a [String],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     warnings: &'a [String],
     next_step: NextStep,
@@ -99,6 +102,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         now: context.now.at,
     };
     let suggestions = survey.suggestions();
+    let protected = catalog.protected_folders().into_iter().take(TOP);
+    let protected: Vec<_> = protected.map(|path| cut(&path.typed(), NAME_LIMIT).into()).collect();
     let timed_out = undecided.iter().filter(|at| state.status(**at).has_timed_out()).count();
     let (counts, by_year) =
         (count_layers(state, scope.iter().copied()), labelled(by_year(state, &undecided)));
@@ -119,6 +124,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             top_sites: top_of(&sites, "site", top, NAME_LIMIT),
             suggestions: &suggestions[..shown],
             tidy: &tidy,
+            protected: &protected,
             warnings: &warnings,
             next_step: advise(state, scope.len(), undecided.len(), shown)
                 .and((!tidy.is_empty()).then(|| "Each tidy entry is a call of organize.".into())),

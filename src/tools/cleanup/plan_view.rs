@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::call::reply::{NextStep, Reply, TEXT_LIMIT};
+use crate::cleanup::organize::Skipped;
 use crate::model::text::{counted, cut};
 use crate::model::{FolderPath, is_default};
 use crate::operations::export::Exported;
@@ -25,6 +26,8 @@ pub struct Figures {
     changes: Counts,
     #[serde(skip_serializing_if = "is_default")]
     left_out: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    skipped: Option<Skipped>,
 }
 
 #[derive(Serialize)]
@@ -43,6 +46,10 @@ struct Counts {
     folders_renamed: usize,
     #[serde(skip_serializing_if = "is_default")]
     folders_restored: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    folders_sorted: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    readdressed: usize,
 }
 
 impl Figures {
@@ -66,8 +73,12 @@ impl Figures {
                 folders_moved: folders(Kind::Move),
                 folders_renamed: folders(Kind::Retitle),
                 folders_restored: folders(Kind::PutBack),
+                folders_sorted: folders(Kind::Sort),
+                readdressed: links(Kind::Readdress),
             },
             left_out: merged.left_out,
+            skipped: (merged.protected > 0)
+                .then(|| Skipped { protected: merged.protected, ..Skipped::default() }),
         }
     }
 }

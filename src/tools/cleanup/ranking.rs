@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::cleanup::overview::Ranking;
 use crate::model::text::cut;
 
 #[derive(Serialize)]
@@ -17,7 +16,7 @@ pub struct Top<'a> {
 
 /// The first `count` names, each under `key` and cut to `limit` characters.
 pub fn top_of<'a>(
-    ranking: &'a Ranking,
+    ranking: &'a [(Cow<'a, str>, usize)],
     key: &'static str,
     count: usize,
     limit: usize,

@@ -22,6 +22,7 @@ use crate::tools::prelude::*;
 const MAX_WORDS: usize = 32;
 const ENOUGH_EXACT: usize = 5;
 const CLOSEST: usize = 10;
+const DELETED: usize = 10;
 
 pub const TOOL: Tool = Tool {
     name: "search_bookmarks",
@@ -63,6 +64,8 @@ struct Output<'a> {
     results: Vec<Hit<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     closest: Vec<Hit<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    deleted: Vec<Hit<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     next_offset: Option<usize>,
     warnings: &'a [String],
@@ -146,11 +149,22 @@ impl Search {
         let index = catalog.index(state);
         let view = View { state, catalog, evidence: &self.evidence };
         let selected = self.selection.as_ref().map(|selection| selection.matches(&view));
-        let admits = |entry: usize| {
-            self.shown(catalog, entry).next().is_some()
-                && self.tag.matches(index.document(entry), Scope::Everything)
+        let is_selected = |entry: usize| {
+            self.tag.matches(index.document(entry), Scope::Everything)
                 && selected.as_ref().is_none_or(|selected| selected.binary_search(&entry).is_ok())
         };
+        let admits =
+            |entry: usize| self.shown(catalog, entry).next().is_some() && is_selected(entry);
+        let was_deleted = |entry: &usize| {
+            catalog.is_gone(*entry)
+                && !state.status(*entry).is_dropped()
+                && self.shown(catalog, *entry).next().is_none()
+                && self.in_chosen_sources(catalog, *entry).next().is_some()
+                && is_selected(*entry)
+                && self.query.matches(index.document(*entry), self.scope)
+        };
+        let items = 0..if self.offset == 0 { tracked } else { 0 };
+        let deleted: Vec<_> = items.filter(was_deleted).take(DELETED).collect();
         let is_match =
             |entry| admits(entry) && self.matches_in_chosen_sources(state, catalog, entry);
         let (total, found) = index.search(
@@ -171,6 +185,7 @@ impl Search {
         let message = match total {
             _ if catalog.entry_count() == 0 && catalog.scans().is_empty() => Some(NONE_FOUND.into()),
             0 if !self.query.has_letters() => Some("The query has no letters or digits, and no link holds those very signs.".into()),
+            0 if !deleted.is_empty() => Some("Only links that were deleted in the browser hold those words: see deleted. organize with bringBack returns them.".into()),
             0 if closest.is_empty() => Some("No link holds those words, or any like them. Try others, or drop a filter.".into()),
             0 => Some("No link holds all of those words. closest has the nearest, which may not be the one.".into()),
             _ => past_the_end(self.offset, total),
@@ -178,12 +193,13 @@ impl Search {
         let hits = |entries: &[usize]| {
             entries.iter().filter_map(|entry| self.hit(state, catalog, *entry, tracked)).collect()
         };
-        Reply::fitted(self.cap, 0, closest.len(), |near| {
+        Reply::fitted(self.cap, 0, closest.len().max(deleted.len()), |near| {
             Reply::page(self.cap, total, self.offset, self.limit, |page| {
                 Reply::json(&Output {
                     total,
                     results: hits(&found[page.entries]),
-                    closest: hits(&closest[..near]),
+                    closest: hits(&closest[..near.min(closest.len())]),
+                    deleted: hits(&deleted[..near.min(deleted.len())]),
                     next_offset: page.next_offset,
                     warnings: &self.warnings,
                     message: message.as_deref(),
@@ -201,10 +217,18 @@ impl Search {
             .selection
             .as_ref()
             .is_some_and(|selection| selection.conditions.asks_after_gone_links());
-        catalog.copies(entry).iter().filter(move |copy| {
-            (shows_gone || copy.presence != Presence::Gone)
-                && self.sources.as_ref().is_none_or(|ids| ids.contains(&copy.source))
-        })
+        let copies = self.in_chosen_sources(catalog, entry);
+        copies.filter(move |copy| shows_gone || copy.presence != Presence::Gone)
+    }
+
+    fn in_chosen_sources<'a>(
+        &self,
+        catalog: &'a Catalog,
+        entry: usize,
+    ) -> impl Iterator<Item = &'a Copy> + Clone {
+        let is_chosen =
+            |copy: &&Copy| self.sources.as_ref().is_none_or(|ids| ids.contains(&copy.source));
+        catalog.copies(entry).iter().filter(is_chosen)
     }
 
     /// The index holds all of a link's copies, but another browser's title is no match in this one.
@@ -227,10 +251,12 @@ impl Search {
         entry: usize,
         tracked: usize,
     ) -> Option<Hit<'a>> {
-        let copy = self.shown(catalog, entry).min_by_key(|copy| {
+        let is_shown = |copy: &&Copy| copy.presence != Presence::Gone || catalog.is_gone(entry);
+        let copies = self.in_chosen_sources(catalog, entry).filter(is_shown);
+        let copy = copies.clone().min_by_key(|copy| {
             Reverse((self.query.worth_in_title(&copy.title), !copy.title.is_empty()))
         })?;
-        let mut sources: Vec<_> = self.shown(catalog, entry).map(|copy| &copy.source).collect();
+        let mut sources: Vec<_> = copies.map(|copy| &copy.source).collect();
         sources.dedup();
         let item = state.items()[..tracked].get(entry);
         let bookmark = catalog.as_bookmark(state, entry, copy);

@@ -7,7 +7,7 @@ use crate::call::reply::{NextStep, TEXT_LIMIT};
 use crate::call::results::{self, ACTION, ACTOR_CLAIM, IDS, NOTE, REDECIDE, UNTIL};
 use crate::cleanup::organize::request::folder_names;
 use crate::lifecycle::decide::{Action, Applied};
-use crate::lifecycle::{Actor, State, Status};
+use crate::lifecycle::{Actor, RefusalReason, State, Status};
 use crate::model::FolderPath;
 use crate::model::text::{counted, cut};
 use crate::operations::decide::{Decision, Filed};
@@ -126,7 +126,7 @@ fn tell_of_filing(step: NextStep, Filed { new_folders, out_of_reach }: &Filed) -
     let new = |path: &FolderPath| format!("The folder {} is new.", cut(&path.typed(), TEXT_LIMIT));
     let unfiled = (*out_of_reach > 0).then(|| {
         format!(
-            "{} could not be filed: deleted in the browser, or that cannot be read.",
+            "{} could not be filed: a folder is protected, the link was deleted in the browser, or that cannot be read.",
             counted(*out_of_reach, "link")
         )
     });
@@ -146,6 +146,10 @@ fn advise(state: &State, applied: &Applied) -> NextStep {
                 "{links} timed out before this decision arrived. Call again for those, with redecide."
             ),
         )
+    } else if refused.iter().any(|refusal| refusal.why == RefusalReason::Protected) {
+        let why = "Some were not applied; see each reason. A link in a protected folder cannot be dropped \
+            until organize ends that, with protect false.";
+        NextStep::new("check-results", why)
     } else if !refused.is_empty() {
         let why = "Some were not applied; see each reason. Only pending links can be decided, and watched \
             ones kept. redecide takes any other, and changes an earlier decision.";

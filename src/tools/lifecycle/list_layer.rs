@@ -71,9 +71,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let total = members.len();
     Ok(Reply::page(cap, total, offset, limit, |page| {
         let next_step = match (page.next_offset, past_the_end(offset, total)) {
-            (Some(next), _) => {
-                NextStep::new("next-page", format!("There is more: call again with offset {next}."))
-            }
+            (Some(next), _) => NextStep::next_page(next),
             (_, Some(why)) => NextStep::new("past-the-end", why),
             _ if total > 0 => NextStep::new("end-of-layer", "That is the last of them."),
             _ if !state.has_ever_intaken() => NextStep::call_intake_first(),

@@ -48,7 +48,7 @@ fn run(session: &mut Session, _: Arguments) -> Result<Reply, ToolError> {
         session.update(&context, Upkeep::ExpiryAndDrip, |state, collection| {
             Ok((may_wait.then(|| collection.catalog(state)), context.offer_a_sitting(state)))
         })?;
-    let counts = count_layers(state, 0..state.items().len());
+    let counts = count_layers(state, state.having(|_| true));
     let next_step = match state.count(Status::is_open) {
         _ if !state.has_ever_intaken() => NextStep::call_intake_first(),
         _ if state.items().is_empty() => {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::call::footer::Housekeeping;
 use crate::call::param::{Kind, OFFSET, UNBOUNDED};
-use crate::call::reply::{NextStep, TEXT_LIMIT};
+use crate::call::reply::NextStep;
 use crate::call::results::{self, ACTOR_CLAIM, EntryResult, NOTE};
 use crate::lifecycle::undo::{Filter, Target};
 use crate::lifecycle::{Actor, BatchId, By, ItemId, Refusal, RefusalReason, State};
@@ -17,6 +17,7 @@ use crate::session::Collection;
 use crate::tools::prelude::*;
 
 const SHOWN: usize = 25;
+const TITLE_LIMIT: usize = 100;
 
 const FILTER: &[Param] = &[
     Param::text("sourceId", "A browser or source id."),
@@ -90,7 +91,7 @@ struct Entry {
     #[serde(skip_serializing_if = "Option::is_none")]
     event_id: Option<String>,
     item_id: Option<ItemId>,
-    /// Of a folder, or of a link that is no item.
+    /// Of a folder, or of a link that is no item. In a preview, of every link.
     #[serde(skip_serializing_if = "Option::is_none")]
     title: Option<String>,
     #[serde(flatten)]
@@ -132,6 +133,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     session.read_collection(Freshness::Exact);
     let work = |state: &mut State, collection: &mut Collection| {
         let (batch_id, parts) = undo(state, &collection.catalog(state), &call, &target, force);
+        collection.note_protection(state);
         Ok(Output::of(state, batch_id, &parts, &target, preview, offset))
     };
     let (output, housekeeping) = if preview {
@@ -191,7 +193,8 @@ impl Output {
             Entry {
                 event_id,
                 item_id: item.map(|item| item.id.clone()),
-                title: part.title.as_ref().map(|title| cut(title, TEXT_LIMIT).into_owned()),
+                title: (part.title.as_ref().or(item.filter(|_| preview).map(|item| &item.title)))
+                    .map(|title| cut(title, TITLE_LIMIT).into_owned()),
                 result,
                 new_event_id: part
                     .moved

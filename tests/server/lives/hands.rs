@@ -19,6 +19,8 @@ pub struct Expectations {
     theirs: HashMap<Tag, (Tag, String)>,
     moved: HashSet<Tag>,
     reordered: HashSet<Tag>,
+    /// The person has had the last word on their addresses.
+    readdressed: HashSet<Tag>,
     /// The folders that each node has been in.
     visited: HashSet<(Tag, Tag)>,
     /// Edited since the server last looked. A second edit could hide the first.
@@ -40,6 +42,7 @@ impl Expectations {
             theirs: HashMap::new(),
             moved: HashSet::new(),
             reordered: HashSet::new(),
+            readdressed: HashSet::new(),
             visited: HashSet::new(),
             unseen: HashSet::new(),
             ambiguous: HashSet::new(),
@@ -90,6 +93,8 @@ impl Expectations {
             self.asked.remove(&tag);
             self.visited.extend(after.nodes[tag].parent.map(|parent| (tag, parent)));
             match (*outcome, change["kind"].as_str().unwrap()) {
+                ("unticked", "sort") => _ = self.reordered.insert(tag),
+                ("unticked", "readdress") => _ = self.readdressed.insert(tag),
                 ("unticked", "retitle") => self.adopt_title(tag, after),
                 ("unticked", _) if after.nodes[tag].url == SEPARATOR => {
                     self.ambiguous.insert(tag);
@@ -109,8 +114,8 @@ impl Expectations {
                 }
                 _ => {}
             }
-            if *outcome == "unticked" && (change["kind"] != "retitle" || after.nodes[tag].is_link())
-            {
+            let is_edit = change["kind"] == "retitle" || change["kind"] == "sort";
+            if *outcome == "unticked" && (!is_edit || after.nodes[tag].is_link()) {
                 decisions.reprieve(tag);
             }
         }
@@ -153,6 +158,11 @@ impl Expectations {
                 continue;
             }
             assert_eq!(&node.title, title, "law 3: the title of {tag}");
+            if let Some(first) =
+                self.start.nodes.get(tag).filter(|_| !self.readdressed.contains(&tag))
+            {
+                assert_eq!(node.url, first.url, "law 3: the address of {tag}");
+            }
             // Its way back would have led into itself.
             let gave_way =
                 node.is_folder() && has_moved_a_folder && end.lineage(*folder).contains(&tag);

@@ -33,7 +33,8 @@ fn standing_drop(item: &Value) -> Option<&str> {
 }
 
 fn items(state: &Value) -> impl Iterator<Item = &Value> {
-    state["items"].as_object().unwrap().values()
+    let all = state["items"].as_object().unwrap().values();
+    all.filter(|item| item["changes"]["retired"].is_null())
 }
 
 impl Decisions {

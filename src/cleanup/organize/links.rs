@@ -1,0 +1,259 @@
+//! Changes to single links: choosing their copies, and filing, rewriting and annotating them.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use super::Organizer;
+use super::edits::{Annotation, Edits};
+use super::request::{Checked, Mistake};
+use crate::catalog::{Copy, Spot};
+use crate::cleanup::filing::Destination;
+use crate::lifecycle::Position;
+use crate::model::tree::MAX_DEPTH;
+use crate::model::{Role, Text};
+use crate::tree::EntryId;
+
+impl<'a> Organizer<'a> {
+    /// Returns the copies that are to be placed. The links in `folders` move with those.
+    pub(super) fn change_links(
+        &mut self,
+        change: &Checked,
+        folders: &[Spot],
+    ) -> Result<Vec<Spot>, Mistake> {
+        let mut named = self.scope.to_vec();
+        if let Some(ids) = change.ids {
+            named = ids.iter().filter_map(|id| self.view.state.find(id)).collect();
+            self.edits.skipped.not_found += ids.len() - named.len();
+            let mut seen = HashSet::new();
+            named.retain(|position| seen.insert(*position));
+        } else if change.to.is_some() || change.places() {
+            // What is filed keeps its order.
+            named.sort_by_key(|position| {
+                self.view.catalog.copies(*position).first().map(|copy| copy.rank)
+            });
+        }
+        let mut chosen = Vec::new();
+        for &position in named.iter().filter(|position| self.scope.binary_search(position).is_ok())
+        {
+            let copies = self.chosen(position, change);
+            if !copies.is_empty() {
+                chosen.push((position, copies));
+            }
+        }
+        if change.ids.is_some() {
+            self.edits.skipped.not_selected += named.len() - chosen.len();
+        }
+        if change.asked.clear_title {
+            self.keep_to_the_toolbar(&mut chosen, change);
+        }
+        match chosen.len() {
+            count @ 2.. if change.title.is_some() => return Err(Mistake::TitleForMany(count)),
+            count @ 2.. if change.url.is_some() => return Err(Mistake::UrlForMany(count)),
+            _ => {}
+        }
+        let (folders, mut placed) = (folders.iter().copied().collect(), Vec::new());
+        for (position, copies) in chosen {
+            if change.asked.bring_back {
+                self.bring_back(position, &copies, change)?;
+            } else {
+                placed.extend(self.change_item(position, &copies, change, &folders)?);
+            }
+        }
+        Ok(placed)
+    }
+
+    /// Only a toolbar shows icons alone. Titles elsewhere are cleared if nothing else can be meant.
+    fn keep_to_the_toolbar(
+        &mut self,
+        chosen: &mut Vec<(Position, Vec<&'a Copy>)>,
+        change: &Checked,
+    ) {
+        let is_unselected =
+            change.ids.is_none() && change.from.is_none() && self.selection.is_none();
+        let mut is_on_toolbar = |copy: &&Copy| {
+            copy.spot.is_some_and(|Spot { tree, entry }| {
+                let draft = self.draft(tree);
+                draft.role(draft.parent(entry)) == Some(Role::Toolbar)
+            })
+        };
+        let has_any =
+            is_unselected || chosen.iter().flat_map(|(_, copies)| copies).any(&mut is_on_toolbar);
+        chosen.retain_mut(|(_, copies)| {
+            if copies.iter().any(&mut is_on_toolbar) || (has_any && change.ids.is_none()) {
+                copies.retain(&mut is_on_toolbar);
+            }
+            !copies.is_empty()
+        });
+    }
+
+    /// The item's copies that both `where` and `fromFolder` take.
+    fn chosen(&mut self, position: Position, change: &Checked) -> Vec<&'a Copy> {
+        let mut copies: Vec<_> = self.view.catalog.known_copies(position).collect();
+        copies.retain(|copy| self.selection.is_none_or(|selection| selection.selects(copy)));
+        if let Some(from) = &change.from {
+            copies.retain(|copy| match copy.spot {
+                Some(spot) => self.origin_of(spot, change).is_some(),
+                None => copy.folder.as_ref().is_some_and(|folder| from.holds(folder)),
+            });
+        }
+        if change.finds() {
+            copies.retain(|copy| {
+                let Some(Spot { tree, entry }) = copy.spot else { return false };
+                let draft = self.draft(tree);
+                let has_new_url = |url: &Text| !matches!(change.new_url(url), Ok(None));
+                change.new_title(&draft.title(entry)).is_some()
+                    || draft.url(entry).is_some_and(has_new_url)
+            });
+        }
+        copies
+    }
+
+    fn origin_of(&mut self, Spot { tree, entry }: Spot, change: &Checked) -> Option<Spot> {
+        let from = change.from.as_ref()?;
+        let folder = self.draft(tree).parent(entry);
+        let draft = &self.edits.drafts[&tree];
+        let origin = self.origins.entry(Spot { tree, entry: folder }).or_insert_with(|| {
+            let path = draft.path(folder)?;
+            draft.lineage(folder).nth(path.depth() - from.depth_in(&path)?)
+        });
+        origin.map(|entry| Spot { tree, entry })
+    }
+
+    /// Where the copy is, if it is to stay and its source can be changed.
+    pub(super) fn editable(&mut self, copy: &Copy) -> Option<Spot> {
+        let spot = copy.spot.filter(|spot| self.view.catalog.tree_at(*spot).is_reliable)?;
+        self.draft(spot.tree).stays(spot.entry).then_some(spot)
+    }
+
+    /// Returns the copies that are to be placed.
+    fn change_item(
+        &mut self,
+        position: Position,
+        copies: &[&Copy],
+        change: &Checked,
+        folders: &HashSet<Spot>,
+    ) -> Result<Vec<Spot>, Mistake> {
+        let mut spots: Vec<_> = copies.iter().filter_map(|copy| self.editable(copy)).collect();
+        let is_protected = |it: &Spot| self.edits.drafts[&it.tree].is_protected(it.entry);
+        if !spots.is_empty() && spots.iter().all(is_protected) {
+            self.draft(spots[0].tree).spared.insert(spots[0].entry);
+            return Ok(Vec::new());
+        }
+        if change.annotates() && self.annotation(position).apply(change) {
+            self.annotated.push(position);
+        }
+        if change.is_about_copies() && spots.is_empty() {
+            if self.view.state.status(position).is_dropped() {
+                self.edits.skipped.dropped += 1;
+            } else {
+                self.edits.skipped.out_of_reach += 1;
+            }
+            return Ok(spots);
+        }
+        if change.asked.remove {
+            if !self.remove_but_one(position, &spots) {
+                self.edits.skipped.last_copy += 1;
+            }
+            return Ok(Vec::new());
+        }
+        for &spot in &spots {
+            self.rewrite(spot, change)?;
+        }
+        let count = spots.len();
+        spots.retain(|spot| !self.origin_of(*spot, change).is_some_and(|it| folders.contains(&it)));
+        if spots.len() == count || change.to.is_none() {
+            self.reached.push(position);
+        }
+        if change.asked.is_of_one_copy
+            || change.asked.after.is_some()
+            || (change.places() && change.to.is_some())
+        {
+            spots
+                .sort_by_cached_key(|spot| (spot.tree, Reverse(self.claim_to_move(*spot, change))));
+            spots.dedup_by_key(|spot| spot.tree);
+        }
+        spots.iter().try_for_each(|spot| self.move_link(*spot, change))?;
+        Ok(spots)
+    }
+
+    fn rewrite(&mut self, Spot { tree, entry }: Spot, change: &Checked) -> Result<(), Mistake> {
+        let (state, draft) = (self.view.state, self.draft(tree));
+        if let Some(title) = change.new_title(&draft.title(entry)) {
+            draft.retitle(entry, title);
+        }
+        let url = draft.url(entry).map(|url| change.new_url(url)).transpose()?.flatten();
+        // Where only records stand for a source, two copies of one URL could not be told apart again.
+        let is_clash = |url: &Text| {
+            draft.wanted.seen.is_from_records
+                && state.find_url(url).is_some_and(|at| !state.status(at).source_gone)
+        };
+        if let Some(url) = url.filter(|url| !is_clash(url)) {
+            draft.readdress(entry, url);
+        }
+        Ok(())
+    }
+
+    /// Of a link's copies, the one that is there already; or else the newest, and last the toolbar's.
+    fn claim_to_move(&mut self, spot: Spot, change: &Checked) -> impl Ord + use<> {
+        let destination = change.to.as_ref().and_then(|names| self.destination(spot, names).ok());
+        let draft = &self.edits.drafts[&spot.tree];
+        let beside = self.anchor_for(spot).map(|anchor| draft.parent(anchor));
+        let target = destination.filter(|it| it.missing.is_empty()).map(|it| it.found).or(beside);
+        let (folder, added_at) = (draft.parent(spot.entry), draft.content(spot.entry).added_at());
+        let is_free = (!draft.is_protected(folder), draft.role(folder) != Some(Role::Toolbar));
+        (target == Some(folder), is_free, added_at)
+    }
+
+    fn annotation(&mut self, position: Position) -> &mut Annotation {
+        let Edits { annotations, deed, .. } = &mut self.edits;
+        annotations
+            .entry(position)
+            .or_insert_with(|| Annotation::of(self.view.state.item(position), deed))
+    }
+
+    fn move_link(&mut self, spot: Spot, change: &Checked) -> Result<(), Mistake> {
+        let Some(names) = &change.to else { return Ok(()) };
+        let folder = Spot { entry: self.draft(spot.tree).parent(spot.entry), ..spot };
+        let target = match self.targets.get(&folder) {
+            Some(target) => *target,
+            None => {
+                let origin = self.origin_of(spot, change).map(|origin| origin.entry);
+                self.target_for(folder, origin, names, change)?
+            }
+        };
+        self.targets.insert(folder, target);
+        self.draft(spot.tree).move_to(spot.entry, target);
+        Ok(())
+    }
+
+    /// Where the links of `folder` go. The folders between it and `origin` are kept.
+    fn target_for(
+        &mut self,
+        folder: Spot,
+        origin: Option<EntryId>,
+        names: &[String],
+        change: &Checked,
+    ) -> Result<EntryId, Mistake> {
+        let destination = self.destination(folder, names)?;
+        let draft = self.draft(folder.tree);
+        let base = destination.make(draft);
+        let Some(origin) = origin else { return Ok(base) };
+        if change.ids.is_none()
+            && base != origin
+            && draft.lineage(base).any(|above| above == origin)
+        {
+            return Err(Mistake::IntoItself);
+        }
+        let between = draft.lineage(folder.entry).take_while(|above| *above != origin);
+        let mut below: Vec<_> = between.map(|above| draft.title(above).to_string()).collect();
+        below.reverse();
+        if draft.lineage(base).count() + below.len() >= MAX_DEPTH {
+            return Err(Mistake::OddName);
+        }
+        Ok(if base == origin {
+            folder.entry
+        } else {
+            Destination::below(draft, base, &below).make(draft)
+        })
+    }
+}

@@ -1,0 +1,172 @@
+//! What a call of `organize` would do, in figures and words.
+
+use serde::Serialize;
+
+use crate::call::link_line::link_line;
+use crate::call::reply::{NextStep, Reply};
+use crate::cleanup::organize::{Edited, Edits, PerChange, Skipped};
+use crate::cleanup::spread;
+use crate::lifecycle::State;
+use crate::model::FolderPath;
+use crate::model::address::site;
+use crate::model::text::{counted, cut};
+use crate::tree::{Difference, Draft, EntryId};
+
+const SAMPLE: usize = 10;
+const NEW_FOLDERS: usize = 30;
+const LINE_LIMIT: usize = 400;
+/// Addresses are shown whole, since they may differ anywhere.
+const ADDRESS_LINE_LIMIT: usize = 5000;
+const FIRST_TITLES: usize = 3;
+const TITLE_LIMIT: usize = 60;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Preview<'a> {
+    preview: bool,
+    count: usize,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    per_change: &'a [PerChange],
+    sample: &'a [String],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    new_folders: &'a [String],
+    skipped: &'a Skipped,
+    token: &'a str,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    warnings: &'a [String],
+    next_step: NextStep,
+}
+
+pub fn preview(state: &State, mut edits: Edits, warnings: &[String], cap: usize) -> Reply {
+    let line = |text: &str| cut(text, LINE_LIMIT).into_owned();
+    edits.per_change.iter_mut().for_each(|change| change.what = line(&change.what));
+    let edited = edits.list(state);
+    let (links, folders): (Vec<_>, Vec<_>) =
+        edited.iter().partition(|edited| edited.item.is_some());
+    let sample = spread(&links, SAMPLE).into_iter().chain(folders.into_iter().take(SAMPLE));
+    let sample: Vec<_> = sample.map(|edited| describe(state, edited)).collect();
+    let new_folders: Vec<_> =
+        edits.new_folders().iter().take(NEW_FOLDERS).map(|path| line(&path.typed())).collect();
+    let (count, token) = (Edited::count(&edited), edits.token(&edited, state));
+    let next_step = if count > 0 {
+        NextStep::confirm("confirm-organize")
+    } else if !state.has_ever_intaken() {
+        NextStep::call_intake_first()
+    } else if edits.skipped == Skipped::default() {
+        NextStep::new(
+            "no-match",
+            "Nothing is selected, holds that text in that letter case, or needs the change. browse shows the folders.",
+        )
+    } else {
+        NextStep::new("no-match", "Every link was skipped; skipped gives the causes.")
+    };
+    let per_change = &edits.per_change;
+    Reply::fitted(cap, 0, sample.len().max(new_folders.len()).max(per_change.len()), |shown| {
+        Reply::json(&Preview {
+            preview: true,
+            count,
+            per_change: &per_change[..shown.min(per_change.len())],
+            sample: &sample[..shown.min(sample.len())],
+            new_folders: &new_folders[..shown.min(new_folders.len())],
+            skipped: &edits.skipped,
+            token: &token,
+            warnings,
+            next_step: next_step.clone(),
+        })
+    })
+}
+
+/// A link as `browse` shows it and what would become of it, or else a folder's change in words.
+fn describe(state: &State, Edited { item, differences, annotation }: &Edited) -> String {
+    let (mut parts, mut limit) = (Vec::new(), LINE_LIMIT);
+    for (draft, Difference { entry, moved_to, title, url, is_removed, .. }) in
+        differences.iter().take(3)
+    {
+        if draft.is_folder(*entry) {
+            return cut(&describe_folder(draft, &differences[0].1), limit).into();
+        }
+        let from = typed(draft.former_place_of(*entry));
+        parts.extend(is_removed.then(|| format!("remove its copy in {from}")));
+        if let Some(to) = moved_to.map(|folder| typed(draft.path(folder).as_ref())) {
+            parts.push(match rank(draft, *entry) {
+                _ if draft.is_made(*entry) => format!("bring back to {to}"),
+                Some(rank) if from == to => format!("put {rank} in {to}"),
+                Some(rank) => format!("move from {from} to {to}, {rank}"),
+                None if from == to => format!("move to the first {to}"),
+                None => format!("move from {from} to {to}"),
+            });
+        }
+        parts.extend(title.iter().map(|title| match &**title {
+            "" => "clear its title".into(),
+            title => format!("retitle as {title}"),
+        }));
+        if let Some((old, new)) =
+            draft.content(*entry).as_link().map(|link| &link.url).zip(url.as_ref())
+        {
+            let host = if site(old) == site(new) { "" } else { " (another host)" };
+            let is_known = state.find_url(new).is_some_and(|at| !state.status(at).source_gone);
+            let known = if is_known { ", which is a bookmark already" } else { "" };
+            parts.push(format!("change {old} to {new}{host}{known}"));
+            limit = ADDRESS_LINE_LIMIT;
+        }
+    }
+    if let Some(edit) = annotation {
+        parts.extend(edit.add_tags.iter().map(|tag| format!("tag {tag}")));
+        parts.extend(edit.remove_tags.iter().map(|tag| format!("untag {tag}")));
+        parts.extend(edit.note.iter().map(|note| format!("note {note}")));
+    }
+    parts.dedup();
+    let title = differences.first().map(|(draft, it)| draft.content(it.entry).title());
+    let name = match *item {
+        Some(at) => link_line(state, at, title.as_ref().unwrap_or(&state.item(at).title)),
+        None => title.unwrap_or_default().to_string(),
+    };
+    cut(&format!("{name}: {}", parts.join("; ")), limit).into()
+}
+
+fn short_title(draft: &Draft, entry: EntryId) -> String {
+    let title = Some(draft.title(entry)).filter(|title| !title.is_empty());
+    cut(title.as_ref().or(draft.url(entry)).map_or("", |it| it), TITLE_LIMIT).into()
+}
+
+/// Where it comes in its folder, if that was asked for.
+fn rank(draft: &Draft, entry: EntryId) -> Option<String> {
+    let folder = Some(draft.parent(entry)).filter(|folder| draft.reordered().contains(folder))?;
+    let before = draft.children(folder).into_iter().take_while(|child| *child != entry).last();
+    Some(before.map_or("first".into(), |other| format!("after {}", short_title(draft, other))))
+}
+
+fn describe_folder(draft: &Draft, difference: &Difference) -> String {
+    let &Difference { entry, moved_to, is_sorted, protects, is_removed, .. } = difference;
+    let to = typed(draft.path(entry).as_ref());
+    let from = if draft.is_made(entry) { to.clone() } else { typed(draft.wanted.path(entry)) };
+    let links = counted(draft.link_count(entry), "link");
+    let rank = moved_to.and_then(|_| rank(draft, entry));
+    let moved = match (moved_to, rank) {
+        _ if is_removed && draft.wanted.children(entry).is_empty() => {
+            return format!("remove the empty folder {from}");
+        }
+        _ if is_removed => return format!("remove the folder {from}, which is left with no link"),
+        (Some(_), Some(rank)) if from == to => Some(format!("put the folder {from} {rank}")),
+        (Some(_), Some(rank)) => {
+            Some(format!("move the folder {from} to {to}, {rank}, with its {links}"))
+        }
+        (Some(_), None) => Some(format!("move the folder {from} to {to}, with its {links}")),
+        (None, _) => (difference.title.as_ref())
+            .map(|name| format!("rename the folder {from} to {name}, with its {links}")),
+    };
+    let sorted = is_sorted.then(|| {
+        let children =
+            draft.children(entry).into_iter().filter(|child| !draft.is_separator(*child));
+        let first: Vec<_> =
+            children.take(FIRST_TITLES).map(|child| short_title(draft, child)).collect();
+        format!("sort the folder {to}, which then starts with {}", first.join(", "))
+    });
+    let verb = protects.map(|is_on| if is_on { "protect" } else { "stop protecting" });
+    let guarded = verb.map(|verb| format!("{verb} the folder {to}, with its {links}"));
+    [moved, sorted, guarded].into_iter().flatten().collect::<Vec<_>>().join("; ")
+}
+
+fn typed(folder: Option<&FolderPath>) -> String {
+    folder.map_or("no folder".into(), FolderPath::typed)
+}

@@ -1,0 +1,93 @@
+//! Links under their folders, as `browse` and `history` list them.
+
+use std::borrow::Cow;
+
+use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
+
+use crate::call::item_view::Detail;
+use crate::call::link_line::link_line;
+use crate::call::reply::TEXT_LIMIT;
+use crate::catalog::Presence;
+use crate::cleanup::listing::Listed;
+use crate::lifecycle::{LapsedBy, Layer, State};
+use crate::model::text::cut;
+use crate::model::{Timestamp, is_default};
+
+/// A URL that is cut cannot be opened.
+const URL_LIMIT: usize = 2000;
+
+#[derive(Serialize)]
+pub struct Group<'a> {
+    folder: Option<String>,
+    links: Vec<&'a RawValue>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct FullLink<'a> {
+    id: &'a str,
+    title: Cow<'a, str>,
+    url: Cow<'a, str>,
+    added_at: Option<Timestamp>,
+    state: Layer,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lapsed_by: Option<LapsedBy>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "is_default")]
+    read: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    source_gone: bool,
+}
+
+/// As many lines as could fit, made once for all the tries at filling a page.
+pub fn lines_within<'a>(
+    cap: usize,
+    state: &State,
+    detail: Detail,
+    links: impl Iterator<Item = &'a Listed<'a>>,
+) -> Vec<Box<RawValue>> {
+    let mut bytes = 0;
+    let lines = links.flat_map(|link| match detail {
+        Detail::Brief => to_raw_value(&link_line(state, link.position, &link.copy.title)),
+        Detail::Full => to_raw_value(&FullLink::of(state, link)),
+    });
+    let fitting = lines.take_while(|line| {
+        let has_room = bytes < cap;
+        bytes += line.get().len();
+        has_room
+    });
+    fitting.collect()
+}
+
+impl<'a> FullLink<'a> {
+    fn of(state: &'a State, &Listed { position, copy }: &Listed<'a>) -> FullLink<'a> {
+        let (item, status) = (state.item(position), state.status(position));
+        FullLink {
+            id: state.short_id(position),
+            title: cut(&copy.title, TEXT_LIMIT),
+            url: cut(&item.url, URL_LIMIT),
+            added_at: item.added_at,
+            state: item.layer,
+            lapsed_by: status.lapsed_by,
+            note: item.latest_note().map(|note| cut(note, TEXT_LIMIT)),
+            read: status.is_read,
+            source_gone: copy.presence == Presence::Gone,
+        }
+    }
+}
+
+/// `lines` start with those of `links`.
+pub fn groups<'a>(links: &[Listed], lines: &'a [Box<RawValue>]) -> Vec<Group<'a>> {
+    let mut lines = lines.iter().map(|line| &**line);
+    let group = |run: &[Listed]| Group {
+        folder: run[0]
+            .copy
+            .folder
+            .as_ref()
+            .map(|folder| cut(&folder.typed(), TEXT_LIMIT).into_owned()),
+        links: lines.by_ref().take(run.len()).collect(),
+    };
+    links.chunk_by(|a, b| a.copy.folder == b.copy.folder).map(group).collect()
+}
