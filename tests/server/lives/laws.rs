@@ -25,7 +25,10 @@ pub struct Decisions {
 
 /// The event by which an item is dropped, if it is.
 fn standing_drop(item: &Value) -> Option<&str> {
-    let mut history = list(&item["history"]);
+    drop_at_end_of(list(&item["history"]))
+}
+
+fn drop_at_end_of(mut history: &[Value]) -> Option<&str> {
     while let Some(undone) = history.last()?.get("undoOf") {
         history = &history[..history.iter().position(|event| event["eventId"] == *undone)?];
     }
@@ -35,6 +38,27 @@ fn standing_drop(item: &Value) -> Option<&str> {
 fn items(state: &Value) -> impl Iterator<Item = &Value> {
     let all = state["items"].as_object().unwrap().values();
     all.filter(|item| item["changes"]["retired"].is_null())
+}
+
+/// Whether a copy that the browser has at `url` may be one of the item's, by a change that waits.
+fn is_of(item: &Value, url: &str, state: &Value) -> bool {
+    let nodes = state["trees"]["chrome:Default"]["nodes"].as_array().into_iter().flatten();
+    let mut details = nodes.map(|node| &node["detail"]);
+    item["url"] == url || details.any(|it| it["url"] == item["url"] && it["seenUrl"] == url)
+}
+
+fn is_readdressed(from: &str, to: &str, state: &Value) -> bool {
+    let nodes = state["trees"]["chrome:Default"]["nodes"].as_array().into_iter().flatten();
+    let mut details = nodes.map(|node| &node["detail"]);
+    details.any(|it| it["url"] == to && (it["firstUrl"] == from || it["seenUrl"] == from))
+}
+
+/// Its standing drop, and each that another link's verdict has overtaken by taking its address.
+fn drops_in_force(item: &Value) -> impl Iterator<Item = &str> {
+    let joins = item["changes"]["joins"].as_array().into_iter().flatten();
+    let overtaken =
+        joins.filter_map(|join| drop_at_end_of(&list(&item["history"])[..number(join)]));
+    standing_drop(item).into_iter().chain(overtaken)
 }
 
 impl Decisions {
@@ -52,7 +76,7 @@ impl Decisions {
     pub fn note_drops(&mut self, state: &Value, browser: &Browser) {
         for (item, event) in items(state).filter_map(|item| Some((item, standing_drop(item)?))) {
             let copies =
-                (0..browser.nodes.len()).filter(|tag| item["url"] == browser.nodes[*tag].url);
+                (0..browser.nodes.len()).filter(|tag| is_of(item, &browser.nodes[*tag].url, state));
             self.drops.entry(event.into()).or_insert_with(|| copies.collect());
         }
     }
@@ -82,10 +106,17 @@ impl Decisions {
         {
             let node = &before.nodes[tag];
             if node.is_link() {
-                let event =
-                    items(state).find(|item| item["url"] == node.url).and_then(standing_drop);
-                let is_dropped = event.is_some_and(|event| self.drops[event].contains(&tag));
-                let has_survivor = staying.iter().any(|other| after.nodes[*other].url == node.url);
+                let its_items = || items(state).filter(|item| is_of(item, &node.url, state));
+                let is_dropped = its_items()
+                    .flat_map(drops_in_force)
+                    .any(|it| self.drops.get(it).is_some_and(|tags| tags.contains(&tag)));
+                let is_alike = |other: &Tag| {
+                    let url = &after.nodes[*other].url;
+                    *url == node.url
+                        || before.nodes.get(*other).is_some_and(|it| it.url == node.url)
+                        || is_readdressed(&node.url, url, state)
+                };
+                let has_survivor = staying.iter().any(is_alike);
                 assert!(
                     is_dropped || (has_survivor && self.removable.contains(&tag)),
                     "law 1: {} ({tag}) has left",
@@ -251,11 +282,13 @@ impl Life {
             if results.iter().filter(|other| other["itemId"] == id).count() > 1 {
                 continue;
             }
-            let (layer, copies) = &after.items[id];
+            // With its address it has taken another id.
+            let Some((layer, copies)) = after.items.get(id) else { continue };
             if result.get("newEventId").is_some() {
                 assert_eq!(*layer, result["to"], "law 4: {result}");
             } else if !copies.is_empty() && result.get("withdrawn").is_none() {
-                let has_changed = after.items[id] != before.items[id] || after.tree != before.tree;
+                let has_changed =
+                    after.items.get(id) != before.items.get(id) || after.tree != before.tree;
                 assert!(has_changed, "law 4: nothing came back of {result}");
             }
         }
