@@ -13,7 +13,7 @@ use crate::catalog::Catalog;
 use crate::lifecycle::batch::Deed;
 use crate::lifecycle::changes::Ground;
 use crate::lifecycle::decide::Call;
-use crate::lifecycle::ledger::{Act, Cause, Kind, Ledger, NodeId, Presence, Step, StepId};
+use crate::lifecycle::ledger::{Act, Cause, Kind, Ledger, NodeId, Presence, Seat, Step, StepId};
 use crate::lifecycle::undo::{Target, flip_edit, undo_event};
 use crate::lifecycle::{BatchId, Move, Position, RefusalReason, State};
 use crate::model::page_key::page_key;
@@ -101,6 +101,7 @@ struct Trial {
     source: SourceId,
     ledger: Ledger,
     steps_of: HashMap<NodeId, Vec<StepId>>,
+    seats: Vec<Seat>,
     is_changed: bool,
 }
 
@@ -110,7 +111,8 @@ impl Trial {
         ledger
             .step_ids()
             .for_each(|id| steps_of.entry(ledger.steps[id].node).or_default().push(id));
-        Trial { source: source.clone(), ledger: ledger.clone(), steps_of, is_changed: false }
+        let seats = ledger.seats();
+        Trial { source: source.clone(), ledger: ledger.clone(), steps_of, seats, is_changed: false }
     }
 
     fn deed_mut(&mut self, id: StepId) -> Option<&mut Deed> {
@@ -324,10 +326,34 @@ fn covering_step<'a>(state: &State, trial: &'a Trial, id: StepId) -> Option<&'a 
     };
     let is_of_other_batch =
         |later: &Step| later.deed().map(Deed::made_by) != step.deed().map(Deed::made_by);
-    let later = trial.steps_of[&step.node].iter().rev().take_while(|later| **later > id);
-    later
-        .map(|later| &ledger.steps[*later])
-        .find(|later| later.stands(state) && settles_it(later) && is_of_other_batch(later))
+    let later = |node| {
+        let ids =
+            trial.steps_of.get(&node).into_iter().flatten().rev().take_while(|later| **later > id);
+        ids.map(|later| &ledger.steps[*later])
+            .filter(|later| later.stands(state) && is_of_other_batch(later))
+    };
+    let is_sort = |later: &&Step| matches!(later.act, Act::Order(_)) && !later.is_by_hand();
+    later(step.node)
+        .find(|later| settles_it(later))
+        .or_else(|| later(reordered_by(state, trial, id)?).find(is_sort))
+}
+
+/// The folder within which a step only changes its node's place.
+fn reordered_by(
+    state: &State,
+    Trial { ledger, steps_of, seats, .. }: &Trial,
+    id: StepId,
+) -> Option<NodeId> {
+    let place = |step: &Step| if let Act::Put(place) = step.act { Some(place) } else { None };
+    let step = &ledger.steps[id];
+    let earlier =
+        steps_of[&step.node].iter().rev().filter(|it| **it < id).map(|it| &ledger.steps[*it]);
+    let from = earlier
+        .filter(|it| it.stands(state))
+        .find_map(place)
+        .unwrap_or(ledger.nodes[step.node].origin);
+    let to = place(step).filter(|to| *to != from)?;
+    Some(seats[to].folder).filter(|folder| *folder == seats[from].folder)
 }
 
 /// By page, the steps that drop one of the person's own copies in favour of another copy.

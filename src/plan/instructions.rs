@@ -52,6 +52,16 @@ pub fn with_the_page(source: &Source) -> Option<Vec<String>> {
     Some(steps)
 }
 
+/// For daily use in a browser that keeps the page, once the person has applied a plan there.
+pub fn with_the_page_again() -> Vec<String> {
+    vec![
+        "Click \"Apply bookmark changes\" in the browser's Extensions menu, untick what you do not want, \
+         and click Apply. If it is no longer in the menu, load applyPath again with Load unpacked."
+            .into(),
+        "Then ask for verify_clean.".into(),
+    ]
+}
+
 /// An import alone only adds, so each browser needs its own way to replace.
 pub fn with_the_file(source: &Source, family: Family, clean: &Outline) -> Vec<String> {
     let replacing = match source.kind {

@@ -82,7 +82,7 @@ pub fn instructions(config: &Config) -> String {
         }
         ToolSet::Cleanup => {
             "After intake, browse shows all links and folders cheaply, overview suggests bulk decisions, sweep \
- makes them, and organize files and tidies. export_clean writes a page on which the user applies the changes to the browser with one click."
+ makes them, organize files, sorts, re-addresses, protects and recovers, and history lists what was done. export_clean writes a page on which the user applies the changes to the browser with one click."
         }
     };
     let guides: Vec<_> =

@@ -172,6 +172,8 @@ struct Candidates {
     seen: Option<PlaceId>,
     asked: Option<PlaceId>,
     wanted: Option<PlaceId>,
+    /// The holding folder, which a sort leaves last. It is no sign of the others' order.
+    floats: bool,
 }
 
 /// One way to read a folder's children as its places.
@@ -264,7 +266,10 @@ impl Observer<'_> {
         let has_arrived = asked.is_some() && tracked.presence != Presence::Present;
         let seen = Some(tracked.seen()).filter(|place| is_here(place) && !has_arrived);
         let wanted = seen.and(Some(self.intents[node].place)).filter(is_here);
-        Candidates { seen, asked, wanted }
+        let is_sorted =
+            self.intents.get(folder.index()).is_some_and(|intent| intent.order.is_some());
+        let floats = is_sorted && self.tracker.seen.holdings.contains(&child);
+        Candidates { seen, asked, wanted, floats }
     }
 
     /// A node that was moved away and back has two places in one folder, and only the order of all
@@ -272,8 +277,10 @@ impl Observer<'_> {
     fn best_fit(&self, candidates: &[Candidates]) -> Fit {
         let fit = |choose: fn(&Candidates) -> Option<PlaceId>| {
             let places: Vec<_> = candidates.iter().map(choose).collect();
-            let ranks: Vec<_> =
-                places.iter().map(|place| Some(self.seats[(*place)?].rank)).collect();
+            let rank = |child: &Candidates| {
+                Some(self.seats[choose(child).filter(|_| !child.floats)?].rank)
+            };
+            let ranks: Vec<_> = candidates.iter().map(rank).collect();
             let are_fixed = longest_run(&ranks);
             let is_astray =
                 |(rank, is_fixed): &(&Option<u32>, &bool)| rank.is_some() && !**is_fixed;

@@ -110,6 +110,9 @@ pub fn ours(links: usize) -> Figures {
     let tenth = oldest_tenth(links);
     let dropping = json!({"where": tenth, "action": "drop"});
     let filing = json!({"where": tenth, "changes": [{"toFolder": "Filed"}]});
+    let readdressing =
+        json!({"where": tenth, "changes": [{"findInUrl": "://", "replaceWith": "://new."}]});
+    let sorting = json!({"where": {"folders": folders_of_a_tenth(client, links)}, "changes": [{"sortBy": "title"}]});
     let mut figures = vec![
         ("floor", median(floors.len(), |run| floors[run])),
         ("`today`, warm", repeated(QUICK_RUNS, client, "today", json!({}))),
@@ -133,6 +136,11 @@ pub fn ours(links: usize) -> Figures {
         ("`search_bookmarks`, with `closest`", searching(client, "article about sourdogh recipes")),
         ("`browse`, a page", repeated(QUICK_RUNS, client, "browse", json!({}))),
         ("`organize` of a tenth of the links", confirm_afresh(&world, client, "organize", &filing)),
+        ("sorting a tenth of the links", confirm_afresh(&world, client, "organize", &sorting)),
+        (
+            "re-addressing a tenth of the links",
+            confirm_afresh(&world, client, "organize", &readdressing),
+        ),
         (GRAPH, repeated(SLOW_RUNS, client, "generate_graph", json!({"save": true}))),
         (
             EXPORT,
@@ -157,6 +165,10 @@ pub fn ours(links: usize) -> Figures {
         "`export_clean`, a tenth of the links dropped",
         repeated(3, exporter, "export_clean", json!({"source": "chrome"})),
     ));
+    figures.push((
+        "`history`, warm, after that",
+        repeated(QUICK_RUNS, exporter, "history", json!({})),
+    ));
     figures.extend(in_firefox(links));
     figures.push(("state.json, MiB", state.len() as f64 / 1_048_576.0));
     figures.push(("peak memory, MiB", peak));
@@ -174,6 +186,24 @@ fn oldest_tenth(links: usize) -> Value {
     dates.sort_unstable();
     let day = chrono::DateTime::from_timestamp_millis(dates[links / 10]).unwrap().date_naive();
     json!({"addedBefore": (day + chrono::Days::new(1)).to_string()})
+}
+
+/// The smallest folders at the second level that hold a tenth of the links between them.
+fn folders_of_a_tenth(client: &mut Client, links: usize) -> Vec<Value> {
+    let mut folders = client.call("browse", json!({"view": "folders"}))["folders"].take();
+    let folders = folders.as_array_mut().unwrap();
+    folders.retain(|it| it["path"].to_string().matches('/').count() == 1);
+    folders.sort_by_key(|it| it["links"].as_u64());
+    let mut sum = 0;
+    let is_needed = |it: &&Value| {
+        let before = sum;
+        sum += it["links"].as_u64().unwrap() as usize;
+        before < links / 10
+    };
+    let chosen: Vec<_> =
+        folders.iter().take_while(is_needed).map(|it| it["path"].clone()).collect();
+    assert!(sum >= links / 10);
+    chosen
 }
 
 fn searching(client: &mut Client, query: &str) -> f64 {

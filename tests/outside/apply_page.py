@@ -212,15 +212,8 @@ def collection(home):
     profile.mkdir(parents=True)
     shutil.rmtree(home / ".config/chromium")
     with Firefox.start(home, profile) as browser:
-        browser.send("Marionette:SetContext", value="chrome")
-        browser.run(
-            """const module = ChromeUtils.importESModule("resource://gre/modules/BookmarkHTMLUtils.sys.mjs");
-            await module.BookmarkHTMLUtils.importFromFile(arguments[0], {replace: true})""",
-            shutil.copy(export["backupPath"], home),
-        )
-        browser.send("Marionette:SetContext", value="content")
-        shutil.rmtree(home / ".bookmarks-lifecycle")
         trip = Trip(home, "firefox", browser)
+        trip.replace_firefox_bookmarks(export["backupPath"])
         trip.export()
         round_trip(trip)
 

@@ -1,6 +1,7 @@
 """One browser profile and the server, as a person and their assistant would use them."""
 
 import json
+import shutil
 import sys
 from pathlib import Path
 
@@ -90,6 +91,17 @@ class Trip:
         assert (said := self.click()).startswith("Done\n"), said
         self.wait_until_clean()
         return export
+
+    def replace_firefox_bookmarks(self, html):
+        """Also forgets the state, which wrote that file."""
+        self.browser.send("Marionette:SetContext", value="chrome")
+        self.browser.run(
+            """const module = ChromeUtils.importESModule("resource://gre/modules/BookmarkHTMLUtils.sys.mjs");
+            await module.BookmarkHTMLUtils.importFromFile(arguments[0], {replace: true})""",
+            shutil.copy(html, self.home),
+        )
+        self.browser.send("Marionette:SetContext", value="content")
+        shutil.rmtree(self.home / ".bookmarks-lifecycle")
 
     def default_folder(self):
         """Where Chromium saves a new bookmark: the folder that last received something."""

@@ -350,11 +350,18 @@ impl Life {
             }
         }
         let is_like_a_file = self.ids == Ids::NoneAndNoDates;
+        // Only files have neither, and they have no holding folder. Just its receipts are read.
+        let holding = self.chrome.holding.filter(|_| is_like_a_file);
+        for tag in holding.map(|it| self.chrome.nodes[it].children.clone()).unwrap_or_default() {
+            if !self.chrome.nodes[tag].title.starts_with("Receipt") {
+                self.chrome.detach(tag);
+                self.chrome.save();
+            }
+        }
         if by_file || is_like_a_file || self.random.chance(50) {
             self.verify();
         }
-        // Only files have neither, and they have no holding folder.
-        if let Some(holding) = self.chrome.holding.filter(|_| is_like_a_file) {
+        if let Some(holding) = holding {
             self.chrome.detach(holding);
             self.chrome.save();
         }

@@ -163,6 +163,8 @@ fn reply(export: &Export, Request { source, reading, .. }: &Request) -> Reply {
         losses: losses(source, reading, outline),
     });
     let file_steps = || file_route.iter().flat_map(|route| route.file_steps.clone()).collect();
+    let is_routine =
+        files.is_none() && source.is_chromium() && !tree.wanted.ledger.holding.is_empty();
     let sample = spared.iter().take(SAMPLE).filter_map(|copy| SparedCopy::of(&tree.wanted, copy));
     Reply::json(&Output {
         apply_path: page.as_deref().map(Path::to_string_lossy),
@@ -176,7 +178,11 @@ fn reply(export: &Export, Request { source, reading, .. }: &Request) -> Reply {
         batch_id: settled.merged.batch.clone(),
         spared: SparedView { count: spared.len(), sample: sample.collect() },
         tags_waiting: summary.tags_waiting,
-        steps: instructions::with_the_page(source).unwrap_or_else(file_steps),
+        steps: if is_routine {
+            instructions::with_the_page_again()
+        } else {
+            instructions::with_the_page(source).unwrap_or_else(file_steps)
+        },
         file_route,
         warnings: few_warnings(
             [tree.holding_warnings(), tree.stand_in_warnings(), reading.warnings.clone()].concat(),

@@ -189,11 +189,37 @@ impl Draft<'_> {
         }
         if is_sorted {
             let sorted = arranged(&wanted_places(&tracker.ledger), &order);
-            if waiting.is_none() {
-                remember_order(&mut tracker.ledger, node, intent.and_then(|intent| intent.order));
-            }
-            tracker.ledger.add_step(node, Act::Order(sorted), cause());
+            self.log_sort(tracker, node, sorted, cause());
         }
+    }
+
+    /// First logs the order that the person has, for an undo to return to, unless that is on record.
+    fn log_sort(
+        &self,
+        tracker: &mut Tracker,
+        folder: NodeId,
+        mut sorted: Vec<PlaceId>,
+        cause: Cause,
+    ) {
+        let holdings = self.wanted.seen.holdings.iter().filter_map(|id| tracker.node_of[*id]);
+        let ledger = &mut tracker.ledger;
+        let unlisted: Vec<_> = holdings.map(|node| ledger.nodes[node].seen()).collect();
+        let mut places = ledger.nodes[folder].places().to_vec();
+        for list in [&mut places, &mut sorted] {
+            list.retain(|place| !unlisted.contains(place));
+        }
+        let latest = self.wanted.intents.get(folder.index()).and_then(|intent| intent.order);
+        let is_on_record = |id: StepId| match &ledger.steps[id].act {
+            Act::Order(list) => {
+                !ledger.nodes[folder].was_ordered(list) || arranged(&places, list) == places
+            }
+            _ => false,
+        };
+        if !latest.is_some_and(is_on_record) {
+            ledger.nodes[folder].see_ordered(&places);
+            ledger.add_step(folder, Act::Order(places), Cause::Hand);
+        }
+        ledger.add_step(folder, Act::Order(sorted), cause);
     }
 
     /// How many waiting changes the protection of this folder would hold back.
@@ -248,14 +274,4 @@ fn vacated(ledger: &Ledger) -> Vacated {
     let seats = ledger.seats();
     let deleted = ledger.nodes.iter().filter(|node| node.presence == Presence::Missing);
     deleted.map(|node| ((seats[node.seen()].folder, node.url), node.seen())).collect()
-}
-
-/// Logs the order that the person has, for an undo to return to, unless it is that of `latest`.
-fn remember_order(ledger: &mut Ledger, folder: NodeId, latest: Option<StepId>) {
-    let places: Vec<PlaceId> = ledger.nodes[folder].places().to_vec();
-    let is_on_record = |id: StepId| matches!(&ledger.steps[id].act, Act::Order(list) if arranged(&places, list) == places);
-    if !latest.is_some_and(is_on_record) {
-        ledger.nodes[folder].see_ordered(&places);
-        ledger.add_step(folder, Act::Order(places), Cause::Hand);
-    }
 }

@@ -153,10 +153,11 @@ impl Expectations {
                 assert!(is_there || self.has_deleted_a_link, "law 3: no copy of {title} is back");
                 continue;
             }
-            assert!(open.contains(&tag), "law 3: {title} ({tag}) is not back");
+            // A move that could not be undone also leaves its former folder empty.
             if self.has_refused_a_cycle && node.is_folder() {
                 continue;
             }
+            assert!(open.contains(&tag), "law 3: {title} ({tag}) is not back");
             assert_eq!(&node.title, title, "law 3: the title of {tag}");
             if let Some(first) =
                 self.start.nodes.get(tag).filter(|_| !self.readdressed.contains(&tag))

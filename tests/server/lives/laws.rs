@@ -42,15 +42,21 @@ fn items(state: &Value) -> impl Iterator<Item = &Value> {
 
 /// Whether a copy that the browser has at `url` may be one of the item's, by a change that waits.
 fn is_of(item: &Value, url: &str, state: &Value) -> bool {
+    item["url"] == url || details(state).any(|it| it["url"] == item["url"] && it["seenUrl"] == url)
+}
+
+/// What waiting changes have made of the URL of some copy that the browser has at `url`.
+fn wanted_urls<'a>(url: &'a str, state: &'a Value) -> impl Iterator<Item = &'a str> {
+    details(state).filter(move |it| it["seenUrl"] == url).filter_map(|it| it["url"].as_str())
+}
+
+fn details(state: &Value) -> impl Iterator<Item = &Value> {
     let nodes = state["trees"]["chrome:Default"]["nodes"].as_array().into_iter().flatten();
-    let mut details = nodes.map(|node| &node["detail"]);
-    item["url"] == url || details.any(|it| it["url"] == item["url"] && it["seenUrl"] == url)
+    nodes.map(|node| &node["detail"])
 }
 
 fn is_readdressed(from: &str, to: &str, state: &Value) -> bool {
-    let nodes = state["trees"]["chrome:Default"]["nodes"].as_array().into_iter().flatten();
-    let mut details = nodes.map(|node| &node["detail"]);
-    details.any(|it| it["url"] == to && (it["firstUrl"] == from || it["seenUrl"] == from))
+    details(state).any(|it| it["url"] == to && (it["firstUrl"] == from || it["seenUrl"] == from))
 }
 
 /// Its standing drop, and each that another link's verdict has overtaken by taking its address.
@@ -115,6 +121,8 @@ impl Decisions {
                     *url == node.url
                         || before.nodes.get(*other).is_some_and(|it| it.url == node.url)
                         || is_readdressed(&node.url, url, state)
+                        || wanted_urls(&node.url, state)
+                            .any(|it| it == url || is_readdressed(it, url, state))
                 };
                 let has_survivor = staying.iter().any(is_alike);
                 assert!(
@@ -208,6 +216,13 @@ impl Life {
                 expected.entry(folder.to_owned()).or_default().push(format!("{id} {title}"));
             }
         }
+        // One whose URL has been saved again shows even before an intake.
+        let is_retired = |line: &str| {
+            let mut all = state["items"].as_object().unwrap().iter();
+            all.any(|(id, item)| {
+                id.starts_with(&line[..6]) && item["changes"]["retired"].is_object()
+            })
+        };
         let mut browsed = BTreeMap::<_, Vec<_>>::new();
         for group in
             list(&self.client.call("browse", json!({"where": {"source": "chrome"}}))["groups"])
@@ -215,7 +230,7 @@ impl Life {
             for line in list(&group["links"])
                 .iter()
                 .map(|line| line.as_str().unwrap())
-                .filter(|line| !line.ends_with("[dropped]"))
+                .filter(|line| !line.ends_with("[dropped]") && !is_retired(line))
             {
                 browsed
                     .entry(group["folder"].as_str().unwrap().to_owned())
