@@ -355,3 +355,11 @@ fn history_tells_what_was_done_when_and_what_has_become_of_it() {
     assert_eq!(batches[2]["summary"], r#"renamed the folder "Work" to "Job""#);
     story.client.refuses("history", json!({"since": "Tuesday"}), "takes a date");
 }
+
+#[test]
+fn a_folder_that_was_dropped_whole_can_still_be_protected() {
+    let mut story = Story::with("Bank[a Old[b] None[]] c");
+    story.client.sweep(json!({"folder": "Bank"}), "drop");
+    story.protect("Bank", true);
+    assert_eq!(story.apply(), "Bank[a Old[b] None[]] c");
+}

@@ -9,7 +9,7 @@ use crate::cleanup::folder_match::FolderMatch;
 use crate::cleanup::selection::Selection;
 use crate::model::text::cut;
 use crate::model::tree::MAX_DEPTH;
-use crate::tree::{Draft, EntryId, Sight};
+use crate::tree::{Draft, EntryId, Fate, Sight};
 
 const LISTED: usize = 10;
 
@@ -29,8 +29,8 @@ impl Organizer<'_> {
         draft.wanted.sight(entry) != Some(Sight::Stray) && self.selection.is_none_or(is_selected)
     }
 
-    /// The outermost folders that match.
-    pub(super) fn folders_named(&mut self, from: &FolderMatch) -> Vec<Spot> {
+    /// The outermost folders that match, of those that stay and perhaps of those that are to leave.
+    pub(super) fn folders_named(&mut self, from: &FolderMatch, or_leaving: bool) -> Vec<Spot> {
         let mut named = Vec::new();
         for tree in self.editable_trees() {
             let draft = self.draft(tree);
@@ -40,9 +40,14 @@ impl Organizer<'_> {
                         .path(*id)
                         .is_some_and(|path| from.depth_in(&path) == Some(path.depth()))
             };
-            named.extend(
-                draft.folders().into_iter().filter(is_named).map(|entry| Spot { tree, entry }),
-            );
+            let is_leaving = |id: &EntryId| {
+                or_leaving && draft.wanted.entries[*id].fate == Fate::Leaves && !draft.stays(*id)
+            };
+            let all = draft
+                .folders()
+                .into_iter()
+                .chain(draft.wanted.folders.iter().copied().filter(is_leaving));
+            named.extend(all.filter(is_named).map(|entry| Spot { tree, entry }));
         }
         named
     }
@@ -66,7 +71,7 @@ impl Organizer<'_> {
         else {
             return Ok(Vec::new());
         };
-        let mut named = self.folders_named(from);
+        let mut named = self.folders_named(from, change.protect == Some(true));
         named.retain(|folder| self.is_in_scope(*folder));
         if !must_be_one {
             return Ok(named);

@@ -22,7 +22,7 @@ impl Organizer<'_> {
             }
             None => {
                 let named =
-                    self.folders_named(&FolderMatch::new([after]).ok_or(Mistake::NoAnchor)?);
+                    self.folders_named(&FolderMatch::new([after]).ok_or(Mistake::NoAnchor)?, false);
                 self.one_folder(named)?
             }
         };
