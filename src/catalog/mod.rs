@@ -141,6 +141,15 @@ impl Catalog {
         spots.any(|spot| self.tree_at(spot).wanted.entries[spot.entry].is_protected)
     }
 
+    /// Whether the source is to have a folder of that path.
+    pub fn has_folder(&self, source: &SourceId, path: &FolderPath) -> bool {
+        let mut trees =
+            self.trees.iter().filter(|tree| tree.source == *source).map(|tree| &tree.wanted);
+        trees.any(|wanted| {
+            wanted.folders.iter().any(|id| wanted.stays(*id) && wanted.path(*id) == Some(path))
+        })
+    }
+
     /// The folders that were protected, each path once.
     pub fn protected_folders(&self) -> BTreeSet<&FolderPath> {
         let mut paths = BTreeSet::new();

@@ -36,11 +36,11 @@ pub fn by_folder<'a>(
             .filter(|copy| selection.is_none_or(|selection| selection.selects(copy)));
         selected.find_map(|copy| copy.folder.as_deref()).map(Cow::Borrowed)
     };
-    rank(items.iter().filter_map(folder))
+    rank_by_count(items.iter().filter_map(folder))
 }
 
 pub fn by_site<'a>(state: &'a State, items: &[Position]) -> Ranking<'a> {
-    rank(items.iter().filter_map(|position| site(&state.item(*position).url)))
+    rank_by_count(items.iter().filter_map(|position| site(&state.item(*position).url)))
 }
 
 /// Tags that differ only in letter case are one, spelt as it was first met.
@@ -49,10 +49,12 @@ pub fn by_tag<'a>(View { state, catalog, .. }: &View, items: &[Position]) -> Ran
     let present =
         items.iter().filter(|at| !catalog.is_gone(**at) && !state.status(**at).is_dropped());
     let tags = present.flat_map(|position| state.item(*position).tags());
-    rank(tags.map(|tag| spellings.entry(tag.to_lowercase()).or_insert(tag).to_string().into()))
+    rank_by_count(
+        tags.map(|tag| spellings.entry(tag.to_lowercase()).or_insert(tag).to_string().into()),
+    )
 }
 
-fn rank<'a>(names: impl Iterator<Item = Cow<'a, str>>) -> Ranking<'a> {
+pub fn rank_by_count<'a>(names: impl Iterator<Item = Cow<'a, str>>) -> Ranking<'a> {
     let mut counts: HashMap<_, usize> = HashMap::new();
     names.for_each(|name| *counts.entry(name).or_default() += 1);
     let mut ranking: Ranking = counts.into_iter().collect();

@@ -22,6 +22,9 @@ pub struct Changes {
     /// The events by which it took the verdict of a link that was given its URL.
     #[serde(skip_serializing_if = "is_default")]
     pub joins: Vec<usize>,
+    /// The folders that lost a copy while another stayed. Its record names only those that have one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub lost_from: Vec<(SourceId, FolderPath)>,
     /// The sources in which a copy lies in a protected folder. The drip reads no source.
     #[serde(skip_serializing_if = "is_default")]
     pub protected_in: Vec<SourceId>,

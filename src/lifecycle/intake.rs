@@ -47,7 +47,7 @@ pub fn intake(
     for position in 0..state.items().len() {
         let finds = groups.next_if(|group| group[0].position == position).unwrap_or_default();
         let known = state.item(position);
-        let revised = reconcile(known.clone(), finds, &whole_sources, now);
+        let mut revised = reconcile(known.clone(), finds, &whole_sources, now);
         if revised == *known {
             continue;
         }
@@ -59,6 +59,7 @@ pub fn intake(
         } else if is_visible_edit(known, &revised) {
             report.reconciled += 1;
         }
+        note_lost_copies(known, &mut revised);
         state.revise(position, revised);
     }
 
@@ -83,6 +84,26 @@ pub fn intake(
         state.header.first_intake_at = Some(now);
     }
     report
+}
+
+/// So that a folder that was deleted by mistake can come back whole. A move loses no copy.
+fn note_lost_copies(old: &Item, new: &mut Item) {
+    let filed = |item: &Item| -> Vec<_> {
+        let profiles = item.sources.iter().filter(|entry| entry.source.is_profile());
+        let folders = |entry| item.folders_in(entry).iter().flatten();
+        profiles
+            .flat_map(|entry| folders(entry).map(|it| (entry.source.clone(), it.clone())))
+            .collect()
+    };
+    let (mut lost, kept) = (filed(old), filed(new));
+    if kept.len() < lost.len() {
+        let (kept, known) = (
+            kept.iter().collect::<HashSet<_>>(),
+            &mut new.changes.get_or_insert_default().lost_from,
+        );
+        lost.retain(|place| !kept.contains(place) && !known.contains(place));
+        known.append(&mut lost);
+    }
 }
 
 /// A record from before tags, notes and lists of names were stored gains them in silence.

@@ -1,6 +1,7 @@
 //! What each batch did, and what has become of it. All of it is read from the events and the steps,
 //! so it is as true of what an earlier release recorded.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
@@ -9,6 +10,8 @@ use crate::catalog::Catalog;
 use crate::lifecycle::batch::Deed;
 use crate::lifecycle::ledger::{Act, Cause, Kind, Ledger, Seat, Step};
 use crate::lifecycle::{Batch, BatchId, Item, Layer, Position, State};
+use crate::model::address::site;
+use crate::model::page_key::without_tracking;
 use crate::model::text::{counted, cut};
 use crate::model::{Text, named_enum};
 use crate::plan::plan;
@@ -28,7 +31,7 @@ pub struct Account<'a> {
     pub items: Vec<Position>,
     standing: Option<Standing>,
     /// By verb, noun and destination.
-    deeds: BTreeMap<(&'static str, &'static str, Option<&'a Text>), Names<'a>>,
+    deeds: BTreeMap<(&'static str, &'static str, Option<Cow<'a, str>>), Names<'a>>,
     undoes: Option<&'a BatchId>,
 }
 
@@ -124,7 +127,7 @@ impl<'a> Accounts<'a> {
                     (None, tag) => ("untagged", tag),
                     (tag, _) => ("tagged", tag),
                 };
-                account.add((verb, "link", tag), &item.title, None);
+                account.add((verb, "link", tag.map(|tag| Cow::from(&**tag))), &item.title, None);
             }
         }
     }
@@ -161,14 +164,24 @@ impl<'a> Accounts<'a> {
             }
             Cause::Edit(deed) if node.kind != Kind::Separator => {
                 let item = node.address().and_then(|url| state.find_url(url));
-                let noun = if node.kind == Kind::Folder { "folder" } else { "link" };
+                let noun = if node.kind == Kind::Folder { "folder" } else { "bookmark" };
+                let text = |text: &'a Text| Cow::from(&**text);
+                let stripped = || without_tracking(node.detail.as_ref()?.first_url.as_ref()?);
                 let (verb, object) = match &step.act {
                     Act::Put(_) if node.is_recovered() => ("brought back", None),
                     Act::Put(place) if node.made && *place == node.origin => ("merged in", None),
-                    Act::Put(place) => ("moved", ledger.nodes[seats[*place].folder].seen_title()),
-                    Act::Title(title) if node.kind == Kind::Folder => ("renamed", Some(title)),
+                    Act::Put(place) => {
+                        ("moved", ledger.nodes[seats[*place].folder].seen_title().map(text))
+                    }
+                    Act::Title(title) if node.kind == Kind::Folder => {
+                        ("renamed", Some(text(title)))
+                    }
+                    Act::Title(title) if title.is_empty() => ("cleared the title of", None),
                     Act::Title(_) => ("retitled", None),
-                    Act::Address(_) => ("changed the address of", None),
+                    Act::Address(url) if stripped().as_deref() == Some(url) => {
+                        ("stripped tracking from", None)
+                    }
+                    Act::Address(url) => ("changed the address of", site(url)),
                     Act::Order(_) => ("sorted", None),
                     Act::Drop(_) => ("removed", None),
                     Act::Protect(_) => ("protected", None),
@@ -187,7 +200,7 @@ impl<'a> Accounts<'a> {
                     let account = self.note(batch, standing);
                     account.items.extend(item);
                     account.undoes = undone.or(account.undoes);
-                    name.inspect(|name| account.add((verb, noun, object), name, None));
+                    name.inspect(|name| account.add((verb, noun, object.clone()), name, None));
                 }
             }
             _ => {}
@@ -205,7 +218,7 @@ impl<'a> Accounts<'a> {
         let mut deeds: Vec<_> = account.iter().flat_map(|account| &account.deeds).collect();
         deeds.sort_by_key(|(_, names)| std::cmp::Reverse(names.count));
         let mut clauses: Vec<_> =
-            deeds.iter().take(CLAUSES).map(|(deed, names)| names.clause(**deed)).collect();
+            deeds.iter().take(CLAUSES).map(|(deed, names)| names.clause(deed)).collect();
         clauses.extend((deeds.len() > CLAUSES).then(|| "and more".into()));
         match (clauses.join("; "), undos) {
             (words, _) if words.is_empty() => counted(batch.count, "change"),
@@ -234,7 +247,7 @@ fn chain(deed: &Deed) -> impl Iterator<Item = (&BatchId, Option<&BatchId>)> {
 impl<'a> Account<'a> {
     fn add(
         &mut self,
-        deed: (&'static str, &'static str, Option<&'a Text>),
+        deed: (&'static str, &'static str, Option<Cow<'a, str>>),
         name: &'a Text,
         folder: Option<&'a str>,
     ) {
@@ -248,11 +261,12 @@ impl<'a> Account<'a> {
 }
 
 impl Names<'_> {
-    fn clause(&self, (verb, noun, object): (&str, &str, Option<&Text>)) -> String {
+    fn clause(&self, (verb, noun, object): &(&str, &str, Option<Cow<str>>)) -> String {
         let quoted = |name: &str| format!("\"{}\"", cut(name, NAME_LIMIT));
         let names: Vec<_> = self.first.iter().map(|name| quoted(name)).collect();
         let joint = if verb.ends_with("tagged") { "as" } else { "to" };
-        let object = object.map_or(String::new(), |object| format!(" {joint} {}", quoted(object)));
+        let object =
+            object.as_ref().map_or(String::new(), |object| format!(" {joint} {}", quoted(object)));
         let folder =
             self.folder.map_or(String::new(), |it| format!(" in {}", cut(it, 2 * NAME_LIMIT)));
         match self.count {

@@ -1,5 +1,7 @@
 //! What becomes of each entry: first of the links, then of the folders that they leave empty.
 
+use std::cell::LazyCell;
+
 use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::replay::Intent;
@@ -100,10 +102,18 @@ fn withhold_needless_additions(wanted: &mut Wanted) {
         return;
     }
     let is_there = |id| wanted.stays(id) && !is_to_be_made(id) && !wanted.is_our_addition(id);
-    let there: HashSet<_> =
-        links(wanted).filter(|(id, _)| is_there(*id)).map(|(_, url)| url).collect();
-    let needless: Vec<_> =
-        additions.iter().filter(|(_, url)| there.contains(url)).map(|(id, _)| *id).collect();
+    let there = || links(wanted).filter(|(id, _)| is_there(*id));
+    let urls: HashSet<_> = there().map(|(_, url)| url).collect();
+    let places = LazyCell::new(|| {
+        there().map(|(id, url)| (url, wanted.place_of(id))).collect::<HashSet<_>>()
+    });
+    // What is recovered belongs in its folder, whatever other copies there are.
+    let is_needless = |(id, url): &&(EntryId, &Text)| {
+        let is_recovered = wanted.tracked(*id).is_some_and(|node| node.is_recovered());
+        urls.contains(url) && (!is_recovered || places.contains(&(url, wanted.place_of(*id))))
+    };
+    let needless: Vec<_> = additions.iter().filter(is_needless).map(|(id, _)| *id).collect();
+    drop(places);
     for id in needless {
         wanted.entries[id].fate = Fate::Gone;
     }

@@ -294,6 +294,8 @@ fn protection_holds_back_what_waits_until_it_ends_and_only_undo_passes() {
     story.protect("Bank", true);
     story.undo(&applied);
     assert_eq!((story.apply(), story.addresses()), ("Bank[e d c b a]".into(), "e d c b a".into()));
+    let preview = story.preview(json!({"fromFolder": "Bank", "protect": false}));
+    assert!(preview["perChange"][0]["what"].to_string().contains("releases 4"), "{preview}");
     story.protect("Bank", false);
     assert_eq!((story.apply(), story.addresses()), ("Bank[e c d] Out[b]".into(), "e z d b".into()));
 }
@@ -362,4 +364,35 @@ fn a_folder_that_was_dropped_whole_can_still_be_protected() {
     story.client.sweep(json!({"folder": "Bank"}), "drop");
     story.protect("Bank", true);
     assert_eq!(story.apply(), "Bank[a Old[b] None[]] c");
+}
+
+#[test]
+fn a_deleted_folder_returns_whole_and_still_protected() {
+    for is_noticed in [false, true] {
+        let mut story = Story::with("x Trips[rome x oslo]");
+        story.protect("Trips", true);
+        story.chrome.delete("Trips");
+        if is_noticed {
+            story.intake();
+        }
+        let recovery = json!({"fromFolder": "Trips", "bringBack": true});
+        story.change(recovery.clone());
+        assert_eq!(story.preview(recovery)["count"], 0);
+        assert_eq!(story.apply(), "x Trips[x rome oslo]");
+        assert_eq!(story.client.preview_drop(json!({"folder": "Trips"}))["count"], 0);
+    }
+}
+
+#[test]
+fn a_preview_tells_of_merges_hosts_and_links_that_it_cannot_reach() {
+    let mut story = Story::with("a / Work[b]");
+    let mut change = json!({"fromFolder": "Work", "toFolder": BAR});
+    assert!(story.preview(change.clone())["perChange"][0]["what"].to_string().contains("merges"));
+    change["position"] = "first".into();
+    story.change(change);
+    assert_eq!(story.apply(), "Work[b] a /");
+    story.chrome.add("", &url("new"));
+    let preview = story.preview(json!({"findInUrl": "a.example", "replaceWith": "b.example"}));
+    assert_eq!(preview["newHosts"], json!([{"change": "a.example to b.example", "count": 2}]));
+    assert!(preview["warnings"][0].to_string().contains("1 newer link"), "{preview}");
 }

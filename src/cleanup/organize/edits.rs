@@ -30,7 +30,7 @@ pub struct Edits<'a> {
 pub struct PerChange {
     pub count: usize,
     pub what: String,
-    /// How many waiting changes a protection holds back.
+    /// How many waiting changes a protection holds back, or its end releases.
     #[serde(skip_serializing_if = "is_default")]
     pub waiting: usize,
 }

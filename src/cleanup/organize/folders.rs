@@ -158,6 +158,12 @@ impl Organizer<'_> {
             Some(last) => last.role.is_some(),
             None => draft.stays(destination.found),
         };
+        // Only a folder that stays whole can be given a place.
+        if exists && change.places() && !draft.is_root(folder) {
+            let parent = destination.make(draft);
+            draft.move_to(folder, parent);
+            return Ok(());
+        }
         if exists || draft.is_root(folder) {
             let target = destination.make(draft);
             merge(draft, folder, target);

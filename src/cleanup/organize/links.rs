@@ -53,11 +53,7 @@ impl<'a> Organizer<'a> {
         }
         let (folders, mut placed) = (folders.iter().copied().collect(), Vec::new());
         for (position, copies) in chosen {
-            if change.asked.bring_back {
-                self.bring_back(position, &copies, change)?;
-            } else {
-                placed.extend(self.change_item(position, &copies, change, &folders)?);
-            }
+            placed.extend(self.change_item(position, &copies, change, &folders)?);
         }
         Ok(placed)
     }
@@ -87,7 +83,7 @@ impl<'a> Organizer<'a> {
     }
 
     /// The item's copies that both `where` and `fromFolder` take.
-    fn chosen(&mut self, position: Position, change: &Checked) -> Vec<&'a Copy> {
+    pub(super) fn chosen(&mut self, position: Position, change: &Checked) -> Vec<&'a Copy> {
         let mut copies: Vec<_> = self.view.catalog.known_copies(position).collect();
         copies.retain(|copy| self.selection.is_none_or(|selection| selection.selects(copy)));
         if let Some(from) = &change.from {

@@ -113,12 +113,19 @@ impl<'a> Organizer<'a> {
             && !change.rewrites()
             && (self.selection.is_none() || change.to.is_none());
         let mut placed = Vec::new();
-        if !is_only_of_folders {
+        if asked.bring_back {
+            self.bring_back(change)?;
+        } else if !is_only_of_folders {
             placed = self.change_links(change, &folders)?;
         }
         let mut what = change.in_words();
         for &folder in &folders {
             placed.extend(self.change_folder(folder, change)?);
+        }
+        if change.to.is_some()
+            && folders.iter().any(|it| !self.edits.drafts[&it.tree].stays(it.entry))
+        {
+            what += ", which merges it into that folder";
         }
         if change.places() {
             self.place(&placed, change)?;
@@ -128,9 +135,10 @@ impl<'a> Organizer<'a> {
         }
         let held_back =
             |it: &Spot| self.edits.drafts[&it.tree].held_back_in(it.entry, self.view.state);
-        let waiting = folders.iter().filter(|_| change.protect == Some(true)).map(held_back).sum();
+        let waiting = folders.iter().filter(|_| change.protect.is_some()).map(held_back).sum();
         if waiting > 0 {
-            what += &format!(", which holds back {}", counted(waiting, "waiting change"));
+            let verb = if change.protect == Some(true) { "holds back" } else { "releases" };
+            what += &format!(", which {verb} {}", counted(waiting, "waiting change"));
         }
         let spared = self.edits.skipped.protected;
         let count = self.tally();

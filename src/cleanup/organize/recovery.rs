@@ -5,35 +5,99 @@ use std::sync::Arc;
 
 use super::Organizer;
 use super::request::{Checked, Mistake};
-use crate::catalog::Copy;
+use crate::catalog::{Copy, Presence};
+use crate::cleanup::conditions::Where;
 use crate::cleanup::filing::Destination;
-use crate::lifecycle::Position;
-use crate::lifecycle::ledger::Presence;
+use crate::lifecycle::{Position, ledger};
 use crate::model::{FolderPath, Link};
 
 impl Organizer<'_> {
-    pub(super) fn bring_back(
+    /// In stored order, which is that of the tree when they were taken in.
+    pub(super) fn bring_back(&mut self, change: &Checked) -> Result<(), Mistake> {
+        let (state, catalog) = (self.view.state, self.view.catalog);
+        let named: Option<HashSet<_>> = change.ids.map(|ids| {
+            let found: Vec<_> = ids.iter().filter_map(|id| state.find(id)).collect();
+            self.edits.skipped.not_found += ids.len() - found.len();
+            found.into_iter().collect()
+        });
+        let is_of_places =
+            |it: &Where| Where { source_gone: None, ..it.clone() }.names_only_places();
+        let is_of_folders = named.is_none()
+            && self.selection.is_none_or(|selection| is_of_places(&selection.conditions))
+            && (change.from.is_some() || self.selection.is_some_and(|it| it.names_folders()));
+        for position in
+            catalog.items(state).filter(|at| named.as_ref().is_none_or(|it| it.contains(at)))
+        {
+            let copies = if catalog.is_gone(position) && self.scope.binary_search(&position).is_ok()
+            {
+                self.deleted_copies(position, change)
+            } else if is_of_folders {
+                self.copies_in_deleted_folders(position, change)
+            } else {
+                self.edits.skipped.already_so += usize::from(named.is_some());
+                continue;
+            };
+            if copies.is_empty() || !self.recovered.insert(position) {
+                continue;
+            }
+            if state.status(position).is_dropped() {
+                self.edits.skipped.dropped += 1;
+            } else {
+                self.remake(position, &copies, change)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A copy that went in favour of another was not deleted by the person.
+    fn deleted_copies(&mut self, position: Position, change: &Checked) -> Vec<Copy> {
+        let catalog = self.view.catalog;
+        let was_deleted = |copy: &&Copy| {
+            let node = copy.spot.and_then(|spot| catalog.tree_at(spot).wanted.tracked(spot.entry));
+            node.is_none_or(|node| node.presence == ledger::Presence::Missing)
+        };
+        self.chosen(position, change).into_iter().filter(was_deleted).cloned().collect()
+    }
+
+    /// A folder comes back whole: also with the links that have another copy elsewhere.
+    fn copies_in_deleted_folders(&mut self, position: Position, change: &Checked) -> Vec<Copy> {
+        let (item, catalog) = (self.view.state.item(position), self.view.catalog);
+        let there =
+            || catalog.copies(position).iter().filter(|copy| copy.presence != Presence::Gone);
+        let mut lost: Vec<_> =
+            item.changes.iter().flat_map(|it| &it.lost_from).map(|it| (&it.0, &it.1)).collect();
+        // What no intake has noticed yet.
+        for listing in &item.sources {
+            if there().filter(|copy| copy.source == listing.source).count()
+                < item.folders_in(listing).len()
+            {
+                lost.extend(
+                    item.folders_in(listing)
+                        .iter()
+                        .flatten()
+                        .map(|folder| (&listing.source, folder)),
+                );
+            }
+        }
+        let copy = |(source, folder): (&_, &FolderPath)| {
+            let model = there().next()?.clone();
+            let copy = Copy { source: Clone::clone(source), folder: Some(folder.clone()), ..model };
+            let is_selected = change.from.as_ref().is_none_or(|from| from.holds(folder))
+                && self.selection.is_none_or(|selection| selection.selects(&copy));
+            (is_selected && !catalog.has_folder(source, folder)).then_some(copy)
+        };
+        lost.into_iter().filter_map(copy).collect()
+    }
+
+    fn remake(
         &mut self,
         position: Position,
-        copies: &[&Copy],
+        copies: &[Copy],
         change: &Checked,
     ) -> Result<(), Mistake> {
         let (state, catalog) = (self.view.state, self.view.catalog);
-        if !catalog.is_gone(position) || !self.recovered.insert(position) {
-            self.edits.skipped.already_so += usize::from(change.ids.is_some());
-            return Ok(());
-        }
-        if state.status(position).is_dropped() {
-            self.edits.skipped.dropped += 1;
-            return Ok(());
-        }
-        // A copy that went in favour of another was not deleted by the person.
-        let was_deleted = |copy: &&&Copy| {
-            let node = copy.spot.and_then(|spot| catalog.tree_at(spot).wanted.tracked(spot.entry));
-            node.is_none_or(|node| node.presence == Presence::Missing)
-        };
         let mut filled = HashSet::new();
-        for copy in copies.iter().filter(was_deleted) {
+        for copy in copies {
             let mut trees = catalog
                 .known_trees()
                 .filter(|(_, tree)| tree.is_reliable && tree.source.is_profile());
@@ -48,7 +112,11 @@ impl Organizer<'_> {
                 return Err(Mistake::HoldingFolder);
             }
             let folder = destination.make(draft);
-            if draft.is_protected(folder) {
+            // A protected folder that was itself deleted has nothing left to guard.
+            if draft
+                .lineage(folder)
+                .any(|it| draft.protects(it) && draft.wanted.sight(it).is_some())
+            {
                 self.edits.skipped.protected += 1;
                 return Ok(());
             }

@@ -124,7 +124,7 @@ pub enum Mistake {
     #[error("would make the address {0}, which is no valid http or https URL")]
     BadAddress(String),
     #[error(
-        "names no folder in fromFolder that where takes whole: browse with view folders lists them"
+        "names no folder in fromFolder that where takes whole: browse with view folders lists them, after an intake"
     )]
     NoSuchFolder,
     #[error("names several folders: {0}. Give one by its full path, or its source in where")]

@@ -1,10 +1,14 @@
 //! What a call of `organize` would do, in figures and words.
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 
+use super::ranking::{Top, top_of};
 use crate::call::link_line::link_line;
 use crate::call::reply::{NextStep, Reply};
 use crate::cleanup::organize::{Edited, Edits, PerChange, Skipped};
+use crate::cleanup::overview::rank_by_count;
 use crate::cleanup::spread;
 use crate::lifecycle::State;
 use crate::model::FolderPath;
@@ -30,6 +34,8 @@ struct Preview<'a> {
     sample: &'a [String],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     new_folders: &'a [String],
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    new_hosts: Vec<Top<'a>>,
     skipped: &'a Skipped,
     token: &'a str,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -60,20 +66,35 @@ pub fn preview(state: &State, mut edits: Edits, warnings: &[String], cap: usize)
     } else {
         NextStep::new("no-match", "Every link was skipped; skipped gives the causes.")
     };
-    let per_change = &edits.per_change;
-    Reply::fitted(cap, 0, sample.len().max(new_folders.len()).max(per_change.len()), |shown| {
-        Reply::json(&Preview {
-            preview: true,
-            count,
-            per_change: &per_change[..shown.min(per_change.len())],
-            sample: &sample[..shown.min(sample.len())],
-            new_folders: &new_folders[..shown.min(new_folders.len())],
-            skipped: &edits.skipped,
-            token: &token,
-            warnings,
-            next_step: next_step.clone(),
-        })
-    })
+    let (per_change, hosts) =
+        (&edits.per_change, rank_by_count(edited.iter().flat_map(host_change)));
+    Reply::fitted(
+        cap,
+        0,
+        sample.len().max(new_folders.len()).max(per_change.len()).max(hosts.len().min(NEW_FOLDERS)),
+        |shown| {
+            Reply::json(&Preview {
+                preview: true,
+                count,
+                per_change: &per_change[..shown.min(per_change.len())],
+                sample: &sample[..shown.min(sample.len())],
+                new_folders: &new_folders[..shown.min(new_folders.len())],
+                new_hosts: top_of(&hosts, "change", shown, LINE_LIMIT),
+                skipped: &edits.skipped,
+                token: &token,
+                warnings,
+                next_step: next_step.clone(),
+            })
+        },
+    )
+}
+
+/// A sample cannot show that some text also stands in another site's name.
+fn host_change<'a>(edited: &Edited) -> Option<Cow<'a, str>> {
+    let (draft, difference) = edited.differences.first()?;
+    let (old, new) = (&draft.content(difference.entry).as_link()?.url, difference.url.as_ref()?);
+    let (old, new) = (site(old).unwrap_or_default(), site(new)?);
+    (old != new).then(|| format!("{old} to {new}").into())
 }
 
 /// A link as `browse` shows it and what would become of it, or else a folder's change in words.

@@ -12,6 +12,7 @@ use crate::cleanup::conditions::Where;
 use crate::cleanup::organize::request::{Change, End, SortBy, Tidy};
 use crate::cleanup::organize::{Edited, Organizer};
 use crate::lifecycle::Actor;
+use crate::model::text::counted;
 use crate::tools::prelude::*;
 
 const CHANGE: &[Param] = &[
@@ -88,7 +89,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     for Change { ids, after, .. } in &mut changes {
         session.state()?.expand_ids(ids.iter_mut().flatten().chain(after))?;
     }
-    let (evidence, warnings) = session.evidence_to_select(&scans, selection.as_ref())?;
+    let (evidence, mut warnings) = session.evidence_to_select(&scans, selection.as_ref())?;
     let selection = selection.as_ref();
     let Some(token) = confirm else {
         return session.preview(&context, |state, collection| {
@@ -96,6 +97,11 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             let scope = view.select(selection);
             let edits =
                 Organizer::new(view, selection, &scope, call.deed(state)).run(&changes, &tidy)?;
+            let newer = view.catalog.entry_count() - state.items().len();
+            if newer > 0 && changes.iter().any(|change| change.ids.is_none()) {
+                let links = counted(newer, "newer link");
+                warnings.push(format!("No change selects {links} until today or an intake has found them: call that first."));
+            }
             Ok(preview(state, edits, &warnings, cap))
         });
     };

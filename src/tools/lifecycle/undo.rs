@@ -231,7 +231,7 @@ fn way_forward(why: &RefusalReason) -> Option<&'static str> {
             "For changed-in-browser, the user has since unticked it, or changed it by hand, which stands."
         }
         RefusalReason::DeletedInBrowser => {
-            "For deleted-in-browser, the user has since deleted it, which stands."
+            "For deleted-in-browser, the user has since deleted it or changed its address, which stands."
         }
         RefusalReason::FolderInsideItself => {
             "For folder-inside-itself, undo the later move of a folder first."

@@ -9,10 +9,10 @@ use crate::lifecycle::changes::Ground;
 use crate::lifecycle::ledger::{Act, Cause, Ledger, NodeId, PlaceId, Presence, StepId, Tracked};
 use crate::model::Text;
 use crate::model::text::{is_same_title, lasting_hash};
-use crate::tree::Fate;
 use crate::tree::order::arranged;
 use crate::tree::seen::{EntryId, kind_of};
 use crate::tree::tracker::{Tracker, detail_of};
+use crate::tree::{Fate, Sparing};
 
 /// What a draft does to one entry of the wanted tree, or a link that it adds.
 #[derive(Default, PartialEq)]
@@ -222,12 +222,13 @@ impl Draft<'_> {
         ledger.add_step(folder, Act::Order(sorted), cause);
     }
 
-    /// How many waiting changes the protection of this folder would hold back.
+    /// How many waiting changes the protection of this folder holds back, or would.
     pub fn held_back_in(&self, folder: EntryId, state: &State) -> usize {
         let wanted = self.wanted;
         let inside = wanted.seen.get(folder).into_iter().flat_map(|_| wanted.seen.subtree(folder));
         let leaving = inside.filter(|id| {
-            wanted.entries[*id].fate == Fate::Leaves && wanted.bookmark(*id).is_some()
+            matches!(wanted.entries[*id].fate, Fate::Leaves | Fate::Spared(Sparing::Protected))
+                && wanted.bookmark(*id).is_some()
         });
         let edited =
             self.waiting_in(folder, state).into_iter().map(|id| Some(wanted.ledger.steps[id].node));
