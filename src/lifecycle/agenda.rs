@@ -60,7 +60,7 @@ impl State {
 
     /// The links that have yet to be listed and are still in a source, oldest first.
     pub fn unlisted(&self) -> Vec<Position> {
-        let all = self.header.agenda.turns.keys().filter_map(|id| self.find(&id.0));
+        let all = self.header.agenda.turns.keys().filter_map(|id| self.history_of(&id.0));
         let is_unlisted = |at: &Position| self.turn(*at).is_some_and(|turn| !turn.listed);
         let mut unlisted: Vec<_> = all.filter(is_unlisted).collect();
         unlisted.retain(|at| !self.status(*at).source_gone && !self.status(*at).is_protected);
@@ -83,11 +83,12 @@ impl State {
     }
 
     /// For a record that is a copy of another.
-    pub(super) fn share_turn(&mut self, from: Position, to: Position) {
-        if let Some(turn) = self.turn(from).cloned() {
-            let id = self.item(to).id.clone();
-            self.agenda_mut().turns.insert(id, turn);
-        }
+    pub(super) fn set_turn(&mut self, position: Position, turn: Option<Turn>) {
+        let id = self.item(position).id.clone();
+        match turn {
+            Some(turn) => self.agenda_mut().turns.insert(id, turn),
+            None => self.agenda_mut().turns.remove(&id),
+        };
     }
 
     pub fn end_turn(&mut self, position: Position) {

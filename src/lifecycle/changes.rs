@@ -37,8 +37,11 @@ pub struct Changes {
 /// All of its copies have been given other URLs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Retirement {
-    /// The item in which its history goes on, and which its id now names.
-    pub successor: Option<ItemId>,
+    /// The item that its id now names.
+    pub successor: ItemId,
+    /// That is another link's, with a history of its own.
+    #[serde(default, rename = "joined", skip_serializing_if = "is_default")]
+    pub is_joined: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -133,6 +136,11 @@ impl Item {
     /// It lasts only while no source lists the URL.
     pub fn retirement(&self) -> Option<&Retirement> {
         self.changes.as_ref()?.retired.as_ref().filter(|_| self.source_gone)
+    }
+
+    /// Its history goes on in another record.
+    pub fn is_superseded(&self) -> bool {
+        self.retirement().is_some_and(|retirement| !retirement.is_joined)
     }
 
     pub fn edits(&self) -> &[Edit] {

@@ -51,3 +51,17 @@ pub(super) fn release(state: &mut State, position: Position, now: Timestamp) -> 
     state.begin_turn(position, false);
     state.record(position, Event::new(Layer::Pending, now, By::Drip))
 }
+
+/// Returns to the inbox what the drip had released from a folder that is protected now.
+pub fn recall_protected(state: &mut State, now: Timestamp) -> Vec<Move> {
+    let was_dripped =
+        |at: &Position| state.item(*at).history.last().is_some_and(|it| it.by == By::Drip);
+    let recalled: Vec<_> = state
+        .having(|status| status.is_protected && status.layer == Layer::Pending)
+        .filter(was_dripped)
+        .collect();
+    recalled
+        .into_iter()
+        .map(|at| state.record(at, Event::new(Layer::Inbox, now, By::System)))
+        .collect()
+}

@@ -459,7 +459,7 @@ impl Step {
     pub fn stands(&self, state: &State) -> bool {
         let cause_stands = match &self.cause {
             Cause::Verdict { item, event, .. } => state
-                .find(&item.0)
+                .history_of(&item.0)
                 .is_some_and(|at| state.item(at).lapses_in_force().any(|it| it == *event)),
             Cause::Edit(deed) => deed.stands(),
             Cause::Hand | Cause::Import { .. } => true,

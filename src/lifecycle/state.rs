@@ -234,11 +234,27 @@ impl State {
 
     /// A link's earlier ids still name it.
     pub fn find(&self, id: &str) -> Option<Position> {
+        self.follow(id, true)
+    }
+
+    /// The item that has the events which were recorded under that id.
+    pub fn history_of(&self, id: &str) -> Option<Position> {
+        self.follow(id, false)
+    }
+
+    /// Like `having`, but also those that have joined another and keep a history of their own.
+    pub fn with_histories(&self, test: impl Fn(&Status) -> bool) -> impl Iterator<Item = Position> {
+        let is_current =
+            |at: &Position| !self.statuses[*at].is_retired || !self.item(*at).is_superseded();
+        (0..self.items.len()).filter(move |at| test(&self.statuses[*at])).filter(is_current)
+    }
+
+    fn follow(&self, id: &str, follows_joins: bool) -> Option<Position> {
         let index = || self.items.iter().map(|item| item.id.clone()).zip(0..).collect();
         let by_id = self.indexes.by_id.get_or_init(index);
         let successor = |at: &Position| {
             let retirement = self.statuses[*at].is_retired.then(|| self.item(*at).retirement());
-            by_id.get(retirement??.successor.as_ref()?).copied()
+            by_id.get(&retirement?.filter(|it| follows_joins || !it.is_joined)?.successor).copied()
         };
         std::iter::successors(by_id.get(id).copied(), successor).take(MAX_SUCCESSORS).last()
     }

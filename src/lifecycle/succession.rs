@@ -1,7 +1,7 @@
 //! A new address is the same bookmark. An item's id follows from its URL, so its record is copied to
 //! the new one, and the old record retires: it stays, in no listing or count.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use super::changes::{Edit, Retirement, is_same_tag};
 use super::decide::Call;
@@ -17,56 +17,80 @@ pub struct Passage {
     pub left: Vec<SourceId>,
 }
 
-/// Returns the items whose URL was in use, each with the item that has it.
-pub fn carry(
-    state: &mut State,
-    passages: BTreeMap<(Position, Text), Passage>,
-) -> Vec<(Position, Position)> {
-    let is_in_use = |at: &Position| !state.status(*at).is_retired;
-    let mut taken: BTreeMap<_, _> = BTreeMap::new();
-    let mut blanks = Vec::new();
-    for (from, url) in passages.keys() {
-        if !taken.contains_key(url) {
-            let known = state.find_url(url);
-            // Its own earlier record is behind the times. Another's is as that link was.
-            let is_own =
-                |at: Position| !is_in_use(&at) && state.find(&state.item(at).id.0) == Some(*from);
-            taken.insert(url.clone(), !known.is_none_or(is_own));
-            blanks.extend(known.is_none().then(|| blank(state, url, state.item(*from).entered_at)));
-        }
-    }
-    state.append(blanks);
+/// By item and new URL.
+pub type Passages = BTreeMap<(Position, Text), Passage>;
 
-    // All are read before any is written, since one link may take the URL that another leaves.
+/// Returns, for each passage, the item of its URL, and whether the record was copied there.
+/// Otherwise that is another link's, which it joins.
+pub fn carry(state: &mut State, passages: &Passages) -> Vec<(Position, bool)> {
+    let are_copied = which_are_copied(state, passages);
     let records: Vec<_> = passages.keys().map(|(from, _)| state.item(*from).clone()).collect();
-    let (mut joins, mut heirs) = (Vec::new(), BTreeMap::new());
-    for (((from, url), passage), record) in passages.iter().zip(&records) {
-        let Some(to) = state.find_url(url) else { continue };
-        let mut item = state.item(to).clone();
-        if taken.insert(url.clone(), true) == Some(true) {
-            joins.push((*from, to));
-        } else {
-            let title = if record.title == record.url { url } else { &record.title }.clone();
+    let new = passages
+        .keys()
+        .zip(&are_copied)
+        .filter(|((_, url), is_copied)| **is_copied && state.find_url(url).is_none());
+    state.append(
+        new.map(|((from, url), _)| blank(state, url, state.item(*from).entered_at)).collect(),
+    );
+    let targets = passages.keys().filter_map(|(_, url)| state.find_url(url));
+    let outcomes: Vec<_> = targets.zip(are_copied).collect();
+    let turns: Vec<_> = passages.keys().map(|(from, _)| state.turn(*from).cloned()).collect();
+
+    // All leave before any arrives, since one link may take the URL that another gives up.
+    for (((from, _), passage), &(to, is_copied)) in passages.iter().zip(&outcomes) {
+        let mut item = state.item(*from).clone();
+        if !passage.empties(&item) {
+            item.sources.retain(|entry| !passage.left.contains(&entry.source));
+        } else if item.retirement().is_none_or(|earlier| earlier.is_joined && is_copied) {
+            state.end_turn(*from);
+            let successor = state.item(to).id.clone();
+            item.source_gone = true;
+            item.changes.get_or_insert_default().retired =
+                Some(Retirement { successor, is_joined: !is_copied });
+        }
+        state.revise(*from, item);
+    }
+    for (at, (passage, &(to, is_copied))) in passages.values().zip(&outcomes).enumerate() {
+        let (mut item, record) = (state.item(to).clone(), &records[at]);
+        if is_copied {
+            let title = if record.title == record.url { &item.url } else { &record.title }.clone();
             item = Item { id: item.id, url: item.url, title, source_gone: true, ..record.clone() };
-            heirs.insert(*from, item.id.clone());
-            state.share_turn(*from, to);
+            state.set_turn(to, turns[at].clone());
         }
         list(&mut item, record, &passage.sources);
         state.revise(to, item);
     }
-    for ((from, _), Passage { left, .. }) in &passages {
-        let mut item = state.item(*from).clone();
-        if item.sources.iter().any(|entry| !left.contains(&entry.source)) && !item.source_gone {
-            item.sources.retain(|entry| !left.contains(&entry.source));
-        } else if !state.status(*from).is_retired && !left.is_empty() {
-            state.end_turn(*from);
-            let successor = heirs.remove(from);
-            item.source_gone = true;
-            item.changes.get_or_insert_default().retired = Some(Retirement { successor });
+    outcomes
+}
+
+/// A record may be copied over only while it lives on elsewhere, so that none is ever lost.
+fn which_are_copied(state: &State, passages: &Passages) -> Vec<bool> {
+    let emptied = passages.iter().filter(|((from, _), passage)| passage.empties(state.item(*from)));
+    let mut vacated: HashSet<_> = emptied.map(|((from, _), _)| *from).collect();
+    loop {
+        let is_free = |at| vacated.contains(&at) || state.item(at).is_superseded();
+        let mut claimed = HashSet::new();
+        let is_copied = |(from, url): &(Position, Text)| {
+            state.find_url(url).is_none_or(|at| is_free(at) && !state.item(*from).is_superseded())
+                && claimed.insert(url.clone())
+        };
+        let are_copied: Vec<_> = passages.keys().map(is_copied).collect();
+        let copied = passages.keys().zip(&are_copied).filter(|(_, is_copied)| **is_copied);
+        let left: HashSet<_> =
+            copied.map(|((from, _), _)| *from).filter(|from| vacated.contains(from)).collect();
+        if left.len() == vacated.len() {
+            return are_copied;
         }
-        state.revise(*from, item);
+        vacated = left;
     }
-    joins
+}
+
+impl Passage {
+    fn empties(&self, item: &Item) -> bool {
+        !self.left.is_empty()
+            && (item.source_gone
+                || item.sources.iter().all(|entry| self.left.contains(&entry.source)))
+    }
 }
 
 /// Gives the item what `record` says of these sources.

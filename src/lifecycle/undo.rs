@@ -42,7 +42,7 @@ impl Target {
         // Batches can be undone in reverse order: later events that were taken back don't count.
         let is_last = event == item.latest_index()
             || (matches!(self, Target::Batch(_)) && item.is_in_effect(event));
-        if !is_last && !force {
+        if !force && (!is_last || item.retirement().is_some()) {
             return Some(RefusalReason::NotLatestEvent);
         }
         (event == 0).then_some(RefusalReason::NothingToUndo)
@@ -79,13 +79,17 @@ impl Item {
 }
 
 fn one_per_item(state: &State, pick: impl Fn(&Item) -> Option<usize>) -> Vec<Option<EventRef>> {
-    state.having(|_| true).filter_map(|at| Some((at, pick(state.item(at))?))).map(Some).collect()
+    state
+        .with_histories(|_| true)
+        .filter_map(|at| Some((at, pick(state.item(at))?)))
+        .map(Some)
+        .collect()
 }
 
 fn find_event(state: &State, id: &str) -> Option<EventRef> {
     let regular = || {
         let (item_id, index) = id.rsplit_once('#')?;
-        let (position, index) = (state.find(item_id)?, index.parse().ok()?);
+        let (position, index) = (state.history_of(item_id)?, index.parse().ok()?);
         let item = state.item(position);
         (index < item.history.len() && item.event_id(index) == format!("{}#{index}", item.id.0))
             .then_some((position, index))
@@ -101,7 +105,10 @@ impl Filter {
     /// The item's latest event if it matches; with `force`, the oldest match that still stands.
     /// Neither is ever an undo, so running a filter again does nothing.
     fn pick(&self, item: &Item, force: bool) -> Option<usize> {
-        if !self.has_source_of(item) || item.drop_ground() == Some(Ground::Unsaved) {
+        if !self.has_source_of(item)
+            || item.retirement().is_some()
+            || item.drop_ground() == Some(Ground::Unsaved)
+        {
             return None;
         }
         let candidates = item.standing_events().filter(|(index, event)| {

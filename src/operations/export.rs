@@ -119,7 +119,7 @@ fn end_one_offs(
     let is_one_off = |step: &Step| match (&step.cause, &wanted.ledger.nodes[step.node]) {
         (Cause::Verdict { item, .. }, _) => {
             leaving.contains(&step.node)
-                && state.find(&item.0).is_some_and(|at| state.status(at).has_timed_out())
+                && state.history_of(&item.0).is_some_and(|at| state.status(at).has_timed_out())
         }
         (Cause::Edit(_), node) => {
             node.kind == Kind::Link && node.presence == Presence::Unborn && !node.is_recovered()

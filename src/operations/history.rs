@@ -48,7 +48,8 @@ struct Names<'a> {
 pub fn batches(state: &State) -> Vec<Batch> {
     let recorded: HashSet<_> = state.header.batches.iter().map(|batch| &batch.batch_id).collect();
     let mut unrecorded = BTreeMap::new();
-    let events = state.having(|status| status.has_batches).flat_map(|at| &state.item(at).history);
+    let events =
+        state.with_histories(|status| status.has_batches).flat_map(|at| &state.item(at).history);
     for event in events {
         let Some(id) = event.batch().filter(|id| !recorded.contains(id)) else { continue };
         let tool = || if event.undoes().is_some() { "undo" } else { "decide" }.into();
@@ -73,7 +74,7 @@ pub struct Accounts<'a>(HashMap<&'a BatchId, Account<'a>>);
 impl<'a> Accounts<'a> {
     pub fn of(state: &'a State, catalog: &'a Catalog) -> Accounts<'a> {
         let mut accounts = Accounts(HashMap::default());
-        for position in state.having(|status| status.has_batches || status.has_changes) {
+        for position in state.with_histories(|status| status.has_batches || status.has_changes) {
             accounts.add_item(position, state.item(position));
         }
         for tree in catalog.trees().iter().filter(|tree| !tree.wanted.ledger.steps.is_empty()) {
@@ -151,7 +152,7 @@ impl<'a> Accounts<'a> {
         };
         match &step.cause {
             Cause::Verdict { item, event, .. } => {
-                let Some(item) = state.find(&item.0).map(|at| state.item(at)) else { return };
+                let Some(item) = state.history_of(&item.0).map(|at| state.item(at)) else { return };
                 let mut index = Some(*event);
                 while let Some((at, batch)) =
                     index.and_then(|at| Some((at, item.history.get(at)?.batch()?)))

@@ -427,7 +427,7 @@ fn note_deleted_copies(state: &State, parts: &mut [Part]) {
             if let (Cause::Verdict { item, event, .. }, Kind::Link) =
                 (&step.cause, ledger.nodes[step.node].kind)
             {
-                deleted.insert((state.find(&item.0), Some(*event)));
+                deleted.insert((state.history_of(&item.0), Some(*event)));
             }
         }
     }

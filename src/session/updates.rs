@@ -11,7 +11,7 @@ use crate::call::error::ToolError;
 use crate::call::footer::Housekeeping;
 use crate::config::Setting;
 use crate::lifecycle::State;
-use crate::lifecycle::drip::drip;
+use crate::lifecycle::drip::{drip, recall_protected};
 use crate::lifecycle::expiry::expire;
 use crate::lifecycle::ledger::Ledger;
 use crate::model::SourceId;
@@ -101,7 +101,8 @@ impl Session {
 }
 
 fn keep_house(state: &mut State, context: &CallContext, upkeep: Upkeep) -> Housekeeping {
-    let mut moves = expire(state, &context.policy, context.now.at);
+    let mut moves = recall_protected(state, context.now.at);
+    moves.append(&mut expire(state, &context.policy, context.now.at));
     if upkeep == Upkeep::ExpiryAndDrip {
         moves.append(&mut drip(state, &context.policy, context.now));
     }

@@ -1,15 +1,14 @@
 //! Links that steps give another URL: knowing them under each, and keeping their items with them.
 
 use std::cell::LazyCell;
-use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
 use super::replay::replay;
 use super::seen::Seen;
 use crate::lifecycle::changes::Ground;
-use crate::lifecycle::ledger::{Act, Ledger, NodeId, Presence};
-use crate::lifecycle::succession::{Passage, carry};
+use crate::lifecycle::ledger::{Act, Cause, Ledger, NodeId, Presence};
+use crate::lifecycle::succession::{Passages, carry};
 use crate::lifecycle::{Position, State};
 use crate::model::Text;
 use crate::model::address::browser_spellings;
@@ -75,7 +74,7 @@ impl Addresses {
 /// Moves each item to the URL that its copies are to have. Returns those whose URL was another
 /// item's, each with that one.
 pub fn follow_addresses(state: &mut State) -> Vec<(Position, Position)> {
-    let (mut passages, mut ledgers) = (BTreeMap::<_, Passage>::new(), Vec::new());
+    let (mut passages, mut ledgers) = (Passages::new(), Vec::new());
     for (source, stored) in &state.header.ledgers {
         if stored.steps.iter().all(|step| !matches!(step.act, Act::Address(_))) {
             continue;
@@ -95,18 +94,35 @@ pub fn follow_addresses(state: &mut State) -> Vec<(Position, Position)> {
                 && !intents[id].is_unmade
                 && stored.nodes[id].presence != Presence::Missing
         };
-        let staying: HashSet<_> =
-            links().filter(|(id, ..)| is_wanted(*id)).map(|(.., url)| url).collect();
-        let mut ledger = (**stored).clone();
+        let staying: HashSet<_> = links()
+            .filter(|(id, from, to)| from == to && is_wanted(*id))
+            .map(|(.., url)| url)
+            .collect();
+        let (mut ledger, mut moved) = ((**stored).clone(), HashMap::default());
         for (id, from, to) in links().filter(|(_, from, to)| from != to) {
             ledger.nodes[id].detail.get_or_insert_default().url = to.clone();
             let Some(item) = state.find_url(from) else { continue };
             let passage = passages.entry((item, to.clone())).or_default();
+            moved.insert(id, (item, to.clone()));
             passage.sources.push(source.clone());
             passage.left.extend((!staying.contains(from)).then(|| source.clone()));
         }
-        ledgers.push((source.clone(), ledger));
+        ledgers.push((source.clone(), ledger, moved));
     }
-    ledgers.into_iter().for_each(|(source, ledger)| state.change_ledger(&source, ledger));
-    carry(state, passages)
+    let outcomes: HashMap<_, _> = passages.keys().zip(carry(state, &passages)).collect();
+    for (source, mut ledger, moved) in ledgers {
+        // A verdict that was undone can be redone, and is then in the copied record.
+        for step in &mut ledger.steps {
+            if let (Cause::Verdict { item, .. }, Some(key)) =
+                (&mut step.cause, moved.get(&step.node))
+                && let Some(&(to, true)) =
+                    outcomes.get(key).filter(|_| *item == state.item(key.0).id)
+            {
+                *item = state.item(to).id.clone();
+            }
+        }
+        state.change_ledger(&source, ledger);
+    }
+    let joins = passages.keys().filter_map(|key| Some((key.0, *outcomes.get(key)?)));
+    joins.filter(|(_, (_, is_copied))| !is_copied).map(|(from, (to, _))| (from, to)).collect()
 }

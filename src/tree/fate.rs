@@ -85,8 +85,8 @@ fn of_link(wanted: &Wanted, id: EntryId) -> Fate {
 fn is_guarded(wanted: &Wanted, id: EntryId) -> bool {
     let is_undone =
         |it: &Intent| it.is_unmade || it.drop.is_some_and(|drop| drop.ground == Ground::Unsaved);
-    wanted.entries[id].is_protected
-        && wanted.sight(id) == Some(Sight::Open)
+    wanted.sight(id) == Some(Sight::Open)
+        && wanted.seen.lineage(id).any(|above| wanted.protects(above))
         && !intent(wanted, id).is_some_and(is_undone)
 }
 

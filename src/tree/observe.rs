@@ -328,6 +328,7 @@ impl Observer<'_> {
             self.tracker.ledger.add_step(node, Act::Put(place), Cause::Import { from: was_at });
         } else if candidates.seen.is_none() || was_out {
             self.log_by_hand(node, Act::Put(place));
+            self.guard(entry);
         }
         if presence == Presence::Taken {
             self.asks.close(&mut self.tracker.ledger, node, Outcome::Skipped, |act| {
@@ -400,6 +401,29 @@ impl Observer<'_> {
         } else if !is_wanted {
             self.log_by_hand(node, Act::Title(title));
         }
+    }
+
+    /// What the person drags into a protected folder is safe from the edits that waited for it.
+    fn guard(&mut self, dragged: EntryId) {
+        let (seen, node_of) = (self.tracker.seen, &self.tracker.node_of);
+        let intent_of = |id: EntryId| {
+            node_of[id].and_then(|node| Some((node, *self.intents.get(node.index())?)))
+        };
+        if !seen.lineage(dragged).skip(1).filter_map(intent_of).any(|(_, intent)| intent.protects) {
+            return;
+        }
+        let (ledger, mut stays) = (&self.tracker.ledger, Vec::new());
+        for (node, intent) in seen.subtree(dragged).filter_map(intent_of) {
+            let tracked = &ledger.nodes[node];
+            let title = tracked.seen_title().cloned().map(Act::Title).zip(intent.title);
+            let address = tracked.seen_address().cloned().map(Act::Address).zip(intent.address);
+            let waiting = title
+                .into_iter()
+                .chain(address)
+                .filter(|(act, step)| *act != ledger.steps[*step].act);
+            stays.extend(waiting.map(|(act, _)| (node, act)));
+        }
+        stays.into_iter().for_each(|(node, act)| self.log_by_hand(node, act));
     }
 
     fn follow_address(&mut self, entry: EntryId, node: NodeId) {

@@ -132,7 +132,7 @@ fn suspended_steps(ledger: &Ledger, state: &State) -> HashSet<StepId> {
 /// that has been given another item's address is no longer under the verdict at all.
 fn present_ground(ledger: &Ledger, step: &Step, ground: Ground, state: &State) -> Option<Ground> {
     let Cause::Verdict { item, event, .. } = &step.cause else { return Some(ground) };
-    let (item, node) = (state.item(state.find(&item.0)?), &ledger.nodes[step.node]);
+    let (item, node) = (state.item(state.history_of(&item.0)?), &ledger.nodes[step.node]);
     (node.seen_address().is_none() || node.address() == Some(&item.url))
         .then_some(if item.lapse_event() == Some(*event) { ground } else { Ground::Repeat })
 }

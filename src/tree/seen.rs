@@ -149,6 +149,12 @@ impl Seen {
         (id.0..self.entries[id].end.0).map(EntryId)
     }
 
+    /// The entry, and each folder above it but the top.
+    pub fn lineage(&self, id: EntryId) -> impl Iterator<Item = EntryId> {
+        std::iter::successors(Some(id), |id| Some(self.entries[*id].parent))
+            .take_while(|id| *id != EntryId::TOP)
+    }
+
     pub fn children(&self, folder: EntryId) -> impl Iterator<Item = EntryId> + Clone {
         let end = self.entries[folder].end;
         let inside = move |id: EntryId| (id < end).then_some(id);

@@ -396,3 +396,54 @@ fn a_preview_tells_of_merges_hosts_and_links_that_it_cannot_reach() {
     assert_eq!(preview["newHosts"], json!([{"change": "a.example to b.example", "count": 2}]));
     assert!(preview["warnings"][0].to_string().contains("1 newer link"), "{preview}");
 }
+
+#[test]
+fn links_that_swap_or_reuse_addresses_keep_their_own_verdicts() {
+    let mut story = Story::with("a b");
+    story.decide("a", json!({"action": "keep", "redecide": true, "note": "of a"}));
+    let (a, b) = (story.ids("a"), story.ids("b"));
+    let kept = |story: &mut Story| ["title", "url"].map(|key| column(&story.listed("kept"), key));
+    let swap = json!([{"ids": a, "url": url("b")}, {"ids": b, "url": url("a")}]);
+    let swap = story.client.organize(json!({"changes": swap}))["batchId"].take();
+    assert_eq!(kept(&mut story), [[json!("a")], [json!(url("b"))]]);
+    story.undo(&swap);
+    let slip = story.readdress("a", "n");
+    story.undo(&slip);
+    story.readdress("b", "n");
+    assert_eq!(kept(&mut story), [[json!("a")], [json!(url("a"))]]);
+}
+
+#[test]
+fn a_link_that_has_joined_another_is_still_named_by_its_id_and_its_batches() {
+    let mut story = Story::with("a b");
+    let keep = story.decide("a", json!({"action": "keep", "redecide": true}))["batchId"].take();
+    let a = story.ids("a");
+    story.change(json!({"ids": a, "url": "HTTPS://A.example/b"}));
+    assert_eq!(story.client.call("history", json!({"batchId": keep}))["total"], 1);
+    assert_eq!(story.undo(&keep)["results"][0]["reason"], "not-latest-event");
+    story.client.call("decide", json!({"ids": a, "action": "drop", "redecide": true}));
+    assert_eq!(story.apply(), "");
+}
+
+#[test]
+fn a_copy_with_a_new_address_is_no_repeat_of_the_old() {
+    let mut story = Story::with("F[a] G[a]");
+    let changes = json!([{"fromFolder": "F", "url": url("n")}]);
+    story.client.organize(json!({"changes": changes, "tidy": ["copies"]}));
+    story.apply();
+    assert_eq!(story.addresses(), "n a");
+}
+
+#[test]
+fn protection_goes_by_where_the_browser_has_a_link() {
+    let mut story = Story::with("P[a] G[b c d]");
+    story.client.call("today", json!({}));
+    story.file("c", "P");
+    story.drop("c");
+    story.change(json!({"findInUrl": "/b", "replaceWith": "/z"}));
+    story.protect("P", true);
+    story.chrome.drag("b", "P");
+    assert_eq!((story.apply(), story.addresses()), ("P[a b] G[d]".into(), "a b d".into()));
+    story.intake();
+    assert_eq!(column(&story.client.call("today", json!({}))["items"], "title"), ["d"]);
+}

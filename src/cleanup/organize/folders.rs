@@ -64,7 +64,9 @@ impl Organizer<'_> {
     pub(super) fn folders_meant(&mut self, change: &Checked) -> Result<Vec<Spot>, Mistake> {
         let could_be = change.ids.is_none()
             && !change.asked.bring_back
-            && self.selection.is_none_or(|it| it.is_of_places && !it.has_exceptions());
+            && self
+                .selection
+                .is_none_or(|it| it.is_of_places && (change.places() || !it.has_exceptions()));
         let must_be_one = change.needs_a_folder() || (could_be && change.places());
         let Some(from) =
             change.from.as_ref().filter(|_| must_be_one || (could_be && change.to.is_some()))

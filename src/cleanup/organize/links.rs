@@ -9,6 +9,7 @@ use super::request::{Checked, Mistake};
 use crate::catalog::{Copy, Spot};
 use crate::cleanup::filing::Destination;
 use crate::lifecycle::Position;
+use crate::model::address::browser_spellings;
 use crate::model::tree::MAX_DEPTH;
 use crate::model::{Role, Text};
 use crate::tree::EntryId;
@@ -178,12 +179,20 @@ impl<'a> Organizer<'a> {
             draft.retitle(entry, title);
         }
         let url = draft.url(entry).map(|url| change.new_url(url)).transpose()?.flatten();
+        // The browser would turn `https://a.example` into the `https://a.example/` that is there.
+        let as_known = |url: Text| {
+            let is_there =
+                |url: &str| state.find_url(url).is_some_and(|at| !state.status(at).source_gone);
+            let known =
+                browser_spellings(&url).find(|spelling| !is_there(&url) && is_there(spelling));
+            known.map_or(url.clone(), Text::from)
+        };
         // Where only records stand for a source, two copies of one URL could not be told apart again.
         let is_clash = |url: &Text| {
             draft.wanted.seen.is_from_records
                 && state.find_url(url).is_some_and(|at| !state.status(at).source_gone)
         };
-        if let Some(url) = url.filter(|url| !is_clash(url)) {
+        if let Some(url) = url.map(as_known).filter(|url| !is_clash(url)) {
             draft.readdress(entry, url);
         }
         Ok(())

@@ -81,9 +81,9 @@ impl Organizer<'_> {
             let all = self.draft(tree).folders();
             let draft = &self.edits.drafts[&tree];
             let is_named = |entry: EntryId| named.contains(&Spot { tree, entry });
-            let is_reached = |&entry: &EntryId| match change.from {
-                Some(_) => change.asked.subfolders && draft.lineage(entry).any(is_named),
-                None => self.is_in_scope(Spot { tree, entry }),
+            let is_reached = |&entry: &EntryId| {
+                let is_below = change.asked.subfolders && draft.lineage(entry).any(is_named);
+                (change.from.is_none() || is_below) && self.is_in_scope(Spot { tree, entry })
             };
             let is_meant = |entry: &EntryId| {
                 is_named(*entry) || (is_reached(entry) && draft.role(*entry) != Some(Role::Toolbar))

@@ -63,7 +63,7 @@ impl<'a> Organizer<'a> {
             let looks = (kind == Tidy::Repeats).then(|| {
                 (draft.path(draft.parent(entry)), draft.title(entry), draft.is_in_account(entry))
             });
-            if !groups.insert((tree, looks)) && self.is_selected(copy) {
+            if !groups.insert((tree, draft.url(entry).cloned(), looks)) && self.is_selected(copy) {
                 self.draft(tree).remove(entry);
             }
         }
@@ -74,10 +74,11 @@ impl<'a> Organizer<'a> {
         let chosen: HashSet<_> = chosen.iter().collect();
         let ranked = self.ranked(position).into_iter().map(|(_, spot)| spot);
         let (chosen, others): (Vec<_>, Vec<_>) = ranked.partition(|spot| chosen.contains(spot));
-        let mut served: HashSet<_> = others.iter().map(|spot| spot.tree).collect();
+        let mut served: HashSet<_> =
+            others.iter().map(|it| (it.tree, self.draft(it.tree).url(it.entry).cloned())).collect();
         let mut took_all = true;
         for Spot { tree, entry } in chosen {
-            if served.insert(tree) {
+            if served.insert((tree, self.draft(tree).url(entry).cloned())) {
                 took_all = false;
             } else {
                 self.draft(tree).remove(entry);
