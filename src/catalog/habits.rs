@@ -1,5 +1,5 @@
 //! What the daily queue says beside its links: where their sites' other links are kept, and how many
-//! changes wait. Both take a pass over everything, so each is worked out once for a catalog.
+//! changes wait. Both take a pass over everything, so a catalog keeps what it has worked out.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::{Catalog, Presence};
 use crate::cleanup::kinds::is_search_results;
-use crate::lifecycle::{Position, State};
+use crate::lifecycle::{Item, Position, State};
 use crate::model::address::site;
 use crate::model::{FolderPath, SourceId};
 use crate::plan::plan;
@@ -27,9 +27,9 @@ pub struct Waiting {
 }
 
 impl Catalog {
-    /// The two folders that have most of the other links of the item's site.
-    pub fn filed_with(&self, state: &State, position: Position) -> Vec<(&FolderPath, usize)> {
-        let homes = self.homes.get_or_init(|| self.homes_by_site(state));
+    /// The two folders that have most of the other links of the item's site, once `find_homes` has run.
+    pub fn filed_with(&self, state: &State, position: Position) -> Vec<(FolderPath, usize)> {
+        let homes = self.homes.borrow();
         let homes = own_site(&state.item(position).url).and_then(|site| homes.get(&*site));
         let its_folders = self.chosen_folders(position);
         let others = |(folder, links): (_, &usize)| {
@@ -38,23 +38,29 @@ impl Catalog {
         let mut ranked: Vec<_> =
             homes.into_iter().flatten().map(others).filter(|(_, links)| *links > 0).collect();
         ranked.sort_unstable_by_key(|(folder, links)| (Reverse(*links), *folder));
-        ranked.truncate(2);
-        ranked
+        ranked.into_iter().take(2).map(|(folder, links)| (folder.clone(), links)).collect()
     }
 
-    fn homes_by_site(&self, state: &State) -> Homes {
-        let mut homes = Homes::default();
-        for (position, item) in state.items().iter().enumerate() {
-            let Some(site) = own_site(&item.url) else { continue };
-            for folder in self.chosen_folders(position) {
-                *homes
-                    .entry(site.as_ref().into())
-                    .or_default()
-                    .entry(folder.clone())
-                    .or_default() += 1;
+    /// One pass for the sites of all these items.
+    pub fn find_homes(&self, state: &State, items: &[Position]) {
+        let mut known = self.homes.borrow_mut();
+        let sites = items.iter().filter_map(|at| own_site(&state.item(*at).url));
+        let mut new: Homes = sites
+            .filter(|it| !known.contains_key(&**it))
+            .map(|it| (it.into(), HashMap::default()))
+            .collect();
+        if new.is_empty() {
+            return;
+        }
+        for (position, Item { url, .. }) in state.items().iter().enumerate() {
+            let homes = site(url).and_then(|site| new.get_mut(&*site));
+            if let Some(homes) = homes.filter(|_| !is_search_results(url)) {
+                self.chosen_folders(position)
+                    .into_iter()
+                    .for_each(|it| *homes.entry(it.clone()).or_default() += 1);
             }
         }
-        homes
+        known.extend(new);
     }
 
     /// Where someone has filed the link, each folder once.

@@ -6,6 +6,7 @@ mod documents;
 pub mod habits;
 pub mod shown;
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
@@ -30,7 +31,7 @@ pub struct Catalog {
     /// Where each entry's copies start, and where the last one's end.
     starts: Vec<u32>,
     index: OnceLock<Index>,
-    homes: OnceLock<habits::Homes>,
+    homes: RefCell<habits::Homes>,
     waiting: OnceLock<Vec<habits::Waiting>>,
 }
 
@@ -141,12 +142,14 @@ impl Catalog {
         spots.any(|spot| self.tree_at(spot).wanted.entries[spot.entry].is_protected)
     }
 
-    /// Whether the source is to have a folder of that path.
+    /// False if the person has deleted the source's folder of that path, or it never had one.
     pub fn has_folder(&self, source: &SourceId, path: &FolderPath) -> bool {
         let mut trees =
             self.trees.iter().filter(|tree| tree.source == *source).map(|tree| &tree.wanted);
         trees.any(|wanted| {
-            wanted.folders.iter().any(|id| wanted.stays(*id) && wanted.path(*id) == Some(path))
+            wanted.folders.iter().any(|id| {
+                wanted.path(*id) == Some(path) && (wanted.stays(*id) || wanted.sight(*id).is_some())
+            })
         })
     }
 

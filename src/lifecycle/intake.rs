@@ -47,6 +47,9 @@ pub fn intake(
     for position in 0..state.items().len() {
         let finds = groups.next_if(|group| group[0].position == position).unwrap_or_default();
         let known = state.item(position);
+        if is_as_recorded(known, finds) {
+            continue;
+        }
         let mut revised = reconcile(known.clone(), finds, &whole_sources, now);
         if revised == *known {
             continue;
@@ -84,6 +87,19 @@ pub fn intake(
         state.header.first_intake_at = Some(now);
     }
     report
+}
+
+/// The usual case of one plain copy, which is told without copying the record.
+fn is_as_recorded(item: &Item, finds: &[Find]) -> bool {
+    let ([entry], [Find { source, bookmark, .. }]) = (&item.sources[..], finds) else {
+        return false;
+    };
+    let (link, is_plain) = (&bookmark.link, entry.folders.is_empty() && entry.toolbar.is_none());
+    is_plain
+        && !(item.source_gone || bookmark.on_toolbar)
+        && (&entry.source, &item.folder, &item.title) == (*source, &bookmark.folder, &link.title)
+        && item.added_at == link.added_at
+        && entry.metadata == link.lasting_metadata()
 }
 
 /// So that a folder that was deleted by mistake can come back whole. A move loses no copy.

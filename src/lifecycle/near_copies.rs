@@ -9,16 +9,19 @@ use crate::model::page_key::page_key;
 
 #[derive(Debug)]
 pub struct NearCopies {
+    /// Of each item's key, in order. They outlast the adding of items.
+    pub(super) hashed: Vec<(u64, Position)>,
     groups: Vec<Vec<Position>>,
     group_of: HashMap<Position, usize>,
 }
 
 impl NearCopies {
-    pub(super) fn among(items: &[Item]) -> NearCopies {
+    /// `hashed` has the first of the items already.
+    pub(super) fn among(items: &[Item], mut hashed: Vec<(u64, Position)>) -> NearCopies {
         let key = |position: Position| page_key(&items[position].url);
         // Hashes find the few candidates without holding every key; the keys then decide.
-        let mut hashed: Vec<_> = (0..items.len()).map(|at| (hash(&key(at)), at)).collect();
-        hashed.sort_unstable();
+        hashed.extend((hashed.len()..items.len()).map(|at| (hash(&key(at)), at)));
+        hashed.sort();
         let mut groups = Vec::new();
         for run in hashed.chunk_by(|a, b| a.0 == b.0).filter(|run| run.len() > 1) {
             let mut keyed: Vec<_> = run.iter().map(|&(_, at)| (key(at), at)).collect();
@@ -31,7 +34,7 @@ impl NearCopies {
         for (index, group) in groups.iter().enumerate() {
             group_of.extend(group.iter().map(|position| (*position, index)));
         }
-        NearCopies { groups, group_of }
+        NearCopies { hashed, groups, group_of }
     }
 
     /// Every group of two or more, in no particular order.

@@ -309,7 +309,7 @@ impl State {
     }
 
     pub fn near_copies(&self) -> &NearCopies {
-        self.indexes.near_copies.get_or_init(|| NearCopies::among(&self.items))
+        self.indexes.near_copies.get_or_init(|| NearCopies::among(&self.items, Vec::new()))
     }
 
     /// Moves an item to the event's layer.
@@ -368,6 +368,9 @@ impl State {
         self.journal.revised = true;
         self.edition = Edition::new();
         self.indexes = Indexes { by_id: old.by_id, by_url: old.by_url, ..Indexes::default() };
+        if let Some(NearCopies { hashed, .. }) = old.near_copies.take() {
+            self.indexes.near_copies = NearCopies::among(&self.items, hashed).into();
+        }
     }
 
     fn edit(&mut self, position: Position, change: impl FnOnce(&mut Item)) {

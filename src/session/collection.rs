@@ -68,6 +68,10 @@ impl Session {
     /// here fails a call: for a source that cannot be read, its items' records serve.
     pub fn read_collection(&mut self, freshness: Freshness) -> Vec<Scan> {
         let sources = self.discover_with_imports().unwrap_or_default();
+        // The old reading is freed before the new one is made.
+        if sources.iter().any(|source| self.sources.has_changed(source, freshness)) {
+            (self.collection.scans, self.collection.catalog) = (Vec::new(), None);
+        }
         self.collection.scans = self.scan_beside_state(sources, freshness);
         self.collection.scans.clone()
     }

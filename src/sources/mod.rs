@@ -67,6 +67,13 @@ impl Stamps {
     }
 }
 
+impl Freshness {
+    /// Only Firefox's file also changes while its bookmarks do not.
+    fn of(self, source: &Source) -> Freshness {
+        if source.kind == SourceKind::FirefoxProfile { self } else { Freshness::Exact }
+    }
+}
+
 impl Sources {
     pub fn scan(&mut self, sources: Vec<Source>) -> Vec<Scan> {
         self.scan_with(sources, Freshness::Exact)
@@ -81,9 +88,7 @@ impl Sources {
 
     fn read(&mut self, source: &Source, freshness: Freshness) -> Result<Arc<Reading>, Failure> {
         let stamps = Stamps::of(&read::files_of(source));
-        // Any other source's file changes only when its bookmarks do.
-        let freshness =
-            if source.kind == SourceKind::FirefoxProfile { freshness } else { Freshness::Exact };
+        let freshness = freshness.of(source);
         let cached =
             self.readings.remove(&source.path).filter(|(old, _)| old.serve_for(&stamps, freshness));
         let (stamps, reading) = match cached {
@@ -94,13 +99,19 @@ impl Sources {
         Ok(reading)
     }
 
+    /// Whether a scan would read anew a source that has been read before.
+    pub fn has_changed(&self, source: &Source, freshness: Freshness) -> bool {
+        self.readings.get(&source.path).is_some_and(|(old, _)| {
+            !old.serve_for(&Stamps::of(&read::files_of(source)), freshness.of(source))
+        })
+    }
+
     /// False if its last scan may have been answered with an older reading.
     pub fn is_current(&self, source: &Source) -> bool {
-        let is_current = |(old, _): &(Stamps, _)| {
-            old.serve_for(&Stamps::of(&read::files_of(source)), Freshness::Exact)
-        };
+        let is_large = self.readings.get(&source.path).is_some_and(|(stamps, _)| stamps.is_large());
         source.kind != SourceKind::FirefoxProfile
-            || self.readings.get(&source.path).is_some_and(|it| !it.0.is_large() || is_current(it))
+            || !is_large
+            || !self.has_changed(source, Freshness::Exact)
     }
 
     /// How often a source's history has the URL from `since` on. `usage` must have been asked first.

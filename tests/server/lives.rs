@@ -189,7 +189,11 @@ impl Life {
                     json!({"ids": ids, "action": "keep", "toFolder": path, "redecide": true});
                 return Some(self.call("decide", filing));
             }
-            16..=24 => ("organize", json!({"changes": [self.some_reshaping(ids, folder, path)]})),
+            16 => {
+                let recovery = json!({"fromFolder": "Other bookmarks", "bringBack": true});
+                ("organize", json!({"where": {"source": "chrome"}, "changes": [recovery]}))
+            }
+            17..=24 => ("organize", json!({"changes": [self.some_reshaping(ids, folder, path)]})),
             _ => return Some(self.call("decide", json!({"ids": ids, "action": "drop"}))),
         };
         let preview = self.client.exchange(crate::world::request(tool, arguments.clone()));
@@ -205,7 +209,7 @@ impl Life {
         let order = self.random.pick(&["title", "site", "newest", "oldest"]);
         let (site, url) =
             (format!("p{}.", self.random.below(SITES)), some_url(&mut self.random, SITES + 9));
-        match self.random.below(14) {
+        match self.random.below(13) {
             0 => json!({"fromFolder": path, "sortBy": order, "subfolders": true}),
             1 | 2 => json!({"sortBy": order}),
             3 => json!({"ids": ids, "position": end}),
@@ -215,8 +219,7 @@ impl Life {
             7 | 8 => json!({"ids": [ids[0]], "url": url}),
             9 => json!({"findInUrl": site, "replaceWith": format!("q{}.", self.random.below(2))}),
             10 => json!({"fromFolder": folder, "findInUrl": "//p", "replaceWith": "//q"}),
-            11 | 12 => json!({"fromFolder": path, "protect": self.random.chance(70)}),
-            _ => json!({"fromFolder": "Other bookmarks", "bringBack": true}),
+            _ => json!({"fromFolder": path, "protect": self.random.chance(70)}),
         }
     }
 

@@ -212,6 +212,7 @@ fn begin(
         state.forget_past_turns();
     }
     let catalog = collection.catalog(state);
+    catalog.find_homes(state, &queue);
     let due = watches.iter().map(|at| Due::of(state, &catalog, *at, &policy)).collect();
     Day {
         moves,
@@ -231,7 +232,7 @@ fn begin(
 impl<'a> Entry<'a> {
     fn of(view: View<'a>, position: Position, detail: Detail, context: &CallContext) -> Entry<'a> {
         let View { state, catalog, .. } = view;
-        let home = |(folder, links): (&FolderPath, usize)| Home {
+        let home = |(folder, links): (FolderPath, usize)| Home {
             folder: cut(&folder.typed(), TEXT_LIMIT).into_owned(),
             links,
         };
