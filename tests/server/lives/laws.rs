@@ -267,15 +267,20 @@ impl Life {
         let (state, bookmarks) = (self.world.state(), self.bookmarks());
         let ledger = &state["trees"]["chrome:Default"];
         let steps = ledger["steps"].as_array().into_iter().flatten();
+        let held_back = steps.clone().filter_map(|step| step["act"]["protect"].as_array());
+        let held_back: Vec<_> =
+            held_back.flatten().map(|id| &ledger["steps"][number(id)]).collect();
         let is_of_unseen_copy = |step: &&Value| {
             step["act"]["drop"].is_string()
+                || held_back.contains(step)
                 || ledger["nodes"][number(&step["node"])]["made"] == true
         };
         let removed: Vec<_> = (steps.filter(is_of_unseen_copy))
             .map(|step| &ledger["nodes"][number(&step["node"])]["detail"]["url"])
             .collect();
         let facts = |item: &Value| {
-            // An undo may be about a copy in another source, or one that is not to be there.
+            // An undo may be about a copy in another source, one that is not to be there, or a change
+            // that a protected folder has held back.
             let are_all_shown = column(&item["sources"], "id") == ["chrome:Default"]
                 && !removed.contains(&&item["url"]);
             let copies = bookmarks.iter().filter(|it| are_all_shown && it["url"] == item["url"]);
