@@ -42,6 +42,11 @@ impl Collection {
         self.catalog.insert(catalog).clone()
     }
 
+    /// Makes room once a change has left the catalog out of date.
+    pub fn free(&mut self, catalog: Rc<Catalog>) {
+        self.catalog.take_if(|cached| Rc::ptr_eq(cached, &catalog));
+    }
+
     /// After a change that may have protected a folder, or ended that.
     pub fn note_protection(&mut self, state: &mut State) {
         if state.has_new_edition()

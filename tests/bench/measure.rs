@@ -155,9 +155,9 @@ pub fn ours(links: usize) -> Figures {
     let processor = &mut world.start();
     figures.push((PROCESS, repeated(SLOW_RUNS, processor, "process_bookmarks", every_link(links))));
     figures.push((START, start_up(|| Client::spawn(&mut world.command(BINARY)))));
+    figures.push(("`today` after one new save", after_a_save(&world, client)));
     figures
         .push(("`today` beside a changing 200 MB history", beside_large_history(&world, client)));
-    figures.push(("`today` after one new save", after_a_save(&world, client)));
     let peak = client.peak_mib().unwrap_or(f64::NAN);
     let exporter = &mut world.start();
     confirm(exporter, "sweep", &dropping);

@@ -227,9 +227,13 @@ impl Prepared {
         for (position, edit) in self.annotations {
             state.amend(position, |changes| changes.edits.push(edit));
         }
-        for (from, to) in follow_addresses(state) {
-            join(state, call, from, to);
-        }
         call.close(state, self.count)
+    }
+}
+
+/// After a commit that may have given links other URLs.
+pub fn carry_items(state: &mut State, call: &Call) {
+    for (from, to) in follow_addresses(state) {
+        join(state, call, from, to);
     }
 }

@@ -11,7 +11,7 @@ mod tidy;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-pub use edits::{Edited, Edits, PerChange, Skipped};
+pub use edits::{Edited, Edits, PerChange, Skipped, carry_items};
 use request::{Change, ChangeError, Checked, Mistake, Tidy};
 
 use super::View;

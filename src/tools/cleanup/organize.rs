@@ -10,7 +10,7 @@ use crate::call::results::{ACTOR_CLAIM, CONFIRM, Confirmed};
 use crate::cleanup::View;
 use crate::cleanup::conditions::Where;
 use crate::cleanup::organize::request::{Change, End, SortBy, Tidy};
-use crate::cleanup::organize::{Edited, Organizer};
+use crate::cleanup::organize::{Edited, Organizer, carry_items};
 use crate::lifecycle::Actor;
 use crate::model::text::counted;
 use crate::tools::prelude::*;
@@ -121,7 +121,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
                 return Err(ToolError::StaleToken { tool: TOOL.name, count });
             }
             let batch = edits.prepare(count, state, &catalog).commit(state, &catalog, &call);
-            drop(catalog);
+            collection.free(catalog);
+            carry_items(state, &call);
             collection.note_protection(state);
             Ok((count, batch))
         })?;
