@@ -51,6 +51,8 @@ pub struct Life {
     /// What the server calls each node that a plan has been about.
     tags: HashMap<u64, Tag>,
     taken_in: HashSet<String>,
+    /// The items that were given a position. What they passed may since have left.
+    placed: Vec<Value>,
     decisions: Decisions,
     expectations: Expectations,
     log: Vec<String>,
@@ -113,6 +115,7 @@ impl Life {
             offer: None,
             tags: HashMap::new(),
             taken_in: HashSet::new(),
+            placed: Vec::new(),
             decisions: Decisions::default(),
             log: Vec::new(),
             changes_carried_out: 0,
@@ -209,7 +212,9 @@ impl Life {
         let order = self.random.pick(&["title", "site", "newest", "oldest"]);
         let (site, url) =
             (format!("p{}.", self.random.below(SITES)), some_url(&mut self.random, SITES + 9));
-        match self.random.below(13) {
+        let kind = self.random.below(13);
+        self.placed.extend(ids.iter().filter(|_| matches!(kind, 3 | 4)).cloned());
+        match kind {
             0 => json!({"fromFolder": path, "sortBy": order, "subfolders": true}),
             1 | 2 => json!({"sortBy": order}),
             3 => json!({"ids": ids, "position": end}),

@@ -94,7 +94,10 @@ impl Expectations {
             self.visited.extend(after.nodes[tag].parent.map(|parent| (tag, parent)));
             match (*outcome, change["kind"].as_str().unwrap()) {
                 ("unticked", "sort") => _ = self.reordered.insert(tag),
-                ("unticked", "readdress") => _ = self.readdressed.insert(tag),
+                ("unticked", "readdress") => {
+                    self.readdressed.insert(tag);
+                    self.ambiguous.extend((!self.theirs.contains_key(&tag)).then_some(tag));
+                }
                 ("unticked", "retitle") => self.adopt_title(tag, after),
                 ("unticked", _) if after.nodes[tag].url == SEPARATOR => {
                     self.ambiguous.insert(tag);

@@ -306,7 +306,10 @@ impl Life {
             let Some((layer, copies)) = after.items.get(id) else { continue };
             if result.get("newEventId").is_some() {
                 assert_eq!(*layer, result["to"], "law 4: {result}");
-            } else if !copies.is_empty() && result.get("withdrawn").is_none() {
+            } else if !copies.is_empty()
+                && result.get("withdrawn").is_none()
+                && !self.placed.contains(&result["itemId"])
+            {
                 let has_changed =
                     after.items.get(id) != before.items.get(id) || after.tree != before.tree;
                 assert!(has_changed, "law 4: nothing came back of {result}");
