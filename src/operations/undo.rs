@@ -41,6 +41,16 @@ pub struct Part {
     is_separator: bool,
 }
 
+impl Part {
+    /// Links that shared an address for a while may have been taken back one at a time.
+    fn skip_what_is_back(&mut self, state: &State, trials: &[Trial]) {
+        let is_open = |deed: &Deed| self.batch.iter().any(|batch| deed.is_as_left_by(batch));
+        let edits = self.item.map_or(&[][..], |at| state.item(at).edits());
+        self.edits.retain(|index| is_open(&edits[*index].deed));
+        self.steps.retain(|&(of, id)| trials[of].ledger.steps[id].deed().is_some_and(is_open));
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Outcome {
     #[default]
@@ -68,6 +78,7 @@ pub fn undo(
         move || ledgers.iter().map(|ledger| conditional_drops(ledger)).collect::<Vec<_>>()
     });
     for part in &mut parts {
+        part.skip_what_is_back(state, &trials);
         part.outcome = match objection(state, &trials, &rivals, part, target, force) {
             _ if !call.is_authorized() => Outcome::Refused(RefusalReason::AiNotAuthorized),
             None => Outcome::TakenBack,
@@ -233,7 +244,7 @@ fn objection(
     force: bool,
 ) -> Option<Objection> {
     let item = part.item.map(|position| state.item(position));
-    if item.is_none() && part.steps.is_empty() {
+    if item.is_none() && part.batch.is_none() {
         return Some(Objection::Firm(RefusalReason::NotFound));
     }
     if let Some(why) =
@@ -241,19 +252,14 @@ fn objection(
     {
         return Some(Objection::Firm(why));
     }
-    let batch = part.batch.as_ref()?;
+    part.batch.as_ref()?;
     let edits = item.map_or(&[][..], |item| item.edits());
     let steps = || {
         part.steps
             .iter()
             .map(|&(number, id)| (&trials[number], id, &trials[number].ledger.steps[id]))
     };
-    let mut deeds = part
-        .edits
-        .iter()
-        .map(|index| &edits[*index].deed)
-        .chain(steps().filter_map(|(.., step)| step.deed()));
-    if part.event.is_none() && !deeds.all(|deed| deed.is_as_left_by(batch)) {
+    if part.event.is_none() && part.edits.is_empty() && part.steps.is_empty() {
         return Some(Objection::Firm(RefusalReason::NothingToUndo));
     }
 
@@ -374,12 +380,7 @@ fn conditional_drops(ledger: &Ledger) -> HashMap<String, Vec<StepId>> {
 fn take_back(state: &mut State, trials: &mut [Trial], call: &Call, by: &BatchId, part: &mut Part) {
     if let Some(position) = part.item {
         part.moved = part.event.map(|event| undo_event(state, call, (position, event)));
-        for &index in &part.edits {
-            let deed = &state.item(position).edits()[index].deed;
-            if part.batch.as_ref().is_some_and(|batch| deed.is_as_left_by(batch)) {
-                flip_edit(state, position, index, by);
-            }
-        }
+        part.edits.iter().for_each(|index| flip_edit(state, position, *index, by));
     }
     for &(number, id) in &part.steps {
         if let Some(deed) = trials[number].deed_mut(id) {

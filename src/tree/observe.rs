@@ -263,7 +263,9 @@ impl Observer<'_> {
             _ => None,
         });
         let (tracked, asked) = (&ledger.nodes[node], asked.find(is_here));
-        let has_arrived = asked.is_some() && tracked.presence != Presence::Present;
+        // What was missing may be back just where it was, after a sync.
+        let was_out = !matches!(tracked.presence, Presence::Present | Presence::Missing);
+        let has_arrived = asked.is_some() && was_out;
         let seen = Some(tracked.seen()).filter(|place| is_here(place) && !has_arrived);
         let wanted = seen.and(Some(self.intents[node].place)).filter(is_here);
         let is_sorted =

@@ -127,7 +127,8 @@ impl Life {
 
     fn call(&mut self, tool: &str, arguments: Value) -> Value {
         let reply = self.client.call(tool, arguments.clone());
-        self.log.push(format!("{tool} {arguments} -> {} {}", reply["count"], reply["batchId"]));
+        let [count, batch, results] = ["count", "batchId", "results"].map(|key| &reply[key]);
+        self.log.push(format!("{tool} {arguments} -> {count} {batch} {results}"));
         reply
     }
 
