@@ -31,6 +31,7 @@ mod cleanup;
 
 mod catalog;
 
+mod checks;
 mod library;
 mod plan;
 mod search;

@@ -8,6 +8,7 @@ mod server {
     mod command_line;
     mod copies;
     mod daily;
+    mod dead_links;
     pub mod faults;
     mod file_route;
     mod fixtures;
@@ -23,6 +24,7 @@ mod server {
     mod search;
     mod shape;
     mod sources;
+    mod suggestions;
     pub mod tree;
     mod upgrades;
     mod workspace;

@@ -1,6 +1,7 @@
 //! The `where` argument.
 
 use super::param::{Kind, Param, UNBOUNDED};
+use crate::checks::Finding;
 use crate::cleanup::kinds::LinkKind;
 use crate::lifecycle::Layer;
 
@@ -27,6 +28,8 @@ const KEYS: &[Param] = &[
     Param::boolean("sourceGone", "Already deleted in the browser."),
     Param::boolean("onToolbar", "Directly on it."),
     Param::boolean("read", "Marked read or archived by its service."),
+    Param::boolean("entryPoint", "A home page, sign-in, cloud document or keyword."),
+    Param::choice("checked", Finding::NAMES, "By check_links."),
 ];
 
 /// For `browse`, the one tool that explains the keys.

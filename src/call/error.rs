@@ -1,6 +1,8 @@
 //! Every way in which a call can fail. Each is put into words here or in its own module,
 //! with its cause and the way forward.
 
+use std::path::PathBuf;
+
 use super::arguments::ArgumentError;
 use super::warnings::{HISTORY_IS_OFF, NONE_FOUND};
 use crate::cleanup::conditions::WhereError;
@@ -63,6 +65,11 @@ pub enum ToolError {
     MergeInto(#[from] Mistake),
     #[error("{0} cannot load the apply page, so pageOnly would write nothing. Leave it out.")]
     NoPage(SourceId),
+    #[error(
+        "{} cannot be used: {cause}. Nothing was marked. Call check_links without report, run its \
+         command to the end on a machine that is online, and pass its reportPath.", path.display()
+    )]
+    BadReport { path: PathBuf, cause: String },
     #[error(transparent)]
     Setting(#[from] SettingError),
     #[error(transparent)]

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
+use super::check_view::CheckView;
 use super::context::CallContext;
 use super::param::Param;
 use super::reply::TEXT_LIMIT;
@@ -40,6 +41,8 @@ pub struct ItemView<'a> {
     attention_state: Option<&'static str>,
     #[serde(flatten)]
     evidence: EvidenceView,
+    #[serde(flatten)]
+    check: Option<CheckView>,
 }
 
 #[derive(Serialize)]
@@ -81,12 +84,12 @@ struct EvidenceView {
 
 impl<'a> ItemView<'a> {
     pub fn of(
-        state: &'a State,
-        catalog: &Catalog,
+        view: View<'a>,
         position: Position,
         detail: Detail,
         context: &CallContext,
     ) -> ItemView<'a> {
+        let View { state, catalog, .. } = view;
         let (item, lapsed_by) = (state.item(position), state.status(position).lapsed_by);
         let deadline = context.policy.deadline(state.status(position));
         ItemView {
@@ -107,6 +110,7 @@ impl<'a> ItemView<'a> {
                 (Layer::Lapsed, _) => "timed out",
             }),
             evidence: EvidenceView::default(),
+            check: CheckView::of(&view, position),
         }
     }
 

@@ -2,6 +2,7 @@
 //! Holds nothing between calls, and opens no file.
 
 pub mod arguments;
+pub mod check_view;
 pub mod conditions;
 pub mod context;
 pub mod error;

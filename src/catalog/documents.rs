@@ -46,8 +46,9 @@ impl Catalog {
             .clone()
             .filter_map(|copy| copy.folder.as_deref())
             .for_each(|folder| index.add(Field::Folder, folder));
-        let our_notes =
-            item.into_iter().flat_map(|item| item.note.iter().chain(item.edited_note()));
+        let our_notes = item.into_iter().flat_map(|item| {
+            item.note.iter().chain(item.edited_note()).chain(item.edited_keyword())
+        });
         our_notes.for_each(|note| index.add(Field::Note, note));
         metadata()
             .flat_map(|metadata| metadata.note.iter().chain(&metadata.keyword))

@@ -7,15 +7,12 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::{Catalog, Presence};
+use super::{Catalog, Filing, Presence};
 use crate::cleanup::kinds::is_search_results;
 use crate::lifecycle::{Item, Position, State};
 use crate::model::address::site;
 use crate::model::{FolderPath, SourceId};
 use crate::plan::plan;
-
-/// What read-later services file links under, which is no choice of the person's.
-const SHELVES: [&str; 3] = ["Unread", "Archive", "Read Archive"];
 
 /// By site, the folders with its links, and how many each has.
 pub type Homes = HashMap<Box<str>, HashMap<FolderPath, usize>>;
@@ -65,18 +62,11 @@ impl Catalog {
 
     /// Where someone has filed the link, each folder once.
     fn chosen_folders(&self, position: Position) -> Vec<&FolderPath> {
-        let filed = self.known_copies(position).filter(|copy| {
-            let is_loose = copy.spot.is_some_and(|spot| {
-                let wanted = &self.tree_at(spot).wanted;
-                wanted.is_root(wanted.entries[spot.entry].parent)
-            });
-            copy.presence == Presence::Stays && !copy.in_saved_tabs && !is_loose
-        });
+        let filed = (self.known_copies(position))
+            .filter(|copy| copy.presence == Presence::Stays && self.filing(copy) == Filing::Filed);
         let mut folders: Vec<_> = filed
             .filter_map(|copy| copy.folder.as_ref())
-            .filter(|it| {
-                !SHELVES.contains(&&***it) && it.names().all(|name| !name.trim().is_empty())
-            })
+            .filter(|it| it.names().all(|name| !name.trim().is_empty()))
             .collect();
         folders.sort_unstable();
         folders.dedup();

@@ -69,6 +69,18 @@ pub enum Presence {
     Gone,
 }
 
+/// How deliberately a copy was placed. Of several, the highest survives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Filing {
+    SavedTab,
+    Loose,
+    Filed,
+    Toolbar,
+}
+
+/// What read-later services file links under, which is no choice of the person's.
+const SHELVES: [&str; 3] = ["Unread", "Archive", "Read Archive"];
+
 impl Catalog {
     pub fn is_of(&self, state: &State, scans: &[Scan]) -> bool {
         self.edition == *state.edition()
@@ -162,6 +174,22 @@ impl Catalog {
             paths.extend(folders.filter_map(|id| wanted.path(*id)));
         }
         paths
+    }
+
+    pub fn filing(&self, copy: &Copy) -> Filing {
+        let is_in_root = copy.spot.is_some_and(|spot| {
+            let wanted = &self.tree_at(spot).wanted;
+            wanted.is_root(wanted.entries[spot.entry].parent)
+        });
+        if copy.on_toolbar {
+            Filing::Toolbar
+        } else if copy.in_saved_tabs {
+            Filing::SavedTab
+        } else if is_in_root || copy.folder.as_deref().is_none_or(|it| SHELVES.contains(&it)) {
+            Filing::Loose
+        } else {
+            Filing::Filed
+        }
     }
 
     pub fn is_on_toolbar(&self, position: Position) -> bool {

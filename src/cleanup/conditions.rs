@@ -6,6 +6,7 @@ use chrono::{Days, Months, NaiveDate};
 use serde::{Deserialize, Serialize};
 
 use super::kinds::LinkKind;
+use crate::checks::Finding;
 use crate::lifecycle::Layer;
 use crate::model::Timestamp;
 
@@ -57,6 +58,10 @@ pub struct Where {
     pub kind: Option<LinkKind>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub read: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entry_point: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub checked: Option<Finding>,
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -82,6 +87,7 @@ impl Where {
             source_gone: self.source_gone.filter(|flag| *flag),
             on_toolbar: self.on_toolbar.filter(|flag| *flag || !is_filler),
             read: self.read.filter(|flag| *flag || !is_filler),
+            entry_point: self.entry_point.filter(|flag| *flag),
             ..self.clone()
         };
         chosen == Where::default()

@@ -1,35 +1,42 @@
-//! What the browsers say of a link right now. Never stored.
+//! What the browsers say of a link right now, and what a link checker last said. None of it is state.
 
-use foldhash::HashMap;
+use std::rc::Rc;
 
-use crate::model::{Scan, Text, Use};
+use foldhash::{HashMap, HashSet};
+
+use crate::checks::Checks;
+use crate::model::{Scan, SourceId, Text, Use};
 
 #[derive(Default)]
 pub struct Evidence {
     uses: HashMap<Text, Use>,
-    has_usage: bool,
+    sources_with_usage: HashSet<SourceId>,
+    pub checks: Rc<Checks>,
 }
 
 impl Evidence {
-    /// What the bookmarks themselves tell of the URLs that pass `is_wanted`.
-    pub fn from_bookmarks(scans: &[Scan], is_wanted: impl Fn(&str) -> bool) -> Evidence {
-        let mut evidence = Evidence::default();
-        for link in scans.iter().flat_map(Scan::bookmarks).map(|bookmark| &bookmark.link) {
-            if link.last_used_at.is_some() && is_wanted(&link.url) {
-                evidence.add_use(&link.url, Use { visits: 0, last: link.last_used_at });
+    /// Adds what the bookmarks themselves tell of the URLs that pass `is_wanted`.
+    pub fn add_bookmarks(&mut self, scans: &[Scan], is_wanted: impl Fn(&str) -> bool) {
+        for scan in scans {
+            for link in scan.bookmarks().iter().map(|bookmark| &bookmark.link) {
+                if link.last_used_at.is_some() && is_wanted(&link.url) {
+                    let used = Use { visits: 0, last: link.last_used_at };
+                    self.add_use(&scan.source.id, &link.url, used);
+                }
             }
         }
-        evidence
     }
 
-    pub fn add_use(&mut self, url: &Text, used: Use) {
-        self.has_usage |= used.visits > 0 || used.last.is_some();
+    pub fn add_use(&mut self, source: &SourceId, url: &Text, used: Use) {
+        if (used.visits > 0 || used.last.is_some()) && !self.has_usage(source) {
+            self.sources_with_usage.insert(source.clone());
+        }
         self.uses.entry(url.clone()).or_default().add(used);
     }
 
-    /// Whether any link has a visit or a last-used date. With none, silence says nothing.
-    pub fn has_usage(&self) -> bool {
-        self.has_usage
+    /// Whether the source records any visit or last-used date. With none, its silence says nothing.
+    pub fn has_usage(&self, source: &SourceId) -> bool {
+        self.sources_with_usage.contains(source)
     }
 
     pub fn use_of(&self, url: &str) -> Use {

@@ -1,5 +1,6 @@
 //! From a folder as it is asked for to the one that it is, or will be, in one source.
 
+use super::organize::request::{Mistake, check_new_name};
 use crate::catalog::Catalog;
 use crate::model::tree::Family;
 use crate::model::{Folder, Role};
@@ -93,6 +94,12 @@ impl Destination {
     /// Whether it lies in the holding folder, whatever that is called by now.
     pub fn is_in_holding(&self, draft: &Draft) -> bool {
         draft.lineage(self.found).any(|folder| draft.wanted.seen.holdings.contains(&folder))
+    }
+
+    /// For a path that a caller gave.
+    pub fn checked(self, draft: &Draft) -> Result<Destination, Mistake> {
+        self.missing.iter().try_for_each(|folder| check_new_name(&folder.title))?;
+        if self.is_in_holding(draft) { Err(Mistake::HoldingFolder) } else { Ok(self) }
     }
 
     pub fn make(self, draft: &mut Draft) -> EntryId {

@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 
 use crate::model::address::{after_host, is_within, scheme, site};
-use crate::model::named_enum;
+use crate::model::{Link, named_enum};
 
 named_enum! {
     LinkKind {
@@ -121,6 +121,21 @@ pub fn is_untitled(title: &str, url: &str) -> bool {
     }
     let is_url = bare(title) == bare(url) && (title.contains('/') || title == url);
     title.trim().is_empty() || is_url
+}
+
+/// A keyword, or a line between a toolbar's links, is how the person has set the browser up.
+pub fn is_layout(link: &Link) -> bool {
+    serves_as_separator(link) || link.metadata.iter().any(|it| it.keyword.is_some())
+}
+
+/// Chrome has no separators, so people make them of a title such as `|`, or of a site made for it.
+pub fn serves_as_separator(Link { url, title, .. }: &Link) -> bool {
+    let is_stroke = |c: char| "|¦-_=~*.:·•‖—–―｜丨 ".contains(c) || ('─'..='▟').contains(&c);
+    let is_of_strokes = !title.trim().is_empty() && title.chars().all(is_stroke);
+    let leads_nowhere = ["about:blank", "javascript:", "javascript:void(0)"].contains(&&**url);
+    is_of_strokes
+        || (title.trim().is_empty() && leads_nowhere)
+        || url.split('/').nth(2).is_some_and(|host| host.starts_with("separator."))
 }
 
 #[cfg(test)]

@@ -1,11 +1,15 @@
 //! Adding to one source what others have and it lacks.
 
-use std::collections::HashSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
 
 use super::filing::Destination;
 use super::kinds::is_browser_page;
 use super::organize::request::{Mistake, one_line};
-use crate::catalog::{Catalog, Copy, Presence};
+use super::spares::staying;
+use crate::catalog::{Catalog, Copy, Filing, Presence};
+use crate::lifecycle::batch::Deed;
+use crate::lifecycle::changes::Edit;
 use crate::lifecycle::{Position, State};
 use crate::model::address::scheme;
 use crate::model::page_key::page_key;
@@ -28,7 +32,8 @@ pub struct Addition<'a> {
 }
 
 impl Merge<'_> {
-    /// One copy of each page that is not dropped and that the target lacks, even as a near copy.
+    /// The best filed copy of each page that is not dropped and that the target lacks, even as a near
+    /// copy, and those that its source has filed in further folders.
     /// They come in the order of their sources, with the count of other browsers' own pages.
     pub fn lacking<'a>(&self, state: &State, catalog: &'a Catalog) -> (Vec<Addition<'a>>, usize) {
         // What the person deleted or unticked after an earlier merge does not come back.
@@ -71,10 +76,45 @@ impl Merge<'_> {
         let order = |Addition { position, copy, .. }: &Addition| {
             (self.from.iter().position(|id| *id == copy.source), copy.rank, *position)
         };
-        offered.sort_by_cached_key(|it| (!it.copy.on_toolbar, it.copy.in_saved_tabs, order(it)));
-        offered.retain(|addition| pages.insert(page_key(&addition.url)));
+        offered.sort_by_cached_key(|it| (Reverse(catalog.filing(it.copy)), order(it)));
+        let (mut chosen, mut places) = (HashSet::new(), HashSet::new());
+        offered.retain(|Addition { position, copy, url }| {
+            let is_best = pages.insert(page_key(url)) && chosen.insert((*position, &copy.source));
+            let is_filed_again = chosen.contains(&(*position, &copy.source))
+                && catalog.filing(copy) >= Filing::Filed;
+            (is_best || is_filed_again) && places.insert((*position, &copy.folder))
+        });
         offered.sort_by_cached_key(order);
         (offered, left_out)
+    }
+
+    /// For each link that the target has or gains, the tags, note and keyword that only the merged
+    /// sources' copies of its page have.
+    pub fn annotations(
+        &self,
+        state: &State,
+        catalog: &Catalog,
+        added: &[Addition],
+        deed: &Deed,
+    ) -> Vec<(Position, Edit)> {
+        let link_of = |at: Position, copy: &Copy| catalog.as_bookmark(state, at, copy).link;
+        let offered = |at: Position| {
+            let copies = staying(catalog, at).filter(|copy| self.from.contains(&copy.source));
+            copies.map(move |copy| link_of(at, copy)).filter(|link| link.metadata.is_some())
+        };
+        let there = catalog.items(state).filter(|at| !catalog.is_protected(*at)).filter_map(|at| {
+            Some((at, staying(catalog, at).find(|copy| copy.source == self.target.source)?))
+        });
+        let mut edits = BTreeMap::new();
+        for (position, heir) in there.chain(added.iter().map(|it| (it.position, it.copy))) {
+            let page = [position].into_iter().chain(state.near_copies().others(position));
+            let others: Vec<_> = page.flat_map(offered).collect();
+            let mut edit = Edit::blank(deed.clone());
+            if !others.is_empty() && !edit.take_over(&link_of(position, heir), &others).is_empty() {
+                edits.entry(position).or_insert(edit);
+            }
+        }
+        edits.into_iter().collect()
     }
 
     /// Another browser's own page would not open here, and its reader view stands for the article.
@@ -114,6 +154,7 @@ impl Merge<'_> {
         let below_root = names.get(1..).unwrap_or_default();
         let found = match (self.into, role) {
             (Some(into), _) => {
+                Destination::typed(draft, into, in_account, catalog).checked(draft)?;
                 let below = if role == Some(Role::Other) { below_root } else { &names };
                 Destination::typed(draft, &[into, below].concat(), in_account, catalog)
             }

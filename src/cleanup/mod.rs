@@ -10,6 +10,7 @@ pub mod merge;
 pub mod organize;
 pub mod overview;
 pub mod selection;
+mod spares;
 pub mod suggestions;
 pub mod sweep;
 
@@ -20,6 +21,7 @@ use evidence::Evidence;
 use selection::Selection;
 
 use crate::catalog::Catalog;
+use crate::checks::Check;
 use crate::lifecycle::{Position, State};
 
 /// All that a selection is judged by.
@@ -37,6 +39,12 @@ impl View<'_> {
             || self.catalog.items(self.state).collect(),
             |selection| selection.matches(self),
         )
+    }
+
+    /// What the latest report said of the link, in the light of its use.
+    pub fn check(&self, position: Position) -> Option<Check> {
+        let item = self.state.item(position);
+        Some(self.evidence.checks.get(&item.id)?.given(self.evidence.use_of(&item.url)))
     }
 }
 

@@ -1,15 +1,16 @@
 //! Which items, and which of their copies, a `where` selects.
 
-use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use super::View;
 use super::conditions::{Where, WhereError, period};
 use super::folder_match::FolderMatch;
 use super::kinds::{self, LinkKind};
-use crate::catalog::{Copy, Presence};
-use crate::lifecycle::{Layer, Position};
+use super::spares::spares;
+use crate::catalog::Copy;
+use crate::lifecycle::Position;
 use crate::model::address::{is_within, site};
+use crate::model::purpose::{is_home_page, is_in_a_workspace, is_sign_in_page};
 use crate::model::{FolderPath, SourceId, Timestamp};
 use crate::search::{Query, Scope};
 
@@ -78,6 +79,7 @@ impl Selection {
         self.unused_since.is_some()
             || self.used_since.is_some()
             || self.conditions.min_visits.is_some()
+            || self.conditions.checked.is_some()
     }
 
     /// Every item that matches, decided or not, in stored order.
@@ -94,8 +96,8 @@ impl Selection {
     /// Those of `items` that meet every condition but `ids`.
     pub fn narrow(&self, view: &View, mut items: Vec<Position>) -> Vec<Position> {
         if let Some(wanted) = self.conditions.duplicates {
-            let spares = spare_copies(view);
-            items.retain(|position| spares.contains(position) == wanted);
+            let spares = spares(view);
+            items.retain(|position| spares.contains_key(position) == wanted);
         }
         if let Some(ids) = &self.conditions.except_ids {
             let excepted: HashSet<_> = ids.iter().filter_map(|id| view.state.find(id)).collect();
@@ -174,6 +176,9 @@ impl Selection {
             && self.decided_since.is_none_or(|limit| {
                 item.standing_decision().is_some_and(|decision| decision.at >= limit)
             })
+            && (self.conditions.checked)
+                .is_none_or(|finding| view.check(position).is_some_and(|it| it.finding == finding))
+            && self.conditions.entry_point.is_none_or(|it| is_entry_point(view, position) == it)
             && kind.is_none_or(|kind| is_of_kind(view, position, kind))
             && (self.query.is_empty()
                 || self
@@ -184,7 +189,7 @@ impl Selection {
 
 pub fn is_of_kind(view: &View, position: Position, kind: LinkKind) -> bool {
     let url = &view.state.item(position).url;
-    match kind {
+    let is_of_it = match kind {
         LinkKind::SearchResults => kinds::is_search_results(url),
         LinkKind::Local => kinds::is_local(url),
         LinkKind::BrowserPage => kinds::is_browser_page(url),
@@ -192,7 +197,22 @@ pub fn is_of_kind(view: &View, position: Position, kind: LinkKind) -> bool {
         LinkKind::Untitled => {
             view.catalog.known_copies(position).all(|copy| kinds::is_untitled(&copy.title, url))
         }
-    }
+    };
+    is_of_it && !is_layout(view, position)
+}
+
+fn is_layout(View { state, catalog, .. }: &View, position: Position) -> bool {
+    let mut links = catalog.copies(position).iter().filter_map(|copy| catalog.link(copy));
+    links.any(|link| kinds::is_layout(link)) || state.item(position).edited_keyword().is_some()
+}
+
+/// A way in, which does not go stale as a page that was saved to be read does.
+pub fn is_entry_point(view: &View, position: Position) -> bool {
+    let url = &view.state.item(position).url;
+    // This machine's own front page is whatever ran there at the time.
+    let is_elsewhere = || !matches!(site(url).as_deref(), Some("localhost" | "127.0.0.1"));
+    let is_way_in = is_home_page(url) || is_sign_in_page(url) || is_in_a_workspace(url);
+    (is_way_in && is_elsewhere()) || is_layout(view, position)
 }
 
 fn domain(text: &str) -> Result<String, WhereError> {
@@ -202,37 +222,4 @@ fn domain(text: &str) -> Result<String, WhereError> {
         return Err(WhereError::NotAHost);
     }
     site(&url).map(String::from).ok_or(WhereError::Blank("site"))
-}
-
-/// Each near copy for which a better one stays in every source that has it.
-fn spare_copies(view: &View) -> HashSet<Position> {
-    let View { state, catalog, .. } = view;
-    let merit = |position: &Position| {
-        let item = state.item(*position);
-        (
-            !state.status(*position).is_dropped(),
-            !catalog.is_gone(*position),
-            matches!(item.layer, Layer::Kept | Layer::Watching),
-            catalog.is_on_toolbar(*position),
-            item.url.starts_with("https:"),
-            Reverse((item.url.len(), item.added_at, &item.id)),
-        )
-    };
-    let mut spares = HashSet::new();
-    for group in state.near_copies().groups() {
-        let mut ranked = group.clone();
-        ranked.sort_by_cached_key(|position| Reverse(merit(position)));
-        let mut served = HashSet::new();
-        for (rank, position) in ranked.into_iter().enumerate() {
-            let staying =
-                catalog.copies(position).iter().filter(|copy| copy.presence == Presence::Stays);
-            let mut sources = staying.map(|copy| &copy.source);
-            if rank > 0 && sources.clone().all(|source| served.contains(source)) {
-                spares.insert(position);
-            } else {
-                served.extend(&mut sources);
-            }
-        }
-    }
-    spares
 }

@@ -11,8 +11,9 @@ use super::View;
 use super::conditions::Where;
 use super::kinds::LinkKind;
 use super::overview::Ranking;
-use super::selection::Selection;
+use super::selection::{Selection, is_entry_point};
 use super::sweep::Sweep;
+use crate::checks::Finding;
 use crate::lifecycle::Position;
 use crate::lifecycle::decide::{Action, can_sweep};
 use crate::model::text::counted;
@@ -30,16 +31,19 @@ const ANCIENT_YEARS: u32 = 5;
 /// Age alone may always suggest this many links, and otherwise half of the undecided ones.
 const FEW: usize = 100;
 
-const KINDS: [(LinkKind, &str); 4] = [
+const KINDS: [(LinkKind, &str); 3] = [
     (LinkKind::SearchResults, "Result pages of search engines, which the same search brings back."),
-    (
-        LinkKind::Local,
-        "Addresses of a local machine or network, and local files. Ask whether any is still in use.",
-    ),
     (LinkKind::BrowserPage, "The browser's own pages, such as settings and new tabs."),
     (
         LinkKind::SavedTabs,
-        "Folders filled within one minute: open tabs that were saved all at once.",
+        "Folders filled within one minute and given no subject: open tabs, saved all at once.",
+    ),
+];
+const FINDINGS: [(Finding, &str); 2] = [
+    (Finding::Dead, "Dead links: each site answered that the page is gone."),
+    (
+        Finding::Unreachable,
+        "No connection could be made. Ask whether any needs a VPN, or was only down.",
     ),
 ];
 
@@ -50,6 +54,8 @@ pub struct Suggestion {
     pub count: usize,
     #[serde(skip_serializing_if = "is_default")]
     pub spared_on_toolbar: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    pub spared_entry_points: usize,
     pub action: Action,
     #[serde(rename = "where")]
     pub conditions: Where,
@@ -74,7 +80,7 @@ impl Survey<'_> {
     pub fn suggestions(&self) -> Vec<Suggestion> {
         let mut found = self.plain_cases();
         let (sites, stale_folders) = (self.dominant_sites(), self.stale_folders());
-        let room = MAX_SUGGESTIONS - found.len();
+        let room = MAX_SUGGESTIONS.saturating_sub(found.len()).max(1);
         let mut reached = HashSet::new();
         let mut admits = |suggestion: &Suggestion| self.admits(suggestion, &mut reached);
         let folders = stale_folders.iter().filter_map(|folder| self.folder(folder));
@@ -90,7 +96,7 @@ impl Survey<'_> {
     /// Whether the suggestions by age stay modest together, with this one added to their `reached`.
     fn admits(&self, suggestion: &Suggestion, reached: &mut HashSet<Position>) -> bool {
         let further = suggestion.items.iter().filter(|at| !reached.contains(at)).count();
-        let is_modest = self.is_modest(reached.len() + further);
+        let is_modest = self.has_usage(&suggestion.items) || self.is_few(reached.len() + further);
         if is_modest {
             reached.extend(&suggestion.items);
         }
@@ -103,7 +109,24 @@ impl Survey<'_> {
             let conditions = Where { kind: Some(*kind), ..self.base.clone() };
             self.propose(Action::Drop, conditions, |_| Some((*why).into()))
         });
-        [self.in_use(), self.gone(), self.copies()].into_iter().chain(clutter).flatten().collect()
+        let findings = FINDINGS.iter().filter(|_| !self.view.evidence.checks.is_empty());
+        let broken = findings.map(|(finding, why)| {
+            let conditions = Where { checked: Some(*finding), ..self.base.clone() };
+            self.propose(Action::Drop, conditions, |_| Some((*why).into()))
+        });
+        let first = [self.in_use(), self.gone(), self.copies()].into_iter();
+        first.chain(clutter).chain([self.local()]).chain(broken).flatten().collect()
+    }
+
+    /// A router's page, or a server that is being worked on, is no clutter.
+    fn local(&self) -> Option<Suggestion> {
+        let (month, _) = self.years_ago(STALE_YEARS);
+        let why = format!(
+            "Local files and addresses added before {month}. Ask whether any is still in use."
+        );
+        let conditions =
+            Where { kind: Some(LinkKind::Local), unused_since: Some(month), ..self.base.clone() };
+        self.drop_but_entry_points(conditions, |_| Some(why))
     }
 
     /// The largest site dominates from 5% of the links, a further one from 10%.
@@ -133,7 +156,7 @@ impl Survey<'_> {
     }
 
     fn copies(&self) -> Option<Suggestion> {
-        let why = "Near copies (http, www, a trailing slash, tracking). The best copy of each page stays.";
+        let why = "Near copies (http, www, a trailing slash, tracking). The best filed copy of each page stays.";
         self.propose(Action::Drop, Where { duplicates: Some(true), ..self.base.clone() }, |_| {
             Some(why.into())
         })
@@ -151,16 +174,18 @@ impl Survey<'_> {
         )
     }
 
-    /// Ages to try in turn: five years, then longer where that finds too many, then two.
+    /// Ages to try in turn: five years, and then longer where that finds too many. Two years say
+    /// something only where use is on record.
     fn old(&self) -> impl Iterator<Item = Suggestion> {
-        let longer = (ANCIENT_YEARS + 1..30).filter(|_| !self.view.evidence.has_usage());
-        [ANCIENT_YEARS].into_iter().chain(longer).chain([STALE_YEARS]).filter_map(|years| {
+        let has_usage = self.has_usage(self.undecided);
+        let further = if has_usage { STALE_YEARS..=STALE_YEARS } else { ANCIENT_YEARS + 1..=30 };
+        [ANCIENT_YEARS].into_iter().chain(further).filter_map(move |years| {
             let (month, cutoff) = self.years_ago(years);
             let is_older = |at: &&Position| {
                 self.view.state.item(**at).added_at.is_some_and(|added| added < cutoff)
             };
-            let older = self.unread().filter(is_older).count();
-            if older < WORTH_A_SWEEP || !self.is_modest(older) {
+            let older: Vec<_> = self.unread().filter(is_older).copied().collect();
+            if older.len() < WORTH_A_SWEEP || !self.is_modest(&older) {
                 return None;
             }
             let why =
@@ -202,8 +227,9 @@ impl Survey<'_> {
             let tally = direct.entry(folder).or_default();
             tally.total += 1;
             tally.fresh += usize::from(is_fresh);
-            tally.stale +=
-                usize::from(!is_fresh && self.view.state.item(*position).added_at.is_some());
+            let is_old = !is_fresh && self.view.state.item(*position).added_at.is_some();
+            tally.stale += usize::from(is_old && !is_entry_point(&self.view, *position));
+            tally.lacks_usage |= !self.view.evidence.has_usage(&copy.source);
             tally.is_root |= copy.on_toolbar;
         }
         let mut nested: HashMap<FolderPath, Tally> = HashMap::new();
@@ -216,11 +242,14 @@ impl Survey<'_> {
                 sum.fresh += tally.fresh;
                 sum.stale += tally.stale;
                 sum.is_root |= is_root;
+                sum.lacks_usage |= tally.lacks_usage;
             }
         }
         let mut candidates: Vec<_> = nested.into_iter().collect();
         candidates.retain(|(path, tally)| {
-            tally.is_stale() && self.is_modest(tally.stale) && !path.ends_with('/')
+            tally.is_stale()
+                && (!tally.lacks_usage || self.is_few(tally.stale))
+                && !path.ends_with('/')
         });
         candidates.sort_by_cached_key(|(path, tally)| {
             (Reverse(tally.stale), Reverse(path.len()), path.clone())
@@ -254,8 +283,20 @@ impl Survey<'_> {
     }
 
     /// Where nothing is known of use, an age that most links share says nothing about any of them.
-    fn is_modest(&self, count: usize) -> bool {
-        self.view.evidence.has_usage() || count <= FEW || count * 2 <= self.undecided.len()
+    fn is_modest(&self, items: &[Position]) -> bool {
+        self.is_few(items.len()) || self.has_usage(items)
+    }
+
+    fn is_few(&self, count: usize) -> bool {
+        count <= FEW || count * 2 <= self.undecided.len()
+    }
+
+    /// Whether each of the links is in a source that records use.
+    fn has_usage(&self, items: &[Position]) -> bool {
+        let View { catalog, evidence, .. } = self.view;
+        items
+            .iter()
+            .all(|at| catalog.known_copies(*at).any(|copy| evidence.has_usage(&copy.source)))
     }
 
     /// `age` gives the start of the reason.
@@ -268,15 +309,29 @@ impl Survey<'_> {
         if self.view.state.having(|status| status.is_read).next().is_some() {
             conditions.read = Some(false);
         }
-        let usage = if self.view.evidence.has_usage() {
-            ", with no use on record lately."
-        } else {
-            ". There is no usage data for these bookmarks, so this rests on age alone."
-        };
-        self.propose(Action::Drop, conditions, |items| {
-            (items.len() >= WORTH_A_SWEEP && self.is_modest(items.len()))
+        self.drop_but_entry_points(conditions, |items| {
+            let usage = if self.has_usage(items) {
+                ", with no use on record lately."
+            } else {
+                ". There is no usage data for these bookmarks, so this rests on age alone."
+            };
+            (items.len() >= WORTH_A_SWEEP && self.is_modest(items))
                 .then(|| Some(age(items)? + usage))?
         })
+    }
+
+    fn drop_but_entry_points(
+        &self,
+        conditions: Where,
+        why: impl FnOnce(&[Position]) -> Option<String>,
+    ) -> Option<Suggestion> {
+        let mut found = self.plan(Action::Drop, conditions)?;
+        found.items.retain(|at| !is_entry_point(&self.view, *at));
+        found.spared_entry_points = found.count - found.items.len();
+        if found.spared_entry_points > 0 {
+            (found.count, found.conditions.entry_point) = (found.items.len(), Some(false));
+        }
+        found.explained(why)
     }
 
     fn propose(
@@ -285,6 +340,10 @@ impl Survey<'_> {
         conditions: Where,
         why: impl FnOnce(&[Position]) -> Option<String>,
     ) -> Option<Suggestion> {
+        self.plan(action, conditions)?.explained(why)
+    }
+
+    fn plan(&self, action: Action, conditions: Where) -> Option<Suggestion> {
         let View { state, catalog, .. } = self.view;
         let mut selection = Selection::new(conditions).ok()?;
         // A key of ours may replace one of the caller's, so with those the whole state is asked.
@@ -307,22 +366,30 @@ impl Survey<'_> {
         }
         let widens = !self.base.is_empty()
             && sweep.items.iter().any(|at| self.scope.binary_search(at).is_err());
-        if sweep.items.is_empty() || widens {
-            return None;
-        }
-        let mut why = why(&sweep.items)?;
-        let spared_on_toolbar = sweep.skipped.on_toolbar + reached - sweep.items.len();
-        if spared_on_toolbar > 0 {
-            why += &format!(" It spares {spared_on_toolbar} on the toolbar.");
-        }
-        Some(Suggestion {
-            why,
+        (!widens).then(|| Suggestion {
+            why: String::new(),
             count: sweep.items.len(),
-            spared_on_toolbar,
+            spared_on_toolbar: sweep.skipped.on_toolbar + reached - sweep.items.len(),
+            spared_entry_points: 0,
             action,
             conditions: selection.conditions,
             items: sweep.items,
         })
+    }
+}
+
+impl Suggestion {
+    /// `None` if it takes nothing, or `why` has no reason for it.
+    fn explained(mut self, why: impl FnOnce(&[Position]) -> Option<String>) -> Option<Suggestion> {
+        self.why = Some(&self.items[..]).filter(|items| !items.is_empty()).and_then(why)?;
+        if self.spared_on_toolbar > 0 {
+            self.why += &format!(" It spares {} on the toolbar.", self.spared_on_toolbar);
+        }
+        if self.spared_entry_points > 0 {
+            let pages = counted(self.spared_entry_points, "entry point");
+            self.why += &format!(" It spares {pages}, such as home and sign-in pages.");
+        }
+        Some(self)
     }
 }
 
@@ -331,6 +398,7 @@ struct Tally {
     total: usize,
     fresh: usize,
     stale: usize,
+    lacks_usage: bool,
     /// A browser's own roots are no decision of the user's.
     is_root: bool,
 }

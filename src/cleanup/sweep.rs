@@ -1,13 +1,19 @@
 //! What one bulk decision would change, and what it spares.
 
+use std::collections::{BTreeMap, HashSet};
+use std::rc::Rc;
+
 use serde::Serialize;
 
 use super::View;
+use super::evidence::Evidence;
+use super::organize::{Edits, Organizer, carry_items};
 use super::selection::Selection;
+use super::spares::spares;
 use crate::catalog::{Catalog, Copy, Presence};
 use crate::lifecycle::changes::Ground;
-use crate::lifecycle::decide::{Action, Applied, Call, can_sweep, decide_all};
-use crate::lifecycle::{Layer, Position, State};
+use crate::lifecycle::decide::{Action, Call, can_sweep, decide_all};
+use crate::lifecycle::{BatchId, Layer, Position, State};
 use crate::model::Timestamp;
 use crate::model::text::Fingerprint;
 use crate::tree::cover_drops;
@@ -78,17 +84,44 @@ impl Sweep {
         sweep
     }
 
-    /// Decides its items as one batch. `catalog` is the one that it was planned by.
+    /// If it drops near copies: what their survivors take over, and the items that thereby live on.
+    pub fn succession<'a>(
+        &self,
+        view: View<'a>,
+        selection: &Selection,
+        action: Action,
+        call: &Call,
+    ) -> (Edits<'a>, Vec<Position>) {
+        let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        if action == Action::Drop && selection.conditions.duplicates == Some(true) {
+            let survivors = spares(&view);
+            self.items.iter().for_each(|at| groups.entry(survivors[at]).or_default().push(*at));
+        }
+        Organizer::new(view, None, &[], call.deed(view.state)).succeed(groups)
+    }
+
+    /// Decides its items as one batch. It was planned by the catalog of this state.
     pub fn apply(
         &self,
         state: &mut State,
-        catalog: &Catalog,
+        catalog_of: &mut dyn FnMut(&State) -> Rc<Catalog>,
         call: &Call,
         selection: &Selection,
         action: Action,
-    ) -> Applied {
+    ) -> Option<BatchId> {
+        let mut catalog = catalog_of(state);
+        let view = View { state, catalog: &catalog, evidence: &Evidence::default() };
+        let (edits, living) = self.succession(view, selection, action, call);
+        let mut batch = None;
+        if edits.survivors.iter().any(|survivor| !survivor.takes.is_empty()) {
+            batch = edits.prepare(living.len(), state, &catalog).commit(state, &catalog, call);
+            carry_items(state, call);
+            catalog = catalog_of(state);
+        }
         catalog.record(state);
-        let applied = decide_all(state, call, &self.items, action);
+        let living: HashSet<_> = living.into_iter().collect();
+        let items: Vec<_> = self.items.iter().copied().filter(|at| !living.contains(at)).collect();
+        let applied = decide_all(state, call, &items, action);
         let moves: Vec<_> = applied.outcomes.iter().flatten().copied().collect();
         let ground = if selection.conditions.duplicates == Some(true) {
             Ground::NearCopy
@@ -100,7 +133,7 @@ impl Sweep {
                 && !selection.has_exceptions()
                 && selection.takes_folder(&tree.source, tree.wanted.path(folder))
         });
-        applied
+        applied.batch.or(batch)
     }
 
     /// Changes with the action, any item and any copy, so a yes applies to just what was shown.
@@ -133,7 +166,7 @@ fn would_change(view: &View, position: Position, action: Action) -> bool {
 fn has_copy_to_spare(view: &View, selection: &Selection, position: Position) -> bool {
     let staying =
         || view.catalog.known_copies(position).filter(|copy| copy.presence == Presence::Stays);
-    let outside: std::collections::HashSet<_> =
+    let outside: HashSet<_> =
         staying().filter(|copy| !selection.selects(copy)).map(|copy| &copy.source).collect();
     staying().any(|copy| selection.selects(copy) && outside.contains(&copy.source))
 }

@@ -34,7 +34,11 @@ fn dropping(conditions: Value) -> Result<(String, Skipped), super::conditions::W
     let story = Scenario::with(roots.clone());
     let catalog = Catalog::new(&story.state, &[scan("chrome", roots)], &|_, _| false);
     let mut evidence = Evidence::default();
-    evidence.add_use(&"https://nota.example/".into(), Use { visits: 4, last: Some(story.at) });
+    evidence.add_use(
+        &Default::default(),
+        &"https://nota.example/".into(),
+        Use { visits: 4, last: Some(story.at) },
+    );
     let conditions = conditions.to_string().replace("BAR", &story.item("bar").id.0);
     let plan = Sweep::new(
         &View { state: &story.state, catalog: &catalog, evidence: &evidence },

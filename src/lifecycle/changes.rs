@@ -1,12 +1,15 @@
 //! What is recorded of an item beside its history, which holds only moves between layers:
 //! why it was dropped, its tags and notes, and its saving. Its copies are in the ledgers.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::batch::Deed;
 use super::item::ItemSource;
 use super::{Item, ItemId};
-use crate::model::{FolderPath, SourceId, Text, UnknownFields, is_default};
+use crate::model::{FolderPath, Link, SourceId, Text, UnknownFields, is_default};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -85,6 +88,9 @@ pub struct Edit {
     pub remove_tags: Vec<Text>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub note: Option<Text>,
+    /// Taken over from a copy that was removed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub keyword: Option<Text>,
     /// Where a save revived a link that had left every source: the record that an undo swaps in.
     #[serde(default, skip_serializing_if = "is_default")]
     pub other_record: Option<Box<Whereabouts>>,
@@ -105,11 +111,44 @@ pub struct Whereabouts {
 impl Edit {
     /// One that does nothing yet.
     pub fn blank(deed: Deed) -> Edit {
-        Edit { deed, add_tags: Vec::new(), remove_tags: Vec::new(), note: None, other_record: None }
+        let (add_tags, remove_tags) = Default::default();
+        Edit { deed, add_tags, remove_tags, note: None, keyword: None, other_record: None }
     }
 
     pub fn annotates(&self) -> bool {
-        !self.add_tags.is_empty() || !self.remove_tags.is_empty() || self.note.is_some()
+        !self.add_tags.is_empty()
+            || !self.remove_tags.is_empty()
+            || self.note.is_some()
+            || self.keyword.is_some()
+    }
+
+    /// Adds the tags, notes and keyword that `others` have and `heir` lacks, and names which it did.
+    pub fn take_over(&mut self, heir: &Link, others: &[Arc<Link>]) -> Vec<&'static str> {
+        let mut taken = BTreeSet::new();
+        for other in others.iter().filter_map(|link| link.metadata.as_deref()) {
+            for tag in &other.tags {
+                let mut known = heir.tags().iter().chain(&self.add_tags).chain(&self.remove_tags);
+                if !known.any(|known| is_same_tag(known, tag)) {
+                    self.add_tags.push(tag.clone());
+                    taken.insert("tags");
+                }
+            }
+            let note = self.note.as_ref().or(heir.note());
+            if let Some(more) =
+                other.note.as_ref().filter(|more| note.is_none_or(|it| !it.contains(&***more)))
+            {
+                self.note =
+                    Some(note.map_or(more.clone(), |note| format!("{note}\n{more}").into()));
+                taken.insert("note");
+            }
+            let has_keyword =
+                self.keyword.is_some() || heir.metadata.iter().any(|it| it.keyword.is_some());
+            if other.keyword.is_some() && !has_keyword {
+                self.keyword = other.keyword.clone();
+                taken.insert("keyword");
+            }
+        }
+        taken.into_iter().collect()
     }
 
     fn apply_to(&self, tags: &mut Vec<Text>) {
@@ -169,6 +208,10 @@ impl Item {
 
     pub fn edited_note(&self) -> Option<&Text> {
         self.standing_edits().rev().find_map(|edit| edit.note.as_ref())
+    }
+
+    pub fn edited_keyword(&self) -> Option<&Text> {
+        self.standing_edits().rev().find_map(|edit| edit.keyword.as_ref())
     }
 
     /// The latest word on it: from an edit or a decision, or else from its source.

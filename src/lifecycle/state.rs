@@ -218,13 +218,15 @@ impl State {
         known
     }
 
-    /// The link with the tags and the note that edits gave its item.
+    /// The link with the tags, note and keyword that edits gave its item.
     pub fn annotated(&self, link: Arc<Link>) -> Arc<Link> {
         let item = self.find_url(&link.url).map(|position| self.item(position));
         let Some(item) = item.filter(|item| !item.edits().is_empty()) else { return link };
         let given = link.metadata.as_deref().cloned().unwrap_or_default();
         let note = item.edited_note().or(given.note.as_ref()).cloned();
-        let metadata = Metadata { tags: item.edit_tags(&given.tags), note, ..given }.boxed();
+        let keyword = given.keyword.as_ref().or(item.edited_keyword()).cloned();
+        let metadata =
+            Metadata { tags: item.edit_tags(&given.tags), note, keyword, ..given }.boxed();
         Arc::new(Link { metadata, ..(*link).clone() })
     }
 

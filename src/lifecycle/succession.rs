@@ -131,10 +131,13 @@ pub fn join(state: &mut State, call: &Call, from: Position, to: Position) {
     edit.add_tags = item.tags();
     edit.add_tags.retain(|tag| !had.iter().any(|other| is_same_tag(tag, other)));
     edit.note = match (state.item(to).latest_note(), item.latest_note()) {
-        (Some(first), Some(second)) if first != second => Some(format!("{first}\n{second}").into()),
+        (Some(first), Some(second)) if !first.contains(&**second) => {
+            Some(format!("{first}\n{second}").into())
+        }
         (Some(_), _) => None,
         (None, note) => note.cloned(),
     };
+    edit.keyword = item.edited_keyword().cloned();
     if edit.annotates() {
         state.amend(to, |changes| changes.edits.push(edit));
     }

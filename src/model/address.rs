@@ -101,6 +101,11 @@ pub fn after_host(url: &str) -> Option<&str> {
     split(url).map(|parts| parts.rest)
 }
 
+/// The fragment keeps its `#`, and is empty if there is none.
+pub fn split_fragment(url: &str) -> (&str, &str) {
+    url.split_at(url.find('#').unwrap_or(url.len()))
+}
+
 /// The host in lower case, without `www.`.
 pub fn site(url: &str) -> Option<Cow<'_, str>> {
     split(url).map(|parts| site_of_host(parts.host))

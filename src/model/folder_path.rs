@@ -64,7 +64,9 @@ impl FolderPath {
 
     /// As a caller types it, and `segments` reads it back.
     pub fn typed(&self) -> String {
-        self.names().map(|name| name.replace('/', "\\/")).collect::<Vec<_>>().join("/")
+        // Outer spaces are ignored, and one keeps a last backslash from escaping the separator.
+        let gap = |name: &str| if name.ends_with('\\') { " " } else { "" };
+        self.names().map(|name| name.replace('/', "\\/") + gap(name)).collect::<Vec<_>>().join("/")
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> + Clone {

@@ -1,16 +1,13 @@
 //! A tree laid out flat: its bookmarks, each with its place, and its folders.
 
-use std::cell::LazyCell;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
-use super::{Folder, FolderPath, Link, Node, Role, Text, Timestamp, Tree};
+use super::{Folder, FolderPath, Link, Node, Role, Text, Tree, saved_tabs};
 
 /// In `Outline::folders`, the place of whatever is in no folder.
 const TOP: usize = 0;
-const MIN_TABS: usize = 5;
-const MINUTE_MS: i64 = 60_000;
 
 #[derive(Debug)]
 pub struct Outline {
@@ -43,7 +40,6 @@ pub struct FolderEntry {
     pub in_account: bool,
     /// Whether any link lies in it, or below it.
     pub has_links: bool,
-    /// Its own links were all added within a minute, and not by an import.
     pub is_saved_tabs: bool,
 }
 
@@ -62,36 +58,8 @@ impl Outline {
             by_url: OnceLock::new(),
         };
         outline.add_children(&tree.roots, TOP);
-        outline.mark_saved_tabs();
+        saved_tabs::mark(&mut outline);
         outline
-    }
-
-    fn mark_saved_tabs(&mut self) {
-        // For each folder: how many links, and the first and the last date. No date is the least.
-        let mut spans = vec![(0, Some(Timestamp(i64::MAX)), None); self.folders.len()];
-        for bookmark in &self.bookmarks {
-            let (count, first, last) = &mut spans[bookmark.parent];
-            *count += 1;
-            *first = bookmark.link.added_at.min(*first);
-            *last = bookmark.link.added_at.max(*last);
-        }
-        let dates = LazyCell::new(|| {
-            let mut dates: Vec<_> =
-                self.bookmarks.iter().filter_map(|bookmark| bookmark.link.added_at).collect();
-            dates.sort_unstable();
-            dates
-        });
-        for (entry, span) in self.folders.iter_mut().zip(spans).skip(1) {
-            if let (MIN_TABS.., Some(first), Some(last)) = span
-                && last <= first.plus(MINUTE_MS)
-                && !entry.is_root
-            {
-                let before = dates.partition_point(|at| *at < last.plus(-MINUTE_MS));
-                let at_that_time =
-                    dates.partition_point(|at| *at <= first.plus(MINUTE_MS)) - before;
-                entry.is_saved_tabs = at_that_time * 2 <= self.bookmarks.len();
-            }
-        }
     }
 
     fn add_children(&mut self, nodes: &[Node], parent: usize) {

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::address::{Parts, is_web, is_within, site, site_of_host, split};
+use super::address::{Parts, is_web, is_within, site, site_of_host, split, split_fragment};
 
 const TRACKING_PARAMETERS: &[&str] = &[
     "fbclid",
@@ -69,15 +69,14 @@ pub fn page_key(url: &str) -> String {
     if !port.is_empty() && port != default_port {
         key.extend([":", port]);
     }
-    let mut joint = "?";
-    if let Some(video) = video {
-        key.extend(["/watch?v=", video]);
-        joint = "&";
-    } else {
-        push_with_even_escapes(&mut key, path);
-    }
-    for pair in query.split('&').filter(|pair| !query.is_empty() && !is_tracking(site, pair)) {
-        key.push_str(std::mem::replace(&mut joint, "&"));
+    push_with_even_escapes(&mut key, if video.is_some() { "/watch" } else { path });
+    let video = video.map(|video| format!("v={video}"));
+    let pairs = query.split('&').filter(|pair| !query.is_empty() && !is_tracking(site, pair));
+    let mut pairs: Vec<_> = video.as_deref().into_iter().chain(pairs).collect();
+    // By name alone: the order of one name's values may matter.
+    pairs.sort_by_key(|pair| pair.split('=').next());
+    for (at, pair) in pairs.into_iter().enumerate() {
+        key.push(if at == 0 { '?' } else { '&' });
         push_with_even_escapes(&mut key, pair);
     }
     if !fragment.is_empty() && !fragment.starts_with(":~:text=") {
@@ -89,7 +88,7 @@ pub fn page_key(url: &str) -> String {
 
 /// `None` if it has none of the parameters that near copies ignore.
 pub fn without_tracking(url: &str) -> Option<String> {
-    let (page, fragment) = url.split_at(url.find('#').unwrap_or(url.len()));
+    let (page, fragment) = split_fragment(url);
     let (start, query) = page.split_once('?').filter(|_| is_web(url))?;
     let site = site(url)?;
     let site = if site == "youtu.be" { "youtube.com" } else { &site };
@@ -152,6 +151,8 @@ mod tests {
             "https://a.example/X",
             "https://a.example/x//",
             "https://a.example/x?id=2",
+            "https://a.example/x?id=2&id=3",
+            "https://a.example/x?id=3&id=2",
             "https://a.example/x?ref=main",
             "https://a.example/x#part",
             "https://a.example:8443/x",

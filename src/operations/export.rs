@@ -44,6 +44,8 @@ pub struct Merged {
     pub left_out: usize,
     /// How many would have gone into a protected folder.
     pub protected: usize,
+    /// How many take over tags, a note or a keyword from another copy.
+    pub annotated: usize,
 }
 
 pub fn settle(
@@ -100,15 +102,15 @@ impl Request<'_> {
 fn end_one_offs(
     state: &mut State,
     SourceTree { source, wanted, .. }: &SourceTree,
-) -> HashMap<Text, NodeId> {
-    let (mut waiting, mut leaving) = (HashMap::default(), HashSet::default());
+) -> HashMap<Text, Vec<NodeId>> {
+    let (mut waiting, mut leaving) = (HashMap::<_, Vec<_>>::default(), HashSet::default());
     for entry in &wanted.entries {
         let Some((id, node)) = entry.node.map(|id| (id, &wanted.ledger.nodes[id])) else {
             continue;
         };
         match (entry.fate, node.address()) {
             (Fate::Arrives, Some(url)) if node.presence == Presence::Unborn => {
-                waiting.insert(url.clone(), id);
+                waiting.entry(url.clone()).or_default().push(id);
             }
             (Fate::Leaves, _) => {
                 leaving.insert(id);
@@ -178,7 +180,7 @@ fn merge(
     call: &Call,
     request: &Request,
     was_left_out: WasLeftOut,
-    waiting: &HashMap<Text, NodeId>,
+    waiting: &HashMap<Text, Vec<NodeId>>,
 ) -> Result<Merged, Mistake> {
     // Only an item can be added, and taken out again by an undo.
     take_in(state, request.merged_scans, was_left_out, call.at, request.fresh_ms, |_| ());
@@ -206,7 +208,7 @@ fn merge(
         };
         if draft.is_protected(folder) {
             protected += 1;
-        } else if let Some(node) = waiting.get(&addition.url).filter(is_same) {
+        } else if let Some(node) = waiting.get(&addition.url).into_iter().flatten().find(is_same) {
             again.insert(*node);
         } else {
             draft.add_link(folder, addition.link(state, &catalog).into(), false);
@@ -225,14 +227,20 @@ fn merge(
         step.void = false;
     }
     state.change_ledger(&request.source.id, ledger);
+    let annotations = merge.annotations(state, &catalog, &lacking, &deed);
+    let annotated = annotations.len();
+    for (position, edit) in annotations {
+        state.amend(position, |changes| changes.edits.push(edit));
+    }
+    added += annotated;
     if earlier.is_none() {
-        return Ok(Merged { batch: call.close(state, added), left_out, protected });
+        return Ok(Merged { batch: call.close(state, added), left_out, protected, annotated });
     }
     let batches = Arc::make_mut(&mut state.header.batches);
     if let Some(batch) = batches.iter_mut().rfind(|batch| Some(&batch.batch_id) == deed.made_by()) {
         batch.count += added;
     }
-    Ok(Merged { batch: deed.made_by().cloned(), left_out, protected })
+    Ok(Merged { batch: deed.made_by().cloned(), left_out, protected, annotated })
 }
 
 /// The ledger with this plan as its latest export.

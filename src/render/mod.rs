@@ -5,6 +5,7 @@ pub mod apply_page;
 pub mod collection;
 pub mod firefox_backup;
 pub mod graph;
+pub mod link_check;
 pub mod netscape;
 
 use std::fmt;

@@ -11,10 +11,22 @@ use crate::model::{Scan, Text, Timestamp};
 use crate::sources::Freshness;
 
 impl Session {
+    /// Only what link checks have found, and why that could not be read.
+    pub fn evidence_of_checks(&mut self) -> (Evidence, Option<String>) {
+        let mut evidence = Evidence::default();
+        match self.checks().map(|file| file.read()) {
+            Ok(Ok(checks)) => evidence.checks = checks,
+            Ok(Err(error)) => return (evidence, Some(error.to_string())),
+            Err(_) => {}
+        }
+        (evidence, None)
+    }
+
     /// All that is known of a few links. It is only shown, so it may be a little old.
     pub fn evidence_for(&mut self, scans: &[Scan], urls: &[Text]) -> Evidence {
         let wanted: HashSet<_> = urls.iter().map(|url| &**url).collect();
-        let mut evidence = Evidence::from_bookmarks(scans, |url| wanted.contains(url));
+        let (mut evidence, _) = self.evidence_of_checks();
+        evidence.add_bookmarks(scans, |url| wanted.contains(url));
         self.add_visits(scans, urls, &mut evidence, Freshness::Recent);
         evidence
     }
@@ -34,7 +46,8 @@ impl Session {
         if selection.is_some_and(Selection::needs_history) {
             return self.evidence_for_all(scans);
         }
-        Ok((Evidence::default(), unread_warnings(scans).collect()))
+        let (evidence, warning) = self.evidence_of_checks();
+        Ok((evidence, unread_warnings(scans).chain(warning).collect()))
     }
 
     /// All that is known of every tracked link, and what could not be consulted.
@@ -43,12 +56,13 @@ impl Session {
         scans: &[Scan],
     ) -> Result<(Evidence, Vec<String>), ToolError> {
         let urls: Vec<_> = self.state()?.items().iter().map(|item| item.url.clone()).collect();
-        let mut evidence = Evidence::from_bookmarks(scans, |_| true);
+        let (mut evidence, warning) = self.evidence_of_checks();
+        evidence.add_bookmarks(scans, |_| true);
         let mut warnings = self.add_visits(scans, &urls, &mut evidence, Freshness::Exact);
         if self.config.reads_history == Ok(false) {
             warnings.push(HISTORY_IS_OFF.into());
         }
-        warnings.extend(unread_warnings(scans));
+        warnings.extend(unread_warnings(scans).chain(warning));
         Ok((evidence, few_warnings(warnings)))
     }
 
@@ -70,7 +84,7 @@ impl Session {
             match self.sources.usage(source, urls, freshness) {
                 Ok(usage) => {
                     for (url, used) in urls.iter().filter_map(|url| Some((url, usage.of(url)?))) {
-                        evidence.add_use(url, used);
+                        evidence.add_use(&source.id, url, used);
                     }
                 }
                 Err(failure) => {

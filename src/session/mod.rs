@@ -29,11 +29,13 @@ use crate::model::threads::both;
 use crate::model::{Scan, Source};
 use crate::sources::{Freshness, Sources};
 use crate::store::Store;
+use crate::store::checks::ChecksFile;
 use crate::workspace::Workspace;
 
 pub struct Session {
     pub config: Config,
     store: Setting<Store>,
+    checks: Setting<ChecksFile>,
     sources: Sources,
     collection: Collection,
     noticed: noticing::Noticed,
@@ -47,6 +49,7 @@ impl Session {
         let store = config.state_folder.clone().map(Store::new);
         Session {
             collection: Collection::new(&config),
+            checks: config.state_folder.clone().map(ChecksFile::new),
             config,
             store,
             sources: Sources::default(),
@@ -72,6 +75,7 @@ impl Session {
 
     pub fn forget_caches(&mut self) {
         self.store = self.config.state_folder.clone().map(Store::new);
+        self.checks = self.config.state_folder.clone().map(ChecksFile::new);
         self.sources = Sources::default();
         self.collection = Collection::new(&self.config);
     }
@@ -109,6 +113,10 @@ impl Session {
 
     fn store(&mut self) -> Setting<&mut Store> {
         self.store.as_mut().map_err(|error| error.clone())
+    }
+
+    pub fn checks(&mut self) -> Setting<&mut ChecksFile> {
+        self.checks.as_mut().map_err(|error| error.clone())
     }
 
     /// The state as it is on disk, with no housekeeping.

@@ -1,6 +1,7 @@
 //! Choosing sources by name or by path.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Session;
@@ -37,18 +38,22 @@ impl Session {
         Ok(self.look()?.with_imports())
     }
 
-    pub fn sources_at(&mut self, path: &str) -> Result<Vec<Source>, ToolError> {
+    /// A file that a caller names.
+    pub fn local_path(&self, path: &str) -> Result<PathBuf, ToolError> {
         if self.config.demo {
             return Err(DemoError::ReadsNoFiles.into());
         }
+        Ok(expand_path(path.trim(), self.config.locations.clone()?.home.as_deref()))
+    }
+
+    pub fn sources_at(&mut self, path: &str) -> Result<Vec<Source>, ToolError> {
+        let local = self.local_path(path)?;
         if path.contains("://") {
             return Err(ToolError::breaks(
                 "that is a URL, and this program reads only local files; give a file's path, or add the link with save_links",
             ));
         }
-        let locations = self.config.locations.clone()?;
-        let path = expand_path(path.trim(), locations.home.as_deref());
-        Ok(self.look()?.only_at(&path))
+        Ok(self.look()?.only_at(&local))
     }
 
     /// Exactly one source, read whole. A path serves people whose browser is read by export.

@@ -32,6 +32,8 @@ pub enum StoreError {
     FileUnsaved { folder: PathBuf, cause: io::Error },
     #[error("Cannot open {}: {cause}. Run export_clean again to renew it.", file.display())]
     RecordUnreadable { file: PathBuf, cause: ReadError },
+    #[error("Cannot open {}: {cause}. It holds only what link checks found: move it away, and read a report again.", file.display())]
+    ChecksUnreadable { file: PathBuf, cause: ReadError },
 }
 
 fn way_back(backup: &Option<PathBuf>) -> String {

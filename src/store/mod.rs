@@ -2,6 +2,7 @@
 //! state between calls and never shows a change that was not saved.
 
 pub mod apply_folder;
+pub mod checks;
 pub mod clean_record;
 mod decode;
 mod error;

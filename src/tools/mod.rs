@@ -33,6 +33,7 @@ const REGISTRY: &[Tool] = &[
     cleanup::sweep::TOOL,
     cleanup::organize::TOOL,
     cleanup::history::TOOL,
+    cleanup::check_links::TOOL,
     cleanup::save_links::TOOL,
     cleanup::export_clean::TOOL,
     cleanup::verify_clean::TOOL,

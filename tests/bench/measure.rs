@@ -169,6 +169,8 @@ pub fn ours(links: usize) -> Figures {
         "`history`, warm, after that",
         repeated(QUICK_RUNS, exporter, "history", json!({})),
     ));
+    figures.push(("`check_links`, a report on every link", read_a_report(&world, exporter, links)));
+    figures.push(("`overview`, after that", repeated(SLOW_RUNS, exporter, "overview", json!({}))));
     figures.extend(in_firefox(links));
     figures.push(("state.json, MiB", state.len() as f64 / 1_048_576.0));
     figures.push(("peak memory, MiB", peak));
@@ -229,6 +231,29 @@ fn confirm_afresh(world: &World, client: &mut Client, tool: &str, arguments: &Va
         file.sync_all().unwrap();
         ms
     })
+}
+
+/// As lychee 0.24 writes one, with a tenth of the links dead and a tenth moved.
+fn read_a_report(world: &World, client: &mut Client, links: usize) -> f64 {
+    let (mut successes, mut errors) = (Vec::new(), Vec::new());
+    for (link, line) in mess::generate(links, NOW_MS).into_iter().zip(1..) {
+        let code = if line % 10 == 0 { 404 } else { 200 };
+        let mut entry = json!({
+            "url": link.url, "status": {"text": code.to_string(), "code": code},
+            "span": {"line": line, "column": 1}, "duration": {"secs": 0, "nanos": 681517677},
+        });
+        if line % 10 == 1 {
+            let hop = json!({"url": format!("https://new.example/{line}"), "code": 301});
+            entry["redirects"] = json!({"origin": link.url, "redirects": [hop]});
+        }
+        if code == 404 { &mut errors } else { &mut successes }.push(entry);
+    }
+    let report = json!({
+        "successful": successes.len(), "redirects": 0,
+        "success_map": {"list": successes}, "error_map": {"list": errors},
+    });
+    let path = world.write("report.json", serde_json::to_vec_pretty(&report).unwrap());
+    repeated(SLOW_RUNS, client, "check_links", json!({"report": path}))
 }
 
 fn after_a_save(world: &World, client: &mut Client) -> f64 {

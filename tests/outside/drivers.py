@@ -17,7 +17,7 @@ def isolate():
     """Starts this script again in a namespace of its own. Call it before any browser."""
     if "BOOKMARKS_ISOLATED" not in os.environ:
         as_root = [] if os.geteuid() == 0 else ["--map-root-user"]
-        command = ["unshare", "--net", *as_root, sys.executable, *sys.argv]
+        command = ["unshare", "--net", "--mount", *as_root, sys.executable, *sys.argv]
         os.execvpe("unshare", command, os.environ | {"BOOKMARKS_ISOLATED": "1"})
     assert [name for _, name in socket.if_nameindex()] == ["lo"], "the namespace must have only loopback"
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)

@@ -306,7 +306,7 @@ fn what_was_read_stays_read() {
     let world = World::new();
     let rows = (0..90).map(|n| {
         let status = if n < 60 { "archive" } else { "unread" };
-        format!("{status} {n},https://p{n}.example/,{},,{status}\n", 1_340_000_000 + n * 9000)
+        format!("{status} {n},https://p{n}.example/post,{},,{status}\n", 1_340_000_000 + n * 9000)
     });
     let file = format!("title,url,time_added,tags,status\n{}", rows.collect::<String>());
     let file = world.write("part_000000.csv", file);

@@ -181,7 +181,7 @@ impl Life {
             11 => ("organize", json!({"changes": [{"fromFolder": folder, "remove": true}]})),
             12 => (
                 "organize",
-                json!({"tidy": [self.random.pick(&["repeats", "copies", "twin-folders", "empty-folders"])]}),
+                json!({"tidy": [self.random.pick(&["repeats", "copies", "twin-folders", "empty-folders", "mirrored-folders"])]}),
             ),
             13 => {
                 let link = json!({"url": some_url(&mut self.random, SITES + 3), "title": title, "folder": folder});

@@ -80,7 +80,7 @@ fn a_messy_2000_are_read_in_5_calls_and_tidied_with_one_apply() {
         .iter()
         .filter_map(|conditions| conditions.get("kind").cloned())
         .collect();
-    assert_eq!(kinds, ["search-results", "local", "browser-page", "saved-tabs"]);
+    assert_eq!(kinds, ["search-results", "browser-page", "saved-tabs", "local"]);
     assert_eq!(overview["suggestions"][1]["sparedOnToolbar"], 12);
     assert_eq!(overview["tidy"].as_array().unwrap().len(), 4);
     for call in overview["tidy"].as_array().unwrap() {
@@ -422,8 +422,9 @@ fn kept_links_are_one_call_away_with_their_edits_tags_and_notes() {
 #[test]
 fn age_alone_never_suggests_most_of_a_collection_and_says_what_it_rests_on() {
     let world = World::new();
-    let rows = (0..400)
-        .map(|n| format!("T{n},https://s{n}.example/,{},,unread\n", 1_300_000_000 + n * 700_000));
+    let rows = (0..400).map(|n| {
+        format!("T{n},https://s{n}.example/post,{},,unread\n", 1_300_000_000 + n * 700_000)
+    });
     world.write(
         "pocket.csv",
         rows.fold("title,url,time_added,tags,status\n".to_owned(), |all, row| all + &row),
@@ -442,7 +443,7 @@ fn suggestions_by_age_alone_stay_within_half_of_the_links_together_too() {
     let world = World::new();
     let row = |n| {
         let added = 1_300_000_000 + (n * 7 % 400) * 700_000;
-        format!("T{n},https://s{n}.example/,Old/F{},{added}\n", n / 80)
+        format!("T{n},https://s{n}.example/post,Old/F{},{added}\n", n / 80)
     };
     let rows: String = (0..400).map(row).collect();
     world.write("old.csv", format!("title,url,folder,time_added\n{rows}"));

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use serde::Serialize;
 
 use super::request::Checked;
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Copy};
 use crate::lifecycle::BatchId;
 use crate::lifecycle::batch::Deed;
 use crate::lifecycle::changes::{Edit, is_same_tag};
@@ -24,6 +24,19 @@ pub struct Edits<'a> {
     pub(super) annotations: BTreeMap<Position, Annotation>,
     pub skipped: Skipped,
     pub per_change: Vec<PerChange>,
+    pub survivors: Vec<Survivor>,
+}
+
+/// A copy that stays where others go.
+pub struct Survivor {
+    pub item: Position,
+    pub copy: Copy,
+    /// The folders of the others.
+    pub replaces: Vec<Option<FolderPath>>,
+    /// What it takes over from them.
+    pub takes: Vec<&'static str>,
+    /// The page cannot give some of that to the browser.
+    pub waits: bool,
 }
 
 #[derive(Serialize)]

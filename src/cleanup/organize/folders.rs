@@ -210,12 +210,17 @@ pub(super) fn merge(draft: &mut Draft, folder: EntryId, target: EntryId) {
     }
 }
 
-/// The first subfolder of `parent` that has just the name of `folder`.
+/// The first subfolder of `parent` that has the name of `folder`, in any letter case.
 pub(super) fn namesake(draft: &Draft, folder: EntryId, parent: EntryId) -> Option<EntryId> {
-    let title = Some(draft.title(folder)).filter(|_| draft.is_folder(folder))?;
+    if !draft.is_folder(folder) || is_nameless(draft, folder) {
+        return None;
+    }
     let is_ordinary =
         |id: &EntryId| !draft.is_root(*id) && draft.wanted.sight(*id) != Some(Sight::Stray);
-    draft
-        .subfolders(parent, &title)
-        .find(|id| draft.stays(*id) && draft.title(*id) == title && is_ordinary(id))
+    draft.subfolders(parent, &draft.title(folder)).find(|id| draft.stays(*id) && is_ordinary(id))
+}
+
+/// On a toolbar it shows as an icon, or serves as a gap. Two such have nothing in common.
+pub(super) fn is_nameless(draft: &Draft, folder: EntryId) -> bool {
+    !draft.title(folder).contains(|c: char| !c.is_whitespace() && !"|-_─│".contains(c))
 }

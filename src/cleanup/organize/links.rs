@@ -10,7 +10,7 @@ use crate::catalog::{Copy, Spot};
 use crate::cleanup::filing::Destination;
 use crate::lifecycle::Position;
 use crate::model::address::browser_spellings;
-use crate::model::tree::MAX_DEPTH;
+use crate::model::tree::{MAX_DEPTH, is_toolbar_name};
 use crate::model::{Role, Text};
 use crate::tree::EntryId;
 
@@ -96,8 +96,8 @@ impl<'a> Organizer<'a> {
         if change.finds() {
             copies.retain(|copy| {
                 let Some(Spot { tree, entry }) = copy.spot else { return false };
-                let draft = self.draft(tree);
-                let has_new_url = |url: &Text| !matches!(change.new_url(url), Ok(None));
+                let (view, draft) = (self.view, self.draft(tree));
+                let has_new_url = |url: &Text| !matches!(change.new_url(&view, url), Ok(None));
                 change.new_title(&draft.title(entry)).is_some()
                     || draft.url(entry).is_some_and(has_new_url)
             });
@@ -161,6 +161,9 @@ impl<'a> Organizer<'a> {
         if spots.len() == count || change.to.is_none() {
             self.reached.push(position);
         }
+        if change.to.is_some() {
+            self.leave_the_toolbar_alone(&mut spots, change);
+        }
         if change.asked.is_of_one_copy
             || change.asked.after.is_some()
             || (change.places() && change.to.is_some())
@@ -173,12 +176,28 @@ impl<'a> Organizer<'a> {
         Ok(spots)
     }
 
+    /// A link that is on the toolbar too is there for a reason, so that copy moves only if named.
+    fn leave_the_toolbar_alone(&self, spots: &mut Vec<Spot>, change: &Checked) {
+        let is_named = change.from.is_some() || self.selection.is_some_and(|it| it.names_folders());
+        let is_on_toolbar = |spot: &Spot| {
+            let draft = &self.edits.drafts[&spot.tree];
+            draft.role(draft.parent(spot.entry)) == Some(Role::Toolbar)
+        };
+        let elsewhere: Vec<_> =
+            spots.iter().filter(|it| !is_on_toolbar(it)).map(|it| it.tree).collect();
+        let goes_to_toolbar =
+            |names: &Vec<String>| matches!(&names[..], [name] if is_toolbar_name(name));
+        if !is_named && !change.to.as_ref().is_some_and(goes_to_toolbar) {
+            spots.retain(|spot| !is_on_toolbar(spot) || !elsewhere.contains(&spot.tree));
+        }
+    }
+
     fn rewrite(&mut self, Spot { tree, entry }: Spot, change: &Checked) -> Result<(), Mistake> {
-        let (state, draft) = (self.view.state, self.draft(tree));
+        let (view, state, draft) = (self.view, self.view.state, self.draft(tree));
         if let Some(title) = change.new_title(&draft.title(entry)) {
             draft.retitle(entry, title);
         }
-        let url = draft.url(entry).map(|url| change.new_url(url)).transpose()?.flatten();
+        let url = draft.url(entry).map(|url| change.new_url(&view, url)).transpose()?.flatten();
         // The browser would turn `https://a.example` into the `https://a.example/` that is there.
         let as_known = |url: Text| {
             let is_there =
@@ -209,7 +228,7 @@ impl<'a> Organizer<'a> {
         (target == Some(folder), is_free, added_at)
     }
 
-    fn annotation(&mut self, position: Position) -> &mut Annotation {
+    pub(super) fn annotation(&mut self, position: Position) -> &mut Annotation {
         let Edits { annotations, deed, .. } = &mut self.edits;
         annotations
             .entry(position)

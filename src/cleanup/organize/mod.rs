@@ -7,11 +7,12 @@ mod ordering;
 mod recovery;
 pub mod request;
 mod rewrite;
+mod survivors;
 mod tidy;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-pub use edits::{Edited, Edits, PerChange, Skipped, carry_items};
+pub use edits::{Edited, Edits, PerChange, Skipped, Survivor, carry_items};
 use request::{Change, ChangeError, Checked, Mistake, Tidy};
 
 use super::View;
@@ -60,6 +61,7 @@ impl<'a> Organizer<'a> {
             annotations: BTreeMap::new(),
             skipped: Skipped::default(),
             per_change: Vec::new(),
+            survivors: Vec::new(),
         };
         Organizer {
             view,
@@ -84,9 +86,13 @@ impl<'a> Organizer<'a> {
                 .map_err(|mistake| ChangeError { index, mistake })?;
         }
         Tidy::ALL.iter().filter(|kind| tidy.contains(kind)).for_each(|kind| self.tidy(*kind));
+        Ok(self.finish())
+    }
+
+    fn finish(mut self) -> Edits<'a> {
         self.tally();
         self.edits.annotations.retain(|_, annotation| annotation.edit.annotates());
-        Ok(self.edits)
+        self.edits
     }
 
     fn draft(&mut self, tree: u32) -> &mut Draft<'a> {
@@ -179,8 +185,6 @@ impl<'a> Organizer<'a> {
     fn destination(&mut self, from: Spot, names: &[String]) -> Result<Destination, Mistake> {
         let catalog = self.view.catalog;
         let draft = self.draft(from.tree);
-        let destination =
-            Destination::typed(draft, names, draft.is_in_account(from.entry), catalog);
-        if destination.is_in_holding(draft) { Err(Mistake::HoldingFolder) } else { Ok(destination) }
+        Destination::typed(draft, names, draft.is_in_account(from.entry), catalog).checked(draft)
     }
 }

@@ -107,7 +107,11 @@ impl Organizer<'_> {
             let recorded =
                 || copy.folder.iter().flat_map(FolderPath::names).map(String::from).collect();
             let (names, draft) = (change.to.clone().unwrap_or_else(recorded), self.draft(tree));
-            let destination = Destination::typed(draft, &names, draft.adds_to_account(), catalog);
+            let mut destination =
+                Destination::typed(draft, &names, draft.adds_to_account(), catalog);
+            if change.to.is_some() {
+                destination = destination.checked(draft)?;
+            }
             if destination.is_in_holding(draft) {
                 return Err(Mistake::HoldingFolder);
             }

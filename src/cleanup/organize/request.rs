@@ -13,7 +13,17 @@ const MAX_TYPED_DEPTH: usize = 50;
 
 named_enum! {
     /// In the order in which they are done.
-    Tidy { Repeats = "repeats", Copies = "copies", TwinFolders = "twin-folders", EmptyFolders = "empty-folders" }
+    Tidy {
+        Repeats = "repeats",
+        MirroredFolders = "mirrored-folders",
+        Copies = "copies",
+        TwinFolders = "twin-folders",
+        EmptyFolders = "empty-folders",
+    }
+}
+
+named_enum! {
+    Repair { Redirect = "redirect" }
 }
 
 named_enum! {
@@ -42,6 +52,7 @@ pub struct Change {
     pub find_in_title: Option<String>,
     pub replace_with: Option<String>,
     pub strip_tracking: bool,
+    pub repair: Option<Repair>,
     pub add_tags: Vec<String>,
     pub remove_tags: Vec<String>,
     pub note: Option<String>,
@@ -64,6 +75,7 @@ const CLASHES: &[(&str, &[&str])] = &[
     ("url", &["findInUrl", "remove"]),
     ("findInUrl", &["findInTitle", "remove"]),
     ("remove", &["findInTitle", "stripTracking"]),
+    ("repair", &["url", "findInUrl", "findInTitle", "remove"]),
 ];
 /// Each key, and the only ones that it goes with.
 const LONERS: &[(&str, &[&str])] =
@@ -233,6 +245,7 @@ impl Checked<'_> {
             ("findInTitle", asked.find_in_title.is_some()),
             ("replaceWith", asked.replace_with.is_some()),
             ("stripTracking", asked.strip_tracking),
+            ("repair", asked.repair.is_some()),
             ("tags or a note", self.annotates()),
             ("remove", asked.remove),
             ("protect", self.protect.is_some()),
@@ -245,10 +258,13 @@ impl Checked<'_> {
         !self.add_tags.is_empty() || !self.remove_tags.is_empty() || self.note.is_some()
     }
 
-    /// It is only about the links that hold some text.
+    /// It is only about the links that hold some text, or that have moved.
     pub fn finds(&self) -> bool {
         let asked = self.asked;
-        asked.find_in_url.is_some() || asked.find_in_title.is_some() || asked.strip_tracking
+        asked.find_in_url.is_some()
+            || asked.find_in_title.is_some()
+            || asked.strip_tracking
+            || asked.repair.is_some()
     }
 
     pub fn rewrites(&self) -> bool {
@@ -292,6 +308,7 @@ impl Checked<'_> {
             asked.find_in_url.as_ref().map(|sought| replaced(sought, "addresses")),
             asked.find_in_title.as_ref().map(|sought| replaced(sought, "titles")),
             said(asked.strip_tracking, "strip tracking parameters"),
+            said(asked.repair.is_some(), "give moved links their new addresses"),
             tags("tag", &self.add_tags),
             tags("untag", &self.remove_tags),
             said(self.note.is_some(), "add a note"),
@@ -309,21 +326,31 @@ pub fn web_address(url: &str) -> Result<Text, Mistake> {
 
 /// One name, in which a slash is part of the name.
 fn folder_name(typed: &str) -> Result<Text, Mistake> {
-    Ok(folder_names(&typed.replace("\\/", "/").replace('/', "\\/"))?.concat().into())
+    let name = folder_names(&typed.replace("\\/", "/").replace('/', "\\/"))?.concat();
+    check_new_name(&name).map(|()| name.into())
 }
 
 /// The names of a folder that is to be filed in.
 pub fn folder_names(typed: &str) -> Result<Vec<String>, Mistake> {
     let names: Vec<_> =
         FolderPath::segments(typed).iter().map(|name| name.trim().to_owned()).collect();
-    if names.iter().any(String::is_empty) {
+    if names.iter().all(String::is_empty) {
         Err(Mistake::EmptyName)
-    } else if names.len() > MAX_TYPED_DEPTH || typed.trim().contains(char::is_control) {
+    } else if names.len() > MAX_TYPED_DEPTH {
         Err(Mistake::OddName)
     } else if names.iter().any(|name| name.eq_ignore_ascii_case(HOLDING_FOLDER)) {
         Err(Mistake::HoldingFolder)
     } else {
         Ok(names)
+    }
+}
+
+/// A folder that exists may have any name, but we make none such.
+pub fn check_new_name(name: &str) -> Result<(), Mistake> {
+    match name {
+        "" => Err(Mistake::EmptyName),
+        _ if name.contains(char::is_control) => Err(Mistake::OddName),
+        _ => Ok(()),
     }
 }
 

@@ -1,6 +1,7 @@
 //! New titles and addresses. What is sought, and what replaces it, is literal text.
 
-use super::request::{Checked, Mistake, one_line, web_address};
+use super::request::{Checked, Mistake, Repair, one_line, web_address};
+use crate::cleanup::View;
 use crate::model::Text;
 use crate::model::address::is_web;
 use crate::model::page_key::without_tracking;
@@ -19,7 +20,7 @@ impl Checked<'_> {
     }
 
     /// A bookmarklet that happens to hold the text is left alone.
-    pub(super) fn new_url(&self, url: &str) -> Result<Option<Text>, Mistake> {
+    pub(super) fn new_url(&self, view: &View, url: &str) -> Result<Option<Text>, Mistake> {
         let replaced =
             self.replaced(&self.asked.find_in_url, url).filter(|new| is_web(url) || is_web(new));
         // A space that the URL had is no fault of the replacement.
@@ -27,7 +28,10 @@ impl Checked<'_> {
             let escaped = if url.contains(' ') { new.replace(' ', "%20") } else { new.clone() };
             web_address(&escaped).map(|_| Text::from(new))
         };
-        let new = self.url.clone().or(replaced.map(check).transpose()?);
+        let moved_to = || view.check(view.state.find_url(url)?)?.moved_to;
+        let repaired = self.asked.repair.and_then(|Repair::Redirect| moved_to());
+        let repaired = repaired.map(|new| web_address(&new)).transpose()?;
+        let new = self.url.clone().or(repaired).or(replaced.map(check).transpose()?);
         let stripped =
             self.asked.strip_tracking.then(|| without_tracking(new.as_deref().unwrap_or(url)));
         Ok(stripped.flatten().map(Text::from).or(new))

@@ -1,11 +1,13 @@
 //! Taking away what is there twice, and what holds nothing. No link loses its last copy in a source.
 
-use std::collections::HashSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
 
 use super::Organizer;
-use super::folders::{merge, namesake};
+use super::folders::{is_nameless, merge, namesake};
 use super::request::Tidy;
 use crate::catalog::{Copy, Spot};
+use crate::cleanup::kinds::serves_as_separator;
 use crate::lifecycle::Position;
 use crate::model::Folder;
 use crate::tree::{EntryId, Sight};
@@ -19,6 +21,7 @@ impl<'a> Organizer<'a> {
                 Tidy::EmptyFolders => {
                     _ = self.remove_empty_folders(Spot { tree, entry: EntryId::TOP })
                 }
+                Tidy::MirroredFolders => self.empty_mirrors(tree),
                 Tidy::Repeats | Tidy::Copies => {}
             }
         }
@@ -34,7 +37,7 @@ impl<'a> Organizer<'a> {
     }
 
     /// The copies that are to stay, in sources that can be changed. The best come first.
-    fn ranked(&mut self, position: Position) -> Vec<(&'a Copy, Spot)> {
+    pub(super) fn ranked(&mut self, position: Position) -> Vec<(&'a Copy, Spot)> {
         let catalog = self.view.catalog;
         let mut copies: Vec<_> = catalog
             .known_copies(position)
@@ -45,7 +48,7 @@ impl<'a> Organizer<'a> {
             let added_at = wanted.entries[spot.entry].content.added_at();
             let is_yet_to_come = !wanted.seen.is_shown(spot.entry);
             let is_in_holding = wanted.sight(spot.entry) == Some(Sight::Stray);
-            let place = (is_in_holding, !copy.on_toolbar, copy.in_saved_tabs);
+            let place = (is_in_holding, Reverse(catalog.filing(copy)));
             (place, is_yet_to_come, added_at.is_none(), added_at)
         });
         copies
@@ -55,36 +58,93 @@ impl<'a> Organizer<'a> {
         self.selection.is_none_or(|selection| selection.selects(copy))
     }
 
+    fn is_layout(&self, copy: &Copy) -> bool {
+        let link = self.view.catalog.link(copy);
+        link.is_some_and(|link| link.is_keyword_search() || serves_as_separator(link))
+    }
+
     /// Of each group of copies that count as the same, the best stays.
     fn thin_out(&mut self, position: Position, kind: Tidy) {
-        let mut groups = HashSet::new();
+        let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (copy, Spot { tree, entry }) in self.ranked(position) {
             let draft = self.draft(tree);
             let looks = (kind == Tidy::Repeats).then(|| {
                 (draft.path(draft.parent(entry)), draft.title(entry), draft.is_in_account(entry))
             });
-            if !groups.insert((tree, draft.url(entry).cloned(), looks)) && self.is_selected(copy) {
-                self.draft(tree).remove(entry);
-            }
+            groups.entry((tree, draft.url(entry).cloned(), looks)).or_default().push(copy);
+        }
+        for mut others in groups.into_values() {
+            let best = others.remove(0);
+            others.retain(|copy| self.is_selected(copy) && !self.is_layout(copy));
+            self.remove_in_favour_of(position, best, &others);
         }
     }
 
     /// Removes `chosen`, but for the best in a source where nothing else stays. False if it spared one.
     pub(super) fn remove_but_one(&mut self, position: Position, chosen: &[Spot]) -> bool {
-        let chosen: HashSet<_> = chosen.iter().collect();
-        let ranked = self.ranked(position).into_iter().map(|(_, spot)| spot);
-        let (chosen, others): (Vec<_>, Vec<_>) = ranked.partition(|spot| chosen.contains(spot));
-        let mut served: HashSet<_> =
-            others.iter().map(|it| (it.tree, self.draft(it.tree).url(it.entry).cloned())).collect();
+        let chosen: HashSet<_> = chosen.iter().copied().map(Some).collect();
+        let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (copy, Spot { tree, entry }) in self.ranked(position) {
+            groups.entry((tree, self.draft(tree).url(entry).cloned())).or_default().push(copy);
+        }
         let mut took_all = true;
-        for Spot { tree, entry } in chosen {
-            if served.insert((tree, self.draft(tree).url(entry).cloned())) {
-                took_all = false;
-            } else {
-                self.draft(tree).remove(entry);
-            }
+        for mut others in groups.into_values() {
+            let unchosen = others.iter().position(|copy| !chosen.contains(&copy.spot));
+            took_all &= unchosen.is_some();
+            let best = others.remove(unchosen.unwrap_or(0));
+            others.retain(|copy| chosen.contains(&copy.spot));
+            self.remove_in_favour_of(position, best, &others);
         }
         took_all
+    }
+
+    /// From the last folder up, so that of two alike the first stays, and subfolders go first.
+    fn empty_mirrors(&mut self, tree: u32) {
+        for entry in self.draft(tree).folders().into_iter().rev() {
+            for (position, heir, copy) in self.mirrored(Spot { tree, entry }).unwrap_or_default() {
+                self.remove_in_favour_of(position, heir, &[copy]);
+            }
+        }
+    }
+
+    /// If one other folder has all of this one's links: each item, its copy there, and its copy here.
+    fn mirrored(&mut self, folder: Spot) -> Option<Vec<(Position, &'a Copy, &'a Copy)>> {
+        let (state, catalog) = (self.view.state, self.view.catalog);
+        let draft = &self.edits.drafts[&folder.tree];
+        let mut items = Vec::new();
+        for child in draft.children(folder.entry) {
+            match draft.url(child) {
+                Some(url) => {
+                    let item = state.find_url(url).filter(|at| catalog.copies(*at).len() > 1)?;
+                    items.push((item, child));
+                }
+                None if draft.link_count(child) > 0 => return None,
+                None => {}
+            }
+        }
+        if items.len() < 2 || draft.is_root(folder.entry) || !self.is_in_scope(folder) {
+            return None;
+        }
+        let copies = |item: Position| {
+            let here = catalog.known_copies(item).filter_map(|copy| Some((copy, copy.spot?)));
+            let staying = here.filter(|(_, it)| it.tree == folder.tree && draft.stays(it.entry));
+            staying.map(|(copy, spot)| (copy, spot.entry))
+        };
+        let pair = |other: EntryId, &(item, child): &(Position, EntryId)| {
+            let (copy, _) = copies(item).find(|(_, entry)| *entry == child)?;
+            let (heir, _) = copies(item).find(|(_, entry)| draft.parent(*entry) == other)?;
+            let may_go = catalog.filing(heir) >= catalog.filing(copy) && !self.is_layout(copy);
+            may_go.then_some((item, heir, copy))
+        };
+        let is_home = |other: &EntryId| {
+            *other != folder.entry
+                && draft.wanted.sight(*other) != Some(Sight::Stray)
+                && draft.is_in_account(*other) == draft.is_in_account(folder.entry)
+        };
+        let (rarest, _) = items.iter().min_by_key(|(item, _)| catalog.copies(*item).len())?;
+        let mut homes = copies(*rarest).map(|(_, entry)| draft.parent(entry)).filter(is_home);
+        let pairs = homes.find_map(|other| items.iter().map(|it| pair(other, it)).collect());
+        pairs.filter(|_| !is_nameless(draft, folder.entry))
     }
 
     /// Merges each later subfolder into the first of its name, here and further down.
@@ -135,6 +195,7 @@ impl<'a> Organizer<'a> {
         let is_link = |child: &EntryId| !draft.is_folder(*child) && !draft.is_separator(*child);
         let mut is_needed = folder.entry == EntryId::TOP
             || draft.is_root(folder.entry)
+            || is_nameless(draft, folder.entry)
             || draft.children(folder.entry).iter().any(is_link);
         for entry in self.subfolders(folder) {
             is_needed |= self.remove_empty_folders(Spot { entry, ..folder });

@@ -122,7 +122,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         if order == Order::Random {
             listing::shuffle(&mut links, state, context.now.date);
         }
-        let lines = lines_within(cap, state, detail, links.iter().skip(offset).take(limit));
+        let lines = lines_within(cap, &view, detail, links.iter().skip(offset).take(limit));
         Ok(Reply::page(cap, links.len(), offset, lines.len(), |page| {
             let list = List::Groups(groups(&links[page.entries.clone()], &lines));
             reply(links.len(), page, list)

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 use super::ranking::{Top, top_of};
+use super::survivors_view::{Survivors, SurvivorsView};
 use crate::call::link_line::link_line;
 use crate::call::reply::{NextStep, Reply};
 use crate::cleanup::organize::{Edited, Edits, PerChange, Skipped};
@@ -32,6 +33,8 @@ struct Preview<'a> {
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     per_change: &'a [PerChange],
     sample: &'a [String],
+    #[serde(flatten)]
+    survivors: SurvivorsView<'a>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     new_folders: &'a [String],
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -68,25 +71,23 @@ pub fn preview(state: &State, mut edits: Edits, warnings: &[String], cap: usize)
     };
     let (per_change, hosts) =
         (&edits.per_change, rank_by_count(edited.iter().flat_map(host_change)));
-    Reply::fitted(
-        cap,
-        0,
-        sample.len().max(new_folders.len()).max(per_change.len()).max(hosts.len().min(NEW_FOLDERS)),
-        |shown| {
-            Reply::json(&Preview {
-                preview: true,
-                count,
-                per_change: &per_change[..shown.min(per_change.len())],
-                sample: &sample[..shown.min(sample.len())],
-                new_folders: &new_folders[..shown.min(new_folders.len())],
-                new_hosts: top_of(&hosts, "change", shown, LINE_LIMIT),
-                skipped: &edits.skipped,
-                token: &token,
-                warnings,
-                next_step: next_step.clone(),
-            })
-        },
-    )
+    let survivors = Survivors::of(state, &edits.survivors);
+    let lengths = [sample.len(), new_folders.len(), per_change.len(), hosts.len(), survivors.len()];
+    Reply::fitted(cap, 0, lengths.into_iter().fold(0, usize::max), |shown| {
+        Reply::json(&Preview {
+            preview: true,
+            count,
+            per_change: &per_change[..shown.min(per_change.len())],
+            sample: &sample[..shown.min(sample.len())],
+            survivors: survivors.first(shown),
+            new_folders: &new_folders[..shown.min(new_folders.len())],
+            new_hosts: top_of(&hosts, "change", shown, LINE_LIMIT),
+            skipped: &edits.skipped,
+            token: &token,
+            warnings,
+            next_step: next_step.clone(),
+        })
+    })
 }
 
 /// A sample cannot show that some text also stands in another site's name.

@@ -151,7 +151,7 @@ fn links_of(
     let selection = Selection::new(Where { ids: Some(ids), ..Where::default() })?;
     let view = View { state, catalog, evidence: &Evidence::default() };
     let links = listing::links(&view, Some(&selection), Order::Folder);
-    let lines = lines_within(cap, state, Detail::Brief, links.iter().skip(offset));
+    let lines = lines_within(cap, &view, Detail::Brief, links.iter().skip(offset));
     let entry = [Entry::of(batch, accounts)];
     Ok(Reply::page(cap, links.len(), offset, lines.len(), |page| {
         Reply::json(&Output {

@@ -5,17 +5,16 @@ use std::borrow::Cow;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 
+use crate::call::check_view::{CheckView, URL_LIMIT};
 use crate::call::item_view::Detail;
 use crate::call::link_line::link_line;
 use crate::call::reply::TEXT_LIMIT;
 use crate::catalog::Presence;
+use crate::cleanup::View;
 use crate::cleanup::listing::Listed;
-use crate::lifecycle::{LapsedBy, Layer, State};
+use crate::lifecycle::{LapsedBy, Layer};
 use crate::model::text::cut;
 use crate::model::{Timestamp, is_default};
-
-/// A URL that is cut cannot be opened.
-const URL_LIMIT: usize = 2000;
 
 #[derive(Serialize)]
 pub struct Group<'a> {
@@ -39,19 +38,21 @@ struct FullLink<'a> {
     read: bool,
     #[serde(skip_serializing_if = "is_default")]
     source_gone: bool,
+    #[serde(flatten)]
+    check: Option<CheckView>,
 }
 
 /// As many lines as could fit, made once for all the tries at filling a page.
 pub fn lines_within<'a>(
     cap: usize,
-    state: &State,
+    view: &View,
     detail: Detail,
     links: impl Iterator<Item = &'a Listed<'a>>,
 ) -> Vec<Box<RawValue>> {
     let mut bytes = 0;
     let lines = links.flat_map(|link| match detail {
-        Detail::Brief => to_raw_value(&link_line(state, link.position, &link.copy.title)),
-        Detail::Full => to_raw_value(&FullLink::of(state, link)),
+        Detail::Brief => to_raw_value(&link_line(view.state, link.position, &link.copy.title)),
+        Detail::Full => to_raw_value(&FullLink::of(view, link)),
     });
     let fitting = lines.take_while(|line| {
         let has_room = bytes < cap;
@@ -62,7 +63,8 @@ pub fn lines_within<'a>(
 }
 
 impl<'a> FullLink<'a> {
-    fn of(state: &'a State, &Listed { position, copy }: &Listed<'a>) -> FullLink<'a> {
+    fn of(view: &View<'a>, &Listed { position, copy }: &Listed<'a>) -> FullLink<'a> {
+        let state = view.state;
         let (item, status) = (state.item(position), state.status(position));
         FullLink {
             id: state.short_id(position),
@@ -74,6 +76,7 @@ impl<'a> FullLink<'a> {
             note: item.latest_note().map(|note| cut(note, TEXT_LIMIT)),
             read: status.is_read,
             source_gone: copy.presence == Presence::Gone,
+            check: CheckView::of(view, position),
         }
     }
 }

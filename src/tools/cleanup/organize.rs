@@ -9,7 +9,7 @@ use crate::call::reply::NextStep;
 use crate::call::results::{ACTOR_CLAIM, CONFIRM, Confirmed};
 use crate::cleanup::View;
 use crate::cleanup::conditions::Where;
-use crate::cleanup::organize::request::{Change, End, SortBy, Tidy};
+use crate::cleanup::organize::request::{Change, End, Repair, SortBy, Tidy};
 use crate::cleanup::organize::{Edited, Organizer, carry_items};
 use crate::lifecycle::Actor;
 use crate::model::text::counted;
@@ -34,6 +34,7 @@ const CHANGE: &[Param] = &[
     Param::text("findInTitle", ""),
     Param::text("replaceWith", "Default: nothing."),
     Param::boolean("stripTracking", ""),
+    Param::choice("repair", Repair::NAMES, "For links that check_links found moved."),
     Param::new("addTags", Kind::Texts { most: 50 }, ""),
     Param::new("removeTags", Kind::Texts { most: 50 }, ""),
     Param::text("note", ""),

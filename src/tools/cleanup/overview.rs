@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::ranking::{Top, top_of};
 use crate::call::conditions::WHERE;
 use crate::call::reply::NextStep;
+use crate::checks::Checks;
 use crate::cleanup::View;
 use crate::cleanup::conditions::Where;
-use crate::cleanup::organize::request::Tidy;
+use crate::cleanup::organize::request::{Change, Repair, Tidy};
 use crate::cleanup::organize::{Edited, Organizer};
 use crate::cleanup::overview::{by_folder, by_site, by_year};
 use crate::cleanup::selection::Selection;
@@ -19,6 +21,7 @@ use crate::lifecycle::State;
 use crate::lifecycle::decide::Call;
 use crate::lifecycle::queue::{Counts, count_layers, yet_to_come};
 use crate::model::text::cut;
+use crate::store::checks::ChecksFile;
 use crate::tools::prelude::*;
 
 const MAX_BYTES: usize = 6000;
@@ -80,6 +83,10 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let (evidence, mut warnings) = session.evidence_for_all(&scans)?;
     warnings.truncate(MAX_WARNINGS);
     let call = session.call(&context, TOOL.name, None, None)?;
+    // An empty file of findings marks the offer as made.
+    let has_links = !session.state()?.items().is_empty();
+    let is_first = |file: &mut ChecksFile| !file.exists() && file.add(Checks::default()).is_ok();
+    let offers_a_check = has_links && session.checks().is_ok_and(is_first);
     let (catalog, _, state) =
         session.update(&context, Upkeep::ExpiryOnly, |state, collection| {
             Ok(collection.catalog(state))
@@ -127,7 +134,11 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             protected: &protected,
             warnings: &warnings,
             next_step: advise(state, scope.len(), undecided.len(), shown)
-                .and((!tidy.is_empty()).then(|| "Each tidy entry is a call of organize.".into())),
+                .and((!tidy.is_empty()).then(|| "Each tidy entry is a call of organize.".into()))
+                .and(
+                    offers_a_check
+                        .then(|| "Dead links can be found too: offer check_links.".into()),
+                ),
         })
     }))
 }
@@ -141,9 +152,10 @@ fn tidy_calls(
 ) -> Vec<TidyCall> {
     let kinds = [
         (Tidy::Repeats, "Copies with the same URL, title and folder as another."),
+        (Tidy::MirroredFolders, "Copies in a folder whose links are all in one other folder too."),
         (
             Tidy::Copies,
-            "All further copies of a URL, those in other folders too. The toolbar's or the oldest stays.",
+            "All further copies of a URL, those in other folders too. The best filed one stays.",
         ),
         (
             Tidy::TwinFolders,
@@ -151,13 +163,24 @@ fn tidy_calls(
         ),
         (Tidy::EmptyFolders, "Folders that hold no link."),
     ];
+    let tidying = kinds.map(|(kind, why)| (why, json!({"tidy": [kind]}), Vec::new(), vec![kind]));
+    let repairing = (!view.evidence.checks.is_empty()).then(|| {
+        let change = Change { repair: Some(Repair::Redirect), ..Change::default() };
+        let arguments = json!({"changes": [{"repair": Repair::Redirect}]});
+        (
+            "Links that have moved, and can take their new addresses.",
+            arguments,
+            vec![change],
+            Vec::new(),
+        )
+    });
     let mut calls = Vec::new();
-    for (kind, why) in kinds {
-        let edits = Organizer::new(view, selection, scope, call.deed(view.state)).run(&[], &[kind]);
+    for (why, mut arguments, changes, tidy) in repairing.into_iter().chain(tidying) {
+        let edits =
+            Organizer::new(view, selection, scope, call.deed(view.state)).run(&changes, &tidy);
         let count = edits.map_or(0, |edits| Edited::count(&edits.list(view.state)));
-        let mut arguments = serde_json::json!({"tidy": [kind]});
         if let Some(selection) = selection {
-            arguments["where"] = serde_json::json!(selection.conditions);
+            arguments["where"] = json!(selection.conditions);
         }
         // A long list of ids would crowd out all else.
         if count > 0 && arguments.to_string().len() < MAX_BYTES / 10 {

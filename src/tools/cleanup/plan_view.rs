@@ -26,6 +26,8 @@ pub struct Figures {
     changes: Counts,
     #[serde(skip_serializing_if = "is_default")]
     left_out: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    annotated: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     skipped: Option<Skipped>,
 }
@@ -77,6 +79,7 @@ impl Figures {
                 readdressed: links(Kind::Readdress),
             },
             left_out: merged.left_out,
+            annotated: merged.annotated,
             skipped: (merged.protected > 0)
                 .then(|| Skipped { protected: merged.protected, ..Skipped::default() }),
         }
@@ -129,7 +132,7 @@ pub fn preview(settled: &Exported, cap: usize) -> Reply {
     }
     let mut additions: Vec<_> = by_folder.into_values().collect();
     additions.sort_by_key(|additions| Reverse(additions.count));
-    let next_step = if settled.plan.is_empty() {
+    let next_step = if settled.plan.is_empty() && settled.merged.annotated == 0 {
         NextStep::new("nothing-to-remove", "Nothing is waiting for this source, or to be merged.")
     } else {
         let why =

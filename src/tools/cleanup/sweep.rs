@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::ranking::{Top, top_of};
+use super::survivors_view::{Survivors, SurvivorsView};
 use crate::call::conditions::WHERE;
 use crate::call::item_view::{Detail, ItemView};
 use crate::call::link_line::link_line;
@@ -59,6 +60,8 @@ struct Preview<'a> {
     count: usize,
     sample: Vec<ItemView<'a>>,
     more: &'a [String],
+    #[serde(flatten)]
+    survivors: SurvivorsView<'a>,
     folders: Vec<Top<'a>>,
     skipped: &'a Skipped,
     token: String,
@@ -87,12 +90,10 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let (evidence, warnings) = session.evidence_to_select(&scans, Some(&selection))?;
     let request =
         Request { scans, selection, evidence, action, until, redecides: redecide, context };
+    let call = Call { until, ..session.call(&context, TOOL.name, actor_claim, note.as_deref())? };
     match confirm {
-        None => request.preview(session, &warnings),
-        Some(token) => {
-            let call = session.call(&context, TOOL.name, actor_claim, note.as_deref())?;
-            request.apply(session, token.trim(), &Call { until, ..call })
-        }
+        None => request.preview(session, &call, &warnings),
+        Some(token) => request.apply(session, token.trim(), &call),
     }
 }
 
@@ -105,16 +106,25 @@ impl Request {
         (sweep, token)
     }
 
-    fn preview(&self, session: &mut Session, warnings: &[String]) -> Result<Reply, ToolError> {
+    fn preview(
+        &self,
+        session: &mut Session,
+        call: &Call,
+        warnings: &[String],
+    ) -> Result<Reply, ToolError> {
         let cap = session.reply_cap()?;
         let context = &self.context;
-        let (sweep, token, urls) = session.preview(context, |state, collection| {
-            let (sweep, token) = self.plan(state, &collection.catalog(state));
+        let (sweep, token, survivors, urls) = session.preview(context, |state, collection| {
+            let catalog = &collection.catalog(state);
+            let (sweep, token) = self.plan(state, catalog);
+            let view = View { state, catalog, evidence: &self.evidence };
+            let (edits, _) = sweep.succession(view, &self.selection, self.action, call);
+            let survivors = Survivors::of(state, &edits.survivors);
             let urls: Vec<_> = spread(&sweep.items, SAMPLE)
                 .into_iter()
                 .map(|at| state.item(at).url.clone())
                 .collect();
-            Ok((sweep, token, urls))
+            Ok((sweep, token, survivors, urls))
         })?;
         let evidence = &session.evidence_for(&self.scans, &urls);
         session.preview(context, |state, collection| {
@@ -130,16 +140,17 @@ impl Request {
             let more: Vec<_> = spread(&others, MORE).into_iter().map(line).collect();
             let folders = by_folder(catalog, &sweep.items, Some(&self.selection));
             let view = |at: &usize| {
-                ItemView::of(state, catalog, *at, Detail::Brief, context)
-                    .with_evidence(View { state, catalog, evidence }, *at)
+                let view = View { state, catalog, evidence };
+                ItemView::of(view, *at, Detail::Brief, context).with_evidence(view, *at)
             };
-            Ok(Reply::fitted(cap, 0, sample.len() + more.len(), |room| {
+            Ok(Reply::fitted(cap, 0, sample.len() + more.len().max(survivors.len()), |room| {
                 let shown = room.min(sample.len());
                 Reply::json(&Preview {
                     preview: true,
                     count: sweep.items.len(),
                     sample: sample[..shown].iter().map(view).collect(),
-                    more: &more[..room - shown],
+                    more: &more[..more.len().min(room - shown)],
+                    survivors: survivors.first(room - shown),
                     folders: top_of(&folders, "folder", FOLDERS, TEXT_LIMIT),
                     skipped: &sweep.skipped,
                     token: token.clone(),
@@ -154,19 +165,19 @@ impl Request {
         if !call.is_authorized() {
             return Ok(Reply::json(&Confirmed::unauthorized()));
         }
-        let ((applied, sweep), housekeeping, state) =
+        let ((batch, sweep), housekeeping, state) =
             session.update(&self.context, Upkeep::ExpiryOnly, |state, collection| {
-                let catalog = collection.catalog(state);
-                let (sweep, expected) = self.plan(state, &catalog);
+                let (sweep, expected) = self.plan(state, &collection.catalog(state));
                 if expected != token {
                     return Err(ToolError::StaleToken {
                         tool: TOOL.name,
                         count: sweep.items.len(),
                     });
                 }
-                Ok((sweep.apply(state, &catalog, call, &self.selection, self.action), sweep))
+                let mut catalog_of = |state: &State| collection.catalog(state);
+                Ok((sweep.apply(state, &mut catalog_of, call, &self.selection, self.action), sweep))
             })?;
-        let why = match applied.batch {
+        let why = match batch {
             Some(_) => "undo with the batchId takes all of it back.",
             None => "Nothing was selected, so nothing changed.",
         };
@@ -177,8 +188,8 @@ impl Request {
         )
         .and(housekeeping.export_notice());
         Ok(Reply::json(&Confirmed::done(
-            applied.outcomes.len(),
-            applied.batch,
+            sweep.items.len(),
+            batch,
             self.offer_removal(next_step, &sweep),
         )))
     }
@@ -209,8 +220,10 @@ impl Request {
 
 fn advise(state: &State, sweep: &Sweep, redecides: bool) -> NextStep {
     let Skipped { already_decided, watching, also_elsewhere, on_toolbar, .. } = sweep.skipped;
+    let decided = (!redecides && already_decided + watching > 0)
+        .then(|| "To change a decision, or renew a watch, pass redecide: true.".into());
     let step = if !sweep.items.is_empty() {
-        return NextStep::confirm("confirm-sweep");
+        return NextStep::confirm("confirm-sweep").and(decided);
     } else if !state.has_ever_intaken() {
         return NextStep::call_intake_first();
     } else if sweep.skipped == Skipped::default() {
@@ -218,11 +231,8 @@ fn advise(state: &State, sweep: &Sweep, redecides: bool) -> NextStep {
     } else {
         "Every match was skipped; skipped gives the causes."
     };
-    let decided = !redecides && already_decided + watching > 0;
-    NextStep::new("no-match", step)
-        .and(decided.then(|| "To change a decision, or renew a watch, pass redecide: true.".into()))
-        .and(
-            (also_elsewhere + on_toolbar > 0)
-                .then(|| "A link that a drop spares can be named in where.ids alone.".into()),
-        )
+    NextStep::new("no-match", step).and(decided).and(
+        (also_elsewhere + on_toolbar > 0)
+            .then(|| "A link that a drop spares can be named in where.ids alone.".into()),
+    )
 }

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 
+use crate::call::check_view::CheckView;
 use crate::call::conditions::WHERE;
 use crate::call::param::{BROWSER, OFFSET, UNBOUNDED};
 use crate::call::reply::{TEXT_LIMIT, past_the_end};
@@ -83,6 +84,8 @@ struct Hit<'a> {
     item_id: Option<&'a ItemId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     state: Option<Layer>,
+    #[serde(flatten)]
+    check: Option<CheckView>,
 }
 
 struct Search {
@@ -272,6 +275,9 @@ impl Search {
             sources,
             item_id: item.map(|item| &item.id),
             state: item.map(|item| item.layer),
+            check: item.and_then(|_| {
+                CheckView::of(&View { state, catalog, evidence: &self.evidence }, entry)
+            }),
         })
     }
 }

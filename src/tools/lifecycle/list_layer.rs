@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::call::item_view::{DETAIL, Detail, ItemView};
 use crate::call::param::OFFSET;
 use crate::call::reply::{NextStep, past_the_end};
+use crate::cleanup::View;
 use crate::lifecycle::Layer;
 use crate::lifecycle::queue::in_layer;
 use crate::model::text::counted;
@@ -58,6 +59,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let cap = session.reply_cap()?;
     let query = Query::parse(query.as_deref().unwrap_or_default());
     session.read_collection(Freshness::Recent);
+    let (evidence, _) = session.evidence_of_checks();
     let (catalog, housekeeping, state) =
         session.update(&context, Upkeep::ExpiryAndDrip, |state, collection| {
             Ok(collection.catalog(state))
@@ -68,7 +70,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         let index = catalog.index(state);
         members.retain(|position| query.matches(index.document(*position), Scope::Everything));
     }
-    let total = members.len();
+    let (total, view) = (members.len(), View { state, catalog: &catalog, evidence: &evidence });
     Ok(Reply::page(cap, total, offset, limit, |page| {
         let next_step = match (page.next_offset, past_the_end(offset, total)) {
             (Some(next), _) => NextStep::next_page(next),
@@ -90,7 +92,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         let detail = if page.is_abridged { Detail::Brief } else { detail };
         let items: Vec<_> = members[page.entries]
             .iter()
-            .map(|at| ItemView::of(state, &catalog, *at, detail, &context))
+            .map(|at| ItemView::of(view, *at, detail, &context))
             .collect();
         let (next_offset, footer) = (page.next_offset, housekeeping.clone().then(next_step));
         Reply::json(&Output {

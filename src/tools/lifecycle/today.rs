@@ -237,8 +237,7 @@ impl<'a> Entry<'a> {
             links,
         };
         Entry {
-            item: ItemView::of(state, catalog, position, detail, context)
-                .with_evidence(view, position),
+            item: ItemView::of(view, position, detail, context).with_evidence(view, position),
             fresh: state.is_fresh(position),
             kind: LinkKind::ALL.iter().copied().find(|kind| is_of_kind(&view, position, *kind)),
             filed_with: catalog.filed_with(state, position).into_iter().map(home).collect(),

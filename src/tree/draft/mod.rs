@@ -37,7 +37,7 @@ pub struct Draft<'a> {
     /// Since the caller last emptied them: what was changed, and what a protected folder kept from it.
     pub changed: Vec<EntryId>,
     pub spared: HashSet<EntryId>,
-    /// By parent and name in lower case. It also has what has since moved or been renamed.
+    /// By parent and `name_key`. It also has what has since moved or been renamed.
     subfolders: HashMap<(EntryId, String), Vec<EntryId>>,
     /// By role, and whether it is the account's.
     roots: HashMap<(Role, bool), EntryId>,
@@ -49,6 +49,12 @@ pub enum Anchor {
     First,
     Last,
     After(EntryId),
+}
+
+/// A typed path loses letter case and the spaces around each slash, so a name is found without them.
+fn name_key(name: &str) -> String {
+    let parts = name.split('/').map(|part| part.split_whitespace().collect::<Vec<_>>().join(" "));
+    parts.collect::<Vec<_>>().join("/").to_lowercase()
 }
 
 impl<'a> Draft<'a> {
@@ -78,7 +84,7 @@ impl<'a> Draft<'a> {
 
     fn index(&mut self, id: EntryId) {
         if self.is_folder(id) {
-            let key = (self.parent(id), self.title(id).to_lowercase());
+            let key = (self.parent(id), name_key(&self.title(id)));
             self.subfolders.entry(key).or_default().push(id);
         }
         if let Some(role) = self.role(id) {
@@ -274,12 +280,11 @@ impl<'a> Draft<'a> {
         self.children(folder).into_iter().map(count).sum()
     }
 
-    /// The subfolders of that name, in any letter case. Also those that are to go, or have gone.
+    /// The subfolders of that name, however it is typed. Also those that are to go, or have gone.
     pub fn subfolders(&self, parent: EntryId, name: &str) -> impl Iterator<Item = EntryId> {
-        let name = name.to_lowercase();
+        let name = name_key(name);
         let listed = self.subfolders.get(&(parent, name.clone())).into_iter().flatten().copied();
-        listed
-            .filter(move |id| self.parent(*id) == parent && self.title(*id).to_lowercase() == name)
+        listed.filter(move |id| self.parent(*id) == parent && name_key(&self.title(*id)) == name)
     }
 
     /// Puts it last in the folder, unless it is there already. One that comes back keeps its place.

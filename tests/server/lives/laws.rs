@@ -70,11 +70,11 @@ fn drops_in_force(item: &Value) -> impl Iterator<Item = &str> {
 impl Decisions {
     pub fn allow(&mut self, arguments: &Value, browser: &Browser) {
         let mentions =
-            |words: [&str; 3]| words.iter().any(|word| arguments.to_string().contains(word));
-        if mentions(["remove", "repeats", "copies"]) {
+            |words: &[&str]| words.iter().any(|word| arguments.to_string().contains(word));
+        if mentions(&["remove", "repeats", "copies", "mirrored", "duplicates"]) {
             self.removable.extend(0..browser.nodes.len());
         }
-        if mentions(["-folders", "fromFolder", "\"folder\""]) {
+        if mentions(&["-folders", "fromFolder", "\"folder\""]) {
             self.removable_folders.extend(0..browser.nodes.len());
         }
     }

@@ -1,0 +1,78 @@
+//! `checks.json`: each link's latest finding. It is kept apart from the state, since it holds no
+//! decision, and any report can make it anew.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::StoreError;
+use crate::checks::Checks;
+use crate::disk::stamp::Stamp;
+use crate::disk::write::{Draft, create_private_folder};
+use crate::disk::{self, ReadError};
+
+const VERSION: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Record<Links> {
+    version: u64,
+    links: Links,
+}
+
+pub struct ChecksFile {
+    folder: PathBuf,
+    loaded: Option<(Stamp, Rc<Checks>)>,
+}
+
+impl ChecksFile {
+    pub fn new(folder: PathBuf) -> ChecksFile {
+        ChecksFile { folder, loaded: None }
+    }
+
+    fn path(&self) -> PathBuf {
+        self.folder.join("checks.json")
+    }
+
+    pub fn exists(&self) -> bool {
+        self.path().exists()
+    }
+
+    pub fn read(&mut self) -> Result<Rc<Checks>, StoreError> {
+        let (file, stamp) = (self.path(), Stamp::of(&self.path()));
+        let checks = match self.loaded.take().filter(|(old, _)| old.vouches_for(&stamp)) {
+            Some((_, checks)) => checks,
+            None => {
+                self.load().map_err(|cause| StoreError::ChecksUnreadable { file, cause })?.into()
+            }
+        };
+        self.loaded = Some((stamp, checks.clone()));
+        Ok(checks)
+    }
+
+    fn load(&self) -> Result<Checks, ReadError> {
+        let parse = |text: &str| serde_json::from_str::<Record<Checks>>(text);
+        match disk::parse_if_present(&self.path(), disk::MAX_FILE_BYTES, parse)?.transpose()? {
+            Some(Record { version: VERSION, links }) => Ok(links),
+            Some(Record { version, .. }) => {
+                let cause = format!("it is version {version}, not {VERSION}");
+                Err(ReadError::Json(serde::de::Error::custom(cause)))
+            }
+            None => Ok(Checks::default()),
+        }
+    }
+
+    /// `newer` replace what was found of their links before.
+    pub fn add(&mut self, mut newer: Checks) -> Result<(), StoreError> {
+        for (id, check) in self.read()?.iter() {
+            newer.entry(id.clone()).or_insert_with(|| check.clone());
+        }
+        let record = Record { version: VERSION, links: newer.iter().collect::<BTreeMap<_, _>>() };
+        let path = self.path();
+        create_private_folder(&self.folder)
+            .and_then(|()| Draft::beside(&path, |sink| Ok(serde_json::to_writer(sink, &record)?)))
+            .and_then(|draft| draft.backdated().replace(&path))
+            .map_err(|cause| StoreError::FileUnsaved { folder: self.folder.clone(), cause })
+    }
+}

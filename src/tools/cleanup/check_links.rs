@@ -1,0 +1,188 @@
+//! `check_links`: write a list for lychee to check, and read its report.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::call::conditions::WHERE;
+use crate::call::reply::NextStep;
+use crate::checks::exposure::{LeftOut, objection};
+use crate::checks::report::{self, Findings};
+use crate::checks::{Checks, Finding};
+use crate::cleanup::View;
+use crate::cleanup::conditions::Where;
+use crate::disk::{self, MAX_FILE_BYTES, encoding};
+use crate::model::is_default;
+use crate::render::link_check::{Shell, write_list};
+use crate::store::exports;
+use crate::tools::prelude::*;
+
+pub const TOOL: Tool = Tool {
+    name: "check_links",
+    title: "Find dead and moved links",
+    description: "Find dead and moved links. It writes a list, and gives a lychee command that contacts each \
+        site: ask the user before running it. Then call again with report. No verdict changes.",
+    effect: Effect::Adds,
+    set: ToolSet::Cleanup,
+    params: &[WHERE, Param::text("report", "The reportPath, once the command has run.")],
+    run,
+};
+
+#[derive(Deserialize)]
+struct Input {
+    #[serde(rename = "where")]
+    conditions: Option<Where>,
+    report: Option<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Listed {
+    count: usize,
+    left_out: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    left_out_as: BTreeMap<LeftOut, usize>,
+    #[serde(flatten)]
+    task: Option<Task>,
+    #[serde(skip_serializing_if = "is_default")]
+    warnings: Vec<String>,
+    next_step: NextStep,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Task {
+    path: String,
+    command: String,
+    report_path: String,
+    steps: [String; 3],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Read {
+    counts: BTreeMap<Finding, usize>,
+    #[serde(skip_serializing_if = "is_default")]
+    unknown: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    warnings: Vec<&'static str>,
+    next_step: NextStep,
+}
+
+fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
+    let Input { conditions, report } = arguments.parse()?;
+    match report {
+        Some(_) if conditions.as_ref().is_some_and(|it| !it.is_empty()) => {
+            Err(ToolError::breaks("give where to write a list, or report to read one, not both"))
+        }
+        Some(path) => read_report(session, &path),
+        None => list(session, conditions),
+    }
+}
+
+fn list(session: &mut Session, conditions: Option<Where>) -> Result<Reply, ToolError> {
+    let (context, folder) = (session.context()?, session.folders()?.state);
+    let scans = session.read_collection(Freshness::Exact);
+    let selection = session.optional_selection(conditions)?;
+    let (evidence, warnings) = session.evidence_to_select(&scans, selection.as_ref())?;
+    session.preview(&context, |state, collection| {
+        let (catalog, state) = (&*collection.catalog(state), &*state);
+        let (mut urls, mut left_out_as) = (Vec::new(), BTreeMap::new());
+        let selected = View { state, catalog, evidence: &evidence }.select(selection.as_ref());
+        for position in selected.into_iter().filter(|at| !catalog.is_gone(*at)) {
+            let (status, url) = (state.status(position), &*state.item(position).url);
+            let is_protected = status.is_protected || catalog.is_protected(position);
+            let cause = status.is_dropped().then_some(LeftOut::Dropped);
+            match cause.or(is_protected.then_some(LeftOut::Protected)).or_else(|| objection(url)) {
+                Some(cause) => *left_out_as.entry(cause).or_default() += 1,
+                None => urls.push(url),
+            }
+        }
+        let (count, left_out, mut task) = (urls.len(), left_out_as.values().sum(), None);
+        let next_step = if count > 0 {
+            let fill = |sink: &mut disk::write::Sink| write_list(sink, urls.into_iter());
+            task = Some(Task::of(&exports::save(&folder, "links-to-check", "html", context.now.at, fill)?));
+            let why = "Give the user the steps and the command, or run it with their consent. Then call \
+                check_links with report set to reportPath.";
+            NextStep::new("run-lychee", why)
+        } else if state.has_ever_intaken() {
+            NextStep::new("no-match", "No link is selected, or each is left out. No list was written.")
+        } else {
+            NextStep::call_intake_first()
+        };
+        Ok(Reply::json(&Listed { count, left_out, left_out_as, task, warnings, next_step }))
+    })
+}
+
+impl Task {
+    fn of(list: &Path) -> Task {
+        let stem = list.file_stem().unwrap_or_default().to_string_lossy();
+        Task {
+            path: list.to_string_lossy().into(),
+            command: Shell::NATIVE.command(&list.parent().unwrap_or(list).to_string_lossy(), &stem),
+            report_path: list.with_extension("json").to_string_lossy().into(),
+            steps: [
+                "Get lychee 0.23 or later: brew install lychee, winget install lycheeverse.lychee, or cargo install lychee.".into(),
+                format!(
+                    "Run the command in {}. It contacts each site on the list from this computer, so each \
+                     sees a visit. Thousands of links take some minutes.",
+                    Shell::NATIVE.name()
+                ),
+                "Wait until it ends. Exit code 2 only means that some link failed.".into(),
+            ],
+        }
+    }
+}
+
+fn read_report(session: &mut Session, path: &str) -> Result<Reply, ToolError> {
+    let (context, path) = (session.context()?, session.local_path(path)?);
+    let refusal = |cause: &dyn ToString| ToolError::BadReport {
+        path: path.clone(),
+        cause: cause.to_string(),
+    };
+    let scans = session.read_collection(Freshness::Recent);
+    let bytes = disk::read(&path, MAX_FILE_BYTES).map_err(|error| refusal(&error))?;
+    let state = session.state()?;
+    let Findings { checks, unknown, lacks_successes, is_doubtful } =
+        report::read(&encoding::unicode(&bytes).text, state, context.now.at)
+            .map_err(|error| refusal(&error))?;
+    drop(bytes);
+    let checks: Vec<_> = checks
+        .into_iter()
+        .map(|(at, check)| (state.item(at).id.clone(), state.item(at).url.clone(), check))
+        .collect();
+    let broken = checks.iter().filter(|(.., check)| check.is_broken());
+    let evidence =
+        session.evidence_for(&scans, &broken.map(|(_, url, _)| url.clone()).collect::<Vec<_>>());
+    let checks: Checks = checks
+        .into_iter()
+        .map(|(id, url, check)| (id, check.given(evidence.use_of(&url))))
+        .collect();
+    let mut counts: BTreeMap<_, _> = Finding::ALL.iter().map(|finding| (*finding, 0)).collect();
+    checks.values().for_each(|check| *counts.entry(check.finding).or_default() += 1);
+    session.checks()?.add(checks)?;
+
+    let warnings = [
+        lacks_successes.then_some("The report was made without --verbose, so it names no link that is ok or has moved."),
+        is_doubtful.then_some("Under half of its sites answered, so none counts as unreachable. Was the network down?"),
+    ];
+    let next_step = advise(&counts);
+    Ok(Reply::json(&Read {
+        counts,
+        unknown,
+        warnings: warnings.into_iter().flatten().collect(),
+        next_step,
+    }))
+}
+
+fn advise(counts: &BTreeMap<Finding, usize>) -> NextStep {
+    let offer = |finding, words: &str| (counts[&finding] > 0).then(|| words.to_owned());
+    NextStep::new("checked", "No verdict has changed. browse with where.checked lists each group.")
+        .and(offer(Finding::Moved, r#"Offer organize with {"changes":[{"repair":"redirect"}]} for the moved."#))
+        .and(offer(
+            Finding::Dead,
+            r#"Offer sweep with {"where":{"checked":"dead"},"action":"drop"}; each dead link shows an archiveUrl."#,
+        ))
+        .and(offer(Finding::Unreachable, "The unreachable may only be down, so ask before dropping them."))
+}

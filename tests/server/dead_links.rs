@@ -1,0 +1,255 @@
+//! Dead and moved links, from reports that lychee really wrote and from ones in their form.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use super::tree::Story;
+use crate::world::browser::{Browser, OTHER, url};
+use crate::world::{CHROME, NOW_MS, World, column, profile, sample};
+
+const PATHS: &str = "200 301 302 308 403 404 410 429 500 999 to-home to-404 chain loop hang";
+
+/// With the links of the sample reports, each titled by its path.
+fn sampled() -> Story {
+    let mut story = Story::with("");
+    let served = PATHS.split(' ').map(|path| (path, format!("http://127.0.0.1:8471/{path}")));
+    let others = [
+        ("closed", "http://127.0.0.1:8472/closed"),
+        ("nameless", "http://NO-such-name.scratch.internal"),
+        ("tls", "https://127.0.0.1:8471/tls"),
+    ];
+    for (title, url) in served.chain(others.map(|(title, url)| (title, url.to_owned()))) {
+        story.chrome.make(OTHER, title, &url);
+    }
+    story.chrome.save();
+    story.intake();
+    story
+}
+
+fn titles(story: &mut Story, finding: &str) -> String {
+    let listed =
+        story.client.call("browse", json!({"where": {"checked": finding}, "detail": "full"}));
+    let links = listed["groups"][0]["links"].as_array().into_iter().flatten();
+    links.map(|link| link["title"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
+}
+
+fn failed(url: &str, code: Option<u16>) -> Value {
+    json!({"url": url, "status": {"text": "", "code": code, "details": "Connection failed."}})
+}
+
+fn moved(from: &str, to: &str) -> Value {
+    let redirects = json!({"origin": from, "redirects": [{"url": to, "code": 301}]});
+    json!({"url": from, "status": {"text": "200 OK", "code": 200}, "redirects": redirects})
+}
+
+fn report(world: &World, successes: &[Value], errors: &[Value]) -> Value {
+    let report = json!({"successful": successes.len(), "redirects": 0, "success_map": {"l": successes}, "error_map": {"l": errors}});
+    json!({"report": world.write("report.json", report.to_string())})
+}
+
+#[test]
+fn both_versions_of_lychee_give_the_same_findings() {
+    for version in ["0.23.0", "0.24.2"] {
+        let mut story = sampled();
+        let state = story.world.state();
+        let plain = json!({"report": sample(&format!("lychee/{version}-plain.json"))});
+        let read = story.client.call("check_links", plain);
+        assert_eq!(
+            read["counts"],
+            json!({"ok": 0, "moved": 0, "dead": 3, "unreachable": 2, "unsure": 7})
+        );
+        assert!(read["warnings"].to_string().contains("--verbose"));
+
+        let verbose = json!({"report": sample(&format!("lychee/{version}-verbose.json"))});
+        assert!(story.client.call("check_links", verbose)["warnings"].is_null());
+        for (finding, links) in [
+            ("ok", "200"),
+            ("moved", "301 308"),
+            ("dead", "404 410 to-404"),
+            ("unreachable", "closed nameless"),
+            ("unsure", "302 403 429 500 999 to-home chain loop hang tls"),
+        ] {
+            assert_eq!(titles(&mut story, finding), links, "{version}");
+        }
+        assert_eq!(story.world.state(), state);
+    }
+}
+
+#[test]
+fn dead_links_go_and_moved_ones_are_repaired_and_both_can_be_undone() {
+    let mut story = Story::with("W[gone old#part fine] a1 a2 a3 a4 a5");
+    let start = story.chrome.listing();
+    let hint = |story: &mut Story| story.client.text("overview", json!({})).contains("check_links");
+    assert_eq!([hint(&mut story), hint(&mut story)], [true, false]);
+    let successes = [moved(&url("old#part"), "https://b.example/new")];
+    let errors = [failed(&url("gone"), Some(410)), failed("https://stranger.example/", Some(404))];
+    assert_eq!(
+        story.client.call("check_links", report(&story.world, &successes, &errors))["unknown"],
+        1
+    );
+
+    let overview = story.world.call("overview", json!({}));
+    assert_eq!(overview["suggestions"][0]["where"], json!({"checked": "dead"}));
+    assert!(overview["suggestions"][1]["why"].to_string().contains("age alone"));
+    let dead = story.client.preview_drop(json!({"checked": "dead"}))["sample"][0].take();
+    assert_eq!((&dead["checked"], &dead["checkedOn"]), (&json!("dead"), &json!("2026-12-28")));
+    assert_eq!(dead["archiveUrl"], "https://web.archive.org/web/20190422/https://a.example/gone");
+    let repair = overview["tidy"][0]["arguments"].clone();
+    assert_eq!(
+        column(&story.client.call("organize", repair.clone())["newHosts"], "change"),
+        ["a.example to b.example"]
+    );
+
+    let batches =
+        [story.client.organize(repair), story.client.sweep(json!({"checked": "dead"}), "drop")];
+    assert_eq!(story.apply(), "W[old#part fine] a1 a2 a3 a4 a5");
+    assert_eq!(story.chrome.nodes[story.chrome.find("old#part")].url, "https://b.example/new#part");
+    assert_eq!(titles(&mut story, "moved"), "");
+    batches.iter().for_each(|done| _ = story.undo(&done["batchId"]));
+    story.apply();
+    assert_eq!(story.chrome.listing(), start);
+}
+
+#[test]
+fn a_redirect_to_anything_but_another_page_is_no_move() {
+    let mut story = Story::with("a");
+    for end in [
+        "javascript:alert(1)",
+        "ftp://b.example/a",
+        "https://b.example/",
+        "https://a.example/en/index.html",
+        "https://a.example/login?next=a",
+        "https://a.example/b?session=1",
+        "http://192.168.1.1/a",
+    ] {
+        let read =
+            story.client.call("check_links", report(&story.world, &[moved(&url("a"), end)], &[]));
+        assert_eq!(read["counts"]["unsure"], 1, "{end}");
+    }
+}
+
+#[test]
+fn a_link_in_use_is_never_dead() {
+    let world = World::new();
+    let entry = |name: &str, days_ago: i64| profile::Entry {
+        url: url(name),
+        title: name.into(),
+        folder: "Other bookmarks".into(),
+        added_ms: None,
+        visits: Some((1, NOW_MS - days_ago * 86_400_000)),
+    };
+    let entries = [entry("private", 3), entry("forgotten", 400)];
+    profile::write_bookmarks(&world.path(CHROME), &entries).unwrap();
+    profile::write_history(&world.path(CHROME), &entries).unwrap();
+    world.call("intake", json!({}));
+    let errors = entries.map(|entry| failed(&entry.url, Some(404)));
+    let counts = world.call("check_links", report(&world, &[], &errors))["counts"].take();
+    assert_eq!((&counts["dead"], &counts["unsure"]), (&json!(1), &json!(1)));
+    let found = world.call("search_bookmarks", json!({"query": "private"}));
+    assert_eq!(found["results"][0]["checked"], "unsure");
+}
+
+#[test]
+fn a_bad_report_marks_nothing_and_says_how_to_make_a_good_one() {
+    let mut story = sampled();
+    let whole = fs::read_to_string(sample("lychee/0.24.2-verbose.json")).unwrap();
+    for (text, cause) in [
+        (&whole[..2000], "cut short"),
+        ("", "cut short"),
+        ("[1]", "not the JSON"),
+        ("{}", "not the JSON"),
+        ("Summary", "not the JSON"),
+    ] {
+        story.client.refuses(
+            "check_links",
+            json!({"report": story.world.write("bad.json", text)}),
+            cause,
+        );
+    }
+    let closed = failed("http://127.0.0.1:8472/closed", None);
+    story.client.refuses(
+        "check_links",
+        report(&story.world, &[], std::slice::from_ref(&closed)),
+        "offline",
+    );
+    story.client.refuses(
+        "check_links",
+        report(&story.world, &[], &[failed(&url("x"), Some(404))]),
+        "none of these",
+    );
+    story.client.refuses("check_links", json!({"report": "nowhere.json"}), "run its command");
+    assert!(!story.world.path(".bookmarks-lifecycle/checks.json").exists());
+
+    let errors = [closed, failed(&url("x"), None), failed("https://b.example/", Some(404))];
+    let read = story.client.call("check_links", report(&story.world, &[], &errors));
+    assert_eq!((&read["counts"]["unreachable"], &read["counts"]["unsure"]), (&json!(0), &json!(1)));
+}
+
+#[test]
+fn stored_findings_open_and_a_damaged_file_costs_only_them() {
+    let mut story = Story::with("a");
+    story.world.install(&sample("lychee/checks-1.json"), ".bookmarks-lifecycle/checks.json");
+    assert_eq!(titles(&mut story, "moved"), "a");
+    story.world.write(".bookmarks-lifecycle/checks.json", "{");
+    assert!(
+        story.client.call("overview", json!({}))["warnings"].to_string().contains("move it away")
+    );
+}
+
+#[test]
+fn the_list_leaves_out_what_must_not_be_opened() {
+    let world = World::new();
+    let urls = [
+        "https://a.example/a|b?x=1&y=\"2\".",
+        "javascript:go()",
+        "http://wiki/page",
+        "http://10.0.0.1/",
+        "https://me:pw@a.example/",
+        "https://a.example/?private_token=1",
+        "https://a.example/mail/unsubscribe?u=1",
+        "https://a.example/dropped",
+    ];
+    let links: Vec<_> =
+        urls.iter().map(|url| ("Misc", *url)).chain([("Bank", "https://b.example/")]).collect();
+    Browser::new(&world, CHROME, &links);
+    let client = &mut world.start();
+    client.call("intake", json!({}));
+    client.organize(json!({"changes": [{"fromFolder": "Bank", "protect": true}]}));
+    client.sweep(json!({"query": "dropped"}), "drop");
+    let listed = client.call("check_links", json!({}));
+    assert_eq!((&listed["count"], &listed["leftOut"]), (&json!(1), &json!(8)));
+    assert_eq!(
+        listed["leftOutAs"],
+        json!({"notWeb": 1, "local": 2, "secret": 2, "actsWhenOpened": 1, "protected": 1, "dropped": 1})
+    );
+    let list = fs::read_to_string(listed["path"].as_str().unwrap()).unwrap();
+    assert!(
+        list.ends_with("\">\n<a href=\"https://a.example/a|b?x=1&amp;y=&quot;2&quot;.\"></a>\n"),
+        "{list}"
+    );
+    assert!(client.call("check_links", json!({"where": {"folder": "Bank"}}))["path"].is_null());
+}
+
+#[cfg(unix)]
+#[test]
+fn the_command_runs_nothing_that_a_path_holds() {
+    let mut world = World::new();
+    world.set(
+        "BOOKMARKS_LIFECYCLE_STATE_DIR",
+        world.path("it's \"a\" `touch x` $(touch x); [1]*\\").display(),
+    );
+    Browser::of(&world, CHROME, "a");
+    world.call("intake", json!({}));
+    let listed = world.call("check_links", json!({}));
+    // In place of lychee, the last two arguments are the report and the list.
+    let script = format!(
+        "lychee() {{ shift $(($# - 2)); /bin/cp \"$2\" \"$1\"; }}; {}",
+        listed["command"].as_str().unwrap()
+    );
+    assert!(world.command("/bin/sh").args(["-c", &script]).status().unwrap().success());
+    assert!(
+        fs::read_to_string(listed["reportPath"].as_str().unwrap()).unwrap().contains(&url("a"))
+    );
+    assert!(!world.path("x").exists());
+}
