@@ -34,6 +34,7 @@ mod catalog;
 mod checks;
 mod library;
 mod plan;
+
 mod search;
 
 mod tree;

@@ -25,6 +25,7 @@ mod server {
     mod shape;
     mod sources;
     mod suggestions;
+    mod topics;
     pub mod tree;
     mod upgrades;
     mod workspace;

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use crate::cleanup::kinds::is_untitled;
 use crate::lifecycle::{Layer, Position, State};
 use crate::model::address::{after_host, percent_decode, site};
 use crate::model::secrets::mask_secrets;
+use crate::model::text::is_untitled;
 
 /// Enough to tell what a page is about. A path says less with each further byte.
 const TITLE_BYTES: usize = 84;

@@ -112,7 +112,7 @@ impl Param {
                     .flat_map(Map::values_mut)
                     .filter_map(Value::as_object_mut)
                 {
-                    key.retain(|name, _| ["type", "items", "enum"].contains(&name.as_str()));
+                    key.retain(|name, _| ["type", "items"].contains(&name.as_str()));
                 }
                 schema
             }
@@ -126,7 +126,7 @@ impl Param {
             Kind::Records(params) => json!({"type": "array", "items": object_schema(params)}),
             Kind::ListOf(kind) => json!({"type": "array", "items": {"type": kind}}),
         };
-        if let Some(default) = self.default_value() {
+        if let Some(default) = self.default_value().filter(|it| *it != false && *it != 0) {
             schema["default"] = default;
         }
         if !self.description.is_empty() {

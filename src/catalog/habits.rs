@@ -62,8 +62,10 @@ impl Catalog {
 
     /// Where someone has filed the link, each folder once.
     fn chosen_folders(&self, position: Position) -> Vec<&FolderPath> {
-        let filed = (self.known_copies(position))
-            .filter(|copy| copy.presence == Presence::Stays && self.filing(copy) == Filing::Filed);
+        let filed = (self.known_copies(position)).filter(|copy| {
+            copy.presence == Presence::Stays
+                && matches!(self.filing(copy), Filing::Unsorted | Filing::Filed)
+        });
         let mut folders: Vec<_> = filed
             .filter_map(|copy| copy.folder.as_ref())
             .filter(|it| it.names().all(|name| !name.trim().is_empty()))

@@ -13,6 +13,7 @@ use std::sync::{Arc, OnceLock};
 use crate::lifecycle::ledger::Ledger;
 use crate::lifecycle::state::Edition;
 use crate::lifecycle::{Position, State};
+use crate::model::saved_tabs::names_no_subject;
 use crate::model::{FolderPath, Link, Scan, SourceId, Text};
 use crate::search::Index;
 use crate::tree::{EntryId, SourceTree};
@@ -74,12 +75,21 @@ pub enum Presence {
 pub enum Filing {
     SavedTab,
     Loose,
+    /// In a folder that a browser named: a new one, or that of an import.
+    Unsorted,
     Filed,
     Toolbar,
 }
 
 /// What read-later services file links under, which is no choice of the person's.
 const SHELVES: [&str; 3] = ["Unread", "Archive", "Read Archive"];
+
+fn is_unsorted(folder: &FolderPath) -> bool {
+    const IMPORTED: [&str; 6] =
+        ["Imported", "Importé", "Importado", "Importiert", "Импортирован", "导入"];
+    IMPORTED.iter().any(|word| folder.contains(word))
+        || folder.names().last().is_some_and(names_no_subject)
+}
 
 impl Catalog {
     pub fn is_of(&self, state: &State, scans: &[Scan]) -> bool {
@@ -187,6 +197,8 @@ impl Catalog {
             Filing::SavedTab
         } else if is_in_root || copy.folder.as_deref().is_none_or(|it| SHELVES.contains(&it)) {
             Filing::Loose
+        } else if copy.folder.as_ref().is_some_and(is_unsorted) {
+            Filing::Unsorted
         } else {
             Filing::Filed
         }

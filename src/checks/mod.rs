@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::lifecycle::{Item, ItemId};
 use crate::model::{DAY_MS, Text, Timestamp, Use, named_enum};
 
+pub const LIST_NAME: &str = "links-to-check";
 /// A link that was opened this shortly before a check, or after it, is in use.
 const IN_USE_DAYS: i64 = 90;
 

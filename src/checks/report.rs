@@ -3,21 +3,25 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
+use chrono::NaiveDateTime;
+use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 use url::Url;
 
 use super::exposure::{LeftOut, objection};
-use super::{Check, Finding};
+use super::{Check, Finding, LIST_NAME};
 use crate::lifecycle::{Position, State};
 use crate::model::address::{is_web_address, site, split_fragment};
-use crate::model::page_key::page_key;
-use crate::model::purpose::{is_home_page, is_sign_in_page, may_hold_a_secret};
+use crate::model::page_key::{page_key, without_tracking};
+use crate::model::purpose::{is_error_page, is_home_page, is_sign_in_page, may_hold_a_secret};
 use crate::model::{Text, Timestamp};
 
 /// In an error's details, in lower case. A failed handshake is none of these: a server is there.
 const NO_CONNECTION: [&str; 5] =
     ["connection failed", "connection refused", "dns resolution", "unreachable", "no route"];
+
+/// Where this many pages all lead, none of them is.
+const CATCH_ALL: usize = 3;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReportError {
@@ -90,11 +94,13 @@ pub struct Findings {
     pub is_doubtful: bool,
 }
 
-pub fn read(text: &str, state: &State, at: Timestamp) -> Result<Findings, ReportError> {
+pub fn read(text: &str, state: &State, now: Timestamp) -> Result<Findings, ReportError> {
     let report: Report = serde_json::from_str(text).map_err(|error| match error.is_eof() {
         true => ReportError::CutShort,
         false => ReportError::NotLychee(error.to_string()),
     })?;
+    let inputs = report.success_map.keys().chain(report.error_map.keys());
+    let at = inputs.filter_map(|name| made_at(name)).fold(now, Timestamp::min);
     let has_successes = report.successful + report.redirects > 0;
     let redirected = report.redirect_map.into_values().flatten();
     let redirected = redirected
@@ -113,6 +119,11 @@ pub fn read(text: &str, state: &State, at: Timestamp) -> Result<Findings, Report
     }
     let is_doubtful = answered * 2 < sites.len();
 
+    let mut arrivals: HashMap<_, HashSet<_>> = HashMap::default();
+    for (entry, end) in entries.iter().filter_map(|entry| Some((entry, entry.permanent_end()?))) {
+        arrivals.entry(page_key(end)).or_default().insert(page_key(&entry.url));
+    }
+    let is_catch_all = |end: &str| arrivals[&page_key(end)].len() >= CATCH_ALL;
     let by_url: HashMap<_, _> = entries.iter().map(|entry| &*entry.url).zip(0..).collect();
     let (mut checks, mut is_known) = (Vec::new(), vec![false; entries.len()]);
     for position in state.having(|_| true) {
@@ -123,7 +134,7 @@ pub fn read(text: &str, state: &State, at: Timestamp) -> Result<Findings, Report
         let (page, fragment) = split_fragment(url);
         let Some(&number) = find(page).or_else(|| find(url)) else { continue };
         let entry: &Entry = &entries[number];
-        let moved_to = entry.new_address(fragment);
+        let moved_to = entry.new_address(fragment, is_catch_all);
         let finding = match entry.finding() {
             _ if moved_to.is_some() => Finding::Moved,
             Finding::Unreachable if is_doubtful => Finding::Unsure,
@@ -141,6 +152,13 @@ pub fn read(text: &str, state: &State, at: Timestamp) -> Result<Findings, Report
         lacks_successes: has_successes && !entries.iter().any(Entry::has_succeeded),
         is_doubtful,
     })
+}
+
+/// A list of ours has its time in its name, so an old report does not pass for today's.
+fn made_at(list: &str) -> Option<Timestamp> {
+    let (_, stamp) = list.rsplit_once(&format!("{LIST_NAME}-"))?;
+    let (time, _) = NaiveDateTime::parse_and_remainder(stamp, "%Y%m%d-%H%M%S").ok()?;
+    Timestamp::plausible(time.and_utc().timestamp_millis())
 }
 
 impl Entry<'_> {
@@ -165,21 +183,34 @@ impl Entry<'_> {
         }
     }
 
-    /// Sites send what they no longer have to their home page, and strangers to their sign-in.
-    /// A home page that only gains https or www is still itself.
-    fn new_address(&self, fragment: &str) -> Option<Text> {
+    fn permanent_end(&self) -> Option<&String> {
         let Chain { origin, redirects } = self.chain().filter(|_| self.has_succeeded())?;
-        let (page, _) = split_fragment(&self.url);
-        let end = &redirects.last()?.url;
-        let is_same_page = page_key(end) == page_key(page);
+        // For some sites lychee asks another URL in place of ours.
+        let is_ours = split_fragment(origin).0 == split_fragment(&self.url).0;
+        let is_permanent = redirects.iter().all(|hop| matches!(hop.code, 301 | 308));
+        redirects.last().filter(|_| is_ours && is_permanent).map(|hop| &hop.url)
+    }
+
+    /// Sites send what they no longer have to their home page or an error page, and strangers to
+    /// their sign-in. A home page that only gains https or www is still itself.
+    fn new_address(&self, fragment: &str, is_catch_all: impl Fn(&str) -> bool) -> Option<Text> {
+        let (page, end) = (split_fragment(&self.url).0, self.permanent_end()?);
+        let is_stand_in = is_home_page(end.split('?').next()?)
+            || is_sign_in_page(end)
+            || is_error_page(end)
+            || may_hold_a_secret(end)
+            || is_catch_all(end);
         let is_local = |url| objection(url) == Some(LeftOut::Local);
-        let has_moved = redirects.iter().all(|hop| matches!(hop.code, 301 | 308))
-            // For some sites lychee asks another URL in place of ours.
-            && split_fragment(origin).0 == page
-            && is_web_address(end)
-            && (is_same_page || !(is_home_page(end) || is_sign_in_page(end) || may_hold_a_secret(end)))
-            && (!is_local(end) || is_local(page));
-        let new = if end.contains('#') { end.clone() } else { format!("{end}{fragment}") };
-        (has_moved && end != page).then(|| new.into())
+        let has_moved = (!is_stand_in || page_key(end) == page_key(page))
+            && (!is_local(end) || is_local(page))
+            && (end.starts_with("https:") || !page.starts_with("https:"));
+        let mut new = without_tracking(end).unwrap_or(end.clone());
+        if !has_moved || new == page {
+            return None;
+        }
+        if !new.contains('#') {
+            new += &fragment.replace(' ', "%20");
+        }
+        is_web_address(&new).then(|| new.into())
     }
 }

@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 
 use crate::model::address::{after_host, is_within, scheme, site};
-use crate::model::{Link, named_enum};
+use crate::model::{Link, Text, named_enum};
 
 named_enum! {
     LinkKind {
@@ -110,22 +110,16 @@ pub fn is_browser_page(url: &str) -> bool {
         && !url.contains("uri=http")
 }
 
-/// Browsers and services fill a missing title with the URL, or with most of it.
-pub fn is_untitled(title: &str, url: &str) -> bool {
-    fn bare(text: &str) -> &str {
-        let text = text.trim();
-        text.split_once("://")
-            .map_or(text, |(_, rest)| rest)
-            .trim_start_matches("www.")
-            .trim_end_matches('/')
-    }
-    let is_url = bare(title) == bare(url) && (title.contains('/') || title == url);
-    title.trim().is_empty() || is_url
-}
-
 /// A keyword, or a line between a toolbar's links, is how the person has set the browser up.
 pub fn is_layout(link: &Link) -> bool {
-    serves_as_separator(link) || link.metadata.iter().any(|it| it.keyword.is_some())
+    serves_as_separator(link) || link.keyword().is_some()
+}
+
+/// Whether a copy can go in favour of one with this keyword. A plain keyword can be handed on, but a
+/// bookmark has only one.
+pub fn may_give_way(link: &Link, heirs_keyword: Option<&Text>) -> bool {
+    let has_another = link.keyword().zip(heirs_keyword).is_some_and(|(its, heirs)| its != heirs);
+    !has_another && !link.is_keyword_search() && !serves_as_separator(link)
 }
 
 /// Chrome has no separators, so people make them of a title such as `|`, or of a site made for it.

@@ -79,10 +79,12 @@ impl Merge<'_> {
         offered.sort_by_cached_key(|it| (Reverse(catalog.filing(it.copy)), order(it)));
         let (mut chosen, mut places) = (HashSet::new(), HashSet::new());
         offered.retain(|Addition { position, copy, url }| {
-            let is_best = pages.insert(page_key(url)) && chosen.insert((*position, &copy.source));
-            let is_filed_again = chosen.contains(&(*position, &copy.source))
-                && catalog.filing(copy) >= Filing::Filed;
-            (is_best || is_filed_again) && places.insert((*position, &copy.folder))
+            if pages.insert(page_key(url)) {
+                chosen.insert((*position, &copy.source));
+            } else if catalog.filing(copy) < Filing::Filed {
+                return false;
+            }
+            chosen.contains(&(*position, &copy.source)) && places.insert((*position, &copy.folder))
         });
         offered.sort_by_cached_key(order);
         (offered, left_out)
@@ -107,7 +109,7 @@ impl Merge<'_> {
         });
         let mut edits = BTreeMap::new();
         for (position, heir) in there.chain(added.iter().map(|it| (it.position, it.copy))) {
-            let page = [position].into_iter().chain(state.near_copies().others(position));
+            let page = [position].into_iter().chain(state.near_copies().some_others(position));
             let others: Vec<_> = page.flat_map(offered).collect();
             let mut edit = Edit::blank(deed.clone());
             if !others.is_empty() && !edit.take_over(&link_of(position, heir), &others).is_empty() {

@@ -1,4 +1,4 @@
-//! The shape of a set of links: by year, folder, site and tag.
+//! The shape of a set of links: by year, folder, site, tag and topic.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
@@ -7,10 +7,12 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashMapExt};
 
 use super::View;
+use super::listing::{Order, links};
 use super::selection::Selection;
 use crate::catalog::Catalog;
 use crate::lifecycle::{Position, State};
 use crate::model::address::site;
+use crate::search::topics::{Subject, Topic, topics};
 
 /// Names with their counts, the largest first.
 pub type Ranking<'a> = Vec<(Cow<'a, str>, usize)>;
@@ -52,6 +54,23 @@ pub fn by_tag<'a>(View { state, catalog, .. }: &View, items: &[Position]) -> Ran
     rank_by_count(
         tags.map(|tag| spellings.entry(tag.to_lowercase()).or_insert(tag).to_string().into()),
     )
+}
+
+/// Each count is that of the lines which `browse` lists for the topic.
+pub fn by_topic(view: &View, selection: Option<&Selection>) -> Ranking<'static> {
+    let (View { state, catalog, .. }, listed) = (view, links(view, selection, Order::Oldest));
+    let runs: Vec<_> = listed.chunk_by(|a, b| a.position == b.position).collect();
+    let documents: Vec<_> = runs.iter().map(|run| run[0].position).collect();
+    let subject = |place: usize| {
+        let item = state.item(documents[place]);
+        Subject { url: &item.url, title: &runs[place][0].copy.title, tags: item.tags().into() }
+    };
+    let counted =
+        |Topic { name, members }| (name.into(), members.iter().map(|at| runs[*at].len()).sum());
+    let mut ranking: Ranking =
+        topics(catalog.index(state), &documents, subject).into_iter().map(counted).collect();
+    ranking.sort_by_key(|(_, count)| Reverse(*count));
+    ranking
 }
 
 pub fn rank_by_count<'a>(names: impl Iterator<Item = Cow<'a, str>>) -> Ranking<'a> {

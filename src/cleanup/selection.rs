@@ -11,6 +11,7 @@ use crate::catalog::Copy;
 use crate::lifecycle::Position;
 use crate::model::address::{is_within, site};
 use crate::model::purpose::{is_home_page, is_in_a_workspace, is_sign_in_page};
+use crate::model::text::is_untitled;
 use crate::model::{FolderPath, SourceId, Timestamp};
 use crate::search::{Query, Scope};
 
@@ -158,6 +159,10 @@ impl Selection {
         let used = || view.evidence.use_of(&item.url);
         let added_before = |limit| item.added_at.is_some_and(|added| added < limit);
         let used_since = |limit| used().last >= Some(limit);
+        let is_near_copy_used = |limit| {
+            let mut others = view.state.near_copies().some_others(position);
+            others.any(|at| view.evidence.use_of(&view.state.item(at).url).last >= Some(limit))
+        };
         let is_by_copy = self.is_by_place() || source.is_some();
         layer.is_none_or(|layer| item.layer == layer)
             && source_gone.is_none_or(|gone| view.catalog.is_gone(position) == gone)
@@ -169,7 +174,9 @@ impl Selection {
                 .site
                 .as_ref()
                 .is_none_or(|domain| site(&item.url).is_some_and(|site| is_within(&site, domain)))
-            && self.unused_since.is_none_or(|limit| added_before(limit) && !used_since(limit))
+            && self.unused_since.is_none_or(|limit| {
+                added_before(limit) && !used_since(limit) && !is_near_copy_used(limit)
+            })
             && self.used_since.is_none_or(used_since)
             && min_visits.is_none_or(|least| used().visits >= least)
             && on_toolbar.is_none_or(|wanted| view.catalog.is_on_toolbar(position) == wanted)
@@ -195,7 +202,7 @@ pub fn is_of_kind(view: &View, position: Position, kind: LinkKind) -> bool {
         LinkKind::BrowserPage => kinds::is_browser_page(url),
         LinkKind::SavedTabs => view.catalog.known_copies(position).any(|copy| copy.in_saved_tabs),
         LinkKind::Untitled => {
-            view.catalog.known_copies(position).all(|copy| kinds::is_untitled(&copy.title, url))
+            view.catalog.known_copies(position).all(|copy| is_untitled(&copy.title, url))
         }
     };
     is_of_it && !is_layout(view, position)

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::View;
 use super::evidence::Evidence;
-use super::organize::{Edits, Organizer, carry_items};
+use super::organize::{Edits, Organizer, Survivor, carry_items};
 use super::selection::Selection;
 use super::spares::spares;
 use crate::catalog::{Catalog, Copy, Presence};
@@ -100,20 +100,21 @@ impl Sweep {
         Organizer::new(view, None, &[], call.deed(view.state)).succeed(groups)
     }
 
-    /// Decides its items as one batch. It was planned by the catalog of this state.
+    /// Decides its items as one batch. It was planned by this state and this evidence.
     pub fn apply(
         &self,
         state: &mut State,
         catalog_of: &mut dyn FnMut(&State) -> Rc<Catalog>,
+        evidence: &Evidence,
         call: &Call,
         selection: &Selection,
         action: Action,
     ) -> Option<BatchId> {
         let mut catalog = catalog_of(state);
-        let view = View { state, catalog: &catalog, evidence: &Evidence::default() };
+        let view = View { state, catalog: &catalog, evidence };
         let (edits, living) = self.succession(view, selection, action, call);
         let mut batch = None;
-        if edits.survivors.iter().any(|survivor| !survivor.takes.is_empty()) {
+        if edits.survivors.iter().any(Survivor::changes) {
             batch = edits.prepare(living.len(), state, &catalog).commit(state, &catalog, call);
             carry_items(state, call);
             catalog = catalog_of(state);

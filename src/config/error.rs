@@ -22,7 +22,7 @@ pub enum SettingError {
     NoWorkspace,
     #[error(
         "Workspace bookmarks are unavailable (BOOKMARKS_PLUS_WORKSPACE is disabled:{reason}): {}. \
-         Open a single folder in VS Code, or give one as the server's first argument.",
+         Pass one folder as the server's first argument.",
         why_disabled(reason)
     )]
     WorkspaceDisabled { reason: String },
@@ -30,7 +30,7 @@ pub enum SettingError {
 
 fn why_disabled(reason: &str) -> &'static str {
     match reason {
-        "multi-root" => "VS Code has several folders open, and only one can have a mirror",
+        "multi-root" => "VS Code has several folders open, and each has a mirror of its own",
         "no-folder" => "VS Code has no folder open",
         _ => "the Bookmarks Plus extension has turned them off",
     }

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::entry::Entry;
 use crate::model::named_enum;
 use crate::model::page_key::page_key;
+use crate::model::text::is_untitled;
 
 named_enum! {
     Strategy { First = "first", Last = "last", Recent = "recent", Merge = "merge" }
@@ -61,8 +62,11 @@ fn choose(copies: &[Entry], strategy: Strategy) -> Entry {
 
 fn merge(copies: &[Entry]) -> Entry {
     let mut merged = copies[0].clone();
-    let titled =
-        copies.iter().filter(|copy| copy.title.as_ref().is_some_and(|t| !t.trim().is_empty()));
+    let titled = copies.iter().filter(|copy| {
+        copy.title
+            .as_ref()
+            .is_some_and(|title| !is_untitled(title, copy.sound_url().unwrap_or_default()))
+    });
     if let Some(newest) = titled.max_by_key(|copy| copy.added_at()) {
         merged.title = newest.title.clone();
     }

@@ -1,4 +1,4 @@
-//! Bookmarks joined to their hubs: domains, folders, tags and categories.
+//! Bookmarks joined to their hubs: domains, folders, tags, categories and topics.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
@@ -9,12 +9,14 @@ use foldhash::{HashMap, HashMapExt};
 use super::categories::category;
 use crate::model::address::site;
 use crate::model::{Bookmark, named_enum};
+use crate::search::topics::{Subject, Topic, topics};
+use crate::search::{Field, Index};
 
 /// In a summary, each hub keeps only its strongest ties, or the picture is a tangle.
 const TIES_PER_HUB: usize = 2;
 
 named_enum! {
-    Kind { Bookmark = "bookmark", Domain = "domain", Folder = "folder", Tag = "tag", Category = "category" }
+    Kind { Bookmark = "bookmark", Domain = "domain", Folder = "folder", Tag = "tag", Category = "category", Topic = "topic" }
 }
 
 #[derive(Clone)]
@@ -40,6 +42,23 @@ pub struct Edge {
 pub struct Graph<'a> {
     pub vertices: Vec<Vertex<'a>>,
     pub edges: Vec<Edge>,
+}
+
+/// The bookmarks may be of sources that were never taken in, so they get an index of their own.
+pub fn topics_of(bookmarks: &[&Bookmark]) -> Vec<Topic> {
+    let mut index = Index::with_capacity(bookmarks.len());
+    for Bookmark { link, folder, .. } in bookmarks {
+        index.add(Field::Title, &link.title);
+        link.tags().iter().for_each(|tag| index.add(Field::Tags, tag));
+        folder.iter().for_each(|folder| index.add(Field::Folder, folder));
+        link.note().iter().for_each(|note| index.add(Field::Note, note));
+        index.finish(&link.url, None);
+    }
+    let subject = |at: usize| {
+        let link = &bookmarks[at].link;
+        Subject { url: &link.url, title: &link.title, tags: link.tags().into() }
+    };
+    topics(&index, &(0..bookmarks.len()).collect::<Vec<_>>(), subject)
 }
 
 impl Vertex<'_> {
@@ -72,7 +91,15 @@ impl<'a> Graph<'a> {
         bookmarks: &[&'a Bookmark],
         visits: impl Fn(&str) -> u64,
         min_threshold: usize,
+        topics: &'a [Topic],
     ) -> Graph<'a> {
+        let mut topics_of = vec![Vec::new(); bookmarks.len()];
+        for topic in topics {
+            topic
+                .members
+                .iter()
+                .for_each(|at| topics_of[*at].push((Kind::Topic, Cow::from(&topic.name))));
+        }
         let sites: Vec<_> = bookmarks.iter().map(|bookmark| site(&bookmark.link.url)).collect();
         let mut per_site: HashMap<&str, usize> = HashMap::new();
         sites.iter().flatten().for_each(|site| *per_site.entry(site).or_default() += 1);
@@ -91,15 +118,18 @@ impl<'a> Graph<'a> {
         let mut hubs = HashMap::new();
         for (source, (bookmark, site)) in bookmarks.iter().zip(&sites).enumerate() {
             let domain = site.clone().filter(|site| per_site[&**site] >= min_threshold);
-            let topic = category(site.as_deref(), &bookmark.link.title);
+            let category = category(&bookmark.link.url, &bookmark.link.title);
             let fixed = [
                 (Kind::Domain, domain),
                 (Kind::Folder, bookmark.folder.as_deref().map(Cow::Borrowed)),
-                (Kind::Category, topic.map(Cow::Borrowed)),
+                (Kind::Category, category.map(Cow::Borrowed)),
             ];
             let tags = bookmark.link.tags().iter().map(|tag| (Kind::Tag, Cow::Borrowed(&**tag)));
-            for (kind, title) in
-                fixed.into_iter().filter_map(|(kind, title)| Some((kind, title?))).chain(tags)
+            for (kind, title) in fixed
+                .into_iter()
+                .filter_map(|(kind, title)| Some((kind, title?)))
+                .chain(tags)
+                .chain(topics_of[source].drain(..))
             {
                 let target = *hubs.entry((kind, title.clone())).or_insert_with(|| {
                     let number = graph.vertices.len();
@@ -117,6 +147,14 @@ impl<'a> Graph<'a> {
         self.vertices.iter().filter(|vertex| vertex.kind != Kind::Bookmark)
     }
 
+    /// A hub that holds most of the links says nothing of any. The largest come first.
+    pub fn telling_hubs(&self) -> Vec<&Vertex<'a>> {
+        let links = self.count(Kind::Bookmark) as u64;
+        let mut hubs: Vec<_> = self.hubs().filter(|hub| hub.size * 2 <= links).collect();
+        hubs.sort_by_key(|hub| (Reverse(hub.size), hub.number));
+        hubs
+    }
+
     pub fn count(&self, kind: Kind) -> usize {
         self.vertices.iter().filter(|vertex| vertex.kind == kind).count()
     }
@@ -132,13 +170,13 @@ impl<'a> Graph<'a> {
             Kind::Folder => "infolder",
             Kind::Tag => "hastag",
             Kind::Category => "incategory",
+            Kind::Topic => "abouttopic",
         }
     }
 
     /// The `count` largest hubs, tied to each other by the bookmarks that they share.
     pub fn summary(&self, count: usize) -> Graph<'a> {
-        let mut hubs: Vec<_> = self.hubs().collect();
-        hubs.sort_by_key(|hub| (Reverse(hub.size), hub.number));
+        let mut hubs = self.telling_hubs();
         hubs.truncate(count);
         let place: HashMap<_, _> = hubs.iter().map(|hub| hub.number).zip(0..).collect();
 
@@ -148,7 +186,8 @@ impl<'a> Graph<'a> {
             for (source, target) in
                 ends().flat_map(|source| ends().map(move |target| (source, target)))
             {
-                if hubs[source].kind < hubs[target].kind {
+                let are_topics = [source, target].iter().all(|end| hubs[*end].kind == Kind::Topic);
+                if hubs[source].kind < hubs[target].kind || (are_topics && source > target) {
                     *shared.entry((source, target)).or_default() += 1;
                 }
             }

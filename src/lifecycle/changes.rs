@@ -141,8 +141,7 @@ impl Edit {
                     Some(note.map_or(more.clone(), |note| format!("{note}\n{more}").into()));
                 taken.insert("note");
             }
-            let has_keyword =
-                self.keyword.is_some() || heir.metadata.iter().any(|it| it.keyword.is_some());
+            let has_keyword = self.keyword.is_some() || heir.keyword().is_some();
             if other.keyword.is_some() && !has_keyword {
                 self.keyword = other.keyword.clone();
                 taken.insert("keyword");

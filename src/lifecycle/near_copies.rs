@@ -42,6 +42,11 @@ impl NearCopies {
         &self.groups
     }
 
+    /// For a pass over every item, which a page with thousands of copies would make quadratic.
+    pub fn some_others(&self, position: Position) -> impl Iterator<Item = Position> {
+        self.others(position).take(100)
+    }
+
     pub fn others(&self, position: Position) -> impl Iterator<Item = Position> {
         let group = self.group_of.get(&position).map_or(&[][..], |index| &self.groups[*index]);
         group.iter().copied().filter(move |other| *other != position)

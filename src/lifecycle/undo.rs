@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::batch::Deed;
 use super::changes::Ground;
 use super::decide::Call;
-use super::{BatchId, Event, Item, Layer, Move, Position, RefusalReason, State};
+use super::{BatchId, By, Event, Item, Layer, Move, Position, RefusalReason, State};
 use crate::model::Timestamp;
 
 pub enum Target {
@@ -40,7 +40,12 @@ impl Target {
     /// Why the event cannot be taken back, if it cannot.
     pub fn objection(&self, item: &Item, event: usize, force: bool) -> Option<RefusalReason> {
         // Batches can be undone in reverse order: later events that were taken back don't count.
+        // Nor does the clock, where it has only moved a link that was given a dropped one's address.
+        let mut later = item.standing_events().take_while(|(index, _)| *index != event);
+        let has_only_drifted = item.changes.iter().any(|changes| changes.joins.contains(&event))
+            && later.all(|(index, it)| index > event && !matches!(it.by, By::Caller(_)));
         let is_last = event == item.latest_index()
+            || has_only_drifted
             || (matches!(self, Target::Batch(_)) && item.is_in_effect(event));
         if !force && (!is_last || item.retirement().is_some()) {
             return Some(RefusalReason::NotLatestEvent);

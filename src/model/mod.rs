@@ -8,7 +8,7 @@ pub mod outline;
 pub mod page_key;
 pub mod purpose;
 pub mod random;
-mod saved_tabs;
+pub mod saved_tabs;
 pub mod secrets;
 pub mod source;
 pub mod text;

@@ -57,10 +57,14 @@ pub fn page_key(url: &str) -> String {
     let (rest, fragment) = rest.split_once('#').unwrap_or((rest, ""));
     let (path, query) = rest.split_once('?').unwrap_or((rest, ""));
     let path = path.strip_suffix('/').unwrap_or(path);
-    let site = site_of_host(host);
+    let mut site = site_of_host(host);
+    if let Some(language) = site.strip_suffix(".m.wikipedia.org") {
+        site = format!("{language}.wikipedia.org").into();
+    }
     let (site, video) = match &*site {
         "youtu.be" => ("youtube.com", path.get(1..)),
         "m.youtube.com" => ("youtube.com", None),
+        "dx.doi.org" => ("doi.org", None),
         site => (site, None),
     };
 

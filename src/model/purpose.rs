@@ -1,6 +1,6 @@
 //! What a web address is for, as far as its text tells.
 
-use super::address::{after_host, is_within, site};
+use super::address::{after_host, is_within, percent_decode, site};
 use super::page_key::without_tracking;
 
 const FRONT: &str = "index default home homepage main main_page start welcome";
@@ -18,7 +18,10 @@ const EXITS: &str = "logout logoff signout signoff unsubscribe optout";
 /// These are also what articles are about, so they count only in a short name.
 const ACTIONS: &str = "confirm confirmation verify verification activate activation reset delete remove \
     cancel approve accept decline invite invitation vote subscribe unsub magic";
-const SECRETS: &str = "token secret password passwd pwd pass key apikey sig signature auth session \
+const OBJECTS: &str = "account email password user order link login subscription";
+const ERRORS: &str =
+    "notfound error404 errorpage nosuchpage expired suspended parked domainprofile consent";
+const SECRETS: &str = "password passwd pwd pw pass sig signature auth session \
     sessionid jsessionid phpsessid sid code ticket otp nonce jwt hash";
 
 fn is_in(list: &str, word: &str) -> bool {
@@ -59,21 +62,46 @@ pub fn is_in_a_workspace(url: &str) -> bool {
     site(url).is_some_and(|site| WORKSPACES.split(' ').any(|domain| is_within(&site, domain)))
 }
 
+/// Also the page of a lapsed domain, and one that asks for consent before all else.
+pub fn is_error_page(url: &str) -> bool {
+    let is_sign = |segment: &str| {
+        let joined = segment.to_ascii_lowercase().replace(['-', '_'], "");
+        joined.len() < 20
+            && (words(segment).eq(["404"]) || ERRORS.split(' ').any(|it| joined.contains(it)))
+    };
+    segments(url).any(is_sign)
+}
+
 /// Whether opening it may do something, such as end a session or confirm an order.
 pub fn acts_when_opened(url: &str) -> bool {
+    let url = percent_decode(url);
     let joined = url.to_ascii_lowercase().replace(['-', '_'], "");
-    let is_action =
-        |name: &str| words(name).count() <= 3 && words(name).any(|it| is_in(ACTIONS, it));
+    let is_action = |name: &str| {
+        let all: Vec<_> = words(name).map(str::to_ascii_lowercase).collect();
+        let is_compound = |word: &String| {
+            let rest = |action| word.strip_prefix(action).or(word.strip_suffix(action));
+            ACTIONS.split(' ').filter_map(rest).any(|rest| rest.is_empty() || is_in(OBJECTS, rest))
+        };
+        let is_short =
+            all.len() <= 3 || (all.len() <= 5 && all.iter().any(|it| is_in(OBJECTS, it)));
+        is_short && all.iter().any(is_compound)
+    };
     EXITS.split(' ').any(|exit| joined.contains(exit))
-        || after_host(url).unwrap_or_default().split(['/', '?', '&', '=', '#']).any(is_action)
+        || site(&url).is_some_and(|site| site.starts_with("hooks."))
+        || after_host(&url).unwrap_or_default().split(['/', '?', '&', '=', '#']).any(is_action)
 }
 
 /// Wider than what replies mask, since leaving a link unchecked costs little.
 pub fn may_hold_a_secret(url: &str) -> bool {
     let has_login = url.split('/').nth(2).is_some_and(|authority| authority.contains('@'));
-    let pairs = url.split(['?', '&', '#', ';']).skip(1);
-    let mut names = pairs.filter_map(|pair| Some(pair.split_once('=')?.0));
-    has_login || names.any(|name| words(&name.replace("%5F", "_")).any(|it| is_in(SECRETS, it)))
+    let is_secret = |word: &str| {
+        is_in(SECRETS, word)
+            || ["token", "key", "secret"].iter().any(|it| word.to_ascii_lowercase().ends_with(it))
+    };
+    let url = percent_decode(url);
+    let mut names =
+        url.split(['?', '&', '#', ';']).skip(1).filter_map(|pair| Some(pair.split_once('=')?.0));
+    has_login || names.any(|name| words(name).any(is_secret))
 }
 
 /// `confirm-email` and `accessToken` have two each.
@@ -110,12 +138,12 @@ mod tests {
         );
         check(
             acts_when_opened,
-            "/log-out /?do=signOut /u/unsubscribe/1 /confirm-email/1 /x?action=delete /resetPassword",
+            "/log-out /?do=signOut /u/unsubscribe/1 /confirm-email/1 /x?action=delete /resetPassword /deleteaccount /log%6Fut /verify-your-email-address/a",
             "/how-to-delete-a-branch /confirmed-sightings",
         );
         check(
             may_hold_a_secret,
-            "/?accessToken=1 /?X-Amz-Signature=1 /;jsessionid=1 :b@c.example/",
+            "/?accessToken=1 /?authkey=1 /?X-Amz-Signature=1 /;jsessionid=1 :b@c.example/",
             "/?keyword=a /token/",
         );
     }

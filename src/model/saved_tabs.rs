@@ -64,7 +64,7 @@ fn is_shared(minute: &[&Bookmark], folder: usize) -> bool {
 }
 
 /// A default name, a date, or words for tabs. `Lessons 41-50` and `Guitar tabs` are none.
-fn names_no_subject(name: &str) -> bool {
+pub fn names_no_subject(name: &str) -> bool {
     let name = name.to_lowercase();
     let runs = |is_part: fn(char) -> bool| -> Vec<_> {
         name.split(|c| !is_part(c)).filter(|run| !run.is_empty()).collect()
@@ -77,7 +77,8 @@ fn names_no_subject(name: &str) -> bool {
     let is_month = |word: &str| {
         !numbers.is_empty() && word.len() >= 3 && MONTHS.split(' ').any(|it| it.starts_with(word))
     };
-    DEFAULT_NAMES.split('|').any(|default| default == words.join(" "))
+    let joined = words.join(" ");
+    DEFAULT_NAMES.split('|').any(|default| default == joined)
         || words.iter().all(|word| is_month(word) || TAB_WORDS.split(' ').any(|it| it == *word))
 }
 

@@ -35,6 +35,19 @@ pub fn is_same_title(a: &str, b: &str) -> bool {
     a == b || a.split_whitespace().eq(b.split_whitespace())
 }
 
+/// Browsers and services fill a missing title with the URL, or with most of it.
+pub fn is_untitled(title: &str, url: &str) -> bool {
+    fn bare(text: &str) -> &str {
+        let text = text.trim();
+        text.split_once("://")
+            .map_or(text, |(_, rest)| rest)
+            .trim_start_matches("www.")
+            .trim_end_matches('/')
+    }
+    let is_url = bare(title) == bare(url) && (title.contains('/') || title == url);
+    title.trim().is_empty() || is_url
+}
+
 /// Whether a spreadsheet would run this cell.
 pub fn is_formula(cell: &str) -> bool {
     cell.trim_start().starts_with(['=', '+', '-', '@'])

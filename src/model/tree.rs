@@ -151,6 +151,10 @@ impl Link {
         self.metadata.as_ref()?.note.as_ref()
     }
 
+    pub fn keyword(&self) -> Option<&Text> {
+        self.metadata.as_ref()?.keyword.as_ref()
+    }
+
     /// The part of its metadata that the state keeps.
     pub fn lasting_metadata(&self) -> Option<Box<Metadata>> {
         let metadata = self.metadata.as_deref()?;

@@ -50,6 +50,8 @@ pub struct BookmarkView<'a> {
     tags: Vec<Cow<'a, str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    keyword: Option<Cow<'a, str>>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     truncated: bool,
 }
@@ -64,7 +66,8 @@ impl<'a> BookmarkView<'a> {
         let truncated = tags.len() < link.tags().len()
             || any_cut([&title, &url].into_iter().chain(&folder).chain(&tags));
         let id = format!("{source}#{}", position + 1);
-        BookmarkView { id, title, url, folder, date_added: link.added_at, tags, note, truncated }
+        let (date_added, keyword) = (link.added_at, link.keyword().map(|it| cut(it, limit)));
+        BookmarkView { id, title, url, folder, date_added, tags, note, keyword, truncated }
     }
 
     pub fn fall_back_on_note(&mut self, note: Option<&'a str>, limit: usize) {
@@ -190,9 +193,10 @@ fn csv(out: &mut impl Write, profiles: &[Profile]) -> io::Result<()> {
         "visit_count",
         "last_visit",
         "note",
+        "keyword",
     ])?;
     let date = |at: Option<Timestamp>| at.map(|at| at.to_string()).unwrap_or_default();
-    let mut row = |cells: [&str; 10]| {
+    let mut row = |cells: [&str; 11]| {
         cells.iter().try_for_each(|cell| table.write_field(&*without_formula(cell)))?;
         table.write_record(None::<&[u8]>)
     };
@@ -211,6 +215,7 @@ fn csv(out: &mut impl Write, profiles: &[Profile]) -> io::Result<()> {
                 "",
                 "",
                 link.note().map_or("", |note| note),
+                link.keyword().map_or("", |keyword| keyword),
             ])?;
         }
         for Visit { url, title, visit_count, last_visit } in profile.visits {
@@ -224,6 +229,7 @@ fn csv(out: &mut impl Write, profiles: &[Profile]) -> io::Result<()> {
                 "history",
                 &visit_count.to_string(),
                 &date(*last_visit),
+                "",
                 "",
             ])?;
         }
@@ -248,6 +254,9 @@ fn markdown(out: &mut impl Write, profiles: &[Profile]) -> io::Result<()> {
                     writeln!(out, "  Tags: {}", prose(&link.tags().join(", ")))?;
                 }
                 link.note().iter().try_for_each(|note| writeln!(out, "  Note: {}", prose(note)))?;
+                link.keyword()
+                    .iter()
+                    .try_for_each(|it| writeln!(out, "  Keyword: {}", prose(it)))?;
             }
         }
         if !profile.visits.is_empty() {

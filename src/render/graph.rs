@@ -12,7 +12,7 @@ use crate::model::text::cut;
 use crate::model::{Timestamp, named_enum};
 
 named_enum! {
-    Format { Json = "json", Dot = "dot", Gexf = "gexf" }
+    Format { Json = "json", Dot = "dot", Gexf = "gexf", Html = "html" }
 }
 
 /// Graphviz refuses very long strings, and a picture has no room for them.
@@ -31,6 +31,7 @@ pub fn write(
         Format::Json => json(out, graph, whole, now),
         Format::Dot => dot(out, graph),
         Format::Gexf => gexf(out, graph),
+        Format::Html => super::map::write(out, whole),
     }
 }
 
@@ -128,6 +129,7 @@ fn dot_attributes(out: &mut impl Write, vertex: &Vertex, largest: u64) -> io::Re
         Kind::Folder => "#fbe7b2",
         Kind::Tag => "#e6d5f5",
         Kind::Category => "#b9e6c3",
+        Kind::Topic => "#f7cfc6",
     };
     // A folder's own name says more than the path above it.
     let folder_name = vertex

@@ -2,8 +2,10 @@
 //! every `where` that holds words.
 
 mod closest;
+mod filler;
 mod query;
 mod rank;
+pub mod topics;
 mod words;
 
 #[cfg(test)]

@@ -20,18 +20,21 @@ pub(super) enum Term {
 }
 
 impl Query {
-    /// Words, `"phrases"` and `#tags`, in any order.
+    /// Words, `"phrases"`, `#tags` and `#"longer tags"`, in any order.
     pub fn parse(text: &str) -> Query {
         let text = folded(text).replace(['“', '”', '„'], "\"");
         // A quote that is never closed is part of its word, as in `15"`.
         let is_paired = text.matches('"').count().is_multiple_of(2);
         let parts: Vec<_> = if is_paired { text.split('"').collect() } else { vec![&text] };
         let mut terms = Vec::new();
-        for (part, is_quoted) in parts.into_iter().zip([false, true].into_iter().cycle()) {
+        for (number, part) in parts.iter().enumerate() {
             let words = part.split_whitespace();
-            if is_quoted {
+            if number % 2 == 1 {
                 let phrase = words.collect::<Vec<_>>().join(" ");
-                if !phrase.is_empty() {
+                if parts[number - 1].rsplit(' ').next() == Some("#") {
+                    terms.pop();
+                    terms.push(Term::Tag(phrase));
+                } else if !phrase.is_empty() {
                     terms.push(Term::Fragment(phrase));
                 }
             } else {

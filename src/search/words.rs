@@ -17,6 +17,19 @@ pub fn is_in_word(c: char) -> bool {
     c.is_ascii_alphanumeric() || (!c.is_ascii() && c.is_alphanumeric() && !is_unspaced(c))
 }
 
+/// Each word of a script with spaces, and where it starts. `C++` and `C#` are words.
+pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let start = end + text[end..].find(is_in_word)?;
+        end = text[start..].find(|c| !is_in_word(c)).map_or(text.len(), |length| start + length);
+        if continues_as_a_name(&text[start..end], &text[end..]) {
+            end += if text[end..].starts_with('#') { 1 } else { 2 };
+        }
+        Some((start, &text[start..end]))
+    })
+}
+
 /// How well `word` stands in `text`, at its best.
 pub fn fit(text: &str, word: &str) -> Option<Fit> {
     let joins =

@@ -22,8 +22,8 @@ pub struct ShownSource {
 }
 
 impl Session {
-    /// `ids` are the sources to show. With none, and no selection, that is this machine's browsers
-    /// and configured files. A state that cannot be read adds a warning, unless there is a selection.
+    /// `ids` are the sources to show; with none, all that search covers. A state that cannot be read
+    /// adds a warning, unless there is a selection.
     pub fn show_sources(
         &mut self,
         ids: Option<&[SourceId]>,
@@ -32,13 +32,9 @@ impl Session {
     ) -> Result<Vec<ShownSource>, ToolError> {
         let mut scans = self.read_collection(Freshness::Exact);
         let (evidence, _) = self.evidence_to_select(&scans, selection)?;
-        let takes_imports = ids.is_some() || selection.is_some();
         let is_chosen = |id: &SourceId| ids.is_none_or(|ids| ids.contains(id));
-        scans.retain(|scan| {
-            is_chosen(&scan.source.id) && (takes_imports || !scan.source.is_one_off)
-        });
+        scans.retain(|scan| is_chosen(&scan.source.id));
         warnings.extend(source_warnings(&scans));
-        let takes_unread = |id: &SourceId| takes_imports && is_chosen(id);
 
         let Some(selection) = selection else {
             let (state, catalog) = self.state_and_catalog(warnings);
@@ -47,7 +43,7 @@ impl Session {
                     && scans.iter().any(|scan| scan.source.id == tree.source);
                 (!has_failed).then(|| Shown::whole(state, tree))
             };
-            return Ok(with_sources(&scans, &catalog, takes_unread, whole));
+            return Ok(with_sources(&scans, &catalog, is_chosen, whole));
         };
         self.preview(&self.context()?, |state, collection| {
             let (catalog, state): (&Catalog, &State) = (&collection.catalog(state), state);
@@ -55,7 +51,7 @@ impl Session {
             let narrowed = |tree: &SourceTree| {
                 Some(Shown::of(state, catalog, tree, copies.remove(&tree.source)?))
             };
-            Ok(with_sources(&scans, catalog, takes_unread, narrowed))
+            Ok(with_sources(&scans, catalog, is_chosen, narrowed))
         })
     }
 }
@@ -81,7 +77,7 @@ fn selected<'a>(
 fn with_sources(
     scans: &[Scan],
     catalog: &Catalog,
-    takes_unread: impl Fn(&SourceId) -> bool,
+    is_chosen: impl Fn(&SourceId) -> bool,
     mut show: impl FnMut(&SourceTree) -> Option<Shown>,
 ) -> Vec<ShownSource> {
     let mut sources = Vec::new();
@@ -90,7 +86,7 @@ fn with_sources(
         sources.push(ShownSource { source: scan.source.clone(), shown: tree.and_then(&mut show) });
     }
     for tree in catalog.trees() {
-        if takes_unread(&tree.source)
+        if is_chosen(&tree.source)
             && scans.iter().all(|scan| scan.source.id != tree.source)
             && let Some(shown) = show(tree)
         {

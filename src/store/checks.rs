@@ -63,12 +63,14 @@ impl ChecksFile {
         }
     }
 
-    /// `newer` replace what was found of their links before.
-    pub fn add(&mut self, mut newer: Checks) -> Result<(), StoreError> {
-        for (id, check) in self.read()?.iter() {
-            newer.entry(id.clone()).or_insert_with(|| check.clone());
+    /// Of two findings of one link, the later stays.
+    pub fn add(&mut self, mut checks: Checks) -> Result<(), StoreError> {
+        for (id, stored) in self.read()?.iter() {
+            if checks.get(id).is_none_or(|check| check.at < stored.at) {
+                checks.insert(id.clone(), stored.clone());
+            }
         }
-        let record = Record { version: VERSION, links: newer.iter().collect::<BTreeMap<_, _>>() };
+        let record = Record { version: VERSION, links: checks.iter().collect::<BTreeMap<_, _>>() };
         let path = self.path();
         create_private_folder(&self.folder)
             .and_then(|()| Draft::beside(&path, |sink| Ok(serde_json::to_writer(sink, &record)?)))

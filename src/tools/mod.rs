@@ -28,6 +28,7 @@ const REGISTRY: &[Tool] = &[
     library::generate_graph::TOOL,
     workspace::list_bookmarks::TOOL,
     workspace::add_bookmark::TOOL,
+    workspace::edit_bookmark::TOOL,
     cleanup::overview::TOOL,
     cleanup::browse::TOOL,
     cleanup::sweep::TOOL,

@@ -1,9 +1,10 @@
-//! Why the mirror could not be used or added to.
+//! Why the mirror could not be used or changed.
 
 use std::io;
 use std::path::PathBuf;
 
 use crate::disk::ReadError;
+use crate::model::text::cut;
 
 #[derive(Debug, thiserror::Error)]
 pub enum WorkspaceError {
@@ -14,7 +15,7 @@ pub enum WorkspaceError {
     #[error("Cannot save {}: {cause}. Nothing was changed. Check that the folder is writable.", mirror.display())]
     Unsaved { mirror: PathBuf, cause: io::Error },
     #[error(
-        "The bookmark did not survive: {} was overwritten twice, most likely by VS Code. It is \
+        "The change did not survive: {} was overwritten twice, most likely by VS Code. It is \
          not saved. Try again once the editor is idle.", .0.display()
     )]
     Overwritten(PathBuf),
@@ -23,13 +24,15 @@ pub enum WorkspaceError {
     )]
     EmptyUri,
     #[error(
-        "{uri} is already bookmarked there, with id {id}. Nothing was added; choose another \
+        "{uri} is already bookmarked there, with id {id}. Nothing was changed; choose another \
          collection to bookmark it twice."
     )]
     AlreadyThere { uri: String, id: String },
-    #[error("No collection matches. Nothing was added. {}.", choices(.0))]
+    #[error("No bookmark has the id {}. Nothing was changed. list_bookmarks has the ids.", cut(.0, 100))]
+    NoSuchItem(String),
+    #[error("No collection matches. Nothing was changed. {}. To make a new one, pass collectionName with createCollection.", choices(.0))]
     NoSuchCollection(Vec<String>),
-    #[error("Several collections have that name; give collectionId. Nothing was added. {}.", choices(.0))]
+    #[error("Several collections have that name; give collectionId. Nothing was changed. {}.", choices(.0))]
     AmbiguousCollection(Vec<String>),
     #[error(
         "The global scope is not available: VS Code keeps those bookmarks in its own storage, \
@@ -57,7 +60,7 @@ pub enum MirrorError {
 
 fn choices(collections: &[String]) -> String {
     if collections.is_empty() {
-        return "There are none: create one in VS Code, or leave the collection out".into();
+        return "There are none".into();
     }
     format!("The collections are: {}", collections.join(", "))
 }

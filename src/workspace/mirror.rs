@@ -15,18 +15,35 @@ named_enum! {
 
 pub type Record = Map<String, Value>;
 
+/// What an addition or an edit says of an item.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
+pub struct Details {
+    pub collection_id: Option<String>,
+    pub collection_name: Option<String>,
+    pub create_collection: bool,
+    pub description: Option<String>,
+}
+
+#[derive(Deserialize)]
 pub struct Addition {
     pub uri: String,
     #[serde(rename = "type")]
     pub kind: Kind,
-    pub collection_id: Option<String>,
-    pub collection_name: Option<String>,
-    pub description: Option<String>,
+    #[serde(flatten)]
+    pub details: Details,
 }
 
-#[derive(Default)]
+#[derive(Deserialize)]
+pub struct Edit {
+    pub id: String,
+    pub uncollected: bool,
+    pub remove: bool,
+    #[serde(flatten)]
+    pub details: Details,
+}
+
+#[derive(Clone, Default)]
 pub struct Mirror {
     /// `None` if the file is absent or empty.
     pub version: Option<u64>,
@@ -72,41 +89,67 @@ impl Mirror {
         format!("{file:#}\n")
     }
 
-    pub fn has_item(&self, id: &str) -> bool {
-        self.items.iter().any(|item| field(item, "id") == Some(id))
+    pub fn item(&self, id: &str) -> Option<&Record> {
+        self.items.iter().find(|item| field(item, "id") == Some(id))
     }
 
-    /// Returns the collection that the new item is in.
+    pub fn collection_of(&self, item: &Record) -> Option<&Record> {
+        let id = field(item, "collectionId")?;
+        self.collections.iter().find(|collection| field(collection, "id") == Some(id))
+    }
+
     pub(super) fn append(
         &mut self,
         id: &str,
         target: &Target,
         addition: &Addition,
-    ) -> Result<Option<Record>, WorkspaceError> {
-        let collection = self.collection_for(addition)?.cloned();
-        let collection_id = collection.as_ref().and_then(|collection| field(collection, "id"));
-        let siblings =
-            || self.items.iter().filter(|item| field(item, "collectionId") == collection_id);
-        if let Some(twin) =
-            siblings().find(|item| field(item, "uri").is_some_and(|uri| target.is_same_as(uri)))
-        {
-            let id = field(twin, "id").unwrap_or_default().into();
-            return Err(WorkspaceError::AlreadyThere { uri: target.uri.clone(), id });
-        }
-        let largest = siblings().filter_map(|item| item.get("order")?.as_f64()).reduce(f64::max);
-        let order = largest.map_or(0, |largest| (largest.floor() as i64).saturating_add(1));
-        let mut item = json!({"id": id, "type": addition.kind, "uri": target.uri, "collectionId": collection_id, "order": order});
-        if let Some(description) =
-            addition.description.as_deref().map(str::trim).filter(|text| !text.is_empty())
-        {
-            item["description"] = description.into();
-        }
-        self.items.extend(item.as_object().cloned());
-        Ok(collection)
+    ) -> Result<(), WorkspaceError> {
+        let mut item = record(json!({"id": id, "type": addition.kind, "uri": target.uri}));
+        let collection = self.collection_for(&addition.details)?;
+        self.file(&mut item, collection.as_deref())?;
+        describe(&mut item, &addition.details);
+        self.items.push(item);
+        Ok(())
     }
 
-    fn collection_for(&self, addition: &Addition) -> Result<Option<&Record>, WorkspaceError> {
-        let (id, name) = (addition.collection_id.as_deref(), addition.collection_name.as_deref());
+    pub(super) fn edit(
+        &mut self,
+        Edit { id, uncollected, remove, details }: &Edit,
+    ) -> Result<(), WorkspaceError> {
+        let at = self.items.iter().position(|item| field(item, "id") == Some(id));
+        let at = at.ok_or_else(|| WorkspaceError::NoSuchItem(id.clone()))?;
+        let mut item = self.items.remove(at);
+        if *remove {
+            return Ok(());
+        }
+        let collection = self.collection_for(details)?;
+        if (*uncollected || collection.is_some())
+            && collection.as_deref() != field(&item, "collectionId")
+        {
+            self.file(&mut item, collection.as_deref())?;
+        }
+        describe(&mut item, details);
+        self.items.insert(at, item);
+        Ok(())
+    }
+
+    /// Puts an item that is not in the list last in a collection, or among those that have none.
+    fn file(&self, item: &mut Record, collection: Option<&str>) -> Result<(), WorkspaceError> {
+        let target = Target::stored(field(item, "uri").unwrap_or_default());
+        let siblings = || self.items.iter().filter(|it| field(it, "collectionId") == collection);
+        if let Some(twin) =
+            siblings().find(|it| field(it, "uri").is_some_and(|uri| target.is_same_as(uri)))
+        {
+            let id = field(twin, "id").unwrap_or_default().into();
+            return Err(WorkspaceError::AlreadyThere { uri: target.uri, id });
+        }
+        item.extend(record(json!({"collectionId": collection, "order": next_order(siblings())})));
+        Ok(())
+    }
+
+    /// The id of the collection that the details name, if they name one.
+    fn collection_for(&mut self, details: &Details) -> Result<Option<String>, WorkspaceError> {
+        let (id, name) = (details.collection_id.as_deref(), details.collection_name.as_deref());
         if id.is_none() && name.is_none() {
             return Ok(None);
         }
@@ -129,11 +172,38 @@ impl Mirror {
             exact
         };
         let choices = || self.collections.iter().map(name_and_id).collect();
+        let new_name = name
+            .map(str::trim)
+            .filter(|name| details.create_collection && id.is_none() && !name.is_empty());
         match found[..] {
-            [only] => Ok(Some(only)),
+            [only] => Ok(field(only, "id").map(String::from)),
+            [] if new_name.is_some() => {
+                let (id, order) =
+                    (uuid::Uuid::new_v4().to_string(), next_order(self.collections.iter()));
+                self.collections.push(record(json!({"id": id, "name": new_name, "order": order})));
+                Ok(Some(id))
+            }
             [] => Err(WorkspaceError::NoSuchCollection(choices())),
             _ => Err(WorkspaceError::AmbiguousCollection(choices())),
         }
+    }
+}
+
+fn record(object: Value) -> Record {
+    object.as_object().cloned().unwrap_or_default()
+}
+
+fn next_order<'a>(siblings: impl Iterator<Item = &'a Record>) -> i64 {
+    let largest = siblings.filter_map(|record| record.get("order")?.as_f64()).reduce(f64::max);
+    largest.map_or(0, |largest| (largest.floor() as i64).saturating_add(1))
+}
+
+/// The extension has no blank description, and none that is `null`.
+fn describe(item: &mut Record, details: &Details) {
+    match details.description.as_deref().map(str::trim) {
+        Some("") => _ = item.shift_remove("description"),
+        Some(text) => _ = item.insert("description".into(), text.into()),
+        None => {}
     }
 }
 
@@ -142,6 +212,6 @@ fn name_and_id(collection: &Record) -> String {
     format!("{name} (id {id})")
 }
 
-fn field<'a>(record: &'a Record, key: &str) -> Option<&'a str> {
+pub(super) fn field<'a>(record: &'a Record, key: &str) -> Option<&'a str> {
     record.get(key)?.as_str()
 }

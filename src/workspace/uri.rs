@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::{Kind, WorkspaceError};
-use crate::model::address::{percent_decode, scheme};
+use crate::model::address::{is_web, percent_decode, scheme};
 
 /// VS Code escapes all but the unreserved characters, even a drive's colon.
 const ESCAPED: &AsciiSet =
@@ -21,10 +21,40 @@ pub struct Target {
 }
 
 impl Target {
-    pub fn resolve(text: &str, workspace: &Path) -> Result<Target, WorkspaceError> {
-        match text.trim() {
-            "" => Err(WorkspaceError::EmptyUri),
-            text => Ok(Target::of(text, workspace)),
+    pub fn resolve(
+        text: &str,
+        workspace: &Path,
+        home: Option<&Path>,
+    ) -> Result<Target, WorkspaceError> {
+        let (text, base) = match (text.trim(), home) {
+            ("", _) => return Err(WorkspaceError::EmptyUri),
+            (text, Some(home)) if text == "~" || text.starts_with("~/") => {
+                (text[1..].trim_start_matches('/'), home)
+            }
+            (text, _) => (text, workspace),
+        };
+        let mut target = Target::of(text, base);
+        if target.is_missing() && !text.starts_with("file:") {
+            target = Target::of(without_line(text), base);
+        }
+        Ok(target.under(workspace))
+    }
+
+    pub fn stored(uri: &str) -> Target {
+        Target::of(uri, Path::new("/"))
+    }
+
+    pub fn is_missing(&self) -> bool {
+        self.local.is_some() && self.real.is_none()
+    }
+
+    /// The extension compares text, so a file that a link leads to is spelt as the root is.
+    fn under(self, workspace: &Path) -> Target {
+        let root = workspace.canonicalize().ok().filter(|_| is_outside(&self.uri, workspace));
+        let path = self.real.as_ref().or(self.local.as_ref());
+        match path.zip(root).and_then(|(path, root)| path.strip_prefix(root).ok()) {
+            Some(below) => Target::of(&format!("./{}", below.display()), workspace),
+            None => self,
         }
     }
 
@@ -80,7 +110,7 @@ impl Target {
 
     /// Whether a stored URI is the same file, however it is spelt.
     pub fn is_same_as(&self, stored: &str) -> bool {
-        let other = Target::of(stored, Path::new("/"));
+        let other = Target::stored(stored);
         let plain = |target: &Target| percent_decode(target.uri.trim_end_matches('/'));
         let suffix =
             |target: &Target| target.uri.find(['?', '#']).map(|at| target.uri[at..].to_owned());
@@ -88,23 +118,10 @@ impl Target {
             || (self.real.is_some() && self.real == other.real && suffix(self) == suffix(&other))
     }
 
-    pub fn warning(&self, kind: Kind, workspace: &Path) -> Option<String> {
-        let root = Target::of(".", workspace);
-        let is_inside = format!("{}/", self.uri)
-            .starts_with(&format!("{}/", root.uri.trim_end_matches('/')))
-            || self.real.as_ref().zip(root.real).is_some_and(|(real, root)| real.starts_with(root));
-        let place = match scheme(&self.uri) {
-            Some("http" | "https") => Some(
-                "This is a web link, which belongs in save_links; it was bookmarked all the same.",
-            ),
-            Some("file") if !is_inside => Some(
-                "This is outside the workspace, and newer versions of the extension then ignore the whole mirror.",
-            ),
-            _ => None,
-        };
-        let remarks: Vec<_> =
-            self.mismatch(kind).into_iter().chain(place.map(String::from)).collect();
-        (!remarks.is_empty()).then(|| remarks.join(" "))
+    pub fn remarks(&self, kind: Kind) -> impl Iterator<Item = String> {
+        let web =
+            "This is a web link, which belongs in save_links; it was bookmarked all the same.";
+        self.mismatch(kind).into_iter().chain(is_web(&self.uri).then(|| web.into()))
     }
 
     fn mismatch(&self, kind: Kind) -> Option<String> {
@@ -116,6 +133,23 @@ impl Target {
         };
         Some(format!("{} {problem}; it was bookmarked all the same.", path.display()))
     }
+}
+
+/// The editor may know this very folder by a remote URI, so such a one is not judged.
+pub fn is_outside(uri: &str, workspace: &Path) -> bool {
+    let (root, uri) = (Target::of(".", workspace).uri, Target::stored(uri).uri);
+    let is_inside = format!("{uri}/").starts_with(&format!("{}/", root.trim_end_matches('/')));
+    !is_inside && scheme(&uri) != Some("vscode-remote")
+}
+
+/// Less a last `:42`, `:42:7`, `#L42` or `#L4-L9`, as compilers and code hosts add them.
+fn without_line(path: &str) -> &str {
+    let is_line = |rest: &str| {
+        rest.starts_with(|c: char| c.is_ascii_digit())
+            && rest.chars().all(|c| c.is_ascii_digit() || ":-LC".contains(c))
+    };
+    let mut marks = path.match_indices(':').chain(path.match_indices("#L"));
+    marks.find(|(at, mark)| is_line(&path[at + mark.len()..])).map_or(path, |(at, _)| &path[..at])
 }
 
 /// Windows' `\\?\C:\` and `\\?\UNC\server`, with their slashes turned.

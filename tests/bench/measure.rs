@@ -142,6 +142,11 @@ pub fn ours(links: usize) -> Figures {
             confirm_afresh(&world, client, "organize", &readdressing),
         ),
         (GRAPH, repeated(SLOW_RUNS, client, "generate_graph", json!({"save": true}))),
+        ("`browse`, topics", repeated(SLOW_RUNS, client, "browse", json!({"view": "topics"}))),
+        (
+            "`generate_graph`, the map",
+            repeated(SLOW_RUNS, client, "generate_graph", json!({"format": "html"})),
+        ),
         (
             EXPORT,
             repeated(

@@ -5,8 +5,9 @@ const markupSinks = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
 
 export default [
   js.configs.recommended,
+  { files: ["map/*.js"], languageOptions: { sourceType: "script" } },
   {
-    files: ["apply_page/*.js"],
+    files: ["apply_page/*.js", "map/*.js"],
     languageOptions: { globals: { ...globals.browser, chrome: "readonly" } },
     rules: {
       "no-restricted-properties": [

@@ -48,7 +48,7 @@ with tempfile.TemporaryDirectory() as home:
     assert len(rows) == len(TITLES) + 1
     assert not any(cell.lstrip().startswith(tuple("=+-@")) for row in rows for cell in row)
 
-    summary = call(sys.argv[1], home, "generate_graph", {"format": "gexf"}, "--demo")
+    summary = call(sys.argv[1], home, "generate_graph", {"format": "gexf", "topics": True}, "--demo")
     Path(home, "summary.gexf").write_text(summary, encoding="utf-8")
     assert networkx.read_gexf(Path(home, "summary.gexf")).edges
 print("graphs: dot, networkx and csv read every file")

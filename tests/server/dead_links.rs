@@ -120,6 +120,10 @@ fn a_redirect_to_anything_but_another_page_is_no_move() {
         "https://b.example/",
         "https://a.example/en/index.html",
         "https://a.example/login?next=a",
+        "https://a.example/?from=p4",
+        "https://a.example/404.html",
+        "https://a.example/page-not-found",
+        "http://b.example/a",
         "https://a.example/b?session=1",
         "http://192.168.1.1/a",
     ] {
@@ -127,6 +131,59 @@ fn a_redirect_to_anything_but_another_page_is_no_move() {
             story.client.call("check_links", report(&story.world, &[moved(&url("a"), end)], &[]));
         assert_eq!(read["counts"]["unsure"], 1, "{end}");
     }
+}
+
+#[test]
+fn pages_that_all_lead_to_one_have_not_moved() {
+    let mut story = Story::with("a b c");
+    let all = ["a", "b", "c"].map(|name| moved(&url(name), &url("products")));
+    assert_eq!(
+        story.client.call("check_links", report(&story.world, &all, &[]))["counts"]["unsure"],
+        3
+    );
+}
+
+#[test]
+fn of_near_copies_the_working_address_stays_in_the_filed_one_s_place() {
+    for (dead, working) in [("a", "a/"), ("a/", "a")] {
+        let mut story = Story::with("a/ Pottery[a]");
+        story
+            .client
+            .call("check_links", report(&story.world, &[], &[failed(&url(dead), Some(404))]));
+        story.client.sweep(json!({"duplicates": true}), "drop");
+        assert_eq!(story.apply(), "Pottery[a]");
+        assert_eq!(story.chrome.nodes[story.chrome.find("a")].url, url(working));
+    }
+}
+
+#[test]
+fn an_old_report_does_not_overrule_a_newer_one() {
+    let mut story = Story::with("a b");
+    story.client.call("check_links", report(&story.world, &[moved(&url("a"), &url("new"))], &[]));
+    let errors = json!({"./links-to-check-20200102-030405.html": [failed(&url("a"), Some(404)), failed(&url("b"), Some(404))]});
+    let old = json!({"successful": 0, "redirects": 0, "success_map": {}, "error_map": errors});
+    story
+        .client
+        .call("check_links", json!({"report": story.world.write("old.json", old.to_string())}));
+    assert_eq!(titles(&mut story, "moved"), "a");
+    assert_eq!(
+        story.client.preview_drop(json!({"checked": "dead"}))["sample"][0]["checkedOn"],
+        "2020-01-02"
+    );
+}
+
+#[test]
+fn a_repair_onto_a_dropped_link_can_be_undone_after_the_drip() {
+    let mut story = Story::with("a b");
+    story.drop("b");
+    story.client.call("check_links", report(&story.world, &[moved(&url("a"), &url("b"))], &[]));
+    let ids = story.ids("a");
+    story.client.call("undo", json!({"filter": {"by": "drip"}, "force": true}));
+    let repair = story.client.organize(json!({"changes": [{"ids": ids, "repair": "redirect"}]}));
+    assert_eq!(story.client.call("today", json!({"more": 5}))["count"], 1);
+    assert_eq!(story.undo(&repair["batchId"])["failedCount"], 0);
+    assert_eq!(story.apply(), "a");
+    assert_eq!(story.chrome.nodes[story.chrome.find("a")].url, url("a"));
 }
 
 #[test]

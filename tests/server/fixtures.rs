@@ -100,6 +100,7 @@ fn every_response_is_as_recorded() {
     let mut differing = Vec::new();
     for story in entries(&project("protocol-fixtures")) {
         let world = World::new();
+        world.install(&story.join("home"), ".");
         for step in steps(&story) {
             let golden = format!("{step}.responses.jsonl");
             let expected = fs::read_to_string(&golden).unwrap_or_default();

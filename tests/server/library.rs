@@ -131,7 +131,7 @@ fn each_strategy_picks_its_survivor_and_other_pages_stay() {
 #[test]
 fn thousands_of_videos_stay_apart_and_organizing_twice_changes_nothing() {
     let videos: Value = (0..8046)
-        .map(|n| json!({"url": format!("https://video.example/watch?v={n}"), "folder": "Later"}))
+        .map(|n| json!({"url": format!("https://www.youtube.com/watch?v={n}"), "folder": "Later"}))
         .collect();
     let world = World::new();
     let once =
@@ -172,5 +172,55 @@ fn a_large_graph_is_cut_to_hubs_with_sound_edges_and_saved_whole() {
                 && !ends.is_empty()
                 && ends.iter().all(|end| ids.contains(end))
         );
+    }
+}
+
+#[test]
+fn all_takes_in_imported_files_and_saved_links_and_any_source_can_be_named() {
+    let world = World::new();
+    world.chromium(CHROME, &[("Tides", "https://a.example/tides")]);
+    let mut client = world.start();
+    client.call("intake", json!({"path": world.write("list.txt", "https://a.example/imported")}));
+    client.call("save_links", json!({"links": [{"url": "https://a.example/saved"}]}));
+    let export = client.call("export_bookmarks", json!({}));
+    assert_eq!(export["total"], 3);
+    assert_eq!(client.call("generate_graph", json!({}))["metadata"]["bookmark_count"], 3);
+    for source in column(&export["profiles"], "source") {
+        assert_eq!(
+            client.call("generate_graph", json!({"browser": source}))["metadata"]["bookmark_count"],
+            1
+        );
+    }
+    let graph = client.call("generate_graph", json!({"where": {"query": "imported"}}));
+    assert_eq!(column(&graph["nodes"], "url")[0], "https://a.example/imported");
+}
+
+#[test]
+fn a_tag_with_a_space_is_found_and_a_keyword_is_shown() {
+    let world = World::new();
+    let page = r#"<!DOCTYPE NETSCAPE-Bookmark-file-1><DL><DT><A HREF="https://a.example/a" TAGS="to read" SHORTCUTURL="kw">a</A>
+        <DT><A HREF="https://a.example/b">How to read</A></DL>"#;
+    let mut client = world.start();
+    client.call("intake", json!({"path": world.write("b.html", page)}));
+    let found = client.call("search_bookmarks", json!({"query": "#\"to read\""}));
+    assert_eq!(column(&found["results"], "keyword"), ["kw"]);
+    for (format, text) in
+        [("json", "\"keyword\":\"kw\""), ("csv", ",kw\n"), ("markdown", "Keyword: kw")]
+    {
+        let saved = client.call("export_bookmarks", json!({"save": format}));
+        assert!(
+            fs::read_to_string(saved["path"].as_str().unwrap()).unwrap().contains(text),
+            "{format}"
+        );
+    }
+}
+
+#[test]
+fn a_merge_prefers_a_title_to_a_url_and_knows_a_site_s_other_hosts() {
+    for (old, new) in [("en.wikipedia.org", "en.m.wikipedia.org"), ("doi.org", "dx.doi.org")] {
+        let [old, new] = [old, new].map(|host| format!("https://{host}/x"));
+        let bookmarks = json!([{"url": old, "title": "X", "date_added": "2019-01-01"}, {"url": new, "title": new, "date_added": "2020-01-01"}]);
+        let merged = World::new().call("process_bookmarks", json!({"bookmarks": bookmarks}));
+        assert_eq!(column(&merged["processed_bookmarks"], "title"), ["X"]);
     }
 }

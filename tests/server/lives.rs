@@ -52,7 +52,7 @@ pub struct Life {
     tags: HashMap<u64, Tag>,
     taken_in: HashSet<String>,
     /// The items that were given a position. What they passed may since have left.
-    placed: Vec<Value>,
+    placed: HashSet<Value>,
     decisions: Decisions,
     expectations: Expectations,
     log: Vec<String>,
@@ -115,7 +115,7 @@ impl Life {
             offer: None,
             tags: HashMap::new(),
             taken_in: HashSet::new(),
-            placed: Vec::new(),
+            placed: HashSet::new(),
             decisions: Decisions::default(),
             log: Vec::new(),
             changes_carried_out: 0,
@@ -251,6 +251,11 @@ impl Life {
 
     fn undo(&mut self, arguments: Value) -> Value {
         let before = self.all_that_is_shown();
+        let state = self.world.state();
+        let successor =
+            |id: &Value| state["items"][id.as_str()?]["changes"]["retired"].get("successor");
+        self.placed
+            .extend(self.placed.iter().filter_map(successor).cloned().collect::<HashSet<_>>());
         let reply = self.call("undo", arguments);
         self.check_that_the_reply_is_true(&reply, &before);
         self.decisions.note_drops(&self.world.state(), &self.chrome);

@@ -416,7 +416,7 @@ fn kept_links_are_one_call_away_with_their_edits_tags_and_notes() {
     };
     let markdown = "# chrome:Default\n\n## Other bookmarks/B\n\n- [\\*Soup\\*](<https://a.example/soup>)\n  Tags: warm\n  Note: &lt;b>\n\n";
     assert_eq!(saved(&mut client, "markdown"), markdown);
-    assert!(saved(&mut client, "csv").ends_with(",warm,chrome:Default,bookmark,,,<b>\n"));
+    assert!(saved(&mut client, "csv").ends_with(",warm,chrome:Default,bookmark,,,<b>,\n"));
 }
 
 #[test]

@@ -94,7 +94,7 @@ fn the_filed_near_copy_survives_with_the_best_address_and_undo_gives_both_back()
     let start = story.chrome.listing();
     let preview = story.client.preview_drop(json!({"duplicates": true}));
     let lines = preview["survivors"].to_string();
-    assert!(lines.contains("kiln (a.example) stays in Other bookmarks/Pottery, not in Other bookmarks/New folder; it takes over: address"), "{lines}");
+    assert!(lines.contains("kiln (a.example) stays in Other bookmarks/Pottery, not in Other bookmarks/New folder; its address becomes https://a.example/kiln"), "{lines}");
     assert!(
         lines.contains(
             "glaze (a.example) stays in Other bookmarks/Pottery, not in Other bookmarks\""
@@ -117,7 +117,7 @@ fn the_filed_near_copy_survives_with_the_best_address_and_undo_gives_both_back()
 
 #[test]
 fn of_copies_of_one_url_the_filed_one_survives_an_older_loose_one() {
-    let mut story = Story::with("b / a b Pottery[a b]");
+    let mut story = Story::with("b / a b Imported[a] Pottery[a b]");
     story.tidy("copies");
     assert_eq!(story.apply(), "b / Pottery[a]");
 }
@@ -197,6 +197,17 @@ fn keywords_separators_and_nameless_folders_are_left_alone() {
         <H3></H3><DL><DT><A HREF="https://a.example/a">a</A></DL>
         <H3></H3><DL><DT><A HREF="https://a.example/b">b</A></DL>
         <H3> </H3><DL></DL>"#;
+    import(&world, "b.html", links);
+    let overview = world.call("overview", json!({}));
+    assert_eq!((&overview["suggestions"], &overview["tidy"]), (&json!([]), &json!([])));
+}
+
+#[test]
+fn a_second_keyword_keeps_its_copy() {
+    let world = World::new();
+    let links = r#"<A HREF="https://a.example/a" SHORTCUTURL="one">a</A>
+        <A HREF="https://a.example/a" SHORTCUTURL="two">a</A>
+        <A HREF="http://a.example/a" SHORTCUTURL="three">a</A>"#;
     import(&world, "b.html", links);
     let overview = world.call("overview", json!({}));
     assert_eq!((&overview["suggestions"], &overview["tidy"]), (&json!([]), &json!([])));

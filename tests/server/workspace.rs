@@ -52,7 +52,7 @@ fn every_stored_version_opens_and_an_add_changes_nothing_else() {
         assert_eq!(fs::read_to_string(world.path(MIRROR)).unwrap(), format!("{expected:#}\n"));
         assert!(
             added["uri"].as_str().unwrap().ends_with("/project/a%20b.rs")
-                && added["warning"].is_null()
+                && !added["warning"].to_string().contains(added["id"].as_str().unwrap())
         );
         #[cfg(unix)]
         assert_eq!(
@@ -152,5 +152,115 @@ fn an_add_waits_for_an_editor_that_has_emptied_the_mirror_to_save_it() {
     assert_eq!(
         count(read_json(world.path(MIRROR))),
         count(read_json(sample("mirror/v2.json"))) + 1
+    );
+}
+
+#[test]
+fn a_bookmark_is_described_refiled_and_removed_and_each_reply_has_the_way_back() {
+    let world = workspace(1);
+    world.install(&sample("mirror/v2.json"), MIRROR);
+    let (start, mut client) = (read_json(world.path(MIRROR)), world.start());
+    let new = json!({"uri": "tpyo.rs", "type": "file", "collectionName": " Fresh ", "createCollection": true});
+    let added = client.call("add_bookmark", new);
+    let (id, made) = (
+        &added["id"],
+        read_json(world.path(MIRROR))["collections"].as_array().unwrap().last().cloned(),
+    );
+    let order = start["collections"].as_array().unwrap().len();
+    assert_eq!(
+        made,
+        Some(json!({"id": added["collection"]["id"], "name": "Fresh", "order": order}))
+    );
+    let listed = client.call("list_bookmarks", json!({}))["items"].take();
+    assert_eq!(listed.as_array().unwrap().last().unwrap()["missing"], true);
+
+    let edit = client.call(
+        "edit_bookmark",
+        json!({"id": id, "description": "Why", "collectionName": "entry points"}),
+    );
+    assert_eq!(edit["before"]["collectionId"], added["collection"]["id"]);
+    assert_eq!(
+        ["collectionId", "order", "description"].map(|key| &edit["after"][key]),
+        [&json!("c1"), &json!(5), &json!("Why")]
+    );
+    let after = client
+        .call("edit_bookmark", json!({"id": id, "description": " ", "uncollected": true}))["after"]
+        .take();
+    assert!(after["collectionId"].is_null() && after.get("description").is_none(), "{after}");
+    let removed = client.call("edit_bookmark", json!({"id": id, "remove": true}));
+    assert_eq!((&removed["before"], &removed["after"]), (&after, &Value::Null));
+    assert_eq!(read_json(world.path(MIRROR))["items"], start["items"]);
+}
+
+#[test]
+fn an_edit_that_is_refused_leaves_the_file_alone() {
+    let world = workspace(0);
+    let mut client = world.start();
+    let id = client.call("add_bookmark", file("a b.rs"))["id"].take();
+    client.call(
+        "add_bookmark",
+        json!({"uri": "a b.rs", "type": "file", "collectionName": "C", "createCollection": true}),
+    );
+    let before = snapshot(&world.path(""));
+    for (arguments, cause) in [
+        (json!({"id": "other", "remove": true}), "No bookmark has the id other"),
+        (json!({"id": id}), "give remove alone"),
+        (json!({"id": id, "remove": true, "description": "x"}), "give remove alone"),
+        (json!({"id": id, "collectionName": "D"}), "createCollection"),
+        (json!({"id": id, "collectionName": "C"}), "already bookmarked"),
+    ] {
+        client.refuses("edit_bookmark", arguments, cause);
+    }
+    assert_eq!(snapshot(&world.path("")), before);
+}
+
+#[test]
+fn every_reply_warns_of_a_bookmark_outside_the_root_until_it_is_removed() {
+    let world = workspace(0);
+    let mut client = world.start();
+    let outside = client.call("add_bookmark", file("~/notes.txt"));
+    assert!(!outside["uri"].to_string().contains('~'));
+    let later =
+        [client.call("add_bookmark", file("a b.rs")), client.call("list_bookmarks", json!({}))];
+    for warning in later.iter().chain([&outside]).map(|reply| reply["warning"].to_string()) {
+        assert!(
+            warning.contains(outside["id"].as_str().unwrap()) && warning.contains("edit_bookmark"),
+            "{warning}"
+        );
+    }
+    assert!(
+        client.call("edit_bookmark", json!({"id": outside["id"], "remove": true}))["warning"]
+            .is_null()
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_is_spelt_as_the_root_is_and_without_its_line() {
+    let mut world = workspace(0);
+    std::os::unix::fs::symlink(world.path("project"), world.path("link")).unwrap();
+    world.set("BOOKMARKS_MCP_WORKSPACE", "~/link");
+    let real = world.path("project/a b.rs").display().to_string();
+    for spelling in [
+        &real,
+        &format!("file://{real}"),
+        "~/project/a b.rs",
+        "a b.rs:42",
+        "a b.rs:4:2",
+        "a b.rs#L4-L9",
+    ] {
+        let added = world.call("add_bookmark", file(spelling));
+        assert!(
+            added["uri"].as_str().unwrap().ends_with("/link/a%20b.rs")
+                && added["warning"].is_null(),
+            "{added}"
+        );
+        world.call("edit_bookmark", json!({"id": added["id"], "remove": true}));
+    }
+    world.set("BOOKMARKS_PLUS_WORKSPACE", "disabled:multi-root");
+    world.start().refuses(
+        "list_bookmarks",
+        json!({}),
+        "each has a mirror of its own. Pass one folder",
     );
 }

@@ -33,10 +33,17 @@ pub struct Survivor {
     pub copy: Copy,
     /// The folders of the others.
     pub replaces: Vec<Option<FolderPath>>,
-    /// What it takes over from them.
+    pub address: Option<Text>,
+    /// What else it takes over from them.
     pub takes: Vec<&'static str>,
     /// The page cannot give some of that to the browser.
     pub waits: bool,
+}
+
+impl Survivor {
+    pub fn changes(&self) -> bool {
+        self.address.is_some() || !self.takes.is_empty()
+    }
 }
 
 #[derive(Serialize)]

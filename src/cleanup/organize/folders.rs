@@ -62,7 +62,7 @@ impl Organizer<'_> {
 
     /// The folders that the change is about as a whole.
     pub(super) fn folders_meant(&mut self, change: &Checked) -> Result<Vec<Spot>, Mistake> {
-        let could_be = change.ids.is_none()
+        let could_be = !change.picks_links()
             && !change.asked.bring_back
             && self
                 .selection

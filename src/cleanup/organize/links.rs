@@ -12,6 +12,7 @@ use crate::lifecycle::Position;
 use crate::model::address::browser_spellings;
 use crate::model::tree::{MAX_DEPTH, is_toolbar_name};
 use crate::model::{Role, Text};
+use crate::search::Scope;
 use crate::tree::EntryId;
 
 impl<'a> Organizer<'a> {
@@ -27,7 +28,14 @@ impl<'a> Organizer<'a> {
             self.edits.skipped.not_found += ids.len() - named.len();
             let mut seen = HashSet::new();
             named.retain(|position| seen.insert(*position));
-        } else if change.to.is_some() || change.places() {
+        }
+        if let Some(words) = &change.words {
+            let index = self.view.catalog.index(self.view.state);
+            named.retain(|at| {
+                words.matches(index.document(*at), Scope::Everything) && !self.picked.contains(at)
+            });
+        }
+        if change.ids.is_none() && (change.to.is_some() || change.places()) {
             // What is filed keeps its order.
             named.sort_by_key(|position| {
                 self.view.catalog.copies(*position).first().map(|copy| copy.rank)
@@ -43,6 +51,9 @@ impl<'a> Organizer<'a> {
         }
         if change.ids.is_some() {
             self.edits.skipped.not_selected += named.len() - chosen.len();
+        }
+        if change.picks_links() {
+            self.picked.extend(chosen.iter().map(|(position, _)| position));
         }
         if change.asked.clear_title {
             self.keep_to_the_toolbar(&mut chosen, change);
@@ -177,18 +188,20 @@ impl<'a> Organizer<'a> {
     }
 
     /// A link that is on the toolbar too is there for a reason, so that copy moves only if named.
+    /// Words take none from it.
     fn leave_the_toolbar_alone(&self, spots: &mut Vec<Spot>, change: &Checked) {
         let is_named = change.from.is_some() || self.selection.is_some_and(|it| it.names_folders());
         let is_on_toolbar = |spot: &Spot| {
             let draft = &self.edits.drafts[&spot.tree];
             draft.role(draft.parent(spot.entry)) == Some(Role::Toolbar)
         };
-        let elsewhere: Vec<_> =
+        let elsewhere: HashSet<_> =
             spots.iter().filter(|it| !is_on_toolbar(it)).map(|it| it.tree).collect();
         let goes_to_toolbar =
             |names: &Vec<String>| matches!(&names[..], [name] if is_toolbar_name(name));
         if !is_named && !change.to.as_ref().is_some_and(goes_to_toolbar) {
-            spots.retain(|spot| !is_on_toolbar(spot) || !elsewhere.contains(&spot.tree));
+            let may_leave = |spot: &Spot| change.words.is_none() && !elsewhere.contains(&spot.tree);
+            spots.retain(|spot| !is_on_toolbar(spot) || may_leave(spot));
         }
     }
 
@@ -262,7 +275,7 @@ impl<'a> Organizer<'a> {
         let draft = self.draft(folder.tree);
         let base = destination.make(draft);
         let Some(origin) = origin else { return Ok(base) };
-        if change.ids.is_none()
+        if !change.picks_links()
             && base != origin
             && draft.lineage(base).any(|above| above == origin)
         {

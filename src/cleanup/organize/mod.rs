@@ -39,6 +39,8 @@ pub struct Organizer<'a> {
     reached: Vec<Position>,
     annotated: Vec<Position>,
     recovered: HashSet<Position>,
+    /// What earlier changes have picked, by ids or by words. Words take no link a second time.
+    picked: HashSet<Position>,
 }
 
 /// What a change counts once.
@@ -74,6 +76,7 @@ impl<'a> Organizer<'a> {
             reached: Vec::new(),
             annotated: Vec::new(),
             recovered: HashSet::new(),
+            picked: HashSet::new(),
         }
     }
 
@@ -103,7 +106,7 @@ impl<'a> Organizer<'a> {
     fn change(&mut self, change: &Checked) -> Result<(), Mistake> {
         let asked = change.asked;
         let selects_by_itself = change.finds() || asked.clear_title || asked.sort_by.is_some();
-        if change.ids.is_none()
+        if !change.picks_links()
             && self.selection.is_none()
             && change.from.is_none()
             && !selects_by_itself

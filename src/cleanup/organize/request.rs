@@ -6,6 +6,7 @@ use crate::cleanup::folder_match::FolderMatch;
 use crate::model::address::{is_web_address, typed_url};
 use crate::model::text::{cut, trimmed};
 use crate::model::{FolderPath, Text, named_enum};
+use crate::search::Query;
 use crate::tree::HOLDING_FOLDER;
 
 /// Leaves room below the readers' limit for subfolders that move along.
@@ -38,6 +39,7 @@ named_enum! {
 #[serde(default, rename_all = "camelCase")]
 pub struct Change {
     pub ids: Option<Vec<String>>,
+    pub words: Option<String>,
     pub from_folder: Option<String>,
     pub to_folder: Option<String>,
     pub rename_to: Option<String>,
@@ -67,6 +69,7 @@ pub struct Change {
 /// Each key, and those that it rules out.
 const CLASHES: &[(&str, &[&str])] = &[
     ("renameTo", &["ids", "toFolder", "title", "remove"]),
+    ("words", &["renameTo", "sortBy"]),
     ("position", &["after", "sortBy", "remove"]),
     ("after", &["sortBy", "remove"]),
     ("sortBy", &["ids", "toFolder", "remove"]),
@@ -101,7 +104,7 @@ pub enum Mistake {
         "has nothing to do: give it a key such as toFolder, title, addTags or remove, not left empty"
     )]
     NothingToDo,
-    #[error("selects no links: give it ids or fromFolder, or give the call a where")]
+    #[error("selects no links: give it ids, words or fromFolder, or give the call a where")]
     NoSelection,
     #[error("has an empty folder name: write a path as Recipes/Soups")]
     EmptyName,
@@ -157,6 +160,7 @@ pub enum Mistake {
 pub struct Checked<'a> {
     pub asked: &'a Change,
     pub ids: Option<&'a [String]>,
+    pub words: Option<Query>,
     pub from: Option<FolderMatch>,
     pub to: Option<Vec<String>>,
     pub name: Option<Text>,
@@ -174,10 +178,14 @@ impl Change {
             .from_folder
             .as_ref()
             .map(|folder| FolderMatch::new([folder]).ok_or(Mistake::EmptyName));
+        let words = self.words.as_deref().map(Query::whole_words);
+        let words =
+            words.map(|query| Some(query).filter(|it| !it.is_empty()).ok_or(Mistake::NoSelection));
         let url = |typed: &str| web_address(&typed_url(typed.trim()).unwrap_or(typed.into()));
         let mut checked = Checked {
             asked: self,
             ids: self.ids.as_deref(),
+            words: words.transpose()?,
             from: from.transpose()?,
             to: self.to_folder.as_deref().map(folder_names).transpose()?,
             name: self.rename_to.as_deref().map(folder_name).transpose()?,
@@ -193,7 +201,7 @@ impl Change {
             protect: self.protect.filter(|is_on| *is_on),
         };
         // Some clients fill in every flag with `false`, so that counts only where it stands alone.
-        if checked.keys().iter().all(|key| ["ids", "fromFolder"].contains(key)) {
+        if checked.keys().iter().all(|key| ["ids", "words", "fromFolder"].contains(key)) {
             checked.protect = Some(self.protect.ok_or(Mistake::NothingToDo)?);
         }
         if self.remove && (checked.to.is_some() || checked.title.is_some()) {
@@ -201,7 +209,8 @@ impl Change {
         }
         check_together(&checked.keys())?;
         // The folder may lie elsewhere than that path leads, but this is what was meant.
-        if let (None, Some(from), Some(to)) = (&self.ids, &self.from_folder, &checked.to)
+        if let (Some(from), Some(to)) = (&self.from_folder, &checked.to)
+            && !checked.picks_links()
             && to.starts_with(&FolderPath::segments(from.trim()))
             && !self.bring_back
         {
@@ -231,6 +240,7 @@ impl Checked<'_> {
         let asked = self.asked;
         let all = [
             ("ids", self.ids.is_some()),
+            ("words", self.words.is_some()),
             ("fromFolder", self.from.is_some()),
             ("toFolder", self.to.is_some()),
             ("renameTo", self.name.is_some()),
@@ -252,6 +262,11 @@ impl Checked<'_> {
             ("bringBack", asked.bring_back),
         ];
         all.into_iter().filter(|(_, is_given)| *is_given).map(|(key, _)| key).collect()
+    }
+
+    /// It is about some of the links of a folder, and never the folder itself.
+    pub fn picks_links(&self) -> bool {
+        self.ids.is_some() || self.words.is_some()
     }
 
     pub fn annotates(&self) -> bool {
@@ -316,7 +331,11 @@ impl Checked<'_> {
             self.protect.map(|is_on| if is_on { "protect" } else { "stop protecting" }.into()),
         ];
         let words = parts.into_iter().flatten().collect::<Vec<_>>().join(", ");
-        asked.from_folder.as_ref().map_or(words.clone(), |folder| format!("{folder}: {words}"))
+        asked
+            .words
+            .as_ref()
+            .or(asked.from_folder.as_ref())
+            .map_or(words.clone(), |folder| format!("{folder}: {words}"))
     }
 }
 

@@ -3,7 +3,7 @@
 use super::request::{Checked, Mistake, Repair, one_line, web_address};
 use crate::cleanup::View;
 use crate::model::Text;
-use crate::model::address::is_web;
+use crate::model::address::{is_web, is_web_address};
 use crate::model::page_key::without_tracking;
 
 impl Checked<'_> {
@@ -30,7 +30,7 @@ impl Checked<'_> {
         };
         let moved_to = || view.check(view.state.find_url(url)?)?.moved_to;
         let repaired = self.asked.repair.and_then(|Repair::Redirect| moved_to());
-        let repaired = repaired.map(|new| web_address(&new)).transpose()?;
+        let repaired = repaired.filter(|new| is_web_address(new));
         let new = self.url.clone().or(repaired).or(replaced.map(check).transpose()?);
         let stripped =
             self.asked.strip_tracking.then(|| without_tracking(new.as_deref().unwrap_or(url)));

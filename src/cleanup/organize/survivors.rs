@@ -1,15 +1,15 @@
 //! Removing a copy loses nothing: the one that stays takes over what only the others had.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::Organizer;
 use super::edits::{Edits, Survivor};
 use crate::catalog::{Copy, Spot};
-use crate::cleanup::kinds::is_untitled;
-use crate::cleanup::spares::{address_merit, staying};
+use crate::cleanup::spares::{address_merit, can_take_address, staying};
 use crate::lifecycle::Position;
 use crate::model::Link;
-use crate::model::tree::Family;
+use crate::model::text::is_untitled;
 
 impl<'a> Organizer<'a> {
     /// For near copies that are swept, each group under its survivor. Also returns the spares whose
@@ -18,47 +18,37 @@ impl<'a> Organizer<'a> {
         mut self,
         groups: impl IntoIterator<Item = (Position, Vec<Position>)>,
     ) -> (Edits<'a>, Vec<Position>) {
-        let (state, catalog, mut living) = (self.view.state, self.view.catalog, Vec::new());
+        let (view, catalog, mut living) = (self.view, self.view.catalog, Vec::new());
         for (survivor, spares) in groups {
-            let merit = |at: &Position| address_merit(&state.item(*at).url);
-            let better = spares.iter().copied().filter(|at| merit(at) > merit(&survivor));
-            let best = better.max_by_key(merit).filter(|at| self.take_address(survivor, *at));
-            living.extend(best);
-            let copies_of = |at: &Position| {
-                let at = *at;
-                staying(catalog, at).map(move |copy| (at, copy))
+            let merit = |at: &Position| address_merit(&view, *at);
+            let is_better = |at: &Position| {
+                merit(at) > merit(&survivor) && can_take_address(catalog, survivor, *at)
             };
+            let best = spares.iter().copied().filter(is_better).max_by_key(merit);
+            if let Some(best) = best {
+                self.take_address(survivor, best);
+                living.push(best);
+            }
+            let copies_of = |&at: &Position| staying(catalog, at).map(move |copy| (at, copy));
             let others: Vec<_> = spares.iter().flat_map(copies_of).collect();
-            let heirs = self.ranked(survivor).into_iter().map(|(copy, _)| copy);
-            if let Some(heir) = heirs.chain(staying(catalog, survivor)).next() {
+            let mut heirs: Vec<_> = staying(catalog, survivor).collect();
+            heirs.sort_by_key(|copy| (&copy.source, Reverse(catalog.filing(copy))));
+            heirs.dedup_by_key(|copy| &copy.source);
+            for heir in heirs {
                 self.inherit((survivor, heir), best.unwrap_or(survivor), &others);
             }
         }
         (self.finish(), living)
     }
 
-    /// False, with nothing done, unless every copy of both can be changed.
-    fn take_address(&mut self, survivor: Position, spare: Position) -> bool {
-        let (state, catalog) = (self.view.state, self.view.catalog);
-        let (heirs, others) = (self.ranked(survivor), self.ranked(spare));
-        // Firefox keeps tags and keywords by URL, and the page cannot set them again.
-        let would_lose = |(copy, spot): &(&Copy, Spot)| {
-            catalog.tree_at(*spot).wanted.family() == Family::Firefox
-                && catalog.link(copy).is_some_and(|link| link.metadata.is_some())
-        };
-        let can_change = !others.is_empty()
-            && heirs.len() == staying(catalog, survivor).count()
-            && others.len() == staying(catalog, spare).count()
-            && others.iter().all(|(_, other)| heirs.iter().any(|(_, it)| it.tree == other.tree))
-            && !catalog.is_protected(survivor)
-            && !heirs.iter().any(would_lose);
-        if can_change {
-            for (_, Spot { tree, entry }) in heirs {
-                self.draft(tree).readdress(entry, state.item(spare).url.clone());
-            }
-            others.into_iter().for_each(|(_, it)| self.draft(it.tree).remove(it.entry));
+    fn take_address(&mut self, survivor: Position, spare: Position) {
+        let url = &self.view.state.item(spare).url;
+        for (_, Spot { tree, entry }) in self.ranked(survivor) {
+            self.draft(tree).readdress(entry, url.clone());
         }
-        can_change
+        for (_, Spot { tree, entry }) in self.ranked(spare) {
+            self.draft(tree).remove(entry);
+        }
     }
 
     /// Removes `others`, which are copies of the heir's URL in its source.
@@ -72,7 +62,9 @@ impl<'a> Organizer<'a> {
         for (copy, Spot { tree, entry }) in others.iter().filter_map(|it| Some((*it, it.spot?))) {
             let draft = self.draft(tree);
             draft.remove(entry);
-            removed.extend((!draft.stays(entry)).then_some((position, copy)));
+            if !draft.stays(entry) {
+                removed.push((position, copy));
+            }
         }
         if !removed.is_empty() {
             self.inherit((position, heir), position, &removed);
@@ -90,7 +82,7 @@ impl<'a> Organizer<'a> {
         let link_of = |(at, copy): &(Position, &Copy)| catalog.as_bookmark(state, *at, copy).link;
         let (own, links) =
             (link_of(&(position, heir)), others.iter().map(link_of).collect::<Vec<_>>());
-        let mut takes: Vec<_> = (item != position).then_some("address").into_iter().collect();
+        let mut takes = Vec::new();
         if self.take_title(heir, &own, &links) {
             takes.push("title");
         }
@@ -100,6 +92,7 @@ impl<'a> Organizer<'a> {
         let replaces = others.iter().map(|(_, copy)| copy.folder.clone()).collect();
         self.edits.survivors.push(Survivor {
             item: position,
+            address: (item != position).then(|| state.item(item).url.clone()),
             copy: heir.clone(),
             replaces,
             takes,

@@ -7,10 +7,13 @@ use super::Organizer;
 use super::folders::{is_nameless, merge, namesake};
 use super::request::Tidy;
 use crate::catalog::{Copy, Spot};
-use crate::cleanup::kinds::serves_as_separator;
+use crate::cleanup::kinds::may_give_way;
 use crate::lifecycle::Position;
 use crate::model::Folder;
 use crate::tree::{EntryId, Sight};
+
+/// A link in more folders than this is a fixture of them, and no sign of a mirror.
+const MOST_MIRRORS: usize = 50;
 
 impl<'a> Organizer<'a> {
     pub(super) fn tidy(&mut self, kind: Tidy) {
@@ -58,9 +61,22 @@ impl<'a> Organizer<'a> {
         self.selection.is_none_or(|selection| selection.selects(copy))
     }
 
-    fn is_layout(&self, copy: &Copy) -> bool {
-        let link = self.view.catalog.link(copy);
-        link.is_some_and(|link| link.is_keyword_search() || serves_as_separator(link))
+    /// Those of `others` that the heir can stand for.
+    fn replaceable(
+        &self,
+        heir: &Copy,
+        others: impl IntoIterator<Item = &'a Copy>,
+    ) -> Vec<&'a Copy> {
+        let catalog = self.view.catalog;
+        let (mut keyword, mut found) =
+            (catalog.link(heir).and_then(|link| link.keyword()), Vec::new());
+        for copy in others {
+            if let Some(link) = catalog.link(copy).filter(|link| may_give_way(link, keyword)) {
+                keyword = keyword.or(link.keyword());
+                found.push(copy);
+            }
+        }
+        found
     }
 
     /// Of each group of copies that count as the same, the best stays.
@@ -75,7 +91,8 @@ impl<'a> Organizer<'a> {
         }
         for mut others in groups.into_values() {
             let best = others.remove(0);
-            others.retain(|copy| self.is_selected(copy) && !self.is_layout(copy));
+            let others =
+                self.replaceable(best, others.into_iter().filter(|copy| self.is_selected(copy)));
             self.remove_in_favour_of(position, best, &others);
         }
     }
@@ -115,7 +132,9 @@ impl<'a> Organizer<'a> {
         for child in draft.children(folder.entry) {
             match draft.url(child) {
                 Some(url) => {
-                    let item = state.find_url(url).filter(|at| catalog.copies(*at).len() > 1)?;
+                    let item = state
+                        .find_url(url)
+                        .filter(|at| (2..=MOST_MIRRORS).contains(&catalog.copies(*at).len()))?;
                     items.push((item, child));
                 }
                 None if draft.link_count(child) > 0 => return None,
@@ -133,16 +152,16 @@ impl<'a> Organizer<'a> {
         let pair = |other: EntryId, &(item, child): &(Position, EntryId)| {
             let (copy, _) = copies(item).find(|(_, entry)| *entry == child)?;
             let (heir, _) = copies(item).find(|(_, entry)| draft.parent(*entry) == other)?;
-            let may_go = catalog.filing(heir) >= catalog.filing(copy) && !self.is_layout(copy);
+            let may_go = catalog.filing(heir) >= catalog.filing(copy)
+                && !self.replaceable(heir, [copy]).is_empty();
             may_go.then_some((item, heir, copy))
         };
         let is_home = |other: &EntryId| {
-            *other != folder.entry
+            draft.lineage(folder.entry).all(|above| above != *other)
                 && draft.wanted.sight(*other) != Some(Sight::Stray)
                 && draft.is_in_account(*other) == draft.is_in_account(folder.entry)
         };
-        let (rarest, _) = items.iter().min_by_key(|(item, _)| catalog.copies(*item).len())?;
-        let mut homes = copies(*rarest).map(|(_, entry)| draft.parent(entry)).filter(is_home);
+        let mut homes = copies(items[0].0).map(|(_, entry)| draft.parent(entry)).filter(is_home);
         let pairs = homes.find_map(|other| items.iter().map(|it| pair(other, it)).collect());
         pairs.filter(|_| !is_nameless(draft, folder.entry))
     }

@@ -13,14 +13,14 @@ use crate::call::reply::{NextStep, Page, TEXT_LIMIT, past_the_end};
 use crate::cleanup::View;
 use crate::cleanup::conditions::Where;
 use crate::cleanup::listing::{self, FolderCount, Order};
-use crate::cleanup::overview::by_tag;
+use crate::cleanup::overview::{by_tag, by_topic};
 use crate::lifecycle::State;
 use crate::model::named_enum;
 use crate::model::text::{counted, cut};
 use crate::tools::prelude::*;
 
 named_enum! {
-    Show { Links = "links", Folders = "folders", Tags = "tags" }
+    Show { Links = "links", Folders = "folders", Tags = "tags", Topics = "topics" }
 }
 
 pub const TOOL: Tool = Tool {
@@ -32,7 +32,8 @@ pub const TOOL: Tool = Tool {
     set: ToolSet::Cleanup,
     params: &[
         DESCRIBED_WHERE,
-        Param::choice("view", Show::NAMES, "").default("\"links\""),
+        Param::choice("view", Show::NAMES, "topics says what the links are about.")
+            .default("\"links\""),
         Param::choice("order", Order::NAMES, "random stays the same all day.")
             .default("\"folder\""),
         Param::choice("detail", Detail::NAMES, "full adds each URL, date and note.")
@@ -73,6 +74,7 @@ enum List<'a> {
     Groups(Vec<Group<'a>>),
     Folders(&'a [FolderCount]),
     Tags(Vec<Top<'a>>),
+    Topics(Vec<Top<'a>>),
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
@@ -104,6 +106,13 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
                 let list =
                     List::Tags(top_of(&tags[page.entries.clone()], "tag", usize::MAX, TEXT_LIMIT));
                 reply(tags.len(), page, list)
+            }));
+        }
+        if show == Show::Topics {
+            let topics = by_topic(&view, selection.as_ref());
+            return Ok(Reply::page(cap, topics.len(), offset, limit, |page| {
+                let shown = top_of(&topics[page.entries.clone()], "topic", usize::MAX, usize::MAX);
+                reply(topics.len(), page, List::Topics(shown))
             }));
         }
         if show == Show::Folders {
@@ -144,6 +153,14 @@ fn advise(
     let step = match (next_offset, past_the_end(offset, total)) {
         (Some(next), _) => NextStep::next_page(next),
         (_, Some(why)) => NextStep::new("past-the-end", why),
+        _ if show == Show::Topics && total > 0 => NextStep::new(
+            "end-of-list",
+            "A topic as where.words lists its links. To file by subject, give organize a change with \
+             words and toFolder for each, the narrowest first.",
+        ),
+        _ if show == Show::Topics => {
+            NextStep::new("no-match", "No word recurs in the titles or tags of these links.")
+        }
         _ if total > 0 => NextStep::new(
             "end-of-list",
             "That is all. sweep decides about links, and organize files them.",

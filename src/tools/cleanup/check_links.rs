@@ -9,9 +9,10 @@ use crate::call::conditions::WHERE;
 use crate::call::reply::NextStep;
 use crate::checks::exposure::{LeftOut, objection};
 use crate::checks::report::{self, Findings};
-use crate::checks::{Checks, Finding};
+use crate::checks::{Checks, Finding, LIST_NAME};
 use crate::cleanup::View;
 use crate::cleanup::conditions::Where;
+use crate::cleanup::kinds::serves_as_separator;
 use crate::disk::{self, MAX_FILE_BYTES, encoding};
 use crate::model::is_default;
 use crate::render::link_check::{Shell, write_list};
@@ -89,8 +90,12 @@ fn list(session: &mut Session, conditions: Option<Where>) -> Result<Reply, ToolE
     session.preview(&context, |state, collection| {
         let (catalog, state) = (&*collection.catalog(state), &*state);
         let (mut urls, mut left_out_as) = (Vec::new(), BTreeMap::new());
+        let is_a_page = |at: &usize| {
+            let mut links = catalog.copies(*at).iter().filter_map(|copy| catalog.link(copy));
+            !catalog.is_gone(*at) && !links.any(|link| serves_as_separator(link))
+        };
         let selected = View { state, catalog, evidence: &evidence }.select(selection.as_ref());
-        for position in selected.into_iter().filter(|at| !catalog.is_gone(*at)) {
+        for position in selected.into_iter().filter(is_a_page) {
             let (status, url) = (state.status(position), &*state.item(position).url);
             let is_protected = status.is_protected || catalog.is_protected(position);
             let cause = status.is_dropped().then_some(LeftOut::Dropped);
@@ -102,7 +107,7 @@ fn list(session: &mut Session, conditions: Option<Where>) -> Result<Reply, ToolE
         let (count, left_out, mut task) = (urls.len(), left_out_as.values().sum(), None);
         let next_step = if count > 0 {
             let fill = |sink: &mut disk::write::Sink| write_list(sink, urls.into_iter());
-            task = Some(Task::of(&exports::save(&folder, "links-to-check", "html", context.now.at, fill)?));
+            task = Some(Task::of(&exports::save(&folder, LIST_NAME, "html", context.now.at, fill)?));
             let why = "Give the user the steps and the command, or run it with their consent. Then call \
                 check_links with report set to reportPath.";
             NextStep::new("run-lychee", why)

@@ -15,6 +15,7 @@ use crate::lifecycle::State;
 use crate::model::FolderPath;
 use crate::model::address::site;
 use crate::model::text::{counted, cut};
+use crate::model::tree::Family;
 use crate::tree::{Difference, Draft, EntryId};
 
 const SAMPLE: usize = 10;
@@ -71,7 +72,8 @@ pub fn preview(state: &State, mut edits: Edits, warnings: &[String], cap: usize)
     };
     let (per_change, hosts) =
         (&edits.per_change, rank_by_count(edited.iter().flat_map(host_change)));
-    let survivors = Survivors::of(state, &edits.survivors);
+    let survivors =
+        Survivors::of(state, &edits.survivors, edited.iter().filter(|it| loses_tags(it)).count());
     let lengths = [sample.len(), new_folders.len(), per_change.len(), hosts.len(), survivors.len()];
     Reply::fitted(cap, 0, lengths.into_iter().fold(0, usize::max), |shown| {
         Reply::json(&Preview {
@@ -87,6 +89,14 @@ pub fn preview(state: &State, mut edits: Edits, warnings: &[String], cap: usize)
             warnings,
             next_step: next_step.clone(),
         })
+    })
+}
+
+/// Firefox keeps tags by URL.
+fn loses_tags(edited: &Edited) -> bool {
+    edited.differences.iter().any(|(draft, Difference { entry, url, .. })| {
+        let has_tags = draft.content(*entry).as_link().is_some_and(|link| !link.tags().is_empty());
+        url.is_some() && has_tags && draft.wanted.family() == Family::Firefox
     })
 }
 
@@ -126,8 +136,11 @@ fn describe(state: &State, Edited { item, differences, annotation }: &Edited) ->
             draft.content(*entry).as_link().map(|link| &link.url).zip(url.as_ref())
         {
             let host = if site(old) == site(new) { "" } else { " (another host)" };
-            let is_known = state.find_url(new).is_some_and(|at| !state.status(at).source_gone);
-            let known = if is_known { ", which is a bookmark already" } else { "" };
+            let known = match state.find_url(new).map(|at| state.status(at)) {
+                Some(status) if status.is_dropped() => ", which was dropped; this link stays",
+                Some(status) if !status.source_gone => ", which is a bookmark already",
+                _ => "",
+            };
             parts.push(format!("change {old} to {new}{host}{known}"));
             limit = ADDRESS_LINE_LIMIT;
         }

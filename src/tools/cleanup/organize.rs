@@ -17,6 +17,7 @@ use crate::tools::prelude::*;
 
 const CHANGE: &[Param] = &[
     Param::new("ids", Kind::Ids { most: 1000 }, "Default: all that where selects."),
+    Param::text("words", "Or those with this topic that no earlier change took."),
     Param::text(
         "fromFolder",
         "Only the copies under it. With toFolder it renames or merges the folder.",

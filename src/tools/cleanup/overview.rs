@@ -21,7 +21,6 @@ use crate::lifecycle::State;
 use crate::lifecycle::decide::Call;
 use crate::lifecycle::queue::{Counts, count_layers, yet_to_come};
 use crate::model::text::cut;
-use crate::store::checks::ChecksFile;
 use crate::tools::prelude::*;
 
 const MAX_BYTES: usize = 6000;
@@ -83,10 +82,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let (evidence, mut warnings) = session.evidence_for_all(&scans)?;
     warnings.truncate(MAX_WARNINGS);
     let call = session.call(&context, TOOL.name, None, None)?;
-    // An empty file of findings marks the offer as made.
-    let has_links = !session.state()?.items().is_empty();
-    let is_first = |file: &mut ChecksFile| !file.exists() && file.add(Checks::default()).is_ok();
-    let offers_a_check = has_links && session.checks().is_ok_and(is_first);
+    let is_unchecked = session.checks().is_ok_and(|file| !file.exists());
     let (catalog, _, state) =
         session.update(&context, Upkeep::ExpiryOnly, |state, collection| {
             Ok(collection.catalog(state))
@@ -115,8 +111,9 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let (counts, by_year) =
         (count_layers(state, scope.iter().copied()), labelled(by_year(state, &undecided)));
 
+    let offers_a_check = is_unchecked && !scope.is_empty();
     // To fit, the rankings give way first, and then the last suggestions.
-    Ok(Reply::fitted(cap, 0, suggestions.len() + TOP, |room| {
+    let reply = Reply::fitted(cap, 0, suggestions.len() + TOP, |room| {
         let (shown, top) = (room.min(suggestions.len()), room.saturating_sub(suggestions.len()));
         Reply::json(&Output {
             total: scope.len(),
@@ -140,7 +137,12 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
                         .then(|| "Dead links can be found too: offer check_links.".into()),
                 ),
         })
-    }))
+    });
+    if offers_a_check {
+        // An empty file of findings marks the offer as made. Without one it is only made again.
+        let _ = session.checks()?.add(Checks::default());
+    }
+    Ok(reply)
 }
 
 /// Each is counted by planning its own call.

@@ -10,7 +10,7 @@ use crate::model::{FolderPath, is_default};
 
 const LISTED: usize = 100;
 const FOLDERS: usize = 3;
-const LINE_LIMIT: usize = 500;
+const LINE_LIMIT: usize = 1000;
 
 pub struct Survivors {
     lines: Vec<String>,
@@ -30,14 +30,14 @@ pub struct SurvivorsView<'a> {
 }
 
 impl Survivors {
-    /// Those that change come first.
-    pub fn of(state: &State, all: &[Survivor]) -> Survivors {
-        let (changed, plain): (Vec<_>, Vec<_>) = all.iter().partition(|it| !it.takes.is_empty());
-        let waiting = all.iter().filter(|survivor| survivor.waits).count();
+    /// Those that change come first. `further` counts other links whose tags the page cannot keep.
+    pub fn of(state: &State, all: &[Survivor], further: usize) -> Survivors {
+        let (changed, plain): (Vec<_>, Vec<_>) = all.iter().partition(|it| it.changes());
+        let waiting = all.iter().filter(|survivor| survivor.waits).count() + further;
         let notice = format!(
             "The apply page cannot set tags, keywords or notes. Those of {} stay in our record, and \
              reach the browser only by the clean file.",
-            counted(waiting, "survivor")
+            counted(waiting, "link")
         );
         Survivors {
             lines: changed
@@ -62,8 +62,9 @@ impl Survivors {
     }
 }
 
-fn line(state: &State, Survivor { item, copy, replaces, takes, .. }: &Survivor) -> String {
-    let name = |it: &Option<FolderPath>| it.as_ref().map_or("no folder".into(), FolderPath::typed);
+fn line(state: &State, Survivor { item, copy, replaces, address, takes, .. }: &Survivor) -> String {
+    let name =
+        |it: &Option<FolderPath>| it.as_ref().map_or("the top level".into(), FolderPath::typed);
     let mut line =
         format!("{} stays in {}", link_line(state, *item, &copy.title), name(&copy.folder));
     let others: Vec<_> =
@@ -73,6 +74,9 @@ fn line(state: &State, Survivor { item, copy, replaces, takes, .. }: &Survivor) 
     }
     if !takes.is_empty() {
         line += &format!("; it takes over: {}", takes.join(", "));
+    }
+    if let Some(address) = address {
+        line += &format!("; its address becomes {address}");
     }
     cut(&line, LINE_LIMIT).into()
 }

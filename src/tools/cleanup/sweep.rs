@@ -119,7 +119,7 @@ impl Request {
             let (sweep, token) = self.plan(state, catalog);
             let view = View { state, catalog, evidence: &self.evidence };
             let (edits, _) = sweep.succession(view, &self.selection, self.action, call);
-            let survivors = Survivors::of(state, &edits.survivors);
+            let survivors = Survivors::of(state, &edits.survivors, 0);
             let urls: Vec<_> = spread(&sweep.items, SAMPLE)
                 .into_iter()
                 .map(|at| state.item(at).url.clone())
@@ -175,7 +175,17 @@ impl Request {
                     });
                 }
                 let mut catalog_of = |state: &State| collection.catalog(state);
-                Ok((sweep.apply(state, &mut catalog_of, call, &self.selection, self.action), sweep))
+                Ok((
+                    sweep.apply(
+                        state,
+                        &mut catalog_of,
+                        &self.evidence,
+                        call,
+                        &self.selection,
+                        self.action,
+                    ),
+                    sweep,
+                ))
             })?;
         let why = match batch {
             Some(_) => "undo with the batchId takes all of it back.",

@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::call::param::BROWSER;
-use crate::call::param::UNBOUNDED;
+use crate::call::conditions::WHERE;
+use crate::call::param::{BROWSER, UNBOUNDED};
+use crate::cleanup::conditions::Where;
 use crate::cleanup::evidence::Evidence;
-use crate::library::graph::Graph;
-use crate::model::Timestamp;
+use crate::library::graph::{Graph, topics_of};
+use crate::model::{SourceKind, Timestamp};
 use crate::render::graph::{self, Format};
 use crate::store::exports;
 use crate::tools::prelude::*;
@@ -19,12 +20,13 @@ const MAX_HUBS: usize = 80;
 pub const TOOL: Tool = Tool {
     name: "generate_graph",
     title: "Graph of topics",
-    description: "A graph that joins bookmarks to their domains, folders, tags and categories. A large one is \
-        cut to its main hubs; save writes it whole to a new file.",
+    description: "For \"show me what I have been saving\" use format html: it saves a map to open in a browser. \
+        Else a graph of bookmarks, domains, folders, tags and categories, cut to its hubs unless saved.",
     effect: Effect::Adds,
     set: ToolSet::Library,
     params: &[
         BROWSER.default("\"all\""),
+        WHERE,
         Param::choice("format", Format::NAMES, "dot is for Graphviz, gexf for Gephi.")
             .default("\"json\""),
         Param::integer(
@@ -34,6 +36,7 @@ pub const TOOL: Tool = Tool {
             "Bookmarks that a domain needs to get a node.",
         )
         .default("2"),
+        Param::boolean("topics", "Add the subjects of the titles.").default("false"),
         Param::boolean("save", "Save to a file and return its path.").default("false"),
     ],
     run,
@@ -42,8 +45,11 @@ pub const TOOL: Tool = Tool {
 #[derive(Deserialize)]
 struct Input {
     browser: String,
+    #[serde(rename = "where")]
+    conditions: Option<Where>,
     format: Format,
     min_threshold: usize,
+    topics: bool,
     save: bool,
 }
 
@@ -56,29 +62,42 @@ struct Saved {
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
-    let Input { browser, format, min_threshold, save } = arguments.parse()?;
+    let Input { browser, conditions, format, min_threshold, topics, save } = arguments.parse()?;
     let now = session.config.now()?.at;
     let cap = session.reply_cap()?;
-    let sources = session.browsers_named(Some(&browser))?;
-    let ids: Vec<_> = sources.iter().map(|source| source.id.clone()).collect();
-    let mut warnings = Vec::new();
-    let shown = session.show_sources(Some(&ids), None, &mut warnings)?;
-    let bookmarks: Vec<_> =
+    let ids = session.ids_named(Some(&browser))?;
+    let selection = session.optional_selection(conditions)?;
+    let (mut warnings, is_map) = (Vec::new(), format == Format::Html);
+    let shown = session.show_sources(ids.as_deref(), selection.as_ref(), &mut warnings)?;
+    let mut bookmarks: Vec<_> =
         shown.iter().flat_map(|source| &source.shown).flat_map(|shown| &shown.bookmarks).collect();
-    let scans = session.scan_beside_state(sources, Freshness::Recent);
-    let mut urls: Vec<_> = bookmarks.iter().map(|bookmark| bookmark.link.url.clone()).collect();
-    urls.sort_unstable();
-    urls.dedup();
     let mut evidence = Evidence::default();
-    warnings.extend(session.add_visits(&scans, &urls, &mut evidence, Freshness::Exact));
-    if scans.is_empty() {
+    if is_map {
+        let mut urls = foldhash::HashSet::default();
+        bookmarks.retain(|bookmark| urls.insert(&bookmark.link.url));
+    } else {
+        let browsers =
+            shown.iter().map(|it| it.source.clone()).filter(|it| it.kind != SourceKind::Export);
+        let scans = session.scan_beside_state(browsers.collect(), Freshness::Recent);
+        let mut urls: Vec<_> = bookmarks.iter().map(|bookmark| bookmark.link.url.clone()).collect();
+        urls.sort_unstable();
+        urls.dedup();
+        warnings.extend(session.add_visits(&scans, &urls, &mut evidence, Freshness::Exact));
+    }
+    if shown.is_empty() {
         warnings.push(NONE_FOUND.into());
     } else if bookmarks.is_empty() {
-        warnings.push("The graph is empty: no bookmarks were read.".into());
+        let cause = if selection.is_some() {
+            "no link meets all the conditions"
+        } else {
+            "no bookmarks were read"
+        };
+        warnings.push(format!("The graph is empty: {cause}."));
     }
-    let whole = Graph::of(&bookmarks, |url| evidence.use_of(url).visits, min_threshold);
+    let topics = if topics || is_map { topics_of(&bookmarks) } else { Vec::new() };
+    let whole = Graph::of(&bookmarks, |url| evidence.use_of(url).visits, min_threshold, &topics);
 
-    if save {
+    if save || is_map {
         let folder = session.config.state_folder.clone()?;
         let path =
             exports::save(&folder, &format!("{browser}-graph"), format.name(), now, |out| {

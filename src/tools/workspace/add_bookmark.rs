@@ -6,11 +6,14 @@ use super::scope::{SCOPE, WORKSPACE, refuse_global, scoped};
 use crate::tools::prelude::*;
 use crate::workspace::{Added, Kind, Record};
 
+pub const CREATE_COLLECTION: Param =
+    Param::boolean("createCollection", "Make collectionName if it is new.").default("false");
+
 pub const TOOL: Tool = Tool {
     name: "add_bookmark",
     title: "Add a VS Code bookmark",
-    description: "Bookmark a file or folder in this VS Code workspace (Bookmarks Plus), perhaps in an existing \
-        collection. Only appends. Not for web links.",
+    description: "Bookmark a file or folder in this VS Code workspace (Bookmarks Plus), perhaps in a \
+        collection. Not for web links.",
     effect: Effect::Settles,
     set: ToolSet::Workspace,
     params: &[
@@ -19,6 +22,7 @@ pub const TOOL: Tool = Tool {
         Param::choice("type", Kind::NAMES, "What it is.").required(),
         Param::text("collectionId", "A collection's id, from list_bookmarks."),
         Param::text("collectionName", "Or its name."),
+        CREATE_COLLECTION,
         Param::text("description", "A short note."),
         SCOPE,
     ],
@@ -40,8 +44,9 @@ struct Output {
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
     refuse_global(&arguments)?;
     let workspace = session.workspace()?;
+    let home = session.config.locations.as_ref().ok().and_then(|it| it.home.as_deref());
     let Added { id, uri, collection, warning } =
-        workspace.add(&arguments.parse()?, session.config.verify_delay.clone()?)?;
+        workspace.add(&arguments.parse()?, home, session.config.verify_delay.clone()?)?;
     let mirror_path = workspace.mirror_path.display().to_string();
     Ok(Reply::structured(&Output {
         id,

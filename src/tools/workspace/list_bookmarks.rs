@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::scope::{SCOPE, refuse_global, scoped};
 use crate::tools::prelude::*;
-use crate::workspace::Record;
+use crate::workspace::{Record, is_missing};
 
 pub const TOOL: Tool = Tool {
     name: "list_bookmarks",
@@ -26,6 +26,8 @@ struct Output {
     version: Option<u64>,
     collections: Vec<Record>,
     items: Vec<Record>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    warning: Option<String>,
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
@@ -36,7 +38,15 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         workspace_path: workspace.folder.display().to_string(),
         mirror_path: workspace.mirror_path.display().to_string(),
         version: mirror.version,
+        warning: workspace.warning(&mirror),
         collections: mirror.collections.into_iter().map(scoped).collect(),
-        items: mirror.items.into_iter().map(scoped).collect(),
+        items: mirror.items.into_iter().map(scoped).map(marked).collect(),
     }))
+}
+
+fn marked(mut item: Record) -> Record {
+    if is_missing(&item) {
+        item.insert("missing".into(), true.into());
+    }
+    item
 }

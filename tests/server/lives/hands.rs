@@ -19,6 +19,8 @@ pub struct Expectations {
     theirs: HashMap<Tag, (Tag, String)>,
     moved: HashSet<Tag>,
     reordered: HashSet<Tag>,
+    /// What a click has moved within its folder.
+    placed: HashSet<Tag>,
     /// The person has had the last word on their addresses.
     readdressed: HashSet<Tag>,
     /// The folders that each node has been in.
@@ -42,6 +44,7 @@ impl Expectations {
             theirs: HashMap::new(),
             moved: HashSet::new(),
             reordered: HashSet::new(),
+            placed: HashSet::new(),
             readdressed: HashSet::new(),
             visited: HashSet::new(),
             unseen: HashSet::new(),
@@ -93,6 +96,9 @@ impl Expectations {
             self.asked.remove(&tag);
             self.visited.extend(after.nodes[tag].parent.map(|parent| (tag, parent)));
             match (*outcome, change["kind"].as_str().unwrap()) {
+                ("done", "move") if before.nodes[tag].parent == after.nodes[tag].parent => {
+                    self.placed.insert(tag);
+                }
                 ("unticked", "sort") => _ = self.reordered.insert(tag),
                 ("unticked", "readdress") => {
                     self.readdressed.insert(tag);
@@ -108,8 +114,9 @@ impl Expectations {
                     {
                         self.moved.insert(tag);
                     }
-                    self.reordered
-                        .extend(before.nodes[tag].parent.filter(|_| change["kind"] == "move"));
+                    // An untick also holds it at the place that an earlier click gave it.
+                    let holds_a_place = change["kind"] == "move" || self.placed.contains(&tag);
+                    self.reordered.extend(before.nodes[tag].parent.filter(|_| holds_a_place));
                     if !self.theirs.contains_key(&tag) {
                         self.ambiguous.insert(tag);
                     }

@@ -1,0 +1,258 @@
+//! What a collection is about: the words and phrases that recur in its own titles and tags.
+//!
+//! A topic is named from titles, but its links are all that `where.words` would select with it.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+
+use foldhash::{HashMap, HashSet};
+use rust_stemmers::{Algorithm, Stemmer};
+
+use super::filler::Filler;
+use super::words::{is_in_word, is_unspaced, words};
+use super::{Index, Scope};
+use crate::model::Text;
+use crate::model::address::site;
+use crate::model::text::{folded, is_untitled};
+
+/// More titles than this name the same topics.
+const SAMPLE: usize = 10_000;
+const CANDIDATES: usize = 128;
+const SEPARATORS: [&str; 12] =
+    [" - ", "|", " – ", " — ", " · ", " • ", " :: ", " » ", " / ", "_", "｜", " : "];
+/// Chinese has no spaces, but these stand between words.
+const PARTICLES: &str = "的了和与及在是之或等把被";
+const LONGEST_GRAM: usize = 7;
+
+pub struct Subject<'a> {
+    pub url: &'a str,
+    pub title: &'a str,
+    pub tags: Cow<'a, [Text]>,
+}
+
+pub struct Topic {
+    pub name: String,
+    /// Places among the subjects, rising.
+    pub members: Vec<usize>,
+}
+
+/// The largest first. `subject` gives each of the `documents` by its place among them.
+pub fn topics<'a>(
+    index: &Index,
+    documents: &[usize],
+    subject: impl Fn(usize) -> Subject<'a>,
+) -> Vec<Topic> {
+    let step = documents.len().div_ceil(SAMPLE).max(1);
+    let sample: Vec<_> = (0..documents.len()).step_by(step).map(subject).collect();
+    let terms = distinct(candidates(&sample));
+    let members = members(index, documents, &terms);
+    // `html` and `bar` would select by the ending of an address, or by the toolbar's name.
+    let is_sound = |(term, members): &(Term, Vec<usize>)| members.len() <= term.links * step * 4;
+    let mut topics: Vec<Topic> = Vec::new();
+    for (term, members) in terms.into_iter().zip(members).filter(is_sound) {
+        if members.len() > 1 && !topics.iter().any(|it| are_alike(&it.members, &members)) {
+            topics.push(Topic { name: term.spelling, members });
+        }
+    }
+    topics.sort_by_key(|topic| Reverse(topic.members.len()));
+    topics
+}
+
+/// `borrow checker` and `Rust borrow` are one topic if they have the same links.
+fn are_alike(a: &[usize], b: &[usize]) -> bool {
+    let enough = a.len().max(b.len()) * 9;
+    a.len().min(b.len()) * 10 >= enough
+        && a.iter().filter(|it| b.binary_search(it).is_ok()).count() * 10 >= enough
+}
+
+/// A word, two words, or a few characters of a script without spaces.
+#[derive(Default)]
+struct Term {
+    key: String,
+    spelling: String,
+    links: usize,
+    /// Of those links, how many have it in their site's name.
+    as_site: usize,
+    sites: HashSet<usize>,
+    is_tag: bool,
+    last_link: Option<usize>,
+}
+
+/// The commonest first.
+fn candidates(sample: &[Subject]) -> Vec<Term> {
+    let sites: Vec<_> = sample.iter().map(|it| site(it.url).unwrap_or_default()).collect();
+    let numbers: HashMap<_, _> = sites.iter().zip(0..).collect();
+    let mut repeats: HashMap<_, HashSet<_>> = HashMap::default();
+    for (subject, site) in sample.iter().zip(&sites) {
+        for part in parts(subject.title).into_iter().skip(1) {
+            repeats.entry((site, part)).or_default().insert(subject.title);
+        }
+    }
+    let mut terms: HashMap<String, Term> = HashMap::default();
+    for (link, (subject, site)) in sample.iter().zip(&sites).enumerate() {
+        let mut title =
+            if is_untitled(subject.title, subject.url) { Vec::new() } else { parts(subject.title) };
+        // What a site adds to each of its titles is its name, in whatever script.
+        title.retain(|part| repeats.get(&(site, *part)).is_none_or(|titles| titles.len() < 2));
+        let texts = title
+            .into_iter()
+            .map(|it| (it, false))
+            .chain(subject.tags.iter().map(|it| (&**it, true)));
+        for (spelling, is_tag) in
+            texts.flat_map(|(text, is_tag)| spellings(text).map(move |it| (it, is_tag)))
+        {
+            let term = terms.entry(folded(spelling)).or_insert_with_key(|key| Term {
+                key: key.clone(),
+                spelling: spelling.into(),
+                ..Term::default()
+            });
+            if term.spelling != spelling && !spelling.contains(char::is_uppercase) {
+                term.spelling = spelling.into();
+            }
+            term.is_tag |= is_tag;
+            if term.last_link.replace(link) != Some(link) {
+                term.links += 1;
+                term.as_site +=
+                    usize::from(!is_tag && term.key.split(' ').all(|word| site.contains(word)));
+                term.sites.extend((term.sites.len() < 3).then(|| numbers[site]));
+            }
+        }
+    }
+
+    let fragments = fragments(&terms);
+    let having = |word: &str| terms.get(word).map_or(0, |term| term.links);
+    let filler = Filler::of(sample.len(), having);
+    let (fewest, fewest_sites) =
+        (if sample.len() < 200 { 2 } else { 3 }, (numbers.len() / 10).clamp(1, 2));
+    let names_a_subject = |term: &Term| match term.key.split_once(' ') {
+        Some((first, second)) => {
+            term.links * 2 >= having(first).min(having(second))
+                && [first, second].iter().all(|word| is_word(word) && filler.suits_a_phrase(word))
+                && (!filler.has(first) || !filler.has(second))
+        }
+        None => is_word(&term.key) && !is_all_filler(&term.key, &filler),
+    };
+    let is_candidate = |term: &&Term| {
+        term.links >= fewest
+            && !fragments.contains(&*term.key)
+            && term.as_site * 2 <= term.links
+            && (term.is_tag || term.sites.len() >= fewest_sites)
+            && names_a_subject(term)
+    };
+    let mut keys: Vec<_> =
+        terms.values().filter(is_candidate).map(|it| (Reverse(it.links), it.key.clone())).collect();
+    keys.sort_unstable();
+    keys.truncate(4 * CANDIDATES);
+    keys.into_iter().filter_map(|(_, key)| terms.remove(&key)).collect()
+}
+
+fn is_word(key: &str) -> bool {
+    let letters = key.chars().filter(|c| c.is_alphabetic()).count();
+    key.chars().count() > 1 && letters * 2 >= key.chars().filter(|c| c.is_alphanumeric()).count()
+}
+
+/// Runs of characters that mostly go on in one way, as `务器` does in `服务器`, and so are no words.
+fn fragments(terms: &HashMap<String, Term>) -> HashSet<&str> {
+    let mut fragments = HashSet::default();
+    for Term { key, links, .. } in
+        terms.values().filter(|it| it.links > 1 && it.key.starts_with(is_unspaced))
+    {
+        let shorter =
+            [key.strip_prefix(is_unspaced), key.strip_suffix(is_unspaced)].into_iter().flatten();
+        fragments.extend(
+            shorter.filter(|part| terms.get(*part).is_some_and(|it| links * 5 >= it.links * 3)),
+        );
+        // Where one of the longest ends cannot be told.
+        if key.chars().count() == LONGEST_GRAM && !key.starts_with(is_katakana) {
+            fragments.insert(key);
+        }
+    }
+    fragments
+}
+
+/// Such as `学习笔记`, which is two words.
+fn is_all_filler(key: &str, filler: &Filler) -> bool {
+    let mut cuts = key.char_indices().skip(2).map(|(at, _)| key.split_at(at));
+    filler.has(key)
+        || (key.starts_with(is_unspaced)
+            && cuts.any(|(a, b)| b.len() > 3 && filler.has(a) && filler.has(b)))
+}
+
+fn is_katakana(c: char) -> bool {
+    matches!(c, 'ァ'..='ー') && is_unspaced(c)
+}
+
+fn parts(title: &str) -> Vec<&str> {
+    let mut parts = vec![title];
+    for separator in SEPARATORS.iter().filter(|separator| title.contains(**separator)) {
+        parts = parts.into_iter().flat_map(|part| part.split(separator)).map(str::trim).collect();
+    }
+    parts
+}
+
+/// Each word, each two that follow one another, and each short run of characters without spaces.
+fn spellings(text: &str) -> impl Iterator<Item = &str> {
+    let all: Vec<_> = words(text).collect();
+    let pairs = all.windows(2).filter_map(|pair| {
+        let [(start, first), (next, second)] = *pair else { return None };
+        (&text[start + first.len()..next] == " ").then(|| &text[start..next + second.len()])
+    });
+    let mut found: Vec<_> = all.iter().map(|(_, word)| *word).chain(pairs).collect();
+    if !text.is_ascii() {
+        found.extend(text.split(|c| !is_katakana(c)).filter(|run| !run.is_empty()));
+        let is_part =
+            |c: char| is_unspaced(c) && !matches!(c, 'ぁ'..='ー') && !PARTICLES.contains(c);
+        for run in text.split(|c| !is_part(c)) {
+            let bounds: Vec<_> = run.char_indices().map(|(at, _)| at).chain([run.len()]).collect();
+            let grams = (2..=LONGEST_GRAM).flat_map(|length| bounds.windows(length + 1));
+            found.extend(grams.map(|gram| &run[gram[0]..gram[gram.len() - 1]]));
+        }
+    }
+    found.into_iter()
+}
+
+/// Leaves out a word that mostly stands within a phrase, and the rarer forms of a word.
+fn distinct(terms: Vec<Term>) -> Vec<Term> {
+    let is_within = |part: &Term, whole: &Term| {
+        whole.links * 5 >= part.links * 3
+            && whole.key.split_once(' ').is_some_and(|(a, b)| [a, b].contains(&&*part.key))
+    };
+    let are_whole: Vec<_> =
+        terms.iter().map(|part| !terms.iter().any(|whole| is_within(part, whole))).collect();
+    let (stemmers, mut stems) =
+        ([Algorithm::English, Algorithm::Russian].map(Stemmer::create), HashSet::default());
+    let whole =
+        terms.into_iter().zip(are_whole).filter(|(_, is_whole)| *is_whole).map(|(term, _)| term);
+    let is_first_form = |term: &Term| {
+        stems.insert(stemmers[usize::from(!term.key.is_ascii())].stem(&term.key).into_owned())
+    };
+    whole.filter(is_first_form).take(CANDIDATES).collect()
+}
+
+/// For each term, the documents that hold all of its words, found in one pass.
+fn members(index: &Index, documents: &[usize], terms: &[Term]) -> Vec<Vec<usize>> {
+    let mut by_first_word: HashMap<&str, Vec<usize>> = HashMap::default();
+    let mut unspaced = Vec::new();
+    for (number, Term { key, .. }) in terms.iter().enumerate() {
+        match key.split(' ').next().filter(|word| word.starts_with(is_in_word)) {
+            Some(word) => by_first_word.entry(word).or_default().push(number),
+            None => unspaced.push(number),
+        }
+    }
+    let queries: Vec<_> =
+        terms.iter().map(|term| super::Query::whole_words(&term.spelling)).collect();
+    let mut members = vec![Vec::new(); terms.len()];
+    for (place, document) in documents.iter().map(|number| index.document(*number)).enumerate() {
+        let text = document.text(Scope::Everything);
+        let spaced = words(text).filter_map(|(_, word)| by_first_word.get(word)).flatten();
+        let has_unspaced = !unspaced.is_empty() && !text.is_ascii();
+        for &number in spaced.chain(if has_unspaced { &unspaced[..] } else { &[] }) {
+            if members[number].last() != Some(&place)
+                && queries[number].matches(document, Scope::Everything)
+            {
+                members[number].push(place);
+            }
+        }
+    }
+    members
+}

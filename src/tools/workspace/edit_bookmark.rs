@@ -1,0 +1,57 @@
+//! `edit_bookmark`: describe, refile or remove a workspace bookmark.
+
+use serde::Serialize;
+
+use super::add_bookmark::CREATE_COLLECTION;
+use super::scope::scoped;
+use crate::tools::prelude::*;
+use crate::workspace::{Changed, Edit, Mirror, Record};
+
+pub const TOOL: Tool = Tool {
+    name: "edit_bookmark",
+    title: "Edit a VS Code bookmark",
+    description: "Change or remove a workspace bookmark. undo does not reach it: reverse it from before in the reply.",
+    effect: Effect::Settles,
+    set: ToolSet::Workspace,
+    params: &[
+        Param::text("id", "From list_bookmarks.").required(),
+        Param::text("description", "A single space clears it."),
+        Param::text("collectionId", ""),
+        Param::text("collectionName", ""),
+        CREATE_COLLECTION,
+        Param::boolean("uncollected", "Take it out of its collection.").default("false"),
+        Param::boolean("remove", "").default("false"),
+    ],
+    run,
+};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Output {
+    before: Option<Record>,
+    /// `None` once it is removed.
+    after: Option<Record>,
+    mirror_path: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    warning: Option<String>,
+}
+
+fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
+    let edit: Edit = arguments.parse()?;
+    let files = edit.details.collection_id.is_some() || edit.details.collection_name.is_some();
+    let changes = files || edit.uncollected || edit.details.description.is_some();
+    if changes == edit.remove || (files && edit.uncollected) {
+        return Err(ToolError::breaks(
+            "give remove alone, or else a description (a single space clears it), or one of collectionName and uncollected",
+        ));
+    }
+    let workspace = session.workspace()?;
+    let Changed { before, after } = workspace.edit(&edit, session.config.verify_delay.clone()?)?;
+    let shown = |mirror: &Mirror| mirror.item(&edit.id).cloned().map(scoped);
+    Ok(Reply::structured(&Output {
+        before: shown(&before),
+        after: shown(&after),
+        mirror_path: workspace.mirror_path.display().to_string(),
+        warning: workspace.warning(&after),
+    }))
+}

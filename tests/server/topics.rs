@@ -1,0 +1,120 @@
+//! What a collection is about: topics, filing by them, and the map.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::tree::Story;
+use crate::world::browser::{OTHER, TOOLBAR};
+use crate::world::{World, column};
+
+/// Each title is on the next of three sites, which adds its name.
+fn with_titles(titles: &[&str]) -> Story {
+    let mut story = Story::with("");
+    for (title, number) in titles.iter().zip(0..) {
+        let (site, name) =
+            [("daily", "Daily Planet"), ("kiln", "Kiln"), ("zh", "博客园")][number % 3];
+        story.chrome.make(
+            OTHER,
+            &format!("{title} - {name}"),
+            &format!("https://{site}.example/{number}.html"),
+        );
+    }
+    story.chrome.save();
+    story.intake();
+    story
+}
+
+fn topics(story: &mut Story) -> Vec<Value> {
+    story.client.call("browse", json!({"view": "topics"}))["topics"].as_array().unwrap().clone()
+}
+
+fn data_of(map: &Value) -> Value {
+    let page = std::fs::read_to_string(map["path"].as_str().unwrap()).unwrap();
+    let (_, rest) = page.split_once(r#"type="application/json">"#).unwrap();
+    serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap()
+}
+
+#[test]
+fn topics_are_subjects_in_any_script_and_each_selects_what_it_counts() {
+    let mut story = with_titles(&[
+        "How to feed a sourdough",
+        "The best Sourdough guide",
+        "Machine learning for all",
+        "A guide to machine learning",
+        "C++ in a day",
+        "Why C++",
+        "Дизайн для дома",
+        "Новый дизайн для кухни",
+        "图像处理的学习笔记",
+        "数字图像处理学习笔记",
+        "Crêpes",
+        "Thin crêpes",
+    ]);
+    let topics = topics(&mut story);
+    let names: BTreeSet<_> = topics.iter().map(|it| it["topic"].as_str().unwrap()).collect();
+    assert_eq!(
+        names,
+        ["sourdough", "machine learning", "C++", "дизайн", "图像处理", "crêpes"].into()
+    );
+    for topic in topics {
+        assert_eq!(
+            story.client.call("browse", json!({"where": {"words": topic["topic"]}}))["total"],
+            topic["count"]
+        );
+    }
+}
+
+#[test]
+fn every_count_in_a_messy_collection_is_that_of_browse() {
+    let world = World::with_mess(600);
+    let mut client = world.start();
+    client.call("intake", json!({}));
+    let topics = client.call("browse", json!({"view": "topics", "where": {"addedAfter": "2020"}}))
+        ["topics"]
+        .take();
+    assert!(topics.as_array().unwrap().len() > 20);
+    for topic in topics.as_array().unwrap() {
+        let conditions = json!({"words": topic["topic"], "addedAfter": "2020"});
+        assert_eq!(
+            client.call("browse", json!({"where": conditions, "limit": 1}))["total"],
+            topic["count"],
+            "{topic}"
+        );
+    }
+}
+
+#[test]
+fn the_first_change_whose_words_match_takes_a_link_and_the_toolbar_stays() {
+    let mut story = Story::with("soup / soup-bread bread breadboard Inbox[tea-bread]");
+    let changes =
+        json!([{"words": "soup", "toFolder": "Soups"}, {"words": "bread", "toFolder": "Baking"}]);
+    let preview = story.client.call("organize", json!({"changes": changes}));
+    assert_eq!(column(&preview["perChange"], "count"), [1, 2]);
+    let batch = story
+        .client
+        .organize(json!({"where": {"exceptFolders": ["Inbox"]}, "changes": changes}))["batchId"]
+        .take();
+    assert_eq!(story.apply(), "soup / breadboard Inbox[tea-bread] Soups[soup-bread] Baking[bread]");
+    story.undo(&batch);
+    assert_eq!(story.apply(), "soup / soup-bread bread breadboard Inbox[tea-bread]");
+}
+
+#[test]
+fn the_map_has_topics_but_no_hub_for_nearly_everything_and_no_markup_or_secret() {
+    let mut story = with_titles(&["Soup", "Leek soup", "Glaze", "Ash glaze", "</script><b>"]);
+    story.chrome.make(TOOLBAR, "Mine", "https://me:secret@b.example/");
+    story.chrome.save();
+    let data = data_of(&story.client.call("generate_graph", json!({"format": "html"})));
+    assert_eq!(column(&data["hubs"], "name"), ["soup", "glaze", "daily.example", "kiln.example"]);
+    assert_eq!(
+        (&data["links"][0][1], &data["links"][5][0]),
+        (&json!("https://me:***@b.example/"), &json!("</script><b> - Kiln"))
+    );
+    let graph = story.client.call("generate_graph", json!({"topics": true}));
+    assert!(column(&graph["nodes"], "node_type").contains(&json!("topic")));
+    assert_eq!(
+        data_of(&World::new().call("generate_graph", json!({"format": "html"})))["links"],
+        json!([])
+    );
+}
