@@ -2,19 +2,26 @@
 /* global tiesOf, familiesOf, balance, separate, spiral */
 
 const FEWEST_LINKS = 10;
+const SPARSE = 20;
 const MOST_DOTS = 260;
 const PAGE = 100;
 const GAP = 10;
 const HEADER = 130;
 const HUES = [168, 18, 222, 42, 328, 98, 268, 196, 356, 136, 296, 62];
 /** @type {Record<string, string>} */
-const KINDS = { topic: "A topic", folder: "A folder", domain: "A site" };
+const KINDS = { topic: "A topic", folder: "A folder", domain: "A site", rest: "The rest" };
 
 const element = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
 const counted = (/** @type {number} */ count) => `${count.toLocaleString("en")} link${count == 1 ? "" : "s"}`;
 
 /** @type {{links: [string, string][], hubs: Hub[]}} */
 const { links, hubs } = JSON.parse(element("data").textContent ?? "");
+const isDrawn = links.length >= FEWEST_LINKS && hubs.length >= 2;
+const placed = new Set(hubs.flatMap((hub) => hub.links));
+// A sparse map has room for the links that have nothing in common.
+if (hubs.length < SPARSE && placed.size < links.length) {
+  hubs.push({ name: "everything else", kind: "rest", links: [...links.keys()].filter((it) => !placed.has(it)) });
+}
 const ties = tiesOf(hubs);
 const families = familiesOf(hubs, ties);
 const points = balance(ties, families);
@@ -58,7 +65,7 @@ function shape(tag, hub, attributes) {
 function layOut(width, scale) {
   const room = width * Math.max(innerHeight - HEADER, 560) * scale ** 2;
   const dots = hubs.map((hub) => Math.ceil(hub.links.length / linksPerDot));
-  const spacing = Math.max(3.4, Math.min(20, Math.sqrt((room * 0.13) / dots.reduce((a, b) => a + b, 0))));
+  const spacing = Math.max(3.4, Math.min(28, Math.sqrt((room * 0.13) / dots.reduce((a, b) => a + b, 0))));
   const radii = dots.map((count) => spacing * (Math.sqrt(count / Math.PI) + 0.75));
   const [least, most] = width < 600 ? [11, 19] : [13 * Math.sqrt(scale), 27 * scale];
   buttons.forEach((button, at) => {
@@ -157,7 +164,7 @@ function row(title, url) {
   return item;
 }
 
-if (links.length < FEWEST_LINKS || hubs.length < 2) {
+if (!isDrawn) {
   const have = links.length ? `There are only ${counted(links.length)}, with too little in common` : "There are no links yet";
   element("summary").textContent = `${links.length == 1 ? "There is only 1 link" : have}, so there is no map to draw.`;
 } else {
