@@ -82,13 +82,27 @@ pub enum Filing {
 }
 
 /// What read-later services file links under, which is no choice of the person's.
-const SHELVES: [&str; 3] = ["Unread", "Archive", "Read Archive"];
+pub const SHELVES: [&str; 3] = ["Unread", "Archive", "Read Archive"];
 
 fn is_unsorted(folder: &FolderPath) -> bool {
-    const IMPORTED: [&str; 6] =
-        ["Imported", "Importé", "Importado", "Importiert", "Импортирован", "导入"];
-    IMPORTED.iter().any(|word| folder.contains(word))
-        || folder.names().last().is_some_and(names_no_subject)
+    const IMPORTED: [&str; 7] = [
+        "Imported",
+        "Importés",
+        "Importé",
+        "Importados",
+        "Importado",
+        "Importiert",
+        "Импортировано",
+    ];
+    const FROM: [&str; 7] = ["from", "From", "depuis", "de", "desde", "aus", "из"];
+    let is_of_an_import = |name: &str| {
+        let mut words = name.split(' ');
+        let is_numbered = |word: &str| word.starts_with('(');
+        name.ends_with("导入")
+            || (words.next().is_some_and(|word| IMPORTED.contains(&word))
+                && words.next().is_none_or(|word| FROM.contains(&word) || is_numbered(word)))
+    };
+    folder.names().any(is_of_an_import) || folder.names().last().is_some_and(names_no_subject)
 }
 
 impl Catalog {

@@ -81,7 +81,7 @@ impl Merge<'_> {
         offered.retain(|Addition { position, copy, url }| {
             if pages.insert(page_key(url)) {
                 chosen.insert((*position, &copy.source));
-            } else if catalog.filing(copy) < Filing::Filed {
+            } else if catalog.filing(copy) < Filing::Unsorted {
                 return false;
             }
             chosen.contains(&(*position, &copy.source)) && places.insert((*position, &copy.folder))

@@ -56,8 +56,17 @@ pub fn by_tag<'a>(View { state, catalog, .. }: &View, items: &[Position]) -> Ran
     )
 }
 
+#[derive(serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TopicCount {
+    topic: String,
+    count: usize,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    other_forms: Vec<String>,
+}
+
 /// Each count is that of the lines which `browse` lists for the topic.
-pub fn by_topic(view: &View, selection: Option<&Selection>) -> Ranking<'static> {
+pub fn by_topic(view: &View, selection: Option<&Selection>) -> Vec<TopicCount> {
     let (View { state, catalog, .. }, listed) = (view, links(view, selection, Order::Oldest));
     let runs: Vec<_> = listed.chunk_by(|a, b| a.position == b.position).collect();
     let documents: Vec<_> = runs.iter().map(|run| run[0].position).collect();
@@ -65,11 +74,14 @@ pub fn by_topic(view: &View, selection: Option<&Selection>) -> Ranking<'static> 
         let item = state.item(documents[place]);
         Subject { url: &item.url, title: &runs[place][0].copy.title, tags: item.tags().into() }
     };
-    let counted =
-        |Topic { name, members }| (name.into(), members.iter().map(|at| runs[*at].len()).sum());
-    let mut ranking: Ranking =
+    let counted = |topic: Topic| TopicCount {
+        count: topic.members.iter().map(|at| runs[*at].len()).sum(),
+        topic: topic.name,
+        other_forms: topic.other_forms,
+    };
+    let mut ranking: Vec<_> =
         topics(catalog.index(state), &documents, subject).into_iter().map(counted).collect();
-    ranking.sort_by_key(|(_, count)| Reverse(*count));
+    ranking.sort_by_key(|topic| Reverse(topic.count));
     ranking
 }
 

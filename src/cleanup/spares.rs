@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 
 use super::View;
-use super::kinds::may_give_way;
+use super::kinds::{may_give_way, serves_as_separator};
 use crate::catalog::{Catalog, Copy, Presence};
 use crate::checks::Check;
 use crate::lifecycle::{Layer, Position};
@@ -31,6 +31,7 @@ pub fn spares(view: &View) -> HashMap<Position, Position> {
     let mut spares = HashMap::default();
     for group in state.near_copies().groups() {
         let mut ranked = group.clone();
+        ranked.retain(|at| !links(*at).any(|link| serves_as_separator(link)));
         ranked.sort_by_cached_key(|position| Reverse(merit(position)));
         let (mut best_in, mut keyword) = (HashMap::default(), None);
         for &position in &ranked {

@@ -8,7 +8,6 @@ use super::entry::Entry;
 use crate::model::FolderPath;
 use crate::model::address::site;
 use crate::model::purpose::is_home_page;
-use crate::model::text::is_untitled;
 
 /// A heading for each category, and under it lines that start with what their words are.
 const TABLE: &str = include_str!("categories.txt");
@@ -50,7 +49,7 @@ pub fn category(url: &str, title: &str) -> Option<&'static str> {
         let mut parents = std::iter::successors(Some(&*site), |site| Some(site.split_once('.')?.1));
         parents.find_map(|domain| SIGNS.get(&(sign, domain)).copied())
     };
-    let platform = known(Sign::Platform).filter(|_| is_home_page(url) || is_untitled(title, url));
+    let platform = known(Sign::Platform).filter(|_| is_home_page(url));
     known(Sign::Site).or(platform).or_else(|| vote(&site, title))
 }
 
@@ -97,6 +96,8 @@ mod tests {
     fn one_word_with_another_meaning_decides_nothing() {
         for (site, title, expected) in [
             ("netflix.com", "", Some("Entertainment")),
+            ("reddit.com", "", None),
+            ("blog.example", "Django Unchained", None),
             ("x.com", "", Some("Social")),
             ("gist.github.com", "Tax calculator", Some("Development")),
             ("docs.aws.amazon.com", "", Some("Development")),

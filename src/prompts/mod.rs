@@ -78,7 +78,7 @@ pub fn instructions(config: &Config) -> String {
         }
         ToolSet::Library => "To find a link call search_bookmarks, which needs no intake.",
         ToolSet::Workspace => {
-            "list_bookmarks and add_bookmark are for files in VS Code, not web links."
+            "list_bookmarks, add_bookmark and edit_bookmark are for files in VS Code, not web links."
         }
         ToolSet::Cleanup => {
             "After intake, browse shows all links and folders cheaply, overview suggests bulk decisions, sweep \

@@ -39,7 +39,9 @@ impl Filler {
         }
         words.extend(others);
         words.extend(GENERIC.split_whitespace().map(|word| russian_stem(&folded(word))));
-        SUBJECTS.split(' ').for_each(|subject| _ = words.remove(subject));
+        for subject in SUBJECTS.split(' ') {
+            words.remove(subject);
+        }
         Filler { words, generic: GENERIC.split_whitespace().map(folded).collect() }
     }
 

@@ -88,6 +88,12 @@ impl Query {
         })
     }
 
+    /// Whether the text has each of its words, whole.
+    pub fn is_in(&self, text: &str) -> bool {
+        let text = folded(text);
+        self.texts().all(|word| fit(&text, word) == Some(Fit::Whole))
+    }
+
     pub fn matches(&self, document: Document, scope: Scope) -> bool {
         let text = document.text(scope);
         self.terms.iter().all(|term| match term {

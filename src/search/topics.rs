@@ -10,13 +10,14 @@ use rust_stemmers::{Algorithm, Stemmer};
 
 use super::filler::Filler;
 use super::words::{is_in_word, is_unspaced, words};
-use super::{Index, Scope};
+use super::{Field, Index, Query, Scope};
 use crate::model::Text;
 use crate::model::address::site;
 use crate::model::text::{folded, is_untitled};
 
 /// More titles than this name the same topics.
 const SAMPLE: usize = 10_000;
+const TITLE_LIMIT: usize = 300;
 const CANDIDATES: usize = 128;
 const SEPARATORS: [&str; 12] =
     [" - ", "|", " – ", " — ", " · ", " • ", " :: ", " » ", " / ", "_", "｜", " : "];
@@ -32,6 +33,8 @@ pub struct Subject<'a> {
 
 pub struct Topic {
     pub name: String,
+    /// Rarer forms of the word, such as its plural, which select other links.
+    pub other_forms: Vec<String>,
     /// Places among the subjects, rising.
     pub members: Vec<usize>,
 }
@@ -43,15 +46,23 @@ pub fn topics<'a>(
     subject: impl Fn(usize) -> Subject<'a>,
 ) -> Vec<Topic> {
     let step = documents.len().div_ceil(SAMPLE).max(1);
-    let sample: Vec<_> = (0..documents.len()).step_by(step).map(subject).collect();
+    let mut sample: Vec<_> = (0..documents.len()).step_by(step).map(subject).collect();
+    for Subject { title, .. } in &mut sample {
+        *title = title.char_indices().nth(TITLE_LIMIT).map_or(title, |(end, _)| &title[..end]);
+    }
     let terms = distinct(candidates(&sample));
     let members = members(index, documents, &terms);
-    // `html` and `bar` would select by the ending of an address, or by the toolbar's name.
-    let is_sound = |(term, members): &(Term, Vec<usize>)| members.len() <= term.links * step * 4;
+    // `html` would select by the ending of an address. What is filed under a word is about it.
+    let is_sound = |(term, members): &(Term, Vec<usize>)| {
+        let query = Query::whole_words(&term.spelling);
+        let is_filed =
+            |at: usize| query.matches(index.document(documents[at]), Scope::Only(Field::Folder));
+        members.iter().filter(|at| !is_filed(**at)).count() <= term.links * step * 4
+    };
     let mut topics: Vec<Topic> = Vec::new();
     for (term, members) in terms.into_iter().zip(members).filter(is_sound) {
         if members.len() > 1 && !topics.iter().any(|it| are_alike(&it.members, &members)) {
-            topics.push(Topic { name: term.spelling, members });
+            topics.push(Topic { name: term.spelling, other_forms: term.other_forms, members });
         }
     }
     topics.sort_by_key(|topic| Reverse(topic.members.len()));
@@ -75,6 +86,7 @@ struct Term {
     as_site: usize,
     sites: HashSet<usize>,
     is_tag: bool,
+    other_forms: Vec<String>,
     last_link: Option<usize>,
 }
 
@@ -112,9 +124,12 @@ fn candidates(sample: &[Subject]) -> Vec<Term> {
             term.is_tag |= is_tag;
             if term.last_link.replace(link) != Some(link) {
                 term.links += 1;
-                term.as_site +=
-                    usize::from(!is_tag && term.key.split(' ').all(|word| site.contains(word)));
-                term.sites.extend((term.sites.len() < 3).then(|| numbers[site]));
+                if !is_tag && term.key.split(' ').all(|word| site.contains(word)) {
+                    term.as_site += 1;
+                }
+                if term.sites.len() < 3 {
+                    term.sites.insert(numbers[site]);
+                }
             }
         }
     }
@@ -154,8 +169,10 @@ fn is_word(key: &str) -> bool {
 /// Runs of characters that mostly go on in one way, as `务器` does in `服务器`, and so are no words.
 fn fragments(terms: &HashMap<String, Term>) -> HashSet<&str> {
     let mut fragments = HashSet::default();
-    for Term { key, links, .. } in
-        terms.values().filter(|it| it.links > 1 && it.key.starts_with(is_unspaced))
+    for Term { key, links, .. } in terms
+        .values()
+        .filter(|it| it.links > 1 && it.key.starts_with(is_unspaced))
+        .filter(|it| !it.key.starts_with(is_thai))
     {
         let shorter =
             [key.strip_prefix(is_unspaced), key.strip_suffix(is_unspaced)].into_iter().flatten();
@@ -182,6 +199,10 @@ fn is_katakana(c: char) -> bool {
     matches!(c, 'ァ'..='ー') && is_unspaced(c)
 }
 
+fn is_thai(c: char) -> bool {
+    c <= '\u{eff}' && is_unspaced(c)
+}
+
 fn parts(title: &str) -> Vec<&str> {
     let mut parts = vec![title];
     for separator in SEPARATORS.iter().filter(|separator| title.contains(**separator)) {
@@ -200,8 +221,11 @@ fn spellings(text: &str) -> impl Iterator<Item = &str> {
     let mut found: Vec<_> = all.iter().map(|(_, word)| *word).chain(pairs).collect();
     if !text.is_ascii() {
         found.extend(text.split(|c| !is_katakana(c)).filter(|run| !run.is_empty()));
-        let is_part =
-            |c: char| is_unspaced(c) && !matches!(c, 'ぁ'..='ー') && !PARTICLES.contains(c);
+        // Thai spells with letters, so that a few of them say nothing: only a whole run counts.
+        found.extend(text.split(|c| !is_thai(c)).filter(|run| !run.is_empty()));
+        let is_part = |c: char| {
+            is_unspaced(c) && !is_thai(c) && !matches!(c, 'ぁ'..='ー') && !PARTICLES.contains(c)
+        };
         for run in text.split(|c| !is_part(c)) {
             let bounds: Vec<_> = run.char_indices().map(|(at, _)| at).chain([run.len()]).collect();
             let grams = (2..=LONGEST_GRAM).flat_map(|length| bounds.windows(length + 1));
@@ -211,7 +235,7 @@ fn spellings(text: &str) -> impl Iterator<Item = &str> {
     found.into_iter()
 }
 
-/// Leaves out a word that mostly stands within a phrase, and the rarer forms of a word.
+/// Leaves out a word that mostly stands within a phrase, and gathers the forms of a word.
 fn distinct(terms: Vec<Term>) -> Vec<Term> {
     let is_within = |part: &Term, whole: &Term| {
         whole.links * 5 >= part.links * 3
@@ -219,14 +243,18 @@ fn distinct(terms: Vec<Term>) -> Vec<Term> {
     };
     let are_whole: Vec<_> =
         terms.iter().map(|part| !terms.iter().any(|whole| is_within(part, whole))).collect();
-    let (stemmers, mut stems) =
-        ([Algorithm::English, Algorithm::Russian].map(Stemmer::create), HashSet::default());
-    let whole =
-        terms.into_iter().zip(are_whole).filter(|(_, is_whole)| *is_whole).map(|(term, _)| term);
-    let is_first_form = |term: &Term| {
-        stems.insert(stemmers[usize::from(!term.key.is_ascii())].stem(&term.key).into_owned())
-    };
-    whole.filter(is_first_form).take(CANDIDATES).collect()
+    let stemmers = [Algorithm::English, Algorithm::Russian].map(Stemmer::create);
+    let (mut commonest, mut by_stem) = (Vec::<Term>::new(), HashMap::default());
+    for (term, _) in terms.into_iter().zip(are_whole).filter(|(_, is_whole)| *is_whole) {
+        let stemmer = &stemmers[if term.key.is_ascii() { 0 } else { 1 }];
+        let at = *by_stem.entry(stemmer.stem(&term.key).into_owned()).or_insert(commonest.len());
+        match commonest.get_mut(at) {
+            Some(first) => first.other_forms.push(term.spelling),
+            None => commonest.push(term),
+        }
+    }
+    commonest.truncate(CANDIDATES);
+    commonest
 }
 
 /// For each term, the documents that hold all of its words, found in one pass.
@@ -239,15 +267,14 @@ fn members(index: &Index, documents: &[usize], terms: &[Term]) -> Vec<Vec<usize>
             None => unspaced.push(number),
         }
     }
-    let queries: Vec<_> =
-        terms.iter().map(|term| super::Query::whole_words(&term.spelling)).collect();
-    let mut members = vec![Vec::new(); terms.len()];
+    let queries: Vec<_> = terms.iter().map(|term| Query::whole_words(&term.spelling)).collect();
+    let (mut members, mut last_tried) = (vec![Vec::new(); terms.len()], vec![None; terms.len()]);
     for (place, document) in documents.iter().map(|number| index.document(*number)).enumerate() {
         let text = document.text(Scope::Everything);
         let spaced = words(text).filter_map(|(_, word)| by_first_word.get(word)).flatten();
         let has_unspaced = !unspaced.is_empty() && !text.is_ascii();
         for &number in spaced.chain(if has_unspaced { &unspaced[..] } else { &[] }) {
-            if members[number].last() != Some(&place)
+            if last_tried[number].replace(place) != Some(place)
                 && queries[number].matches(document, Scope::Everything)
             {
                 members[number].push(place);

@@ -1,5 +1,7 @@
 //! Where words begin and end.
 
+use unicode_normalization::char::is_combining_mark;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
     Whole,
@@ -9,12 +11,16 @@ pub enum Fit {
 
 /// Chinese, Japanese and Thai put no spaces between words, so there any place is a boundary.
 pub fn is_unspaced(c: char) -> bool {
-    matches!(c, '\u{e00}'..='\u{eff}' | '\u{2e80}'..='\u{9fff}' | '\u{20000}'..)
-        && c.is_alphanumeric()
+    matches!(c, '\u{e00}'..='\u{eff}' | '\u{2e80}'..='\u{9fff}' | '\u{20000}'..) && is_letter(c)
 }
 
 pub fn is_in_word(c: char) -> bool {
-    c.is_ascii_alphanumeric() || (!c.is_ascii() && c.is_alphanumeric() && !is_unspaced(c))
+    c.is_ascii_alphanumeric() || (!c.is_ascii() && is_letter(c) && !is_unspaced(c))
+}
+
+/// A virama, a tone mark or a loose accent ends no word.
+fn is_letter(c: char) -> bool {
+    c.is_alphanumeric() || (is_combining_mark(c) && c != '\u{fe0f}')
 }
 
 /// Each word of a script with spaces, and where it starts. `C++` and `C#` are words.

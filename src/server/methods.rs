@@ -156,8 +156,8 @@ fn describe(tool: &Tool, revision: Revision) -> Value {
         json!({"name": tool.name, "description": tool.description, "inputSchema": tool.schema()});
     let hints = json!({
         "readOnlyHint": tool.effect == Effect::Reads,
-        "destructiveHint": false,
-        "idempotentHint": tool.effect != Effect::Adds,
+        "destructiveHint": tool.effect == Effect::Replaces,
+        "idempotentHint": matches!(tool.effect, Effect::Reads | Effect::Settles),
         "openWorldHint": false,
     });
     revision.annotated(entry, tool.title, hints)

@@ -6,7 +6,7 @@ use super::Session;
 use crate::call::error::ToolError;
 use crate::call::warnings::source_warnings;
 use crate::catalog::shown::Shown;
-use crate::catalog::{Catalog, Copy};
+use crate::catalog::{Catalog, Copy, Presence};
 use crate::cleanup::View;
 use crate::cleanup::selection::Selection;
 use crate::lifecycle::State;
@@ -62,10 +62,12 @@ fn selected<'a>(
     selection: &Selection,
 ) -> HashMap<SourceId, Vec<(usize, &'a Copy)>> {
     let mut by_source: HashMap<_, Vec<_>> = HashMap::new();
+    let shows_dropped = selection.conditions.asks_after_gone_links();
     for entry in selection.matches(&view) {
         let mut places = HashSet::new();
         for copy in view.catalog.copies(entry) {
-            if selection.selects(copy) && places.insert((&copy.source, &copy.folder)) {
+            let is_shown = shows_dropped || copy.presence != Presence::Leaving;
+            if is_shown && selection.selects(copy) && places.insert((&copy.source, &copy.folder)) {
                 by_source.entry(copy.source.clone()).or_default().push((entry, copy));
             }
         }

@@ -50,7 +50,7 @@ pub struct Tool {
     run: fn(&mut Session, Arguments) -> Result<Reply, ToolError>,
 }
 
-/// The most that a call can do. No tool destroys anything or reaches beyond this machine.
+/// The most that a call can do. No tool reaches beyond this machine.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Effect {
     Reads,
@@ -58,6 +58,8 @@ pub enum Effect {
     Settles,
     /// Each call may add something: items to the queue, an event, a file.
     Adds,
+    /// It may overwrite or take away what the person had.
+    Replaces,
 }
 
 impl Tool {

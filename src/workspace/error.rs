@@ -25,7 +25,7 @@ pub enum WorkspaceError {
     EmptyUri,
     #[error(
         "{uri} is already bookmarked there, with id {id}. Nothing was changed; choose another \
-         collection to bookmark it twice."
+         collection to bookmark it twice. To replace it, remove it first with edit_bookmark."
     )]
     AlreadyThere { uri: String, id: String },
     #[error("No bookmark has the id {}. Nothing was changed. list_bookmarks has the ids.", cut(.0, 100))]

@@ -34,7 +34,7 @@ impl Target {
             (text, _) => (text, workspace),
         };
         let mut target = Target::of(text, base);
-        if target.is_missing() && !text.starts_with("file:") {
+        if target.is_missing() && !without_line(text).is_empty() {
             target = Target::of(without_line(text), base);
         }
         Ok(target.under(workspace))

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::world::browser::{BAR, Browser, HOLDING_NAME};
+use super::tree::Story;
+use crate::world::browser::{BAR, Browser, HOLDING_NAME, TOOLBAR, url};
 use crate::world::page::page_plan;
 use crate::world::{CHROME, Client, EDGE, STATE, World, column, sample};
 
@@ -319,4 +320,15 @@ fn a_drop_by_the_first_release_covers_what_its_record_lists_and_can_be_undone() 
     client.call("undo", json!({"batchId": batch}));
     chrome.click(&client.export("chrome"));
     assert_eq!(chrome.listing(), ["A: tea", "Old job: bread", "Old job: soup", "Recipes: soup"]);
+}
+
+#[test]
+fn a_separator_never_stands_in_for_a_page() {
+    let mut story = Story::with("Work[a]");
+    story.chrome.make(TOOLBAR, "|", &url("a"));
+    story.chrome.make(TOOLBAR, "|", &url("a").replace("https", "http"));
+    story.chrome.save();
+    story.intake();
+    assert_eq!(story.client.preview_drop(json!({"duplicates": true}))["count"], 0);
+    assert_eq!(story.client.call("organize", json!({"tidy": ["copies"]}))["count"], 0);
 }

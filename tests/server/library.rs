@@ -138,7 +138,7 @@ fn thousands_of_videos_stay_apart_and_organizing_twice_changes_nothing() {
         world.call("process_bookmarks", json!({"bookmarks": videos}))["processed_bookmarks"].take();
     assert_eq!(
         (once.as_array().unwrap().len(), &once[0]["folder"]),
-        (8046, &json!("Entertainment/Later"))
+        (8046, &json!("Domains/youtube.com/Later"))
     );
     assert!(
         world.call("process_bookmarks", json!({"bookmarks": once}))["processed_bookmarks"] == once

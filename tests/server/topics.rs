@@ -101,16 +101,37 @@ fn the_first_change_whose_words_match_takes_a_link_and_the_toolbar_stays() {
 }
 
 #[test]
-fn the_map_has_topics_but_no_hub_for_nearly_everything_and_no_markup_or_secret() {
-    let mut story = with_titles(&["Soup", "Leek soup", "Glaze", "Ash glaze", "</script><b>"]);
+fn words_leave_what_is_filed_under_their_subject_and_name_their_other_forms() {
+    let mut story = Story::with("Bread[Rye[bread-a b]] bread-c");
+    story.client.organize(json!({"changes": [{"words": "bread", "toFolder": "Baking"}]}));
+    assert_eq!(story.apply(), "Bread[Rye[bread-a b]] Baking[bread-c]");
+
+    let titles =
+        ["A kiln glaze", "My glaze", "Ash glaze", "Red glazes", "Old glazes", "स्वास्थ्य", "स्वास्थ्य"];
+    let found = topics(&mut with_titles(&titles));
+    assert_eq!(column(&json!(found), "topic"), ["glaze", "स्वास्थ्य"]);
+    assert_eq!(found[0]["otherForms"], json!(["glazes"]));
+}
+
+#[test]
+fn the_map_has_the_main_subject_and_no_markup_secret_or_dropped_link() {
+    let titles =
+        ["Soup", "Leek soup", "Pea soup", "Cold soup", "Hot soup", "Thin soup", "Red soup"];
+    let mut story =
+        with_titles(&[&titles[..], &["Glaze", "Ash glaze", "</script><b>", "Gone"]].concat());
     story.chrome.make(TOOLBAR, "Mine", "https://me:secret@b.example/");
     story.chrome.save();
-    let data = data_of(&story.client.call("generate_graph", json!({"format": "html"})));
-    assert_eq!(column(&data["hubs"], "name"), ["soup", "glaze", "daily.example", "kiln.example"]);
-    assert_eq!(
-        (&data["links"][0][1], &data["links"][5][0]),
-        (&json!("https://me:***@b.example/"), &json!("</script><b> - Kiln"))
-    );
+    story.intake();
+    story.client.sweep(json!({"words": "gone"}), "drop");
+    let narrowed = json!({"format": "html", "where": {"exceptFolders": ["None"]}});
+    for arguments in [json!({"format": "html"}), narrowed] {
+        let data = data_of(&story.client.call("generate_graph", arguments));
+        assert_eq!(column(&data["hubs"], "name")[..2], ["soup", "glaze"]);
+        let links = data["links"].to_string();
+        assert!(
+            links.contains("me:***@") && links.contains("</script><b>") && !links.contains("Gone")
+        );
+    }
     let graph = story.client.call("generate_graph", json!({"topics": true}));
     assert!(column(&graph["nodes"], "node_type").contains(&json!("topic")));
     assert_eq!(

@@ -173,7 +173,7 @@ impl<'a> Organizer<'a> {
             self.reached.push(position);
         }
         if change.to.is_some() {
-            self.leave_the_toolbar_alone(&mut spots, change);
+            self.leave_what_is_well_placed(&mut spots, change);
         }
         if change.asked.is_of_one_copy
             || change.asked.after.is_some()
@@ -187,9 +187,9 @@ impl<'a> Organizer<'a> {
         Ok(spots)
     }
 
-    /// A link that is on the toolbar too is there for a reason, so that copy moves only if named.
-    /// Words take none from it.
-    fn leave_the_toolbar_alone(&self, spots: &mut Vec<Spot>, change: &Checked) {
+    /// A link that is on the toolbar too is there for a reason, so that copy moves only if its folder
+    /// is named. Nor, otherwise, do words take any from the toolbar or from a folder on their subject.
+    fn leave_what_is_well_placed(&self, spots: &mut Vec<Spot>, change: &Checked) {
         let is_named = change.from.is_some() || self.selection.is_some_and(|it| it.names_folders());
         let is_on_toolbar = |spot: &Spot| {
             let draft = &self.edits.drafts[&spot.tree];
@@ -202,6 +202,11 @@ impl<'a> Organizer<'a> {
         if !is_named && !change.to.as_ref().is_some_and(goes_to_toolbar) {
             let may_leave = |spot: &Spot| change.words.is_none() && !elsewhere.contains(&spot.tree);
             spots.retain(|spot| !is_on_toolbar(spot) || may_leave(spot));
+            spots.retain(|spot| {
+                let draft = &self.edits.drafts[&spot.tree];
+                let path = draft.path(draft.parent(spot.entry));
+                !change.words.as_ref().zip(path).is_some_and(|(words, path)| words.is_in(&path))
+            });
         }
     }
 

@@ -7,7 +7,7 @@ use super::Organizer;
 use super::folders::{is_nameless, merge, namesake};
 use super::request::Tidy;
 use crate::catalog::{Copy, Spot};
-use crate::cleanup::kinds::may_give_way;
+use crate::cleanup::kinds::{may_give_way, serves_as_separator};
 use crate::lifecycle::Position;
 use crate::model::Folder;
 use crate::tree::{EntryId, Sight};
@@ -83,6 +83,9 @@ impl<'a> Organizer<'a> {
     fn thin_out(&mut self, position: Position, kind: Tidy) {
         let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (copy, Spot { tree, entry }) in self.ranked(position) {
+            if self.view.catalog.link(copy).is_some_and(|link| serves_as_separator(link)) {
+                continue;
+            }
             let draft = self.draft(tree);
             let looks = (kind == Tidy::Repeats).then(|| {
                 (draft.path(draft.parent(entry)), draft.title(entry), draft.is_in_account(entry))

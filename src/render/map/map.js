@@ -1,8 +1,6 @@
 // Draws the hubs as clouds of dots, and lists the links of the one that is clicked.
 /* global tiesOf, familiesOf, balance, separate, spiral */
 
-const FEWEST_LINKS = 10;
-const SPARSE = 20;
 const MOST_DOTS = 260;
 const PAGE = 100;
 const GAP = 10;
@@ -14,14 +12,8 @@ const KINDS = { topic: "A topic", folder: "A folder", domain: "A site", rest: "T
 const element = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
 const counted = (/** @type {number} */ count) => `${count.toLocaleString("en")} link${count == 1 ? "" : "s"}`;
 
-/** @type {{links: [string, string][], hubs: Hub[]}} */
-const { links, hubs } = JSON.parse(element("data").textContent ?? "");
-const isDrawn = links.length >= FEWEST_LINKS && hubs.length >= 2;
-const placed = new Set(hubs.flatMap((hub) => hub.links));
-// A sparse map has room for the links that have nothing in common.
-if (hubs.length < SPARSE && placed.size < links.length) {
-  hubs.push({ name: "everything else", kind: "rest", links: [...links.keys()].filter((it) => !placed.has(it)) });
-}
+/** @type {{total: number, links: [string, string][], hubs: Hub[]}} */
+const { total, links, hubs } = JSON.parse(element("data").textContent ?? "");
 const ties = tiesOf(hubs);
 const families = familiesOf(hubs, ties);
 const points = balance(ties, families);
@@ -164,12 +156,13 @@ function row(title, url) {
   return item;
 }
 
-if (!isDrawn) {
-  const have = links.length ? `There are only ${counted(links.length)}, with too little in common` : "There are no links yet";
-  element("summary").textContent = `${links.length == 1 ? "There is only 1 link" : have}, so there is no map to draw.`;
+if (hubs.length == 0) {
+  const have = total ? `There are only ${counted(total)}, with too little in common` : "There are no links yet";
+  element("summary").textContent = `${total == 1 ? "There is only 1 link" : have}, so there is no map to draw.`;
 } else {
+  const shown = links.length < total ? `${links.length.toLocaleString("en")} of ${counted(total)}` : counted(total);
   const dot = linksPerDot == 1 ? "a link" : `about ${linksPerDot} links`;
-  element("summary").textContent = `${counted(links.length)}. Each dot is ${dot}, and clouds that share links lie together. Click one to see its links.`;
+  element("summary").textContent = `${shown}. Each dot is ${dot}, and clouds that share links lie together, in one colour. Click one to see its links.`;
   element("map").append(...buttons);
   element("close").onclick = () => choose(undefined);
   element("more").onclick = listMore;

@@ -1,22 +1,29 @@
 //! The map: one page that holds its data, its style and its script, and may make no request.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::io::{self, Write};
 
 use serde::Serialize;
 
+use crate::catalog::SHELVES;
 use crate::library::graph::{Graph, Kind, Vertex};
 use crate::model::Role;
+use crate::model::saved_tabs::names_no_subject;
 use crate::model::secrets::mask_secrets;
 use crate::model::text::{cut, folded};
 
 /// What the links are about comes first, which takes in their tags. More would crowd a screen.
 const SHARES: [(Kind, usize); 3] = [(Kind::Topic, 52), (Kind::Folder, 14), (Kind::Domain, 6)];
 const TITLE_LIMIT: usize = 200;
+const FEWEST_LINKS: usize = 10;
+/// With fewer hubs there is room for the links that have nothing in common.
+const SPARSE: usize = 20;
 
 #[derive(Serialize)]
 struct Data<'a> {
+    total: usize,
     /// Each is a title and a URL.
     links: Vec<(Cow<'a, str>, &'a str)>,
     hubs: Vec<Hub<'a>>,
@@ -25,14 +32,27 @@ struct Data<'a> {
 #[derive(Serialize)]
 struct Hub<'a> {
     name: Cow<'a, str>,
-    kind: Kind,
+    kind: &'static str,
     links: Vec<usize>,
 }
 
 pub fn write(out: &mut impl Write, graph: &Graph) -> io::Result<()> {
-    let links =
-        graph.vertices.iter().filter_map(|it| Some((cut(&it.title, TITLE_LIMIT), it.url()?)));
-    let data = serde_json::to_string(&Data { links: links.collect(), hubs: hubs(graph) })?;
+    let (total, mut hubs) = (graph.count(Kind::Bookmark), hubs(graph));
+    let mut shown: BTreeSet<_> = hubs.iter().flat_map(|hub| hub.links.clone()).collect();
+    if total < FEWEST_LINKS || hubs.len() < 2 {
+        (hubs, shown) = Default::default();
+    } else if hubs.len() < SPARSE && shown.len() < total {
+        let links: Vec<_> = (0..total).filter(|link| shown.insert(*link)).collect();
+        hubs.push(Hub { name: "everything else".into(), kind: "rest", links });
+    }
+    // The file holds no link that the page cannot show.
+    let numbers: HashMap<_, _> = shown.iter().copied().zip(0..).collect();
+    for link in hubs.iter_mut().flat_map(|hub| &mut hub.links) {
+        *link = numbers[link];
+    }
+    let vertices = shown.iter().map(|at| &graph.vertices[*at]);
+    let links = vertices.filter_map(|it| Some((cut(&it.title, TITLE_LIMIT), it.url()?))).collect();
+    let data = serde_json::to_string(&Data { total, links, hubs })?;
     // The page is for showing to others, and no title may end its script.
     let data = mask_secrets(&data).replace('<', "\\u003c");
     write!(
@@ -47,27 +67,40 @@ pub fn write(out: &mut impl Write, graph: &Graph) -> io::Result<()> {
 
 /// One hub for each name: a folder `Python` beside the topic would show the same links twice.
 fn hubs<'a>(graph: &'a Graph) -> Vec<Hub<'a>> {
-    let (telling, mut hubs) = (graph.telling_hubs(), Vec::new());
-    let (mut names, mut places) = (std::collections::HashSet::new(), HashMap::new());
+    let (mut telling, mut hubs) = (graph.telling_hubs(), Vec::new());
+    // A subject says something however many links it has.
+    telling.retain(|hub| hub.kind != Kind::Topic);
+    telling.extend(graph.hubs().filter(|hub| hub.kind == Kind::Topic));
+    telling.sort_by_key(|hub| (Reverse(hub.size), hub.number));
+    let (mut names, mut places) = (HashSet::new(), HashMap::new());
     for (kind, share) in SHARES {
         let of_kind = telling.iter().filter(|hub| hub.kind == kind && hub.size > 1);
         let named = of_kind.filter_map(|hub| Some((hub.number, name(hub)?)));
-        for (number, name) in named.filter(|(_, name)| names.insert(folded(name))).take(share) {
+        for (number, name) in named.filter(|(_, name)| names.insert(gist(name))).take(share) {
             places.insert(number, hubs.len());
-            hubs.push(Hub { name: cut(name, TITLE_LIMIT), kind, links: Vec::new() });
+            hubs.push(Hub { name: cut(name, TITLE_LIMIT), kind: kind.name(), links: Vec::new() });
         }
     }
     for edge in &graph.edges {
-        places.get(&edge.target).into_iter().for_each(|at| hubs[*at].links.push(edge.source));
+        if let Some(&at) = places.get(&edge.target) {
+            hubs[at].links.push(edge.source);
+        }
     }
     hubs
 }
 
+/// The same for `Games` and `game`, and for `SourceForge` and `sourceforge.net`.
+fn gist(name: &str) -> String {
+    let name = folded(name);
+    name.split_once('.').map_or(&*name, |(first, _)| first).trim_end_matches('s').into()
+}
+
 /// A folder goes by its own name. A browser's top folders have none that says anything.
 fn name<'a>(hub: &'a Vertex) -> Option<&'a str> {
-    const SHELVES: [&str; 4] = ["Unread", "Archive", "Read Archive", "New folder"];
     let name = if hub.kind == Kind::Folder { hub.title.rsplit('/').next()? } else { &hub.title };
-    let says_nothing =
-        name.trim().is_empty() || SHELVES.contains(&name) || Role::usually_named(name).is_some();
+    let says_nothing = name.trim().is_empty()
+        || names_no_subject(name)
+        || SHELVES.contains(&name)
+        || Role::usually_named(name).is_some();
     (!says_nothing).then_some(name)
 }

@@ -13,7 +13,7 @@ use crate::call::reply::{NextStep, Page, TEXT_LIMIT, past_the_end};
 use crate::cleanup::View;
 use crate::cleanup::conditions::Where;
 use crate::cleanup::listing::{self, FolderCount, Order};
-use crate::cleanup::overview::{by_tag, by_topic};
+use crate::cleanup::overview::{TopicCount, by_tag, by_topic};
 use crate::lifecycle::State;
 use crate::model::named_enum;
 use crate::model::text::{counted, cut};
@@ -74,7 +74,7 @@ enum List<'a> {
     Groups(Vec<Group<'a>>),
     Folders(&'a [FolderCount]),
     Tags(Vec<Top<'a>>),
-    Topics(Vec<Top<'a>>),
+    Topics(&'a [TopicCount]),
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
@@ -111,8 +111,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         if show == Show::Topics {
             let topics = by_topic(&view, selection.as_ref());
             return Ok(Reply::page(cap, topics.len(), offset, limit, |page| {
-                let shown = top_of(&topics[page.entries.clone()], "topic", usize::MAX, usize::MAX);
-                reply(topics.len(), page, List::Topics(shown))
+                let list = List::Topics(&topics[page.entries.clone()]);
+                reply(topics.len(), page, list)
             }));
         }
         if show == Show::Folders {
@@ -156,7 +156,7 @@ fn advise(
         _ if show == Show::Topics && total > 0 => NextStep::new(
             "end-of-list",
             "A topic as where.words lists its links. To file by subject, give organize a change with \
-             words and toFolder for each, the narrowest first.",
+             words and toFolder for each, and for each of its otherForms, the narrowest first.",
         ),
         _ if show == Show::Topics => {
             NextStep::new("no-match", "No word recurs in the titles or tags of these links.")

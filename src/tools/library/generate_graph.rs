@@ -94,6 +94,9 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         };
         warnings.push(format!("The graph is empty: {cause}."));
     }
+    if is_map && !bookmarks.is_empty() {
+        warnings.push("The page holds its links' titles and URLs: narrow it with where before it is sent to anyone.".into());
+    }
     let topics = if topics || is_map { topics_of(&bookmarks) } else { Vec::new() };
     let whole = Graph::of(&bookmarks, |url| evidence.use_of(url).visits, min_threshold, &topics);
 

@@ -11,7 +11,7 @@ pub const TOOL: Tool = Tool {
     name: "edit_bookmark",
     title: "Edit a VS Code bookmark",
     description: "Change or remove a workspace bookmark. undo does not reach it: reverse it from before in the reply.",
-    effect: Effect::Settles,
+    effect: Effect::Replaces,
     set: ToolSet::Workspace,
     params: &[
         Param::text("id", "From list_bookmarks.").required(),
