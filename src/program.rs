@@ -22,7 +22,7 @@ pub fn run(environment: &Environment) -> ExitCode {
             return fail(USAGE_ERROR, format!("bookmarks-lifecycle: {error}; see --help"));
         }
     };
-    let session = Session::new(Config::new(environment, &line));
+    let mut session = Session::new(Config::new(environment, &line));
     match line.command {
         Command::Help { tool: None } => print(config::HELP),
         Command::Help { tool: Some(tool) } => match tools::help::of(&tool) {
@@ -31,6 +31,10 @@ pub fn run(environment: &Environment) -> ExitCode {
         },
         Command::Version => print(concat!("bookmarks-lifecycle ", env!("CARGO_PKG_VERSION"))),
         Command::Call { tool, arguments } => call(session, &tool, arguments.as_deref()),
+        Command::Repair => match session.repair() {
+            Ok(report) => print(&report),
+            Err(error) => fail(FAILURE, error.message()),
+        },
         Command::Serve => serve(session),
     }
 }

@@ -1,7 +1,7 @@
 //! Drives the release binary over stdio and prints a Markdown table.
 //!
 //!     cargo bench --bench stdio -- [--peer PATH_OF_BOOKMARK_MCP] [LINKS...]
-//!     cargo bench --bench stdio -- shapes
+//!     cargo bench --bench stdio -- shapes|years|repair
 //!
 //! Each figure is the median of several runs, from writing the request to reading its reply.
 
@@ -10,6 +10,7 @@ mod world;
 mod bench {
     pub mod measure;
     pub mod shapes;
+    pub mod years;
 }
 
 use std::path::PathBuf;
@@ -23,6 +24,8 @@ fn main() {
         match argument.as_str() {
             "--bench" => is_bench = true,
             "shapes" => return print_shapes(),
+            "years" => return bench::years::print(),
+            "repair" => return bench::years::print_repair(),
             "--peer" => {
                 peer = arguments
                     .next()

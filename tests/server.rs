@@ -29,4 +29,5 @@ mod server {
     pub mod tree;
     mod upgrades;
     mod workspace;
+    mod years;
 }

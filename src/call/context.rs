@@ -3,15 +3,14 @@
 use chrono::{Months, NaiveDate};
 
 use super::error::ToolError;
-use crate::config::Zone;
 use crate::lifecycle::decide::Action;
 use crate::lifecycle::queue::yet_to_come;
 use crate::lifecycle::{Policy, State, Status};
 use crate::model::text::counted;
-use crate::model::{DAY_MS, Now, Timestamp};
+use crate::model::time::WEEK_MS;
+use crate::model::{Now, Timestamp, Zone};
 
 const MONTH_OF_DAYS: usize = 30;
-const WEEK_MS: i64 = 7 * DAY_MS;
 
 #[derive(Clone, Copy)]
 pub struct CallContext {

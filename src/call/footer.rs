@@ -25,6 +25,9 @@ pub struct Housekeeping {
     /// The sources whose latest export this call has left out of date.
     #[serde(skip)]
     pub outdated: Vec<SourceId>,
+    /// Of the clock.
+    #[serde(skip)]
+    pub warning: Option<String>,
 }
 
 #[derive(Clone, Serialize)]

@@ -98,7 +98,8 @@ impl<'a> ItemView<'a> {
             } else {
                 brief(state, catalog, position)
             },
-            remaining_ms: deadline.map(|deadline| (deadline.0 - context.now.at.0).max(0)),
+            remaining_ms: deadline
+                .map(|deadline| (deadline.0 - context.now.at.max(item.entered_at).0).max(0)),
             lapsed_by,
             read: state.status(position).is_read,
             attention_state: (detail == Detail::Full).then_some(match (item.layer, lapsed_by) {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::model::secrets::mask_secrets;
 
@@ -19,7 +20,7 @@ pub struct Reply {
     /// The text is also sent as `structuredContent`.
     pub is_structured: bool,
     /// A field beside `content`, where programs written for `bookmark-mcp` look for it.
-    pub beside: Option<(&'static str, serde_json::Value)>,
+    pub beside: Option<(&'static str, Value)>,
 }
 
 impl Reply {
@@ -37,6 +38,21 @@ impl Reply {
 
     pub fn structured(payload: &impl Serialize) -> Reply {
         Reply { is_structured: true, ..Reply::json(payload) }
+    }
+
+    /// Puts them first in the result's `warnings`, or in the notice if it is no JSON object.
+    pub fn with_warnings(self, warnings: &[String]) -> Reply {
+        if warnings.is_empty() {
+            return self;
+        }
+        let Ok(Value::Object(mut payload)) = serde_json::from_str(&self.text) else {
+            let lines = warnings.iter().map(|it| format!("Warning: {it}")).chain(self.notice);
+            return Reply { notice: Some(lines.collect::<Vec<_>>().join("\n")), ..self };
+        };
+        if let Value::Array(all) = payload.entry("warnings").or_insert(Value::Array(Vec::new())) {
+            all.splice(0..0, warnings.iter().cloned().map(Value::from));
+        }
+        Reply { text: Reply::json(&payload).text, ..self }
     }
 
     /// The reply for the largest count up to `most` that fits in `cap` bytes; else for `least`.
@@ -92,7 +108,7 @@ pub struct NextStep {
     pub why: String,
     /// The arguments of a call that `why` offers.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub arguments: Option<serde_json::Value>,
+    pub arguments: Option<Value>,
 }
 
 impl NextStep {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::kinds::LinkKind;
 use crate::checks::Finding;
 use crate::lifecycle::Layer;
-use crate::model::Timestamp;
+use crate::model::{Timestamp, Zone};
 
 /// The conditions as a caller writes them. All must hold.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
@@ -108,17 +108,18 @@ impl Where {
     }
 }
 
-/// The year, month or day that the value of `key` names, in UTC.
+/// The local year, month or day that the value of `key` names.
 pub fn period(
     key: &'static str,
     text: &Option<String>,
+    zone: Zone,
 ) -> Result<Option<Range<Timestamp>>, WhereError> {
     text.as_deref()
-        .map(|text| parse_period(text.trim()).ok_or(WhereError::NotADate(key)))
+        .map(|text| parse_period(text.trim(), zone).ok_or(WhereError::NotADate(key)))
         .transpose()
 }
 
-pub fn parse_period(text: &str) -> Option<Range<Timestamp>> {
+pub fn parse_period(text: &str, zone: Zone) -> Option<Range<Timestamp>> {
     let parts: Vec<u32> = text.split('-').map(|part| part.parse().ok()).collect::<Option<_>>()?;
     let year = parts.first().filter(|year| (1000..=9999).contains(*year))?;
     let day = |month, day| NaiveDate::from_ymd_opt(*year as i32, month, day);
@@ -128,5 +129,5 @@ pub fn parse_period(text: &str) -> Option<Range<Timestamp>> {
         [_, month, of_month] => (day(month, of_month)?, day(month, of_month)? + Days::new(1)),
         _ => return None,
     };
-    Some(Timestamp::start_of(start)..Timestamp::start_of(end))
+    Some(zone.start_of(start)..zone.start_of(end))
 }

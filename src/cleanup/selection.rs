@@ -12,7 +12,7 @@ use crate::lifecycle::Position;
 use crate::model::address::{is_within, site};
 use crate::model::purpose::{is_home_page, is_in_a_workspace, is_sign_in_page};
 use crate::model::text::is_untitled;
-use crate::model::{FolderPath, SourceId, Timestamp};
+use crate::model::{FolderPath, SourceId, Timestamp, Zone};
 use crate::search::{Query, Scope};
 
 /// A `Where` that has been checked: not empty, and every value readable.
@@ -36,7 +36,7 @@ pub struct Selection {
 }
 
 impl Selection {
-    pub fn new(conditions: Where) -> Result<Selection, WhereError> {
+    pub fn new(conditions: Where, zone: Zone) -> Result<Selection, WhereError> {
         if conditions.is_empty() {
             return Err(WhereError::Empty);
         }
@@ -59,7 +59,7 @@ impl Selection {
             .map(|paths| FolderMatch::new(paths).ok_or(WhereError::Blank("folders")));
         let excepted = (conditions.except_folders.as_ref())
             .map(|paths| FolderMatch::new(paths).ok_or(WhereError::Blank("exceptFolders")));
-        let start = |key, text| period(key, text).map(|span| span.map(|span| span.start));
+        let start = |key, text| period(key, text, zone).map(|span| span.map(|span| span.start));
         Ok(Selection {
             folders: folder.chain(folders).collect::<Result<_, _>>()?,
             excepted: excepted.transpose()?,
@@ -69,7 +69,7 @@ impl Selection {
             query,
             decided_since: start("decidedSince", &conditions.decided_since)?,
             added_before: start("addedBefore", &conditions.added_before)?,
-            added_from: period("addedAfter", &conditions.added_after)?.map(|span| span.end),
+            added_from: period("addedAfter", &conditions.added_after, zone)?.map(|span| span.end),
             unused_since: start("unusedSince", &conditions.unused_since)?,
             used_since: start("usedSince", &conditions.used_since)?,
             conditions,

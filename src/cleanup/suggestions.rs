@@ -18,7 +18,7 @@ use crate::lifecycle::Position;
 use crate::lifecycle::decide::{Action, can_sweep};
 use crate::model::text::counted;
 use crate::model::tree::is_toolbar_name;
-use crate::model::{DAY_MS, FolderPath, Timestamp, is_default};
+use crate::model::{DAY_MS, FolderPath, Timestamp, Zone, is_default};
 
 const MAX_SUGGESTIONS: usize = 8;
 /// Fewer old links than this are a matter for the daily queue.
@@ -73,6 +73,7 @@ pub struct Survey<'a> {
     pub undecided: &'a [Position],
     pub sites: &'a Ranking<'a>,
     pub now: Timestamp,
+    pub zone: Zone,
 }
 
 impl Survey<'_> {
@@ -279,7 +280,7 @@ impl Survey<'_> {
         let today = self.now.utc().date_naive();
         let then = today.checked_sub_months(Months::new(12 * years)).unwrap_or(today);
         let first = then.with_day(1).unwrap_or(then);
-        (first.format("%Y-%m").to_string(), Timestamp::start_of(first))
+        (first.format("%Y-%m").to_string(), self.zone.start_of(first))
     }
 
     /// Where nothing is known of use, an age that most links share says nothing about any of them.
@@ -345,7 +346,7 @@ impl Survey<'_> {
 
     fn plan(&self, action: Action, conditions: Where) -> Option<Suggestion> {
         let View { state, catalog, .. } = self.view;
-        let mut selection = Selection::new(conditions).ok()?;
+        let mut selection = Selection::new(conditions, self.zone).ok()?;
         // A key of ours may replace one of the caller's, so with those the whole state is asked.
         let matches = if self.base.is_empty() {
             selection.narrow(

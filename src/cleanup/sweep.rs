@@ -157,11 +157,20 @@ impl Sweep {
 
 /// A watch can always be renewed, and a drop can be extended to the copies that it spared.
 fn would_change(view: &View, position: Position, action: Action) -> bool {
-    let has_spared_copy =
-        || view.catalog.known_copies(position).any(|copy| copy.presence == Presence::Stays);
     view.state.status(position).layer != action.layer()
         || action == Action::Watch
-        || (action == Action::Drop && has_spared_copy())
+        || (action == Action::Drop && has_staying_copy(view, position))
+}
+
+pub const DROP_AGAIN: &str = "If dropped links are back by accident, as after a restore, one sweep drops \
+    them again: where {\"layer\":\"lapsed\",\"decidedSince\":\"2000\"}, with redecide.";
+
+pub fn is_dropped_but_back(view: &View, position: Position) -> bool {
+    view.state.status(position).is_dropped() && has_staying_copy(view, position)
+}
+
+fn has_staying_copy(view: &View, position: Position) -> bool {
+    view.catalog.known_copies(position).any(|copy| copy.presence == Presence::Stays)
 }
 
 fn has_copy_to_spare(view: &View, selection: &Selection, position: Position) -> bool {

@@ -42,7 +42,7 @@ fn dropping(conditions: Value) -> Result<(String, Skipped), super::conditions::W
     let conditions = conditions.to_string().replace("BAR", &story.item("bar").id.0);
     let plan = Sweep::new(
         &View { state: &story.state, catalog: &catalog, evidence: &evidence },
-        &Selection::new(serde_json::from_str(&conditions).unwrap())?,
+        &Selection::new(serde_json::from_str(&conditions).unwrap(), crate::model::Zone::UTC)?,
         Action::Drop,
         false,
     );
@@ -106,8 +106,11 @@ fn the_last_live_copy_of_a_page_is_never_a_spare() {
     let mut story = Scenario::with([link("a"), at("http://a.example", "copy", Some("2020-01-01"))]);
     story.drip();
     story.decide("a", Action::Drop, None);
-    let selection =
-        Selection::new(serde_json::from_value(json!({"duplicates": true})).unwrap()).unwrap();
+    let selection = Selection::new(
+        serde_json::from_value(json!({"duplicates": true})).unwrap(),
+        crate::model::Zone::UTC,
+    )
+    .unwrap();
     let catalog = Catalog::new(&story.state, &[], &|_, _| false);
     let view = View { state: &story.state, catalog: &catalog, evidence: &Evidence::default() };
     assert!(Sweep::new(&view, &selection, Action::Drop, false).items.is_empty());

@@ -19,6 +19,7 @@ Options:
   --tools SETS        offer only these, comma-separated: lifecycle, library, workspace, cleanup
   --call TOOL [JSON]  run one tool and print its result; exit 1 if it fails
   --demo              use sample bookmarks and a throw-away state; reads none of your files
+  --repair            mend a damaged state from its whole parts and its backup
   -h, --help [TOOL]   print this, or a tool's arguments
   -V, --version       print the version
 
@@ -39,6 +40,7 @@ pub enum Command {
     Help {
         tool: Option<String>,
     },
+    Repair,
     Version,
 }
 
@@ -63,6 +65,7 @@ impl CommandLine {
                 Short('V') | Long("version") => {
                     return Ok(CommandLine { command: Command::Version, ..line });
                 }
+                Long("repair") => line.command = Command::Repair,
                 Long("demo") => line.demo = true,
                 Long("tools") => {
                     let sets = parse_tool_sets(&parser.value()?.string()?);

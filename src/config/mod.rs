@@ -9,14 +9,14 @@ mod variables;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use chrono::{DateTime, FixedOffset, Local, NaiveDate, NaiveDateTime};
+use chrono::{DateTime, FixedOffset, Local};
 pub use command_line::{Command, CommandLine, HELP};
 pub use environment::Environment;
 pub use error::{Setting, SettingError};
 use variables::Variables;
 
 use crate::lifecycle::Policy;
-use crate::model::{DAY_MS, HOUR_MS, Locations, Now, Timestamp, named_enum};
+use crate::model::{DAY_MS, HOUR_MS, Locations, Now, Timestamp, Zone, named_enum};
 
 named_enum! {
     ToolSet {
@@ -88,26 +88,6 @@ impl Config {
 
     pub fn zone(&self) -> Setting<Zone> {
         Ok(Zone(self.frozen_clock.clone()?.map(|pinned| pinned.timezone())))
-    }
-}
-
-/// A pinned clock's offset, or else the system's time zone.
-#[derive(Clone, Copy)]
-pub struct Zone(Option<FixedOffset>);
-
-impl Zone {
-    pub fn start_of(self, date: NaiveDate) -> Timestamp {
-        let instant = |time: NaiveDateTime| match self.0 {
-            Some(offset) => Some(time.and_local_timezone(offset).earliest()?.timestamp_millis()),
-            None => Some(time.and_local_timezone(Local).earliest()?.timestamp_millis()),
-        };
-        // Where summer time skips midnight, the day starts an hour later.
-        let start = (0..24).find_map(|hour| instant(date.and_hms_opt(hour, 0, 0)?));
-        start.map_or(Timestamp::start_of(date), Timestamp)
-    }
-
-    pub fn end_of(self, date: NaiveDate) -> Timestamp {
-        self.start_of(date.succ_opt().unwrap_or(date)).plus(-1)
     }
 }
 

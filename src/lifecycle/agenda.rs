@@ -25,6 +25,12 @@ pub struct Agenda {
     named_watches: BTreeSet<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub sitting_offered_at: Option<Timestamp>,
+    /// The time of the last call in which something timed out.
+    #[serde(skip_serializing_if = "is_default")]
+    pub last_expiry_at: Option<Timestamp>,
+    /// The days on which the clock has lain behind the record, since it was last believed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub doubted_days: BTreeSet<String>,
     #[serde(flatten)]
     unknown: UnknownFields,
 }

@@ -5,6 +5,9 @@ use super::{By, Event, Layer, Move, Policy, Position, State};
 use crate::model::Now;
 
 pub fn open_day(state: &mut State, policy: &Policy, now: Now) -> Vec<Move> {
+    if state.is_clock_doubted() {
+        return Vec::new();
+    }
     let mut moves = release_fresh(state, policy, now);
     let unseen = state.unlisted().into_iter().filter(|at| !state.is_fresh(*at));
     let (unseen, released): (Vec<_>, Vec<_>) =

@@ -15,7 +15,8 @@ pub fn drip(state: &mut State, policy: &Policy, now: Now) -> Vec<Move> {
 
 pub(super) fn is_drip_due(state: &State, now: Now) -> bool {
     let is_wrong_clock = |last: Timestamp| last > now.at.plus(DAY_MS);
-    state.header.last_drip_at.is_none_or(|last| last < now.day_start || is_wrong_clock(last))
+    !state.is_clock_doubted()
+        && state.header.last_drip_at.is_none_or(|last| last < now.day_start || is_wrong_clock(last))
 }
 
 /// The day's quota goes to `first`, and what is left of it to the inbox.

@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::BatchId;
 use super::changes::{Changes, Ground};
 use crate::model::tree::Metadata;
-use crate::model::{FolderPath, SourceId, Text, Timestamp, UnknownFields, named_enum};
+use crate::model::{DAY_MS, FolderPath, SourceId, Text, Timestamp, UnknownFields, named_enum};
+
+const LONGEST_WATCH_MS: i64 = 368 * DAY_MS;
 
 named_enum! {
     Layer {
@@ -236,13 +238,14 @@ impl Item {
         self.history.iter().rposition(|event| event.layer == Layer::Watching)
     }
 
-    /// `None` also where an undo has brought the watch back after that date.
+    /// `None` also where an undo has brought the watch back after that date, or a wrong clock gave it.
     pub fn watched_until(&self) -> Option<Timestamp> {
         if self.layer != Layer::Watching {
             return None;
         }
         let (_, event) = self.standing_events().next()?;
-        event.detail.as_ref()?.until.filter(|until| *until >= self.entered_at)
+        let possible = self.entered_at..self.entered_at.plus(LONGEST_WATCH_MS);
+        event.detail.as_ref()?.until.filter(|until| possible.contains(until))
     }
 
     /// The note that the item had just before event `index`.

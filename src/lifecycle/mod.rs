@@ -4,6 +4,7 @@
 pub mod agenda;
 pub mod batch;
 pub mod changes;
+pub mod clock;
 pub mod day;
 pub mod decide;
 pub mod drip;
@@ -11,6 +12,7 @@ pub mod expiry;
 pub mod intake;
 pub mod item;
 pub mod ledger;
+pub mod mend;
 mod near_copies;
 pub mod queue;
 pub mod save;

@@ -321,6 +321,11 @@ impl State {
         Move { item: position, from, to, event: self.item(position).latest_index() }
     }
 
+    /// For an item that entered its layer under a wrong clock.
+    pub(super) fn restart_clock(&mut self, position: Position, now: Timestamp) {
+        self.edit(position, |item| item.entered_at = now);
+    }
+
     /// Changes what is recorded of an item beside its history.
     pub fn amend(&mut self, position: Position, change: impl FnOnce(&mut Changes)) {
         self.edit(position, |item| change(item.changes.get_or_insert_default()));
@@ -400,9 +405,9 @@ impl State {
         self.edition != self.journal.edition
     }
 
-    /// The source's ledger as it was at the last commit.
-    pub fn saved_ledger(&self, source: &SourceId) -> Option<&Arc<Ledger>> {
-        self.journal.header.ledgers.get(source)
+    /// As they were at the last commit.
+    pub fn saved_ledgers(&self) -> &BTreeMap<SourceId, Arc<Ledger>> {
+        &self.journal.header.ledgers
     }
 
     pub fn has_changes(&self) -> bool {

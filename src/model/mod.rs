@@ -23,7 +23,7 @@ pub use source::{
     Failure, Locations, Reading, Reason, Scan, Source, SourceId, SourceKind, Use, Visit,
 };
 pub use text::Text;
-pub use time::{DAY_MS, HOUR_MS, Now, Timestamp};
+pub use time::{DAY_MS, HOUR_MS, Now, Timestamp, Zone};
 pub use tree::{Folder, Link, Node, Role, Separator, Tree};
 pub use unknown::UnknownFields;
 

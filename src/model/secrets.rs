@@ -3,29 +3,38 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-const SECRET_PARAMETERS: &[&str] = &[
-    "access_token",
-    "id_token",
-    "refresh_token",
-    "auth_token",
-    "client_secret",
-    "api_key",
-    "apikey",
+use super::address::percent_decode;
+
+/// In lower case, with no `-` or `_`.
+const SECRET_NAMES: [&str; 4] = ["pwd", "pass", "sig", "jwt"];
+const SECRET_ENDINGS: [&str; 9] = [
+    "token",
+    "secret",
+    "signature",
     "password",
+    "passwd",
+    "apikey",
+    "accesskey",
+    "authkey",
+    "secretkey",
 ];
+const MARKS: [char; 4] = ['?', '&', '#', ';'];
+const LONGEST_NAME: usize = 80;
 
 /// Replaces each password, token in place of a login, and secret parameter with `***`.
 pub fn mask_secrets(text: &str) -> Cow<'_, str> {
     let mut masked = String::new();
     let mut copied = 0;
-    for at in memchr::memchr2_iter(b'@', b'=', text.as_bytes()) {
+    for at in memchr::memchr3_iter(b'@', b'=', b'%', text.as_bytes()) {
         if at < copied {
             continue;
         }
-        let secret = if text.as_bytes()[at] == b'@' {
-            login_before(text, at)
-        } else {
-            value_after(text, at)
+        let secret = match text.as_bytes()[at..] {
+            [b'@', ..] => login_before(text, at),
+            [b'=', ..] => value_after(text, at, "="),
+            // A URL within a URL.
+            [b'%', b'3', b'D' | b'd', ..] => value_after(text, at, "%3D"),
+            _ => None,
         };
         if let Some(secret) = secret.filter(|secret| !secret.is_empty() && secret.start >= copied) {
             masked.extend([&text[copied..secret.start], "***"]);
@@ -33,6 +42,11 @@ pub fn mask_secrets(text: &str) -> Cow<'_, str> {
         }
     }
     if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(masked + &text[copied..]) }
+}
+
+/// Whether this is a URL as a reply showed it, which leads nowhere.
+pub fn is_masked(url: &str) -> bool {
+    url.contains("***") && mask_secrets(&url.replace("***", "x")).contains("***")
 }
 
 /// Quotes and brackets end a URL too, so that this is safe on JSON, DOT and XML.
@@ -57,14 +71,22 @@ fn login_before(text: &str, at: usize) -> Option<Range<usize>> {
     }
 }
 
-fn value_after(text: &str, at: usize) -> Option<Range<usize>> {
-    let opening = text[..at].trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == '_');
-    let name = &text[opening.len()..at];
-    let is_secret = opening.ends_with(['?', '&', '#', ';'])
-        && SECRET_PARAMETERS.iter().any(|known| name.eq_ignore_ascii_case(known));
+fn value_after(text: &str, at: usize, sign: &str) -> Option<Range<usize>> {
+    let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-%.".contains(byte);
+    let length = text[..at].bytes().rev().take(LONGEST_NAME).take_while(is_in_name).count();
+    let (opening, name) = text[..at].split_at(at - length);
+    // Most are such as `v` and `id`.
+    if length < 3 {
+        return None;
+    }
+    let name = percent_decode(name).to_ascii_lowercase().replace(['-', '_'], "");
+    let (before, name) = name.split_at(name.rfind(MARKS).map_or(0, |mark| mark + 1));
+    let is_secret = (opening.ends_with(MARKS) || !before.is_empty() || sign != "=")
+        && (SECRET_NAMES.contains(&name) || SECRET_ENDINGS.iter().any(|it| name.ends_with(it)));
+    let start = at + sign.len();
     let value = is_secret
-        .then(|| text[at + 1..].split(|c| ends_url(c) || c == '&' || c == '#').next())??;
-    Some(at + 1..at + 1 + value.len())
+        .then(|| text[start..].split(|c| ends_url(c) || c == '&' || c == '#').next())??;
+    Some(start..start + value.len())
 }
 
 #[cfg(test)]
@@ -74,7 +96,15 @@ mod tests {
     #[test]
     fn only_secrets_are_masked() {
         let text = r#"["ftp://me:SE@CRET@a.example:21/","https://a.example:80/@me","me:x@b","ssh://git@a.example",
-            "https://SE@CRET@a.example/#access_token=SE@CRET&state=1","https://a.example/?my_password=1"]"#;
+            "https://SE@CRET@a.example/#access_token=SE@CRET&state=1","https://a.example/?tokens=1&passage=2"]"#;
         assert_eq!(mask_secrets(text), text.replace("SE@CRET", "***"));
+        let names = "token= private_token= accessToken= api-key= pwd= X-Amz-Signature= access%5Ftoken= \
+            to=%2Fcb%3Faccess_token%3D";
+        for name in names.split(' ') {
+            let masked = format!("https://a.example/?{name}***&b=1");
+            assert_eq!(mask_secrets(&masked.replace("***", "s3cret")), masked);
+            assert!(is_masked(&masked));
+        }
+        assert!(!is_masked("https://a.example/?q=***"));
     }
 }

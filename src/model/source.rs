@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::outline::Outline;
-use super::{Bookmark, Text, Timestamp, Tree, UnknownFields, named_enum};
+use super::{Bookmark, Role, Text, Timestamp, Tree, UnknownFields, named_enum};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct SourceId(pub Text);
@@ -23,6 +23,11 @@ impl SourceId {
 
     pub fn is_saved(&self) -> bool {
         *self.0 == *SAVED
+    }
+
+    /// Less the ending that tells namesakes apart.
+    pub fn name(&self) -> &str {
+        self.0.rsplit_once('~').map_or(&self.0, |(name, _)| name)
     }
 
     /// Whether `name`, in any letter case, is this id, its browser, or `all`.
@@ -83,6 +88,9 @@ impl Source {
 pub struct KnownSource {
     pub id: SourceId,
     pub path: String,
+    /// When its toolbar was made. It has several if it is signed in, or on several computers.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub created_at: Vec<Timestamp>,
     /// It is not found by looking.
     #[serde(skip_serializing_if = "super::is_default")]
     pub imported: bool,
@@ -152,6 +160,16 @@ impl Reading {
 impl Scan {
     pub fn bookmarks(&self) -> &[Bookmark] {
         self.outcome.as_ref().map_or(&[], |reading| &reading.outline.bookmarks)
+    }
+
+    /// When the profile was made, as its toolbars tell: the device's, and the account's.
+    pub fn created_at(&self) -> Vec<Timestamp> {
+        let reading = self.outcome.iter().filter(|_| self.source.id.is_profile());
+        let roots = reading.flat_map(|reading| reading.tree.top_folders());
+        roots
+            .filter(|root| root.role == Some(Role::Toolbar))
+            .filter_map(|root| root.added_at)
+            .collect()
     }
 
     pub fn is_same_as(&self, other: &Scan) -> bool {

@@ -2,11 +2,14 @@
 
 use std::fmt;
 
-use chrono::{DateTime, Datelike, NaiveDate, SecondsFormat, Utc};
+use chrono::{
+    DateTime, Datelike, FixedOffset, Local, NaiveDate, NaiveDateTime, SecondsFormat, Utc,
+};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 pub const HOUR_MS: i64 = 3_600_000;
 pub const DAY_MS: i64 = 24 * HOUR_MS;
+pub const WEEK_MS: i64 = 7 * DAY_MS;
 
 const YEAR_3000_MS: i64 = 32_503_680_000_000;
 const FROM_1601_TO_1970_MS: i64 = 11_644_473_600_000;
@@ -22,6 +25,28 @@ pub struct Now {
     pub at: Timestamp,
     pub date: NaiveDate,
     pub day_start: Timestamp,
+}
+
+/// A pinned clock's offset, or else the system's time zone.
+#[derive(Clone, Copy)]
+pub struct Zone(pub Option<FixedOffset>);
+
+impl Zone {
+    pub const UTC: Zone = Zone(FixedOffset::east_opt(0));
+
+    pub fn start_of(self, date: NaiveDate) -> Timestamp {
+        let instant = |time: NaiveDateTime| match self.0 {
+            Some(offset) => Some(time.and_local_timezone(offset).earliest()?.timestamp_millis()),
+            None => Some(time.and_local_timezone(Local).earliest()?.timestamp_millis()),
+        };
+        // Where summer time skips midnight, the day starts an hour later.
+        let start = (0..24).find_map(|hour| instant(date.and_hms_opt(hour, 0, 0)?));
+        start.map_or(Timestamp::start_of(date), Timestamp)
+    }
+
+    pub fn end_of(self, date: NaiveDate) -> Timestamp {
+        self.start_of(date.succ_opt().unwrap_or(date)).plus(-1)
+    }
 }
 
 impl Timestamp {

@@ -266,7 +266,9 @@ fn remember(state: &State, wanted: &Wanted, plan: &[Change]) -> Ledger {
             asked.since = since.get(&(asked.node, &asked.act)).copied();
         }
     }
-    let number = ledger.exports.last().map_or(1, |export| export.number % u32::MAX + 1);
+    // After an older state has come back, the browser may have receipts of later plans.
+    let used = ledger.exports.last().map(|export| export.number).max(wanted.highest_receipt());
+    let number = used.map_or(1, |number| number % u32::MAX + 1);
     ledger
         .exports
         .retain(|export| export.changes.iter().any(|change| change.outcome != Some(Outcome::Done)));

@@ -6,8 +6,9 @@ use foldhash::HashSet;
 
 use crate::lifecycle::intake::{Report, intake};
 use crate::lifecycle::ledger::NodeId;
+use crate::lifecycle::takeover::{hand_over, heirs, is_namesake};
 use crate::lifecycle::{Layer, State};
-use crate::model::{Scan, SourceKind, Text, Timestamp};
+use crate::model::{Scan, Source, SourceId, SourceKind, Text, Timestamp};
 use crate::tree::{Fate, SourceTree, Wanted, WasLeftOut};
 
 pub struct TakenIn {
@@ -57,6 +58,38 @@ pub fn take_in(
         }
     }
     TakenIn { report, older, scans: seen, warnings }
+}
+
+/// Lets each new profile among `scans` inherit from one that is not `here`. Says what it did.
+pub fn follow_profiles(
+    state: &mut State,
+    scans: &[Scan],
+    here: &[SourceId],
+    was_left_out: WasLeftOut,
+) -> Vec<String> {
+    let moved = scans.iter().filter(|scan| is_namesake(&state.header.sources, scan));
+    let mut notices: Vec<_> = moved
+        .map(|scan| {
+            format!(
+                "{} was made anew, and holds most of its old links, so it inherits its records.",
+                scan.source.id
+            )
+        })
+        .collect();
+    for (gone, heir) in heirs(state, scans, here) {
+        let id = &heir.source.id;
+        if state.header.sources.iter().any(|known| known.id == gone) {
+            // An earlier release's edits name their source, so they become a ledger first.
+            let as_before =
+                Scan { source: Source { id: gone.clone(), ..heir.source.clone() }, ..heir.clone() };
+            SourceTree::of(state, &as_before, was_left_out).inspect(|tree| tree.record(state));
+            notices.push(format!(
+                "{gone} is gone, and {id} holds most of its links, so it inherits its records. Its apply page needs a new export_clean."
+            ));
+        }
+        hand_over(state, &gone, id);
+    }
+    notices
 }
 
 /// The URLs that the person has saved from `since` on, and has not had before them since.

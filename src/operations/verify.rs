@@ -30,6 +30,8 @@ pub struct Findings {
     pub was_clicked: bool,
     /// The URLs and paths of what the person unticked, changed first, or reversed.
     pub left_by_you: BTreeSet<Text>,
+    /// How many of those had left, and are back.
+    pub drops_reversed: usize,
     pub refused: BTreeSet<Text>,
     /// How many changes a new export would have, beside the unfinished and the refused.
     pub further: usize,
@@ -166,7 +168,10 @@ fn note_what_was_declined(findings: &mut Findings, wanted: &Wanted) {
             }
             Some(Outcome::Refused) => &mut findings.refused,
             Some(Outcome::Unticked | Outcome::Skipped) => &mut findings.left_by_you,
-            Some(Outcome::Done) if is_reversed() => &mut findings.left_by_you,
+            Some(Outcome::Done) if is_reversed() => {
+                findings.drops_reversed += usize::from(matches!(act, Act::Drop(_)));
+                &mut findings.left_by_you
+            }
             _ => continue,
         };
         list.extend(entries.get(node).and_then(|entry| name_of(wanted, *entry)));

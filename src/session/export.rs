@@ -85,12 +85,18 @@ impl Session {
             let Some(page_plan) = page_plan else { return Ok(None) };
             // Whenever the process dies, no page has a plan that the state lacks or has replaced.
             page.install()?;
-            folders.page_of(&source.id, state.saved_ledger(&source.id)).withdraw()?;
+            folders.page_of(&source.id, state.saved_ledgers().get(&source.id)).withdraw()?;
             let offer: AfterSave = Some(Box::new(move || page.offer(&page_plan)));
             Ok(offer)
         };
         self.update_and_publish(context, Upkeep::ExpiryOnly, work, publish)?;
+        self.warn_of_large_exports();
         Ok(export.expect("a new export always changes the state"))
+    }
+
+    pub fn warn_of_large_exports(&mut self) {
+        self.warnings
+            .extend(self.config.state_folder.as_deref().ok().and_then(exports::size_warning));
     }
 }
 
@@ -104,19 +110,22 @@ fn write_files(
     let is_firefox = reading.tree.family == Family::Firefox;
     let format = if is_firefox { "json" } else { "html" };
     let save = |tree: &Tree, kind: &str| {
-        exports::save(state_folder, &format!("{kind}-{}", source.id), format, now, |out| {
+        let subject = format!("{kind}-{}", source.id);
+        let saved = exports::save(state_folder, &subject, format, now, |out| {
             if is_firefox {
                 firefox_backup::write(out, &tree.roots)
             } else {
                 netscape::write_for_import(out, tree)
             }
-        })
+        });
+        saved.map(|path| exports::reuse_earlier(path, &subject))
     };
     let copy = |file: &PathBuf| {
         let subject = format!("original-{}", source.id);
-        exports::save(state_folder, &subject, &extension_for(file), now, |out| {
+        let saved = exports::save(state_folder, &subject, &extension_for(file), now, |out| {
             io::copy(&mut disk::open_regular(file)?, out).map(drop)
-        })
+        });
+        saved.map(|path| exports::reuse_earlier(path, &subject))
     };
     let save_as_it_is = || {
         let originals = reading.files.iter().map(copy).collect::<Result<Vec<_>, _>>()?;

@@ -5,7 +5,9 @@ mod collection;
 mod demo;
 mod evidence;
 mod export;
+mod identity;
 mod noticing;
+mod recovery;
 mod shown;
 mod sources;
 mod updates;
@@ -20,6 +22,7 @@ pub use updates::Upkeep;
 
 use crate::call::context::CallContext;
 use crate::call::error::ToolError;
+use crate::call::reply::Reply;
 use crate::config::{Config, Setting, SettingError, ToolSet};
 use crate::demo::Demo;
 use crate::lifecycle::decide::Call;
@@ -41,6 +44,8 @@ pub struct Session {
     noticed: noticing::Noticed,
     demo: Option<Demo>,
     has_cleared_litter: bool,
+    /// Of the clock and the state folder, for the reply to the current call.
+    warnings: Vec<String>,
 }
 
 impl Session {
@@ -56,11 +61,13 @@ impl Session {
             noticed: Default::default(),
             demo: None,
             has_cleared_litter: false,
+            warnings: Vec::new(),
         }
     }
 
     /// Runs before each tool.
-    pub fn prepare(&mut self) -> Result<(), ToolError> {
+    pub fn prepare(&mut self, set: ToolSet) -> Result<(), ToolError> {
+        self.warnings.clear();
         self.config.tool_sets.clone()?;
         self.start_demo()?;
         if !std::mem::replace(&mut self.has_cleared_litter, true) {
@@ -70,7 +77,16 @@ impl Session {
                 .iter()
                 .for_each(|folder| crate::store::exports::clear_litter(folder));
         }
+        if set != ToolSet::Workspace {
+            self.look_for_rivals();
+        }
         Ok(())
+    }
+
+    /// Runs after each tool.
+    pub fn finish(&mut self, reply: Reply) -> Reply {
+        self.warnings.dedup();
+        reply.with_warnings(&self.warnings)
     }
 
     pub fn forget_caches(&mut self) {
@@ -125,18 +141,20 @@ impl Session {
     }
 
     pub fn scan(&mut self, sources: Vec<Source>) -> Vec<Scan> {
-        self.sources.scan(sources)
+        let scans = self.sources.scan(sources);
+        self.identified(scans)
     }
 
     /// Like `scan`, for a tool that will need the state too. If that has not been read yet, a second
     /// thread reads it meanwhile. A state that cannot be read is reported when it is next asked for.
     pub fn scan_beside_state(&mut self, sources: Vec<Source>, freshness: Freshness) -> Vec<Scan> {
         let scan = || self.sources.scan_with(sources, freshness);
-        match &mut self.store {
+        let scans = match &mut self.store {
             Ok(store) if !store.is_loaded() => {
                 both(|| store.read().map(State::build_indexes), scan).1
             }
             _ => scan(),
-        }
+        };
+        self.identified(scans)
     }
 }

@@ -24,18 +24,20 @@ impl Session {
         choose(self.discover()?, name).map_err(ToolError::SourceNotFound)
     }
 
-    fn look(&mut self) -> Result<sources::Found, ToolError> {
+    fn search(&mut self) -> Result<sources::Found, ToolError> {
         let locations = self.config.locations.clone()?;
         let known = self.store().map(|store| store.known_sources()).unwrap_or_default();
         Ok(sources::discover(&locations, &known))
     }
 
     pub(super) fn discover(&mut self) -> Result<Vec<Source>, ToolError> {
-        Ok(self.look()?.into_sources())
+        let sources = self.search()?.into_sources();
+        Ok(self.told_apart(sources))
     }
 
     pub(super) fn discover_with_imports(&mut self) -> Result<Vec<Source>, ToolError> {
-        Ok(self.look()?.with_imports())
+        let sources = self.search()?.with_imports();
+        Ok(self.told_apart(sources))
     }
 
     /// A file that a caller names.
@@ -53,7 +55,7 @@ impl Session {
                 "that is a URL, and this program reads only local files; give a file's path, or add the link with save_links",
             ));
         }
-        Ok(self.look()?.only_at(&local))
+        Ok(self.search()?.only_at(&local))
     }
 
     /// Exactly one source, read whole. A path serves people whose browser is read by export.
@@ -80,7 +82,7 @@ impl Session {
         }
         let ids = conditions.ids.iter_mut().chain(&mut conditions.except_ids).flatten();
         self.state()?.expand_ids(ids)?;
-        Ok(Selection::new(conditions)?)
+        Ok(Selection::new(conditions, self.config.zone()?)?)
     }
 
     /// For a tool that can do without: there an empty `where` is none.

@@ -11,6 +11,7 @@ use crate::call::error::ToolError;
 use crate::call::footer::Housekeeping;
 use crate::config::Setting;
 use crate::lifecycle::State;
+use crate::lifecycle::clock::{self, Finding};
 use crate::lifecycle::drip::{drip, recall_protected};
 use crate::lifecycle::expiry::expire;
 use crate::lifecycle::ledger::Ledger;
@@ -78,7 +79,30 @@ impl Session {
             publish(state, result)
         };
         let ((result, housekeeping), state) = store.update(change, before_save)?;
+        self.warnings.extend(housekeeping.warning.clone());
         Ok((result, housekeeping, state))
+    }
+
+    /// Like `update`, for a tool that only shows things. It can do without the upkeep.
+    pub fn look<T>(
+        &mut self,
+        context: &CallContext,
+        upkeep: Upkeep,
+        mut work: impl FnMut(&mut State, &mut Collection) -> Result<T, ToolError>,
+    ) -> Result<(T, Housekeeping, &State), ToolError> {
+        let (result, housekeeping) = match self.update(context, upkeep, &mut work) {
+            Ok((result, housekeeping, _)) => (result, housekeeping),
+            Err(ToolError::Store(error @ StoreError::Unsaved { .. })) => {
+                self.warnings.push(format!("This is as of the last save. {error}"));
+                let store = self.store.as_mut().map_err(|error| error.clone())?;
+                (
+                    store.rehearse(|state| work(state, &mut self.collection))??,
+                    Housekeeping::default(),
+                )
+            }
+            Err(error) => return Err(error),
+        };
+        Ok((result, housekeeping, self.last_state()?))
     }
 
     /// Runs expiry and `work`, and writes nothing at all.
@@ -89,7 +113,8 @@ impl Session {
     ) -> Result<T, ToolError> {
         let store = self.store.as_mut().map_err(|error| error.clone())?;
         store.rehearse(|state| {
-            keep_house(state, context, Upkeep::ExpiryOnly);
+            let warning = keep_house(state, context, Upkeep::ExpiryOnly).warning;
+            self.warnings.extend(warning.filter(|_| state.is_clock_doubted()));
             work(state, &mut self.collection)
         })?
     }
@@ -101,6 +126,7 @@ impl Session {
 }
 
 fn keep_house(state: &mut State, context: &CallContext, upkeep: Upkeep) -> Housekeeping {
+    let finding = clock::check(state, context.now);
     let mut moves = recall_protected(state, context.now.at);
     moves.append(&mut expire(state, &context.policy, context.now.at));
     if upkeep == Upkeep::ExpiryAndDrip {
@@ -108,6 +134,19 @@ fn keep_house(state: &mut State, context: &CallContext, upkeep: Upkeep) -> House
     }
     let mut housekeeping = Housekeeping::default();
     housekeeping.add(state, &moves);
+    housekeeping.warning = finding.map(|finding| match finding {
+        Finding::WasAhead(at) => format!(
+            "This computer's clock seems to have run ahead, to {}. What timed out or joined the queue then \
+             has been taken back. Decisions stand.",
+            at.day()
+        ),
+        Finding::IsBehind(at) => format!(
+            "The clock says {}, but the record goes on until {}, so nothing times out or joins the queue. \
+             Decisions still work. Ask the user to check the date; if it is right, this ends after some days of use.",
+            context.now.date,
+            at.day()
+        ),
+    });
     housekeeping
 }
 
@@ -126,11 +165,16 @@ fn refresh_pages(
     outdated: &[SourceId],
     folders: &Folders,
 ) -> Result<(), StoreError> {
+    for (source, ledger) in state.saved_ledgers() {
+        if !state.header.ledgers.contains_key(source) {
+            folders.page_of(source, Some(ledger)).withdraw()?;
+        }
+    }
     for (source, ledger) in &state.header.ledgers {
         let folder = folders.page_of(source, Some(ledger));
         if outdated.contains(source) {
             folder.withdraw()?;
-        } else if state.saved_ledger(source) != Some(ledger)
+        } else if state.saved_ledgers().get(source) != Some(ledger)
             && let Some(heard) = Heard::of(ledger)
         {
             folder.tell(&heard)?;

@@ -28,6 +28,13 @@ impl ApplyFolder {
         )))
     }
 
+    pub fn all_in(parent: &Path) -> impl Iterator<Item = ApplyFolder> + use<> {
+        let folders =
+            fs::read_dir(parent).into_iter().flatten().flatten().map(|entry| entry.path());
+        let is_ours = |folder: &PathBuf| folder.join("apply.html").exists();
+        folders.filter(is_ours).map(ApplyFolder)
+    }
+
     pub fn path(&self) -> &Path {
         &self.0
     }

@@ -59,10 +59,18 @@ pub fn known_sources(text: &str) -> Option<Vec<KnownSource>> {
 
 /// One member of `items`: `"<id>":{...}`.
 pub fn entry(line: &str, pool: &mut Pool) -> Option<Item> {
-    let mut keys = serde_json::Deserializer::from_str(line).into_iter::<Str>();
+    let (item, length) = leading_entry(line, pool)?;
+    (length == line.len()).then_some(item)
+}
+
+/// The member with which `text` starts, and its length.
+pub fn leading_entry(text: &str, pool: &mut Pool) -> Option<(Item, usize)> {
+    let mut keys = serde_json::Deserializer::from_str(text).into_iter::<Str>();
     let key = keys.next()?.ok()?;
-    let record = serde_json::from_str(line[keys.byte_offset()..].strip_prefix(':')?).ok()?;
-    item(&key, record, pool)
+    let rest = text[keys.byte_offset()..].strip_prefix(':')?;
+    let mut records = serde_json::Deserializer::from_str(rest).into_iter();
+    let item = item(&key, records.next()?.ok()?, pool)?;
+    Some((item, text.len() - rest.len() + records.byte_offset()))
 }
 
 /// Converts each record as it is read, so that the file is never held twice over.

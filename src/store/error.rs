@@ -6,18 +6,26 @@ use std::path::PathBuf;
 use super::VERSION;
 use crate::disk::ReadError;
 
+const REPAIR: &str = "run bookmarks-lifecycle --repair";
+
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
-    #[error("Cannot open {}: {cause}. Nothing was changed. Mend it, {}.", file.display(), way_back(backup))]
-    Unreadable { file: PathBuf, cause: ReadError, backup: Option<PathBuf> },
+    #[error("Cannot open {}: {cause}. Nothing was changed. Tell the user to {REPAIR}, which keeps all that is whole.", file.display())]
+    Damaged { file: PathBuf, cause: ReadError },
+    #[error("Cannot open {}: {cause}. Nothing was changed. Check the permissions of the file and its folder, and that their disk is there.", file.display())]
+    OutOfReach { file: PathBuf, cause: io::Error },
     #[error(
-        "{} is missing, but its backup {} exists. Nothing was changed. Tell the user: copy the \
-         backup to state.json to carry on, or move it away to start afresh.",
+        "{} is missing, but its backup {} exists. Nothing was changed. Tell the user to wait if a \
+         sync service is at work, or else to {REPAIR}, which goes on from the backup.",
         file.display(), backup.display()
     )]
     Missing { file: PathBuf, backup: PathBuf },
-    #[error("{} is a symbolic link to a file that is not there. Nothing was changed. Mount or restore its target, or remove the link to start afresh.", file.display())]
-    Dangling { file: PathBuf },
+    #[error("{} is a symbolic link to something that is not there. Nothing was changed. Mount or restore its target.", link.display())]
+    Dangling { link: PathBuf },
+    #[error("iCloud has left only a placeholder for the state in {}. Nothing was changed. In the Finder, choose Download Now for that folder.", folder.display())]
+    InTheCloud { folder: PathBuf },
+    #[error("No link is whole in {} or its backup. Nothing was changed. Restore a copy of it; only if there is none, move both away to start afresh.", file.display())]
+    NothingWhole { file: PathBuf },
     #[error(
         "{} is version {version}, and this program reads up to version {VERSION}. Nothing was \
          changed. Upgrade bookmarks-lifecycle.", file.display()
@@ -34,13 +42,6 @@ pub enum StoreError {
     RecordUnreadable { file: PathBuf, cause: ReadError },
     #[error("Cannot open {}: {cause}. It holds only what link checks found: move it away, and read a report again.", file.display())]
     ChecksUnreadable { file: PathBuf, cause: ReadError },
-}
-
-fn way_back(backup: &Option<PathBuf>) -> String {
-    match backup {
-        Some(backup) => format!("or copy the previous generation, {}, over it", backup.display()),
-        None => "or move it away to start afresh".into(),
-    }
 }
 
 fn saving_advice(cause: &io::Error) -> &'static str {

@@ -1,14 +1,16 @@
 //! Files saved for the user, in `exports/`.
 
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use super::StoreError;
+use crate::disk;
 use crate::disk::scratch::{self, Scratch};
 use crate::disk::write::{Draft, Sink, create_private_folder};
 use crate::model::Timestamp;
 
 const FOLDER: &str = "exports";
+const LARGE_BYTES: u64 = 200_000_000;
 
 pub fn clear_litter(state_folder: &Path) {
     scratch::clear_abandoned(&state_folder.join(FOLDER));
@@ -33,6 +35,43 @@ pub fn save(
         .and_then(|()| Scratch::within(&folder))
         .and_then(|scratch| Draft::beside(&scratch.path().join("export"), fill)?.claim(names))
         .map_err(|cause| StoreError::FileUnsaved { folder: folder.clone(), cause })
+}
+
+/// Gives up a file that has just been saved for the one before it, if that is the same.
+pub fn reuse_earlier(saved: PathBuf, subject: &str) -> PathBuf {
+    let start = format!("{}-", file_name_part(subject));
+    let is_earlier = |path: &PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        name.starts_with(&start) && path.extension() == saved.extension() && *path != saved
+    };
+    let size = |path: &Path| fs::metadata(path).ok().map(|metadata| metadata.len());
+    let content = |path: &Path| disk::read(path, disk::MAX_FILE_BYTES).ok();
+    let files = saved.parent().into_iter().flat_map(files_in).filter(is_earlier);
+    let latest = files.max_by_key(|path| path.with_extension(""));
+    match latest.filter(|it| {
+        size(it) == size(&saved) && content(it).is_some_and(|old| Some(old) == content(&saved))
+    }) {
+        Some(earlier) if fs::remove_file(&saved).is_ok() => earlier,
+        _ => saved,
+    }
+}
+
+/// Nothing here deletes what the person may have been told about.
+pub fn size_warning(state_folder: &Path) -> Option<String> {
+    let folder = state_folder.join(FOLDER);
+    let bytes: u64 = files_in(&folder).filter_map(|path| Some(path.metadata().ok()?.len())).sum();
+    (bytes > LARGE_BYTES).then(|| {
+        format!(
+            "{} has grown to {} MB. Tell the user that all but the newest files in it are safe to delete: no \
+             decision or undo needs them. export_clean with pageOnly adds none.",
+            folder.display(),
+            bytes / 1_000_000
+        )
+    })
+}
+
+fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
 /// Text that is safe in a file's name on every system.

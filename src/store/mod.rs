@@ -9,6 +9,8 @@ mod error;
 pub mod exports;
 mod lines;
 mod record;
+pub mod repair;
+mod rivals;
 
 #[cfg(test)]
 mod tests;
@@ -22,10 +24,10 @@ pub use error::StoreError;
 use lines::Lines;
 pub use record::{EventRecord, ItemRecord, RECENT_BATCHES};
 
-use crate::disk;
 use crate::disk::lock::Lock;
 use crate::disk::stamp::Stamp;
 use crate::disk::write::{self, Draft, Sink};
+use crate::disk::{self, ReadError};
 use crate::lifecycle::State;
 use crate::model::source::KnownSource;
 
@@ -142,23 +144,41 @@ impl Store {
             return Ok(Loaded { state, lines, stamp });
         }
         // Asked first: other processes may save twice between the two looks.
-        let backup = backup.exists().then_some(backup);
-        let unreadable =
-            |cause| StoreError::Unreadable { file: file.clone(), cause, backup: backup.clone() };
-        let decoded = disk::parse_if_present(&file, MAX_STATE_BYTES, decode::whole);
-        let state = match decoded.map_err(unreadable)? {
-            Some(Ok(state)) => state,
-            Some(Err(DecodeError::Broken(cause))) => return Err(unreadable(cause.into())),
-            Some(Err(DecodeError::Newer(version))) => {
+        let has_backup = backup.exists();
+        self.refuse_out_of_reach()?;
+        let state = match disk::parse_if_present(&file, MAX_STATE_BYTES, decode::whole) {
+            Ok(Some(Ok(state))) => state,
+            Ok(Some(Err(DecodeError::Newer(version)))) => {
                 return Err(StoreError::Newer { file, version });
             }
-            None if file.is_symlink() => return Err(StoreError::Dangling { file }),
-            None => match backup {
-                Some(backup) => return Err(StoreError::Missing { file, backup }),
-                None => State::default(),
-            },
+            Ok(Some(Err(DecodeError::Broken(cause)))) => {
+                return Err(StoreError::Damaged { file, cause: cause.into() });
+            }
+            Err(ReadError::Io(cause)) => return Err(StoreError::OutOfReach { file, cause }),
+            Err(cause) => return Err(StoreError::Damaged { file, cause }),
+            Ok(None) if has_backup => return Err(StoreError::Missing { file, backup }),
+            Ok(None) => State::default(),
         };
         Ok(Loaded { state, lines: Lines::default(), stamp })
+    }
+
+    /// A state that is there, though not for us, must not pass for a first run.
+    fn refuse_out_of_reach(&self) -> Result<(), StoreError> {
+        let file = self.file();
+        if file
+            .try_exists()
+            .map_err(|cause| StoreError::OutOfReach { file: file.clone(), cause })?
+        {
+            return Ok(());
+        }
+        if let Some(link) = file.ancestors().find(|path| path.is_symlink() && !path.exists()) {
+            return Err(StoreError::Dangling { link: link.into() });
+        }
+        let placeholders = [".state.json.icloud", ".state.json.bak.icloud"];
+        if placeholders.iter().any(|name| self.folder.join(name).exists()) {
+            return Err(StoreError::InTheCloud { folder: self.folder.clone() });
+        }
+        Ok(())
     }
 
     /// Also clears what killed writers left. That can touch the state's stamp, through a
@@ -186,6 +206,11 @@ impl Store {
                 io::ErrorKind::ResourceBusy,
                 "another program changed it meanwhile; call again",
             ));
+        }
+
+        if self.has_newer_backup() {
+            let cause = "an older state has just come back; call again";
+            return Err(io::Error::new(io::ErrorKind::ResourceBusy, cause));
         }
 
         let previous = write::temporary_name(&backup);

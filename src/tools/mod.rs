@@ -83,7 +83,8 @@ pub fn call(session: &mut Session, name: &str, arguments: &str) -> Result<Reply,
         return Err(ToolError::UnknownTool { name: name.into(), offered });
     };
     let arguments = Arguments::check(tool.params, arguments)?;
-    session.prepare()?;
+    session.prepare(tool.set)?;
     let reply = (tool.run)(session, arguments)?;
+    let reply = session.finish(reply);
     session.play_demo_user(name, reply)
 }

@@ -338,6 +338,12 @@ impl Wanted {
         self.seen.receipts.iter().any(|(_, receipt)| Some(&receipt.plan) == plan.as_ref())
     }
 
+    /// The number of the last of our plans that the browser has a receipt of.
+    pub fn highest_receipt(&self) -> Option<u32> {
+        let ours = self.seen.receipts.iter().filter(|(_, receipt)| receipt.is_of(&self.ledger.key));
+        ours.filter_map(|(_, receipt)| receipt.plan.rsplit_once('-')?.1.parse().ok()).max()
+    }
+
     /// For adding steps.
     pub fn tracker(&self) -> Tracker<'_> {
         let node_of = self.entries.iter().map(|entry| entry.node).collect();

@@ -79,7 +79,7 @@ fn every_link(links: usize) -> Value {
 }
 
 /// Writing, syncing and renaming state.json's bytes once.
-fn floor(world: &World, bytes: &[u8]) -> f64 {
+pub fn floor(world: &World, bytes: &[u8]) -> f64 {
     time(|| {
         let mut file = File::create(world.path("floor.tmp")).unwrap();
         file.write_all(bytes).and_then(|()| file.sync_all()).unwrap();

@@ -37,7 +37,7 @@ pub struct Node {
 
 #[derive(Clone)]
 pub struct Browser {
-    profile: PathBuf,
+    pub profile: PathBuf,
     pub nodes: Vec<Node>,
     pub holding: Option<Tag>,
     pub has_guids: bool,

@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use crate::cleanup::folder_match::FolderMatch;
 use crate::model::address::{is_web_address, typed_url};
+use crate::model::secrets::is_masked;
 use crate::model::text::{cut, trimmed};
 use crate::model::{FolderPath, Text, named_enum};
 use crate::search::Query;
@@ -122,6 +123,10 @@ pub enum Mistake {
     TitleForMany(usize),
     #[error("has a url that is none: give one such as https://example.com/page")]
     NotAUrl,
+    #[error(
+        "has a url with *** where a reply hid its secret: name the link by its id, or give the whole URL"
+    )]
+    MaskedUrl,
     #[error("both removes copies and moves or retitles them: choose one")]
     RemoveAndEdit,
     #[error(
@@ -181,7 +186,7 @@ impl Change {
         let words = self.words.as_deref().map(Query::whole_words);
         let words =
             words.map(|query| Some(query).filter(|it| !it.is_empty()).ok_or(Mistake::NoSelection));
-        let url = |typed: &str| web_address(&typed_url(typed.trim()).unwrap_or(typed.into()));
+        let url = |typed: &str| web_address(&typed_url(unmasked(typed)?).unwrap_or(typed.into()));
         let mut checked = Checked {
             asked: self,
             ids: self.ids.as_deref(),
@@ -337,6 +342,10 @@ impl Checked<'_> {
             .or(asked.from_folder.as_ref())
             .map_or(words.clone(), |folder| format!("{folder}: {words}"))
     }
+}
+
+pub fn unmasked(url: &str) -> Result<&str, Mistake> {
+    if is_masked(url) { Err(Mistake::MaskedUrl) } else { Ok(url.trim()) }
 }
 
 pub fn web_address(url: &str) -> Result<Text, Mistake> {

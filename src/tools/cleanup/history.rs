@@ -14,9 +14,9 @@ use crate::cleanup::conditions::{Where, parse_period};
 use crate::cleanup::evidence::Evidence;
 use crate::cleanup::listing::{self, Order};
 use crate::cleanup::selection::Selection;
-use crate::config::Zone;
 use crate::lifecycle::{Batch, BatchId, State};
 use crate::model::Timestamp;
+use crate::model::Zone;
 use crate::operations::history::{Accounts, Standing, batches};
 use crate::tools::prelude::*;
 
@@ -118,11 +118,12 @@ fn span(
 ) -> Result<RangeInclusive<Timestamp>, ToolError> {
     let days = |name, text: &Option<String>| {
         let unreadable = || ToolError::breaks(format!("{name} takes a date such as 2026-06-30"));
-        text.as_deref().map(|text| parse_period(text.trim()).ok_or_else(unreadable)).transpose()
+        text.as_deref()
+            .map(|text| parse_period(text.trim(), zone).ok_or_else(unreadable))
+            .transpose()
     };
-    let start = |day: Timestamp| zone.start_of(day.utc().date_naive());
-    let first = days("since", since)?.map_or(Timestamp(i64::MIN), |days| start(days.start));
-    let last = days("until", until)?.map_or(Timestamp(i64::MAX), |days| start(days.end).plus(-1));
+    let first = days("since", since)?.map_or(Timestamp(i64::MIN), |days| days.start);
+    let last = days("until", until)?.map_or(Timestamp(i64::MAX), |days| days.end.plus(-1));
     if first > last {
         Err(ToolError::breaks("since is later than until"))
     } else {
@@ -148,7 +149,7 @@ fn links_of(
 ) -> Result<Reply, ToolError> {
     let items = accounts.get(&batch.batch_id).into_iter().flat_map(|account| &account.items);
     let ids = items.map(|at| state.item(*at).id.0.to_string()).collect();
-    let selection = Selection::new(Where { ids: Some(ids), ..Where::default() })?;
+    let selection = Selection::new(Where { ids: Some(ids), ..Where::default() }, Zone::UTC)?;
     let view = View { state, catalog, evidence: &Evidence::default() };
     let links = listing::links(&view, Some(&selection), Order::Folder);
     let lines = lines_within(cap, &view, Detail::Brief, links.iter().skip(offset));

@@ -16,10 +16,12 @@ use crate::cleanup::organize::{Edited, Organizer};
 use crate::cleanup::overview::{by_folder, by_site, by_year};
 use crate::cleanup::selection::Selection;
 use crate::cleanup::suggestions::{Suggestion, Survey};
+use crate::cleanup::sweep::{DROP_AGAIN, is_dropped_but_back};
 use crate::lifecycle::Position;
 use crate::lifecycle::State;
 use crate::lifecycle::decide::Call;
 use crate::lifecycle::queue::{Counts, count_layers, yet_to_come};
+use crate::model::is_default;
 use crate::model::text::cut;
 use crate::tools::prelude::*;
 
@@ -52,6 +54,8 @@ struct Output<'a> {
     total: usize,
     undecided: usize,
     timed_out: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    dropped_but_back: usize,
     counts: &'a Counts,
     days_left_at_quota: Option<usize>,
     by_year: &'a BTreeMap<String, usize>,
@@ -83,10 +87,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     warnings.truncate(MAX_WARNINGS);
     let call = session.call(&context, TOOL.name, None, None)?;
     let is_unchecked = session.checks().is_ok_and(|file| !file.exists());
-    let (catalog, _, state) =
-        session.update(&context, Upkeep::ExpiryOnly, |state, collection| {
-            Ok(collection.catalog(state))
-        })?;
+    let (catalog, _, state) = session
+        .look(&context, Upkeep::ExpiryOnly, |state, collection| Ok(collection.catalog(state)))?;
 
     let view = View { state, catalog: &catalog, evidence: &evidence };
     let scope = view.select(selection.as_ref());
@@ -103,6 +105,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         undecided: &undecided,
         sites: &sites,
         now: context.now.at,
+        zone: context.zone,
     };
     let suggestions = survey.suggestions();
     let protected = catalog.protected_folders().into_iter().take(TOP);
@@ -111,6 +114,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let (counts, by_year) =
         (count_layers(state, scope.iter().copied()), labelled(by_year(state, &undecided)));
 
+    let dropped_but_back = scope.iter().filter(|at| is_dropped_but_back(&view, **at)).count();
     let offers_a_check = is_unchecked && !scope.is_empty();
     // To fit, the rankings give way first, and then the last suggestions.
     let reply = Reply::fitted(cap, 0, suggestions.len() + TOP, |room| {
@@ -119,6 +123,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             total: scope.len(),
             undecided: undecided.len(),
             timed_out,
+            dropped_but_back,
             counts: &counts,
             days_left_at_quota: context
                 .policy
@@ -131,6 +136,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             protected: &protected,
             warnings: &warnings,
             next_step: advise(state, scope.len(), undecided.len(), shown)
+                .and((dropped_but_back > 0).then(|| DROP_AGAIN.into()))
                 .and((!tidy.is_empty()).then(|| "Each tidy entry is a call of organize.".into()))
                 .and(
                     offers_a_check

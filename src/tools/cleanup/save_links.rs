@@ -7,7 +7,9 @@ use crate::call::param::Kind;
 use crate::call::reply::{NextStep, TEXT_LIMIT};
 use crate::call::results::{ACTOR_CLAIM, ask_the_user};
 use crate::catalog::Copy;
-use crate::cleanup::organize::request::{Mistake, check_new_name, folder_names, one_line, tags};
+use crate::cleanup::organize::request::{
+    Mistake, check_new_name, folder_names, one_line, tags, unmasked,
+};
 use crate::lifecycle::decide::Action;
 use crate::lifecycle::save::NewLink;
 use crate::lifecycle::{Actor, BatchId, ItemId, Layer, RefusalReason, State};
@@ -119,7 +121,7 @@ impl Given {
         let names = self.folder.as_deref().map(folder_names).transpose()?.unwrap_or_default();
         names.iter().try_for_each(|name| check_new_name(name))?;
         Ok(NewLink {
-            url: typed_url(self.url.trim()).ok_or(Mistake::NotAUrl)?.into(),
+            url: typed_url(unmasked(&self.url)?).ok_or(Mistake::NotAUrl)?.into(),
             title: self.title.as_deref().and_then(one_line),
             folder: FolderPath::of(names),
             tags: tags(&self.tags)?,

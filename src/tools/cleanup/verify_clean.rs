@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::plan_view::tags_notice;
 use crate::call::param::ONE_SOURCE;
 use crate::call::reply::{NextStep, TEXT_LIMIT};
+use crate::cleanup::sweep::DROP_AGAIN;
 use crate::lifecycle::State;
 use crate::model::text::{counted, cut};
 use crate::model::{Scan, Source, SourceId, SourceKind, Text, Timestamp, is_default};
@@ -139,7 +140,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     }))
 }
 
-fn sum_up(Findings { left_by_you, refused, further, tags_waiting, .. }: &Findings) -> NextStep {
+fn sum_up(findings: &Findings) -> NextStep {
+    let Findings { left_by_you, refused, further, tags_waiting, drops_reversed, .. } = findings;
     let is_whole = left_by_you.is_empty() && refused.is_empty() && *tags_waiting == 0;
     let said = if is_whole {
         "The browser matches the export."
@@ -155,6 +157,7 @@ fn sum_up(Findings { left_by_you, refused, further, tags_waiting, .. }: &Finding
             "The user unticked, reversed or got in before {}: see leftByYou. What they unticked or \
              reversed stays so.",
         ))
+        .and((*drops_reversed > SAMPLE).then(|| DROP_AGAIN.into()))
         .and(notice(
             refused.len(),
             "The browser refused {}: see refused. Waiting will not help; the user can do that by \

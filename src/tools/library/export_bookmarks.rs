@@ -114,6 +114,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         let path = exports::save(&folder, &subject, format.extension(), export_date, |out| {
             collection::write(out, &profiles, format)
         })?;
+        session.warn_of_large_exports();
         return Ok(Reply::json(&Output { path: Some(path.display().to_string()), ..output() }));
     }
     Ok(Reply::page(cap, total, offset, limit.unwrap_or(usize::MAX), |page| {

@@ -106,6 +106,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             exports::save(&folder, &format!("{browser}-graph"), format.name(), now, |out| {
                 graph::write(out, &whole, &whole, format, now)
             })?;
+        session.warn_of_large_exports();
         let (nodes, edges) = (whole.vertices.len(), whole.edges.len());
         return Ok(Reply::json(&Saved {
             path: path.display().to_string(),

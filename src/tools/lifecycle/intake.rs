@@ -7,9 +7,8 @@ use crate::call::warnings::failures;
 use crate::lifecycle::State;
 use crate::lifecycle::drip::drip;
 use crate::lifecycle::intake::Report;
-use crate::lifecycle::takeover::take_over_ids;
 use crate::model::{Reason, Scan, Source, SourceId, SourceKind};
-use crate::operations::take_in::{TakenIn, take_in};
+use crate::operations::take_in::{TakenIn, follow_profiles, take_in};
 use crate::tools::prelude::*;
 
 pub const TOOL: Tool = Tool {
@@ -65,27 +64,22 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     if input.path.is_some() && scans.iter().all(|scan| scan.outcome.is_err()) {
         return Err(ToolError::NothingImported { warnings: source_warnings(&scans) });
     }
+    let is_of_all = input.source.is_none() && input.path.is_none();
+    let others = if is_of_all { Vec::new() } else { session.sources_named(None)? };
+    let here = scans.iter().map(|scan| &scan.source).chain(&others);
+    let here: Vec<_> = here.map(|source| source.id.clone()).collect();
     let mut dripped = Vec::new();
     let ((TakenIn { report, scans, warnings: notices, .. }, offer), mut housekeeping, state) =
         session.update(&context, Upkeep::ExpiryOnly, |state, collection| {
-            let mut lost = Vec::new();
-            if input.source.is_none() && input.path.is_none() {
-                // A source that is no longer there no longer fails.
-                for known in &mut state.header.sources {
-                    known.failure = None;
-                    let is_found = scans.iter().any(|scan| scan.source.id == known.id);
-                    let is_gone = known.id.is_profile() && !known.imported && !is_found;
-                    if !std::mem::replace(&mut known.gone, is_gone) && is_gone && known.taken_in {
-                        lost.push(format!("{} is no longer there. Its records stay.", known.id));
-                    }
-                }
-                take_over_ids(state, &scans);
-            }
             let (was_left_out, fresh_ms) = (collection.was_left_out(), context.policy.fresh_ms);
+            let mut notices = follow_profiles(state, &scans, &here, &was_left_out);
+            if is_of_all {
+                notices.extend(mark_gone(state, &here));
+            }
             let drip = |state: &mut State| dripped = drip(state, &context.policy, context.now);
             let mut taken_in =
                 take_in(state, &scans, &was_left_out, context.now.at, fresh_ms, drip);
-            taken_in.warnings.append(&mut lost);
+            taken_in.warnings.append(&mut notices);
             Ok((taken_in, context.offer_a_sitting(state)))
         })?;
     housekeeping.add(state, &dripped);
@@ -110,6 +104,20 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             footer: &footer,
         })
     }))
+}
+
+/// A source that is no longer there no longer fails. One whose namesake is here is another computer's.
+fn mark_gone(state: &mut State, here: &[SourceId]) -> Vec<String> {
+    let mut notices = Vec::new();
+    for known in &mut state.header.sources {
+        known.failure = None;
+        let is_found = here.iter().any(|id| id.name() == known.id.name());
+        let is_gone = known.id.is_profile() && !known.imported && !is_found;
+        if !std::mem::replace(&mut known.gone, is_gone) && is_gone && known.taken_in {
+            notices.push(format!("{} is no longer there. Its records stay.", known.id));
+        }
+    }
+    notices
 }
 
 fn chosen_sources(

@@ -61,7 +61,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     session.read_collection(Freshness::Recent);
     let (evidence, _) = session.evidence_of_checks();
     let (catalog, housekeeping, state) =
-        session.update(&context, Upkeep::ExpiryAndDrip, |state, collection| {
+        session.look(&context, Upkeep::ExpiryAndDrip, |state, collection| {
             Ok(collection.catalog(state))
         })?;
     let mut members = in_layer(state, layer);

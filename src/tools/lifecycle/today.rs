@@ -252,6 +252,12 @@ fn unread_sources<'a>(state: &'a State, scans: &'a [Scan]) -> impl Iterator<Item
         if let Some(failure) = &known.failure {
             return Some(format!("The last intake could not read {id} ({failure})."));
         }
+        // The state folder is shared with another computer.
+        let has_namesake = || {
+            scans
+                .iter()
+                .any(|it| it.source.id.name() == id.name() && state.has_taken_in(&it.source.id))
+        };
         let cause = match scan.map(|scan| &scan.outcome) {
             _ if !known.taken_in || !id.is_profile() => return None,
             Some(Err(failure)) => failure.reason.name(),
@@ -259,6 +265,7 @@ fn unread_sources<'a>(state: &'a State, scans: &'a [Scan]) -> impl Iterator<Item
             Some(Ok(_)) if scan.is_some_and(|scan| is_emptied(state, scan)) => {
                 "its bookmarks file is empty or missing"
             }
+            None if has_namesake() => return None,
             None if !known.gone => "it is no longer there",
             _ => return None,
         };

@@ -1,0 +1,57 @@
+//! Making a header and items agree that may be of two generations of the state.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use super::ledger::{Cause, Step};
+use super::{Batch, State};
+
+/// Without its own header the state has an older one, or none.
+pub fn mend(state: &mut State, has_own_header: bool) {
+    // Otherwise whichever event came next, even a time-out, would pass for the lost verdict.
+    let lacks_its_event = |state: &State, step: &Step| match &step.cause {
+        Cause::Verdict { item, event, .. } => {
+            state.history_of(&item.0).is_none_or(|at| state.item(at).history.len() <= *event)
+        }
+        _ => false,
+    };
+    for (source, ledger) in state.header.ledgers.clone() {
+        let mut ledger = Arc::unwrap_or_clone(ledger);
+        ledger.steps.iter_mut().for_each(|step| step.void |= lacks_its_event(state, step));
+        state.change_ledger(&source, ledger);
+    }
+    if !has_own_header {
+        recover_batches(state);
+    }
+}
+
+/// Lists the batches that only the items know, and has their drops covered anew.
+fn recover_batches(state: &mut State) {
+    let known: HashSet<_> = state.header.batches.iter().map(|it| it.batch_id.clone()).collect();
+    let mut lost = BTreeMap::new();
+    for position in 0..state.items().len() {
+        let item = state.item(position);
+        let mut events = Vec::new();
+        for (index, event) in item.history.iter().enumerate() {
+            if let Some(id) = event.batch().filter(|id| !known.contains(*id)) {
+                *lost.entry((event.at, id.clone())).or_default() += 1;
+                events.push(index);
+            }
+        }
+        if item.drop_record().is_some_and(|record| events.contains(&record.event)) {
+            let sources: Vec<_> = item.sources.iter().map(|entry| entry.source.clone()).collect();
+            state.amend(position, |changes| {
+                let records = changes.drops.iter_mut().filter(|it| events.contains(&it.event));
+                records.for_each(|record| record.unread = sources.clone());
+            });
+        }
+    }
+    let batch = |((at, batch_id), count)| Batch {
+        batch_id,
+        at,
+        tool: "decide".into(),
+        count,
+        unknown: Default::default(),
+    };
+    Arc::make_mut(&mut state.header.batches).extend(lost.into_iter().map(batch));
+}

@@ -1,0 +1,29 @@
+//! Looking finds a profile by its name. Only reading it tells it from a namesake on another computer.
+
+use super::Session;
+use crate::lifecycle::takeover::{id_of_namesake, is_namesake};
+use crate::model::{Scan, Source};
+
+impl Session {
+    pub(super) fn identified(&mut self, mut scans: Vec<Scan>) -> Vec<Scan> {
+        let Ok(store) = &mut self.store else { return scans };
+        let known = store.known_sources();
+        for scan in scans.iter_mut().filter(|scan| is_namesake(&known, scan)) {
+            if let Ok(state) = store.read() {
+                scan.source.id = id_of_namesake(state, scan);
+            }
+        }
+        scans
+    }
+
+    /// Reads those whose path several known profiles have.
+    pub(super) fn told_apart(&mut self, mut sources: Vec<Source>) -> Vec<Source> {
+        let known = self.store().map(|store| store.known_sources()).unwrap_or_default();
+        for source in &mut sources {
+            if known.iter().filter(|it| source.path.as_os_str() == &*it.path).count() > 1 {
+                source.id = self.scan(vec![source.clone()]).remove(0).source.id;
+            }
+        }
+        sources
+    }
+}

@@ -1,0 +1,129 @@
+//! Making a sound state of what is whole in a damaged one, and of its backup.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use foldhash::HashSet;
+
+use super::decode::{self, DecodeError, Pool};
+use super::lines::Lines;
+use super::rivals::{leading_number, revision};
+use super::{MAX_STATE_BYTES, Store, StoreError, VERSION};
+use crate::disk::write::{self, Draft, Sink};
+use crate::disk::{self, encoding};
+use crate::lifecycle::mend::mend;
+use crate::lifecycle::state::Header;
+use crate::lifecycle::{Item, ItemId, State};
+use crate::model::Timestamp;
+
+pub struct Repaired {
+    pub whole: usize,
+    pub from_backup: usize,
+    pub has_own_header: bool,
+    /// `None` if the file was missing.
+    pub set_aside: Option<PathBuf>,
+}
+
+#[derive(Default)]
+struct Salvage {
+    header: Option<Header>,
+    items: Vec<Item>,
+    ids: HashSet<ItemId>,
+    pool: Pool,
+}
+
+impl Store {
+    /// `None` if the state is sound.
+    pub fn repair(&mut self, now: Timestamp) -> Result<Option<Repaired>, StoreError> {
+        self.refuse_out_of_reach()?;
+        let (file, backup) = (write::through_links(&self.file()), self.backup());
+        if !file.exists() && !backup.exists() {
+            return Ok(None);
+        }
+        let _lock = self.lock().map_err(|error| self.unsaved(error))?;
+        let mut salvage = Salvage::default();
+        if let Some(text) = text_of(&file)? {
+            match decode::whole(&text) {
+                Ok(_) => return Ok(None),
+                Err(DecodeError::Newer(version)) => {
+                    return Err(StoreError::Newer { file, version });
+                }
+                Err(DecodeError::Broken(_)) => salvage.add(&text),
+            }
+        }
+        let (whole, has_own_header) = (salvage.items.len(), salvage.header.is_some());
+        salvage.add(&text_of(&backup)?.unwrap_or_default());
+        if salvage.items.is_empty() {
+            return Err(StoreError::NothingWhole { file });
+        }
+        let mut state = State::new(salvage.header.unwrap_or_default(), salvage.items);
+        mend(&mut state, has_own_header);
+        let after_backup = revision(&backup).unwrap_or(0).saturating_add(1);
+        state.header.revision = state.header.revision.max(after_backup);
+
+        let replace = || {
+            let fill = |sink: &mut Sink| Lines::default().write(sink, &state, &file).map(drop);
+            let draft = Draft::beside(&file, fill)?;
+            let set_aside = file.exists().then(|| self.set_aside(&file, now)).transpose()?;
+            draft.replace(&file).map(|()| set_aside)
+        };
+        let set_aside = replace().map_err(|error| self.unsaved(error))?;
+        Ok(Some(Repaired {
+            whole,
+            from_backup: state.items().len() - whole,
+            has_own_header,
+            set_aside,
+        }))
+    }
+
+    fn set_aside(&self, file: &Path, now: Timestamp) -> io::Result<PathBuf> {
+        let name = |number| self.folder.join(format!("damaged-{}-{number}.json", now.day()));
+        let copy = |sink: &mut Sink| io::copy(&mut disk::open_regular(file)?, sink).map(drop);
+        Draft::beside(&self.file(), copy)?.claim((1..100_000).map(name))
+    }
+}
+
+/// A byte that is no text becomes one that no JSON holds, so that it spoils just its own item.
+fn text_of(file: &Path) -> Result<Option<String>, StoreError> {
+    if let Some(version) = leading_number(file, "\"version\":").filter(|it| *it > VERSION) {
+        return Err(StoreError::Newer { file: file.into(), version });
+    }
+    let bytes = match disk::read(file, MAX_STATE_BYTES) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+        other => other.map_err(|cause| StoreError::OutOfReach { file: file.into(), cause })?,
+    };
+    if let Ok(text) = encoding::exactly(&bytes) {
+        return Ok(Some(encoding::whole_surrogates(text).into()));
+    }
+    let spoilt =
+        |chunk: std::str::Utf8Chunk<'_>| if chunk.invalid().is_empty() { "" } else { "\0" };
+    Ok(Some(bytes.utf8_chunks().flat_map(|chunk| [chunk.valid(), spoilt(chunk)]).collect()))
+}
+
+impl Salvage {
+    /// Takes what it still lacks. An item may start at any key, whatever the layout.
+    fn add(&mut self, text: &str) {
+        if self.header.is_none() {
+            let start = text.split_once("\"items\":").map(|(start, _)| start);
+            let state =
+                start.and_then(|start| decode::whole(&format!("{start}\"items\":{{}}}}")).ok());
+            self.header = state.map(|state| state.header);
+        }
+        let mut done = 0;
+        for (end, _) in text.match_indices("\":") {
+            if end < done || !text[end + 2..].trim_start().starts_with('{') {
+                continue;
+            }
+            let Some(start) = text[..end].rfind('"') else { continue };
+            let key = &text[start + 1..end];
+            if key != "items"
+                && !self.ids.contains(key)
+                && let Some((item, length)) = decode::leading_entry(&text[start..], &mut self.pool)
+            {
+                self.ids.insert(item.id.clone());
+                self.items.push(item);
+                done = start + length;
+            }
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! A thousand days of the daily habit, and the repair of a large state.
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use super::measure::{floor, median, time};
+use crate::world::browser::{Browser, OTHER};
+use crate::world::{BINARY, CHROME, Client, NOW_MS, STATE, World, column};
+
+const DAYS: i64 = 1000;
+const DAY_MS: i64 = 86_400_000;
+
+pub fn print() {
+    println!("| day | `today`, first call, ms | warm, ms | state folder, MB |\n|--:|--:|--:|--:|");
+    let mut world = World::with_mess(3000);
+    let mut chrome = Browser::read(&world, CHROME, &world.path(CHROME).join("Bookmarks"));
+    world.call("intake", json!({}));
+    for day in 1..=DAYS {
+        let now = NOW_MS + day * DAY_MS;
+        let clock = chrono::DateTime::from_timestamp_millis(now).unwrap();
+        world.set("BOOKMARKS_LIFECYCLE_NOW", clock.to_rfc3339());
+        for number in 0..3 {
+            let link = chrome.make(OTHER, "New", &format!("https://new.example/{day}/{number}"));
+            chrome.nodes[link].added = Some(now - 1000);
+        }
+        chrome.save();
+        let client = &mut world.start();
+        let queue = column(&client.call("today", json!({}))["items"], "id");
+        if [1, 10, 100, DAYS].contains(&day) {
+            let first = median(21, |_| time(|| drop(world.call("today", json!({})))));
+            let warm = median(41, |_| time(|| drop(client.call("today", json!({})))));
+            let bytes: usize = world.state_folder().values().map(Vec::len).sum();
+            println!("| {day} | {first:.1} | {warm:.1} | {:.1} |", bytes as f64 / 1e6);
+        }
+        let third = |start| queue.iter().skip(start).step_by(3).collect::<Vec<&Value>>();
+        client.call("decide", json!({"ids": third(0), "action": "drop"}));
+        client.call("decide", json!({"ids": third(1), "action": "keep", "toFolder": "Kept"}));
+        client.call("decide", json!({"ids": third(2), "action": "keep"}));
+        chrome.click(&client.call("export_clean", json!({"source": "chrome", "pageOnly": true})));
+        client.call("verify_clean", json!({"source": "chrome"}));
+    }
+}
+
+pub fn print_repair() {
+    let world = World::with_mess(100_000);
+    world.call("intake", json!({}));
+    world.call("today", json!({}));
+    let sound = fs::read(world.path(STATE)).unwrap();
+    let (mut floors, mut peak) = (Vec::new(), 0.0);
+    let ms = median(5, |_| {
+        world.write(STATE, &sound[..sound.len() - 200]);
+        fs::File::open(world.path(STATE)).unwrap().sync_all().unwrap();
+        floors.push(floor(&world, &sound));
+        time(|| peak = peak_mib(world.command(BINARY).arg("--repair")).max(peak))
+    });
+    let floor = median(floors.len(), |run| floors[run]);
+    println!(
+        "`--repair` of 100000 links: {ms:.0} ms, {:.1} floors of {floor:.0} ms, {peak:.0} MiB",
+        ms / floor
+    );
+}
+
+/// Runs it to its end.
+fn peak_mib(command: &mut Command) -> f64 {
+    let (mut client, mut peak) = (Client::spawn(command), 0.0);
+    while client.process.try_wait().unwrap().is_none() {
+        peak = client.peak_mib().unwrap_or(peak);
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    assert!(client.receive().starts_with("Repaired"));
+    peak
+}
