@@ -55,7 +55,7 @@ pub mod unstable {
     pub use crate::model::random::Random;
 }
 
-/// What the targets in tests/fuzz call.
+/// What the targets in .ci/fuzzing call.
 #[cfg(fuzzing)]
 pub mod fuzz {
     pub use crate::program::fuzz as requests;

@@ -12,10 +12,12 @@ mod server {
     pub mod faults;
     mod file_route;
     mod fixtures;
+    mod hosts;
     mod imports;
     mod library;
     mod lifecycle;
     mod limits;
+    mod lists;
     mod lives;
     mod manual;
     mod odd_sightings;

@@ -90,11 +90,7 @@ fn check_object<'a>(
     for param in params {
         let name = format!("{path}{}", param.name);
         let raw = given.get(param.name).map(|raw| raw.get());
-        let may_be_empty =
-            matches!(param.kind, Kind::Texts { .. } | Kind::Choices(_) | Kind::Objects { .. });
-        let is_absent =
-            |raw: &str| matches!(raw, "null" | "\"\"") || (may_be_empty && is_empty_list(raw));
-        let value = match raw.filter(|raw| !is_absent(raw)) {
+        let value = match raw.filter(|raw| !is_filler(param.kind, raw, path.is_empty())) {
             Some(raw) => check_value(param.kind, raw, name, records)?,
             None if param.is_required => {
                 return Err(ArgumentError::Missing { name, kind: param.kind });
@@ -106,6 +102,22 @@ fn check_object<'a>(
         }
     }
     Ok(checked)
+}
+
+/// What clients send for an argument that they do not mean to give. Within a `where` or a change,
+/// ignoring an empty list of ids would widen it.
+fn is_filler(kind: Kind, raw: &str, is_at_top: bool) -> bool {
+    let is_empty = raw == "\"null\"" || is_empty_list(raw);
+    matches!(raw, "null" | "\"\"")
+        || match kind {
+            Kind::Text | Kind::Records(_) => false,
+            Kind::Ids { .. } => is_at_top && is_empty,
+            Kind::Integer { least, .. } => {
+                is_empty || (is_at_top && least > 0 && unquoted(raw) == "0")
+            }
+            Kind::Object(_) | Kind::BareObject(_) => raw == "\"null\"",
+            _ => is_empty,
+        }
 }
 
 /// `None` for `Records`, whose text goes to `records`.
@@ -170,11 +182,7 @@ fn coerce(kind: Kind, raw: &str) -> Option<Value> {
             .into_iter()
             .map(|member| coerce(Kind::Choice(names), member))
             .collect(),
-        Kind::Object(_)
-        | Kind::BareObject(_)
-        | Kind::Objects { .. }
-        | Kind::Records(_)
-        | Kind::ListOf(_) => None,
+        Kind::Object(_) | Kind::BareObject(_) | Kind::Objects { .. } | Kind::Records(_) => None,
     }
 }
 
@@ -228,6 +236,6 @@ fn takes(kind: Kind) -> String {
         Kind::Object(params) | Kind::BareObject(params) => {
             format!("an object with the keys: {}", names(params))
         }
-        Kind::Records(_) | Kind::ListOf(_) => "a list".into(),
+        Kind::Records(_) => "a list".into(),
     }
 }

@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 
 use crate::lifecycle::{Layer, Position, State};
-use crate::model::address::{after_host, percent_decode, site};
+use crate::model::address::{after_host, in_own_script, percent_decode, site};
 use crate::model::secrets::mask_secrets;
 use crate::model::text::is_untitled;
 
-/// Enough to tell what a page is about. A path says less with each further byte.
-const TITLE_BYTES: usize = 84;
-const PATH_BYTES: usize = 64;
+/// Enough to tell what a page is about. A path says less with each further letter.
+const TITLE_LETTERS: usize = 84;
+const PATH_LETTERS: usize = 64;
 
 /// `1f3a9c Title (site.example) [kept]`. A link with no title shows its path.
 pub fn link_line(state: &State, position: Position, title: &str) -> String {
@@ -20,13 +20,13 @@ pub fn link_line(state: &State, position: Position, title: &str) -> String {
         let url = mask_secrets(&item.url);
         let path =
             after_host(&url).map_or(Cow::Borrowed(&*url), |path| percent_decode(path).into());
-        push_cut(&mut line, if path.is_empty() { "/" } else { &path }, PATH_BYTES);
+        push_cut(&mut line, if path.is_empty() { "/" } else { &path }, PATH_LETTERS);
     } else {
-        push_cut(&mut line, &mask_secrets(title), TITLE_BYTES);
+        push_cut(&mut line, &mask_secrets(title), TITLE_LETTERS);
     }
     if let Some(site) = site {
         line.push_str(" (");
-        push_cut(&mut line, &site, PATH_BYTES);
+        push_cut(&mut line, &in_own_script(&site), PATH_LETTERS);
         line.push(')');
     }
     line.push_str(match item.layer {
@@ -38,12 +38,14 @@ pub fn link_line(state: &State, position: Position, title: &str) -> String {
     line
 }
 
-fn push_cut(line: &mut String, text: &str, bytes: usize) {
-    let start = line.len();
+fn push_cut(line: &mut String, text: &str, letters: usize) {
+    let mut used = 0;
     for c in text.trim().chars() {
-        if line.len() - start >= bytes {
+        if used >= letters {
             return line.push('…');
         }
+        // A Chinese, Japanese or Korean character says as much as several letters.
+        used += if c < '\u{2e80}' { 1 } else { 3 };
         line.push(if c.is_control() { ' ' } else { c });
     }
 }

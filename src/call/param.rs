@@ -43,8 +43,6 @@ pub enum Kind {
     },
     /// A list that may be huge, so the tool parses and checks it itself.
     Records(&'static [Param]),
-    /// A list inside a record, of `string` or `object`.
-    ListOf(&'static str),
 }
 
 impl Param {
@@ -124,7 +122,6 @@ impl Param {
                 json!({"type": "array", "items": object_schema(of), "minItems": 1, "maxItems": most})
             }
             Kind::Records(params) => json!({"type": "array", "items": object_schema(params)}),
-            Kind::ListOf(kind) => json!({"type": "array", "items": {"type": kind}}),
         };
         if let Some(default) = self.default_value().filter(|it| *it != false && *it != 0) {
             schema["default"] = default;

@@ -73,10 +73,10 @@ impl Variables<'_> {
         entries.map(|entry| self.expand(name, entry)).collect()
     }
 
-    /// Some clients pass `${VAR}` on as it stands, which must never become a folder's name.
+    /// Some clients pass `${VAR}` or `$VAR` on as it stands, which must never become a folder's name.
     pub fn expand(&self, name: &str, text: &str) -> Setting<PathBuf> {
-        if text.contains("${") {
-            let takes = "a path written out in full (the client did not expand the ${...})";
+        if text.contains("${") || text.starts_with('$') {
+            let takes = "a path written out in full (the client did not expand the variable)";
             return Err(invalid(name, &format!("\"{text}\""), takes));
         }
         Ok(expand_path(text, self.home()))

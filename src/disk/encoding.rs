@@ -16,13 +16,17 @@ pub struct Decoded<'a> {
 /// Why some characters may be wrong.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Doubt {
-    #[error("some bytes are not valid {}", .0.name())]
-    Damaged(&'static Encoding),
+    #[error("some bytes are not valid {}{}", .0.name(), from_line(.1))]
+    Damaged(&'static Encoding, Option<usize>),
     #[error(
-        "it is not Unicode, and was read as {}, which is a guess; if letters look wrong, save it \
-         as UTF-8", .0.name()
+        "it is not Unicode{}, and was read as {}, which is a guess; if letters look wrong, mend that \
+         line or save it as UTF-8", from_line(.1), .0.name()
     )]
-    Guessed(&'static Encoding),
+    Guessed(&'static Encoding, Option<usize>),
+}
+
+fn from_line(line: &Option<usize>) -> String {
+    line.map(|line| format!(" (first at line {line})")).unwrap_or_default()
 }
 
 /// For JSON and our own files.
@@ -42,6 +46,21 @@ pub fn guessed(bytes: &[u8]) -> Decoded<'_> {
     let sampled = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES);
     detector.feed(&bytes[..sampled], sampled == bytes.len());
     decode_as(detector.guess(None, Utf8Detection::Allow), bytes)
+}
+
+/// For XML that names an encoding other than Unicode's.
+pub fn as_declared(bytes: &[u8]) -> Option<Decoded<'_>> {
+    let mut reader = quick_xml::Reader::from_reader(bytes.starts_with(b"<?xml").then_some(bytes)?);
+    let quick_xml::events::Event::Decl(declaration) = reader.read_event().ok()? else {
+        return None;
+    };
+    let encoding = Encoding::for_label(declaration.encoding()?.ok()?.as_bytes())?;
+    // An editor that saves it as UTF-8 leaves the declaration as it was.
+    let is_legacy = encoding.output_encoding() != UTF_8 && str::from_utf8(bytes).is_err();
+    is_legacy.then(|| {
+        let (text, used, is_damaged) = encoding.decode(bytes);
+        Decoded { text, doubt: is_damaged.then_some(Doubt::Damaged(used, None)) }
+    })
 }
 
 /// JSON with `\ufffd` for each half of a surrogate pair that stands alone. JavaScript writes one
@@ -65,10 +84,15 @@ pub fn whole_surrogates(mut json: Cow<str>) -> Cow<str> {
 
 fn decode_as<'a>(encoding: &'static Encoding, bytes: &'a [u8]) -> Decoded<'a> {
     let (text, used, is_damaged) = encoding.decode(bytes);
+    let line = || {
+        let valid = &bytes[..Encoding::utf8_valid_up_to(bytes)];
+        (!valid.is_empty() && valid.len() < bytes.len())
+            .then(|| memchr::memchr_iter(b'\n', valid).count() + 1)
+    };
     let doubt = if used.output_encoding() != UTF_8 {
-        Some(Doubt::Guessed(used))
+        Some(Doubt::Guessed(used, line()))
     } else {
-        is_damaged.then_some(Doubt::Damaged(used))
+        is_damaged.then(|| Doubt::Damaged(used, line()))
     };
     Decoded { text, doubt }
 }
@@ -89,7 +113,8 @@ mod tests {
         ] {
             let bytes = encoding.encode(text).0;
             let decoded = guessed(&bytes);
-            assert_eq!((&*decoded.text, decoded.doubt), (text, Some(Doubt::Guessed(encoding))));
+            assert_eq!(decoded.text, text);
+            assert!(matches!(decoded.doubt, Some(Doubt::Guessed(used, _)) if used == encoding));
         }
     }
 
@@ -97,6 +122,6 @@ mod tests {
     fn our_own_files_are_never_guessed_at() {
         let marked: Vec<_> = "\u{feff}é".encode_utf16().flat_map(u16::to_le_bytes).collect();
         assert_eq!(exactly(&marked).unwrap(), "é");
-        assert_eq!(exactly(b"caf\xe9"), Err(Doubt::Damaged(UTF_8)));
+        assert_eq!(exactly(b"caf\xe9"), Err(Doubt::Damaged(UTF_8, Some(1))));
     }
 }

@@ -142,6 +142,24 @@ pub fn readable(url: &str) -> Option<String> {
     })
 }
 
+/// An international host spelt out, unless a part of it could pass for Latin letters.
+pub fn in_own_script(host: &str) -> Cow<'_, str> {
+    const LOOKALIKES: &str = "асԁеһіјӏорԛѕԝхуъьвгкмнтпαεικνορτυχγηω";
+    if !host.contains("xn--") {
+        return host.into();
+    }
+    let spelt = url::quirks::domain_to_unicode(host);
+    let is_plainly_other = |label: &str| {
+        let mut letters = label.chars().filter(|c| c.is_alphabetic());
+        letters.clone().all(|c| c >= 'Ͱ' && !('Ḁ'..='ỿ').contains(&c))
+            && letters.any(|c| !LOOKALIKES.contains(c))
+    };
+    let has_own_ending = spelt.rsplit('.').next().is_some_and(|it| !it.is_ascii());
+    let is_safe =
+        has_own_ending || spelt.split('.').all(|label| label.is_ascii() || is_plainly_other(label));
+    if is_safe { spelt.into() } else { host.into() }
+}
+
 /// The other spellings that a browser may give a URL when it is added: the standard's, and
 /// Chromium's, which also escapes a bar and a caret in the path.
 pub fn browser_spellings(url: &str) -> impl Iterator<Item = String> {

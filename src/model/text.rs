@@ -108,7 +108,14 @@ pub fn fold_into(out: &mut String, text: &str) {
             'đ' => out.push('d'),
             'ı' => out.push('i'),
             'ς' => out.push('σ'),
-            '’' => out.push('\''),
+            '’' | 'ʼ' => out.push('\''),
+            // Arabic and Persian keyboards have different letters for these.
+            'ك' => out.push('ک'),
+            'ي' | 'ى' => out.push('ی'),
+            'ة' => out.push('ه'),
+            // The soft hyphen, tatweel, and the spaces and joiners that have no width.
+            '\u{ad}' | '\u{640}' | '\u{200b}'..='\u{200d}' => {}
+            'ぁ'..='ゖ' => out.extend(char::from_u32(letter as u32 + 'ァ' as u32 - 'ぁ' as u32)),
             other => out.push(other),
         }
     }

@@ -7,6 +7,7 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 
 use super::{Escaped, netscape};
+use crate::model::address::scheme;
 use crate::model::text::{any_cut, cut, is_formula};
 use crate::model::{
     Bookmark, Folder, Link, Node, Source, SourceId, Text, Timestamp, Visit, named_enum,
@@ -247,7 +248,8 @@ fn markdown(out: &mut impl Write, profiles: &[Profile]) -> io::Result<()> {
     for profile in profiles {
         writeln!(out, "# {}", prose(&profile.source.id.0))?;
         for run in profile.bookmarks.chunk_by(|a, b| a.folder == b.folder) {
-            writeln!(out, "\n## {}\n", prose(run[0].folder.as_deref().unwrap_or("No folder")))?;
+            let path = run[0].folder.as_ref().map_or("No folder".into(), |folder| folder.typed());
+            writeln!(out, "\n## {}\n", prose(&path))?;
             for Bookmark { link, .. } in run {
                 bullet(out, &link.title, &link.url)?;
                 if !link.tags().is_empty() {
@@ -269,7 +271,14 @@ fn markdown(out: &mut impl Write, profiles: &[Profile]) -> io::Result<()> {
 }
 
 fn bullet(out: &mut impl Write, title: &Text, url: &Text) -> io::Result<()> {
+    let title = if title.trim().is_empty() { url } else { title };
+    let is_code = |name| scheme(url.trim_start()).is_some_and(|it| it.eq_ignore_ascii_case(name));
+    if ["javascript", "vbscript", "data"].into_iter().any(is_code) {
+        return writeln!(out, "- {}\n  Address: {}", prose(title), prose(url));
+    }
     let destination = Escaped(url, |c| match c {
+        // Or `&copy;` in it would become one character.
+        ';' => Some("\\;"),
         '<' => Some("\\<"),
         '>' => Some("\\>"),
         '\\' => Some("\\\\"),
@@ -277,11 +286,7 @@ fn bullet(out: &mut impl Write, title: &Text, url: &Text) -> io::Result<()> {
         '\r' => Some("%0D"),
         _ => None,
     });
-    writeln!(
-        out,
-        "- [{}](<{destination}>)",
-        prose(if title.trim().is_empty() { url } else { title })
-    )
+    writeln!(out, "- [{}](<{destination}>)", prose(title))
 }
 
 fn prose(text: &str) -> impl Display {
@@ -292,6 +297,7 @@ fn prose(text: &str) -> impl Display {
         '*' => Some("\\*"),
         '_' => Some("\\_"),
         '`' => Some("\\`"),
+        '~' => Some("\\~"),
         '<' => Some("&lt;"),
         '&' => Some("&amp;"),
         _ => c.is_control().then_some(" "),

@@ -3,17 +3,17 @@
 //! There is no dictionary to build or keep: a word's other forms share its start, and one slip
 //! leaves its start or its end whole, so scanning for those two finds every candidate.
 
-use std::cmp::Reverse;
-use std::collections::HashMap;
-
+use foldhash::{HashMap, HashSet};
 use memchr::memmem;
 use rust_stemmers::{Algorithm, Stemmer};
 
-use super::rank::best;
 use super::words::{is_in_word, is_unspaced};
-use super::{FIELDS, Field, Index, Query, Scope};
+use super::{FIELDS, Field, Index, Scope, Wordings};
+use crate::model::Timestamp;
 
-const MAX_CLUES: usize = 48;
+const MAX_CLUES: usize = 64;
+/// A word is common if more links have it than this, and than one in a hundred.
+const COMMON_FROM: usize = 10;
 /// In a shorter word, one slip makes another word too often.
 const TYPO_FROM_LETTERS: usize = 5;
 const TWO_TYPOS_FROM_LETTERS: usize = 9;
@@ -45,6 +45,8 @@ struct Clue<'a> {
 #[derive(Clone, Copy, PartialEq)]
 enum ClueKind {
     Word,
+    /// A word of an alternative, which the assistant has spelt rightly.
+    SureWord,
     Filler,
     /// Two characters of a script without spaces, or a lone one.
     Pair,
@@ -52,65 +54,73 @@ enum ClueKind {
     Literal,
 }
 
+#[derive(Clone, Copy, Default)]
+pub(super) struct Closeness {
+    pub score: f32,
+    /// It rests on more than filler, or than one common word of several.
+    pub is_telling: bool,
+}
+
 impl Index {
-    /// Up to `wanted` admitted documents, best first. Each shares a word with the query.
-    pub fn closest(
-        &self,
-        query: &Query,
-        scope: Scope,
-        admits: impl Fn(usize) -> bool,
-        wanted: usize,
-    ) -> Vec<usize> {
-        let clues = clues(query);
-        let has_substance = clues.iter().any(|clue| clue.kind != ClueKind::Filler);
-        let mut scores = vec![0.0; self.len()];
-        let mut extras = vec![0.0; self.len()];
+    /// For each document. The words of all wordings count together.
+    pub(super) fn closeness(&self, wordings: &Wordings, scope: Scope) -> Vec<Closeness> {
+        let clues = clues(wordings);
+        let substance = clues.iter().filter(|clue| clue.kind != ClueKind::Filler).count();
+        let mut found = vec![Closeness::default(); self.len()];
+        let mut has_a_word = vec![false; self.len()];
         for clue in &clues {
             let matches = self.matches_of(clue, scope);
             // A slip that happens to spell a common word must not make the word itself cheap.
             let sure = self.rarity(matches.iter().filter(|hit| hit.quality >= OTHER_FORM).count());
             let unsure = self.rarity(matches.len());
-            let (weight, sums) = match clue.kind {
-                ClueKind::Filler if has_substance => (FILLER_WEIGHT, &mut extras),
-                ClueKind::Pair => (PAIR_WEIGHT, &mut scores),
-                _ => (1.0, &mut scores),
+            let is_aside = clue.kind == ClueKind::Filler && substance > 0;
+            let weight = match clue.kind {
+                _ if is_aside => FILLER_WEIGHT,
+                ClueKind::Pair => PAIR_WEIGHT,
+                _ => 1.0,
             };
-            for hit in matches {
-                sums[hit.number] +=
-                    weight * hit.worth * if hit.quality >= OTHER_FORM { sure } else { unsure };
-            }
-            if let Ok(year @ 1990..=2100) = clue.text.parse::<i32>() {
-                // Beside other words, a year only helps what those have found.
-                self.add_year(year, if clues.len() > 1 { &mut extras } else { &mut scores });
+            let tells_alone = substance < 2 || matches.len() <= COMMON_FROM.max(self.len() / 100);
+            for Match { number, quality, worth } in matches {
+                found[number].score +=
+                    weight * worth * if quality >= OTHER_FORM { sure } else { unsure };
+                if !is_aside {
+                    found[number].is_telling |= tells_alone || has_a_word[number];
+                    has_a_word[number] = true;
+                }
             }
         }
-        let found = (0..self.len()).filter(|number| scores[*number] > 0.0 && admits(*number));
-        let ranked = found.map(|number| {
+        for year in clues.iter().filter_map(|clue| clue.text.parse().ok()) {
+            let saved = self.saved_in(year);
+            let worth = YEAR_OF_SAVING * self.rarity(saved.len());
+            for number in saved {
+                found[number].score += worth;
+                // Beside other words, a year only helps what those have found.
+                found[number].is_telling |= clues.len() == 1 || has_a_word[number];
+            }
+        }
+        for (number, closeness) in found.iter_mut().enumerate().filter(|(_, it)| it.score > 0.0) {
             let length = (self.document(number).title_length() as f32 / LONG_TITLE_BYTES).min(2.0);
-            let score = (scores[number] + extras[number]) * (1.0 - 0.1 * length);
-            // The bits of positive floats are in their order.
-            (Reverse(score.to_bits()), Reverse(self.added[number]), number)
-        });
-        best(ranked.collect(), wanted).into_iter().map(|(.., number)| number).collect()
+            closeness.score *= 1.0 - 0.1 * length;
+        }
+        found
     }
 
     fn rarity(&self, documents: usize) -> f32 {
         (1.0 + self.len() as f32 / (documents as f32 + 0.5)).ln()
     }
 
-    fn add_year(&self, year: i32, sums: &mut [f32]) {
-        let Some(span) = crate::model::Timestamp::span_of_year(year) else { return };
-        let saved: Vec<_> = (0..self.len())
+    fn saved_in(&self, year: i32) -> Vec<usize> {
+        let span = Timestamp::span_of_year(year).filter(|_| (1990..=2100).contains(&year));
+        let Some(span) = span else { return Vec::new() };
+        (0..self.len())
             .filter(|at| self.added[*at].is_some_and(|added| span.contains(&added)))
-            .collect();
-        let worth = YEAR_OF_SAVING * self.rarity(saved.len());
-        saved.into_iter().for_each(|number| sums[number] += worth);
+            .collect()
     }
 
     /// Each document's best match for one clue.
     fn matches_of(&self, clue: &Clue, scope: Scope) -> Vec<Match> {
         let mut places = match clue.kind {
-            ClueKind::Word => self.places_of_word(clue.text),
+            ClueKind::Word | ClueKind::SureWord => self.places_of_word(clue),
             ClueKind::Filler => self
                 .places_of(clue.text)
                 .filter(|at| self.word_at(*at) == Some(clue.text))
@@ -163,14 +173,14 @@ impl Index {
     }
 
     /// Each place that could be `word`, with the quality of the match.
-    fn places_of_word(&self, word: &str) -> Vec<(usize, f32)> {
-        let likeness = Likeness::new(word);
+    fn places_of_word(&self, &Clue { text: word, kind }: &Clue) -> Vec<(usize, f32)> {
+        let likeness = Likeness::new(word, kind == ClueKind::Word);
         let (start, end) = likeness.anchors();
         let by_start = self.places_of(start).filter_map(|at| Some((at, self.word_at(at)?)));
         let by_end = end.into_iter().flat_map(|end| {
             self.places_of(end).filter_map(move |at| self.word_before(at + end.len()))
         });
-        let mut known: HashMap<&str, f32> = HashMap::new();
+        let mut known: HashMap<&str, f32> = HashMap::default();
         let mut places = Vec::new();
         for (at, found) in by_start.chain(by_end.filter(|(_, found)| !found.starts_with(start))) {
             let quality = *known.entry(found).or_insert_with(|| likeness.of(found));
@@ -178,7 +188,7 @@ impl Index {
                 places.push((at, quality));
             }
         }
-        if likeness.letters >= TYPO_FROM_LETTERS {
+        if likeness.letters >= TYPO_FROM_LETTERS && kind == ClueKind::Word {
             // Hosts and paths run words together.
             places.extend(
                 self.places_of(word)
@@ -206,9 +216,13 @@ fn field_weight(field: Field) -> f32 {
     }
 }
 
-fn clues(query: &Query) -> Vec<Clue<'_>> {
+fn clues(wordings: &Wordings) -> Vec<Clue<'_>> {
     let mut clues: Vec<Clue> = Vec::new();
-    for token in query.texts().flat_map(str::split_whitespace) {
+    let kinds = [ClueKind::Word].into_iter().chain(std::iter::repeat(ClueKind::SureWord));
+    let tokens = wordings.all.iter().zip(kinds).flat_map(|(query, kind)| {
+        query.texts().flat_map(str::split_whitespace).map(move |token| (token, kind))
+    });
+    for (token, kind) in tokens {
         let name = token.trim_matches(|c: char| !c.is_alphanumeric() && !"+#".contains(c));
         if name.starts_with(is_in_word) && name.ends_with(['+', '#']) {
             clues.push(Clue { text: name, kind: ClueKind::Literal });
@@ -216,12 +230,11 @@ fn clues(query: &Query) -> Vec<Clue<'_>> {
         }
         for text in token.split(|c| !is_in_word(c)).filter(|word| !word.is_empty()) {
             let is_filler = FILLER.split(' ').any(|filler| filler == text);
-            clues.push(Clue {
-                text,
-                kind: if is_filler { ClueKind::Filler } else { ClueKind::Word },
-            });
+            clues.push(Clue { text, kind: if is_filler { ClueKind::Filler } else { kind } });
         }
-        for run in token.split(|c| !is_unspaced(c)).filter(|run| !run.is_empty()) {
+        // Korean has spaces, but joins particles to its words, and people leave spaces out.
+        let is_paired = |c| is_unspaced(c) || matches!(c, '가'..='힣');
+        for run in token.split(|c| !is_paired(c)).filter(|run| !run.is_empty()) {
             let bounds: Vec<_> = run.char_indices().map(|(at, _)| at).chain([run.len()]).collect();
             let pairs = bounds
                 .windows(bounds.len().min(3))
@@ -229,7 +242,7 @@ fn clues(query: &Query) -> Vec<Clue<'_>> {
             clues.extend(pairs.map(|text| Clue { text, kind: ClueKind::Pair }));
         }
     }
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::default();
     clues.retain(|clue| seen.insert(clue.text));
     clues.truncate(MAX_CLUES);
     clues
@@ -245,13 +258,15 @@ struct Likeness<'a> {
 }
 
 impl<'a> Likeness<'a> {
-    fn new(word: &'a str) -> Likeness<'a> {
+    fn new(word: &'a str, may_have_slipped: bool) -> Likeness<'a> {
         let is_cyrillic = word.starts_with(|c| matches!(c, 'а'..='я'));
         let stemmer =
             Stemmer::create(if is_cyrillic { Algorithm::Russian } else { Algorithm::English });
         let letters = word.chars().count();
         // One digit off is another number.
-        let forgives_typos = letters >= TYPO_FROM_LETTERS && word.chars().all(char::is_alphabetic);
+        let forgives_typos = may_have_slipped
+            && letters >= TYPO_FROM_LETTERS
+            && word.chars().all(char::is_alphabetic);
         Likeness { word, letters, stem: stemmer.stem(word).into(), stemmer, forgives_typos }
     }
 

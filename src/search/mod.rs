@@ -6,6 +6,7 @@ mod filler;
 mod query;
 mod rank;
 pub mod topics;
+mod wordings;
 mod words;
 
 #[cfg(test)]
@@ -14,6 +15,8 @@ mod tests;
 use std::ops::Range;
 
 pub use query::Query;
+pub use rank::Found;
+pub use wordings::Wordings;
 
 use crate::model::Timestamp;
 use crate::model::secrets::mask_secrets;
@@ -46,7 +49,6 @@ impl Scope {
 
 /// Numbered documents, with all their text folded into one string that is quick to scan.
 /// Each value stands on a line of its own.
-#[derive(Default)]
 pub struct Index {
     folded: String,
     /// Where each field of each document starts. One more follows the last.
@@ -70,8 +72,16 @@ impl Index {
     /// Adds a value to the next document. Its fields come in their order.
     pub fn add(&mut self, field: Field, text: &str) {
         self.start(field);
-        fold_into(&mut self.folded, &mask_secrets(text));
+        let text = mask_secrets(text);
+        fold_into(&mut self.folded, &text);
         self.folded.push('\n');
+        // With no key for an umlaut, people type `oe` as well as `o`.
+        if !text.is_ascii() && text.contains(['ä', 'ö', 'ü', 'Ä', 'Ö', 'Ü']) {
+            let spelt =
+                text.to_lowercase().replace('ä', "ae").replace('ö', "oe").replace('ü', "ue");
+            fold_into(&mut self.folded, &spelt);
+            self.folded.push('\n');
+        }
     }
 
     pub fn finish(&mut self, url: &str, added_at: Option<Timestamp>) {

@@ -4,6 +4,8 @@ use super::words::{Fit, fit};
 use super::{Document, Field, Scope};
 use crate::model::text::folded;
 
+const HALF_SPACE: char = '\u{200c}';
+
 #[derive(Clone, Debug, Default)]
 pub struct Query {
     pub(super) terms: Vec<Term>,
@@ -19,10 +21,18 @@ pub(super) enum Term {
     Hash(String),
 }
 
+impl Term {
+    pub(super) fn text(&self) -> &str {
+        let (Term::Fragment(text) | Term::Whole(text) | Term::Tag(text) | Term::Hash(text)) = self;
+        text
+    }
+}
+
 impl Query {
     /// Words, `"phrases"`, `#tags` and `#"longer tags"`, in any order.
     pub fn parse(text: &str) -> Query {
-        let text = folded(text).replace(['“', '”', '„'], "\"");
+        // What has a half-space here may have a whole one, or none, in a title.
+        let text = folded(&text.replace(HALF_SPACE, " ")).replace(['“', '”', '„'], "\"");
         // A quote that is never closed is part of its word, as in `15"`.
         let is_paired = text.matches('"').count().is_multiple_of(2);
         let parts: Vec<_> = if is_paired { text.split('"').collect() } else { vec![&text] };
@@ -54,7 +64,13 @@ impl Query {
     /// Like `parse`, but no word may be part of a longer one.
     pub fn whole_words(text: &str) -> Query {
         let whole = |term| if let Term::Fragment(word) = term { Term::Whole(word) } else { term };
-        Query { terms: Query::parse(text).terms.into_iter().map(whole).collect() }
+        Query {
+            terms: Query::parse(&text.replace(HALF_SPACE, ""))
+                .terms
+                .into_iter()
+                .map(whole)
+                .collect(),
+        }
     }
 
     pub fn tag(name: &str) -> Query {
@@ -81,11 +97,7 @@ impl Query {
     }
 
     pub(super) fn texts(&self) -> impl Iterator<Item = &str> {
-        self.terms.iter().map(|term| match term {
-            Term::Fragment(text) | Term::Whole(text) | Term::Tag(text) | Term::Hash(text) => {
-                text.as_str()
-            }
-        })
+        self.terms.iter().map(Term::text)
     }
 
     /// Whether the text has each of its words, whole.

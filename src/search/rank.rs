@@ -1,10 +1,12 @@
-//! The exact matches, best first.
+//! What a search finds, best first.
 
 use std::cmp::Reverse;
 
+use memchr::memmem;
+
 use super::query::{Term, has_tag};
 use super::words::fit;
-use super::{Document, Field, Index, Query, Scope};
+use super::{Document, FIELDS, Field, Index, Query, Scope, Wordings};
 use crate::model::text::folded;
 
 /// What a word is worth in a field: whole, as the start of a word, or as a fragment.
@@ -16,58 +18,107 @@ const WORTH: [(Field, [u32; 3]); 5] = [
     (Field::Folder, [35, 18, 6]),
     (Field::Note, [30, 12, 4]),
 ];
+const ENOUGH_EXACT: usize = 5;
 const EXACT_TAG: u32 = 170;
 const PHRASE_IN_TITLE: u32 = 40;
 const WHOLE_TITLE: u32 = 60;
 
+/// The documents that hold all of some wording, and those that come closest.
+pub struct Found {
+    pub total: usize,
+    pub exact: Vec<usize>,
+    pub closest: Vec<usize>,
+}
+
 impl Index {
-    /// How many admitted documents hold all of the query, and the best `wanted` of them.
+    /// The best `wanted` exact matches that `holds`. If the query itself has few, also up to
+    /// `near` others that are admitted.
     pub fn search(
         &self,
-        query: &Query,
+        wordings: &Wordings,
         scope: Scope,
+        holds: impl Fn(usize) -> bool,
         admits: impl Fn(usize) -> bool,
-        wanted: usize,
-    ) -> (usize, Vec<usize>) {
+        (wanted, near): (usize, usize),
+    ) -> Found {
+        let admits = |number| admits(number) && !wordings.excludes(self.document(number));
+        let matching = |query| {
+            let is_match =
+                move |number: &usize| Query::matches(query, self.document(*number), scope);
+            self.candidates(query)
+                .filter(is_match)
+                .filter(|number| admits(*number) && holds(*number))
+        };
+        let query = &wordings.all[0];
         let phrase = query.texts().collect::<Vec<_>>().join(" ");
-        let mut hits = Vec::new();
-        for number in 0..self.len() {
-            let document = self.document(number);
-            if query.matches(document, scope) && admits(number) {
-                let bonus = if scope.has(Field::Title) {
-                    title_bonus(document.field(Field::Title), &phrase)
-                } else {
-                    0
-                };
-                let score =
-                    query.terms.iter().map(|term| worth(document, term, scope)).sum::<u32>()
-                        + bonus;
-                // Among equals, the title that the words make up more of; then the newer link.
-                hits.push((
-                    Reverse(score),
-                    document.title_length(),
-                    Reverse(self.added[number]),
-                    number,
-                ));
-            }
+        let mut hits: Vec<_> = matching(query)
+            .map(|at| (score(self.document(at), query, &phrase, scope), at))
+            .collect();
+        let (has_few, mut closeness) = (hits.len() < ENOUGH_EXACT, Vec::new());
+        if wordings.has_alternatives() || (has_few && near > 0) {
+            closeness = self.closeness(wordings, scope);
         }
-        (hits.len(), best(hits, wanted).into_iter().map(|(.., number)| number).collect())
+        if wordings.has_alternatives() {
+            // Wordings differ in length and in how much their words tell, which only closeness weighs.
+            let mut numbers: Vec<_> = hits
+                .iter()
+                .map(|(_, at)| *at)
+                .chain(wordings.all[1..].iter().flat_map(matching))
+                .collect();
+            numbers.sort_unstable();
+            numbers.dedup();
+            hits = numbers.into_iter().map(|at| (closeness[at].score.to_bits(), at)).collect();
+        }
+        let is_near = |at: &usize| {
+            closeness[*at].is_telling
+                && hits.binary_search_by_key(at, |(_, hit)| *hit).is_err()
+                && admits(*at)
+        };
+        // The bits of positive floats are in their order.
+        let others = (0..closeness.len()).filter(|_| has_few).filter(is_near);
+        let closest = self.best(others.map(|at| (closeness[at].score.to_bits(), at)), near);
+        Found { total: hits.len(), exact: self.best(hits, wanted), closest }
+    }
+
+    /// The documents that have the query's longest word. One scan of all text finds them soonest.
+    pub(super) fn candidates<'a>(&'a self, query: &'a Query) -> impl Iterator<Item = usize> {
+        let words = query.texts().map(|text| text.trim_start_matches('#'));
+        let finder = memmem::Finder::new(words.max_by_key(|word| word.len()).unwrap_or_default());
+        let mut next = 0;
+        std::iter::from_fn(move || {
+            let start = |number: usize| self.starts[number * FIELDS.len()];
+            let rest = &self.folded.as_bytes()[start(next)..];
+            let at = start(next) + finder.find(rest).filter(|_| !rest.is_empty())?;
+            while start(next) <= at {
+                next += 1;
+            }
+            Some(next - 1)
+        })
+    }
+
+    /// Among equals, the title that the words make up more of; then the newer link.
+    fn best(&self, scored: impl IntoIterator<Item = (u32, usize)>, wanted: usize) -> Vec<usize> {
+        let key = |(score, at)| {
+            (Reverse(score), self.document(at).title_length(), Reverse(self.added[at]), at)
+        };
+        let mut all: Vec<_> = scored.into_iter().map(key).collect();
+        if wanted < all.len() {
+            all.select_nth_unstable(wanted);
+            all.truncate(wanted);
+        }
+        all.sort_unstable();
+        all.into_iter().map(|(.., at)| at).collect()
     }
 }
 
-/// The least `wanted`, in order.
-pub(super) fn best<T: Ord>(mut all: Vec<T>, wanted: usize) -> Vec<T> {
-    if wanted < all.len() {
-        all.select_nth_unstable(wanted);
-        all.truncate(wanted);
-    }
-    all.sort_unstable();
-    all
+fn score(document: Document, query: &Query, phrase: &str, scope: Scope) -> u32 {
+    let bonus =
+        if scope.has(Field::Title) { title_bonus(document.field(Field::Title), phrase) } else { 0 };
+    query.terms.iter().map(|term| worth(document, term, scope)).sum::<u32>() + bonus
 }
 
 impl Query {
-    /// Tells which of a link's titles to show.
-    pub fn worth_in_title(&self, title: &str) -> u32 {
+    pub(super) fn worth_in_title(&self, title: &str) -> u32 {
         let title = folded(title);
         let (_, worth) = WORTH[0];
         self.texts().filter_map(|word| fit(&title, word)).map(|fit| worth[fit as usize]).sum()

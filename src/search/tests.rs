@@ -10,9 +10,14 @@ fn index(links: &[(&str, &str)]) -> Index {
     index
 }
 
+fn search(index: &Index, typed: &[Query]) -> Found {
+    let wordings = Wordings::new(typed, index, Scope::Everything);
+    index.search(&wordings, Scope::Everything, |_| true, |_| true, (10, 10))
+}
+
 #[track_caller]
 fn check(links: &[(&str, &str)], query: &Query, titles: &[&str]) {
-    let (_, found) = index(links).search(query, Scope::Everything, |_| true, 10);
+    let found = search(&index(links), std::slice::from_ref(query)).exact;
     assert_eq!(found.into_iter().map(|at| links[at].0).collect::<Vec<_>>(), titles, "{query:?}");
 }
 
@@ -67,11 +72,61 @@ fn any_one_slip_in_a_longer_word_is_forgiven() {
         slips[2][at] = 'z';
         slips[3].swap(at, at.saturating_sub(1));
         for slip in slips.map(String::from_iter) {
-            assert_eq!(
-                index.closest(&Query::parse(&slip), Scope::Everything, |_| true, 5),
-                [1],
-                "{slip}"
-            );
+            let found = search(&index, &[Query::parse(&slip)]);
+            assert_eq!([found.exact, found.closest].concat(), [1], "{slip}");
         }
     }
+}
+
+#[test]
+fn letters_that_people_type_for_one_another_match_both_ways() {
+    let pairs = [
+        ("كتاب عربي", "کتاب عربی"),
+        ("می\u{200c}خواهم", "میخواهم"),
+        ("مـــدرسة", "مدرسه"),
+        ("مصطفى", "مصطفي"),
+        ("Donau\u{ad}schiff", "donauschiff"),
+        ("Hawaiʼi", "hawai'i"),
+        ("ラーメン", "らーめん"),
+    ];
+    for (title, typed) in pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]) {
+        check(&[("Other", "x:1"), (title, "x:2")], &Query::parse(typed), &[title]);
+    }
+    check(&[("Öl", "x:1")], &Query::parse("oel"), &["Öl"]);
+    check(&[("می خواهم", "x:1")], &Query::parse("می\u{200c}خواهم"), &["می خواهم"]);
+    check(&[("शिक्षा", "x:1")], &Query::whole_words("शिक"), &[]);
+    for typed in ["김치를", "김치찌개"] {
+        assert_eq!(
+            search(&index(&[("불고기", "x:1"), ("김치 찌개", "x:2")]), &[Query::parse(typed)])
+                .closest,
+            [1]
+        );
+    }
+}
+
+#[test]
+fn a_dash_excludes_unless_a_link_holds_it_as_typed() {
+    let links = [
+        ("Python or Java", "https://a.example/python-java"),
+        ("Python and JavaScript", "x:2"),
+        ("rm -rf", "x:3"),
+        ("Warm soup", "x:4"),
+    ];
+    check(&links, &Query::parse("python -java"), &["Python and JavaScript"]);
+    check(&links, &Query::parse("rm -rf"), &["rm -rf"]);
+    assert_eq!(search(&index(&links), &[Query::parse("pithon -java")]).closest, [1]);
+}
+
+#[test]
+fn alternatives_are_ranked_together_and_one_common_word_is_no_likeness() {
+    let mut links = vec![("Cheap socks", "x:"); 20];
+    links.extend([
+        ("Budget airfare", "x:"),
+        ("Cheap budget airfare to Rome", "x:"),
+        ("Дешёвые авиабилеты", "x:"),
+    ]);
+    let typed = ["cheap flights", "budget airfare", "авиабилет"].map(Query::parse);
+    assert!(search(&index(&links), &typed[..1]).closest.is_empty());
+    let found = search(&index(&links), &typed);
+    assert_eq!((found.exact, found.closest), (vec![21, 20, 22], vec![]));
 }

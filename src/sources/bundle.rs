@@ -1,22 +1,38 @@
 //! An export of several files, as a ZIP archive or a folder. Members are chosen by their content,
 //! and read in memory. One that holds no bookmarks, such as a file of passwords, is never named.
 
+use std::collections::VecDeque;
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::failure::{in_file, unreadable};
-use super::formats::{self, ParseLog, ZIP_MAGIC};
+use super::formats::{self, ParseLog, ZIP_MAGIC, shortcut};
 use crate::disk;
 use crate::model::{Failure, Node, Reason, Tree};
 
 const MAX_BYTES: u64 = 256 << 20;
 const MAX_MEMBERS: usize = 10_000;
 
-/// The files directly in a folder, by name.
+/// The files directly in a folder, and the shortcuts in its subfolders, by name.
 pub fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut files: Vec<_> = entries.filter(|path| path.is_file()).take(MAX_MEMBERS + 1).collect();
+    let (mut files, mut folders, mut visited) =
+        (Vec::new(), VecDeque::from([folder.to_owned()]), 0);
+    while let Some(current) = folders.pop_front().filter(|_| visited < MAX_MEMBERS) {
+        visited += 1;
+        for entry in fs::read_dir(&current).into_iter().flatten().flatten() {
+            let (path, is_hidden) =
+                (entry.path(), entry.file_name().as_encoded_bytes().starts_with(b"."));
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) && !is_hidden {
+                folders.push_back(path);
+            } else if files.len() <= MAX_MEMBERS
+                && (current == folder || shortcut::is_named_like_one(&path))
+                && path.is_file()
+            {
+                files.push(path);
+            }
+        }
+    }
     files.sort();
     files
 }
@@ -28,7 +44,9 @@ pub fn read_folder(folder: &Path, log: &mut ParseLog) -> Result<Tree, Failure> {
     let mut bundle =
         Bundle::of(sizes.collect(), log).map_err(|failure| in_file(folder, failure))?;
     for file in &files {
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        let names =
+            file.strip_prefix(folder).unwrap_or(file).iter().map(|name| name.to_string_lossy());
+        let name = names.collect::<Vec<_>>().join("/");
         bundle.add(&name, disk::open_regular(file)).map_err(|failure| in_file(folder, failure))?;
     }
     bundle.finish().map_err(|failure| in_file(folder, failure))
@@ -69,6 +87,7 @@ pub fn unzip(input: impl Read + io::Seek, log: &mut ParseLog) -> Result<Tree, Fa
 struct Bundle<'a> {
     log: &'a mut ParseLog,
     trees: Vec<Tree>,
+    shortcuts: shortcut::Shortcuts,
     bytes_left: u64,
     has_archive: bool,
     unreadable: usize,
@@ -82,6 +101,7 @@ impl<'a> Bundle<'a> {
         Ok(Bundle {
             log,
             trees: Vec::new(),
+            shortcuts: Default::default(),
             bytes_left: MAX_BYTES,
             has_archive: false,
             unreadable: 0,
@@ -99,6 +119,13 @@ impl<'a> Bundle<'a> {
         self.bytes_left = self.bytes_left.checked_sub(bytes.len() as u64).ok_or_else(too_large)?;
         self.has_archive |= bytes.starts_with(ZIP_MAGIC);
         let mut log = self.log.for_member();
+        if shortcut::is_named_like_one(path.as_ref()) {
+            match shortcut::url_in(&bytes) {
+                Some(url) => self.shortcuts.add(path, &url),
+                None => self.unreadable += 1,
+            }
+            return Ok(());
+        }
         match read.map(|_| formats::parse_any(&bytes, &mut log)) {
             Ok(Ok(tree)) if tree.roots.is_empty() => {}
             Ok(Ok(tree)) => {
@@ -119,7 +146,8 @@ impl<'a> Bundle<'a> {
         let remarks =
             [self.has_archive.then(|| nested.into()), (self.unreadable > 0).then_some(damaged)];
         let mut remarks = remarks.into_iter().flatten();
-        let mut trees = self.trees.into_iter();
+        let shortcuts = Some(self.shortcuts.into_tree()).filter(|tree| !tree.roots.is_empty());
+        let mut trees = self.trees.into_iter().chain(shortcuts);
         let Some(mut whole) = trees.next() else {
             let advice = remarks
                 .next()

@@ -58,7 +58,7 @@ pub enum Effect {
     Settles,
     /// Each call may add something: items to the queue, an event, a file.
     Adds,
-    /// It may overwrite or take away what the person had.
+    /// It may overrule a verdict, or move or take away what the person had. Hosts ask first.
     Replaces,
 }
 

@@ -113,6 +113,9 @@ pub fn ours(links: usize) -> Figures {
     let readdressing =
         json!({"where": tenth, "changes": [{"findInUrl": "://", "replaceWith": "://new."}]});
     let sorting = json!({"where": {"folders": folders_of_a_tenth(client, links)}, "changes": [{"sortBy": "title"}]});
+    let reworded = json!({"query": "that bread article", "alternatives": [
+        "sourdough recipe", "baking loaf", "starter guide", "yeast dough", "homemade bread", "Brot backen", "хлеб", "面包",
+    ]});
     let mut figures = vec![
         ("floor", median(floors.len(), |run| floors[run])),
         ("`today`, warm", repeated(QUICK_RUNS, client, "today", json!({}))),
@@ -134,6 +137,10 @@ pub fn ours(links: usize) -> Figures {
         (WARM_SEARCH, median(QUICK_RUNS, |run| timed(client, &search(run)))),
         ("`search_bookmarks`, a word in most links", searching(client, "com")),
         ("`search_bookmarks`, with `closest`", searching(client, "article about sourdogh recipes")),
+        (
+            "`search_bookmarks`, with 8 alternatives",
+            repeated(QUICK_RUNS, client, "search_bookmarks", reworded),
+        ),
         ("`browse`, a page", repeated(QUICK_RUNS, client, "browse", json!({}))),
         ("`organize` of a tenth of the links", confirm_afresh(&world, client, "organize", &filing)),
         ("sorting a tenth of the links", confirm_afresh(&world, client, "organize", &sorting)),

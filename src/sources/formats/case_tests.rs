@@ -131,3 +131,45 @@ fn near_copies_are_told_from_other_pages() {
         assert_eq!(keys.len(), if name == "distinct" { 6 } else { 1 }, "{name}");
     }
 }
+
+#[test]
+fn markdown_may_open_with_html_and_be_mostly_prose() {
+    let text = "<p align=\"center\"><a href=\"https://s.example/?a&amp;b\">Shop</a></p>\n\n# Clay\n\nWords.\nMore \
+        words.\n\n## CI/CD\n\n### Fire\n\n- [*Kiln*][k] - Hot.\n- [Top](#clay)\n\n## Wet\n\n\
+        ```\ncurl https://code.example/\n```\n\n| a |\n|---|\n| [Slip](https://b.example/) |\n\n\
+        See https://c.example/__a__, too.\n\n[k]: https://a.example/\n";
+    let expected = [
+        "|Shop|https://s.example/?a&b||",
+        "CI/CD/Fire|Kiln|https://a.example/||",
+        "Wet|Slip|https://b.example/||",
+        "Wet||https://c.example/__a__||",
+    ];
+    assert_eq!(links(text), expected);
+}
+
+#[test]
+fn org_mode_and_delicious_give_folders_tags_and_dates() {
+    let org = "#+TITLE: Links\n* Crafts\n** [[https://a.example/][Kiln]] :clay:fire:\n:PROPERTIES:\n\
+        :CREATED: [2020-09-13 Sun]\n:END:\n** Glaze\n:URL: https://b.example/\n** Wet\n- [[https://c.example/]] and \
+        [[*Crafts][up]]\n#+BEGIN_SRC sh\nhttps://code.example/\n#+END_SRC\n";
+    let expected = [
+        "Crafts|Kiln|https://a.example/|2020-09-13|clay,fire",
+        "Crafts|Glaze|https://b.example/||",
+        "Crafts/Wet||https://c.example/||",
+    ];
+    assert_eq!(links(org), expected);
+    let posts = "<?xml version=\"1.0\"?><posts user=\"me\"><post href=\"https://a.example/?a&amp;b\" \
+        description=\"Kiln\" tag=\"clay fire\" time=\"2020-09-13T12:00:00Z\"/></posts>";
+    assert_eq!(links(posts), ["|Kiln|https://a.example/?a&b|2020-09-13|clay,fire"]);
+    assert!(read(&posts[..posts.len() - 8]).is_err());
+}
+
+#[test]
+fn a_declared_encoding_is_believed_and_a_cut_character_is_placed() {
+    let xbel = b"<?xml version=\"1.0\" encoding=\"ISO-8859-2\"?><xbel><bookmark href=\"https://a.example/\">\
+        <title>\xb1</title></bookmark></xbel>";
+    let (found, warnings) = read(&xbel[..]).unwrap();
+    assert_eq!((&*found[0], &*warnings), ("|ą|https://a.example/||", ""));
+    let cut = b"https://a.example/ caf\xc3\xa9\nhttps://b.example/ caf\xc3\n";
+    assert!(read(&cut[..]).unwrap().1.contains("line 2"));
+}

@@ -4,15 +4,19 @@
 mod arc;
 mod chromium;
 mod dates;
+mod delicious;
 mod firefox_backup;
 mod json_list;
+mod markdown;
 mod markup;
 mod names;
 mod nested;
 mod netscape;
+mod org;
 mod parse_log;
 mod rows;
 pub mod safari;
+pub mod shortcut;
 mod table;
 mod url_list;
 mod xbel;
@@ -30,7 +34,7 @@ use serde::de::IgnoredAny;
 
 use crate::disk::{MAX_FILE_BYTES, encoding};
 use crate::model::tree::MAX_DEPTH;
-use crate::model::{Failure, Reason, Tree};
+use crate::model::{Failure, Link, Reason, Tree};
 
 /// Vivaldi stores a separator as a link to this.
 const PLACEHOLDER_URL: &str = "http://bookmark.placeholder.url/";
@@ -42,6 +46,9 @@ const MAX_LOOSE_TEXT_BYTES: usize = 128 << 20;
 
 /// Tells the format by content, never by name.
 pub fn parse_any(bytes: &[u8], log: &mut ParseLog) -> Result<Tree, Failure> {
+    if let Some(url) = shortcut::url_in(bytes) {
+        return Ok(Tree::of(vec![Link { url: url.into(), ..Link::default() }.into()]));
+    }
     if bytes.starts_with(b"bplist") {
         return safari::parse(bytes, log);
     }
@@ -57,11 +64,15 @@ pub fn parse_any(bytes: &[u8], log: &mut ParseLog) -> Result<Tree, Failure> {
     }
     let decoded = match bytes.trim_ascii_start() {
         [b'{', ..] => encoding::unicode(bytes),
-        _ => encoding::guessed(bytes),
+        _ => encoding::as_declared(bytes).unwrap_or_else(|| encoding::guessed(bytes)),
     };
     let text = without_wrapping(logged(decoded, log));
     let start = text.trim_start();
     let head = start.chars().take(4096).collect::<String>().to_ascii_lowercase();
+    // A README in an archive is no export, and a table's cell may hold a link.
+    let is_member = log.is_member;
+    let is_prose = || !is_member && !start.lines().next().is_some_and(table::is_header);
+    let is_markdown = || is_prose() && markdown::recognizes(&text, &head);
     match start.as_bytes().first() {
         None => {
             log.warn("the file is empty".into());
@@ -69,23 +80,20 @@ pub fn parse_any(bytes: &[u8], log: &mut ParseLog) -> Result<Tree, Failure> {
         }
         Some(b'<') if head.contains("<plist") => safari::parse_xml(start, log),
         Some(b'<') if head.contains("<xbel") => xbel::parse(&text, log),
+        Some(b'<') if head.contains("<posts") => delicious::parse(&text, log),
         Some(b'{') => parse_json_object(&encoding::whole_surrogates(text), log),
         Some(b'[') if start[1..].trim_start().starts_with(['{', '"', ']']) => {
             json_list::parse(&encoding::whole_surrogates(text), log)
         }
         _ if netscape::recognizes(&text, &head) => netscape::parse(&text, log),
-        Some(b'<') if !head.starts_with("<http") => Err(unrecognized()),
+        Some(b'<') if !head.starts_with("<http") && !is_markdown() => Err(unrecognized()),
         _ if head.matches('\0').count() > 32 => Err(unrecognized()),
         _ if text.len() > MAX_LOOSE_TEXT_BYTES => Err(Failure::new(
             Reason::TooLarge,
             "it is a table or list of more than 128 MiB; split it into smaller files",
         )),
-        _ if head.contains("](http")
-            && !log.is_member
-            && !start.lines().next().is_some_and(table::is_header) =>
-        {
-            url_list::parse(&text, log)
-        }
+        _ if is_prose() && org::recognizes(&text, &head) => org::parse(&text, log),
+        _ if is_markdown() => markdown::parse(&text, log),
         _ => table::parse(&text, log).unwrap_or_else(|| url_list::parse(&text, log)),
     }
 }
@@ -182,8 +190,8 @@ pub fn unrecognized() -> Failure {
     Failure::new(
         Reason::Unrecognized,
         "it is in no format that can be read. These are: bookmarks HTML, XBEL, a browser's own \
-         file or backup, JSON or CSV with URLs, Markdown, a list of URLs, and a ZIP or folder of \
-         exports",
+         file or backup, JSON or CSV with URLs, Markdown, org-mode, Delicious XML, a list of URLs, \
+         and a ZIP or folder of exports or shortcuts",
     )
 }
 

@@ -1,8 +1,8 @@
-//! A plain list: one URL a line, perhaps with a bullet before it and a title beside it. Or Markdown.
+//! A plain list: one URL a line, perhaps with a bullet before it and a title beside it.
 
-use super::rows::{Row, Rows, split_tags};
+use super::rows::{Row, Rows};
 use super::{ParseLog, unrecognized};
-use crate::model::address::{looks_like_url, with_scheme};
+use crate::model::address::{is_web_address, looks_like_url, with_scheme};
 use crate::model::{Failure, Tree};
 
 /// Past the limit on a file, so that a longer line is refused and not cut.
@@ -20,7 +20,6 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
         line.rsplit_once(' ').is_some_and(|(name, url)| looks_like_url(url) && name.len() < 60)
     });
     for (line, number) in lines() {
-        let tags = line.split_once("<!-- TAGS:").and_then(|(_, rest)| rest.split("-->").next());
         let entries = entries(line, is_quickmarks);
         if entries.is_empty() {
             others += 1;
@@ -29,12 +28,7 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
         for (url, title) in entries {
             log.admit()?;
             links += 1;
-            rows.push(Row {
-                url: &url,
-                title,
-                tags: split_tags(tags.unwrap_or_default(), &[',']),
-                ..Row::default()
-            });
+            rows.push(Row { url: &url, title, ..Row::default() });
         }
     }
     // Prose or source code that happens to hold a URL is no list. A heading or two is allowed.
@@ -47,10 +41,6 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
 /// A line's URLs, each with its title.
 fn entries(line: &str, is_quickmark: bool) -> Vec<(String, &str)> {
     let line = without_bullet(line);
-    let in_markdown = markdown_links(line);
-    if !in_markdown.is_empty() {
-        return in_markdown;
-    }
     // These hold spaces of their own.
     if looks_like_url(line) && (line.starts_with("javascript:") || line.starts_with("data:")) {
         return vec![(line.into(), "")];
@@ -75,37 +65,23 @@ fn entries(line: &str, is_quickmark: bool) -> Vec<(String, &str)> {
     leading.or_else(trailing).into_iter().collect()
 }
 
-/// Each `[title](url)` that is no image. Both parts may hold balanced brackets.
-fn markdown_links(mut line: &str) -> Vec<(String, &str)> {
-    let mut links = Vec::new();
-    while let Some((before, after)) =
-        line.split_once("](").filter(|_| links.len() < MAX_LINKS_IN_LINE)
-    {
-        let Some(end) = unmatched(after.char_indices(), '(', ')') else { break };
-        let start = unmatched(before.char_indices().rev(), ']', '[').or(before.find('['));
-        let target = after[..end].split(" \"").next().unwrap_or_default().trim();
-        if let Some((start, url)) = start.zip(url_in(target))
-            && !before[..start].ends_with('!')
-        {
-            links.push((url, &before[start + 1..]));
-        }
-        line = &after[end + 1..];
+/// Like `entries`, for a line of prose, in which a URL may stand anywhere.
+pub fn bare_links(line: &str) -> Vec<(String, &str)> {
+    let listed = entries(line, false);
+    if !listed.is_empty() {
+        return listed;
     }
-    links
-}
-
-/// Where the first `close` stands that no `open` before it accounts for.
-fn unmatched(
-    mut text: impl Iterator<Item = (usize, char)>,
-    open: char,
-    close: char,
-) -> Option<usize> {
-    let mut depth = 0_i64;
-    let found = text.find(|(_, c)| {
-        depth += i64::from(*c == open) - i64::from(*c == close);
-        depth < 0
+    let words = line.split_whitespace().map(|word| {
+        let word = word
+            .trim_start_matches(['(', '<', '"'])
+            .trim_end_matches(['.', ',', ';', ':', '>', '"']);
+        if word.contains('(') { word } else { word.trim_end_matches(')') }
     });
-    found.map(|(at, _)| at)
+    words
+        .filter(|word| is_web_address(word))
+        .take(MAX_LINKS_IN_LINE)
+        .map(|url| (url.into(), ""))
+        .collect()
 }
 
 fn without_bullet(line: &str) -> &str {

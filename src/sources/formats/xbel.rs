@@ -67,12 +67,7 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
 
 impl Open<'_> {
     fn attribute(&self, name: &str) -> Option<Text> {
-        let mut attributes = self.tag.as_ref()?.html_attributes();
-        let found = attributes
-            .with_checks(false)
-            .flatten()
-            .find(|attribute| attribute.key.into_inner().eq_ignore_ascii_case(name));
-        found.map(|attribute| plain(&attribute.value)).filter(|value| !value.is_empty())
+        attribute(self.tag.as_ref()?, name)
     }
 
     fn into_node(self, text: &str, log: &mut ParseLog) -> Option<Node> {
@@ -101,6 +96,15 @@ impl Open<'_> {
         };
         Some(row.into_link().into())
     }
+}
+
+pub fn attribute(tag: &BytesStart, name: &str) -> Option<Text> {
+    let mut attributes = tag.html_attributes();
+    let found = attributes
+        .with_checks(false)
+        .flatten()
+        .find(|attribute| attribute.key.into_inner().eq_ignore_ascii_case(name));
+    found.map(|attribute| plain(&attribute.value)).filter(|value| !value.is_empty())
 }
 
 fn plain(markup: &str) -> Text {

@@ -49,7 +49,7 @@ pub const TOOL: Tool = Tool {
     title: "File, retitle, tag and tidy",
     description: "Move, order, rename, re-address, tag, protect, recover or tidy links and folders. Without confirm it only previews: show \
         that, wait for a yes, then call again with its token. One undo takes it back; export_clean brings it to the browser.",
-    effect: Effect::Settles,
+    effect: Effect::Replaces,
     set: ToolSet::Cleanup,
     params: &[
         WHERE,

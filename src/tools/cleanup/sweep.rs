@@ -34,7 +34,7 @@ pub const TOOL: Tool = Tool {
     description: "One decision for every undecided link (inbox, pending or timed out) that where selects. Without \
         confirm it only previews. Show the preview, wait for the user's yes, then call again with its token. One \
         undo takes it all back. A drop spares toolbar links, and links also filed outside the folder.",
-    effect: Effect::Settles,
+    effect: Effect::Replaces,
     set: ToolSet::Cleanup,
     params: &[WHERE.required(), ACTION, UNTIL, REDECIDE, CONFIRM, ACTOR_CLAIM, NOTE],
     run,

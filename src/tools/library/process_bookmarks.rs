@@ -20,8 +20,8 @@ const ENTRY: &[Param] = &[
     Param::text("title", ""),
     Param::text("folder", ""),
     Param::text("date_added", "RFC 3339."),
-    Param::new("tags", Kind::ListOf("string"), ""),
-    Param::new("children", Kind::ListOf("object"), "Nested bookmarks."),
+    Param::new("tags", Kind::Texts { most: usize::MAX }, ""),
+    Param::new("children", Kind::Records(&[Param::text("url", "")]), "Nested, with the same keys."),
 ];
 
 pub const TOOL: Tool = Tool {

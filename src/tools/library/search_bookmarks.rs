@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::call::check_view::CheckView;
 use crate::call::conditions::WHERE;
-use crate::call::param::{BROWSER, OFFSET, UNBOUNDED};
+use crate::call::param::{BROWSER, Kind, OFFSET, UNBOUNDED};
 use crate::call::reply::{TEXT_LIMIT, past_the_end};
 use crate::catalog::{Catalog, Copy, Presence};
 use crate::cleanup::View;
@@ -17,11 +17,10 @@ use crate::lifecycle::{ItemId, Layer, State};
 use crate::model::SourceId;
 use crate::operations::take_in::take_in;
 use crate::render::collection::BookmarkView;
-use crate::search::{Field, Index, Query, Scope};
+use crate::search::{Field, Found, Index, Query, Scope, Wordings};
 use crate::tools::prelude::*;
 
 const MAX_WORDS: usize = 32;
-const ENOUGH_EXACT: usize = 5;
 const CLOSEST: usize = 10;
 const DELETED: usize = 10;
 
@@ -29,11 +28,12 @@ pub const TOOL: Tool = Tool {
     name: "search_bookmarks",
     title: "Search bookmarks",
     description: "Find web links in all browsers, imported files and saved links, by title, URL, folder, tags or \
-        note. results hold all the words; if they are few, closest forgives typos, word forms and extra words. Needs no intake.",
+        note. It knows no meanings, so give alternatives. results hold all of a wording; closest forgives typos and extra words. Needs no intake.",
     effect: Effect::Reads,
     set: ToolSet::Library,
     params: &[
-        Param::text("query", "Words, \"a phrase\", #tag.").required(),
+        Param::text("query", "Words, \"a phrase\", #tag, -word.").required(),
+        Param::new("alternatives", Kind::Texts { most: 8 }, "Up to 8 synonyms or translations."),
         Param::boolean("title_only", "").default("false"),
         Param::boolean("url_only", "").default("false"),
         Param::text("tag", ""),
@@ -48,6 +48,8 @@ pub const TOOL: Tool = Tool {
 #[derive(Deserialize)]
 struct Input {
     query: String,
+    #[serde(default)]
+    alternatives: Vec<String>,
     title_only: bool,
     url_only: bool,
     tag: Option<String>,
@@ -89,7 +91,8 @@ struct Hit<'a> {
 }
 
 struct Search {
-    query: Query,
+    /// The query, and then its alternatives.
+    typed: Vec<Query>,
     scope: Scope,
     tag: Query,
     /// `None` for all.
@@ -104,9 +107,11 @@ struct Search {
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
     let input: Input = arguments.parse()?;
-    let query = Query::parse(&input.query);
-    if !(1..=MAX_WORDS).contains(&query.len()) {
-        return Err(ToolError::breaks("query takes 1 to 32 words"));
+    let alternatives = input.alternatives.iter().filter(|text| !text.trim().is_empty());
+    let typed: Vec<_> =
+        [&input.query].into_iter().chain(alternatives).map(|it| Query::parse(it)).collect();
+    if !typed.iter().all(|query| (1..=MAX_WORDS).contains(&query.len())) {
+        return Err(ToolError::breaks("query takes 1 to 32 words, as does each alternative"));
     }
     let scope = match (input.title_only, input.url_only) {
         (true, true) => return Err(ToolError::breaks("give title_only or url_only, not both")),
@@ -120,7 +125,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let is_chosen = |id: &SourceId| sources.as_ref().is_none_or(|ids| ids.contains(id));
     let chosen: Vec<_> = scans.iter().filter(|scan| is_chosen(&scan.source.id)).cloned().collect();
     let mut search = Search {
-        query,
+        typed,
         scope,
         tag: Query::tag(input.tag.as_deref().unwrap_or_default()),
         evidence: session.evidence_to_select(&scans, selection.as_ref())?.0,
@@ -150,6 +155,7 @@ impl Search {
     /// The first `tracked` entries are items.
     fn reply(&self, state: &State, catalog: &Catalog, tracked: usize) -> Reply {
         let index = catalog.index(state);
+        let wordings = &Wordings::new(&self.typed, index, self.scope);
         let view = View { state, catalog, evidence: &self.evidence };
         let selected = self.selection.as_ref().map(|selection| selection.matches(&view));
         let is_selected = |entry: usize| {
@@ -164,43 +170,39 @@ impl Search {
                 && self.shown(catalog, *entry).next().is_none()
                 && self.in_chosen_sources(catalog, *entry).next().is_some()
                 && is_selected(*entry)
-                && self.query.matches(index.document(*entry), self.scope)
+                && wordings.matches(index.document(*entry), self.scope)
         };
         let items = 0..if self.offset == 0 { tracked } else { 0 };
         let deleted: Vec<_> = items.filter(was_deleted).take(DELETED).collect();
-        let is_match =
-            |entry| admits(entry) && self.matches_in_chosen_sources(state, catalog, entry);
-        let (total, found) = index.search(
-            &self.query,
-            self.scope,
-            is_match,
-            self.offset.saturating_add(self.limit).max(ENOUGH_EXACT),
-        );
-        let mut closest = Vec::new();
-        if total < ENOUGH_EXACT && self.offset == 0 {
-            closest = index.closest(
-                &self.query,
-                self.scope,
-                |entry| !found.contains(&entry) && admits(entry),
-                CLOSEST,
-            );
-        }
+        let holds = |entry| self.matches_in_chosen_sources(wordings, state, catalog, entry);
+        let counts =
+            (self.offset.saturating_add(self.limit), if self.offset == 0 { CLOSEST } else { 0 });
+        let Found { total, exact, closest } =
+            index.search(wordings, self.scope, holds, admits, counts);
+        let reword = if wordings.has_alternatives() {
+            ""
+        } else {
+            " Give synonyms and translations in alternatives."
+        };
         let message = match total {
             _ if catalog.entry_count() == 0 && catalog.scans().is_empty() => Some(NONE_FOUND.into()),
-            0 if !self.query.has_letters() => Some("The query has no letters or digits, and no link holds those very signs.".into()),
+            0 if !self.typed.iter().any(Query::has_letters) => Some("The query has no letters or digits, and no link holds those very signs.".into()),
             0 if !deleted.is_empty() => Some("Only links that were deleted in the browser hold those words: see deleted. organize with bringBack returns them.".into()),
-            0 if closest.is_empty() => Some("No link holds those words, or any like them. Try others, or drop a filter.".into()),
-            0 => Some("No link holds all of those words. closest has the nearest, which may not be the one.".into()),
+            0 if closest.is_empty() => Some(format!("No link holds those words, or any like them. Try others, or drop a filter.{reword}")),
+            0 => Some(format!("No link holds all of those words. closest has the nearest, which may not be the one.{reword}")),
             _ => past_the_end(self.offset, total),
         };
         let hits = |entries: &[usize]| {
-            entries.iter().filter_map(|entry| self.hit(state, catalog, *entry, tracked)).collect()
+            entries
+                .iter()
+                .filter_map(|entry| self.hit(wordings, state, catalog, *entry, tracked))
+                .collect()
         };
         Reply::fitted(self.cap, 0, closest.len().max(deleted.len()), |near| {
             Reply::page(self.cap, total, self.offset, self.limit, |page| {
                 Reply::json(&Output {
                     total,
-                    results: hits(&found[page.entries]),
+                    results: hits(&exact[page.entries]),
                     closest: hits(&closest[..near.min(closest.len())]),
                     deleted: hits(&deleted[..near.min(deleted.len())]),
                     next_offset: page.next_offset,
@@ -235,7 +237,13 @@ impl Search {
     }
 
     /// The index holds all of a link's copies, but another browser's title is no match in this one.
-    fn matches_in_chosen_sources(&self, state: &State, catalog: &Catalog, entry: usize) -> bool {
+    fn matches_in_chosen_sources(
+        &self,
+        wordings: &Wordings,
+        state: &State,
+        catalog: &Catalog,
+        entry: usize,
+    ) -> bool {
         if self.sources.is_none()
             || self.shown(catalog, entry).count() == catalog.copies(entry).len()
         {
@@ -243,12 +251,13 @@ impl Search {
         }
         let mut narrowed = Index::with_capacity(1);
         catalog.describe(state, entry, self.shown(catalog, entry), &mut narrowed);
-        self.query.matches(narrowed.document(0), self.scope)
+        wordings.matches(narrowed.document(0), self.scope)
     }
 
     /// Shows the first copy whose title holds the most of the query.
     fn hit<'a>(
         &self,
+        wordings: &Wordings,
         state: &'a State,
         catalog: &'a Catalog,
         entry: usize,
@@ -257,7 +266,7 @@ impl Search {
         let is_shown = |copy: &&Copy| copy.presence != Presence::Gone || catalog.is_gone(entry);
         let copies = self.in_chosen_sources(catalog, entry).filter(is_shown);
         let copy = copies.clone().min_by_key(|copy| {
-            Reverse((self.query.worth_in_title(&copy.title), !copy.title.is_empty()))
+            Reverse((wordings.worth_in_title(&copy.title), !copy.title.is_empty()))
         })?;
         let mut sources: Vec<_> = copies.map(|copy| &copy.source).collect();
         sources.dedup();

@@ -29,7 +29,7 @@ pub const TOOL: Tool = Tool {
     description: "Record the user's decision on pending links; for any other, pass redecide. A drop is a mark: \
         nothing is deleted and the browser is untouched. Call it only for what the user confirmed. The server \
         cannot verify that; the real guards are the client's approval prompt and undo.",
-    effect: Effect::Settles,
+    effect: Effect::Replaces,
     set: ToolSet::Lifecycle,
     params: &[
         IDS,

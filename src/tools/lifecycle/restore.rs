@@ -13,7 +13,7 @@ pub const TOOL: Tool = Tool {
     title: "Restore lapsed links",
     description: "Bring links that were dropped or timed out back to the queue, with a fresh clock. \
         Find them with list_layer lapsed.",
-    effect: Effect::Settles,
+    effect: Effect::Replaces,
     set: ToolSet::Lifecycle,
     params: &[IDS, ACTOR_CLAIM],
     run,

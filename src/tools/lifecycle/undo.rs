@@ -31,7 +31,7 @@ pub const TOOL: Tool = Tool {
     title: "Undo",
     description: "Take back changes: each link returns to its state before the event, with a fresh clock. Give \
         one of batchId, eventIds or filter. History is kept, so an undo can be undone. Preview a filter first.",
-    effect: Effect::Adds,
+    effect: Effect::Replaces,
     set: ToolSet::Lifecycle,
     params: &[
         Param::text("batchId", "A whole call, of any size."),
@@ -122,6 +122,10 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             "offset pages a preview; an undo itself always takes back all",
         ));
     }
+    let is_filler = |filter: &Filter| {
+        *filter == Filter::default() && (batch_id.is_some() || event_ids.is_some())
+    };
+    let filter = filter.filter(|filter| !is_filler(filter));
     let target = target(event_ids, batch_id, filter)?;
     if let Target::Filter(Filter { source_id: Some(name), .. }) = &target {
         session.refuse_unknown_source(name)?;

@@ -1,0 +1,60 @@
+//! A search as it was asked for: the query, other wordings of it, and what is to be left out.
+
+use super::query::Term;
+use super::{Document, Index, Query, Scope};
+
+pub struct Wordings {
+    /// The query, and then its alternatives.
+    pub(super) all: Vec<Query>,
+    excluded: Vec<Query>,
+}
+
+impl Wordings {
+    /// `-word` and `-#tag` exclude, unless some link holds the whole wording as it was typed.
+    pub fn new(typed: &[Query], index: &Index, scope: Scope) -> Wordings {
+        let mut wordings = Wordings { all: Vec::new(), excluded: Vec::new() };
+        for query in typed {
+            let (dashed, rest): (Vec<_>, Vec<_>) =
+                query.terms.iter().cloned().partition(|it| after_dash(it).is_some());
+            let is_as_typed = |number| {
+                let document = index.document(number);
+                let has = |word: &str| {
+                    document.text(scope).split_whitespace().any(|it| it.starts_with(word))
+                };
+                query.matches(document, scope) && dashed.iter().all(|term| has(term.text()))
+            };
+            if dashed.is_empty() || rest.is_empty() || index.candidates(query).any(is_as_typed) {
+                wordings.all.push(query.clone());
+            } else {
+                wordings.all.push(Query { terms: rest });
+                wordings
+                    .excluded
+                    .extend(dashed.iter().filter_map(after_dash).map(Query::whole_words));
+            }
+        }
+        wordings
+    }
+
+    pub fn excludes(&self, document: Document) -> bool {
+        self.excluded.iter().any(|query| query.matches(document, Scope::Everything))
+    }
+
+    pub fn matches(&self, document: Document, scope: Scope) -> bool {
+        self.all.iter().any(|query| query.matches(document, scope)) && !self.excludes(document)
+    }
+
+    pub fn has_alternatives(&self) -> bool {
+        self.all.len() > 1
+    }
+
+    /// Tells which of a link's titles to show.
+    pub fn worth_in_title(&self, title: &str) -> u32 {
+        self.all.iter().map(|query| query.worth_in_title(title)).sum()
+    }
+}
+
+fn after_dash(term: &Term) -> Option<&str> {
+    let Term::Fragment(word) = term else { return None };
+    let rest = word.strip_prefix('-').filter(|rest| !rest.contains(' '))?;
+    rest.trim_start_matches('#').starts_with(char::is_alphanumeric).then_some(rest)
+}

@@ -1,0 +1,43 @@
+//! The XML that Delicious and Pinboard export: one `post` for each link.
+
+use quick_xml::Reader;
+use quick_xml::events::Event;
+
+use super::dates::DayOrder;
+use super::rows::{Row, Rows, split_tags};
+use super::xbel::attribute;
+use super::{ParseLog, corrupt, line_at};
+use crate::model::{Failure, Tree};
+
+pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
+    let (mut reader, mut rows) = (Reader::from_str(text), Rows::default());
+    reader.config_mut().expand_empty_elements = true;
+    loop {
+        let offset = reader.buffer_position() as usize;
+        let place = || line_at(text, offset);
+        match reader
+            .read_event()
+            .map_err(|_| corrupt(&format!("its XML is not valid at {}", place())))?
+        {
+            Event::Start(tag) if tag.name().into_inner() == "post" => {
+                log.admit()?;
+                let value = |name| attribute(&tag, name).unwrap_or_default();
+                let Some(url) = attribute(&tag, "href") else {
+                    log.skip(place);
+                    continue;
+                };
+                rows.push(Row {
+                    url: &url,
+                    title: &value("description"),
+                    added_at: DayOrder::Unknown.read(&value("time"), log, place),
+                    tags: split_tags(&value("tag"), &[' ']),
+                    note: attribute(&tag, "extended").as_deref(),
+                    ..Row::default()
+                });
+            }
+            Event::End(tag) if tag.name().into_inner() == "posts" => return Ok(rows.into_tree()),
+            Event::Eof => return Err(corrupt("its XML ends early")),
+            _ => {}
+        }
+    }
+}
