@@ -50,9 +50,14 @@ jobs:
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v6
       - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
-      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes ./*
+          path: dist
+      - run: .ci/server-json "$GITHUB_REPOSITORY" "$GITHUB_REF_NAME" dist >dist/server.json
+      - run: pipx run check-jsonschema --schemafile "$(jq -r '."$schema"' dist/server.json)" dist/server.json
+      - run: cd docs/skills && zip -r ../../dist/bookmarks-lifecycle-skill.zip bookmarks-lifecycle
+      - run: gh release create "$GITHUB_REF_NAME" --generate-notes dist/*
         env:
           GH_TOKEN: ${{ github.token }}

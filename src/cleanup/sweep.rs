@@ -13,10 +13,11 @@ use super::spares::spares;
 use crate::catalog::{Catalog, Copy, Presence};
 use crate::lifecycle::changes::Ground;
 use crate::lifecycle::decide::{Action, Call, can_sweep, decide_all};
+use crate::lifecycle::ledger::Act;
 use crate::lifecycle::{BatchId, Layer, Position, State};
 use crate::model::Timestamp;
 use crate::model::text::Fingerprint;
-use crate::tree::cover_drops;
+use crate::tree::{SourceTree, cover_drops};
 
 pub struct Sweep {
     pub items: Vec<Position>,
@@ -163,10 +164,28 @@ fn would_change(view: &View, position: Position, action: Action) -> bool {
 }
 
 pub const DROP_AGAIN: &str = "If dropped links are back by accident, as after a restore, one sweep drops \
-    them again: where {\"layer\":\"lapsed\",\"decidedSince\":\"2000\"}, with redecide.";
+    them again: where {\"layer\":\"lapsed\",\"decidedSince\":\"2000\"}, with redecide. Its preview also has \
+    any that the user unticked or saved again: put those in exceptIds.";
 
-pub fn is_dropped_but_back(view: &View, position: Position) -> bool {
-    view.state.status(position).is_dropped() && has_staying_copy(view, position)
+/// How many of these items have a copy that Apply took, and that is among the bookmarks again.
+pub fn dropped_but_back(View { state, catalog, .. }: &View, items: &[Position]) -> usize {
+    let mut urls = HashSet::new();
+    for SourceTree { wanted, .. } in catalog.trees() {
+        let drops = wanted
+            .ledger
+            .steps
+            .iter()
+            .filter(|step| step.reached && matches!(step.act, Act::Drop(_)));
+        let taken: HashSet<_> = drops.map(|step| Some(step.node)).collect();
+        let back = wanted.order.iter().filter(|id| {
+            !taken.is_empty() && taken.contains(&wanted.entries[**id].node) && wanted.stays(**id)
+        });
+        urls.extend(back.filter_map(|id| Some(&wanted.bookmark(*id)?.url)));
+    }
+    items
+        .iter()
+        .filter(|at| state.status(**at).is_dropped() && urls.contains(&state.item(**at).url))
+        .count()
 }
 
 fn has_staying_copy(view: &View, position: Position) -> bool {

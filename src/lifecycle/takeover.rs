@@ -49,6 +49,11 @@ fn share_held(state: &State, source: &SourceId, scan: &Scan) -> f64 {
         held += u32::from(is_held);
         expected += u32::from(is_held || !state.status(position).is_dropped());
     }
+    // A namesake that has mostly other links is another computer's.
+    if scan.source.id.name() == source.name() && held as usize * 4 < reading.outline.bookmarks.len()
+    {
+        return 0.0;
+    }
     f64::from(held) / f64::from(expected.max(1))
 }
 
@@ -56,8 +61,8 @@ fn is_in(item: &Item, source: &SourceId) -> bool {
     item.sources.iter().any(|entry| entry.source == *source)
 }
 
-/// Each profile that is not `here`, with the scan that holds most of its links. That must be a new
-/// profile, unless the id is one that only the Node package uses.
+/// Each profile that is not `here`, with the scan that holds most of its links. Nothing must
+/// have been changed in that one, unless the id is one that only the Node package uses.
 pub fn heirs<'a>(state: &State, scans: &'a [Scan], here: &[SourceId]) -> Vec<(SourceId, &'a Scan)> {
     let known = |id: &SourceId| state.header.sources.iter().find(|known| known.id == *id);
     let listings =
@@ -69,8 +74,7 @@ pub fn heirs<'a>(state: &State, scans: &'a [Scan], here: &[SourceId]) -> Vec<(So
     let mut found: Vec<(SourceId, &Scan)> = Vec::new();
     for id in gone {
         let is_new = |heir: &SourceId| {
-            !state.items().iter().any(|item| is_in(item, heir))
-                && state.header.ledgers.get(heir).is_none_or(|ledger| ledger.steps.is_empty())
+            state.header.ledgers.get(heir).is_none_or(|ledger| ledger.steps.is_empty())
                 && found.iter().all(|(_, taken)| taken.source.id != *heir)
         };
         let candidates = scans.iter().filter(|scan| {

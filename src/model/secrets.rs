@@ -6,13 +6,15 @@ use std::ops::Range;
 use super::address::percent_decode;
 
 /// In lower case, with no `-` or `_`.
-const SECRET_NAMES: [&str; 4] = ["pwd", "pass", "sig", "jwt"];
-const SECRET_ENDINGS: [&str; 9] = [
+const SECRET_NAMES: [&str; 3] = ["pass", "sig", "jwt"];
+const SECRET_ENDINGS: [&str; 11] = [
     "token",
     "secret",
     "signature",
     "password",
     "passwd",
+    "pwd",
+    "privatekey",
     "apikey",
     "accesskey",
     "authkey",
@@ -46,7 +48,8 @@ pub fn mask_secrets(text: &str) -> Cow<'_, str> {
 
 /// Whether this is a URL as a reply showed it, which leads nowhere.
 pub fn is_masked(url: &str) -> bool {
-    url.contains("***") && mask_secrets(&url.replace("***", "x")).contains("***")
+    let marked = url.replace("***", "\0");
+    mask_secrets(&marked).matches('\0').count() < marked.matches('\0').count()
 }
 
 /// Quotes and brackets end a URL too, so that this is safe on JSON, DOT and XML.
@@ -72,14 +75,14 @@ fn login_before(text: &str, at: usize) -> Option<Range<usize>> {
 }
 
 fn value_after(text: &str, at: usize, sign: &str) -> Option<Range<usize>> {
-    let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-%.".contains(byte);
+    let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-%.[]".contains(byte);
     let length = text[..at].bytes().rev().take(LONGEST_NAME).take_while(is_in_name).count();
     let (opening, name) = text[..at].split_at(at - length);
     // Most are such as `v` and `id`.
     if length < 3 {
         return None;
     }
-    let name = percent_decode(name).to_ascii_lowercase().replace(['-', '_'], "");
+    let name = percent_decode(name).to_ascii_lowercase().replace(['-', '_', '[', ']'], "");
     let (before, name) = name.split_at(name.rfind(MARKS).map_or(0, |mark| mark + 1));
     let is_secret = (opening.ends_with(MARKS) || !before.is_empty() || sign != "=")
         && (SECRET_NAMES.contains(&name) || SECRET_ENDINGS.iter().any(|it| name.ends_with(it)));
@@ -98,13 +101,13 @@ mod tests {
         let text = r#"["ftp://me:SE@CRET@a.example:21/","https://a.example:80/@me","me:x@b","ssh://git@a.example",
             "https://SE@CRET@a.example/#access_token=SE@CRET&state=1","https://a.example/?tokens=1&passage=2"]"#;
         assert_eq!(mask_secrets(text), text.replace("SE@CRET", "***"));
-        let names = "token= private_token= accessToken= api-key= pwd= X-Amz-Signature= access%5Ftoken= \
+        let names = "token= private_token= accessToken= api-key= user[pwd]= pwd= X-Amz-Signature= access%5Ftoken= \
             to=%2Fcb%3Faccess_token%3D";
         for name in names.split(' ') {
             let masked = format!("https://a.example/?{name}***&b=1");
             assert_eq!(mask_secrets(&masked.replace("***", "s3cret")), masked);
             assert!(is_masked(&masked));
         }
-        assert!(!is_masked("https://a.example/?q=***"));
+        assert!(!is_masked("https://a.example/?q=***&token=real"));
     }
 }

@@ -35,6 +35,10 @@ pub fn take_in(
     let (mut seen, mut warnings, mut fresh) = (Vec::new(), Vec::new(), Vec::new());
     let mut guarding = Vec::new();
     for scan in scans {
+        if is_namesake(&state.header.sources, scan) && !scan.bookmarks().is_empty() {
+            let id = &scan.source.id;
+            warnings.push(format!("{id} was made anew, or is another computer's. It holds most of the known links, so it inherits their records."));
+        }
         let Some(tree) = SourceTree::of(state, scan, was_left_out) else {
             seen.push(scan.clone());
             continue;
@@ -67,15 +71,7 @@ pub fn follow_profiles(
     here: &[SourceId],
     was_left_out: WasLeftOut,
 ) -> Vec<String> {
-    let moved = scans.iter().filter(|scan| is_namesake(&state.header.sources, scan));
-    let mut notices: Vec<_> = moved
-        .map(|scan| {
-            format!(
-                "{} was made anew, and holds most of its old links, so it inherits its records.",
-                scan.source.id
-            )
-        })
-        .collect();
+    let mut notices = Vec::new();
     for (gone, heir) in heirs(state, scans, here) {
         let id = &heir.source.id;
         if state.header.sources.iter().any(|known| known.id == gone) {

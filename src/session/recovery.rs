@@ -7,7 +7,7 @@ use crate::call::error::ToolError;
 use crate::demo::DemoError;
 use crate::model::text::counted;
 use crate::store::apply_folder::ApplyFolder;
-use crate::store::repair::Repaired;
+use crate::store::repair::{LastChange, Repaired};
 use crate::store::{Store, StoreError};
 
 const RIVALS_NAMED: usize = 3;
@@ -16,18 +16,17 @@ impl Session {
     /// Keeps a newer state than the present one, and warns of each that lies beside it.
     pub(super) fn look_for_rivals(&mut self) {
         let (Ok(folders), Ok(store)) = (self.folders(), &mut self.store) else { return };
-        if store.has_newer_backup()
-            && let Err(error) =
-                store.keep_newer_backup(|store| withdraw_pages(store, &folders.pages))
-        {
-            self.warnings.push(format!("state.json is older than its backup. {error}"));
+        if let Err(error) = store.settle_rivals(|store| withdraw_pages(store, &folders.pages)) {
+            self.warnings.push(format!("There may be two states. {error}"));
         }
         self.warnings.extend(store.rivals().iter().take(RIVALS_NAMED).map(|file| {
+            let is_backup = file.file_name().is_some_and(|name| name.to_string_lossy().contains(".newer"));
             format!(
-                "{} may hold decisions that state.json lacks: a sync service or a restore has left two states. \
-                 Ask the user to choose: rename that file to state.json to go on with it, or move it out of \
-                 the folder to go on as now.",
-                file.display()
+                "A sync service or a restore has left two states, and each may hold decisions that the other \
+                 lacks: state.json, and {}{}. Ask the user to choose, and to move the other file out of the \
+                 folder and keep it. The one that stays must be named state.json.",
+                file.display(),
+                if is_backup { ", which was the newer but for its very last change" } else { "" }
             )
         }));
     }
@@ -39,26 +38,43 @@ impl Session {
         }
         let (folders, now) = (self.folders()?, self.config.now()?.at);
         let store = self.store()?;
-        let Some(Repaired { whole, from_backup, has_own_header, set_aside }) = store.repair(now)?
-        else {
-            return Ok("There is nothing to repair. Nothing was changed.".into());
+        let mut lines = match store.repair(now)? {
+            None => vec!["There is nothing to repair.".into()],
+            Some(repaired) => withdraw_pages(store, &folders.pages).map(|()| report(&repaired))?,
         };
-        withdraw_pages(store, &folders.pages)?;
-        let mut lines = vec![format!(
-            "Repaired. Kept {} from state.json, and took {} from the backup, which is one change older.",
-            counted(whole, "whole link"),
-            counted(from_backup, "link")
-        )];
-        if !has_own_header {
-            lines.push("Its first line was lost: moves and renames that the backup lacks have to be made again.".into());
-        }
-        lines.extend(set_aside.map(|file| format!("The damaged file is now {}.", file.display())));
-        lines.push(
-            "intake brings in any link that both lacked. An apply page needs a new export_clean."
-                .into(),
-        );
+        self.look_for_rivals();
+        lines.append(&mut self.warnings);
         Ok(lines.join("\n"))
     }
+}
+
+fn report(repaired: &Repaired) -> Vec<String> {
+    let Repaired { whole, from_backup, dropped_in_backup, last_change, set_aside } = repaired;
+    let mut lines = vec![format!(
+        "Repaired. Kept {} from state.json, and took {} from the backup.",
+        counted(*whole, "whole link"),
+        counted(*from_backup, "link")
+    )];
+    let loss = match last_change {
+        Some(LastChange { tool, count, kept }) if kept < count && *from_backup > 0 => {
+            Some(format!("The last change, a {tool} of {count}, is known to be whole for only {kept}: check it, and make it again."))
+        }
+        Some(_) => None,
+        None => Some("The backup lacks the last change, so some or all of that is lost: check it, and make it again.".into()),
+    };
+    if let Some(loss) = loss {
+        lines.push(loss);
+        if *dropped_in_backup > 0 {
+            let links = counted(*dropped_in_backup, "link");
+            lines.push(format!("The backup has {links} of those as dropped. If that change took a drop back, it stands again."));
+        }
+    }
+    lines.extend(set_aside.iter().map(|file| format!("Set aside: {}", file.display())));
+    lines.push(
+        "intake brings in any link that both lacked. An apply page needs a new export_clean."
+            .into(),
+    );
+    lines
 }
 
 /// Their plans are of another state. A client with other settings may have written them elsewhere.

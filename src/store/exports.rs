@@ -47,10 +47,9 @@ pub fn reuse_earlier(saved: PathBuf, subject: &str) -> PathBuf {
     let size = |path: &Path| fs::metadata(path).ok().map(|metadata| metadata.len());
     let content = |path: &Path| disk::read(path, disk::MAX_FILE_BYTES).ok();
     let files = saved.parent().into_iter().flat_map(files_in).filter(is_earlier);
-    let latest = files.max_by_key(|path| path.with_extension(""));
-    match latest.filter(|it| {
-        size(it) == size(&saved) && content(it).is_some_and(|old| Some(old) == content(&saved))
-    }) {
+    let alike = files.filter(|path| size(path) == size(&saved));
+    let latest = alike.max_by_key(|path| path.metadata().and_then(|it| it.modified()).ok());
+    match latest.filter(|it| content(it).is_some_and(|old| Some(old) == content(&saved))) {
         Some(earlier) if fs::remove_file(&saved).is_ok() => earlier,
         _ => saved,
     }
@@ -62,7 +61,7 @@ pub fn size_warning(state_folder: &Path) -> Option<String> {
     let bytes: u64 = files_in(&folder).filter_map(|path| Some(path.metadata().ok()?.len())).sum();
     (bytes > LARGE_BYTES).then(|| {
         format!(
-            "{} has grown to {} MB. Tell the user that all but the newest files in it are safe to delete: no \
+            "{} has grown to {} MB. Tell the user that all files in it but those that this reply names are safe to delete: no \
              decision or undo needs them. export_clean with pageOnly adds none.",
             folder.display(),
             bytes / 1_000_000

@@ -7,21 +7,29 @@ use foldhash::HashSet;
 
 use super::decode::{self, DecodeError, Pool};
 use super::lines::Lines;
-use super::rivals::{leading_number, revision};
+use super::rivals::leading_number;
 use super::{MAX_STATE_BYTES, Store, StoreError, VERSION};
 use crate::disk::write::{self, Draft, Sink};
 use crate::disk::{self, encoding};
 use crate::lifecycle::mend::mend;
 use crate::lifecycle::state::Header;
-use crate::lifecycle::{Item, ItemId, State};
+use crate::lifecycle::{Item, ItemId, State, Status};
 use crate::model::Timestamp;
 
 pub struct Repaired {
     pub whole: usize,
     pub from_backup: usize,
-    pub has_own_header: bool,
-    /// `None` if the file was missing.
-    pub set_aside: Option<PathBuf>,
+    pub dropped_in_backup: usize,
+    /// `None` if the file's own header is lost, or lists none.
+    pub last_change: Option<LastChange>,
+    pub set_aside: Vec<PathBuf>,
+}
+
+pub struct LastChange {
+    pub tool: String,
+    pub count: usize,
+    /// How many items have its event.
+    pub kept: usize,
 }
 
 #[derive(Default)]
@@ -58,28 +66,45 @@ impl Store {
         }
         let mut state = State::new(salvage.header.unwrap_or_default(), salvage.items);
         mend(&mut state, has_own_header);
-        let after_backup = revision(&backup).unwrap_or(0).saturating_add(1);
-        state.header.revision = state.header.revision.max(after_backup);
+        // With a header of its own it may be an older state that has come back, and must look it.
+        if !has_own_header {
+            state.header.revision = state.header.revision.saturating_add(1);
+        }
 
         let replace = || {
             let fill = |sink: &mut Sink| Lines::default().write(sink, &state, &file).map(drop);
-            let draft = Draft::beside(&file, fill)?;
-            let set_aside = file.exists().then(|| self.set_aside(&file, now)).transpose()?;
+            let (draft, mut set_aside) = (Draft::beside(&file, fill)?, Vec::new());
+            let unsure_backup = (!has_own_header && whole > 0).then_some((&backup, "backup"));
+            for (old, stem) in [(&file, "damaged")]
+                .into_iter()
+                .chain(unsure_backup)
+                .filter(|(old, _)| old.exists())
+            {
+                let name = self.free_name(&format!("{stem}-{}", now.day()));
+                let copy =
+                    |sink: &mut Sink| io::copy(&mut disk::open_regular(old)?, sink).map(drop);
+                set_aside.push(Draft::beside(&self.file(), copy)?.claim([name])?);
+            }
             draft.replace(&file).map(|()| set_aside)
         };
         let set_aside = replace().map_err(|error| self.unsaved(error))?;
+        let last_change =
+            state.header.batches.last().filter(|_| has_own_header).map(|batch| LastChange {
+                tool: batch.tool.clone(),
+                count: batch.count,
+                kept: state
+                    .items()
+                    .iter()
+                    .filter(|item| item.event_of(&batch.batch_id).is_some())
+                    .count(),
+            });
         Ok(Some(Repaired {
             whole,
             from_backup: state.items().len() - whole,
-            has_own_header,
+            dropped_in_backup: state.having(Status::is_dropped).filter(|at| *at >= whole).count(),
+            last_change,
             set_aside,
         }))
-    }
-
-    fn set_aside(&self, file: &Path, now: Timestamp) -> io::Result<PathBuf> {
-        let name = |number| self.folder.join(format!("damaged-{}-{number}.json", now.day()));
-        let copy = |sink: &mut Sink| io::copy(&mut disk::open_regular(file)?, sink).map(drop);
-        Draft::beside(&self.file(), copy)?.claim((1..100_000).map(name))
     }
 }
 

@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 use super::{Store, StoreError};
 use crate::disk::{self, write};
 
+/// An empty file, there while the person has yet to choose.
+const CHOOSING: &str = ".choosing";
+
 impl Store {
     /// Then an older state has come back, and the next save would destroy the last of the newer.
     pub fn has_newer_backup(&self) -> bool {
@@ -14,31 +17,55 @@ impl Store {
         backup.zip(own).is_some_and(|(backup, own)| backup > own)
     }
 
-    /// Gives the backup a name of its own, once `first` has succeeded.
-    pub fn keep_newer_backup(
+    /// Gives a newer backup a name of its own. That, and the end of a choice, come after `first`.
+    pub fn settle_rivals(
         &mut self,
         first: impl FnOnce(&mut Store) -> Result<(), StoreError>,
     ) -> Result<(), StoreError> {
-        let _lock = self.lock().map_err(|error| self.unsaved(error))?;
-        // A damaged state may have any revision, and needs its backup.
-        if !self.has_newer_backup() || self.read().is_err() {
+        let mark = self.folder.join(CHOOSING);
+        let is_settled =
+            |store: &Store| !store.has_newer_backup() && mark.exists() != store.rivals().is_empty();
+        if is_settled(self) {
             return Ok(());
         }
-        first(self)?;
-        let mut name = self.folder.join("state.newer.json");
+        let _lock = self.lock().map_err(|error| self.unsaved(error))?;
+        // A damaged state may have any revision, and needs its backup.
+        if is_settled(self) || self.read().is_err() {
+            return Ok(());
+        }
+        let has_chosen = mark.exists() && self.rivals().is_empty();
+        if has_chosen || self.has_newer_backup() {
+            first(self)?;
+        }
+        let settle = || {
+            if self.has_newer_backup() {
+                write::rename(
+                    &self.backup(),
+                    &self.free_name(if has_chosen { "rejected" } else { "state.newer" }),
+                )?;
+            }
+            if has_chosen { fs::remove_file(&mark) } else { fs::write(&mark, "") }
+        };
+        settle().map_err(|error| self.unsaved(error))
+    }
+
+    /// The caller holds the lock.
+    pub(super) fn free_name(&self, stem: &str) -> PathBuf {
+        let mut name = self.folder.join(format!("{stem}.json"));
         for number in 2.. {
             if !name.exists() {
                 break;
             }
-            name.set_file_name(format!("state.newer-{number}.json"));
+            name.set_file_name(format!("{stem}-{number}.json"));
         }
-        write::rename(&self.backup(), &name).map_err(|error| self.unsaved(error))
+        name
     }
 
     /// Such as `state.newer.json`, `state 2.json` and `state (conflicted copy).json`.
     pub fn rivals(&self) -> Vec<PathBuf> {
         let is_rival = |name: &str| {
-            name.starts_with("state") && name.ends_with(".json") && name != "state.json"
+            let middle = name.strip_prefix("state").and_then(|rest| rest.strip_suffix(".json"));
+            middle.is_some_and(|it| it.starts_with(|c: char| !c.is_alphabetic()))
         };
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
         let rivals = entries.filter(|entry| is_rival(&entry.file_name().to_string_lossy()));
@@ -49,7 +76,7 @@ impl Store {
     }
 }
 
-pub(super) fn revision(file: &Path) -> Option<u64> {
+fn revision(file: &Path) -> Option<u64> {
     leading_number(file, "\"revision\":")
 }
 

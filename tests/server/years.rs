@@ -50,9 +50,11 @@ fn on_a_new_computer_waiting_changes_apply_and_applied_ones_can_be_undone() {
 
         let world = World::new();
         world.install(&old.world.path(FOLDER), FOLDER);
-        // The browser's sync has not brought anything yet.
-        made_anew(Browser::of(&world, profile, ""), &world, profile);
-        assert_eq!(world.call("intake", json!({}))["sourceGoneMarked"], 0);
+        // The browser's sync has brought little yet.
+        for tree in ["", "g"] {
+            made_anew(Browser::of(&world, profile, tree), &world, profile);
+            assert_eq!(world.call("intake", json!({}))["sourceGoneMarked"], 0);
+        }
         let mut story =
             Story { chrome: made_anew(old.chrome, &world, profile), client: world.start(), world };
         let intake = story.intake();
@@ -114,9 +116,12 @@ fn an_older_state_that_comes_back_destroys_nothing() {
     }
     assert_eq!(page_plan(&export)["withdrawn"], true);
 
-    // The person chooses the newer one. Whatever else lies there is named.
+    // The person chooses the newer one, after a page was made of the other.
+    let export = story.client.export("chrome");
     let newer = story.world.path(FOLDER).join("state.newer.json");
     fs::rename(newer, story.world.path(STATE)).unwrap();
+    assert!(story.client.call("stats", json!({}))["warnings"].is_null());
+    assert_eq!(page_plan(&export)["withdrawn"], true);
     story.world.write(".bookmarks-lifecycle/state (conflicted copy).json", "");
     assert!(warns(&story.client.call("stats", json!({})), "conflicted copy"));
     assert_eq!(story.apply(), "c d");
@@ -227,14 +232,12 @@ fn repair_keeps_every_item_whose_line_is_whole() {
             assert_eq!(item, items[id], "{round}");
         }
         assert_eq!(mended.as_object().unwrap().len(), 11, "{round}");
-        assert_eq!(fs::read(world.path(BACKUP)).unwrap(), backup);
+        assert_eq!(fs::read(world.path(BACKUP)).unwrap(), backup, "{round}");
         if output.stdout.starts_with(b"Repaired") {
             repairs += 1;
-            assert_eq!(
-                fs::read(world.path(FOLDER).join(format!("damaged-2026-12-28-{repairs}.json")))
-                    .unwrap(),
-                bytes
-            );
+            let set_aside = world.path(FOLDER).join("damaged-2026-12-28.json");
+            assert_eq!(fs::read(&set_aside).unwrap(), bytes);
+            fs::remove_file(set_aside).unwrap();
         }
         assert!(world.call("history", json!({}))["warnings"].is_null());
     }
@@ -354,4 +357,29 @@ fn a_date_in_where_is_the_local_day() {
         story.client.call("browse", json!({"where": {"decidedSince": "2026-12-29"}}))["total"],
         1
     );
+}
+
+#[test]
+fn a_clock_that_was_taken_for_the_right_one_ends_no_watch() {
+    let mut story = Story::with("a b");
+    at(&mut story, "2027-06-01T09:00:00Z");
+    watch(&mut story, "a");
+    let before = time_left(&mut story, "watching");
+    at(&mut story, "2027-02-01T09:00:00Z");
+    story.client.call("stats", json!({}));
+    at(&mut story, "2027-06-01T09:00:00Z");
+    assert_eq!(time_left(&mut story, "watching"), before);
+}
+
+#[test]
+fn repairing_an_older_state_keeps_the_newer_backup_and_a_repair_says_what_is_lost() {
+    let mut story = Story::with("a b c d");
+    story.drop("a d");
+    let older = fs::read(story.world.path(STATE)).unwrap();
+    story.world.write(STATE, &older[..older.len() - 200]);
+    let said = String::from_utf8(repair(&story.world).stdout).unwrap();
+    assert!(said.contains("a sweep of 2, is known to be whole for only 1"), "{said}");
+    ["b", "c", "d"].iter().for_each(|word| drop(story.drop(word)));
+    story.world.write(STATE, &older[..older.len() - 200]);
+    assert!(String::from_utf8(repair(&story.world).stdout).unwrap().contains("state.newer.json"));
 }

@@ -145,6 +145,12 @@ fn markdown_may_open_with_html_and_be_mostly_prose() {
         "Wet||https://c.example/__a__||",
     ];
     assert_eq!(links(text), expected);
+    let mixed =
+        links("- https://a.example/ | Kiln\n# Mine\n[Slip](https://b.example/)\nwww.c.example\n");
+    assert_eq!(
+        mixed,
+        ["|Kiln|https://a.example/||", "|Slip|https://b.example/||", "||https://www.c.example||"]
+    );
 }
 
 #[test]

@@ -16,7 +16,7 @@ const TEXT_SAMPLES: &[&str] = &[
     "odd/safari.xml",
 ];
 const PINBOARD: &str = r#"[{"href":"https://a.example/","description":"Café","extended":"a note","time":"2017-07-14T02:40:00Z","tags":"x y"}]"#;
-const URL_LIST: &str = "My links\n\nhttps://a.example/é,1\n- https://b.example/ | Bee\n# a comment\n[Sea](https://c.example/)\nwww.d.example\n";
+const URL_LIST: &str = "My links\n\nhttps://a.example/é,1\n- https://b.example/ | Bee\n# a comment\nSea - https://c.example/\nwww.d.example\n";
 
 pub fn sample(name: &str) -> Vec<u8> {
     std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples").join(name)).unwrap()

@@ -16,7 +16,7 @@ use crate::cleanup::organize::{Edited, Organizer};
 use crate::cleanup::overview::{by_folder, by_site, by_year};
 use crate::cleanup::selection::Selection;
 use crate::cleanup::suggestions::{Suggestion, Survey};
-use crate::cleanup::sweep::{DROP_AGAIN, is_dropped_but_back};
+use crate::cleanup::sweep::{DROP_AGAIN, dropped_but_back};
 use crate::lifecycle::Position;
 use crate::lifecycle::State;
 use crate::lifecycle::decide::Call;
@@ -114,7 +114,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let (counts, by_year) =
         (count_layers(state, scope.iter().copied()), labelled(by_year(state, &undecided)));
 
-    let dropped_but_back = scope.iter().filter(|at| is_dropped_but_back(&view, **at)).count();
+    let dropped_but_back = dropped_but_back(&view, &scope);
     let offers_a_check = is_unchecked && !scope.is_empty();
     // To fit, the rankings give way first, and then the last suggestions.
     let reply = Reply::fitted(cap, 0, suggestions.len() + TOP, |room| {
