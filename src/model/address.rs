@@ -86,6 +86,14 @@ pub fn is_web(url: &str) -> bool {
         .is_some_and(|it| it.eq_ignore_ascii_case("http") || it.eq_ignore_ascii_case("https"))
 }
 
+/// Whether a click on it would run a script, or show a page that it holds itself.
+pub fn is_code(url: &str) -> bool {
+    let is_listed = |it: &str| {
+        ["javascript", "vbscript", "data"].iter().any(|name| it.eq_ignore_ascii_case(name))
+    };
+    scheme(url.trim_start()).is_some_and(is_listed)
+}
+
 /// Whether it is a whole http or https URL. `https://https://a.example` would parse, and is none.
 pub fn is_web_address(url: &str) -> bool {
     let has_host = split(url)

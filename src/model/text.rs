@@ -123,7 +123,7 @@ pub fn fold_into(out: &mut String, text: &str) {
 
 /// Latin, Greek and Cyrillic accents, Hebrew and Arabic vowel points, and emoji selectors.
 fn is_accent(c: char) -> bool {
-    matches!(c, '\u{300}'..='\u{36f}' | '\u{591}'..='\u{5bd}' | '\u{64b}'..='\u{65f}' | '\u{fe0f}')
+    matches!(c, '\u{300}'..='\u{36f}' | '\u{591}'..='\u{5bd}' | '\u{5c1}'..='\u{5c2}' | '\u{64b}'..='\u{65f}' | '\u{fe0f}')
 }
 
 /// Appends a URL folded, and again as a person reads it if that differs.

@@ -158,7 +158,6 @@ fn export_file(family: Family) -> Vec<String> {
         )]
     };
     let before = format!("This source is a file, and stays as it is. {SYNC_WARNING} {SAVED_SINCE}");
-    let check =
-        "To check it, export from there again over the first file, and ask for verify_clean.";
+    let check = "To check it, export from there again under the same name, in another folder, and ask for verify_clean with that path.";
     [vec![before], import, vec![check.into()]].concat()
 }

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 
 use super::{Escaped, netscape};
-use crate::model::address::scheme;
+use crate::model::address::is_code;
 use crate::model::text::{any_cut, cut, is_formula};
 use crate::model::{
     Bookmark, Folder, Link, Node, Source, SourceId, Text, Timestamp, Visit, named_enum,
@@ -272,9 +272,8 @@ fn markdown(out: &mut impl Write, profiles: &[Profile]) -> io::Result<()> {
 
 fn bullet(out: &mut impl Write, title: &Text, url: &Text) -> io::Result<()> {
     let title = if title.trim().is_empty() { url } else { title };
-    let is_code = |name| scheme(url.trim_start()).is_some_and(|it| it.eq_ignore_ascii_case(name));
-    if ["javascript", "vbscript", "data"].into_iter().any(is_code) {
-        return writeln!(out, "- {}\n  Address: {}", prose(title), prose(url));
+    if is_code(url) {
+        return writeln!(out, "- Script: {}\n  Title: {}", prose(url), prose(title));
     }
     let destination = Escaped(url, |c| match c {
         // Or `&copy;` in it would become one character.
@@ -297,6 +296,7 @@ fn prose(text: &str) -> impl Display {
         '*' => Some("\\*"),
         '_' => Some("\\_"),
         '`' => Some("\\`"),
+        '#' => Some("\\#"),
         '~' => Some("\\~"),
         '<' => Some("&lt;"),
         '&' => Some("&amp;"),

@@ -41,9 +41,13 @@ impl Query {
             let words = part.split_whitespace();
             if number % 2 == 1 {
                 let phrase = words.collect::<Vec<_>>().join(" ");
-                if parts[number - 1].rsplit(' ').next() == Some("#") {
+                let mark = parts[number - 1].rsplit(' ').next();
+                if mark == Some("#") {
                     terms.pop();
                     terms.push(Term::Tag(phrase));
+                } else if mark == Some("-") {
+                    terms.pop();
+                    terms.push(Term::Fragment(format!("-{phrase}")));
                 } else if !phrase.is_empty() {
                     terms.push(Term::Fragment(phrase));
                 }

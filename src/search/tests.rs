@@ -108,11 +108,12 @@ fn letters_that_people_type_for_one_another_match_both_ways() {
 fn a_dash_excludes_unless_a_link_holds_it_as_typed() {
     let links = [
         ("Python or Java", "https://a.example/python-java"),
-        ("Python and JavaScript", "x:2"),
+        ("Python -javaagent", "x:2"),
         ("rm -rf", "x:3"),
         ("Warm soup", "x:4"),
     ];
-    check(&links, &Query::parse("python -java"), &["Python and JavaScript"]);
+    check(&links, &Query::parse("python -java"), &["Python -javaagent"]);
+    check(&links, &Query::parse("python -\"or java\""), &["Python -javaagent"]);
     check(&links, &Query::parse("rm -rf"), &["rm -rf"]);
     assert_eq!(search(&index(&links), &[Query::parse("pithon -java")]).closest, [1]);
 }

@@ -1,6 +1,7 @@
 //! A search as it was asked for: the query, other wordings of it, and what is to be left out.
 
 use super::query::Term;
+use super::words::{Fit, fit};
 use super::{Document, Index, Query, Scope};
 
 pub struct Wordings {
@@ -19,7 +20,10 @@ impl Wordings {
             let is_as_typed = |number| {
                 let document = index.document(number);
                 let has = |word: &str| {
-                    document.text(scope).split_whitespace().any(|it| it.starts_with(word))
+                    document
+                        .text(scope)
+                        .split_whitespace()
+                        .any(|it| it.starts_with(word) && fit(it, word) == Some(Fit::Whole))
                 };
                 query.matches(document, scope) && dashed.iter().all(|term| has(term.text()))
             };
@@ -27,9 +31,7 @@ impl Wordings {
                 wordings.all.push(query.clone());
             } else {
                 wordings.all.push(Query { terms: rest });
-                wordings
-                    .excluded
-                    .extend(dashed.iter().filter_map(after_dash).map(Query::whole_words));
+                wordings.excluded.extend(dashed.iter().filter_map(after_dash).map(as_one_term));
             }
         }
         wordings
@@ -55,6 +57,12 @@ impl Wordings {
 
 fn after_dash(term: &Term) -> Option<&str> {
     let Term::Fragment(word) = term else { return None };
-    let rest = word.strip_prefix('-').filter(|rest| !rest.contains(' '))?;
+    let rest = word.strip_prefix('-')?;
     rest.trim_start_matches('#').starts_with(char::is_alphanumeric).then_some(rest)
+}
+
+fn as_one_term(text: &str) -> Query {
+    let term =
+        if text.starts_with('#') { Term::Hash(text.into()) } else { Term::Whole(text.into()) };
+    Query { terms: vec![term] }
 }

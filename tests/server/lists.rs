@@ -18,7 +18,7 @@ fn bookmarks(world: &World) -> Vec<Value> {
 fn our_markdown_is_text_and_comes_back_whole() {
     let links = json!([
         {"url": "https://a.example/?a=1&copy;=<2>", "title": "~~[A]~~ &copy; *b*", "folder": "Work/Old", "tags": ["x", "y z"], "note": "See `it`"},
-        {"url": "javascript:alert([1]*2)", "title": "Tool", "folder": "Work/Old"},
+        {"url": "javascript:alert([1]*2)", "title": "# 1. Tool", "folder": "Work/Old"},
         {"url": "https://b.example/", "title": "Loose"},
     ]);
     let [first, second] = [World::new(), World::new()];

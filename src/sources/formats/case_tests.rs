@@ -142,9 +142,21 @@ fn markdown_may_open_with_html_and_be_mostly_prose() {
         "|Shop|https://s.example/?a&b||",
         "CI/CD/Fire|Kiln|https://a.example/||",
         "Wet|Slip|https://b.example/||",
-        "Wet||https://c.example/__a__||",
+        "Wet|See , too|https://c.example/__a__||",
     ];
     assert_eq!(links(text), expected);
+    assert!(read(text).unwrap().1.contains("code whose URLs were not read: 1"));
+    let bent = "[A](https://a.example/)\n\n\t- [B](https://b.example/my file)\n\n---\n教程：https://c.example/，好\n\n\
+        | Book | Stars |\n|---|---|\n| Dune | [4.2](https://d.example/) |\n\n[Work]: https://e.example/\n[[https://f.example/]]";
+    let titles = [
+        "A|https://a.example/",
+        "B|https://b.example/my file",
+        "教程：，好|https://c.example/",
+        "Dune|https://d.example/",
+        "Work|https://e.example/",
+        "|https://f.example/",
+    ];
+    assert_eq!(links(bent), titles.map(|it| format!("|{it}||")));
     let mixed =
         links("- https://a.example/ | Kiln\n# Mine\n[Slip](https://b.example/)\nwww.c.example\n");
     assert_eq!(

@@ -12,6 +12,7 @@ use crate::model::{Failure, Tree};
 pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
     let (mut reader, mut rows) = (Reader::from_str(text), Rows::default());
     reader.config_mut().expand_empty_elements = true;
+    let mut is_whole = false;
     loop {
         let offset = reader.buffer_position() as usize;
         let place = || line_at(text, offset);
@@ -20,6 +21,7 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
             .map_err(|_| corrupt(&format!("its XML is not valid at {}", place())))?
         {
             Event::Start(tag) if tag.name().into_inner() == "post" => {
+                is_whole = false;
                 log.admit()?;
                 let value = |name| attribute(&tag, name).unwrap_or_default();
                 let Some(url) = attribute(&tag, "href") else {
@@ -35,7 +37,8 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
                     ..Row::default()
                 });
             }
-            Event::End(tag) if tag.name().into_inner() == "posts" => return Ok(rows.into_tree()),
+            Event::End(tag) if tag.name().into_inner() == "posts" => is_whole = true,
+            Event::Eof if is_whole => return Ok(rows.into_tree()),
             Event::Eof => return Err(corrupt("its XML ends early")),
             _ => {}
         }

@@ -1,216 +1,236 @@
-//! Markdown, whose headings are folders. What follows a list item's one link is its note.
+//! Markdown, whose headings are folders. The CommonMark parser finds the links. Then each line is
+//! read for what it has beside them, since lists that are kept by hand bend the rules.
 
 use std::ops::Range;
-use std::sync::Arc;
 
-use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use foldhash::HashSet;
+use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
 use super::markup::Scanner;
 use super::rows::{Rows, split_tags};
-use super::url_list::bare_links;
-use super::{ParseLog, unrecognized};
-use crate::model::address::{is_web, looks_like_url, with_scheme};
-use crate::model::text::cut;
-use crate::model::tree::Metadata;
+use super::url_list::{bare_links, gist};
+use super::{ParseLog, line_at, unrecognized};
+use crate::model::address::{is_code, looks_like_url, with_scheme};
+use crate::model::tree::{MAX_DEPTH, Metadata};
 use crate::model::{Failure, FolderPath, Link, Tree};
-
-const HEADING_LIMIT: usize = 1000;
 
 /// `head` is the start of `text` in lower case.
 pub fn recognizes(text: &str, head: &str) -> bool {
     let is_page = ["<!doctype", "<html", "<?xml"].iter().any(|start| head.starts_with(start));
-    let has_headings = head.starts_with("# ") || head.contains("\n## ");
-    let sample = if has_headings || head.starts_with('<') { text } else { head };
-    !is_page && ["](http", "](<", "]: http"].iter().any(|sign| sample.contains(sign))
+    let has_sections = head.contains("\n## ");
+    let sample = if has_sections || head.starts_with(['#', '<']) { text } else { head };
+    !is_page
+        && (has_sections || ["](http", "](<", "]: http"].iter().any(|sign| sample.contains(sign)))
 }
 
-type Headings = Arc<[(HeadingLevel, String)]>;
-
-#[derive(Default)]
-struct Reader<'a> {
-    text: &'a str,
-    top_headings: usize,
-    /// Each with the headings above it.
-    links: Vec<(Headings, Link)>,
-    above: Headings,
-    /// The first link of the current list item.
-    item_start: Option<usize>,
-    open_link: Option<Link>,
-    line: Line,
-    previous_line: String,
+/// What the parser makes of a stretch of the text.
+enum Mark {
+    Link {
+        url: String,
+        title: String,
+    },
+    Heading(HeadingLevel, String),
+    /// An image, or fenced code.
+    Hidden,
 }
 
-#[derive(Default)]
-struct Line {
-    span: Option<Range<usize>>,
-    plain: String,
-    links: usize,
-    /// In `plain`, where its last link ends.
-    after_link: usize,
-}
-
-pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
-    let (mut reader, mut admitted, mut is_code) = (Reader { text, ..Reader::default() }, 0, false);
-    let options = Options::ENABLE_TABLES
-        | Options::ENABLE_TASKLISTS
-        | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
-    for (event, span) in Parser::new_ext(text, options).into_offset_iter() {
+/// In the order in which they start.
+fn marks(text: &str, log: &mut ParseLog) -> Result<Vec<(Range<usize>, Mark)>, Failure> {
+    let (mut marks, mut words, mut link_start, mut heading_start) =
+        (Vec::new(), String::new(), 0, 0);
+    let mut url = String::new();
+    for (event, span) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter() {
         match event {
-            Event::Start(Tag::CodeBlock(_) | Tag::MetadataBlock(_)) => is_code = true,
-            Event::End(TagEnd::CodeBlock | TagEnd::MetadataBlock(_)) => is_code = false,
-            Event::Text(_) if is_code => {}
-            event => reader.take(event, span),
-        }
-        while admitted < reader.links.len() {
-            log.admit()?;
-            admitted += 1;
-        }
-    }
-    reader.into_tree()
-}
-
-impl Reader<'_> {
-    fn take(&mut self, event: Event, span: Range<usize>) {
-        match event {
-            Event::Text(text) | Event::Code(text) => {
-                self.line.span =
-                    Some(self.line.span.as_ref().map_or(span.start, |it| it.start)..span.end);
-                self.line.plain += &text;
-            }
+            Event::Text(text) | Event::Code(text) => words += &text,
+            Event::SoftBreak => words.push(' '),
             Event::Start(Tag::Link { dest_url, .. }) => {
-                let url = with_scheme(&dest_url).filter(|_| dest_url.starts_with("www."));
-                self.open_link = Some(Link {
-                    url: url.as_deref().unwrap_or(&dest_url).into(),
-                    ..Link::default()
-                });
-                self.line.after_link = self.line.plain.len();
+                (url, link_start) = (dest_url.into_string(), words.len())
             }
             Event::End(TagEnd::Link) => {
-                let title = self.line.plain[self.line.after_link..].trim().to_owned();
-                if let Some(link) = self.open_link.take() {
-                    self.add(&link.url, &title);
+                log.admit()?;
+                marks.push((
+                    span,
+                    Mark::Link { url: url.clone(), title: words[link_start..].trim().into() },
+                ));
+            }
+            Event::Start(Tag::Heading { .. }) => heading_start = words.len(),
+            // Only by accident do dashes underline a link.
+            Event::End(TagEnd::Heading(level))
+                if text[span.clone()].starts_with('#') || !text[span.clone()].contains("://") =>
+            {
+                marks.push((
+                    span.start..span.start,
+                    Mark::Heading(level, words[heading_start..].trim().into()),
+                ));
+            }
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => {
+                if text[span.clone()].contains("://") {
+                    log.url_in_code(|| line_at(text, span.start));
                 }
-                (self.line.links, self.line.after_link) =
-                    (self.line.links + 1, self.line.plain.len());
+                marks.push((span, Mark::Hidden));
             }
-            Event::Html(html) | Event::InlineHtml(html) => self.take_html(&html, span),
-            Event::SoftBreak | Event::HardBreak if self.open_link.is_some() => {
-                self.line.plain.push(' ')
-            }
-            Event::End(TagEnd::Heading(level)) => {
-                let name = cut(self.line.plain.trim(), HEADING_LIMIT).into_owned();
-                self.end_line();
-                self.top_headings += usize::from(level == HeadingLevel::H1);
-                let outer = self.above.iter().filter(|(outer, _)| *outer < level).cloned();
-                self.above = outer.chain([(level, name)]).collect();
-            }
-            Event::Start(Tag::Item) | Event::End(TagEnd::Item) => {
-                self.end_line();
-                self.item_start = matches!(event, Event::Start(_)).then_some(self.links.len());
-            }
-            Event::SoftBreak
-            | Event::HardBreak
-            | Event::End(TagEnd::Paragraph | TagEnd::TableCell | TagEnd::HtmlBlock) => {
-                self.end_line()
-            }
+            Event::Start(Tag::Image { .. }) => marks.push((span, Mark::Hidden)),
+            Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => anchors(text, span, &mut marks),
             _ => {}
         }
     }
+    marks.sort_by_key(|(span, mark)| (span.start, !matches!(mark, Mark::Heading(..))));
+    Ok(marks)
+}
 
-    fn take_html(&mut self, html: &str, span: Range<usize>) {
-        // buku's way.
-        if let Some(tags) =
-            html.strip_prefix("<!-- TAGS:").and_then(|rest| rest.split("-->").next())
-        {
-            return self.describe(|metadata| metadata.tags = split_tags(tags, &[',']));
-        }
-        let mut scanner = Scanner::new(&self.text[span.clone()]);
-        while let Some(tag) = scanner.next() {
-            if let Some(url) = tag.attribute("href") {
-                // An inline tag is an event of its own, and its text follows.
-                let inside = Some(scanner.text()).filter(|text| !text.is_empty());
-                let title = inside.unwrap_or(&self.text[span.end..]).split(['<', '\n']).next();
-                self.add(
-                    &htmlize::unescape_attribute(url),
-                    &htmlize::unescape(title.unwrap_or_default().trim()),
-                );
-                self.line.links += 2;
-            }
-        }
+fn anchors(text: &str, html: Range<usize>, marks: &mut Vec<(Range<usize>, Mark)>) {
+    for tag in Scanner::new(&text[html.clone()]) {
+        let (Some(url), start) = (tag.attribute("href"), html.start + tag.offset) else { continue };
+        let Some(inside) = text[start..].find('>').map(|end| start + end + 1) else { continue };
+        let end = text[inside..].find(['<', '\n']).map_or(text.len(), |length| inside + length);
+        let title = htmlize::unescape(text[inside..end].trim()).into();
+        marks
+            .push((start..end, Mark::Link { url: htmlize::unescape_attribute(url).into(), title }));
     }
+}
 
-    fn end_line(&mut self) {
-        let Line { span, plain, links, after_link } = std::mem::take(&mut self.line);
-        let is_in_item = self.item_start.is_some();
-        match plain.split_once(": ").filter(|_| is_in_item && links == 0) {
-            Some(("Tags", tags)) => {
-                self.describe(|metadata| metadata.tags = split_tags(tags, &[',']))
-            }
-            Some(("Note", note)) => self.describe(|metadata| metadata.note = Some(note.into())),
-            Some(("Keyword", keyword)) => {
-                self.describe(|metadata| metadata.keyword = Some(keyword.into()))
-            }
-            Some(("Address", url)) => self.add(url, &self.previous_line.clone()),
-            _ if links == 0 => {
-                // As it was typed, since a URL may hold what looks like emphasis.
-                let line = span.map_or("", |span| &self.text[span]);
-                bare_links(line).into_iter().for_each(|(url, title)| self.add(&url, title));
-            }
-            _ => {
-                let note =
-                    plain[after_link..].trim_start_matches([' ', '-', '–', '—', ':']).trim_end();
-                if is_in_item && links == 1 && note.contains(char::is_alphanumeric) {
-                    self.describe(|metadata| metadata.note = Some(note.into()));
+pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
+    let marks = marks(text, log)?;
+    let linked = marks.iter().filter_map(|(_, mark)| {
+        if let Mark::Link { url, .. } = mark { Some(&**url) } else { None }
+    });
+    let titles =
+        marks.iter().filter(|(_, mark)| matches!(mark, Mark::Heading(HeadingLevel::H1, _))).count();
+    let is_ours = text.starts_with("# ")
+        && (text.contains("](<") || text.contains("\n- Script: "))
+        && !text.contains("](http");
+    let mut list = List { linked: linked.collect(), is_ours, ..List::default() };
+    let (mut marks, mut done, mut end) = (marks.iter().peekable(), 0, 0);
+    for line in text.split_inclusive('\n') {
+        end += line.len();
+        let (mut links, mut rest) = (Vec::new(), String::new());
+        while let Some((span, mark)) = marks.next_if(|(span, _)| span.start < end) {
+            rest += text.get(done..span.start).unwrap_or_default();
+            done = done.max(span.end);
+            match mark {
+                Mark::Link { url, title } => links.push((url.clone(), title.clone())),
+                // A lone top heading is the file's title. Ours name the sources.
+                Mark::Heading(HeadingLevel::H1, _) if titles == 1 || is_ours => {
+                    list.enter(HeadingLevel::H1, "")
                 }
+                Mark::Heading(level, name) => list.enter(*level, name),
+                Mark::Hidden => {}
             }
         }
-        self.previous_line = plain;
+        rest += text.get(done..end).unwrap_or_default();
+        done = done.max(end);
+        list.add_line(links, &rest, log)?;
     }
+    list.enter(HeadingLevel::H1, "");
+    if list.rows.is_empty() { Err(unrecognized()) } else { Ok(list.rows.into_tree()) }
+}
 
-    /// An anchor, or the path of a file beside this one, is no bookmark.
-    fn add(&mut self, url: &str, title: &str) {
-        if looks_like_url(url) || is_web(url) {
-            let title = if title == url { "" } else { title };
-            self.links.push((
-                self.above.clone(),
-                Link { url: url.into(), title: title.into(), ..Link::default() },
-            ));
+#[derive(Default)]
+struct List<'a> {
+    rows: Rows,
+    /// The URLs of the parser's links, which the lines that define references repeat.
+    linked: HashSet<&'a str>,
+    /// We head each folder with its whole path.
+    is_ours: bool,
+    folders: Vec<(HeadingLevel, String)>,
+    /// Those under the current heading.
+    links: Vec<Link>,
+}
+
+impl List<'_> {
+    fn enter(&mut self, level: HeadingLevel, heading: &str) {
+        for link in self.links.drain(..) {
+            self.rows.file(self.folders.iter().map(|(_, name)| &**name).collect(), &link.into());
         }
+        self.folders.retain(|(outer, _)| *outer < level);
+        let names = match heading {
+            "" => Vec::new(),
+            "No folder" if self.is_ours => Vec::new(),
+            path if self.is_ours => FolderPath::segments(path),
+            name => vec![name.into()],
+        };
+        self.folders.extend(names.into_iter().map(|name| (level, name)));
+        self.folders.truncate(MAX_DEPTH);
     }
 
-    /// The last link of the current list item, if it has one.
-    fn describe(&mut self, change: impl FnOnce(&mut Metadata)) {
-        if let Some((_, link)) = self.links[self.item_start.unwrap_or(0)..].last_mut() {
-            change(link.metadata.get_or_insert_default());
+    /// `rest` is the line less its `links`. Its words are the title of a link that has none, or else its note.
+    fn add_line(
+        &mut self,
+        mut links: Vec<(String, String)>,
+        rest: &str,
+        log: &mut ParseLog,
+    ) -> Result<(), Failure> {
+        // buku's way.
+        let (rest, tags) = rest.split_once("<!-- TAGS:").unwrap_or((rest, ""));
+        if links.is_empty() && self.take_labelled(rest) {
+            return Ok(());
         }
-    }
+        let mut bare = bare_links(rest);
+        let words = bare.first_mut().map_or_else(|| gist(rest), |(_, title)| std::mem::take(title));
+        let is_definition = rest.contains("]:");
+        bare.retain(|(url, _)| !(is_definition && self.linked.contains(&**url)));
+        bare.iter().try_for_each(|_| log.admit())?;
+        links.extend(bare);
 
-    fn into_tree(self) -> Result<Tree, Failure> {
-        // We head each source with its id, and each folder with its whole path.
-        let is_ours = self.text.starts_with("# ")
-            && self.text.contains("\n- [")
-            && !self.text.contains("](http")
-            && self.text.contains("](<");
-        let mut rows = Rows::default();
-        for (above, link) in self.links {
-            // A lone top heading is the title of the file.
-            let is_folder = |level: &HeadingLevel| {
-                *level > HeadingLevel::H1 || (self.top_headings > 1 && !is_ours)
+        let mut tags = split_tags(tags.split("-->").next().unwrap_or_default(), &[',']);
+        let is_entry =
+            rest.trim_start().starts_with(|c: char| "-*+|".contains(c) || c.is_ascii_digit());
+        let mut words = Some(gist(&plain(&words))).filter(|words| !words.is_empty());
+        for (url, title) in links {
+            // An anchor, or the path of a file beside this one, is no bookmark.
+            let whole = with_scheme(&url).filter(|_| url.starts_with("www."));
+            let Some(whole) = whole.or_else(|| looks_like_url(&url).then(|| url.clone())) else {
+                continue;
             };
-            let headings = above
-                .iter()
-                .filter(|(level, name)| is_folder(level) && !name.is_empty())
-                .map(|(_, name)| name);
-            let names: Vec<_> = if is_ours {
-                headings
-                    .filter(|name| *name != "No folder")
-                    .flat_map(|path| FolderPath::segments(path))
-                    .collect()
+            // In a table the link may be on a rating.
+            let says_nothing = title == url || !title.contains(char::is_alphabetic);
+            let title = words.take_if(|_| says_nothing).unwrap_or(if title == url {
+                String::new()
             } else {
-                headings.cloned().collect()
-            };
-            rows.file(names.iter().map(String::as_str).collect(), &link.into());
+                title
+            });
+            let note = words.take().filter(|_| is_entry).map(Into::into);
+            let metadata =
+                Metadata { note, tags: std::mem::take(&mut tags), ..Metadata::default() }.boxed();
+            self.links.push(Link {
+                url: whole.into(),
+                title: title.into(),
+                metadata,
+                ..Link::default()
+            });
         }
-        if rows.is_empty() { Err(unrecognized()) } else { Ok(rows.into_tree()) }
+        Ok(())
     }
+
+    /// The lines that we write below a link, and for a bookmarklet.
+    fn take_labelled(&mut self, line: &str) -> bool {
+        let Some((label, value)) = line.split_once(": ") else { return false };
+        let value = || plain(&format!("x {value}")).get(2..).unwrap_or_default().to_owned();
+        match (label, self.links.last_mut()) {
+            ("- Script", _) if is_code(&value()) => {
+                self.links.push(Link { url: value().into(), ..Link::default() })
+            }
+            ("  Title", Some(link)) if is_code(&link.url) => link.title = value().into(),
+            ("  Tags", Some(link)) => {
+                link.metadata.get_or_insert_default().tags = split_tags(&value(), &[','])
+            }
+            ("  Note", Some(link)) => {
+                link.metadata.get_or_insert_default().note = Some(value().into())
+            }
+            ("  Keyword", Some(link)) => {
+                link.metadata.get_or_insert_default().keyword = Some(value().into())
+            }
+            _ => return false,
+        }
+        true
+    }
+}
+
+/// Without its emphasis, escapes and tags.
+fn plain(markdown: &str) -> String {
+    let texts = Parser::new(markdown).filter_map(|event| match event {
+        Event::Text(text) | Event::Code(text) => Some(text.into_string()),
+        _ => None,
+    });
+    texts.collect()
 }

@@ -93,7 +93,7 @@ pub fn parse_any(bytes: &[u8], log: &mut ParseLog) -> Result<Tree, Failure> {
             "it is a table or list of more than 128 MiB; split it into smaller files",
         )),
         _ if is_prose() && org::recognizes(&text, &head) => org::parse(&text, log),
-        _ if is_markdown() => markdown::parse(&text, log),
+        _ if is_markdown() => markdown::parse(&with_unix_line_ends(&text), log),
         _ => table::parse(&text, log).unwrap_or_else(|| url_list::parse(&text, log)),
     }
 }

@@ -5,16 +5,21 @@ use std::sync::Arc;
 use super::dates::DayOrder;
 use super::rows::{Row, Rows, split_tags};
 use super::url_list::bare_links;
-use super::{ParseLog, unrecognized};
+use super::{ParseLog, unrecognized, with_unix_line_ends};
 use crate::model::address::looks_like_url;
 use crate::model::tree::MAX_DEPTH;
 use crate::model::{Failure, Text, Timestamp, Tree};
 
+/// Each link under a heading gets its tags.
+const MAX_TAGS: usize = 20;
+
 /// `head` is the start of `text` in lower case.
 pub fn recognizes(text: &str, head: &str) -> bool {
-    let is_outline =
-        head.starts_with("#+") || head.contains("\n** ") || head.contains(":properties:");
-    text.contains("[[http") || (is_outline && !head.contains("](http"))
+    let is_outline = head.contains("\n** ") || head.contains(":properties:");
+    let has_links = text.contains("[[http")
+        && (head.starts_with(['*', '-', '[']) || head.contains("\n* ") || text.contains("]["));
+    head.starts_with("#+")
+        || ((is_outline || has_links) && !text.contains("](http") && !text.contains("](<"))
 }
 
 /// A heading and the lines below it.
@@ -26,10 +31,11 @@ struct Section<'a> {
     is_link: bool,
     tags: Vec<Text>,
     added_at: Option<Timestamp>,
-    links: Vec<(String, &'a str)>,
+    links: Vec<(String, String)>,
 }
 
 pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
+    let text = &unwrapped(&with_unix_line_ends(text));
     let (mut rows, mut folders) = (Rows::default(), Vec::new());
     let (mut section, mut is_code) = (Section::default(), false);
     for (line, number) in text.lines().zip(1..) {
@@ -53,7 +59,9 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
             }
             ":url:" | ":uri:" if !section.is_link => {
                 let heading = section.heading;
-                section.links.extend(links_in(rest).into_iter().map(|(url, _)| (url, heading)));
+                section
+                    .links
+                    .extend(links_in(rest).into_iter().map(|(url, _)| (url, heading.into())));
                 section.is_link = true;
             }
             _ => section.links.extend(links_in(line.trim())),
@@ -71,7 +79,8 @@ impl<'a> Section<'a> {
             word.len() > 2 && word.starts_with(':') && word.ends_with(':')
         };
         let (heading, tags) = line.rsplit_once([' ', '\t']).filter(is_tags).unwrap_or((line, ""));
-        let (heading, tags) = (heading.trim_end(), split_tags(tags, &[':']));
+        let (heading, tags) =
+            (heading.trim_end(), split_tags(tags, &[':']).into_iter().take(MAX_TAGS).collect());
         let links = links_in(heading);
         Section { level, heading, is_link: !links.is_empty(), tags, added_at: None, links }
     }
@@ -94,12 +103,29 @@ impl<'a> Section<'a> {
     }
 }
 
-/// Each `[[url][title]]` and `[[url]]`, or else the bare URLs.
-fn links_in(line: &str) -> Vec<(String, &str)> {
-    if !line.contains("[[") {
-        return bare_links(line);
+/// Editors wrap a long link's title.
+fn unwrapped(text: &str) -> String {
+    let mut whole = String::with_capacity(text.len());
+    for line in text.lines() {
+        let is_open = line
+            .rsplit_once("[[")
+            .is_some_and(|(_, link)| link.contains("][") && !link.contains("]]"));
+        whole.extend([line, if is_open { " " } else { "\n" }]);
     }
-    let insides = line.split("[[").skip(1).filter_map(|rest| Some(rest.split_once("]]")?.0));
-    let links = insides.map(|inside| inside.split_once("][").unwrap_or((inside, "")));
-    links.filter(|(url, _)| looks_like_url(url)).map(|(url, title)| (url.into(), title)).collect()
+    whole
+}
+
+/// Each `[[url][title]]` and `[[url]]`, and then the bare URLs.
+fn links_in(line: &str) -> Vec<(String, String)> {
+    let (mut links, mut rest) = (Vec::new(), String::new());
+    for part in line.replace("\\[", "%5B").replace("\\]", "%5D").split("[[") {
+        let (inside, after) = part.split_once("]]").unwrap_or(("", part));
+        let (url, title) = inside.split_once("][").unwrap_or((inside, ""));
+        if looks_like_url(url) {
+            links.push((url.into(), title.split_whitespace().collect::<Vec<_>>().join(" ")));
+        }
+        rest.extend([after, " "]);
+    }
+    links.extend(bare_links(&rest));
+    links
 }

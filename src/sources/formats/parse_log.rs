@@ -19,6 +19,7 @@ pub struct ParseLog {
     undated: Tally,
     ambiguous: Tally,
     overfull: Tally,
+    in_code: Tally,
     warnings: Vec<String>,
     omissions: BTreeSet<&'static str>,
     /// The file ends too soon, so links may be missing.
@@ -110,6 +111,10 @@ impl ParseLog {
         self.overfull.add(place);
     }
 
+    pub fn url_in_code(&mut self, place: impl FnOnce() -> String) {
+        self.in_code.add(place);
+    }
+
     pub fn warn(&mut self, warning: String) {
         self.warnings.push(warning);
     }
@@ -139,6 +144,7 @@ impl ParseLog {
     pub fn into_warnings(self) -> Vec<String> {
         let tallies = [
             self.skipped.warning("entries skipped for lack of a readable URL"),
+            self.in_code.warning("blocks of code whose URLs were not read"),
             self.undated.warning("dates left unknown because they could not be read (write 2024-01-31)"),
             self.ambiguous.warning(
                 "dates left unknown because day and month are ambiguous (write 2024-01-31)",

@@ -26,7 +26,10 @@ pub fn url_in(bytes: &[u8]) -> Option<String> {
     }
     let (_, section) =
         text.split_once("[InternetShortcut]").filter(|_| text.trim_start().starts_with('['))?;
-    let url = section.lines().find_map(|line| line.trim().strip_prefix("URL="));
+    let url = section
+        .split(['\r', '\n'])
+        .filter_map(|line| line.trim().split_once('='))
+        .find_map(|(key, value)| key.eq_ignore_ascii_case("url").then_some(value));
     url.filter(|url| !url.is_empty()).map(String::from)
 }
 

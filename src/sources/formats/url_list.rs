@@ -2,7 +2,7 @@
 
 use super::rows::{Row, Rows};
 use super::{ParseLog, unrecognized};
-use crate::model::address::{is_web_address, looks_like_url, with_scheme};
+use crate::model::address::{looks_like_url, with_scheme};
 use crate::model::{Failure, Tree};
 
 /// Past the limit on a file, so that a longer line is refused and not cut.
@@ -65,23 +65,56 @@ fn entries(line: &str, is_quickmark: bool) -> Vec<(String, &str)> {
     leading.or_else(trailing).into_iter().collect()
 }
 
-/// Like `entries`, for a line of prose, in which a URL may stand anywhere.
-pub fn bare_links(line: &str) -> Vec<(String, &str)> {
-    let listed = entries(line, false);
-    if !listed.is_empty() {
-        return listed;
+/// Like `entries`, for a line of prose, in which a URL may stand anywhere. The words around them
+/// are the first one's title.
+pub fn bare_links(line: &str) -> Vec<(String, String)> {
+    let (mut links, mut words, mut done) = (Vec::new(), String::new(), 0);
+    for (start, _) in line.match_indices("http") {
+        if start < done || line[..start].ends_with("=\"") || line[..start].ends_with("='") {
+            continue;
+        }
+        if !["http://", "https://"].iter().any(|scheme| line[start..].starts_with(scheme)) {
+            continue;
+        }
+        let url = leading_url(&line[start..], line[..start].ends_with("]("));
+        words += &line[done..start];
+        done = start + url.len();
+        links.push((url.to_owned(), String::new()));
     }
-    let words = line.split_whitespace().map(|word| {
-        let word = word
-            .trim_start_matches(['(', '<', '"'])
-            .trim_end_matches(['.', ',', ';', ':', '>', '"']);
-        if word.contains('(') { word } else { word.trim_end_matches(')') }
+    let Some((_, title)) = links.first_mut() else {
+        return entries(line.trim(), false)
+            .into_iter()
+            .map(|(url, title)| (url, title.into()))
+            .collect();
+    };
+    *title = gist(&(words + &line[done..]));
+    links.retain(|(url, _)| !url.ends_with("//"));
+    links
+}
+
+/// Less the punctuation around it. Between a Markdown link's brackets it may hold spaces.
+fn leading_url(text: &str, is_bracketed: bool) -> &str {
+    let mut depth = 0_i64;
+    let end = text.find(|c: char| {
+        depth += i64::from("([".contains(c)) - i64::from(")]".contains(c));
+        depth < 0
+            || (c.is_whitespace() && !is_bracketed)
+            || "<>\"`，。、；！？（）「」【】".contains(c)
     });
-    words
-        .filter(|word| is_web_address(word))
-        .take(MAX_LINKS_IN_LINE)
-        .map(|url| (url.into(), ""))
-        .collect()
+    text[..end.unwrap_or(text.len())].trim_end_matches(['.', ',', ';', ':', '!', '?', '\'', ' '])
+}
+
+/// What is left of a line once its links are taken out, less its bullet and its dividers.
+pub fn gist(rest: &str) -> String {
+    let rest = without_bullet(rest.trim()).replace("()", " ").replace("<>", " ").replace("[]", " ");
+    let words = rest.split_whitespace().collect::<Vec<_>>().join(" ");
+    let gist = words.trim_matches(|c| " |-–—:：,.;".contains(c));
+    let bracketed = gist.strip_prefix('[').and_then(|it| it.strip_suffix(']'));
+    if gist.contains(char::is_alphanumeric) {
+        bracketed.unwrap_or(gist).into()
+    } else {
+        String::new()
+    }
 }
 
 fn without_bullet(line: &str) -> &str {

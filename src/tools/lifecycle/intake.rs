@@ -20,10 +20,7 @@ pub const TOOL: Tool = Tool {
     set: ToolSet::Lifecycle,
     params: &[
         Param::text("source", "A browser name or source id. Default: all."),
-        Param::text(
-            "path",
-            "A file to import instead: bookmarks HTML or JSON, CSV, or a list of URLs.",
-        ),
+        Param::text("path", "An export, a list (Markdown, org) or a folder of shortcuts, instead."),
     ],
     run,
 };
