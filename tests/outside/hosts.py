@@ -55,7 +55,7 @@ def codex(home):
 
         ask("initialize", clientInfo={"name": "hosts", "version": "0"})
         print(json.dumps({"method": "initialized"}), file=host.stdin, flush=True)
-        assert len(ask("mcpServerStatus/list")["data"][0]["tools"]) == 21
+        assert len(ask("mcpServerStatus/list")["data"][0]["tools"]) == 24
         thread = ask("thread/start")["thread"]["id"]
 
         def call(tool, **arguments):

@@ -26,7 +26,7 @@ async function firstDay(label, client, Transport, revision) {
   };
   try {
     assert.equal(client.getNegotiatedProtocolVersion?.() ?? agreed, revision);
-    assert.equal((await client.listTools()).tools.length, 21);
+    assert.equal((await client.listTools()).tools.length, 24);
     const prompt = await client.getPrompt({ name: "clean_up_my_bookmarks" });
     assert.match(prompt.messages[0].content.text, /`intake`/);
     assert.equal((await call("intake")).added, 480);

@@ -25,7 +25,7 @@ async def first_day(mode, revision, home):
             return json.loads(result.content[0].text)
 
         assert client.protocol_version == revision, client.protocol_version
-        assert len((await client.list_tools()).tools) == 21
+        assert len((await client.list_tools()).tools) == 24
         assert "`intake`" in (await client.get_prompt("clean_up_my_bookmarks")).messages[0].content.text
         assert (await call("intake"))["added"] == 480
         ids = [item["id"] for item in (await call("today"))["items"]]
