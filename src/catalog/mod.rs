@@ -6,7 +6,7 @@ mod documents;
 pub mod habits;
 pub mod shown;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
@@ -34,6 +34,7 @@ pub struct Catalog {
     index: OnceLock<Index>,
     homes: RefCell<habits::Homes>,
     waiting: OnceLock<Vec<habits::Waiting>>,
+    entry_points: OnceCell<Vec<OnceCell<bool>>>,
 }
 
 #[derive(Clone, Debug)]
@@ -106,6 +107,11 @@ fn is_unsorted(folder: &FolderPath) -> bool {
 }
 
 impl Catalog {
+    /// Where the answer is kept, since each suggestion asks it of every old link.
+    pub fn entry_point_memo(&self, entry: usize) -> Option<&OnceCell<bool>> {
+        self.entry_points.get_or_init(|| vec![OnceCell::new(); self.entry_count()]).get(entry)
+    }
+
     pub fn is_of(&self, state: &State, scans: &[Scan]) -> bool {
         self.edition == *state.edition()
             && self.ledgers == state.header.ledgers

@@ -218,8 +218,11 @@ pub fn is_entry_point(view: &View, position: Position) -> bool {
     let url = &view.state.item(position).url;
     // This machine's own front page is whatever ran there at the time.
     let is_elsewhere = || !matches!(site(url).as_deref(), Some("localhost" | "127.0.0.1"));
-    let is_way_in = is_home_page(url) || is_sign_in_page(url) || is_in_a_workspace(url);
-    (is_way_in && is_elsewhere()) || is_layout(view, position)
+    let is_way_in = || is_home_page(url) || is_sign_in_page(url) || is_in_a_workspace(url);
+    let work_out = || (is_way_in() && is_elsewhere()) || is_layout(view, position);
+    view.catalog
+        .entry_point_memo(position)
+        .map_or_else(work_out, |known| *known.get_or_init(work_out))
 }
 
 fn domain(text: &str) -> Result<String, WhereError> {

@@ -25,7 +25,11 @@ const SECRETS: &str = "password passwd pwd pw pass sig signature auth session \
     sessionid jsessionid phpsessid sid code ticket otp nonce jwt hash";
 
 fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+    entries(list).any(|listed| listed.eq_ignore_ascii_case(word))
+}
+
+fn entries(list: &str) -> impl Iterator<Item = &str> {
+    list.split_ascii_whitespace()
 }
 
 /// The path's segments, each less its file ending.
@@ -53,13 +57,14 @@ pub fn is_home_page(url: &str) -> bool {
 }
 
 pub fn is_sign_in_page(url: &str) -> bool {
-    let is_sign_in = |it: &str| it.len() < 16 && is_in(SIGN_IN, &it.replace(['-', '_'], ""));
+    let is_sign_in =
+        |it: &str| (3..16).contains(&it.len()) && is_in(SIGN_IN, &it.replace(['-', '_'], ""));
     segments(url).any(is_sign_in)
         || site(url).is_some_and(|site| site.split('.').take(1).any(|it| is_in(SIGN_IN_HOSTS, it)))
 }
 
 pub fn is_in_a_workspace(url: &str) -> bool {
-    site(url).is_some_and(|site| WORKSPACES.split(' ').any(|domain| is_within(&site, domain)))
+    site(url).is_some_and(|site| entries(WORKSPACES).any(|domain| is_within(&site, domain)))
 }
 
 /// Also the page of a lapsed domain, and one that asks for consent before all else.
