@@ -35,7 +35,8 @@ def furnish(trip):
 
 
 def column(links, folder, key):
-    return [link[key] for link in links if link["path"][-1] == folder]
+    """Firefox's saved searches are no bookmarks."""
+    return [link[key] for link in links if link["path"][-1] == folder and not link["url"].startswith("place:")]
 
 
 def each_request(trip):

@@ -89,9 +89,13 @@ fn indented(responses: &str) -> String {
     responses.lines().map(indent).collect()
 }
 
-/// The recorded paths have forward slashes, so on Windows slashes are not compared.
+/// What is recorded has forward slashes and a POSIX command, so on Windows neither is compared.
 fn comparable(text: &str) -> String {
-    if cfg!(windows) { text.replace(['/', '\\'], "") } else { text.into() }
+    if !cfg!(windows) {
+        return text.into();
+    }
+    let lines = text.split_inclusive('\n').filter(|line| !line.contains("lychee --"));
+    lines.map(|line| line.replace(['/', '\\'], "")).collect()
 }
 
 #[test]
