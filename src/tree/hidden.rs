@@ -49,12 +49,14 @@ fn is_hidden(wanted: &Wanted, root: EntryId) -> bool {
     let is_empty =
         |root| wanted.sight(root).is_none() || wanted.seen.children(root).next().is_none();
     let roots = || wanted.seen.children(EntryId::TOP);
-    let is_device_unused = roots().any(|root| wanted.is_in_account(root))
-        && roots().all(|root| wanted.is_in_account(root) || is_empty(root));
+    let is_device_unused = || {
+        roots().any(|root| wanted.is_in_account(root))
+            && roots().all(|root| wanted.is_in_account(root) || is_empty(root))
+    };
     wanted.family() == Family::Chromium
         && match wanted.role(root) {
             Some(Role::Mobile) => is_empty(root),
-            role => role.is_some() && !wanted.is_in_account(root) && is_device_unused,
+            role => role.is_some() && !wanted.is_in_account(root) && is_device_unused(),
         }
 }
 
