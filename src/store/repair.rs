@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
+use serde::de::IgnoredAny;
 
 use super::decode::{self, DecodeError, Pool};
 use super::lines::Lines;
@@ -51,12 +52,13 @@ impl Store {
         let _lock = self.lock().map_err(|error| self.unsaved(error))?;
         let mut salvage = Salvage::default();
         if let Some(text) = text_of(&file)? {
-            match decode::whole(&text) {
-                Ok(_) => return Ok(None),
-                Err(DecodeError::Newer(version)) => {
+            // Skimming finds most damage in a fraction of the time.
+            match serde_json::from_str::<IgnoredAny>(&text).ok().map(|_| decode::whole(&text)) {
+                Some(Ok(_)) => return Ok(None),
+                Some(Err(DecodeError::Newer(version))) => {
                     return Err(StoreError::Newer { file, version });
                 }
-                Err(DecodeError::Broken(_)) => salvage.add(&text),
+                Some(Err(DecodeError::Broken(_))) | None => salvage.add(&text),
             }
         }
         let (whole, has_own_header) = (salvage.items.len(), salvage.header.is_some());

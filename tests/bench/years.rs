@@ -15,8 +15,10 @@ const DAY_MS: i64 = 86_400_000;
 pub fn print() {
     println!("| day | `today`, first call, ms | warm, ms | state folder, MB |\n|--:|--:|--:|--:|");
     let mut world = World::with_mess(3000);
-    let mut chrome = Browser::read(&world, CHROME, &world.path(CHROME).join("Bookmarks"));
-    world.call("intake", json!({}));
+    let generated =
+        world.write("generated", fs::read(world.path(CHROME).join("Bookmarks")).unwrap());
+    let mut chrome = Browser::read(&world, CHROME, &generated);
+    assert!(world.call("intake", json!({}))["scanned"].as_u64().unwrap() >= 3000);
     for day in 1..=DAYS {
         let now = NOW_MS + day * DAY_MS;
         let clock = chrono::DateTime::from_timestamp_millis(now).unwrap();
