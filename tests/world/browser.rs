@@ -109,7 +109,8 @@ impl Browser {
         let text = |key: &str| stored[key].as_str().unwrap_or_default().to_owned();
         let node = &mut self.nodes[tag];
         (node.id, node.title, node.url) = (text("id").parse().unwrap(), text("name"), text("url"));
-        node.added = Some(text("date_added").parse::<i64>().unwrap() / 1000 - 11_644_473_600_000);
+        node.added =
+            text("date_added").parse::<i64>().ok().map(|it| it / 1000 - 11_644_473_600_000);
         for child in stored["children"].as_array().into_iter().flatten() {
             let made = self.make(tag, "", "");
             self.fill(made, child);
