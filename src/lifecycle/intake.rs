@@ -54,7 +54,7 @@ pub fn intake(
         if revised == *known {
             continue;
         }
-        let is_new = |new: &ItemSource| known.sources.iter().all(|old| old.source != new.source);
+        let is_new = |new: &ItemSource| !known.is_in(&new.source);
         if revised.source_gone && !known.source_gone {
             report.source_gone_marked += 1;
         } else if !known.source_gone && revised.sources.iter().any(is_new) {

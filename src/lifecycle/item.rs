@@ -158,6 +158,10 @@ impl Item {
         odd.map_or_else(|| format!("{}#{index}", self.id.0), |id| id.to_string())
     }
 
+    pub fn is_in(&self, source: &SourceId) -> bool {
+        self.sources.iter().any(|entry| entry.source == *source)
+    }
+
     pub fn latest_index(&self) -> usize {
         self.history.len().saturating_sub(1)
     }

@@ -199,7 +199,7 @@ impl State {
 
     /// Whether the person can have seen the item's copies in this source.
     pub fn has_seen(&self, item: &Item, source: &SourceId) -> bool {
-        self.has_taken_in(source) || item.sources.iter().any(|entry| entry.source == *source)
+        self.has_taken_in(source) || item.is_in(source)
     }
 
     pub fn has_taken_in(&self, source: &SourceId) -> bool {

@@ -96,8 +96,7 @@ impl Passage {
 /// Gives the item what `record` says of these sources.
 fn list(item: &mut Item, record: &Item, sources: &[SourceId]) {
     let is_new = |entry: &&ItemSource| {
-        sources.contains(&entry.source)
-            && (item.source_gone || item.sources.iter().all(|it| it.source != entry.source))
+        sources.contains(&entry.source) && (item.source_gone || !item.is_in(&entry.source))
     };
     let spelt = |entry: &ItemSource| {
         let is_plain = item.folder == record.folder;

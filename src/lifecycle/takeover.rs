@@ -42,7 +42,7 @@ fn share_held(state: &State, source: &SourceId, scan: &Scan) -> f64 {
     let (mut held, mut expected) = (0, 0);
     for position in state.having(|status| !status.source_gone) {
         let item = state.item(position);
-        if !is_in(item, source) {
+        if !item.is_in(source) {
             continue;
         }
         let is_held = reading.outline.copies_of(&item.url).next().is_some();
@@ -55,10 +55,6 @@ fn share_held(state: &State, source: &SourceId, scan: &Scan) -> f64 {
         return 0.0;
     }
     f64::from(held) / f64::from(expected.max(1))
-}
-
-fn is_in(item: &Item, source: &SourceId) -> bool {
-    item.sources.iter().any(|entry| entry.source == *source)
 }
 
 /// Each profile that is not `here`, with the scan that holds most of its links. Nothing must
@@ -92,11 +88,11 @@ pub fn heirs<'a>(state: &State, scans: &'a [Scan], here: &[SourceId]) -> Vec<(So
 pub fn hand_over(state: &mut State, source: &SourceId, heir: &SourceId) {
     for position in 0..state.items().len() {
         let known = state.item(position);
-        if !is_in(known, source) && known.changes.is_none() {
+        if !known.is_in(source) && known.changes.is_none() {
             continue;
         }
         let mut item = known.clone();
-        if is_in(&item, heir) {
+        if item.is_in(heir) {
             item.sources.retain(|entry| entry.source != *source);
         }
         item.source_ids().filter(|id| *id == source).for_each(|id| *id = heir.clone());

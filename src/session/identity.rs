@@ -2,6 +2,7 @@
 
 use super::Session;
 use crate::lifecycle::takeover::{id_of_namesake, is_namesake};
+use crate::model::source::KnownSource;
 use crate::model::{Scan, Source};
 
 impl Session {
@@ -17,8 +18,11 @@ impl Session {
     }
 
     /// Reads those whose path several known profiles have.
-    pub(super) fn told_apart(&mut self, mut sources: Vec<Source>) -> Vec<Source> {
-        let known = self.store().map(|store| store.known_sources()).unwrap_or_default();
+    pub(super) fn told_apart(
+        &mut self,
+        mut sources: Vec<Source>,
+        known: &[KnownSource],
+    ) -> Vec<Source> {
         for source in &mut sources {
             if known.iter().filter(|it| source.path.as_os_str() == &*it.path).count() > 1 {
                 source.id = self.scan(vec![source.clone()]).remove(0).source.id;

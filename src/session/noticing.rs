@@ -45,7 +45,7 @@ impl Session {
 
 /// It had links and now has none, which only an `intake` is to take at its word.
 pub fn is_emptied(state: &State, scan: &Scan) -> bool {
-    let is_listed = |item: &Item| item.sources.iter().any(|entry| entry.source == scan.source.id);
+    let is_listed = |item: &Item| item.is_in(&scan.source.id);
     scan.bookmarks().is_empty()
         && state.having(|status| !status.source_gone).any(|at| is_listed(state.item(at)))
 }

@@ -10,6 +10,7 @@ use crate::cleanup::conditions::Where;
 use crate::cleanup::selection::Selection;
 use crate::config::expand_path;
 use crate::demo::DemoError;
+use crate::model::source::KnownSource;
 use crate::model::{Reading, Scan, Source, SourceId};
 use crate::sources::{self, Freshness};
 
@@ -24,20 +25,20 @@ impl Session {
         choose(self.discover()?, name).map_err(ToolError::SourceNotFound)
     }
 
-    fn search(&mut self) -> Result<sources::Found, ToolError> {
+    fn search(&mut self) -> Result<(sources::Found, Vec<KnownSource>), ToolError> {
         let locations = self.config.locations.clone()?;
         let known = self.store().map(|store| store.known_sources()).unwrap_or_default();
-        Ok(sources::discover(&locations, &known))
+        Ok((sources::discover(&locations, &known), known))
     }
 
     pub(super) fn discover(&mut self) -> Result<Vec<Source>, ToolError> {
-        let sources = self.search()?.into_sources();
-        Ok(self.told_apart(sources))
+        let (found, known) = self.search()?;
+        Ok(self.told_apart(found.into_sources(), &known))
     }
 
     pub(super) fn discover_with_imports(&mut self) -> Result<Vec<Source>, ToolError> {
-        let sources = self.search()?.with_imports();
-        Ok(self.told_apart(sources))
+        let (found, known) = self.search()?;
+        Ok(self.told_apart(found.with_imports(), &known))
     }
 
     /// A file that a caller names.
@@ -55,7 +56,8 @@ impl Session {
                 "that is a URL, and this program reads only local files; give a file's path, or add the link with save_links",
             ));
         }
-        Ok(self.search()?.only_at(&local))
+        let (found, _) = self.search()?;
+        Ok(found.only_at(&local))
     }
 
     /// Exactly one source, read whole. A path serves people whose browser is read by export.

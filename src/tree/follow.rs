@@ -327,8 +327,7 @@ fn put_off(state: &mut State, tree: &SourceTree, items: &[Position]) {
     let copies = tree.wanted.copies_of(state, items);
     let added =
         copies.iter().filter(|(_, entry)| tree.wanted.is_our_addition(*entry)).map(|(at, _)| *at);
-    let is_listed =
-        |at: &Position| state.item(*at).sources.iter().any(|listing| listing.source == tree.source);
+    let is_listed = |at: &Position| state.item(*at).is_in(&tree.source);
     let concerned: BTreeSet<_> = items.iter().copied().filter(is_listed).chain(added).collect();
     for position in concerned {
         state.amend(position, |changes| {
@@ -374,7 +373,7 @@ fn uncovered_drops(state: &State, source: &SourceId) -> Vec<Position> {
         let item = state.item(*position);
         match item.drop_record() {
             Some(record) => record.unread.contains(source),
-            None => item.sources.iter().any(|entry| entry.source == *source),
+            None => item.is_in(source),
         }
     };
     state.having(|status| status.has_uncovered_drop).filter(is_uncovered).collect()
