@@ -20,23 +20,29 @@ impl Session {
         if saves_late(source) { SAVE_DELAY } else { Duration::ZERO }
     }
 
-    /// The source once it differs from `known`. `None` if it has not by the deadline.
+    /// The source once it differs from `known`. `None` if it has not by the deadline. A file that is
+    /// being replaced may be missing or cut short for a moment, so only the last look can fail.
     pub fn next_reading(
         &mut self,
         source: &Source,
         known: &Arc<Reading>,
         deadline: Instant,
     ) -> Result<Option<Arc<Reading>>, ToolError> {
+        log::debug!("waiting for the browser to save");
+        let mut last_look = Ok(None);
         while Instant::now() < deadline {
             std::thread::sleep(PAUSE);
-            for scan in self.scan(vec![source.clone()]) {
-                let reading = whole(&scan)?;
-                if !Arc::ptr_eq(&reading, known) {
-                    return Ok(Some(reading));
+            let scan = self.scan(vec![source.clone()]).pop().ok_or(ToolError::NoSources)?;
+            last_look = match whole(&scan) {
+                Ok(reading) if Arc::ptr_eq(&reading, known) => Ok(None),
+                Ok(reading) => return Ok(Some(reading)),
+                Err(error) => {
+                    log::debug!("the browser's file is not whole yet");
+                    Err(error)
                 }
-            }
+            };
         }
-        Ok(None)
+        last_look
     }
 
     /// A plan that an undo has just withdrawn may have been clicked a moment before. Then the way

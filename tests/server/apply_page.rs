@@ -2,14 +2,17 @@
 //! tests/outside/apply_page.py has what needs a real browser.
 
 use std::fs;
-use std::time::Duration;
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
 
 use serde_json::{Value, json};
 
 use super::tree::Story;
 use crate::world::browser::{Browser, HOLDING_NAME, OTHER, url};
 use crate::world::page::page_plan;
-use crate::world::{CHROME, EDGE, PLACES, World, column, read_json, request, sample, snapshot};
+use crate::world::{
+    BINARY, CHROME, EDGE, PLACES, World, column, read_json, request, sample, snapshot,
+};
 
 fn why(reply: &Value) -> &str {
     reply["nextStep"]["why"].as_str().unwrap()
@@ -106,13 +109,22 @@ fn a_receipt_that_is_edited_cut_deleted_or_foreign_causes_no_change() {
     assert_eq!(here.apply(), "b c");
 }
 
-/// Sends the call, and only then lets the browser save.
+/// Sends the call, and lets the browser save only once the server waits for that. On the way the
+/// file is empty for a while, as it is under a sync service that writes in place.
 fn while_saving(story: &mut Story, tool: &str, arguments: Value) -> Value {
-    story.client.send(request(tool, arguments));
-    std::thread::sleep(Duration::from_millis(300));
+    let input = fs::File::open(story.world.write("call", request(tool, arguments))).unwrap();
+    let mut command = story.world.command(BINARY);
+    command.env("RUST_LOG", "debug").stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut server = command.spawn().unwrap();
+    let mut log = BufReader::new(server.stderr.take().unwrap()).lines();
+    let mut logs = |words| log.any(|line| line.unwrap().contains(words));
+    assert!(logs("waiting for the browser"));
+    story.world.write(&format!("{CHROME}/Bookmarks"), "");
+    assert!(logs("not whole yet"));
     story.chrome.save();
-    let reply: Value = serde_json::from_str(&story.client.receive()).unwrap();
-    serde_json::from_str(reply["result"]["content"][0]["text"].as_str().unwrap()).unwrap()
+    let reply: Value = serde_json::from_slice(&server.wait_with_output().unwrap().stdout).unwrap();
+    let text = reply["result"]["content"][0]["text"].as_str().unwrap();
+    serde_json::from_str(text).expect(text)
 }
 
 #[test]

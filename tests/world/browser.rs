@@ -287,7 +287,10 @@ impl Browser {
     pub fn save(&self) {
         fs::create_dir_all(&self.profile).unwrap();
         let file = json!({"version": 1, "roots": {"bookmark_bar": self.stored(TOOLBAR), "other": self.stored(OTHER)}});
-        fs::write(self.profile.join("Bookmarks"), file.to_string()).unwrap();
+        // As Chromium does, so that a server that is watching never sees half a file.
+        let beside = self.profile.join("Bookmarks.tmp");
+        fs::write(&beside, file.to_string()).unwrap();
+        fs::rename(beside, self.profile.join("Bookmarks")).unwrap();
     }
 
     fn stored(&self, tag: Tag) -> Value {
