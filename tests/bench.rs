@@ -10,12 +10,14 @@ mod world;
 mod bench {
     pub mod measure;
     pub mod shapes;
+    pub mod table;
     pub mod years;
 }
 
 use std::path::PathBuf;
 
-use bench::measure::{self, Figures};
+use bench::measure;
+use bench::table::{median, rounded};
 
 fn main() {
     let mut arguments = std::env::args().skip(1);
@@ -41,36 +43,34 @@ fn main() {
     if sizes.is_empty() {
         sizes = vec![3_000, 30_000, 100_000];
     }
-    let columns: Vec<Figures> = sizes.iter().map(|links| measure::ours(*links)).collect();
+    let columns: Vec<_> = sizes.iter().map(|links| measure::ours(*links)).collect();
     // The targets are set at 100,000 links.
     let compared = sizes.iter().position(|links| *links == 100_000).unwrap_or(sizes.len() - 1);
     let reference = &columns[compared];
     let peer = peer.map(|path| measure::peer(&path, sizes[compared])).unwrap_or_default();
 
     let heads: String = sizes.iter().map(|links| format!(" {links} links |")).collect();
-    println!(
-        "| ms |{heads} floors | peer | times faster |\n|---|{}",
-        "--:|".repeat(sizes.len() + 3)
-    );
-    for (row, (name, ours)) in reference.iter().enumerate() {
+    println!("| ms |{heads} In yardsticks | Target | The peer |");
+    println!("|---|{}---|--:|", "--:|".repeat(sizes.len() + 1));
+    for (number, row) in reference.iter().enumerate() {
         let cells: String =
-            columns.iter().map(|column| format!(" {} |", rounded(column[row].1))).collect();
-        let floors = if name.ends_with("MiB") {
-            String::new()
-        } else {
-            format!("{:.2}", ours / reference[0].1)
-        };
-        let theirs = peer.iter().find(|(other, _)| other == name).map(|(_, theirs)| *theirs);
-        let [theirs, ratio] = [theirs, theirs.map(|theirs| theirs / ours)]
-            .map(|figure| figure.map(rounded).unwrap_or_default());
-        println!("| {name} |{cells} {floors} | {theirs} | {ratio} |");
+            columns.iter().map(|column| format!(" {} |", rounded(column[number].value))).collect();
+        let theirs = peer.iter().find(|(name, _)| *name == row.name);
+        let theirs =
+            theirs.map(|(_, ms)| format!("{}, {}×", rounded(*ms), rounded(ms / row.value)));
+        println!(
+            "| {} |{cells} {} | {} |",
+            row.name,
+            row.against_target(),
+            theirs.unwrap_or_default()
+        );
     }
 }
 
 fn print_shapes() {
     println!("| ms | size | at a tenth | at that size | growth |\n|---|--:|--:|--:|--:|");
     for (name, size, measure) in bench::shapes::ALL {
-        let [small, large] = [size / 10, size].map(|size| measure::median(5, |_| measure(size)));
+        let [small, large] = [size / 10, size].map(|size| median(5, |_| measure(size)));
         println!(
             "| {name} | {size} | {} | {} | {:.1} |",
             rounded(small),
@@ -78,8 +78,4 @@ fn print_shapes() {
             large / small
         );
     }
-}
-
-fn rounded(figure: f64) -> String {
-    if figure < 10.0 { format!("{figure:.1}") } else { format!("{figure:.0}") }
 }

@@ -4,20 +4,21 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
 use std::process::Stdio;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 
+use super::table::Yardstick::{Floor, Skim};
+use super::table::{Row, Table, median, time};
 use crate::world::{
-    BINARY, CHROME, Client, NOW_MS, STATE, World, column, mess, project, read_json, request,
+    CHROME, Client, NOW_MS, STATE, World, column, mess, project, read_json, request,
 };
-
-/// Names with milliseconds or MiB. The floor comes first.
-pub type Figures = Vec<(&'static str, f64)>;
 
 const SLOW_RUNS: usize = 7;
 const QUICK_RUNS: usize = 41;
 const PEER_RUNS: usize = 3;
+/// In skims.
+const FIRST_CALL: f64 = 7.0;
 /// A frequent word, a rare pair, and a miss.
 const QUERIES: [&str; 3] = ["rust", "sourdough weeknight", "zeppelin"];
 
@@ -29,18 +30,6 @@ const WARM_SEARCH: &str = "`search_bookmarks`, warm";
 const PROCESS: &str = "`process_bookmarks`, every link";
 const GRAPH: &str = "`generate_graph`, saved";
 const EXPORT: &str = "`export_bookmarks`, saved";
-
-pub fn median(runs: usize, run: impl FnMut(usize) -> f64) -> f64 {
-    let mut times: Vec<_> = (0..runs).map(run).collect();
-    times.sort_by(f64::total_cmp);
-    times[runs / 2]
-}
-
-pub fn time(work: impl FnOnce()) -> f64 {
-    let started = Instant::now();
-    work();
-    started.elapsed().as_secs_f64() * 1000.0
-}
 
 fn timed(client: &mut Client, line: &str) -> f64 {
     let mut reply = String::new();
@@ -78,119 +67,144 @@ fn every_link(links: usize) -> Value {
     json!({"bookmarks": list})
 }
 
-/// Writing, syncing and renaming state.json's bytes once.
-pub fn floor(world: &World, bytes: &[u8]) -> f64 {
-    time(|| {
-        let mut file = File::create(world.path("floor.tmp")).unwrap();
-        file.write_all(bytes).and_then(|()| file.sync_all()).unwrap();
-        drop(file);
-        fs::rename(world.path("floor.tmp"), world.path("floor")).unwrap();
-    })
-}
+pub fn ours(links: usize) -> Vec<Row> {
+    let world = &World::with_mess(links);
+    world.call("intake", json!({}));
+    let mut table = Table::of(world);
+    table.add_plain("a floor", None, median(11, |_| table.take(Floor)));
+    table.add_plain("a skim", None, median(11, |_| table.take(Skim)));
+    table.add_plain(START, None, start_up(|| world.start()));
+    first_calls(world, &mut table);
 
-pub fn ours(links: usize) -> Figures {
-    let world = World::with_mess(links);
-    let first = |line: &str| timed(&mut world.start(), line);
-    let intake = median(SLOW_RUNS, |_| {
-        let _ = fs::remove_dir_all(world.path(".bookmarks-lifecycle"));
-        first(&request("intake", json!({})))
-    });
     // One process does all the warm work, so its peak has every cache in it.
     let client = &mut world.start();
-    let queue = column(&client.call("today", json!({}))["items"], "id");
-    let state = fs::read(world.path(STATE)).unwrap();
-    // Each decision stands beside a floor of its own, because a disk's speed drifts.
-    let mut floors = Vec::new();
-    let decide = median(11, |run| {
-        floors.push(floor(&world, &state));
-        timed(client, &request("decide", json!({"ids": [queue[run]], "action": "keep"})))
-    });
-    client.call("today", json!({"more": 11}));
+    daily_calls(client, &mut table);
+    searches(client, &mut table);
+    changes(world, client, links, &mut table);
+    pictures(client, &mut table);
+    table.add("`today` after one new save", Floor, 5.0, || after_a_save(world, client));
+    let name = "`today` beside a changing 200 MB history";
+    table.add(name, Skim, None, || beside_large_history(world, client));
+    let peak = client.peak_mib().unwrap_or(f64::NAN);
 
+    after_drops(world, links, &mut table);
+    in_firefox(links, &mut table);
+    let (processor, list) = (&mut world.start(), every_link(links));
+    table.add(PROCESS, Skim, None, || repeated(SLOW_RUNS, processor, "process_bookmarks", list));
+    table.add_plain("state.json, MiB", None, table.state.len() as f64 / 1_048_576.0);
+    table.add_plain("peak memory, MiB", 250.0, peak);
+    let peak = processor.peak_mib().unwrap_or(f64::NAN);
+    table.add_plain("peak memory of `process_bookmarks`, MiB", 250.0, peak);
+    table.rows
+}
+
+fn first_calls(world: &World, table: &mut Table) {
+    let first = |tool| timed(&mut world.start(), &request(tool, json!({})));
+    table.add("first `intake`", Floor, 7.0, || {
+        median(SLOW_RUNS, |_| {
+            fs::remove_dir_all(world.path(".bookmarks-lifecycle")).unwrap();
+            first("intake")
+        })
+    });
+    // The day's drip and the offer of a check are saved once.
+    world.call("today", json!({}));
+    world.call("overview", json!({}));
+    for (name, tool) in [
+        ("first call: `stats`", "stats"),
+        ("first call: `today`", "today"),
+        ("first call: `overview`", "overview"),
+        ("first call: `browse`", "browse"),
+    ] {
+        table.add(name, Skim, FIRST_CALL, || median(SLOW_RUNS, |_| first(tool)));
+    }
+    let first_search = |run| timed(&mut world.start(), &search(run));
+    table.add(FIRST_SEARCH, Skim, FIRST_CALL, || median(SLOW_RUNS, first_search));
+}
+
+fn daily_calls(client: &mut Client, table: &mut Table) {
+    let queue = column(&client.call("today", json!({}))["items"], "id");
+    let keep = |run: usize| request("decide", json!({"ids": [queue[run]], "action": "keep"}));
+    table.add("`decide` of one item", Floor, 1.5, || median(11, |run| timed(client, &keep(run))));
+    client.call("today", json!({"more": 11}));
+    for (name, tool, arguments, target) in [
+        ("`today`, warm", "today", json!({}), 0.05),
+        ("`stats`, warm", "stats", json!({}), 0.05),
+        ("`list_layer`, warm", "list_layer", json!({"layer": "inbox"}), 0.05),
+        ("`browse`, a page", "browse", json!({}), 0.3),
+    ] {
+        table.add(name, Skim, target, || repeated(QUICK_RUNS, client, tool, arguments));
+    }
+    let mut overview = |runs| repeated(runs, client, "overview", json!({}));
+    table.add("`overview`, state loaded", Skim, 3.0, || overview(1));
+    table.add("`overview`, again", Skim, 3.0, || overview(SLOW_RUNS));
+}
+
+fn searches(client: &mut Client, table: &mut Table) {
+    table.add(WARM_SEARCH, Skim, 0.2, || median(QUICK_RUNS, |run| timed(client, &search(run))));
+    let reworded = json!({"query": "that bread article", "alternatives": [
+        "sourdough recipe", "baking loaf", "starter guide", "yeast dough", "homemade bread", "Brot backen", "хлеб", "面包",
+    ]});
+    for (name, arguments, target) in [
+        ("search for a word in most links", json!({"query": "com"}), 0.2),
+        ("search with `closest`", json!({"query": "article about sourdogh recipes"}), 0.5),
+        ("search with 8 alternatives", reworded, 0.5),
+    ] {
+        table.add(name, Skim, target, || {
+            repeated(QUICK_RUNS, client, "search_bookmarks", arguments)
+        });
+    }
+}
+
+fn changes(world: &World, client: &mut Client, links: usize, table: &mut Table) {
     let tenth = oldest_tenth(links);
     let dropping = json!({"where": tenth, "action": "drop"});
     let filing = json!({"where": tenth, "changes": [{"toFolder": "Filed"}]});
     let readdressing =
         json!({"where": tenth, "changes": [{"findInUrl": "://", "replaceWith": "://new."}]});
     let sorting = json!({"where": {"folders": folders_of_a_tenth(client, links)}, "changes": [{"sortBy": "title"}]});
-    let reworded = json!({"query": "that bread article", "alternatives": [
-        "sourdough recipe", "baking loaf", "starter guide", "yeast dough", "homemade bread", "Brot backen", "хлеб", "面包",
-    ]});
-    let mut figures = vec![
-        ("floor", median(floors.len(), |run| floors[run])),
-        ("`today`, warm", repeated(QUICK_RUNS, client, "today", json!({}))),
-        ("`stats`, warm", repeated(QUICK_RUNS, client, "stats", json!({}))),
-        (
-            "`list_layer`, warm",
-            repeated(QUICK_RUNS, client, "list_layer", json!({"layer": "inbox"})),
-        ),
-        ("`decide` of one item", decide),
-        ("first call: `stats`", median(SLOW_RUNS, |_| first(&request("stats", json!({}))))),
-        ("first call: `today`", median(SLOW_RUNS, |_| first(&request("today", json!({}))))),
-        ("first call: `overview`", median(SLOW_RUNS, |_| first(&request("overview", json!({}))))),
-        ("first call: `browse`", median(SLOW_RUNS, |_| first(&request("browse", json!({}))))),
-        ("first `intake`", intake),
-        ("`overview`, state loaded", timed(client, &request("overview", json!({})))),
-        ("`overview`, again", repeated(SLOW_RUNS, client, "overview", json!({}))),
-        ("`sweep` of a tenth of the links", confirm_afresh(&world, client, "sweep", &dropping)),
-        (FIRST_SEARCH, median(SLOW_RUNS, |run| first(&search(run)))),
-        (WARM_SEARCH, median(QUICK_RUNS, |run| timed(client, &search(run)))),
-        ("`search_bookmarks`, a word in most links", searching(client, "com")),
-        ("`search_bookmarks`, with `closest`", searching(client, "article about sourdogh recipes")),
-        (
-            "`search_bookmarks`, with 8 alternatives",
-            repeated(QUICK_RUNS, client, "search_bookmarks", reworded),
-        ),
-        ("`browse`, a page", repeated(QUICK_RUNS, client, "browse", json!({}))),
-        ("`organize` of a tenth of the links", confirm_afresh(&world, client, "organize", &filing)),
-        ("sorting a tenth of the links", confirm_afresh(&world, client, "organize", &sorting)),
-        (
-            "re-addressing a tenth of the links",
-            confirm_afresh(&world, client, "organize", &readdressing),
-        ),
-        (GRAPH, repeated(SLOW_RUNS, client, "generate_graph", json!({"save": true}))),
-        ("`browse`, topics", repeated(SLOW_RUNS, client, "browse", json!({"view": "topics"}))),
+    for (name, tool, arguments, target) in [
+        ("`sweep` of a tenth of the links", "sweep", dropping, 3.0),
+        ("`organize` of a tenth of the links", "organize", filing, 3.0),
+        ("sorting a tenth of the links", "organize", sorting, 4.0),
+        ("re-addressing a tenth of the links", "organize", readdressing, 4.0),
+    ] {
+        table.add(name, Floor, target, || confirm_afresh(world, client, tool, &arguments));
+    }
+}
+
+fn pictures(client: &mut Client, table: &mut Table) {
+    let as_json = json!({"browser": "chrome", "save": "json"});
+    for (name, tool, arguments, yardstick, target) in [
+        ("`browse`, topics", "browse", json!({"view": "topics"}), Skim, Some(3.0)),
         (
             "`generate_graph`, the map",
-            repeated(SLOW_RUNS, client, "generate_graph", json!({"format": "html"})),
+            "generate_graph",
+            json!({"format": "html"}),
+            Floor,
+            Some(6.0),
         ),
-        (
-            EXPORT,
-            repeated(
-                SLOW_RUNS,
-                client,
-                "export_bookmarks",
-                json!({"browser": "chrome", "save": "json"}),
-            ),
-        ),
-    ];
-    let processor = &mut world.start();
-    figures.push((PROCESS, repeated(SLOW_RUNS, processor, "process_bookmarks", every_link(links))));
-    figures.push((START, start_up(|| Client::spawn(&mut world.command(BINARY)))));
-    figures.push(("`today` after one new save", after_a_save(&world, client)));
-    figures
-        .push(("`today` beside a changing 200 MB history", beside_large_history(&world, client)));
-    let peak = client.peak_mib().unwrap_or(f64::NAN);
-    let exporter = &mut world.start();
-    confirm(exporter, "sweep", &dropping);
-    figures.push((
-        "`export_clean`, a tenth of the links dropped",
-        repeated(3, exporter, "export_clean", json!({"source": "chrome"})),
-    ));
-    figures.push((
-        "`history`, warm, after that",
-        repeated(QUICK_RUNS, exporter, "history", json!({})),
-    ));
-    figures.push(("`check_links`, a report on every link", read_a_report(&world, exporter, links)));
-    figures.push(("`overview`, after that", repeated(SLOW_RUNS, exporter, "overview", json!({}))));
-    figures.extend(in_firefox(links));
-    figures.push(("state.json, MiB", state.len() as f64 / 1_048_576.0));
-    figures.push(("peak memory, MiB", peak));
-    figures.push((
-        "peak memory of `process_bookmarks`, MiB",
-        processor.peak_mib().unwrap_or(f64::NAN),
-    ));
-    figures
+        (GRAPH, "generate_graph", json!({"save": true}), Floor, None),
+        (EXPORT, "export_bookmarks", as_json, Floor, None),
+    ] {
+        table.add(name, yardstick, target, || repeated(SLOW_RUNS, client, tool, arguments));
+    }
+}
+
+fn after_drops(world: &World, links: usize, table: &mut Table) {
+    let client = &mut world.start();
+    confirm(client, "sweep", &json!({"where": oldest_tenth(links), "action": "drop"}));
+    table.add("`export_clean`, a tenth of the links dropped", Floor, 5.0, || {
+        repeated(3, client, "export_clean", json!({"source": "chrome"}))
+    });
+    table.add("`history`, warm, after that", Skim, 0.3, || {
+        repeated(QUICK_RUNS, client, "history", json!({}))
+    });
+    table.add("`check_links`, a report on every link", Floor, 5.0, || {
+        read_a_report(world, client, links)
+    });
+    table.add("`overview`, after that", Skim, 3.0, || {
+        repeated(SLOW_RUNS, client, "overview", json!({}))
+    });
 }
 
 /// A `where` for just over a tenth of the links, scattered over several folders.
@@ -218,10 +232,6 @@ fn folders_of_a_tenth(client: &mut Client, links: usize) -> Vec<Value> {
         folders.iter().take_while(is_needed).map(|it| it["path"].clone()).collect();
     assert!(sum >= links / 10);
     chosen
-}
-
-fn searching(client: &mut Client, query: &str) -> f64 {
-    repeated(QUICK_RUNS, client, "search_bookmarks", json!({"query": query}))
 }
 
 /// The time of the confirmed call alone.
@@ -304,7 +314,7 @@ fn beside_large_history(world: &World, client: &mut Client) -> f64 {
 }
 
 /// Firefox keeps bookmarks and history in one database, so browsing changes the bookmarks' file.
-fn in_firefox(links: usize) -> Figures {
+fn in_firefox(links: usize, table: &mut Table) {
     let world = World::new();
     let places = world.path(".mozilla/firefox/bench.default/places.sqlite");
     fs::create_dir_all(places.parent().unwrap()).unwrap();
@@ -330,14 +340,13 @@ fn in_firefox(links: usize) -> Figures {
             timed(client, &line)
         })
     };
-    vec![
-        ("Firefox, while browsing: `today`", while_browsing(request("today", json!({})))),
-        ("Firefox, while browsing: `search_bookmarks`", while_browsing(search(0))),
-    ]
+    let today = request("today", json!({}));
+    table.add("Firefox, while browsing: `today`", Skim, None, || while_browsing(today));
+    table.add("Firefox, while browsing: search", Skim, None, || while_browsing(search(0)));
 }
 
 /// The peer has no `save`: it sends a graph or an export in its reply.
-pub fn peer(program: &Path, links: usize) -> Figures {
+pub fn peer(program: &Path, links: usize) -> Vec<(&'static str, f64)> {
     let world = World::with_mess(links);
     let start = || Client::spawn(world.command(program).stderr(Stdio::null()));
     let client = &mut start();

@@ -5,7 +5,7 @@ use std::io::{Cursor, Write};
 
 use serde_json::{Value, json};
 
-use super::measure::time;
+use super::table::time;
 use crate::world::browser::{Browser, OTHER, url};
 use crate::world::{CHROME, Client, World};
 

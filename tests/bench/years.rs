@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::measure::{floor, median, time};
+use super::table::{Table, Yardstick, median, time};
 use crate::world::browser::{Browser, OTHER};
 use crate::world::{BINARY, CHROME, Client, NOW_MS, STATE, World, column};
 
@@ -49,19 +49,19 @@ pub fn print_repair() {
     let world = World::with_mess(100_000);
     world.call("intake", json!({}));
     world.call("today", json!({}));
-    let sound = fs::read(world.path(STATE)).unwrap();
-    let (mut floors, mut peak) = (Vec::new(), 0.0);
-    let ms = median(5, |_| {
-        world.write(STATE, &sound[..sound.len() - 200]);
-        fs::File::open(world.path(STATE)).unwrap().sync_all().unwrap();
-        floors.push(floor(&world, &sound));
-        time(|| peak = peak_mib(world.command(BINARY).arg("--repair")).max(peak))
+    let (mut table, mut peak) = (Table::of(&world), 0.0);
+    let damaged = table.state[..table.state.len() - 200].to_vec();
+    table.add("`--repair` of 100,000 links", Yardstick::Floor, 10.0, || {
+        median(5, |_| {
+            world.write(STATE, &damaged);
+            fs::File::open(world.path(STATE)).unwrap().sync_all().unwrap();
+            time(|| peak = peak_mib(world.command(BINARY).arg("--repair")).max(peak))
+        })
     });
-    let floor = median(floors.len(), |run| floors[run]);
-    println!(
-        "`--repair` of 100000 links: {ms:.0} ms, {:.1} floors of {floor:.0} ms, {peak:.0} MiB",
-        ms / floor
-    );
+    table.add_plain("its peak memory, MiB", 250.0, peak);
+    for row in table.rows {
+        println!("| {} | {:.0} | {} |", row.name, row.value, row.against_target());
+    }
 }
 
 /// Runs it to its end.
