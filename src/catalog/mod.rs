@@ -12,6 +12,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::lifecycle::ledger::Ledger;
 use crate::lifecycle::state::Edition;
+use crate::lifecycle::succession::revive;
 use crate::lifecycle::{Position, State};
 use crate::model::saved_tabs::names_no_subject;
 use crate::model::{FolderPath, Link, Scan, SourceId, Text};
@@ -122,6 +123,16 @@ impl Catalog {
     /// Stores what was seen of every source, before a change adds to it.
     pub fn record(&self, state: &mut State) {
         self.trees.iter().for_each(|tree| tree.record(state));
+        let is_saved_again = |at: &Position| {
+            state.status(*at).is_retired
+                && self.known_copies(*at).any(|copy| copy.presence == Presence::Stays)
+        };
+        for position in (0..state.items().len().min(self.entry_count()))
+            .filter(is_saved_again)
+            .collect::<Vec<_>>()
+        {
+            revive(state, position);
+        }
     }
 
     pub fn scans(&self) -> &[Scan] {

@@ -63,6 +63,11 @@ pub fn carry(state: &mut State, passages: &Passages) -> Vec<(Position, bool)> {
     outcomes
 }
 
+/// A former address that is saved again is a link of its own, so that a decision on it can be undone.
+pub fn revive(state: &mut State, position: Position) {
+    state.revise(position, Item { source_gone: false, ..state.item(position).clone() });
+}
+
 /// A record may be copied over only while it lives on elsewhere, so that none is ever lost.
 fn which_are_copied(state: &State, passages: &Passages) -> Vec<bool> {
     let emptied = passages.iter().filter(|((from, _), passage)| passage.empties(state.item(*from)));

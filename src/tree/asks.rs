@@ -73,6 +73,10 @@ impl Asks {
                 for (number, outcome) in receipt.outcomes(count) {
                     self.hear(ledger, Ask { at, number }, outcome);
                 }
+                // Earlier plans have been overtaken, however much of them the tree now resembles.
+                for change in ledger.exports[..at].iter_mut().flat_map(|it| &mut it.changes) {
+                    change.outcome.get_or_insert(Outcome::Skipped);
+                }
             }
         }
         made
@@ -129,12 +133,6 @@ impl Asks {
         }
         if outcome == Outcome::Done {
             self.mark_done(ledger, node, &act);
-        }
-        // What earlier plans asked of the node has been overtaken.
-        for earlier in self.by_node[&node].iter().filter(|ask| ask.at < at) {
-            ledger.exports[earlier.at].changes[earlier.number]
-                .outcome
-                .get_or_insert(Outcome::Skipped);
         }
     }
 

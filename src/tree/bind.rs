@@ -436,10 +436,11 @@ impl<'a> Binder<'a> {
         entries: &[EntryId],
         of_entry: impl Fn(EntryId) -> Option<Key>,
     ) -> Vec<(NodeId, EntryId)> {
-        let mut groups: HashMap<Key, (Vec<NodeId>, Vec<EntryId>)> = HashMap::new();
+        // Each node with whether that is its first key, which is how it was last seen.
+        let mut groups: HashMap<Key, (Vec<(NodeId, bool)>, Vec<EntryId>)> = HashMap::new();
         for &node in nodes.iter().filter(|node| self.binding.entry_of[**node].is_none()) {
-            for key in of_node(node) {
-                groups.entry(key).or_default().0.push(node);
+            for (rank, key) in of_node(node).into_iter().enumerate() {
+                groups.entry(key).or_default().0.push((node, rank == 0));
             }
         }
         if groups.is_empty() {
@@ -451,7 +452,14 @@ impl<'a> Binder<'a> {
             }
         }
         let mut pairs = Vec::new();
-        for (mut nodes, entries) in groups.into_values() {
+        // While all that looked like it are still there, a node has not taken its new title.
+        let full = groups.values().filter(|(nodes, entries)| entries.len() >= nodes.len());
+        let unchanged: HashSet<_> =
+            full.flat_map(|(nodes, _)| nodes).filter(|it| it.1).map(|it| it.0).collect();
+        for (nodes, entries) in groups.into_values() {
+            let possible =
+                nodes.iter().filter(|(id, is_first)| *is_first || !unchanged.contains(id));
+            let mut nodes: Vec<_> = possible.map(|(id, _)| *id).collect();
             nodes.dedup();
             nodes.sort_by_key(|id| {
                 let presence = self.ledger.nodes[*id].presence;

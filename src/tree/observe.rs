@@ -326,6 +326,10 @@ impl Observer<'_> {
             self.log_by_hand(node, Act::Put(place));
         } else if is_as_asked {
             self.asks.mark_done(&mut self.tracker.ledger, node, &Act::Put(place));
+            // As with a receipt: a deleted folder is back only to hold what we sent there.
+            let tracked = &mut self.tracker.ledger.nodes[node];
+            tracked.made |=
+                tracked.kind == Kind::Folder && presence == Presence::Missing && place != was_at;
         } else if candidates.seen.is_none() && is_imported {
             self.tracker.ledger.add_step(node, Act::Put(place), Cause::Import { from: was_at });
         } else if candidates.seen.is_none() || was_out {

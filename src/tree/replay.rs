@@ -70,7 +70,9 @@ pub fn replay(ledger: &Ledger, seats: &[Seat], state: &State) -> Vec<Intent> {
             && matches!(step.act, Act::Put(to) if to != intent.place && seats[to].folder == seats[intent.place].folder);
         let takes_it =
             matches!(step.act, Act::Put(_) | Act::Drop(_)) && step.act != Act::Drop(Ground::Along);
-        if takes_it && !is_reorder && intent.is_placed_by_hand && !step.is_by_hand() {
+        let is_undoing = step.act == Act::Drop(Ground::Unsaved) && ledger.nodes[step.node].made;
+        if takes_it && !is_reorder && !is_undoing && intent.is_placed_by_hand && !step.is_by_hand()
+        {
             intents[seats[intent.place].folder].emptied_by = Some(id);
         }
         match step.act {

@@ -447,3 +447,29 @@ fn protection_goes_by_where_the_browser_has_a_link() {
     story.intake();
     assert_eq!(column(&story.client.call("today", json!({}))["items"], "title"), ["d"]);
 }
+
+#[test]
+fn a_link_whose_drop_is_unticked_takes_part_in_the_undoing_of_a_sort() {
+    let mut story = Story::with("W[d c b a]");
+    let batch = story.sort("W");
+    assert_eq!(story.apply(), "W[a b c d]");
+    story.drop("d");
+    story.undo(&batch);
+    story.chrome.click_without(&story.client.export("chrome"), &["d"]);
+    assert_eq!(story.apply(), "W[d c b a]");
+}
+
+#[test]
+fn a_former_address_that_is_saved_again_can_be_dropped_and_brought_back() {
+    for new in ["known", "unknown"] {
+        let mut story = Story::with("old known Later[]");
+        story.readdress("old", new);
+        story.apply();
+        story.chrome.add("Other bookmarks/Later", &url("old"));
+        let saved_again = story.chrome.shape();
+        let batch = story.client.sweep(json!({"folder": "Later"}), "drop")["batchId"].take();
+        assert_eq!(story.apply(), "old known");
+        assert_eq!(story.undo(&batch)["count"], 1);
+        assert_eq!(story.apply(), saved_again);
+    }
+}

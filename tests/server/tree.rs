@@ -608,3 +608,26 @@ fn a_source_that_is_half_written_changes_nothing_and_a_drop_meanwhile_waits_for_
     story.undo(&batch);
     assert_eq!(story.apply(), "A[a c]");
 }
+
+#[test]
+fn a_folder_that_only_an_abandoned_merge_would_have_made_is_the_person_s_own() {
+    let mut story = Story::with("a b c d e");
+    story.file("a b c d", "Filed");
+    story.merge("Trips[x]");
+    story.apply();
+    story.chrome.make(OTHER, "Trips", "");
+    story.chrome.save();
+    assert_eq!(story.apply(), "e Filed[a b c d] Trips[]");
+}
+
+#[test]
+fn taking_back_a_save_leaves_the_empty_folder_that_it_was_dragged_into() {
+    let mut story = Story::with("a Mine[]");
+    let save = story.client.call("save_links", json!({"links": [{"url": url("x"), "title": "x"}]}));
+    let merge = json!({"source": "chrome", "mergeFrom": ["saved"]});
+    story.chrome.click(&story.client.call("export_clean", merge));
+    story.verify();
+    story.chrome.drag("x", "Other bookmarks/Mine");
+    story.undo(&save["batchId"]);
+    assert_eq!(story.apply(), "a Mine[]");
+}

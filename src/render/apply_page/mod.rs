@@ -115,6 +115,8 @@ struct PageNode {
     #[serde(skip_serializing_if = "is_default")]
     first: bool,
     #[serde(skip_serializing_if = "is_default")]
+    leaves: bool,
+    #[serde(skip_serializing_if = "is_default")]
     held: bool,
     #[serde(skip_serializing_if = "is_default")]
     mirror: bool,
@@ -301,7 +303,10 @@ impl<'a> Writer<'a> {
             kind == Kind::Drop && wanted.seen.get(entry).is_some_and(|seen| seen.parent != folder)
         };
         let sorted = if kind == Kind::Sort { wanted.children(entry) } else { &[] }.iter();
-        let is_listed = |child: &&EntryId| wanted.stays(**child);
+        // What is to leave has its rank too, in case it is unticked.
+        let is_listed = |child: &&EntryId| {
+            wanted.stays(**child) || wanted.entries[**child].fate == Fate::Leaves
+        };
         PageChange {
             kind,
             node,
@@ -365,6 +370,7 @@ impl<'a> Writer<'a> {
             account: folder.is_some_and(|folder| folder.in_account),
             after: None,
             first: false,
+            leaves: self.wanted.entries[entry].fate == Fate::Leaves,
             held: matches!(sight, Some(Sight::Held | Sight::Foreign)),
             mirror: sight == Some(Sight::Stray) && self.wanted.entries[entry].fate == Fate::Held,
         });

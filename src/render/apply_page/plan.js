@@ -18,6 +18,7 @@
  * @property {boolean} [account] A top folder of a signed-in Chrome's account.
  * @property {number} [after] What is to come just before it.
  * @property {boolean} [first] Nothing is to come before it.
+ * @property {boolean} [leaves] It is to be dropped.
  * @property {boolean} [held] It was dropped, and lies in the holding folder.
  * @property {boolean} [mirror] A folder there that only shows a former path.
  */

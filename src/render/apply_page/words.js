@@ -173,7 +173,7 @@ export function describe(plan, change) {
   // As they are spelt, and always in view: the difference may lie anywhere.
   if (change.kind === "readdress") more = [element("span", "more address", `From ${withoutLogin(url)}`), element("span", "more address", `To ${withoutLogin(newUrl)}`)];
   if (change.order) {
-    const sorted = change.order.filter((at) => plan.nodes[at].type !== "separator");
+    const sorted = change.order.filter((at) => plan.nodes[at].type !== "separator" && !plan.nodes[at].leaves);
     const names = (/** @type {number} */ count) => [...sorted.slice(0, count).flatMap((at) => ["\u200e, ", nameOf(at)]).slice(1), sorted.length > count ? ", …" : ""];
     detail = ["starts with ", ...names(2)];
     more = [element("span", "more", ...names(NAMED))];
