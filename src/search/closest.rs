@@ -3,6 +3,8 @@
 //! There is no dictionary to build or keep: a word's other forms share its start, and one slip
 //! leaves its start or its end whole, so scanning for those two finds every candidate.
 
+use std::ops::Range;
+
 use foldhash::{HashMap, HashSet};
 use memchr::memmem;
 use rust_stemmers::{Algorithm, Stemmer};
@@ -68,8 +70,11 @@ impl Index {
         let substance = clues.iter().filter(|clue| clue.kind != ClueKind::Filler).count();
         let mut found = vec![Closeness::default(); self.len()];
         let mut has_a_word = vec![false; self.len()];
-        for clue in &clues {
-            let matches = self.matches_of(clue, scope);
+        let mut trails: Vec<_> = clues.iter().map(Trail::new).collect();
+        for block in self.blocks() {
+            trails.iter_mut().for_each(|trail| trail.follow(self, block.clone(), scope));
+        }
+        for Trail { clue, matches, .. } in trails {
             // A slip that happens to spell a common word must not make the word itself cheap.
             let sure = self.rarity(matches.iter().filter(|hit| hit.quality >= OTHER_FORM).count());
             let unsure = self.rarity(matches.len());
@@ -117,46 +122,6 @@ impl Index {
             .collect()
     }
 
-    /// Each document's best match for one clue.
-    fn matches_of(&self, clue: &Clue, scope: Scope) -> Vec<Match> {
-        let mut places = match clue.kind {
-            ClueKind::Word | ClueKind::SureWord => self.places_of_word(clue),
-            ClueKind::Filler => self
-                .places_of(clue.text)
-                .filter(|at| self.word_at(*at) == Some(clue.text))
-                .map(|at| (at, SAME))
-                .collect(),
-            ClueKind::Pair | ClueKind::Literal => {
-                self.places_of(clue.text).map(|at| (at, SAME)).collect()
-            }
-        };
-        places.sort_by_key(|(at, _)| *at);
-        let mut matches: Vec<Match> = Vec::new();
-        let mut slot = 0;
-        for (at, quality) in places {
-            while self.starts[slot + 1] <= at {
-                slot += 1;
-            }
-            let field = FIELDS[slot % FIELDS.len()];
-            let found = Match {
-                number: slot / FIELDS.len(),
-                quality,
-                worth: quality * field_weight(field),
-            };
-            match matches.last_mut().filter(|last| last.number == found.number) {
-                _ if !scope.has(field) => {}
-                Some(last) if last.worth < found.worth => *last = found,
-                Some(_) => {}
-                None => matches.push(found),
-            }
-        }
-        matches
-    }
-
-    fn places_of<'a>(&'a self, text: &'a str) -> impl Iterator<Item = usize> {
-        memmem::find_iter(self.folded.as_bytes(), text)
-    }
-
     /// The word that starts at `at`, if one does.
     fn word_at(&self, at: usize) -> Option<&str> {
         let (before, rest) = self.folded.split_at(at);
@@ -171,31 +136,79 @@ impl Index {
             (!rest.starts_with(is_in_word)).then(|| before.trim_end_matches(is_in_word).len())?;
         Some((start, &before[start..]))
     }
+}
 
-    /// Each place that could be `word`, with the quality of the match.
-    fn places_of_word(&self, &Clue { text: word, kind }: &Clue) -> Vec<(usize, f32)> {
-        let likeness = Likeness::new(word, kind == ClueKind::Word);
-        let (start, end) = likeness.anchors();
-        let by_start = self.places_of(start).filter_map(|at| Some((at, self.word_at(at)?)));
-        let by_end = end.into_iter().flat_map(|end| {
-            self.places_of(end).filter_map(move |at| self.word_before(at + end.len()))
-        });
-        let mut known: HashMap<&str, f32> = HashMap::default();
-        let mut places = Vec::new();
-        for (at, found) in by_start.chain(by_end.filter(|(_, found)| !found.starts_with(start))) {
-            let quality = *known.entry(found).or_insert_with(|| likeness.of(found));
-            if quality > 0.0 {
-                places.push((at, quality));
+/// Where one clue leads.
+struct Trail<'a> {
+    clue: &'a Clue<'a>,
+    likeness: Likeness<'a>,
+    /// Of each word that has been met.
+    qualities: HashMap<&'a str, f32>,
+    /// Each document's best.
+    matches: Vec<Match>,
+}
+
+impl<'a> Trail<'a> {
+    fn new(clue: &'a Clue) -> Trail<'a> {
+        let likeness = Likeness::new(clue.text, clue.kind == ClueKind::Word);
+        Trail { clue, likeness, qualities: HashMap::default(), matches: Vec::new() }
+    }
+
+    fn follow(&mut self, index: &'a Index, documents: Range<usize>, scope: Scope) {
+        let mut places = self.places(index, index.span(documents.clone()));
+        places.sort_by_key(|(at, _)| *at);
+        let mut slot = documents.start * FIELDS.len();
+        for (at, quality) in places {
+            while index.starts[slot + 1] <= at {
+                slot += 1;
+            }
+            let field = FIELDS[slot % FIELDS.len()];
+            let found = Match {
+                number: slot / FIELDS.len(),
+                quality,
+                worth: quality * field_weight(field),
+            };
+            match self.matches.last_mut().filter(|last| last.number == found.number) {
+                _ if !scope.has(field) => {}
+                Some(last) if last.worth < found.worth => *last = found,
+                Some(_) => {}
+                None => self.matches.push(found),
             }
         }
-        if likeness.letters >= TYPO_FROM_LETTERS && kind == ClueKind::Word {
-            // Hosts and paths run words together.
-            places.extend(
-                self.places_of(word)
-                    .filter(|at| self.word_at(*at).is_none())
-                    .map(|at| (at, FRAGMENT)),
-            );
+    }
+
+    /// Each place in `span` that could be the clue, with the quality of the match.
+    fn places(&mut self, index: &'a Index, span: Range<usize>) -> Vec<(usize, f32)> {
+        let places_of = |text: &'a str| {
+            memmem::find_iter(&index.folded.as_bytes()[span.clone()], text)
+                .map(|at| span.start + at)
+        };
+        let Clue { text, kind } = *self.clue;
+        if !matches!(kind, ClueKind::Word | ClueKind::SureWord) {
+            let counts = |at: &usize| kind != ClueKind::Filler || index.word_at(*at) == Some(text);
+            return places_of(text).filter(counts).map(|at| (at, SAME)).collect();
         }
+        let (likeness, mut places) = (&self.likeness, Vec::new());
+        let mut quality_of =
+            |word| *self.qualities.entry(word).or_insert_with(|| likeness.of(word));
+        let (start, end) = likeness.anchors();
+        // Hosts and paths run words together.
+        let may_be_a_fragment = likeness.letters >= TYPO_FROM_LETTERS && kind == ClueKind::Word;
+        for at in places_of(start) {
+            match index.word_at(at) {
+                Some(word) => places.push((at, quality_of(word))),
+                None if may_be_a_fragment && index.folded[at..].starts_with(text) => {
+                    places.push((at, FRAGMENT));
+                }
+                None => {}
+            }
+        }
+        if let Some(end) = end {
+            let words = places_of(end).filter_map(|at| index.word_before(at + end.len()));
+            let others = words.filter(|(_, word)| !word.starts_with(start));
+            places.extend(others.map(|(at, word)| (at, quality_of(word))));
+        }
+        places.retain(|(_, quality)| *quality > 0.0);
         places
     }
 }

@@ -33,6 +33,8 @@ pub enum Field {
     Url,
 }
 
+/// Small in tests, so that their few documents span several blocks.
+const BLOCK: usize = if cfg!(test) { 2 } else { 512 };
 const FIELDS: [Field; 5] = [Field::Title, Field::Tags, Field::Folder, Field::Note, Field::Url];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -99,6 +101,17 @@ impl Index {
 
     pub fn len(&self) -> usize {
         self.added.len()
+    }
+
+    /// Runs of documents whose text fits in a processor's cache. Scanning one for every word before
+    /// going on to the next is several times quicker than scanning them all for each.
+    fn blocks(&self) -> impl Iterator<Item = Range<usize>> {
+        (0..self.len()).step_by(BLOCK).map(|start| start..self.len().min(start + BLOCK))
+    }
+
+    /// Where the text of these documents lies.
+    fn span(&self, documents: Range<usize>) -> Range<usize> {
+        self.starts[documents.start * FIELDS.len()]..self.starts[documents.end * FIELDS.len()]
     }
 
     pub fn document(&self, number: usize) -> Document<'_> {

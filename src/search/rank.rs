@@ -1,12 +1,13 @@
 //! What a search finds, best first.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use memchr::memmem;
 
 use super::query::{Term, has_tag};
 use super::words::fit;
-use super::{Document, FIELDS, Field, Index, Query, Scope, Wordings};
+use super::{Document, Field, Index, Query, Scope, Wordings};
 use crate::model::text::folded;
 
 /// What a word is worth in a field: whole, as the start of a word, or as a fragment.
@@ -42,16 +43,16 @@ impl Index {
         (wanted, near): (usize, usize),
     ) -> Found {
         let admits = |number| admits(number) && !wordings.excludes(self.document(number));
-        let matching = |query| {
+        let matching = |query, documents| {
             let is_match =
                 move |number: &usize| Query::matches(query, self.document(*number), scope);
-            self.candidates(query)
+            self.candidates(query, documents)
                 .filter(is_match)
                 .filter(|number| admits(*number) && holds(*number))
         };
         let query = &wordings.all[0];
         let phrase = query.texts().collect::<Vec<_>>().join(" ");
-        let mut hits: Vec<_> = matching(query)
+        let mut hits: Vec<_> = matching(query, 0..self.len())
             .map(|at| (score(self.document(at), query, &phrase, scope), at))
             .collect();
         let (has_few, mut closeness) = (hits.len() < ENOUGH_EXACT, Vec::new());
@@ -60,11 +61,10 @@ impl Index {
         }
         if wordings.has_alternatives() {
             // Wordings differ in length and in how much their words tell, which only closeness weighs.
-            let mut numbers: Vec<_> = hits
-                .iter()
-                .map(|(_, at)| *at)
-                .chain(wordings.all[1..].iter().flat_map(matching))
-                .collect();
+            let mut numbers: Vec<_> = hits.iter().map(|(_, at)| *at).collect();
+            for block in self.blocks() {
+                numbers.extend(wordings.all[1..].iter().flat_map(|it| matching(it, block.clone())));
+            }
             numbers.sort_unstable();
             numbers.dedup();
             hits = numbers.into_iter().map(|at| (closeness[at].score.to_bits(), at)).collect();
@@ -80,19 +80,18 @@ impl Index {
         Found { total: hits.len(), exact: self.best(hits, wanted), closest }
     }
 
-    /// The documents that have the query's longest word. One scan of all text finds them soonest.
-    pub(super) fn candidates<'a>(&'a self, query: &'a Query) -> impl Iterator<Item = usize> {
+    /// Those of `documents` that have the query's longest word. One scan of their text finds them soonest.
+    pub(super) fn candidates<'a>(
+        &'a self,
+        query: &'a Query,
+        mut documents: Range<usize>,
+    ) -> impl Iterator<Item = usize> {
         let words = query.texts().map(|text| text.trim_start_matches('#'));
         let finder = memmem::Finder::new(words.max_by_key(|word| word.len()).unwrap_or_default());
-        let mut next = 0;
         std::iter::from_fn(move || {
-            let start = |number: usize| self.starts[number * FIELDS.len()];
-            let rest = &self.folded.as_bytes()[start(next)..];
-            let at = start(next) + finder.find(rest).filter(|_| !rest.is_empty())?;
-            while start(next) <= at {
-                next += 1;
-            }
-            Some(next - 1)
+            let rest = self.span(documents.clone());
+            let at = rest.start + finder.find(&self.folded.as_bytes()[rest])?;
+            documents.find(|number| at < self.span(*number..number + 1).end)
         })
     }
 

@@ -27,7 +27,10 @@ impl Wordings {
                 };
                 query.matches(document, scope) && dashed.iter().all(|term| has(term.text()))
             };
-            if dashed.is_empty() || rest.is_empty() || index.candidates(query).any(is_as_typed) {
+            if dashed.is_empty()
+                || rest.is_empty()
+                || index.candidates(query, 0..index.len()).any(is_as_typed)
+            {
                 wordings.all.push(query.clone());
             } else {
                 wordings.all.push(Query { terms: rest });
