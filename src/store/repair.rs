@@ -1,6 +1,7 @@
 //! Making a sound state of what is whole in a damaged one, and of its backup.
 
 use std::io;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
@@ -16,6 +17,7 @@ use crate::lifecycle::mend::mend;
 use crate::lifecycle::state::Header;
 use crate::lifecycle::{Item, ItemId, State, Status};
 use crate::model::Timestamp;
+use crate::model::threads::{both, halves};
 
 pub struct Repaired {
     pub whole: usize,
@@ -38,7 +40,6 @@ struct Salvage {
     header: Option<Header>,
     items: Vec<Item>,
     ids: HashSet<ItemId>,
-    pool: Pool,
 }
 
 impl Store {
@@ -73,21 +74,22 @@ impl Store {
             state.header.revision = state.header.revision.saturating_add(1);
         }
 
+        let set_aside = || {
+            let unsure_backup = (!has_own_header && whole > 0).then_some((&backup, "backup"));
+            let olds = [(&file, "damaged")].into_iter().chain(unsure_backup);
+            let copy = |(old, stem): (&PathBuf, &str)| {
+                let fill =
+                    |sink: &mut Sink| io::copy(&mut disk::open_regular(old)?, sink).map(drop);
+                let name = self.free_name(&format!("{stem}-{}", now.day()));
+                Draft::beside(&self.file(), fill)?.claim([name])
+            };
+            olds.filter(|(old, _)| old.exists()).map(copy).collect::<io::Result<Vec<_>>>()
+        };
         let replace = || {
             let fill = |sink: &mut Sink| Lines::default().write(sink, &state, &file).map(drop);
-            let (draft, mut set_aside) = (Draft::beside(&file, fill)?, Vec::new());
-            let unsure_backup = (!has_own_header && whole > 0).then_some((&backup, "backup"));
-            for (old, stem) in [(&file, "damaged")]
-                .into_iter()
-                .chain(unsure_backup)
-                .filter(|(old, _)| old.exists())
-            {
-                let name = self.free_name(&format!("{stem}-{}", now.day()));
-                let copy =
-                    |sink: &mut Sink| io::copy(&mut disk::open_regular(old)?, sink).map(drop);
-                set_aside.push(Draft::beside(&self.file(), copy)?.claim([name])?);
-            }
-            draft.replace(&file).map(|()| set_aside)
+            let (set_aside, draft) = both(set_aside, || Draft::beside(&file, fill));
+            let set_aside = set_aside?;
+            draft?.replace(&file).map(|()| set_aside)
         };
         let set_aside = replace().map_err(|error| self.unsaved(error))?;
         let last_change =
@@ -136,21 +138,30 @@ impl Salvage {
                 start.and_then(|start| decode::whole(&format!("{start}\"items\":{{}}}}")).ok());
             self.header = state.map(|state| state.header);
         }
-        let mut done = 0;
-        for (end, _) in text.match_indices("\":") {
-            if end < done || !text[end + 2..].trim_start().starts_with('{') {
-                continue;
-            }
-            let Some(start) = text[..end].rfind('"') else { continue };
-            let key = &text[start + 1..end];
-            if key != "items"
-                && !self.ids.contains(key)
-                && let Some((item, length)) = decode::leading_entry(&text[start..], &mut self.pool)
-            {
-                self.ids.insert(item.id.clone());
+        let (earlier, later) = halves(text.len(), |half| whole_items(text, half, &self.ids));
+        for item in earlier.into_iter().chain(later) {
+            if self.ids.insert(item.id.clone()) {
                 self.items.push(item);
-                done = start + length;
             }
         }
     }
+}
+
+/// Those that are not `known`, and whose records open within `part` of the text.
+fn whole_items(text: &str, part: Range<usize>, known: &HashSet<ItemId>) -> Vec<Item> {
+    let (mut items, mut pool, mut done) = (Vec::new(), Pool::default(), 0);
+    for brace in memchr::memchr_iter(b'{', &text.as_bytes()[part.clone()]).map(|at| part.start + at)
+    {
+        if brace >= done
+            && let Some(before) = text[..brace].trim_end().strip_suffix("\":")
+            && let Some((start, key)) = before.rsplit_once('"').map(|(it, key)| (it.len(), key))
+            && key != "items"
+            && !known.contains(key)
+            && let Some((item, length)) = decode::leading_entry(&text[start..], &mut pool)
+        {
+            items.push(item);
+            done = start + length;
+        }
+    }
+    items
 }
