@@ -111,21 +111,19 @@ fn write_files(
     let format = if is_firefox { "json" } else { "html" };
     let save = |tree: &Tree, kind: &str| {
         let subject = format!("{kind}-{}", source.id);
-        let saved = exports::save(state_folder, &subject, format, now, |out| {
+        exports::save_once(state_folder, &subject, format, now, |out| {
             if is_firefox {
                 firefox_backup::write(out, &tree.roots)
             } else {
                 netscape::write_for_import(out, tree)
             }
-        });
-        saved.map(|path| exports::reuse_earlier(path, &subject))
+        })
     };
     let copy = |file: &PathBuf| {
         let subject = format!("original-{}", source.id);
-        let saved = exports::save(state_folder, &subject, &extension_for(file), now, |out| {
+        exports::save_once(state_folder, &subject, &extension_for(file), now, |out| {
             io::copy(&mut disk::open_regular(file)?, out).map(drop)
-        });
-        saved.map(|path| exports::reuse_earlier(path, &subject))
+        })
     };
     let save_as_it_is = || {
         let originals = reading.files.iter().map(copy).collect::<Result<Vec<_>, _>>()?;

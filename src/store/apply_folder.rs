@@ -1,12 +1,13 @@
 //! The folder that holds one source's apply page. Its plan is written only under the state's lock.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::value::RawValue;
 
 use super::StoreError;
 use super::exports::file_name_part;
@@ -17,6 +18,9 @@ use crate::model::text::short_hash;
 use crate::render::apply_page::{FILES, HEARD_FILE, Heard, PLAN_FILE, PagePlan};
 
 pub struct ApplyFolder(PathBuf);
+
+/// A plan of any release, each field as it is spelt.
+type Fields = BTreeMap<String, Box<RawValue>>;
 
 impl ApplyFolder {
     /// The same every time, so that the browser has to load it only once.
@@ -65,17 +69,14 @@ impl ApplyFolder {
     }
 
     pub fn is_withdrawn(&self) -> bool {
-        self.load().is_some_and(|plan| plan.get("withdrawn") == Some(&true.into()))
+        self.load().is_some_and(|plan| is_withdrawn(&plan))
     }
 
     /// It leaves the rest as it is, so that a page of an earlier release can still read its plan.
     pub fn withdraw(&self) -> Result<(), StoreError> {
-        let Some(mut plan) = self.load() else { return Ok(()) };
-        if plan.insert("withdrawn".into(), true.into()) == Some(true.into()) {
-            return Ok(());
-        }
-        for list in ["changes", "nodes"] {
-            plan.insert(list.into(), Value::Array(Vec::new()));
+        let Some(mut plan) = self.load().filter(|plan| !is_withdrawn(plan)) else { return Ok(()) };
+        for (key, json) in [("withdrawn", "true"), ("changes", "[]"), ("nodes", "[]")] {
+            plan.insert(key.into(), RawValue::from_string(json.into()).expect("that is JSON"));
         }
         self.save(PLAN_FILE, &plan)
     }
@@ -86,7 +87,7 @@ impl ApplyFolder {
     }
 
     /// The page refuses a plan that cannot be read.
-    fn load(&self) -> Option<Map<String, Value>> {
+    fn load(&self) -> Option<Fields> {
         serde_json::from_slice(&disk::read(&self.0.join(PLAN_FILE), MAX_FILE_BYTES).ok()?).ok()
     }
 
@@ -101,4 +102,8 @@ impl ApplyFolder {
     fn unsaved(&self, cause: io::Error) -> StoreError {
         StoreError::FileUnsaved { folder: self.0.clone(), cause }
     }
+}
+
+fn is_withdrawn(plan: &Fields) -> bool {
+    plan.get("withdrawn").is_some_and(|flag| flag.get() == "true")
 }

@@ -7,11 +7,11 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::StoreError;
+use super::{StoreError, read_version};
 use crate::checks::Checks;
+use crate::disk::ReadError;
 use crate::disk::stamp::Stamp;
 use crate::disk::write::{Draft, create_private_folder};
-use crate::disk::{self, ReadError};
 
 const VERSION: u64 = 1;
 
@@ -52,15 +52,8 @@ impl ChecksFile {
     }
 
     fn load(&self) -> Result<Checks, ReadError> {
-        let parse = |text: &str| serde_json::from_str::<Record<Checks>>(text);
-        match disk::parse_if_present(&self.path(), disk::MAX_FILE_BYTES, parse)?.transpose()? {
-            Some(Record { version: VERSION, links }) => Ok(links),
-            Some(Record { version, .. }) => {
-                let cause = format!("it is version {version}, not {VERSION}");
-                Err(ReadError::Json(serde::de::Error::custom(cause)))
-            }
-            None => Ok(Checks::default()),
-        }
+        let record = read_version::<Record<Checks>>(&self.path(), VERSION, |it| it.version)?;
+        Ok(record.map(|record| record.links).unwrap_or_default())
     }
 
     /// Of two findings of one link, the later stays.
@@ -75,6 +68,8 @@ impl ChecksFile {
         create_private_folder(&self.folder)
             .and_then(|()| Draft::beside(&path, |sink| Ok(serde_json::to_writer(sink, &record)?)))
             .and_then(|draft| draft.backdated().replace(&path))
-            .map_err(|cause| StoreError::FileUnsaved { folder: self.folder.clone(), cause })
+            .map_err(|cause| StoreError::FileUnsaved { folder: self.folder.clone(), cause })?;
+        self.loaded = Some((Stamp::of(&path), checks.into()));
+        Ok(())
     }
 }

@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::StoreError;
+use super::{StoreError, read_version};
 use crate::disk::write::{Draft, create_private_folder};
-use crate::disk::{self, ReadError};
 use crate::model::SourceId;
 use crate::model::text::short_hash;
 use crate::plan::import_check::Expected;
@@ -39,16 +38,7 @@ pub fn save(state_folder: &Path, source: &SourceId, promise: &Expected) -> Resul
 
 pub fn load(state_folder: &Path, source: &SourceId) -> Result<Option<Expected>, StoreError> {
     let file = path_for(state_folder, source);
-    read(&file).map_err(|cause| StoreError::RecordUnreadable { file, cause })
-}
-
-fn read(file: &Path) -> Result<Option<Expected>, ReadError> {
-    let parse = |text: &str| serde_json::from_str::<Record<Expected>>(text);
-    match disk::parse_if_present(file, disk::MAX_FILE_BYTES, parse)?.transpose()? {
-        Some(Record { version, .. }) if version != VERSION => {
-            let cause = format!("it is version {version}, not {VERSION}");
-            Err(ReadError::Json(serde::de::Error::custom(cause)))
-        }
-        record => Ok(record.map(|record| record.promise)),
-    }
+    let record = read_version::<Record<Expected>>(&file, VERSION, |it| it.version)
+        .map_err(|cause| StoreError::RecordUnreadable { file, cause })?;
+    Ok(record.map(|record| record.promise))
 }

@@ -1,7 +1,8 @@
 //! Files saved for the user, in `exports/`.
 
+use std::fs::{self, File};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use super::StoreError;
 use crate::disk;
@@ -10,6 +11,7 @@ use crate::disk::write::{Draft, Sink, create_private_folder};
 use crate::model::Timestamp;
 
 const FOLDER: &str = "exports";
+const BLOCK_BYTES: usize = 1 << 16;
 const LARGE_BYTES: u64 = 200_000_000;
 
 pub fn clear_litter(state_folder: &Path) {
@@ -37,21 +39,42 @@ pub fn save(
         .map_err(|cause| StoreError::FileUnsaved { folder: folder.clone(), cause })
 }
 
-/// Gives up a file that has just been saved for the one before it, if that is the same.
-pub fn reuse_earlier(saved: PathBuf, subject: &str) -> PathBuf {
+/// Like `save`, but gives the file up for the one before it, if that is the same.
+pub fn save_once(
+    state_folder: &Path,
+    subject: &str,
+    extension: &str,
+    now: Timestamp,
+    fill: impl FnOnce(&mut Sink) -> io::Result<()>,
+) -> Result<PathBuf, StoreError> {
+    let saved = save(state_folder, subject, extension, now, fill)?;
     let start = format!("{}-", file_name_part(subject));
     let is_earlier = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         name.starts_with(&start) && path.extension() == saved.extension() && *path != saved
     };
     let size = |path: &Path| fs::metadata(path).ok().map(|metadata| metadata.len());
-    let content = |path: &Path| disk::read(path, disk::MAX_FILE_BYTES).ok();
     let files = saved.parent().into_iter().flat_map(files_in).filter(is_earlier);
     let alike = files.filter(|path| size(path) == size(&saved));
     let latest = alike.max_by_key(|path| path.metadata().and_then(|it| it.modified()).ok());
-    match latest.filter(|it| content(it).is_some_and(|old| Some(old) == content(&saved))) {
-        Some(earlier) if fs::remove_file(&saved).is_ok() => earlier,
-        _ => saved,
+    match latest.filter(|it| have_same_bytes(it, &saved).unwrap_or(false)) {
+        Some(earlier) if fs::remove_file(&saved).is_ok() => Ok(earlier),
+        _ => Ok(saved),
+    }
+}
+
+/// A block at a time, since each may be as large as all that the process holds.
+fn have_same_bytes(one: &Path, other: &Path) -> io::Result<bool> {
+    let (one, other) = (disk::open_regular(one)?, disk::open_regular(other)?);
+    let next_block = |file: &File| {
+        let mut block = Vec::with_capacity(BLOCK_BYTES);
+        file.take(BLOCK_BYTES as u64).read_to_end(&mut block).map(|_| block)
+    };
+    loop {
+        let (ours, theirs) = (next_block(&one)?, next_block(&other)?);
+        if ours != theirs || ours.is_empty() {
+            return Ok(ours == theirs);
+        }
     }
 }
 

@@ -23,6 +23,7 @@ use decode::DecodeError;
 pub use error::StoreError;
 use lines::Lines;
 pub use record::{EventRecord, ItemRecord, RECENT_BATCHES};
+use serde::de::DeserializeOwned;
 
 use crate::disk::lock::Lock;
 use crate::disk::stamp::Stamp;
@@ -230,6 +231,23 @@ impl Store {
 
     fn unsaved(&self, cause: io::Error) -> StoreError {
         StoreError::Unsaved { file: self.file(), cause }
+    }
+}
+
+/// One of the lesser files of the folder. `None` if it does not exist.
+fn read_version<T: DeserializeOwned>(
+    file: &Path,
+    expected: u64,
+    version_of: fn(&T) -> u64,
+) -> Result<Option<T>, ReadError> {
+    let parse = |text: &str| serde_json::from_str(text);
+    let record = disk::parse_if_present(file, disk::MAX_FILE_BYTES, parse)?.transpose()?;
+    match record.as_ref().map(version_of).filter(|version| *version != expected) {
+        Some(version) => {
+            let cause = format!("it is version {version}, not {expected}");
+            Err(ReadError::Json(serde::de::Error::custom(cause)))
+        }
+        None => Ok(record),
     }
 }
 
