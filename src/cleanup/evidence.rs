@@ -18,11 +18,10 @@ impl Evidence {
     /// Adds what the bookmarks themselves tell of the URLs that pass `is_wanted`.
     pub fn add_bookmarks(&mut self, scans: &[Scan], is_wanted: impl Fn(&str) -> bool) {
         for scan in scans {
-            for link in scan.bookmarks().iter().map(|bookmark| &bookmark.link) {
-                if link.last_used_at.is_some() && is_wanted(&link.url) {
-                    let used = Use { visits: 0, last: link.last_used_at };
-                    self.add_use(&scan.source.id, &link.url, used);
-                }
+            let links = scan.outcome.iter().flat_map(|reading| &reading.outline.used);
+            for link in links.filter(|link| is_wanted(&link.url)) {
+                let used = Use { visits: 0, last: link.last_used_at };
+                self.add_use(&scan.source.id, &link.url, used);
             }
         }
     }

@@ -18,10 +18,11 @@ pub mod sweep;
 mod tests;
 
 use evidence::Evidence;
+use foldhash::HashSet;
 use selection::Selection;
 
 use crate::catalog::Catalog;
-use crate::checks::Check;
+use crate::checks::{Check, Finding};
 use crate::lifecycle::{Position, State};
 
 /// All that a selection is judged by.
@@ -45,6 +46,20 @@ impl View<'_> {
     pub fn check(&self, position: Position) -> Option<Check> {
         let item = self.state.item(position);
         Some(self.evidence.checks.get(&item.id)?.given(self.evidence.use_of(&item.url)))
+    }
+
+    /// Those of `items` that have this finding. It starts from the report, in which most links are ok.
+    pub fn having(&self, finding: Finding, mut items: Vec<Position>) -> Vec<Position> {
+        let may_have_it = |check: &Check| {
+            check.finding == finding || (check.is_broken() && finding == Finding::Unsure)
+        };
+        let found: HashSet<_> = (self.evidence.checks.iter())
+            .filter(|(_, check)| may_have_it(check))
+            .filter_map(|(id, _)| self.state.find(&id.0))
+            .filter(|at| self.check(*at).is_some_and(|check| check.finding == finding))
+            .collect();
+        items.retain(|position| found.contains(position));
+        items
     }
 }
 

@@ -100,6 +100,9 @@ impl Selection {
             let spares = spares(view);
             items.retain(|position| spares.contains_key(position) == wanted);
         }
+        if let Some(finding) = self.conditions.checked {
+            items = view.having(finding, items);
+        }
         if let Some(ids) = &self.conditions.except_ids {
             let excepted: HashSet<_> = ids.iter().filter_map(|id| view.state.find(id)).collect();
             items.retain(|position| !excepted.contains(position));
@@ -174,6 +177,7 @@ impl Selection {
                 .site
                 .as_ref()
                 .is_none_or(|domain| site(&item.url).is_some_and(|site| is_within(&site, domain)))
+            && kind.is_none_or(|kind| is_of_kind(view, position, kind))
             && self.unused_since.is_none_or(|limit| {
                 added_before(limit) && !used_since(limit) && !is_near_copy_used(limit)
             })
@@ -183,10 +187,7 @@ impl Selection {
             && self.decided_since.is_none_or(|limit| {
                 item.standing_decision().is_some_and(|decision| decision.at >= limit)
             })
-            && (self.conditions.checked)
-                .is_none_or(|finding| view.check(position).is_some_and(|it| it.finding == finding))
             && self.conditions.entry_point.is_none_or(|it| is_entry_point(view, position) == it)
-            && kind.is_none_or(|kind| is_of_kind(view, position, kind))
             && (self.query.is_empty()
                 || self
                     .query

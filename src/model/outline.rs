@@ -15,6 +15,8 @@ pub struct Outline {
     pub bookmarks: Vec<Bookmark>,
     /// `TOP`, and then every folder, each before its subfolders.
     pub folders: Vec<FolderEntry>,
+    /// Those that say when they were last used.
+    pub used: Vec<Arc<Link>>,
     by_url: OnceLock<UrlIndex>,
 }
 
@@ -55,6 +57,7 @@ impl Outline {
         let mut outline = Outline {
             bookmarks: Vec::new(),
             folders: vec![FolderEntry::default()],
+            used: Vec::new(),
             by_url: OnceLock::new(),
         };
         outline.add_children(&tree.roots, TOP);
@@ -86,6 +89,7 @@ impl Outline {
             let on_toolbar = entry.is_root && entry.root == Some(Role::Toolbar);
             let folder = entry.path.clone();
             self.bookmarks.push(Bookmark { link: link.clone(), folder, on_toolbar, parent });
+            self.used.extend(link.last_used_at.map(|_| link.clone()));
         }
     }
 

@@ -1,6 +1,6 @@
 //! Gathering evidence from the browsers as they are now. A browser that fails costs only its evidence.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::Session;
 use crate::call::error::ToolError;

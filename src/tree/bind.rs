@@ -437,7 +437,7 @@ impl<'a> Binder<'a> {
         of_entry: impl Fn(EntryId) -> Option<Key>,
     ) -> Vec<(NodeId, EntryId)> {
         // Each node with whether that is its first key, which is how it was last seen.
-        let mut groups: HashMap<Key, (Vec<(NodeId, bool)>, Vec<EntryId>)> = HashMap::new();
+        let mut groups: HashMap<Key, (Vec<_>, Vec<EntryId>)> = HashMap::new();
         for &node in nodes.iter().filter(|node| self.binding.entry_of[**node].is_none()) {
             for (rank, key) in of_node(node).into_iter().enumerate() {
                 groups.entry(key).or_default().0.push((node, rank == 0));

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::ranking::{Top, top_of};
 use crate::call::conditions::WHERE;
 use crate::call::reply::NextStep;
-use crate::checks::Checks;
+use crate::checks::{Checks, Finding};
 use crate::cleanup::View;
 use crate::cleanup::conditions::Where;
 use crate::cleanup::organize::request::{Change, Repair, Tidy};
@@ -171,19 +171,17 @@ fn tidy_calls(
         ),
         (Tidy::EmptyFolders, "Folders that hold no link."),
     ];
-    let tidying = kinds.map(|(kind, why)| (why, json!({"tidy": [kind]}), Vec::new(), vec![kind]));
-    let repairing = (!view.evidence.checks.is_empty()).then(|| {
+    let tidying =
+        kinds.map(|(kind, why)| (why, json!({"tidy": [kind]}), scope, Vec::new(), vec![kind]));
+    let moved = view.having(Finding::Moved, scope.to_vec());
+    let repairing = (!moved.is_empty()).then(|| {
         let change = Change { repair: Some(Repair::Redirect), ..Change::default() };
         let arguments = json!({"changes": [{"repair": Repair::Redirect}]});
-        (
-            "Links that have moved, and can take their new addresses.",
-            arguments,
-            vec![change],
-            Vec::new(),
-        )
+        let why = "Links that have moved, and can take their new addresses.";
+        (why, arguments, &moved[..], vec![change], Vec::new())
     });
     let mut calls = Vec::new();
-    for (why, mut arguments, changes, tidy) in repairing.into_iter().chain(tidying) {
+    for (why, mut arguments, scope, changes, tidy) in repairing.into_iter().chain(tidying) {
         let edits =
             Organizer::new(view, selection, scope, call.deed(view.state)).run(&changes, &tidy);
         let count = edits.map_or(0, |edits| Edited::count(&edits.list(view.state)));
