@@ -17,12 +17,18 @@ pub(super) fn split(url: &str) -> Option<Parts<'_>> {
     let after = url[scheme.len()..].strip_prefix("://")?;
     let end = after.bytes().position(|b| matches!(b, b'/' | b'?' | b'#')).unwrap_or(after.len());
     let (authority, rest) = after.split_at(end);
-    let (login, server) = authority.rsplit_once('@').unwrap_or(("", authority));
-    let (host, port) = match server.rsplit_once(':') {
+    let (login, server) = around_last(b'@', authority).unwrap_or(("", authority));
+    let (host, port) = match around_last(b':', server) {
         Some((host, port)) if !port.contains(']') => (host, port),
         _ => (server, ""),
     };
     (!host.is_empty()).then_some(Parts { scheme, login, host, port, rest })
+}
+
+/// `rsplit_once` spends longer setting up than a host takes to scan, and every link is split often.
+fn around_last(mark: u8, text: &str) -> Option<(&str, &str)> {
+    let at = text.bytes().rposition(|byte| byte == mark)?;
+    Some((&text[..at], &text[at + 1..]))
 }
 
 /// The scheme, if `url` starts with one.

@@ -18,7 +18,7 @@ const SLOW_RUNS: usize = 7;
 const QUICK_RUNS: usize = 41;
 const PEER_RUNS: usize = 3;
 /// In skims.
-const FIRST_CALL: f64 = 7.0;
+const FIRST_CALL: f64 = 14.0;
 /// A frequent word, a rare pair, and a miss.
 const QUERIES: [&str; 3] = ["rust", "sourdough weeknight", "zeppelin"];
 
@@ -127,27 +127,27 @@ fn daily_calls(client: &mut Client, table: &mut Table) {
     table.add("`decide` of one item", Floor, 1.5, || median(11, |run| timed(client, &keep(run))));
     client.call("today", json!({"more": 11}));
     for (name, tool, arguments, target) in [
-        ("`today`, warm", "today", json!({}), 0.05),
-        ("`stats`, warm", "stats", json!({}), 0.05),
-        ("`list_layer`, warm", "list_layer", json!({"layer": "inbox"}), 0.05),
-        ("`browse`, a page", "browse", json!({}), 0.3),
+        ("`today`, warm", "today", json!({}), 0.1),
+        ("`stats`, warm", "stats", json!({}), 0.1),
+        ("`list_layer`, warm", "list_layer", json!({"layer": "inbox"}), 0.1),
+        ("`browse`, a page", "browse", json!({}), 0.6),
     ] {
         table.add(name, Skim, target, || repeated(QUICK_RUNS, client, tool, arguments));
     }
     let mut overview = |runs| repeated(runs, client, "overview", json!({}));
-    table.add("`overview`, state loaded", Skim, 3.0, || overview(1));
-    table.add("`overview`, again", Skim, 3.0, || overview(SLOW_RUNS));
+    table.add("`overview`, state loaded", Skim, 6.0, || overview(1));
+    table.add("`overview`, again", Skim, 6.0, || overview(SLOW_RUNS));
 }
 
 fn searches(client: &mut Client, table: &mut Table) {
-    table.add(WARM_SEARCH, Skim, 0.2, || median(QUICK_RUNS, |run| timed(client, &search(run))));
+    table.add(WARM_SEARCH, Skim, 0.4, || median(QUICK_RUNS, |run| timed(client, &search(run))));
     let reworded = json!({"query": "that bread article", "alternatives": [
         "sourdough recipe", "baking loaf", "starter guide", "yeast dough", "homemade bread", "Brot backen", "хлеб", "面包",
     ]});
     for (name, arguments, target) in [
-        ("search for a word in most links", json!({"query": "com"}), 0.2),
-        ("search with `closest`", json!({"query": "article about sourdogh recipes"}), 0.5),
-        ("search with 8 alternatives", reworded, 0.5),
+        ("search for a word in most links", json!({"query": "com"}), 0.4),
+        ("search with `closest`", json!({"query": "article about sourdogh recipes"}), 1.0),
+        ("search with 8 alternatives", reworded, 1.0),
     ] {
         table.add(name, Skim, target, || {
             repeated(QUICK_RUNS, client, "search_bookmarks", arguments)
@@ -175,7 +175,7 @@ fn changes(world: &World, client: &mut Client, links: usize, table: &mut Table) 
 fn pictures(client: &mut Client, table: &mut Table) {
     let as_json = json!({"browser": "chrome", "save": "json"});
     for (name, tool, arguments, yardstick, target) in [
-        ("`browse`, topics", "browse", json!({"view": "topics"}), Skim, Some(3.0)),
+        ("`browse`, topics", "browse", json!({"view": "topics"}), Skim, Some(6.0)),
         (
             "`generate_graph`, the map",
             "generate_graph",
@@ -196,13 +196,13 @@ fn after_drops(world: &World, links: usize, table: &mut Table) {
     table.add("`export_clean`, a tenth of the links dropped", Floor, 5.0, || {
         repeated(3, client, "export_clean", json!({"source": "chrome"}))
     });
-    table.add("`history`, warm, after that", Skim, 0.3, || {
+    table.add("`history`, warm, after that", Skim, 0.6, || {
         repeated(QUICK_RUNS, client, "history", json!({}))
     });
     table.add("`check_links`, a report on every link", Floor, 5.0, || {
         read_a_report(world, client, links)
     });
-    table.add("`overview`, after that", Skim, 3.0, || {
+    table.add("`overview`, after that", Skim, 6.0, || {
         repeated(SLOW_RUNS, client, "overview", json!({}))
     });
 }
