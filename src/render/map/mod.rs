@@ -7,6 +7,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+use super::Escaped;
 use crate::catalog::SHELVES;
 use crate::library::graph::{Graph, Kind, Vertex};
 use crate::model::Role;
@@ -54,12 +55,12 @@ pub fn write(out: &mut impl Write, graph: &Graph) -> io::Result<()> {
     let links = vertices.filter_map(|it| Some((cut(&it.title, TITLE_LIMIT), it.url()?))).collect();
     let data = serde_json::to_string(&Data { total, links, hubs })?;
     // The page is for showing to others, and no title may end its script.
-    let data = mask_secrets(&data).replace('<', "\\u003c");
+    let data = mask_secrets(&data);
     write!(
         out,
         include_str!("map.html"),
         style = include_str!("map.css"),
-        data = data,
+        data = Escaped(&data, |c| (c == '<').then_some("\\u003c")),
         layout = include_str!("layout.js"),
         script = include_str!("map.js")
     )
