@@ -1,7 +1,7 @@
 //! An export of several files, as a ZIP archive or a folder. Members are chosen by their content,
 //! and read in memory. One that holds no bookmarks, such as a file of passwords, is never named.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -9,10 +9,18 @@ use std::path::{Path, PathBuf};
 use super::failure::{in_file, unreadable};
 use super::formats::{self, ParseLog, ZIP_MAGIC, shortcut};
 use crate::disk;
+use crate::model::text::cut;
 use crate::model::{Failure, Node, Reason, Tree};
 
 const MAX_BYTES: u64 = 256 << 20;
 const MAX_MEMBERS: usize = 10_000;
+const NAME_LIMIT: usize = 200;
+
+const NESTED: &str = "an archive inside it was not opened; unpack that and name it";
+const LISTS: &str =
+    "its Markdown and org files were not read, since a README is no list; name each list by itself";
+const GARBLED: &str =
+    "some of its names are not UTF-8, so those titles are garbled; unpack it and name the folder";
 
 /// The files directly in a folder, and the shortcuts in its subfolders, by name.
 pub fn files_in(folder: &Path) -> Vec<PathBuf> {
@@ -21,8 +29,7 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
     while let Some(current) = folders.pop_front().filter(|_| visited < MAX_MEMBERS) {
         visited += 1;
         for entry in fs::read_dir(&current).into_iter().flatten().flatten() {
-            let (path, is_hidden) =
-                (entry.path(), entry.file_name().as_encoded_bytes().starts_with(b"."));
+            let (path, is_hidden) = (entry.path(), is_hidden(&entry.file_name().to_string_lossy()));
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) && !is_hidden {
                 folders.push_back(path);
             } else if files.len() <= MAX_MEMBERS
@@ -35,6 +42,11 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
     }
     files.sort();
     files
+}
+
+/// People do name their shortcuts and folders for .NET.
+fn is_hidden(name: &str) -> bool {
+    name.starts_with('.') && !name.starts_with(".NET") && !name.starts_with(".Net")
 }
 
 pub fn read_folder(folder: &Path, log: &mut ParseLog) -> Result<Tree, Failure> {
@@ -89,8 +101,11 @@ struct Bundle<'a> {
     trees: Vec<Tree>,
     shortcuts: shortcut::Shortcuts,
     bytes_left: u64,
-    has_archive: bool,
+    /// On what was passed over, each with its way forward.
+    remarks: BTreeSet<&'static str>,
     unreadable: usize,
+    /// Only a shortcut is sure to be no file of passwords, and so may be named.
+    unreadable_shortcut: Option<String>,
 }
 
 impl<'a> Bundle<'a> {
@@ -103,13 +118,14 @@ impl<'a> Bundle<'a> {
             trees: Vec::new(),
             shortcuts: Default::default(),
             bytes_left: MAX_BYTES,
-            has_archive: false,
+            remarks: BTreeSet::new(),
             unreadable: 0,
+            unreadable_shortcut: None,
         })
     }
 
     fn add(&mut self, path: &str, member: io::Result<impl Read>) -> Result<(), Failure> {
-        if path.rsplit('/').next().is_none_or(|name| name.is_empty() || name.starts_with('.')) {
+        if path.rsplit('/').next().is_none_or(|name| name.is_empty() || is_hidden(name)) {
             return Ok(());
         }
         // An archive may understate its sizes.
@@ -117,15 +133,20 @@ impl<'a> Bundle<'a> {
         let read =
             member.and_then(|member| member.take(self.bytes_left + 1).read_to_end(&mut bytes));
         self.bytes_left = self.bytes_left.checked_sub(bytes.len() as u64).ok_or_else(too_large)?;
-        self.has_archive |= bytes.starts_with(ZIP_MAGIC);
-        let mut log = self.log.for_member();
         if shortcut::is_named_like_one(path.as_ref()) {
-            match shortcut::url_in(&bytes) {
-                Some(url) => self.shortcuts.add(path, &url),
-                None => self.unreadable += 1,
+            if let Some(url) = shortcut::url_in(&bytes) {
+                self.shortcuts.add(path, &url);
+                self.remarks.extend(path.contains(char::REPLACEMENT_CHARACTER).then_some(GARBLED));
+            } else {
+                self.unreadable += 1;
+                self.unreadable_shortcut.get_or_insert_with(|| cut(path, NAME_LIMIT).into());
             }
             return Ok(());
         }
+        self.remarks.extend(bytes.starts_with(ZIP_MAGIC).then_some(NESTED));
+        let is_list = [".md", ".org"].iter().any(|ending| path.ends_with(ending))
+            && memchr::memmem::find(&bytes, b"://").is_some();
+        let mut log = self.log.for_member();
         match read.map(|_| formats::parse_any(&bytes, &mut log)) {
             Ok(Ok(tree)) if tree.roots.is_empty() => {}
             Ok(Ok(tree)) => {
@@ -133,19 +154,21 @@ impl<'a> Bundle<'a> {
                 self.trees.push(tree);
             }
             Ok(Err(failure)) if failure.reason == Reason::TooLarge => return Err(failure),
-            Ok(Err(failure)) if failure.reason == Reason::Unrecognized => {}
+            Ok(Err(failure)) if failure.reason == Reason::Unrecognized => {
+                self.remarks.extend(is_list.then_some(LISTS));
+            }
             _ => self.unreadable += 1,
         }
         Ok(())
     }
 
     fn finish(self) -> Result<Tree, Failure> {
-        let nested = "an archive inside it was not opened; unpack that and name it";
-        let damaged =
-            format!("{} of its files are damaged, encrypted or cannot be read", self.unreadable);
-        let remarks =
-            [self.has_archive.then(|| nested.into()), (self.unreadable > 0).then_some(damaged)];
-        let mut remarks = remarks.into_iter().flatten();
+        let damaged = (self.unreadable > 0).then(|| {
+            let example = self.unreadable_shortcut.map(|path| format!(", such as {path}"));
+            let (count, example) = (self.unreadable, example.unwrap_or_default());
+            format!("{count} of its files are damaged, encrypted or cannot be read{example}")
+        });
+        let mut remarks = self.remarks.into_iter().map(String::from).chain(damaged);
         let shortcuts = Some(self.shortcuts.into_tree()).filter(|tree| !tree.roots.is_empty());
         let mut trees = self.trees.into_iter().chain(shortcuts);
         let Some(mut whole) = trees.next() else {

@@ -44,10 +44,19 @@ fn a_folder_of_shortcuts_keeps_its_subfolders() {
     world.write("Favorites/Clay/Fire/Raku.webloc", webloc);
     world.write("Favorites/Clay/notes.txt", "https://c.example/");
     world.write("Favorites/Broken.url", "");
+    world.write("Favorites/links.md", "- [D](https://d.example/)");
+    world.write("Favorites/.NET/.NET docs.url", "[internetshortcut]\nurl = https://e.example/");
     let intake = world.call("intake", json!({"path": world.path("Favorites")}));
-    assert!(intake["warnings"][0].as_str().unwrap().contains("1 of its files"), "{intake}");
+    let warnings = intake["warnings"].to_string();
+    assert!(
+        warnings.contains("Broken.url") && warnings.contains("each list by itself"),
+        "{intake}"
+    );
     let found: Vec<_> = bookmarks(&world).iter().map(|it| json!([it[0], it[1]])).collect();
-    assert_eq!(found, [json!(["Clay/Fire", "Kiln 2.0"]), json!(["Clay/Fire", "Raku"])]);
+    assert_eq!(
+        json!(found),
+        json!([[".NET", ".NET docs"], ["Clay/Fire", "Kiln 2.0"], ["Clay/Fire", "Raku"]])
+    );
 }
 
 #[test]

@@ -51,6 +51,9 @@ fn passwords_are_refused_and_never_echoed() {
         sample("cases/Passwords.csv"),
         "url;Benutzer;Passwort\nhttps://bank.example/;kim;made-up".into(),
         "name,login_uri,login_password\nkim,https://bank.example/,made-up".into(),
+        "notes,login_uri,login_password\n[kim](https://a.example/),https://bank.example/,made-up".into(),
+        "# Mine\n\n- [A](https://a.example/)\n\n| Site | Password |\n|-|-|\n| [kim](https://bank.example/) | made-up |".into(),
+        "* Mine\n** Bank\n|---|\n| URL | Passwort |\n| [[https://bank.example/][kim]] | made-up |".into(),
         r#"[{"url":"https://bank.example/","username":"kim","password":"made-up"}]"#.into(),
     ] {
         let message = read(file).unwrap_err().message;
@@ -163,6 +166,39 @@ fn markdown_may_open_with_html_and_be_mostly_prose() {
         mixed,
         ["|Kiln|https://a.example/||", "|Slip|https://b.example/||", "||https://www.c.example||"]
     );
+}
+
+#[test]
+fn a_list_reads_alike_however_it_is_typed() {
+    for text in [
+        "# Clay\n- Kiln: **https://a.example/**\n# Other\n",
+        "# Clay\n- Kiln “https://a.example/”\n# Other\n",
+        "## Clay\n- [Kiln](https://a.example/\n\n## Other",
+        "## Clay\n- Kiln\n  https://a.example/\n\n## Other",
+        "## Clay\n- [x] Kiln | https://a.example/\n\n## Other",
+        "## Clay\n\n| Name | Link | Note |\n|-|-|-|\n| Kiln | [link](https://a.example/) | hot |\n## Other",
+        "## Clay\n\n| Name | Link | Note |\n|-|-|-|\n| Kiln | https://a.example/ | hot |\n## Other",
+        "## Clay\n- [Kiln](https://a.example/)\n```\n<DT><A HREF=\"https://b.example/\">B</A>\n```\n## Other",
+        "---\ntitle: Mine\n---\n## Clay\n|Kiln|https://a.example/|hot|",
+        "* Clay\n** \n- Kiln =https://a.example/=",
+    ] {
+        assert_eq!(links(text), ["Clay|Kiln|https://a.example/||"], "{text}");
+    }
+    for text in [
+        "| Name | Link |\n|-|-|\n| Kiln | [link](https://a.example/) |",
+        "- Kiln, https://a.example/",
+        "Mine\n\nReset the password, then see:\n- [Kiln](https://a.example/)",
+    ] {
+        assert_eq!(links(text), ["|Kiln|https://a.example/||"], "{text}");
+    }
+    let (_, warnings) =
+        read("- [A](https://a.example/)\n- [B](b.example/page)\n- c.example/page").unwrap();
+    assert!(warnings.contains("(line 2, line 3)"), "{warnings}");
+    assert_eq!(links("## A\nhttps://a.example/Yahoo!"), ["A||https://a.example/Yahoo!||"]);
+    let sheet = "https://a.example/;Kiln;[hot](https://b.example/)\nhttps://c.example/;A glaze;";
+    assert_eq!(links(sheet)[0], "|Kiln|https://a.example/||");
+    assert!(read("> ".repeat(5000) + "[A](https://a.example/)\n").is_err());
+    assert!(read("{\\rtf1 https://a.example/}").unwrap_err().message.contains("plain text"));
 }
 
 #[test]

@@ -7,20 +7,32 @@ use foldhash::HashSet;
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
 use super::markup::Scanner;
-use super::rows::{Rows, split_tags};
+use super::rows::{MAX_HEADING_CHARS, Rows, split_tags};
 use super::url_list::{bare_links, gist};
-use super::{ParseLog, line_at, unrecognized};
+use super::{ParseLog, line_at, too_deep, unrecognized};
 use crate::model::address::{is_code, looks_like_url, with_scheme};
+use crate::model::text::cut;
 use crate::model::tree::{MAX_DEPTH, Metadata};
 use crate::model::{Failure, FolderPath, Link, Tree};
+
+/// A longer line is a paragraph.
+const MAX_TITLE_BYTES: usize = 150;
 
 /// `head` is the start of `text` in lower case.
 pub fn recognizes(text: &str, head: &str) -> bool {
     let is_page = ["<!doctype", "<html", "<?xml"].iter().any(|start| head.starts_with(start));
-    let has_sections = head.contains("\n## ");
-    let sample = if has_sections || head.starts_with(['#', '<']) { text } else { head };
-    !is_page
-        && (has_sections || ["](http", "](<", "]: http"].iter().any(|sign| sample.contains(sign)))
+    let lines_with = |start: &str| head.lines().filter(|line| line.starts_with(start)).count();
+    // Without bullets, `#` starts a comment in a plain list.
+    let has_headings = head.starts_with("# ") || lines_with("# ") > 1;
+    let is_outline = lines_with("## ") > 0
+        || head.starts_with("- ")
+        || (has_headings && lines_with("- ") + lines_with("* ") > 0);
+    let sample = if head.starts_with(['#', '<', '|']) { text } else { head };
+    !is_page && (is_outline || has_links(sample))
+}
+
+pub fn has_links(text: &str) -> bool {
+    ["](http", "](<", "]: http"].iter().any(|sign| text.contains(sign))
 }
 
 /// What the parser makes of a stretch of the text.
@@ -39,6 +51,8 @@ fn marks(text: &str, log: &mut ParseLog) -> Result<Vec<(Range<usize>, Mark)>, Fa
     let (mut marks, mut words, mut link_start, mut heading_start) =
         (Vec::new(), String::new(), 0, 0);
     let mut url = String::new();
+    // The parser's own option would also hide a list that stands between two rules.
+    let front_matter = text.strip_prefix("---\n").and_then(|rest| rest.find("\n---")).unwrap_or(0);
     for (event, span) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter() {
         match event {
             Event::Text(text) | Event::Code(text) => words += &text,
@@ -54,13 +68,18 @@ fn marks(text: &str, log: &mut ParseLog) -> Result<Vec<(Range<usize>, Mark)>, Fa
                 ));
             }
             Event::Start(Tag::Heading { .. }) => heading_start = words.len(),
+            Event::End(TagEnd::Heading(_))
+                if span.start < front_matter && !text[span.clone()].starts_with('#') => {}
             // Only by accident do dashes underline a link.
             Event::End(TagEnd::Heading(level))
                 if text[span.clone()].starts_with('#') || !text[span.clone()].contains("://") =>
             {
                 marks.push((
                     span.start..span.start,
-                    Mark::Heading(level, words[heading_start..].trim().into()),
+                    Mark::Heading(
+                        level,
+                        cut(words[heading_start..].trim(), MAX_HEADING_CHARS).into(),
+                    ),
                 ));
             }
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => {
@@ -90,6 +109,11 @@ fn anchors(text: &str, html: Range<usize>, marks: &mut Vec<(Range<usize>, Mark)>
 }
 
 pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
+    // The parser goes through every open quote and list for each line.
+    let opening = |line: &str| line.bytes().take_while(|byte| b"> -*+".contains(byte)).count();
+    if text.lines().any(|line| opening(line) > 10 * MAX_DEPTH) {
+        return Err(too_deep());
+    }
     let marks = marks(text, log)?;
     let linked = marks.iter().filter_map(|(_, mark)| {
         if let Mark::Link { url, .. } = mark { Some(&**url) } else { None }
@@ -101,7 +125,7 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
         && !text.contains("](http");
     let mut list = List { linked: linked.collect(), is_ours, ..List::default() };
     let (mut marks, mut done, mut end) = (marks.iter().peekable(), 0, 0);
-    for line in text.split_inclusive('\n') {
+    for (line, number) in text.split_inclusive('\n').zip(1..) {
         end += line.len();
         let (mut links, mut rest) = (Vec::new(), String::new());
         while let Some((span, mark)) = marks.next_if(|(span, _)| span.start < end) {
@@ -119,7 +143,7 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
         }
         rest += text.get(done..end).unwrap_or_default();
         done = done.max(end);
-        list.add_line(links, &rest, log)?;
+        list.add_line(links, &rest, number, log)?;
     }
     list.enter(HeadingLevel::H1, "");
     if list.rows.is_empty() { Err(unrecognized()) } else { Ok(list.rows.into_tree()) }
@@ -135,6 +159,8 @@ struct List<'a> {
     folders: Vec<(HeadingLevel, String)>,
     /// Those under the current heading.
     links: Vec<Link>,
+    /// The words of the line above, if it has no link. They may be the title of a lone URL.
+    above: Option<String>,
 }
 
 impl List<'_> {
@@ -158,6 +184,7 @@ impl List<'_> {
         &mut self,
         mut links: Vec<(String, String)>,
         rest: &str,
+        number: usize,
         log: &mut ParseLog,
     ) -> Result<(), Failure> {
         // buku's way.
@@ -170,26 +197,38 @@ impl List<'_> {
         let is_definition = rest.contains("]:");
         bare.retain(|(url, _)| !(is_definition && self.linked.contains(&**url)));
         bare.iter().try_for_each(|_| log.admit())?;
-        links.extend(bare);
+        let unescaped = |url: String| url.replace("\\_", "_").replace("&amp;", "&");
+        links.extend(bare.into_iter().map(|(url, title)| (unescaped(url), title)));
 
         let mut tags = split_tags(tags.split("-->").next().unwrap_or_default(), &[',']);
         let is_entry =
             rest.trim_start().starts_with(|c: char| "-*+|".contains(c) || c.is_ascii_digit());
-        let mut words = Some(gist(&plain(&words))).filter(|words| !words.is_empty());
+        let cells = if rest.trim_start().starts_with('|') { usize::MAX } else { 1 };
+        let words = words.splitn(cells, '|').map(|cell| gist(&plain(cell.trim())));
+        let mut words: Vec<_> = words.filter(|cell| !cell.is_empty()).collect();
+        let above = self.above.take();
+        if links.is_empty() && cells == 1 && !rest.starts_with('#') {
+            self.above = words.pop().filter(|words| words.len() <= MAX_TITLE_BYTES);
+            if is_entry && self.above.as_deref().and_then(with_scheme).is_some() {
+                log.skip(|| format!("line {number}"));
+            }
+        } else if words.is_empty() && links.len() == 1 && links[0].1.is_empty() {
+            words.extend(above);
+        }
         for (url, title) in links {
             // An anchor, or the path of a file beside this one, is no bookmark.
-            let whole = with_scheme(&url).filter(|_| url.starts_with("www."));
-            let Some(whole) = whole.or_else(|| looks_like_url(&url).then(|| url.clone())) else {
-                continue;
+            let whole = match with_scheme(&url) {
+                _ if looks_like_url(&url) => url.clone(),
+                Some(whole) if url.starts_with("www.") => whole,
+                Some(_) => {
+                    log.skip(|| format!("line {number}"));
+                    continue;
+                }
+                None => continue,
             };
-            // In a table the link may be on a rating.
-            let says_nothing = title == url || !title.contains(char::is_alphabetic);
-            let title = words.take_if(|_| says_nothing).unwrap_or(if title == url {
-                String::new()
-            } else {
-                title
-            });
-            let note = words.take().filter(|_| is_entry).map(Into::into);
+            let title = best_title(if title == url { String::new() } else { title }, &mut words);
+            let note = std::mem::take(&mut words).join(" | ");
+            let note = (is_entry && !note.is_empty()).then(|| note.into());
             let metadata =
                 Metadata { note, tags: std::mem::take(&mut tags), ..Metadata::default() }.boxed();
             self.links.push(Link {
@@ -223,6 +262,17 @@ impl List<'_> {
             _ => return false,
         }
         true
+    }
+}
+
+/// In a table the link may be on a rating, or on the word "link". Then one of the `cells` is its title.
+fn best_title(title: String, cells: &mut Vec<String>) -> String {
+    let says_nothing = !title.contains(char::is_alphabetic)
+        || ["link", "url", "here"].iter().any(|word| title.eq_ignore_ascii_case(word));
+    match cells.iter().position(|cell| cell.contains(char::is_alphabetic)) {
+        Some(telling) if says_nothing => cells.remove(telling),
+        None if title.is_empty() => cells.pop().unwrap_or_default(),
+        _ => title,
     }
 }
 

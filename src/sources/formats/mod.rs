@@ -27,6 +27,7 @@ mod case_tests;
 mod tests;
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::collections::HashMap;
 
 pub use parse_log::ParseLog;
@@ -69,10 +70,10 @@ pub fn parse_any(bytes: &[u8], log: &mut ParseLog) -> Result<Tree, Failure> {
     let text = without_wrapping(logged(decoded, log));
     let start = text.trim_start();
     let head = start.chars().take(4096).collect::<String>().to_ascii_lowercase();
-    // A README in an archive is no export, and a table's cell may hold a link.
+    // A README in an archive is no export.
     let is_member = log.is_member;
-    let is_prose = || !is_member && !start.lines().next().is_some_and(table::is_header);
-    let is_markdown = || is_prose() && markdown::recognizes(&text, &head);
+    let is_prose = LazyCell::new(|| !is_member && !is_table(start, &head));
+    let is_markdown = || *is_prose && markdown::recognizes(&text, &head);
     match start.as_bytes().first() {
         None => {
             log.warn("the file is empty".into());
@@ -81,21 +82,41 @@ pub fn parse_any(bytes: &[u8], log: &mut ParseLog) -> Result<Tree, Failure> {
         Some(b'<') if head.contains("<plist") => safari::parse_xml(start, log),
         Some(b'<') if head.contains("<xbel") => xbel::parse(&text, log),
         Some(b'<') if head.contains("<posts") => delicious::parse(&text, log),
+        Some(b'{') if head.starts_with("{\\rtf") => Err(Failure::new(
+            Reason::Unrecognized,
+            "it is rich text (RTF); save it as plain text, and name that file",
+        )),
         Some(b'{') => parse_json_object(&encoding::whole_surrogates(text), log),
         Some(b'[') if start[1..].trim_start().starts_with(['{', '"', ']']) => {
             json_list::parse(&encoding::whole_surrogates(text), log)
         }
-        _ if netscape::recognizes(&text, &head) => netscape::parse(&text, log),
+        // Markdown may hold some HTML, or show it as code.
+        Some(first) if netscape::recognizes(&text, &head) && (*first == b'<' || !is_markdown()) => {
+            netscape::parse(&text, log)
+        }
         Some(b'<') if !head.starts_with("<http") && !is_markdown() => Err(unrecognized()),
         _ if head.matches('\0').count() > 32 => Err(unrecognized()),
         _ if text.len() > MAX_LOOSE_TEXT_BYTES => Err(Failure::new(
             Reason::TooLarge,
             "it is a table or list of more than 128 MiB; split it into smaller files",
         )),
-        _ if is_prose() && org::recognizes(&text, &head) => org::parse(&text, log),
+        _ if table::has_passwords_in_prose(&text) => Err(holds_passwords()),
+        _ if *is_prose && org::recognizes(&text, &head) => org::parse(&text, log),
         _ if is_markdown() => markdown::parse(&with_unix_line_ends(&text), log),
         _ => table::parse(&text, log).unwrap_or_else(|| url_list::parse(&text, log)),
     }
+}
+
+/// As opposed to Markdown or org-mode, which may hold a table, as a cell may hold a link.
+fn is_table(text: &str, head: &str) -> bool {
+    let first_line = text.lines().next().unwrap_or_default();
+    if text.starts_with(['#', '-', '*', '[', '<', '>', '|']) {
+        return table::is_header(first_line)
+            && !(text.starts_with('|') && markdown::has_links(text));
+    }
+    let is_outline = ["\n- ", "\n* ", "\n## "].iter().any(|mark| head.contains(mark));
+    table::is_header(first_line)
+        || table::is_spreadsheet(if is_outline { first_line } else { text })
 }
 
 pub fn parse_chromium(bytes: &[u8], log: &mut ParseLog) -> Result<Tree, Failure> {
@@ -196,7 +217,8 @@ pub fn unrecognized() -> Failure {
 }
 
 fn holds_passwords() -> Failure {
-    let cause = "it holds passwords, so none of it was read; name the file of bookmarks instead";
+    let cause =
+        "it holds passwords, so none of it was read; name a file of bookmarks that has none";
     Failure::new(Reason::Unrecognized, cause)
 }
 

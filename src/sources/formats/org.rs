@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::dates::DayOrder;
-use super::rows::{Row, Rows, split_tags};
+use super::rows::{MAX_HEADING_CHARS, Row, Rows, split_tags};
 use super::url_list::bare_links;
-use super::{ParseLog, unrecognized, with_unix_line_ends};
+use super::{ParseLog, markdown, unrecognized, with_unix_line_ends};
 use crate::model::address::looks_like_url;
 use crate::model::tree::MAX_DEPTH;
 use crate::model::{Failure, Text, Timestamp, Tree};
@@ -18,8 +18,7 @@ pub fn recognizes(text: &str, head: &str) -> bool {
     let is_outline = head.contains("\n** ") || head.contains(":properties:");
     let has_links = text.contains("[[http")
         && (head.starts_with(['*', '-', '[']) || head.contains("\n* ") || text.contains("]["));
-    head.starts_with("#+")
-        || ((is_outline || has_links) && !text.contains("](http") && !text.contains("](<"))
+    head.starts_with("#+") || ((is_outline || has_links) && !markdown::has_links(text))
 }
 
 /// A heading and the lines below it.
@@ -51,6 +50,7 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
             }
             "#+begin_src" | "#+begin_example" => is_code = true,
             "#+end_src" | "#+end_example" => is_code = false,
+            _ if is_code && line.contains("://") => log.url_in_code(|| format!("line {number}")),
             setting if is_code || setting.starts_with("#+") => {}
             ":created:" | ":added:" | ":date:" => {
                 let day = rest.trim().trim_start_matches(['[', '<']).split([' ', ']', '>']).next();
@@ -88,7 +88,8 @@ impl<'a> Section<'a> {
     fn file(self, folders: &mut Vec<(usize, &'a str)>, rows: &mut Rows) {
         folders.retain(|(level, _)| *level < self.level);
         if !self.is_link && !self.heading.is_empty() && folders.len() < MAX_DEPTH {
-            folders.push((self.level, self.heading));
+            let end = self.heading.char_indices().nth(MAX_HEADING_CHARS);
+            folders.push((self.level, end.map_or(self.heading, |(end, _)| &self.heading[..end])));
         }
         for (url, title) in &self.links {
             let row = Row {
@@ -106,10 +107,11 @@ impl<'a> Section<'a> {
 /// Editors wrap a long link's title.
 fn unwrapped(text: &str) -> String {
     let mut whole = String::with_capacity(text.len());
-    for line in text.lines() {
-        let is_open = line
-            .rsplit_once("[[")
-            .is_some_and(|(_, link)| link.contains("][") && !link.contains("]]"));
+    for (line, next) in text.lines().zip(text.lines().skip(1).chain([""])) {
+        let is_open = !next.starts_with('*')
+            && line
+                .rsplit_once("[[")
+                .is_some_and(|(_, link)| link.contains("][") && !link.contains("]]"));
         whole.extend([line, if is_open { " " } else { "\n" }]);
     }
     whole

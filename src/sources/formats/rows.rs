@@ -9,6 +9,9 @@ use crate::model::{FolderPath, Link, Text, Timestamp, Tree};
 /// Pocket's name for the list of what was read.
 pub const READ_ARCHIVE: &str = "Read Archive";
 
+/// A heading names the folder of every link below it, so a runaway one is cut.
+pub const MAX_HEADING_CHARS: usize = 1000;
+
 #[derive(Default)]
 pub struct Row<'a> {
     pub url: &'a str,

@@ -24,13 +24,15 @@ pub fn url_in(bytes: &[u8]) -> Option<String> {
     if text.starts_with("bplist") || text.contains("<plist") {
         return in_property_list(bytes);
     }
-    let (_, section) =
-        text.split_once("[InternetShortcut]").filter(|_| text.trim_start().starts_with('['))?;
-    let url = section
+    let lower = text.to_ascii_lowercase();
+    let start = lower.find("[internetshortcut]").filter(|_| text.trim_start().starts_with('['))?;
+    let url = text[start..]
         .split(['\r', '\n'])
-        .filter_map(|line| line.trim().split_once('='))
-        .find_map(|(key, value)| key.eq_ignore_ascii_case("url").then_some(value));
-    url.filter(|url| !url.is_empty()).map(String::from)
+        .filter_map(|line| line.split_once('='))
+        .find_map(|(key, value)| key.trim().eq_ignore_ascii_case("url").then_some(value.trim()))?;
+    // Windows writes `?` for what its code page lacks, and the true URL in UTF-7 below.
+    let is_spoilt = url.contains("??") && lower.contains("[internetshortcut.w]");
+    (!url.is_empty() && !is_spoilt).then(|| url.into())
 }
 
 /// Read as a stream, since a list that nests deeply would overflow the stack.

@@ -49,12 +49,7 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Option<Result<Tree, Failure>> {
         return Some(Err(Failure::new(Reason::TooLarge, cause)));
     }
     let text = &with_unix_line_ends(text);
-    let has_password = |separator| {
-        headers(text, separator).any(|(_, header)| {
-            header.len() > 1 && header.iter().any(|name| names::is_password(name))
-        })
-    };
-    if SEPARATORS.into_iter().any(has_password) {
+    if SEPARATORS.into_iter().any(|separator| has_passwords(text, separator)) {
         return Some(Err(holds_passwords()));
     }
     let named = SEPARATORS.into_iter().rev().filter_map(|separator| by_header(text, separator));
@@ -64,6 +59,31 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Option<Result<Tree, Failure>> {
         None => SEPARATORS.into_iter().find_map(|separator| by_content(text, separator, log))?,
     };
     Some(layout.and_then(|layout| layout.read(text, log)))
+}
+
+fn has_passwords(text: &str, separator: u8) -> bool {
+    headers(text, separator)
+        .any(|(_, header)| header.len() > 1 && header.iter().any(|name| names::is_password(name)))
+}
+
+/// Whether it is a table by a separator that Markdown has no use for.
+pub fn is_spreadsheet(text: &str) -> bool {
+    SEPARATORS.into_iter().filter(|separator| *separator != b'|').any(|separator| {
+        has_passwords(text, separator)
+            || by_header(text, separator).is_some()
+            || by_content(text, separator, &mut ParseLog::default()).is_some()
+    })
+}
+
+/// Whether a table of bars, anywhere in a Markdown or org file, has a column of them.
+pub fn has_passwords_in_prose(text: &str) -> bool {
+    let lines = || text.split(['\n', '\r']).filter(|line| !line.is_empty());
+    let is_row = |line: &str| line.contains('|');
+    lines().zip([""].into_iter().chain(lines())).any(|(line, above)| {
+        let is_first_row = !is_row(above) || !above.contains(char::is_alphanumeric);
+        let is_password = |cell: &str| names::is_password(&names::plain(cell));
+        is_row(line) && is_first_row && !line.contains("://") && line.split('|').any(is_password)
+    })
 }
 
 pub fn is_header(line: &str) -> bool {

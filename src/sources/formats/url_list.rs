@@ -8,6 +8,9 @@ use crate::model::{Failure, Tree};
 /// Past the limit on a file, so that a longer line is refused and not cut.
 const MAX_LINKS_IN_LINE: usize = super::parse_log::MAX_ENTRIES + 1;
 
+/// In Markdown and in org-mode.
+const EMPHASIS: [char; 4] = ['*', '_', '~', '='];
+
 pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
     let mut rows = Rows::default();
     let (mut links, mut others) = (0, 0);
@@ -69,6 +72,9 @@ fn entries(line: &str, is_quickmark: bool) -> Vec<(String, &str)> {
 /// are the first one's title.
 pub fn bare_links(line: &str) -> Vec<(String, String)> {
     let (mut links, mut words, mut done) = (Vec::new(), String::new(), 0);
+    let first_word = line.len() - without_bullet(line.trim_start()).len();
+    let ends_a_word = |c: char| c.is_whitespace() || "，。<".contains(c);
+    let is_row = line.trim_start().starts_with('|');
     for (start, _) in line.match_indices("http") {
         if start < done || line[..start].ends_with("=\"") || line[..start].ends_with("='") {
             continue;
@@ -76,9 +82,18 @@ pub fn bare_links(line: &str) -> Vec<(String, String)> {
         if !["http://", "https://"].iter().any(|scheme| line[start..].starts_with(scheme)) {
             continue;
         }
-        let url = leading_url(&line[start..], line[..start].ends_with("]("));
-        words += &line[done..start];
+        let url = match line[start..].split(ends_a_word).next() {
+            // As in a plain list, where `/wiki/Yahoo!` means just that.
+            Some(word) if start == first_word => word.trim_end_matches([',', ';', ':']),
+            _ => leading_url(&line[start..], &line[done..start], is_row),
+        };
+        let before = line[done..start].trim_end_matches(EMPHASIS);
+        let is_emphasised = before.len() < start - done;
+        words += before;
         done = start + url.len();
+        if is_emphasised {
+            done = line.len() - line[done..].trim_start_matches(EMPHASIS).len();
+        }
         links.push((url.to_owned(), String::new()));
     }
     let Some((_, title)) = links.first_mut() else {
@@ -92,23 +107,32 @@ pub fn bare_links(line: &str) -> Vec<(String, String)> {
     links
 }
 
-/// Less the punctuation around it. Between a Markdown link's brackets it may hold spaces.
-fn leading_url(text: &str, is_bracketed: bool) -> &str {
-    let mut depth = 0_i64;
-    let end = text.find(|c: char| {
-        depth += i64::from("([".contains(c)) - i64::from(")]".contains(c));
-        depth < 0
-            || (c.is_whitespace() && !is_bracketed)
-            || "<>\"`，。、；！？（）「」【】".contains(c)
-    });
-    text[..end.unwrap_or(text.len())].trim_end_matches(['.', ',', ';', ':', '!', '?', '\'', ' '])
+/// Less the punctuation and the emphasis around it. Between a Markdown link's brackets it may hold
+/// spaces.
+fn leading_url<'a>(text: &'a str, before: &str, is_row: bool) -> &'a str {
+    let end = |may_hold_spaces: bool| {
+        let mut depth = 0_i64;
+        text.find(|c: char| {
+            depth += i64::from("([".contains(c)) - i64::from(")]".contains(c));
+            depth < 0
+                || (is_row && c == '|')
+                || (c.is_whitespace() && !(may_hold_spaces && c == ' '))
+                || "<>\"`“”«»，。、；！？（）「」【】".contains(c)
+        })
+    };
+    let is_closed = |end: &usize| text[*end..].starts_with([')', '"']);
+    let bracketed = before.ends_with("](").then(|| end(true).filter(is_closed)).flatten();
+    let url = &text[..bracketed.or_else(|| end(false)).unwrap_or(text.len())];
+    let opening = &before[before.trim_end_matches(EMPHASIS).len()..];
+    url.trim_end_matches(|c| ".,;:!?'’ ".contains(c) || opening.contains(c))
 }
 
 /// What is left of a line once its links are taken out, less its bullet and its dividers.
 pub fn gist(rest: &str) -> String {
-    let rest = without_bullet(rest.trim()).replace("()", " ").replace("<>", " ").replace("[]", " ");
+    let rest = without_bullet(rest.trim()).to_owned();
+    let rest = ["()", "<>", "[]", "“”"].iter().fold(rest, |rest, empty| rest.replace(empty, " "));
     let words = rest.split_whitespace().collect::<Vec<_>>().join(" ");
-    let gist = words.trim_matches(|c| " |-–—:：,.;".contains(c));
+    let gist = words.trim_matches(|c| " |-–—:：,.;".contains(c)).trim_end_matches('(');
     let bracketed = gist.strip_prefix('[').and_then(|it| it.strip_suffix(']'));
     if gist.contains(char::is_alphanumeric) {
         bracketed.unwrap_or(gist).into()
@@ -123,7 +147,9 @@ fn without_bullet(line: &str) -> &str {
         ["-", "*", "+", "•"].contains(&word) || number.is_some_and(|n| n.parse::<u32>().is_ok())
     };
     let split = line.split_once(char::is_whitespace).filter(|(word, _)| is_bullet(word));
-    split.map_or(line, |(_, rest)| rest.trim_start())
+    let Some(rest) = split.map(|(_, rest)| rest.trim_start()) else { return line };
+    let unticked = ["[ ]", "[x]", "[X]"].iter().find_map(|tick| rest.strip_prefix(tick));
+    unticked.filter(|it| !it.starts_with(['(', '['])).map_or(rest, str::trim_start)
 }
 
 fn url_in(word: &str) -> Option<String> {
