@@ -78,9 +78,11 @@ impl Index {
         fold_into(&mut self.folded, &text);
         self.folded.push('\n');
         // With no key for an umlaut, people type `oe` as well as `o`.
-        if !text.is_ascii() && text.contains(['ä', 'ö', 'ü', 'Ä', 'Ö', 'Ü']) {
-            let spelt =
-                text.to_lowercase().replace('ä', "ae").replace('ö', "oe").replace('ü', "ue");
+        if !text.is_ascii() && text.contains(|c| "äöüøåÄÖÜØÅ".contains(c)) {
+            let spellings = [('ä', "ae"), ('ö', "oe"), ('ü', "ue"), ('ø', "oe"), ('å', "aa")];
+            let spelt = (spellings.iter()).fold(text.to_lowercase(), |text, (letter, spelling)| {
+                text.replace(*letter, spelling)
+            });
             fold_into(&mut self.folded, &spelt);
             self.folded.push('\n');
         }

@@ -45,9 +45,9 @@ impl Query {
                 if mark == Some("#") {
                     terms.pop();
                     terms.push(Term::Tag(phrase));
-                } else if mark == Some("-") {
+                } else if let Some(mark @ ("-" | "-#")) = mark {
                     terms.pop();
-                    terms.push(Term::Fragment(format!("-{phrase}")));
+                    terms.push(Term::Fragment(format!("{mark}{phrase}")));
                 } else if !phrase.is_empty() {
                     terms.push(Term::Fragment(phrase));
                 }

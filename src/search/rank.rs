@@ -140,7 +140,7 @@ fn worth(document: Document, term: &Term, scope: Scope) -> u32 {
 }
 
 fn title_bonus(titles: &str, phrase: &str) -> u32 {
-    if !titles.contains(phrase) {
+    if phrase.is_empty() || !titles.contains(phrase) {
         0
     } else if titles.lines().any(|title| title.trim() == phrase) {
         WHOLE_TITLE

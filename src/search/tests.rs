@@ -93,6 +93,7 @@ fn letters_that_people_type_for_one_another_match_both_ways() {
         check(&[("Other", "x:1"), (title, "x:2")], &Query::parse(typed), &[title]);
     }
     check(&[("Öl", "x:1")], &Query::parse("oel"), &["Öl"]);
+    check(&[("Smørrebrød", "x:1")], &Query::parse("smoerrebroed"), &["Smørrebrød"]);
     check(&[("می خواهم", "x:1")], &Query::parse("می\u{200c}خواهم"), &["می خواهم"]);
     check(&[("शिक्षा", "x:1")], &Query::whole_words("शिक"), &[]);
     for typed in ["김치를", "김치찌개"] {
@@ -114,7 +115,10 @@ fn a_dash_excludes_unless_a_link_holds_it_as_typed() {
     ];
     check(&links, &Query::parse("python -java"), &["Python -javaagent"]);
     check(&links, &Query::parse("python -\"or java\""), &["Python -javaagent"]);
+    check(&links, &Query::parse("python –java"), &["Python -javaagent"]);
     check(&links, &Query::parse("rm -rf"), &["rm -rf"]);
+    check(&links, &Query::parse("-python"), &["rm -rf", "Warm soup"]);
+    assert_eq!(search(&index(&links), &["python", "-java"].map(Query::parse)).exact, [1]);
     assert_eq!(search(&index(&links), &[Query::parse("pithon -java")]).closest, [1]);
 }
 
@@ -130,4 +134,16 @@ fn alternatives_are_ranked_together_and_one_common_word_is_no_likeness() {
     assert!(search(&index(&links), &typed[..1]).closest.is_empty());
     let found = search(&index(&links), &typed);
     assert_eq!((found.exact, found.closest), (vec![21, 20, 22], vec![]));
+}
+
+#[test]
+fn a_tag_with_a_space_can_be_excluded() {
+    let mut index = Index::with_capacity(2);
+    for tag in ["to read", "read"] {
+        index.add(Field::Title, "Python");
+        index.add(Field::Tags, tag);
+        index.finish("x:", None);
+    }
+    let found = search(&index, &[Query::parse("python -#\"to read\"")]);
+    assert_eq!((found.exact, found.closest), (vec![1], vec![]));
 }

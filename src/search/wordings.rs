@@ -27,13 +27,13 @@ impl Wordings {
                 };
                 query.matches(document, scope) && dashed.iter().all(|term| has(term.text()))
             };
-            if dashed.is_empty()
-                || rest.is_empty()
-                || index.candidates(query, 0..index.len()).any(is_as_typed)
-            {
+            if dashed.is_empty() || index.candidates(query, 0..index.len()).any(is_as_typed) {
                 wordings.all.push(query.clone());
             } else {
-                wordings.all.push(Query { terms: rest });
+                // A query of only exclusions is for all else. Such an alternative adds nothing.
+                if !rest.is_empty() || wordings.all.is_empty() {
+                    wordings.all.push(Query { terms: rest });
+                }
                 wordings.excluded.extend(dashed.iter().filter_map(after_dash).map(as_one_term));
             }
         }
@@ -60,12 +60,11 @@ impl Wordings {
 
 fn after_dash(term: &Term) -> Option<&str> {
     let Term::Fragment(word) = term else { return None };
-    let rest = word.strip_prefix('-')?;
+    let rest = word.strip_prefix(['-', '–'])?;
     rest.trim_start_matches('#').starts_with(char::is_alphanumeric).then_some(rest)
 }
 
 fn as_one_term(text: &str) -> Query {
-    let term =
-        if text.starts_with('#') { Term::Hash(text.into()) } else { Term::Whole(text.into()) };
+    let term = text.strip_prefix('#').map_or(Term::Whole(text.into()), |tag| Term::Tag(tag.into()));
     Query { terms: vec![term] }
 }
