@@ -29,6 +29,8 @@ pub enum ArgumentError {
     Missing { name: String, kind: Kind },
     #[error("{name} takes {}", takes(*kind))]
     Mistyped { name: String, kind: Kind },
+    #[error("{name} is empty. Leave it out, to select by the other keys alone")]
+    EmptyList { name: String },
     #[error("{name} {TOO_MANY_VALUES}; send less in one call")]
     TooLarge { name: String },
     #[error("{0}")]
@@ -52,9 +54,14 @@ pub struct Arguments<'a> {
 }
 
 impl<'a> Arguments<'a> {
-    pub fn check(params: &'static [Param], json: &'a str) -> Result<Arguments<'a>, ArgumentError> {
+    /// `is_change` is for a tool that alters what it selects.
+    pub fn check(
+        params: &'static [Param],
+        json: &'a str,
+        is_change: bool,
+    ) -> Result<Arguments<'a>, ArgumentError> {
         let mut records = None;
-        let checked = check_object(params, json, "", &mut records)?;
+        let checked = check_object(params, json, "", is_change, &mut records)?;
         Ok(Arguments { checked, records })
     }
 
@@ -72,6 +79,7 @@ fn check_object<'a>(
     params: &'static [Param],
     json: &'a str,
     path: &str,
+    is_change: bool,
     records: &mut Option<Cow<'a, str>>,
 ) -> Result<Map<String, Value>, ArgumentError> {
     let Ok(given) = serde_json::from_str::<BTreeMap<String, &RawValue>>(json) else {
@@ -90,8 +98,13 @@ fn check_object<'a>(
     for param in params {
         let name = format!("{path}{}", param.name);
         let raw = given.get(param.name).map(|raw| raw.get());
-        let value = match raw.filter(|raw| !is_filler(param.kind, raw, path.is_empty())) {
-            Some(raw) => check_value(param.kind, raw, name, records)?,
+        // Within a `where` or a change, ignoring such a list would widen it.
+        let picks = param.name == "ids" || (param.name == "folders" && is_change);
+        if picks && !path.is_empty() && raw.is_some_and(is_empty_list) {
+            return Err(ArgumentError::EmptyList { name });
+        }
+        let value = match raw.filter(|raw| !is_filler(param, raw, path.is_empty())) {
+            Some(raw) => check_value(param.kind, raw, name, is_change, records)?,
             None if param.is_required => {
                 return Err(ArgumentError::Missing { name, kind: param.kind });
             }
@@ -104,19 +117,20 @@ fn check_object<'a>(
     Ok(checked)
 }
 
-/// What clients send for an argument that they do not mean to give. Within a `where` or a change,
-/// ignoring an empty list of ids would widen it.
-fn is_filler(kind: Kind, raw: &str, is_at_top: bool) -> bool {
-    let is_empty = raw == "\"null\"" || is_empty_list(raw);
+/// What clients send for an argument that they do not mean to give.
+fn is_filler(param: &Param, raw: &str, is_at_top: bool) -> bool {
+    let is_null = raw == "\"null\"";
     matches!(raw, "null" | "\"\"")
-        || match kind {
-            Kind::Text | Kind::Records(_) => false,
-            Kind::Ids { .. } => is_at_top && is_empty,
+        || match param.kind {
+            Kind::Records(_) => false,
+            // It is also a word that a person may look for.
+            Kind::Text => is_null && is_at_top && !param.is_required,
+            Kind::Ids { .. } => (is_null && is_at_top) || is_empty_list(raw),
             Kind::Integer { least, .. } => {
-                is_empty || (is_at_top && least > 0 && unquoted(raw) == "0")
+                is_null || is_empty_list(raw) || (least > 0 && unquoted(raw) == "0")
             }
-            Kind::Object(_) | Kind::BareObject(_) => raw == "\"null\"",
-            _ => is_empty,
+            Kind::Object(_) | Kind::BareObject(_) => is_null,
+            _ => is_null || is_empty_list(raw),
         }
 }
 
@@ -125,6 +139,7 @@ fn check_value<'a>(
     kind: Kind,
     raw: &'a str,
     name: String,
+    is_change: bool,
     records: &mut Option<Cow<'a, str>>,
 ) -> Result<Option<Value>, ArgumentError> {
     let text = unquoted(raw);
@@ -138,12 +153,18 @@ fn check_value<'a>(
                 return Err(ArgumentError::Mistyped { name, kind });
             };
             let check = |(index, member): (usize, &str)| {
-                check_object(of, &unquoted(member), &format!("{name}[{index}]."), &mut None)
+                check_object(
+                    of,
+                    &unquoted(member),
+                    &format!("{name}[{index}]."),
+                    is_change,
+                    &mut None,
+                )
             };
             Ok(Some(members.into_iter().enumerate().map(check).collect::<Result<_, _>>()?))
         }
         Kind::Object(params) | Kind::BareObject(params) => {
-            Ok(Some(check_object(params, &text, &format!("{name}."), &mut None)?.into()))
+            Ok(Some(check_object(params, &text, &format!("{name}."), is_change, &mut None)?.into()))
         }
         Kind::Records(_) => {
             *records = Some(text);
@@ -176,6 +197,7 @@ fn coerce(kind: Kind, raw: &str) -> Option<Value> {
         }
         Kind::Texts { most } => members(raw, &text, most)?
             .into_iter()
+            .filter(|member| *member != "null")
             .map(|member| coerce(Kind::Text, member))
             .collect(),
         Kind::Choices(names) => members(raw, &text, MAX_CHOICES)?

@@ -82,7 +82,8 @@ pub fn call(session: &mut Session, name: &str, arguments: &str) -> Result<Reply,
         let offered = offered(&session.config).map(|tool| tool.name).collect();
         return Err(ToolError::UnknownTool { name: name.into(), offered });
     };
-    let arguments = Arguments::check(tool.params, arguments)?;
+    let arguments =
+        Arguments::check(tool.params, arguments, matches!(tool.effect, Effect::Replaces))?;
     session.prepare(tool.set)?;
     let reply = (tool.run)(session, arguments)?;
     let reply = session.finish(reply);

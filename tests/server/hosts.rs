@@ -24,6 +24,12 @@ fn filler_counts_as_absent_but_never_widens_a_change() {
     );
     let everything = json!({"where": {"ids": [], "site": "a.example"}, "action": "drop"});
     story.client.refuses("sweep", everything, "where.ids");
+    let no_folder = json!({"folders": [], "minVisits": 0, "query": "example/b"});
+    assert_eq!(story.client.call("browse", json!({"where": no_folder}))["total"], 1);
+    story.client.refuses("sweep", json!({"where": no_folder, "action": "drop"}), "where.folders");
+    let ids = story.ids("b");
+    story.client.call("decide", json!({"ids": ids, "action": "keep", "toFolder": "null"}));
+    assert_eq!(story.apply(), "a b");
     story.client.refuses("undo", json!({"filter": nulls}), "filter");
 }
 
