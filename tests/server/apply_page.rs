@@ -3,7 +3,9 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader};
+use std::path::Path;
 use std::process::Stdio;
+use std::time::SystemTime;
 
 use serde_json::{Value, json};
 
@@ -134,10 +136,15 @@ fn a_click_that_the_browser_has_not_saved_yet_is_waited_for() {
         story.world.write(&format!("{CHROME}/../SingletonLock"), "");
         let batch = story.drop("a");
         let unsaved = story.chrome.clone();
-        story.chrome.click(&story.client.export("chrome"));
+        let clicked = story.client.export("chrome");
+        story.chrome.click(&clicked);
         unsaved.save();
         if undoes {
             story.undo(&batch);
+            // The wait counts from the withdrawal, however long ago a busy machine has made that.
+            let plan = Path::new(clicked["applyPath"].as_str().unwrap()).join("plan.json");
+            let plan = fs::File::options().write(true).open(plan).unwrap();
+            plan.set_modified(SystemTime::now()).unwrap();
             let export = while_saving(&mut story, "export_clean", json!({"source": "chrome"}));
             assert_eq!(export["changes"]["restored"], 1);
         } else {

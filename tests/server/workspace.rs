@@ -117,7 +117,7 @@ fn eight_processes_adding_ten_each_end_with_eighty() {
 #[test]
 fn an_overwrite_during_the_delay_is_retried_once_and_then_reported() {
     for overwrites in [1, 2] {
-        let world = workspace(1500);
+        let world = workspace(5000);
         let mut client = world.start();
         client.send(request("add_bookmark", file("a b.rs")));
         for _ in 0..overwrites {
@@ -129,7 +129,8 @@ fn an_overwrite_during_the_delay_is_retried_once_and_then_reported() {
                     .inspect(|_| std::thread::sleep(Duration::from_millis(5)))
                     .any(|_| has_add())
             );
-            world.write(MIRROR, r#"{"version":2,"items":[],"collections":[]}"#);
+            let saved = world.write("saved", r#"{"version":2,"items":[],"collections":[]}"#);
+            fs::rename(saved, world.path(MIRROR)).unwrap();
         }
         let reply = client.receive();
         assert_eq!(reply.contains("did not survive"), overwrites == 2, "{reply}");
