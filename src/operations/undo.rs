@@ -14,6 +14,7 @@ use crate::lifecycle::batch::Deed;
 use crate::lifecycle::changes::Ground;
 use crate::lifecycle::decide::Call;
 use crate::lifecycle::ledger::{Act, Cause, Kind, Ledger, NodeId, Presence, Seat, Step, StepId};
+use crate::lifecycle::succession::join;
 use crate::lifecycle::undo::{Target, flip_edit, undo_event};
 use crate::lifecycle::{BatchId, Move, Position, RefusalReason, State};
 use crate::model::page_key::page_key;
@@ -100,7 +101,12 @@ pub fn undo(
         state.change_ledger(&source, stored);
     }
     note_deleted_copies(state, &mut parts);
-    follow_addresses(state);
+    // A link whose former address has been saved again meanwhile must not lose its verdict there.
+    let retired: HashSet<_> =
+        (0..state.items().len()).filter(|at| state.status(*at).is_retired).collect();
+    for (from, to) in follow_addresses(state).into_iter().filter(|(_, to)| !retired.contains(to)) {
+        join(state, call, from, to);
+    }
     note_lost_tags(state, catalog, &mut parts);
     parts.retain(|part| !part.is_separator);
     let changed = parts.iter().filter(|part| !matches!(part.outcome, Outcome::Refused(_))).count();

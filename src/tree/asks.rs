@@ -189,6 +189,12 @@ impl Asks {
         })
     }
 
+    /// Whether the latest export that is about the node was to add it, or put it back.
+    pub fn brings(&self, ledger: &Ledger, node: NodeId) -> bool {
+        let latest = self.by_node.get(&node).and_then(|asks| asks.last());
+        latest.is_some_and(|ask| ledger.exports[ask.at].changes[ask.number].brings)
+    }
+
     pub fn open_drop(&self, ledger: &Ledger, node: NodeId) -> Option<Act> {
         self.open(ledger, node).map(|(act, _)| act).find(|act| matches!(act, Act::Drop(_))).cloned()
     }

@@ -452,13 +452,16 @@ impl<'a> Binder<'a> {
             }
         }
         let mut pairs = Vec::new();
-        // While all that looked like it are still there, a node has not taken its new title.
+        // A node has not taken its new title while all that looked like it are still there, and
+        // whatever has that title had it before.
         let full = groups.values().filter(|(nodes, entries)| entries.len() >= nodes.len());
         let unchanged: HashSet<_> =
             full.flat_map(|(nodes, _)| nodes).filter(|it| it.1).map(|it| it.0).collect();
         for (nodes, entries) in groups.into_values() {
-            let possible =
-                nodes.iter().filter(|(id, is_first)| *is_first || !unchanged.contains(id));
+            let has_newcomer = entries.len() > nodes.iter().filter(|it| it.1).count();
+            let possible = nodes
+                .iter()
+                .filter(|(id, is_first)| *is_first || has_newcomer || !unchanged.contains(id));
             let mut nodes: Vec<_> = possible.map(|(id, _)| *id).collect();
             nodes.dedup();
             nodes.sort_by_key(|id| {

@@ -325,11 +325,12 @@ impl Observer<'_> {
         if !self.is_same_copy(entry, node, is_arrival) {
             self.log_by_hand(node, Act::Put(place));
         } else if is_as_asked {
-            self.asks.mark_done(&mut self.tracker.ledger, node, &Act::Put(place));
             // As with a receipt: a deleted folder is back only to hold what we sent there.
+            let is_remade =
+                presence == Presence::Missing && self.asks.brings(&self.tracker.ledger, node);
             let tracked = &mut self.tracker.ledger.nodes[node];
-            tracked.made |=
-                tracked.kind == Kind::Folder && presence == Presence::Missing && place != was_at;
+            tracked.made |= is_remade && tracked.kind == Kind::Folder && place != was_at;
+            self.asks.mark_done(&mut self.tracker.ledger, node, &Act::Put(place));
         } else if candidates.seen.is_none() && is_imported {
             self.tracker.ledger.add_step(node, Act::Put(place), Cause::Import { from: was_at });
         } else if candidates.seen.is_none() || was_out {

@@ -99,3 +99,18 @@ fn asking_again_to_leave_out_what_timed_out_stores_nothing_more() {
         2
     );
 }
+
+#[test]
+fn an_empty_folder_that_was_moved_through_an_emptied_profile_is_still_the_person_s() {
+    let mut story = Story::with("a b c F[] G[g]");
+    let batch = story.move_folder("F", "G/F");
+    story.client.export("chrome");
+    Browser::of(&story.world, CHROME, "");
+    story.verify();
+    story.chrome.drag("F", "Other bookmarks/G");
+    story.chrome.renew_ids();
+    story.chrome.save();
+    story.verify();
+    story.undo(&batch);
+    assert_eq!(story.apply(), "a b c F[] G[g]");
+}

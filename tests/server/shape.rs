@@ -473,3 +473,15 @@ fn a_former_address_that_is_saved_again_can_be_dropped_and_brought_back() {
         assert_eq!(story.apply(), saved_again);
     }
 }
+
+#[test]
+fn a_link_that_returns_to_an_address_that_was_saved_again_keeps_its_verdict() {
+    let mut story = Story::with("old");
+    let batch = story.readdress("old", "new");
+    story.apply();
+    story.decide("new", json!({"action": "keep", "redecide": true}));
+    story.chrome.add("Other bookmarks", &url("old"));
+    story.intake();
+    story.undo(&batch);
+    assert_eq!(column(&story.listed("kept"), "url"), [url("old")]);
+}
