@@ -123,6 +123,11 @@ impl Catalog {
     /// Stores what was seen of every source, before a change adds to it.
     pub fn record(&self, state: &mut State) {
         self.trees.iter().for_each(|tree| tree.record(state));
+    }
+
+    /// Like `record`, before a change by `where`, which may select a former address that is back.
+    pub fn record_and_revive(&self, state: &mut State) {
+        self.record(state);
         let is_saved_again = |at: &Position| {
             state.status(*at).is_retired
                 && self.known_copies(*at).any(|copy| copy.presence == Presence::Stays)

@@ -120,7 +120,7 @@ impl Sweep {
             carry_items(state, call);
             catalog = catalog_of(state);
         }
-        catalog.record(state);
+        catalog.record_and_revive(state);
         let living: HashSet<_> = living.into_iter().collect();
         let items: Vec<_> = self.items.iter().copied().filter(|at| !living.contains(at)).collect();
         let applied = decide_all(state, call, &items, action);

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use foldhash::{HashMap, HashSet};
 
 use crate::lifecycle::ledger::{Act, Asked, Outcome, Presence};
-use crate::lifecycle::{Layer, State};
+use crate::lifecycle::{Item, Layer, State};
+use crate::model::outline::Outline;
 use crate::model::text::is_same_title;
-use crate::model::{FolderPath, Text};
+use crate::model::{FolderPath, Text, Timestamp};
 use crate::plan::import_check::{Damage, Expected};
 use crate::plan::summary::tags_waiting;
 use crate::plan::{Kind, plan};
@@ -36,6 +37,9 @@ pub struct Findings {
     /// How many changes a new export would have, beside the unfinished and the refused.
     pub further: usize,
     pub tags_waiting: usize,
+    /// Of the links that are newer than the export's files, how many are there, and how many no more.
+    pub saved_since: usize,
+    pub saved_since_and_gone: usize,
 }
 
 impl Findings {
@@ -72,6 +76,7 @@ pub fn verify(state: &mut State, tree: &SourceTree, expected: &Expected) -> Find
     else {
         return findings;
     };
+    note_what_the_files_lack(&mut findings, state, tree, &now.outline, expected);
     let Damage { missing, doubled, misplaced } = expected.damage(wanted, &now.outline);
     let is_dropped =
         |url: &Text| state.find_url(url).is_some_and(|at| state.status(at).is_dropped());
@@ -88,6 +93,33 @@ pub fn verify(state: &mut State, tree: &SourceTree, expected: &Expected) -> Find
         }
     }
     findings
+}
+
+/// An import replaces the bookmarks, and so deletes what was saved after the export.
+fn note_what_the_files_lack(
+    findings: &mut Findings,
+    state: &State,
+    tree: &SourceTree,
+    now: &Outline,
+    expected: &Expected,
+) {
+    if expected.present.is_empty() {
+        return;
+    }
+    let is_newer = |url: &Text, added_at: Option<Timestamp>| {
+        added_at > Some(expected.at)
+            && !expected.present.contains_key(url)
+            && !expected.removed.contains(url)
+    };
+    findings.saved_since =
+        now.bookmarks.iter().filter(|it| is_newer(&it.link.url, it.link.added_at)).count();
+    let is_gone = |item: &&Item| {
+        is_newer(&item.url, item.added_at)
+            && item.is_in(&tree.source)
+            && now.copies_of(&item.url).next().is_none()
+    };
+    let undropped = state.having(|status| !status.is_dropped()).map(|at| state.item(at));
+    findings.saved_since_and_gone = undropped.filter(is_gone).count();
 }
 
 fn latest_changes(wanted: &Wanted) -> &[Asked] {

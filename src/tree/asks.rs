@@ -1,5 +1,7 @@
 //! What has become of the exported changes, by the receipts or else by the look of the tree.
 
+use std::cell::LazyCell;
+
 use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::bind::{Binding, Made};
@@ -34,7 +36,7 @@ struct Ask {
 /// What a tree that matches one of an export's changes says about that change.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Trust {
-    /// Nothing: a later export has replaced it, and it shows no sign of having been applied.
+    /// Nothing: it was withdrawn or replaced, and it shows no sign of having been applied.
     None,
     /// That it was carried out. But a new link may as well be one that the person saved.
     Changes,
@@ -137,7 +139,14 @@ impl Asks {
     }
 
     /// Settles how far each export is to be trusted, now that the entries are bound.
-    pub fn weigh(&mut self, ledger: &Ledger, seen: &Seen, binding: &Binding, seats: &[Seat]) {
+    pub fn weigh(
+        &mut self,
+        state: &State,
+        ledger: &Ledger,
+        seen: &Seen,
+        binding: &Binding,
+        seats: &[Seat],
+    ) {
         let is_carried_out = |change: &&Asked| {
             let entry = binding.entry_of[change.node].map(|id| &seen.entries[id]);
             match (&change.act, entry) {
@@ -154,23 +163,27 @@ impl Asks {
         };
         // A person may well save one of the links by hand, and delete others. So most of the changes
         // must show, and two of them by what is there, not by what is gone.
-        let looks_applied = |export: &Export| {
+        let shown = |export: &Export| -> (bool, usize) {
             let shown: Vec<_> = export.changes.iter().filter(is_carried_out).collect();
             let present = shown.iter().filter(|change| binding.entry_of[change.node].is_some());
-            shown.len() * 2 > export.changes.len() && present.count() >= 2
+            (shown.len() * 2 > export.changes.len(), present.count())
         };
         let is_file = seen.family != Family::Chromium
             && seen.entries.iter().all(|entry| entry.content.guid().is_none());
+        let wishes = LazyCell::new(|| ledger.wishes(state));
         for (at, export) in ledger.exports.iter().enumerate() {
-            let has_receipt = self.trust[at] != Trust::None;
-            if binding.is_renewed
-                || is_file
-                || export.number == 0
-                || (!has_receipt && looks_applied(export))
-            {
+            if binding.is_renewed || is_file || export.number == 0 {
                 self.trust[at] = Trust::Additions;
-            } else if at + 1 == ledger.exports.len() {
-                self.trust[at] = Trust::Changes;
+            } else if self.trust[at] == Trust::None {
+                let (mostly_shows, present) = shown(export);
+                // The page refuses a withdrawn plan. Only Firefox restores its file with the same ids.
+                let is_possible =
+                    export.wishes == *wishes || (seen.family == Family::Firefox && mostly_shows);
+                if is_possible && mostly_shows && present >= 2 {
+                    self.trust[at] = Trust::Additions;
+                } else if is_possible && at + 1 == ledger.exports.len() {
+                    self.trust[at] = Trust::Changes;
+                }
             }
         }
     }

@@ -30,7 +30,7 @@ pub fn observe(
     let addresses = Addresses::of(&ledger);
     let mut binding = bind(&ledger, seen, &made, &addresses);
     let seats = ledger.seats();
-    asks.weigh(&ledger, seen, &binding, &seats);
+    asks.weigh(state, &ledger, seen, &binding, &seats);
     sort_out_holdings(&mut ledger, seen, &mut binding, &mut asks);
     if ledger.nodes.len() == 1 {
         return (ledger, binding.node_of);
@@ -323,6 +323,7 @@ impl Observer<'_> {
         let is_imported = has_other_id && !is_arrival && (!was_out || is_asked_for());
 
         if !self.is_same_copy(entry, node, is_arrival) {
+            self.tracker.ledger.nodes[node].made = false;
             self.log_by_hand(node, Act::Put(place));
         } else if is_as_asked {
             // As with a receipt: a deleted folder is back only to hold what we sent there.

@@ -161,6 +161,8 @@ fn an_old_file_imported_after_an_undo_is_found_out_and_made_good() {
     client.sweep(json!({"query": "soup"}), "keep");
 
     chrome.delete(SOUP);
+    chrome.renew_ids();
+    chrome.save();
     let check = client.call("verify_clean", json!({"source": "chrome"}));
     assert_eq!(
         [&check["clean"], &check["outOfDate"], &check["missing"]["sample"]],

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::tree::Story;
 use crate::world::browser::{Browser, HOLDING, url};
-use crate::world::{CHROME, STATE};
+use crate::world::{CHROME, NOW_MS, STATE};
 
 #[test]
 fn deleting_links_that_have_copies_elsewhere_is_no_change_of_ids() {
@@ -113,4 +113,42 @@ fn an_empty_folder_that_was_moved_through_an_emptied_profile_is_still_the_person
     story.verify();
     story.undo(&batch);
     assert_eq!(story.apply(), "a b c F[] G[g]");
+}
+
+#[test]
+fn a_link_that_the_person_saves_where_an_unclicked_merge_would_have_is_theirs() {
+    let mut story = Story::with("F[a]");
+    let link = json!({"url": url("m"), "title": "m", "folder": "F"});
+    let save = story.client.call("save_links", json!({"links": [link]}));
+    story.client.call("export_clean", json!({"source": "chrome", "mergeFrom": ["saved"]}));
+    story.chrome.add("Other bookmarks/F", &url("m"));
+    story.client.call("today", json!({}));
+    story.undo(&save["batchId"]);
+    assert_eq!(story.apply(), "F[a m]");
+}
+
+#[test]
+fn what_the_person_does_after_an_undo_is_no_click_on_the_withdrawn_plan() {
+    let mut story = Story::with("a b c G[g]");
+    let batches = [story.drop("a"), story.file("b c", "G")];
+    story.client.export("chrome");
+    batches.iter().for_each(|batch| _ = story.undo(batch));
+    story.chrome.delete("a");
+    story.chrome.drag("b", "Other bookmarks/G");
+    story.chrome.drag("c", "Other bookmarks/G");
+    assert_eq!(story.apply(), "G[g b c]");
+}
+
+#[test]
+fn a_link_that_is_newer_than_the_clean_file_is_warned_of_before_and_after_an_import() {
+    let mut story = Story::with("a b");
+    story.drop("a");
+    story.client.export("chrome");
+    story.chrome.add("Other bookmarks", &url("new"));
+    story.chrome.edit("new", |link| link.added = Some(NOW_MS + 1000));
+    assert!(story.verify()["warnings"].to_string().contains("lacks 1 link"));
+    story.intake();
+    story.chrome.delete("a");
+    story.chrome.delete("new");
+    assert!(story.verify()["warnings"].to_string().contains("No longer in the browser: 1 link"));
 }

@@ -240,7 +240,7 @@ impl Edited<'_> {
 impl Prepared {
     /// `None` if there was nothing to do. `catalog` is the one that the edits were planned by.
     pub fn commit(self, state: &mut State, catalog: &Catalog, call: &Call) -> Option<BatchId> {
-        catalog.record(state);
+        catalog.record_and_revive(state);
         for (source, ledger) in self.ledgers {
             state.change_ledger(&source, ledger);
         }

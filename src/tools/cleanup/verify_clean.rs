@@ -90,7 +90,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
 
     let wait = wait_seconds.map_or(session.usual_wait(&source), Duration::from_secs);
     let deadline = Instant::now() + wait;
-    let (findings, warnings) = loop {
+    let (findings, mut warnings) = loop {
         let scan = Scan { source: source.clone(), outcome: Ok(reading.clone()) };
         let check = |state: &mut State, collection: &mut Collection| {
             let tree = SourceTree::of(state, &scan, &collection.was_left_out())
@@ -112,6 +112,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     };
     let page = folders.page_of(&source.id, session.state()?.header.ledgers.get(&source.id));
     let clean = findings.is_clean();
+    warnings.extend(on_newer_links(&findings));
     let next_step = if clean {
         sum_up(&findings)
     } else if findings.out_of_date || page.is_withdrawn() {
@@ -138,6 +139,23 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         warnings,
         next_step: next_step.and(tags_notice(findings.tags_waiting)),
     }))
+}
+
+fn on_newer_links(findings: &Findings) -> Option<String> {
+    if findings.saved_since_and_gone > 0 {
+        return Some(format!(
+            "No longer in the browser: {} saved after this export. If an import took that, organize \
+             with bringBack and where.sourceGone returns it.",
+            counted(findings.saved_since_and_gone, "link")
+        ));
+    }
+    (findings.saved_since > 0 && !findings.is_clean()).then(|| {
+        format!(
+            "The clean file lacks {} saved after this export, which its import would delete. Export \
+             again before following fileSteps. The apply page is safe as it is.",
+            counted(findings.saved_since, "link")
+        )
+    })
 }
 
 fn sum_up(findings: &Findings) -> NextStep {
