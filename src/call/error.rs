@@ -40,7 +40,7 @@ pub enum ToolError {
     NoSources,
     #[error("{}", .1.of(.0))]
     Unreadable(Box<Source>, Failure),
-    #[error("{id} cannot be read whole, so links could be lost: {}. Mend that first, or export the bookmarks from the browser again.", warnings.join(" ").trim_end_matches('.'))]
+    #[error("{id} cannot be read whole, so links could be lost: {}. Mend that first, or export the bookmarks from the browser again.", warnings.join("; ").trim_end_matches('.'))]
     ReadInPart { id: SourceId, warnings: Vec<String> },
     #[error("Nothing was imported. {}", warnings.join(" "))]
     NothingImported { warnings: Vec<String> },

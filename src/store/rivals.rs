@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Store, StoreError};
+use crate::disk::write::Draft;
 use crate::disk::{self, write};
 
 /// An empty file, there while the person has yet to choose.
@@ -44,7 +45,11 @@ impl Store {
                     &self.free_name(if has_chosen { "rejected" } else { "state.newer" }),
                 )?;
             }
-            if has_chosen { fs::remove_file(&mark) } else { fs::write(&mark, "") }
+            if has_chosen {
+                fs::remove_file(&mark)
+            } else {
+                Draft::beside(&mark, |_| Ok(()))?.replace(&mark)
+            }
         };
         settle().map_err(|error| self.unsaved(error))
     }
