@@ -376,6 +376,10 @@ impl Observer<'_> {
     fn is_same_copy(&self, entry: EntryId, node: NodeId, is_arrival: bool) -> bool {
         let (seen, ledger) = (self.tracker.seen, &self.tracker.ledger);
         let tracked = &ledger.nodes[node];
+        let is_asked_for = is_arrival || self.asks.open(ledger, node).next().is_some();
+        if tracked.presence == Presence::Unborn && !is_asked_for {
+            return false;
+        }
         let has_same_id = tracked.guid != 0 && tracked.guid == seen.guid_hash(entry);
         let has_same_date = tracked.added.is_some() && tracked.added == seen.second(entry);
         if has_same_id || has_same_date || self.is_renewed || tracked.kind == Kind::Separator {

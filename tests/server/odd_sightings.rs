@@ -117,14 +117,19 @@ fn an_empty_folder_that_was_moved_through_an_emptied_profile_is_still_the_person
 
 #[test]
 fn a_link_that_the_person_saves_where_an_unclicked_merge_would_have_is_theirs() {
-    let mut story = Story::with("F[a]");
-    let link = json!({"url": url("m"), "title": "m", "folder": "F"});
-    let save = story.client.call("save_links", json!({"links": [link]}));
-    story.client.call("export_clean", json!({"source": "chrome", "mergeFrom": ["saved"]}));
-    story.chrome.add("Other bookmarks/F", &url("m"));
-    story.client.call("today", json!({}));
-    story.undo(&save["batchId"]);
-    assert_eq!(story.apply(), "F[a m]");
+    for is_replaced in [false, true] {
+        let mut story = Story::with("F[a]");
+        let link = json!({"url": url("m"), "title": "m", "folder": "F"});
+        let save = story.client.call("save_links", json!({"links": [link]}));
+        story.client.call("export_clean", json!({"source": "chrome", "mergeFrom": ["saved"]}));
+        if is_replaced {
+            story.client.export("chrome");
+        }
+        story.chrome.add("Other bookmarks/F", &url("m"));
+        story.client.call("today", json!({}));
+        story.undo(&save["batchId"]);
+        assert_eq!(story.apply(), "F[a m]");
+    }
 }
 
 #[test]
