@@ -16,7 +16,7 @@ use crate::lifecycle::decide::Call;
 use crate::lifecycle::ledger::{Act, Cause, Kind, Ledger, NodeId, Presence, Seat, Step, StepId};
 use crate::lifecycle::succession::join;
 use crate::lifecycle::undo::{Target, flip_edit, undo_event};
-use crate::lifecycle::{BatchId, Move, Position, RefusalReason, State};
+use crate::lifecycle::{BatchId, Move, Position, RefusalReason, State, Status};
 use crate::model::page_key::page_key;
 use crate::model::tree::Family;
 use crate::model::{SourceId, Text, Timestamp};
@@ -101,16 +101,21 @@ pub fn undo(
         state.change_ledger(&source, stored);
     }
     note_deleted_copies(state, &mut parts);
-    // A link whose former address has been saved again meanwhile must not lose its verdict there.
-    let retired: HashSet<_> =
-        (0..state.items().len()).filter(|at| state.status(*at).is_retired).collect();
-    for (from, to) in follow_addresses(state).into_iter().filter(|(_, to)| !retired.contains(to)) {
-        join(state, call, from, to);
-    }
+    follow_addresses_back(state, call);
     note_lost_tags(state, catalog, &mut parts);
     parts.retain(|part| !part.is_separator);
     let changed = parts.iter().filter(|part| !matches!(part.outcome, Outcome::Refused(_))).count();
     (call.close(state, changed), parts)
+}
+
+/// A link whose former address has been saved again meanwhile takes its verdict back there.
+fn follow_addresses_back(state: &mut State, call: &Call) {
+    let undecided: HashSet<_> = state.having(Status::is_undecided).collect();
+    for (from, to) in follow_addresses(state) {
+        if undecided.contains(&to) && state.status(from).is_retired {
+            join(state, call, from, to);
+        }
+    }
 }
 
 /// One source's ledger, with the flips so far.
