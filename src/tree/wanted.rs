@@ -292,10 +292,15 @@ impl Wanted {
         arranged(self.ledger.nodes[folder].places(), list.unwrap_or_default())
     }
 
-    /// The sort that has yet to reach the source, if it changes the order of what stays.
-    pub fn waiting_order(&self, folder: EntryId) -> Option<&[PlaceId]> {
+    /// The sort that has yet to reach the source.
+    pub fn unreached_order(&self, folder: EntryId) -> Option<&[PlaceId]> {
         let node = self.entries[folder].node?;
-        let list = self.intents[node].waiting_order(&self.ledger, node)?;
+        self.intents[node].waiting_order(&self.ledger, node)
+    }
+
+    /// The same, if it changes the order of what stays.
+    pub fn waiting_order(&self, folder: EntryId) -> Option<&[PlaceId]> {
+        let (node, list) = (self.entries[folder].node?, self.unreached_order(folder)?);
         let ranks: HashMap<_, _> = self.ledger.nodes[node].places().iter().zip(0_u32..).collect();
         let staying = self.children(folder).iter().filter(|child| self.stays(**child));
         let as_they_lie = staying.filter_map(|child| ranks.get(&self.wanted_place(*child)?));

@@ -485,3 +485,12 @@ fn a_link_that_returns_to_an_address_that_was_saved_again_keeps_its_verdict() {
     story.undo(&batch);
     assert_eq!(column(&story.listed("kept"), "url"), [url("old")]);
 }
+
+#[test]
+fn a_link_arrives_in_its_sorted_place_though_the_one_before_it_is_dropped() {
+    let mut story = Story::with("W[c a b] d");
+    story.file("d", "W");
+    story.sort("W");
+    story.drop("c");
+    assert_eq!(story.apply(), "W[a b d]");
+}

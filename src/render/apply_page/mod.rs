@@ -227,12 +227,14 @@ impl<'a> Writer<'a> {
                     .zip(0..)
                     .for_each(|(child, index)| indexes[child] = index);
             }
-            let mut previous = None;
+            // Until a sort is carried out, what is to leave may lie anywhere.
+            let (mut previous, is_in_order) = (None, wanted.unreached_order(folder).is_none());
             for &child in wanted.children(folder) {
                 neighbours[child] = previous;
                 let is_unmoved =
                     wanted.tracked(child).map(|node| node.seen()) == wanted.wanted_place(child);
-                if wanted.stays(child) || (wanted.seen.is_shown(child) && is_unmoved) {
+                if wanted.stays(child) || (wanted.seen.is_shown(child) && is_unmoved && is_in_order)
+                {
                     previous = Some(child);
                 }
             }
