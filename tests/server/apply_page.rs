@@ -143,8 +143,8 @@ fn a_click_that_the_browser_has_not_saved_yet_is_waited_for() {
             story.undo(&batch);
             // The wait counts from the withdrawal, however long ago a busy machine has made that.
             let plan = Path::new(clicked["applyPath"].as_str().unwrap()).join("plan.json");
-            let plan = fs::File::options().write(true).open(plan).unwrap();
-            plan.set_modified(SystemTime::now()).unwrap();
+            let file = fs::File::options().write(true).open(plan);
+            file.and_then(|file| file.set_modified(SystemTime::now())).unwrap();
             let export = while_saving(&mut story, "export_clean", json!({"source": "chrome"}));
             assert_eq!(export["changes"]["restored"], 1);
         } else {
