@@ -28,14 +28,14 @@ impl Filler {
             list("en").chain(GENERIC.split_whitespace().map(folded)).collect();
         let mut others = Vec::new();
         for language in stop_words::available_languages() {
-            let own: HashSet<_> = list(language).filter(|word| !words.contains(word)).collect();
+            let listed: HashSet<_> = list(language).filter(|word| !words.contains(word)).collect();
             let mut uses: Vec<_> =
-                own.iter().filter(|it| it.len() > 1).map(|it| having(it)).collect();
+                listed.iter().filter(|it| it.len() > 1).map(|it| having(it)).collect();
             // The commonest few may be chance: `web`, `art`, `video`.
             uses.sort_unstable();
             let is_spoken =
                 uses.iter().rev().skip(3).sum::<usize>() * 100 >= titles * PERCENT_TO_COUNT;
-            others.extend(own.into_iter().filter(|word| is_spoken || !word.is_ascii()));
+            others.extend(listed.into_iter().filter(|word| is_spoken || !word.is_ascii()));
         }
         words.extend(others);
         words.extend(GENERIC.split_whitespace().map(|word| russian_stem(&folded(word))));

@@ -14,8 +14,8 @@ impl Store {
     /// Then an older state has come back, and the next save would destroy the last of the newer.
     pub fn has_newer_backup(&self) -> bool {
         // The backup first: a save renews it after the state.
-        let (backup, own) = (revision(&self.backup()), revision(&self.file()));
-        backup.zip(own).is_some_and(|(backup, own)| backup > own)
+        let (backup, current) = (revision(&self.backup()), revision(&self.file()));
+        backup.zip(current).is_some_and(|(backup, current)| backup > current)
     }
 
     /// Gives a newer backup a name of its own. That, and the end of a choice, come after `first`.

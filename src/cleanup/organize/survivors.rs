@@ -80,13 +80,13 @@ impl<'a> Organizer<'a> {
     ) {
         let (state, catalog) = (self.view.state, self.view.catalog);
         let link_of = |(at, copy): &(Position, &Copy)| catalog.as_bookmark(state, *at, copy).link;
-        let (own, links) =
-            (link_of(&(position, heir)), others.iter().map(link_of).collect::<Vec<_>>());
+        let heirs_link = link_of(&(position, heir));
+        let links: Vec<_> = others.iter().map(link_of).collect();
         let mut takes = Vec::new();
-        if self.take_title(heir, &own, &links) {
+        if self.take_title(heir, &heirs_link, &links) {
             takes.push("title");
         }
-        let annotations = self.annotation(item).edit.take_over(&own, &links);
+        let annotations = self.annotation(item).edit.take_over(&heirs_link, &links);
         let waits = !annotations.is_empty() && heir.source.is_profile();
         takes.extend(annotations);
         let replaces = others.iter().map(|(_, copy)| copy.folder.clone()).collect();
@@ -101,14 +101,15 @@ impl<'a> Organizer<'a> {
     }
 
     /// On a toolbar, no title is a choice.
-    fn take_title(&mut self, heir: &Copy, own: &Link, others: &[Arc<Link>]) -> bool {
+    fn take_title(&mut self, heir: &Copy, heirs_link: &Link, others: &[Arc<Link>]) -> bool {
         let titled = others.iter().find(|link| !is_untitled(&link.title, &link.url));
         let Some((titled, Spot { tree, entry })) = titled.zip(self.editable(heir)) else {
             return false;
         };
-        let (draft, is_icon) = (self.draft(tree), heir.on_toolbar && own.title.is_empty());
-        let takes =
-            is_untitled(&draft.title(entry), &own.url) && !is_icon && !draft.is_protected(entry);
+        let (draft, is_icon) = (self.draft(tree), heir.on_toolbar && heirs_link.title.is_empty());
+        let takes = is_untitled(&draft.title(entry), &heirs_link.url)
+            && !is_icon
+            && !draft.is_protected(entry);
         if takes {
             draft.retitle(entry, titled.title.clone());
         }
