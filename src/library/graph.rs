@@ -95,10 +95,7 @@ impl<'a> Graph<'a> {
     ) -> Graph<'a> {
         let mut topics_of = vec![Vec::new(); bookmarks.len()];
         for topic in topics {
-            topic
-                .members
-                .iter()
-                .for_each(|at| topics_of[*at].push((Kind::Topic, Cow::from(&topic.name))));
+            topic.members.iter().for_each(|at| topics_of[*at].push(topic));
         }
         let sites: Vec<_> = bookmarks.iter().map(|bookmark| site(&bookmark.link.url)).collect();
         let mut per_site: HashMap<&str, usize> = HashMap::new();
@@ -125,11 +122,12 @@ impl<'a> Graph<'a> {
                 (Kind::Category, category.map(Cow::Borrowed)),
             ];
             let tags = bookmark.link.tags().iter().map(|tag| (Kind::Tag, Cow::Borrowed(&**tag)));
+            let topics = topics_of[source].iter().map(|it| (Kind::Topic, Cow::from(&it.name)));
             for (kind, title) in fixed
                 .into_iter()
                 .filter_map(|(kind, title)| Some((kind, title?)))
                 .chain(tags)
-                .chain(topics_of[source].drain(..))
+                .chain(topics)
             {
                 let target = *hubs.entry((kind, title.clone())).or_insert_with(|| {
                     let number = graph.vertices.len();
