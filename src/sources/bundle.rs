@@ -21,14 +21,19 @@ const LISTS: &str =
     "its Markdown and org files were not read, since a README is no list; name each list by itself";
 const GARBLED: &str =
     "some of its names are not UTF-8, so those titles are garbled; unpack it and name the folder";
+const UNLISTED: &str = "some subfolders were not read, since they cannot be opened or there are over \
+    10,000; name such a folder by itself";
 
-/// The files directly in a folder, and the shortcuts in its subfolders, by name.
-pub fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let (mut files, mut folders, mut visited) =
-        (Vec::new(), VecDeque::from([folder.to_owned()]), 0);
-    while let Some(current) = folders.pop_front().filter(|_| visited < MAX_MEMBERS) {
-        visited += 1;
-        for entry in fs::read_dir(&current).into_iter().flatten().flatten() {
+/// The files directly in a folder, and the shortcuts in its subfolders, by name. Also whether every
+/// subfolder was looked into.
+pub fn files_in(folder: &Path) -> (Vec<PathBuf>, bool) {
+    let (mut files, mut folders) = (Vec::new(), VecDeque::from([folder.to_owned()]));
+    let mut were_all_opened = true;
+    for _ in 0..MAX_MEMBERS {
+        let Some(current) = folders.pop_front() else { break };
+        let listing = fs::read_dir(&current);
+        were_all_opened &= listing.is_ok();
+        for entry in listing.into_iter().flatten().flatten() {
             let (path, is_hidden) = (entry.path(), is_hidden(&entry.file_name().to_string_lossy()));
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) && !is_hidden {
                 folders.push_back(path);
@@ -41,7 +46,7 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
         }
     }
     files.sort();
-    files
+    (files, were_all_opened && folders.is_empty())
 }
 
 /// People do name their shortcuts and folders for .NET.
@@ -51,7 +56,12 @@ fn is_hidden(name: &str) -> bool {
 
 pub fn read_folder(folder: &Path, log: &mut ParseLog) -> Result<Tree, Failure> {
     fs::read_dir(folder).map_err(|error| unreadable(folder, &error))?;
-    let files = files_in(folder);
+    let (files, is_whole) = files_in(folder);
+    // Only shortcuts are taken from subfolders.
+    if !is_whole && files.iter().any(|file| shortcut::is_named_like_one(file)) {
+        log.warn(UNLISTED.into());
+        log.is_cut_short = true;
+    }
     let sizes = files.iter().map(|file| fs::metadata(file).map_or(0, |metadata| metadata.len()));
     let mut bundle =
         Bundle::of(sizes.collect(), log).map_err(|failure| in_file(folder, failure))?;

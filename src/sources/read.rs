@@ -18,7 +18,7 @@ pub fn files_of(source: &Source) -> Vec<PathBuf> {
     match source.kind {
         SourceKind::ChromiumProfile => chromium_files(&source.path).collect(),
         SourceKind::FirefoxProfile => database::files_of(&source.path.join(PLACES_FILE)),
-        SourceKind::Export if source.path.is_dir() => bundle::files_in(&source.path),
+        SourceKind::Export if source.path.is_dir() => bundle::files_in(&source.path).0,
         SourceKind::Export => database::files_of(&source.path),
         _ => vec![source.path.clone()],
     }

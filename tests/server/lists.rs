@@ -60,6 +60,21 @@ fn a_folder_of_shortcuts_keeps_its_subfolders() {
 }
 
 #[test]
+fn a_shortcut_in_a_subfolder_that_was_not_read_is_warned_of_and_not_gone() {
+    let world = World::new();
+    world.write("Favorites/A.url", "[InternetShortcut]\nURL=https://a.example/");
+    world.write("Favorites/Clay/Fire/B.url", "[InternetShortcut]\nURL=https://b.example/");
+    let intake = || world.call("intake", json!({"path": world.path("Favorites")}));
+    assert_eq!(intake()["added"], 2);
+    for number in 0..10_000 {
+        std::fs::create_dir(world.path(&format!("Favorites/{number}"))).unwrap();
+    }
+    let again = intake();
+    assert!(again["warnings"].to_string().contains("subfolders were not read"), "{again}");
+    assert_eq!((&again["scanned"], &again["sourceGoneMarked"]), (&json!(1), &json!(0)));
+}
+
+#[test]
 fn browse_gives_cyrillic_as_much_room_and_spells_out_a_host_that_cannot_deceive() {
     let (world, title) = (World::new(), "ж".repeat(80));
     world.chromium(
