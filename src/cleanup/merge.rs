@@ -144,8 +144,9 @@ impl Merge<'_> {
         draft: &Draft,
         in_account: bool,
     ) -> Result<Destination, Mistake> {
-        let names =
-            copy.folder.iter().flat_map(FolderPath::names).filter(|name| *name != HOLDING_FOLDER);
+        // A link that was saved into the other source's holding folder leaves that folder behind.
+        let names = copy.folder.iter().flat_map(FolderPath::names);
+        let names = names.take_while(|name| *name != HOLDING_FOLDER);
         let names: Vec<String> =
             names.map(|name| one_line(name).as_deref().unwrap_or_default().into()).collect();
         let role = copy.spot.and_then(|spot| {

@@ -377,7 +377,7 @@ impl<'a> Binder<'a> {
     fn may_be_elsewhere(&self, folder: NodeId, entry: EntryId) -> bool {
         let node = &self.ledger.nodes[folder];
         let is_root = node.detail.as_ref().is_some_and(|detail| detail.role.is_some());
-        // What holds its dropped links there may only show their former path.
+        // A folder there may hold its dropped links without being it, as "Dropped from Work" does.
         if self.is_in_holding(entry) && !self.may_have_left(folder) && !node.is_only_a_name() {
             return false;
         }

@@ -253,7 +253,7 @@ fn prune_folders(wanted: &mut Wanted) {
     }
 }
 
-/// The holding folder itself, a receipt, or one of the folders that mirror a link's former path.
+/// The holding folder itself, or a folder that Apply made in it, such as "Dropped from Recipes".
 fn is_part_of_holding(wanted: &Wanted, id: EntryId) -> bool {
     wanted
         .seen

@@ -1,13 +1,16 @@
-//! What Apply did with each change of a plan. The page leaves it in the holding folder, as the
-//! title of an empty folder; receipt.js is the other side.
+//! What Apply did with each change of a plan. The page leaves it in the last subfolder of the
+//! holding folder, as the title of an empty folder; receipt.js is the other side.
 //!
-//! `Receipt: plan 3fa9c1-7; folder 1767603600; made 1767603601000-1767603602000; done 0-14,16;
-//! unticked 15; for chrome:Default; check 5d41`
+//! `Dropped, receipt: plan 3fa9c1-7; folder 1767603600; made 1767603601000-1767603602000;
+//! done 0-14,16; unticked 15; for chrome:Default; check 5d41`
 
 use std::ops::RangeInclusive;
 
 use crate::lifecycle::ledger::Outcome;
 use crate::model::text::lasting_hash;
+
+/// How a receipt's title starts, and how it started in earlier releases.
+const STARTS: [&str; 2] = ["Dropped, receipt: ", "Receipt: "];
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Receipt {
@@ -22,7 +25,7 @@ pub struct Receipt {
 impl Receipt {
     /// `None` also for one that has been edited or cut.
     pub fn parse(title: &str) -> Option<Receipt> {
-        let fields = title.strip_prefix("Receipt: ")?;
+        let fields = STARTS.iter().find_map(|start| title.strip_prefix(start))?;
         let (signed, check) = title.rsplit_once("; check ")?;
         if u64::from_str_radix(check, 16) != Ok(lasting_hash(signed) & 0xffff) {
             return None;

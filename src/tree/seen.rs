@@ -110,28 +110,32 @@ impl Seen {
 
     /// A holding folder is known by its name, by its id, or by a receipt that was written in it.
     fn find_holdings(&mut self, known: &[u64]) {
+        let receipt_at = |id| Some((id, Receipt::parse(&self.folder(id)?.title)?));
+        let receipts: Vec<_> = self.ids().filter_map(receipt_at).collect();
+        // A receipt lies in a subfolder of its holding folder. Earlier releases put it directly there.
+        let mut marked = Vec::new();
+        for (id, receipt) in receipts.iter().filter(|(_, it)| it.folder_added.is_some()) {
+            let above = self.lineage(*id).skip(1).take(2);
+            marked.extend(above.filter(|folder| self.second(*folder) == receipt.folder_added));
+        }
         for id in self.ids() {
-            let entry = &self.entries[id];
-            let Some(folder) = entry.content.as_folder() else { continue };
-            if folder.role.is_some() || entry.sight != Sight::Open {
+            let Some(folder) = self.folder(id) else { continue };
+            if folder.role.is_some() || self.entries[id].sight != Sight::Open {
                 continue;
             }
-            let subfolders = self.children(id).filter_map(|child| self.folder(child));
-            let receipts: Vec<_> =
-                subfolders.filter_map(|sub| Receipt::parse(&sub.title)).collect();
-            let was_written_here = |receipt: &Receipt| {
-                receipt.folder_added.is_some() && receipt.folder_added == self.second(id)
-            };
             if &*folder.title == HOLDING_FOLDER
                 || known.contains(&self.guid_hash(id))
-                || receipts.iter().any(was_written_here)
+                || marked.contains(&id)
             {
                 self.holdings.push(id);
-                self.receipts.extend(receipts.into_iter().map(|receipt| (id, receipt)));
                 for inside in self.subtree(id) {
                     self.entries[inside].sight = Sight::Stray;
                 }
             }
+        }
+        for (id, receipt) in receipts {
+            let holding = self.lineage(id).find(|above| self.holdings.contains(above));
+            self.receipts.extend(holding.map(|holding| (holding, receipt)));
         }
     }
 

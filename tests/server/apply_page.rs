@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::tree::Story;
 use crate::world::browser::{Browser, HOLDING_NAME, OTHER, url};
-use crate::world::page::page_plan;
+use crate::world::page::{RECEIPT, page_plan};
 use crate::world::{
     BINARY, CHROME, EDGE, PLACES, World, column, read_json, request, sample, snapshot,
 };
@@ -22,7 +22,7 @@ fn why(reply: &Value) -> &str {
 
 fn receipt(chrome: &Browser) -> String {
     let mut titles = chrome.all().into_iter().map(|tag| chrome.nodes[tag].title.clone());
-    titles.find(|title| title.starts_with("Receipt")).unwrap()
+    titles.find(|title| title.starts_with(RECEIPT)).unwrap()
 }
 
 #[test]

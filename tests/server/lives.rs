@@ -14,7 +14,7 @@ use laws::Decisions;
 use serde_json::{Value, json};
 
 use crate::world::browser::{Browser, OTHER, SEPARATOR, TOOLBAR, Tag};
-use crate::world::page::{list, number, page_plan};
+use crate::world::page::{RECEIPTS_FOLDER, list, number, page_plan};
 use crate::world::{CHROME, Client, EDGE, World, column};
 
 const ACTIONS: usize = 30;
@@ -367,7 +367,7 @@ impl Life {
         // Only files have neither, and they have no holding folder. Just its receipts are read.
         let holding = self.chrome.holding.filter(|_| is_like_a_file);
         for tag in holding.map(|it| self.chrome.nodes[it].children.clone()).unwrap_or_default() {
-            if !self.chrome.nodes[tag].title.starts_with("Receipt") {
+            if self.chrome.nodes[tag].title != RECEIPTS_FOLDER {
                 self.chrome.detach(tag);
                 self.chrome.save();
             }

@@ -95,7 +95,7 @@ fn a_link_that_was_saved_into_the_holding_folder_is_taken_in_and_warned_of() {
     let mut story = Story::with("Recipes[soup tea]");
     story.drop("soup");
     story.apply();
-    story.chrome.add(&format!("{HOLDING}/Other bookmarks/Recipes"), &url("bread"));
+    story.chrome.add(&format!("{HOLDING}/Dropped from Recipes"), &url("bread"));
     let intake = story.intake();
     assert_eq!((&intake["added"], &intake["scanned"]), (&json!(1), &json!(2)));
     assert_eq!((story.found("bread").len(), story.found("soup").len()), (1, 0));
@@ -278,7 +278,7 @@ fn each_copy_returns_to_its_own_folder_when_one_was_deleted_from_the_holding_fol
     let mut story = Story::with("P[a soup] Q[soup b]");
     let batch = story.drop("soup");
     story.apply();
-    let held = story.chrome.folder_at(&format!("{HOLDING}/Other bookmarks/Q"));
+    let held = story.chrome.folder_at(&format!("{HOLDING}/Dropped from Q"));
     story.chrome.detach(story.chrome.nodes[held].children[0]);
     story.chrome.save();
     story.undo(&batch);
@@ -383,7 +383,7 @@ fn folders_of_one_name_and_second_that_had_no_ids_each_return_to_their_own_place
     let batch = story.drop("a b");
     story.chrome.has_guids = true;
     let export = story.client.export("chrome");
-    story.chrome.folder_at(&format!("{HOLDING}/Other bookmarks/Q"));
+    story.chrome.folder_at(&format!("{HOLDING}/Dropped from Q"));
     story.chrome.holding = Some(story.chrome.find(HOLDING_NAME));
     story.chrome.click(&export);
     story.undo(&batch);

@@ -8,6 +8,10 @@ use serde_json::Value;
 use super::browser::{Browser, HOLDING_NAME, Node, OTHER, SEPARATOR, TOOLBAR, Tag};
 use super::read_json;
 
+pub const RECEIPTS_FOLDER: &str = "Dropped: receipts of Apply, for your assistant";
+/// How the title of a receipt starts.
+pub const RECEIPT: &str = "Dropped, receipt: ";
+
 pub fn page_plan(export: &Value) -> Value {
     read_json(Path::new(export["applyPath"].as_str().unwrap()).join("plan.json"))
 }
@@ -88,19 +92,59 @@ impl Browser {
         *self.holding.insert(holding)
     }
 
-    /// Moves it to the holding folder, under its former path.
-    pub fn hold(&mut self, tag: Tag, path: &[Tag]) {
-        let mut folder = self.holding_folder();
-        for former in path.iter().rev() {
-            let title = self.nodes[*former].title.clone();
-            let is_mirror = |child: &&Tag| {
-                self.nodes[**child].is_folder() && self.nodes[**child].title == title
-            };
-            let mirror = self.nodes[folder].children.iter().find(is_mirror).copied();
-            folder = mirror.unwrap_or_else(|| self.make(folder, &title, ""));
+    /// Moves it into the holding folder's group for what was dropped from the folder at `path`.
+    pub fn hold(&mut self, tag: Tag, path: &[String]) {
+        let holding = self.holding_folder();
+        if self.nodes[tag].is_folder() && !self.is_held(tag) {
+            self.reunite(tag, holding);
         }
-        self.place(tag, folder, usize::MAX);
+        let has_room = |group: Tag| {
+            !self.nodes[tag].is_folder() || self.subfolder(group, &self.nodes[tag].title).is_none()
+        };
+        let first = group_title(path);
+        let mut titles = [first.clone()].into_iter().chain((2..).map(|n| format!("{first} ({n})")));
+        let title = titles.find(|title| self.subfolder(holding, title).is_none_or(has_room));
+        let group = self.subfolder_made(holding, &title.unwrap());
+        self.place(tag, group, usize::MAX);
     }
+
+    /// A folder that goes takes in what was dropped from it earlier.
+    fn reunite(&mut self, folder: Tag, holding: Tag) {
+        let title = group_title(&self.path(folder));
+        let Some(group) = self.subfolder(holding, &title) else { return };
+        let shares_it =
+            |tag: &Tag| self.nodes[*tag].is_folder() && group_title(&self.path(*tag)) == title;
+        if self.open().into_iter().filter(shares_it).count() > 1 {
+            return;
+        }
+        for child in self.nodes[group].children.clone() {
+            let node = &self.nodes[child];
+            if !node.is_folder() || self.subfolder(folder, &node.title).is_none() {
+                self.place(child, folder, usize::MAX);
+            }
+        }
+        if self.nodes[group].children.is_empty() {
+            self.detach(group);
+        }
+    }
+
+    /// The titles from its top folder down to itself.
+    fn path(&self, tag: Tag) -> Vec<String> {
+        self.lineage(tag).iter().rev().map(|tag| self.nodes[*tag].title.clone()).collect()
+    }
+
+    fn subfolder(&self, parent: Tag, title: &str) -> Option<Tag> {
+        let is_it = |tag: &Tag| self.nodes[*tag].is_folder() && self.nodes[*tag].title == title;
+        self.nodes[parent].children.iter().copied().find(is_it)
+    }
+
+    fn subfolder_made(&mut self, parent: Tag, title: &str) -> Tag {
+        self.subfolder(parent, title).unwrap_or_else(|| self.make(parent, title, ""))
+    }
+}
+
+fn group_title(path: &[String]) -> String {
+    format!("Dropped from {}", path[usize::from(path.len() > 1)..].join(" › "))
 }
 
 #[track_caller]
@@ -229,7 +273,7 @@ impl<'a> Click<'a> {
 
     fn drop(&mut self, change: &Value, tag: Tag) -> bool {
         if !self.browser.is_held(tag) && change["along"] != true && self.can_go(tag, tag) {
-            let path = self.browser.lineage(tag).split_off(1);
+            let path = self.browser.path(self.browser.nodes[tag].parent.unwrap());
             self.browser.hold(tag, &path);
         }
         self.browser.is_held(tag)
@@ -285,7 +329,12 @@ impl<'a> Click<'a> {
             {
                 self.set_aside(child);
             } else if seen.is_some_and(|seen| seen["held"] == true || seen["mirror"] == true) {
-                self.browser.hold(child, &[]);
+                let change = self.ticked(folder, &["add", "put-back"]).unwrap();
+                let above = change["folder"].as_array().into_iter().flatten();
+                let mut path: Vec<_> = above.map(|it| it.as_str().unwrap().to_owned()).collect();
+                let title = &self.browser.nodes[folder].title;
+                path.push(change["title"].as_str().unwrap_or(title).into());
+                self.browser.hold(child, &path);
             }
         }
     }
@@ -344,7 +393,7 @@ impl<'a> Click<'a> {
         let holding = self.browser.holding_folder();
         let second = self.browser.nodes[holding].added.unwrap() / 1000;
         let mut text =
-            format!("Receipt: plan {}; folder {second}", self.plan["id"].as_str().unwrap());
+            format!("{RECEIPT}plan {}; folder {second}", self.plan["id"].as_str().unwrap());
         if let (Some(first), Some(last)) = (self.made.first(), self.made.last()) {
             text += &format!("; made {first}-{last}");
         }
@@ -355,6 +404,8 @@ impl<'a> Click<'a> {
         let mut hasher = fnv::FnvHasher::default();
         hasher.write(text.as_bytes());
         let check = (hasher.finish() ^ hasher.finish() >> 48) & 0xffff;
-        self.browser.make(holding, &format!("{text}; check {check:x}"), "");
+        let receipts = self.browser.subfolder_made(holding, RECEIPTS_FOLDER);
+        self.browser.place(receipts, holding, usize::MAX);
+        self.browser.make(receipts, &format!("{text}; check {check:x}"), "");
     }
 }

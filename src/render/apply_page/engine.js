@@ -4,7 +4,8 @@
 import { Holding } from "./holding.js";
 import { isPlanFor, locate } from "./locate.js";
 import { seenLineage, withDependents } from "./plan.js";
-import { Tree, isSameTitle, lineage, normalized } from "./tree.js";
+import { RecentFolders } from "./recent.js";
+import { Tree, isSameTitle, lineage, normalized, pathOf } from "./tree.js";
 
 /** @typedef {import("./plan.js").Plan} Plan */
 /** @typedef {import("./plan.js").Change} Change */
@@ -64,6 +65,7 @@ class Run {
     /** Each one's place in the plan's nodes. */
     this.numbers = new Map(this.found.map((node, at) => [node, at]));
     this.holding = new Holding(plan, tree, this.found);
+    this.recentFolders = new RecentFolders(tree, (node) => this.holding.holds(node));
     this.receipt = this.holding.receipt();
     /** What is done stays so, also if the person has dragged it back since. So does what they overruled. */
     this.settled = new Map([...this.receipt.states].filter(([, state]) => state === "done").map(([number]) => [number, DONE]));
@@ -100,14 +102,18 @@ class Run {
     await this.record();
   }
 
-  /** @returns {Promise<void>} */
-  record() {
+  /**
+   * Leaves the browser in a state in which the page may be closed.
+   * @returns {Promise<void>}
+   */
+  async record() {
     const accountOf = (/** @type {number} */ number) => this.accounts[this.plan.changes[number]?.node];
     const sides = new Set(this.plan.changes.map((_, number) => accountOf(number)));
     const share = (/** @type {boolean} */ account) => new Map([...this.receipt.states].filter(([number]) => accountOf(number) === account));
     // Chromium hides the device's folders while they are all empty, and nothing can be put there.
     const visible = [...sides].filter((account) => this.tree.root("other", account));
-    return this.holding.record(new Map(visible.map((account) => [account, { ...this.receipt, states: share(account) }])));
+    await this.holding.record(new Map(visible.map((account) => [account, { ...this.receipt, states: share(account) }])));
+    await this.recentFolders.restore();
   }
 
   /**
@@ -234,8 +240,17 @@ class Run {
       const seen = this.plan.nodes[this.numbers.get(child) ?? -1];
       const change = this.#returns.get(child);
       if (change && this.found[change.to ?? -1] === folder) await this.setAside(child);
-      else if (seen?.held || seen?.mirror) await this.holding.take(child, []);
+      else if (seen?.held || seen?.mirror) await this.holding.take(child, this.#pathOnReturn(folder));
     }
+  }
+
+  /**
+   * @param {Node} folder One that is about to return from the holding folder.
+   * @returns {string[]}
+   */
+  #pathOnReturn(folder) {
+    const change = this.#returns.get(folder);
+    return [...(change?.folder ?? []), change?.title ?? folder.title];
   }
 
   /**
@@ -304,7 +319,7 @@ class Run {
     const objection = this.objectionToDrop(node, node);
     if (objection) return objection;
     if (!(await this.tree.isUnchanged(node, node.type === "folder"))) return CHANGED;
-    await this.holding.take(node, lineage(node).slice(0, -1).map((folder) => folder.title));
+    await this.holding.take(node, pathOf(node).slice(0, -1));
     return DONE;
   }
 

@@ -1,8 +1,16 @@
-// The holding folders: putting things in, and keeping the receipt there. A signed-in Chrome has one
+// The holding folders: putting things in, and keeping the receipts there. A signed-in Chrome has one
 // for the account and one for the device, since it saves the two in separate files.
+//
+// Menus show only a folder's name, so every folder that we make has a name that starts with "Dropped":
+//
+//   Dropped (bookmarks-lifecycle)
+//     Dropped from Recipes            the links that were dropped from Recipes
+//     Dropped from Other bookmarks
+//       Old job                       a folder that was dropped whole, which can be dragged back
+//     Dropped: receipts of Apply …    always last
 
 import { parseReceipt, titlesOf } from "./receipt.js";
-import { isSameTitle, lineage } from "./tree.js";
+import { isSameTitle, lineage, pathOf } from "./tree.js";
 
 /** @typedef {import("./plan.js").Plan} Plan */
 /** @typedef {import("./receipt.js").Receipt} Receipt */
@@ -11,8 +19,8 @@ import { isSameTitle, lineage } from "./tree.js";
 
 /** The server remembers this many plans. */
 const RECEIPTS_KEPT = 3;
-/** An empty folder that is made and removed at once. One that a closed page left behind goes at the next click. */
-const PASSING = "Made in passing by bookmarks-lifecycle";
+const RECEIPTS_FOLDER = "Dropped: receipts of Apply, for your assistant";
+const MAX_PATH_LETTERS = 150;
 
 /**
  * @param {Node} folder
@@ -23,20 +31,40 @@ function secondOf(folder) {
 }
 
 /**
- * @param {Node} folder
+ * Receipts lie in a subfolder, which the person may have renamed. Earlier releases put them
+ * directly in the holding folder.
+ * @param {Node} holding
  * @returns {{node: Node, receipt: Receipt}[]}
  */
-function receiptsIn(folder) {
-  return folder.children.flatMap((node) => {
-    const receipt = node.type === "folder" ? parseReceipt(node.title) : null;
-    return receipt ? [{ node, receipt }] : [];
-  });
+function receiptsIn(holding) {
+  return holding.children
+    .flatMap((child) => [child, ...child.children])
+    .flatMap((node) => {
+      const receipt = node.type === "folder" ? parseReceipt(node.title) : null;
+      return receipt ? [{ node, receipt }] : [];
+    });
+}
+
+/**
+ * @param {string[]} path Of one of the person's folders, from its top folder down.
+ * @returns {string} Such as “Dropped from Work › Docs”. The top folder is named only for what lay directly in it.
+ */
+function groupTitleFor(path) {
+  const names = path.map((title) => title.replace(/\s+/g, " ").trim() || "(no name)");
+  const letters = [...(names.length > 1 ? names.slice(1) : names).join(" › ")];
+  return `Dropped from ${letters.length > MAX_PATH_LETTERS ? "…" : ""}${letters.slice(-MAX_PATH_LETTERS).join("")}`;
+}
+
+/**
+ * @param {Node} parent
+ * @param {string} title
+ * @returns {Node | undefined}
+ */
+function subfolder(parent, title) {
+  return parent.children.find((child) => child.type === "folder" && isSameTitle(child.title, title));
 }
 
 export class Holding {
-  /** @type {Map<string, Node>} The folders that show a former path, by their parent's id and their name. */
-  #mirrors = new Map();
-
   /**
    * @param {Plan} plan
    * @param {Tree} tree
@@ -50,11 +78,9 @@ export class Holding {
       known.has(folder) ||
       folder.title === plan.holdingFolder ||
       receiptsIn(folder).some(({ receipt }) => receipt.folder !== null && receipt.folder === secondOf(folder));
-    this.folders = tree.folders().filter((folder) => folder.parent && isHolding(folder));
-    // Chromium saves a new bookmark into the folder that last received something.
-    const usable = tree.folders().filter((folder) => lineage(folder)[0].role && !this.holds(folder) && folder.title !== PASSING);
-    const rank = (/** @type {Node} */ folder) => folder.modified || (folder.role === "other" ? 0.5 : 0);
-    this.defaults = usable.sort((a, b) => rank(b) - rank(a));
+    const marked = tree.folders().filter((folder) => folder.parent && isHolding(folder));
+    // The folder of receipts is often made in the same second as the holding folder around it.
+    this.folders = marked.filter((folder) => !marked.some((other) => other === folder.parent));
   }
 
   /**
@@ -87,49 +113,80 @@ export class Holding {
   }
 
   /**
-   * Moves it in, under folders of these names.
+   * Moves a link or a folder into the group for what was dropped from its former folder.
    * @param {Node} node
-   * @param {string[]} names
+   * @param {string[]} formerPath
    * @returns {Promise<void>}
    */
-  async take(node, names) {
-    let folder = await this.#folder(node.account);
-    for (const title of names) {
-      const key = `${folder.id}/${title}`;
-      const isNamed = (/** @type {Node} */ child) => child.type === "folder" && isSameTitle(child.title, title);
-      const known = this.#mirrors.get(key);
-      const mirror = known?.parent === folder && this.tree.byId.has(known.id) ? known : folder.children.find(isNamed);
-      folder = mirror ?? (await this.tree.create(folder, { type: "folder", title }));
-      this.#mirrors.set(key, folder);
-    }
-    await this.tree.move(node, folder);
+  async take(node, formerPath) {
+    const holding = await this.#folder(node.account);
+    if (node.type === "folder" && !this.holds(node)) await this.#reunite(node, holding);
+    await this.tree.move(node, await this.#groupFor(node, groupTitleFor(formerPath), holding));
   }
 
   /**
-   * Writes the receipt, and then makes the folder for new bookmarks the one that it was.
+   * A folder that goes takes in what was dropped from it earlier, so that its links lie together.
+   * @param {Node} folder
+   * @param {Node} holding
+   * @returns {Promise<void>}
+   */
+  async #reunite(folder, holding) {
+    const title = groupTitleFor(pathOf(folder));
+    const group = subfolder(holding, title);
+    if (!group) return;
+    // Another folder of the same path shares the group, so we cannot tell which links were whose.
+    const isShared = this.tree.folders().some((other) => other !== folder && other.title === folder.title && !this.holds(other) && groupTitleFor(pathOf(other)) === title);
+    if (isShared) return;
+    for (const child of [...group.children]) {
+      if (child.type !== "folder" || !subfolder(folder, child.title)) await this.tree.move(child, folder);
+    }
+    if (group.children.length === 0) await this.tree.removeEmptyFolder(group);
+  }
+
+  /**
+   * A second folder of one name goes to “Dropped from Work (2)”, so that no two siblings look alike.
+   * @param {Node} node
+   * @param {string} title
+   * @param {Node} holding
+   * @returns {Promise<Node>}
+   */
+  async #groupFor(node, title, holding) {
+    const groups = new Map(holding.children.filter(({ type }) => type === "folder").map((group) => [group.title, group]));
+    for (let number = 1; ; number++) {
+      const numbered = number === 1 ? title : `${title} (${number})`;
+      const group = groups.get(numbered);
+      if (!group) {
+        const isBeforeReceipts = holding.children.at(-1)?.title === RECEIPTS_FOLDER;
+        return this.tree.create(holding, { type: "folder", title: numbered }, holding.children.length - Number(isBeforeReceipts));
+      }
+      if (node.type !== "folder" || !subfolder(group, node.title)) return group;
+    }
+  }
+
+  /**
+   * Writes the receipt of this plan, and removes those that the server has forgotten.
    * @param {Map<boolean, Receipt>} receipts For the account (true) and the device.
    * @returns {Promise<void>}
    */
   async record(receipts) {
     for (const [account, receipt] of receipts) {
-      const folder = await this.#folder(account);
-      const all = receiptsIn(folder);
+      const holding = await this.#folder(account);
+      const all = receiptsIn(holding);
+      const renamed = all.map(({ node }) => node.parent).find((parent) => parent !== holding);
+      const folder = subfolder(holding, RECEIPTS_FOLDER) ?? renamed ?? (await this.tree.create(holding, { type: "folder", title: RECEIPTS_FOLDER }));
+      await this.tree.move(folder, holding);
       const current = all.filter((entry) => entry.receipt.plan === receipt.plan);
-      for (const [at, title] of titlesOf({ ...receipt, folder: secondOf(folder) }, this.plan.source.id).entries()) {
+      for (const [at, title] of titlesOf({ ...receipt, folder: secondOf(holding) }, this.plan.source.id).entries()) {
         if (current[at]) await this.tree.retitle(current[at].node, title);
-        else await this.tree.create(folder, { type: "folder", title }, 0);
+        else await this.tree.create(folder, { type: "folder", title });
       }
       const [key, number] = receipt.plan.split("-");
       for (const { node, receipt: older } of all) {
         const [itsKey, itsNumber] = older.plan.split("-");
         const isForgotten = itsKey === key && Number(itsNumber) < Number(number) - RECEIPTS_KEPT;
         if (isForgotten && node.children.length === 0) await this.tree.removeEmptyFolder(node);
+        else if (node.parent !== folder) await this.tree.move(node, folder);
       }
-    }
-    const latest = this.defaults.find((folder) => !this.holds(folder));
-    if (latest && !this.tree.isFirefox) await this.tree.create(latest, { type: "folder", title: PASSING });
-    for (const folder of this.tree.folders()) {
-      if (folder.title === PASSING && folder.children.length === 0) await this.tree.removeEmptyFolder(folder);
     }
   }
 }

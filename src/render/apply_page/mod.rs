@@ -32,6 +32,7 @@ pub const FILES: &[(&str, &[u8])] = &[
     ("page.js", include_bytes!("page.js")),
     ("plan.js", include_bytes!("plan.js")),
     ("receipt.js", include_bytes!("receipt.js")),
+    ("recent.js", include_bytes!("recent.js")),
     ("tree.js", include_bytes!("tree.js")),
     ("words.js", include_bytes!("words.js")),
 ];

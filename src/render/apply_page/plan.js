@@ -20,7 +20,7 @@
  * @property {boolean} [first] Nothing is to come before it.
  * @property {boolean} [leaves] It is to be dropped.
  * @property {boolean} [held] It was dropped, and lies in the holding folder.
- * @property {boolean} [mirror] A folder there that only shows a former path.
+ * @property {boolean} [mirror] A folder there that Apply made, such as “Dropped from Recipes”.
  */
 
 /** @typedef {"readdress" | "retitle" | "put-back" | "add" | "move" | "sort" | "drop"} Kind */

@@ -46,7 +46,7 @@ function ranges(numbers) {
  */
 export function titlesOf(receipt, source) {
   const entries = [...receipt.states].sort(([a], [b]) => a - b);
-  const fields = [`Receipt: plan ${receipt.plan}`];
+  const fields = [`Dropped, receipt: plan ${receipt.plan}`];
   if (receipt.folder !== null) fields.push(`folder ${receipt.folder}`);
   if (receipt.made) fields.push(`made ${receipt.made[0]}-${receipt.made[1] ?? ""}`);
   for (const state of STATES) {
@@ -64,9 +64,10 @@ export function titlesOf(receipt, source) {
  * @returns {Receipt | null} Null also for one that has been edited or cut.
  */
 export function parseReceipt(title) {
-  const [, text, check] = /^(Receipt: .*); check (\w+)$/.exec(title) ?? [];
+  // The receipts of earlier releases start with "Receipt".
+  const [, text, start, check] = /^((Dropped, receipt: |Receipt: ).*); check (\w+)$/.exec(title) ?? [];
   if (!text || checkOf(text) !== check) return null;
-  const fields = text.slice("Receipt: ".length, text.indexOf("; for ")).split("; ");
+  const fields = text.slice(start.length, text.indexOf("; for ")).split("; ");
   const values = new Map(fields.map((field) => /** @type {[string, string]} */ (field.split(" "))));
   const made = values.get("made")?.split("-");
   /** @type {Map<number, State>} */

@@ -54,6 +54,14 @@ export function lineage(node) {
   return node.parent ? [...lineage(node.parent), node] : [node];
 }
 
+/**
+ * @param {Node} node
+ * @returns {string[]} The titles of its lineage.
+ */
+export function pathOf(node) {
+  return lineage(node).map(({ title }) => title);
+}
+
 export class Tree {
   /** @type {Map<string, Node>} */
   byId = new Map();
