@@ -167,8 +167,15 @@ pub struct Step {
     /// It has reached the source at some time.
     #[serde(default, skip_serializing_if = "is_default")]
     pub reached: bool,
+    /// What the `Act::Order` of a sort goes by, for the apply page to say.
+    #[serde(default, rename = "sortedBy", skip_serializing_if = "is_default")]
+    pub sorted_by: Option<SortBy>,
     #[serde(flatten)]
     pub unknown: UnknownFields,
+}
+
+named_enum! {
+    SortBy { Title = "title", Site = "site", Newest = "newest", Oldest = "oldest" }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -296,7 +303,15 @@ impl Ledger {
 
     pub fn add_step(&mut self, node: NodeId, act: Act, cause: Cause) -> StepId {
         let unknown = UnknownFields::default();
-        self.steps.push(Step { node, act, cause, void: false, reached: false, unknown });
+        self.steps.push(Step {
+            node,
+            act,
+            cause,
+            void: false,
+            reached: false,
+            sorted_by: None,
+            unknown,
+        });
         StepId::at(self.steps.len() - 1)
     }
 

@@ -30,9 +30,12 @@ pub fn trimmed(text: &str) -> Option<Text> {
     Some(text.trim()).filter(|text| !text.is_empty()).map(Text::from)
 }
 
-/// Chromium turns line breaks and tabs in a title into spaces.
+/// Chromium turns each line break and tab in a title into a space. Any other difference counts,
+/// also one of white space. `isSameTitle` in the apply page's tree.js must say the same.
 pub fn is_same_title(a: &str, b: &str) -> bool {
-    a == b || a.split_whitespace().eq(b.split_whitespace())
+    let as_stored =
+        |c| if matches!(c, '\n' | '\r' | '\t' | '\u{2028}' | '\u{2029}') { ' ' } else { c };
+    a == b || a.chars().map(as_stored).eq(b.chars().map(as_stored))
 }
 
 /// Browsers and services fill a missing title with the URL, or with most of it.

@@ -48,7 +48,9 @@ pub fn plan(wanted: &Wanted) -> Vec<Change> {
             continue;
         };
         let change = |kind| Change { kind, entry };
-        edits.extend(wanted.waiting_address(entry).map(|_| change(Kind::Readdress)));
+        if wanted.waiting_address(entry).is_some() && !wanted.would_delete_keyword(entry) {
+            edits.push(change(Kind::Readdress));
+        }
         match wanted.entries[entry].fate {
             Fate::Stays | Fate::Spared(_) => {
                 let seen = &wanted.seen.entries[entry];

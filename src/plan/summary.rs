@@ -16,7 +16,7 @@ impl Summary {
     pub fn of(state: &State, wanted: &Wanted) -> Summary {
         Summary {
             spared: spared(state, wanted),
-            has_annotations: lacking(state, wanted, |a, b| a == b) > 0,
+            has_annotations: lacking(state, wanted, |_, to_be, seen| to_be == seen) > 0,
             tags_waiting: tags_waiting(state, wanted),
         }
     }
@@ -37,22 +37,25 @@ fn spared(state: &State, wanted: &Wanted) -> Vec<(EntryId, Sparing)> {
 /// Of the browsers that load it, only Firefox has either.
 pub fn tags_waiting(state: &State, wanted: &Wanted) -> usize {
     match wanted.family() {
-        Family::Firefox => {
-            lacking(state, wanted, |a, b| a.tags == b.tags && a.keyword == b.keyword)
-        }
+        Family::Firefox => lacking(state, wanted, |id, to_be, seen| {
+            to_be.tags == wanted.tags_after_apply(id) && to_be.keyword == seen.keyword
+        }),
         _ => 0,
     }
 }
 
 /// How many links have other metadata in the source than they are to have.
-fn lacking(state: &State, wanted: &Wanted, is_same: fn(&Metadata, &Metadata) -> bool) -> usize {
+fn lacking(
+    state: &State,
+    wanted: &Wanted,
+    is_same: impl Fn(EntryId, &Metadata, &Metadata) -> bool,
+) -> usize {
     let none = Metadata::default();
     let lacks_some = |id: &&EntryId| {
         let Some(link) = wanted.bookmark(**id).filter(|_| wanted.stays(**id)) else { return false };
         let link = state.annotated(link.clone());
-        let seen =
-            wanted.seen.get(**id).and_then(|seen| seen.content.as_link()?.metadata.as_deref());
-        !is_same(link.metadata.as_deref().unwrap_or(&none), seen.unwrap_or(&none))
+        let seen = wanted.seen_link(**id).and_then(|seen| seen.metadata.as_deref());
+        !is_same(**id, link.metadata.as_deref().unwrap_or(&none), seen.unwrap_or(&none))
     };
     wanted.order.iter().filter(lacks_some).count()
 }

@@ -217,6 +217,19 @@ impl SourceTree {
         paths.map(warning).collect()
     }
 
+    /// Says which changes of address the page leaves out, to save a keyword.
+    pub fn keyword_warning(&self) -> Option<String> {
+        let wanted = &self.wanted;
+        let count = wanted.order.iter().filter(|id| wanted.would_delete_keyword(**id)).count();
+        (count > 0).then(|| {
+            format!(
+                "The page leaves out the new address of {}. Another bookmark has that address and a keyword, \
+                 which Firefox would delete. Remove one of the two keywords in Firefox, and export again.",
+                counted(count, "link")
+            )
+        })
+    }
+
     /// The scan as `intake` is to see it.
     pub fn as_seen(&self, scan: &Scan) -> Scan {
         let outcome = scan.outcome.clone().map(|reading| self.wanted.as_seen(&reading));

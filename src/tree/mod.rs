@@ -15,6 +15,7 @@ mod asks;
 mod bind;
 mod draft;
 mod fate;
+mod firefox;
 mod follow;
 mod hidden;
 mod legacy;

@@ -35,6 +35,10 @@ impl Tracked {
 
     pub(super) fn see_ordered(&mut self, list: &[PlaceId]) {
         *self.places_mut() = arranged(self.places(), list);
+        self.note_ordered(list);
+    }
+
+    pub(super) fn note_ordered(&mut self, list: &[PlaceId]) {
         self.detail.get_or_insert_default().ordered = hash_of(list);
     }
 }

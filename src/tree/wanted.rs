@@ -1,7 +1,7 @@
 //! One source's tree as it is to be, with the fate of everything that is or was in it.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashMapExt};
 
@@ -13,7 +13,9 @@ use super::seen::{EntryId, Seen, Sight};
 use super::tracker::Tracker;
 use crate::lifecycle::State;
 use crate::lifecycle::changes::Ground;
-use crate::lifecycle::ledger::{Act, Kind, Ledger, NodeId, PlaceId, Presence, Seat, Tracked};
+use crate::lifecycle::ledger::{
+    Act, Kind, Ledger, NodeId, PlaceId, Presence, Seat, SortBy, Tracked,
+};
 use crate::model::text::is_same_title;
 use crate::model::tree::{Family, MAX_DEPTH};
 use crate::model::{Folder, FolderPath, Link, Node, Reading, Role, Separator, Text, Timestamp};
@@ -31,6 +33,8 @@ pub struct Wanted {
     /// For a link that leaves only while its page stays: the URL of a copy that does.
     pub survivors: HashMap<EntryId, Text>,
     pub(super) intents: Vec<Intent>,
+    /// The links that were seen with tags or a keyword. Only Firefox's rules ask for it.
+    pub(super) annotated_by_url: OnceLock<HashMap<Text, EntryId>>,
     /// By folder, and within one in their order.
     siblings: Vec<EntryId>,
 }
@@ -65,6 +69,7 @@ impl Wanted {
             order: Vec::new(),
             folders: Vec::new(),
             survivors: HashMap::new(),
+            annotated_by_url: OnceLock::new(),
             siblings: Vec::new(),
             ledger: Arc::new(ledger),
             seen,
@@ -282,6 +287,12 @@ impl Wanted {
         self.entries[id].node.is_some_and(|node| !self.intents[node].is_placed_by_hand)
     }
 
+    /// Whether we made the folder, or have already taken from it something that the person put there.
+    pub fn is_bound_to_go_when_empty(&self, folder: EntryId) -> bool {
+        let intent = self.entries[folder].node.map(|node| &self.intents[node]);
+        intent.is_some_and(|intent| intent.is_unmade || intent.emptied_by > intent.kept_by)
+    }
+
     pub fn wanted_place(&self, id: EntryId) -> Option<PlaceId> {
         Some(self.intents[self.entries[id].node?].place)
     }
@@ -305,6 +316,11 @@ impl Wanted {
         let staying = self.children(folder).iter().filter(|child| self.stays(**child));
         let as_they_lie = staying.filter_map(|child| ranks.get(&self.wanted_place(*child)?));
         (!as_they_lie.is_sorted()).then_some(list)
+    }
+
+    /// What the folder's latest sort goes by. `None` for the earlier order that an undo returns to.
+    pub fn sorted_by(&self, folder: EntryId) -> Option<SortBy> {
+        self.ledger.steps[self.intents[self.entries[folder].node?].order?].sorted_by
     }
 
     /// The URL that a link in the source has yet to be given.

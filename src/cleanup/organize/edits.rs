@@ -1,6 +1,6 @@
 //! What one call of `organize` would do, and doing it.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::Serialize;
 
@@ -75,6 +75,9 @@ pub struct Skipped {
     pub already_so: usize,
     #[serde(skip_serializing_if = "is_default")]
     pub protected: usize,
+    /// In Firefox, its new address would have cost another bookmark its keyword.
+    #[serde(skip_serializing_if = "is_default")]
+    pub keyword_in_the_way: usize,
 }
 
 /// One item's tags and note as the changes so far leave them.
@@ -207,6 +210,14 @@ impl Edits<'_> {
         paths.sort();
         paths.dedup();
         paths
+    }
+
+    /// The folders that go because the changes take out all that is in them.
+    pub fn emptied_folders(&self) -> Vec<FolderPath> {
+        let emptied = self.drafts.values().flat_map(|draft| {
+            draft.emptied_folders().into_iter().filter_map(|id| draft.wanted.path(id).cloned())
+        });
+        emptied.collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     pub fn prepare(self, count: usize, state: &State, catalog: &Catalog) -> Prepared {

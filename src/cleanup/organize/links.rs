@@ -229,7 +229,11 @@ impl<'a> Organizer<'a> {
             draft.wanted.seen.is_from_records
                 && state.find_url(url).is_some_and(|at| !state.status(at).source_gone)
         };
-        if let Some(url) = url.map(as_known).filter(|url| !is_clash(url)) {
+        let Some(url) = url.map(as_known).filter(|url| !is_clash(url)) else { return Ok(()) };
+        if draft.endangers_keyword(entry, &url) {
+            let item = draft.url(entry).and_then(|url| state.find_url(url));
+            self.keyword_clashes.extend(item);
+        } else {
             draft.readdress(entry, url);
         }
         Ok(())

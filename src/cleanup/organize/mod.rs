@@ -38,6 +38,8 @@ pub struct Organizer<'a> {
     anchors: Vec<Spot>,
     reached: Vec<Position>,
     annotated: Vec<Position>,
+    /// For the change in hand: the items that keep their address, so that no keyword is lost.
+    keyword_clashes: HashSet<Position>,
     recovered: HashSet<Position>,
     /// What earlier changes have picked, by ids or by words. Words take no link a second time.
     picked: HashSet<Position>,
@@ -75,6 +77,7 @@ impl<'a> Organizer<'a> {
             anchors: Vec::new(),
             reached: Vec::new(),
             annotated: Vec::new(),
+            keyword_clashes: HashSet::new(),
             recovered: HashSet::new(),
             picked: HashSet::new(),
         }
@@ -178,7 +181,9 @@ impl<'a> Organizer<'a> {
             }
         }
         skipped.protected += spared.values().sum::<usize>();
-        let reached = self.reached.drain(..).map(Subject::Item);
+        let clashes = std::mem::take(&mut self.keyword_clashes);
+        skipped.keyword_in_the_way += clashes.len();
+        let reached = self.reached.drain(..).filter(|at| !clashes.contains(at)).map(Subject::Item);
         skipped.already_so +=
             reached.filter(|it| !changed.contains(it) && !spared.contains_key(it)).count();
         changed.len()

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::Organizer;
-use super::request::{Checked, End, Mistake, SortBy};
+use super::request::{Checked, End, Mistake};
 use crate::catalog::Spot;
 use crate::cleanup::folder_match::FolderMatch;
+use crate::lifecycle::ledger::SortBy;
 use crate::model::Role;
 use crate::model::address::site;
 use crate::model::text::sort_key;
@@ -89,7 +90,7 @@ impl Organizer<'_> {
                 is_named(*entry) || (is_reached(entry) && draft.role(*entry) != Some(Role::Toolbar))
             };
             for folder in all.into_iter().filter(is_meant).collect::<Vec<_>>() {
-                self.draft(tree).sort(folder, |draft, child| key(draft, child, order));
+                self.draft(tree).sort(folder, order, |draft, child| key(draft, child, order));
             }
         }
     }

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use crate::cleanup::folder_match::FolderMatch;
+use crate::lifecycle::ledger::SortBy;
 use crate::model::address::{is_web_address, typed_url};
 use crate::model::secrets::is_masked;
 use crate::model::text::{cut, trimmed};
@@ -30,10 +31,6 @@ named_enum! {
 
 named_enum! {
     End { First = "first", Last = "last" }
-}
-
-named_enum! {
-    SortBy { Title = "title", Site = "site", Newest = "newest", Oldest = "oldest" }
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

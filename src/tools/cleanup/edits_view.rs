@@ -19,7 +19,7 @@ use crate::model::tree::Family;
 use crate::tree::{Difference, Draft, EntryId};
 
 const SAMPLE: usize = 10;
-const NEW_FOLDERS: usize = 30;
+const FOLDERS: usize = 30;
 const LINE_LIMIT: usize = 400;
 /// Addresses are shown whole, since they may differ anywhere.
 const ADDRESS_LINE_LIMIT: usize = 5000;
@@ -38,6 +38,9 @@ struct Preview<'a> {
     survivors: SurvivorsView<'a>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     new_folders: &'a [String],
+    /// These go, since nothing is left in them.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    emptied_folders: &'a [String],
     #[serde(skip_serializing_if = "Vec::is_empty")]
     new_hosts: Vec<Top<'a>>,
     skipped: &'a Skipped,
@@ -55,8 +58,8 @@ pub fn preview(state: &State, mut edits: Edits, warnings: &[String], cap: usize)
         edited.iter().partition(|edited| edited.item.is_some());
     let sample = spread(&links, SAMPLE).into_iter().chain(folders.into_iter().take(SAMPLE));
     let sample: Vec<_> = sample.map(|edited| describe(state, edited)).collect();
-    let new_folders: Vec<_> =
-        edits.new_folders().iter().take(NEW_FOLDERS).map(|path| line(&path.typed())).collect();
+    let [new_folders, emptied_folders] = [edits.new_folders(), edits.emptied_folders()]
+        .map(|paths| Vec::from_iter(paths.iter().take(FOLDERS).map(|path| line(&path.typed()))));
     let (count, token) = (Edited::count(&edited), edits.token(&edited, state));
     let next_step = if count > 0 {
         NextStep::confirm("confirm-organize")
@@ -70,12 +73,17 @@ pub fn preview(state: &State, mut edits: Edits, warnings: &[String], cap: usize)
     } else {
         NextStep::new("no-match", "Every link was skipped; skipped gives the causes.")
     };
+    let emptied = "The folders in emptiedFolders will be removed, since nothing is left in them.";
+    let next_step = next_step
+        .and((!emptied_folders.is_empty()).then(|| emptied.into()))
+        .and(keyword_notice(edits.skipped.keyword_in_the_way));
     let (per_change, hosts) =
         (&edits.per_change, rank_by_count(edited.iter().flat_map(host_change)));
+    let is_untagged = |it: &&Edited| it.differences.iter().any(|(draft, it)| loses_tags(draft, it));
     let survivors =
-        Survivors::of(state, &edits.survivors, edited.iter().filter(|it| loses_tags(it)).count());
+        Survivors::of(state, &edits.survivors, edited.iter().filter(is_untagged).count());
     let lengths = [sample.len(), new_folders.len(), per_change.len(), hosts.len(), survivors.len()];
-    Reply::fitted(cap, 0, lengths.into_iter().fold(0, usize::max), |shown| {
+    Reply::fitted(cap, 0, lengths.into_iter().fold(emptied_folders.len(), usize::max), |shown| {
         Reply::json(&Preview {
             preview: true,
             count,
@@ -83,6 +91,7 @@ pub fn preview(state: &State, mut edits: Edits, warnings: &[String], cap: usize)
             sample: &sample[..shown.min(sample.len())],
             survivors: survivors.first(shown),
             new_folders: &new_folders[..shown.min(new_folders.len())],
+            emptied_folders: &emptied_folders[..shown.min(emptied_folders.len())],
             new_hosts: top_of(&hosts, "change", shown, LINE_LIMIT),
             skipped: &edits.skipped,
             token: &token,
@@ -92,12 +101,20 @@ pub fn preview(state: &State, mut edits: Edits, warnings: &[String], cap: usize)
     })
 }
 
-/// Firefox keeps tags by URL.
-fn loses_tags(edited: &Edited) -> bool {
-    edited.differences.iter().any(|(draft, Difference { entry, url, .. })| {
-        let has_tags = draft.content(*entry).as_link().is_some_and(|link| !link.tags().is_empty());
-        url.is_some() && has_tags && draft.wanted.family() == Family::Firefox
+fn keyword_notice(count: usize) -> Option<String> {
+    (count > 0).then(|| {
+        format!(
+            "The address of {} stays as it is: it would share the new one with another bookmark, and \
+             Firefox would then delete or move a keyword. Ask the user to remove that keyword in Firefox first.",
+            counted(count, "link")
+        )
     })
+}
+
+/// Firefox keeps tags by URL, so they stay behind at the old address.
+fn loses_tags(draft: &Draft, Difference { entry, url, .. }: &Difference) -> bool {
+    let has_tags = draft.content(*entry).as_link().is_some_and(|link| !link.tags().is_empty());
+    url.is_some() && has_tags && draft.wanted.family() == Family::Firefox
 }
 
 /// A sample cannot show that some text also stands in another site's name.
@@ -111,9 +128,8 @@ fn host_change<'a>(edited: &Edited) -> Option<Cow<'a, str>> {
 /// A link as `browse` shows it and what would become of it, or else a folder's change in words.
 fn describe(state: &State, Edited { item, differences, annotation }: &Edited) -> String {
     let (mut parts, mut limit) = (Vec::new(), LINE_LIMIT);
-    for (draft, Difference { entry, moved_to, title, url, is_removed, .. }) in
-        differences.iter().take(3)
-    {
+    for (draft, difference) in differences.iter().take(3) {
+        let Difference { entry, moved_to, title, url, is_removed, .. } = difference;
         if draft.is_folder(*entry) {
             return cut(&describe_folder(draft, &differences[0].1), limit).into();
         }
@@ -142,6 +158,9 @@ fn describe(state: &State, Edited { item, differences, annotation }: &Edited) ->
                 _ => "",
             };
             parts.push(format!("change {old} to {new}{host}{known}"));
+            parts.extend(
+                loses_tags(draft, difference).then(|| "in Firefox it loses its tags".into()),
+            );
             limit = ADDRESS_LINE_LIMIT;
         }
     }

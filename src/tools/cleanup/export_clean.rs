@@ -185,7 +185,13 @@ fn reply(export: &Export, Request { source, reading, .. }: &Request) -> Reply {
         },
         file_route,
         warnings: few_warnings(
-            [tree.holding_warnings(), tree.stand_in_warnings(), reading.warnings.clone()].concat(),
+            [
+                tree.holding_warnings(),
+                tree.stand_in_warnings(),
+                Vec::from_iter(tree.keyword_warning()),
+                reading.warnings.clone(),
+            ]
+            .concat(),
         ),
         next_step: advise(export),
     })

@@ -9,9 +9,10 @@ use crate::call::reply::NextStep;
 use crate::call::results::{ACTOR_CLAIM, CONFIRM, Confirmed};
 use crate::cleanup::View;
 use crate::cleanup::conditions::Where;
-use crate::cleanup::organize::request::{Change, End, Repair, SortBy, Tidy};
+use crate::cleanup::organize::request::{Change, End, Repair, Tidy};
 use crate::cleanup::organize::{Edited, Organizer, carry_items};
 use crate::lifecycle::Actor;
+use crate::lifecycle::ledger::SortBy;
 use crate::model::text::counted;
 use crate::tools::prelude::*;
 

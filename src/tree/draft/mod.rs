@@ -11,7 +11,9 @@ pub use steps::Difference;
 
 use super::seen::{EntryId, Sight};
 use super::wanted::Wanted;
+use crate::lifecycle::ledger::SortBy;
 use crate::model::text::is_same_title;
+use crate::model::tree::Family;
 use crate::model::{Folder, FolderPath, Link, Node, Role, Text};
 
 pub struct Draft<'a> {
@@ -24,12 +26,14 @@ pub struct Draft<'a> {
     arrivals: HashMap<EntryId, (EntryId, usize)>,
     /// The same by folder, in order. It also has what has since moved on.
     arrived_in: HashMap<EntryId, Vec<(EntryId, usize)>>,
-    /// The folders for which `arrived_in` also has what was there, as having come at 0; and whether
-    /// they were sorted.
-    lined_up: HashMap<EntryId, bool>,
+    /// The folders for which `arrived_in` also has what was there, as having come at 0; and what they
+    /// were sorted by, if they were.
+    lined_up: HashMap<EntryId, Option<SortBy>>,
     clock: usize,
     titles: HashMap<EntryId, Text>,
     urls: HashMap<EntryId, Text>,
+    /// In Firefox, for each URL that a link is to be given, one such link.
+    bound_for: HashMap<Text, EntryId>,
     removed: HashSet<EntryId>,
     protections: HashMap<EntryId, bool>,
     has_protections: bool,
@@ -69,6 +73,7 @@ impl<'a> Draft<'a> {
             clock: 0,
             titles: HashMap::default(),
             urls: HashMap::default(),
+            bound_for: HashMap::default(),
             removed: HashSet::default(),
             protections: HashMap::default(),
             has_protections: wanted.ledger.has_protected(),
@@ -79,6 +84,10 @@ impl<'a> Draft<'a> {
             roots: HashMap::default(),
         };
         wanted.folders.iter().for_each(|id| draft.index(*id));
+        if wanted.family() == Family::Firefox {
+            let waiting = |id: &EntryId| Some((wanted.waiting_address(*id)?.clone(), *id));
+            draft.bound_for = wanted.order.iter().filter_map(waiting).collect();
+        }
         draft
     }
 
@@ -204,6 +213,10 @@ impl<'a> Draft<'a> {
         folders
     }
 
+    pub fn sorted_by(&self, folder: EntryId) -> Option<SortBy> {
+        self.lined_up.get(&folder).copied().flatten()
+    }
+
     /// Those that stay, in their order.
     pub fn children(&self, folder: EntryId) -> Vec<EntryId> {
         self.lineup(folder).filter(|id| self.stays(*id)).collect()
@@ -222,7 +235,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Gives a folder's `children` this order. What has left it keeps a place, in case it comes back.
-    fn line_up(&mut self, folder: EntryId, children: &[EntryId], is_sort: bool) {
+    fn line_up(&mut self, folder: EntryId, children: &[EntryId], sort: Option<SortBy>) {
         let listed: HashSet<_> = children.iter().copied().collect();
         let before = if self.is_made(folder) { &[] } else { self.wanted.children(folder) };
         let gone = before.iter().filter(|id| self.parent(**id) != folder).map(|id| (*id, 0));
@@ -230,7 +243,8 @@ impl<'a> Draft<'a> {
         let all = children.iter().copied().chain(unlisted).map(|id| (id, self.came_at(id)));
         let lineup = all.chain(gone).collect();
         self.arrived_in.insert(folder, lineup);
-        *self.lined_up.entry(folder).or_default() |= is_sort;
+        let sorted_by = self.lined_up.entry(folder).or_default();
+        *sorted_by = sort.or(*sorted_by);
     }
 
     /// Puts the entries there in this order, unless that is where they are.
@@ -255,12 +269,17 @@ impl<'a> Draft<'a> {
         }
         after.retain(|id| self.parent(*id) == folder);
         if !self.is_protected(folder) {
-            self.line_up(folder, &after, false);
+            self.line_up(folder, &after, None);
         }
     }
 
     /// Sorts each run between separators on its own. The holding folder is not one of them.
-    pub fn sort<Key: Ord>(&mut self, folder: EntryId, key: impl Fn(&Draft, EntryId) -> Key) {
+    pub fn sort<Key: Ord>(
+        &mut self,
+        folder: EntryId,
+        by: SortBy,
+        key: impl Fn(&Draft, EntryId) -> Key,
+    ) {
         let mut before = self.children(folder);
         before.retain(|id| self.wanted.sight(*id) != Some(Sight::Stray));
         let mut after = before.clone();
@@ -268,7 +287,7 @@ impl<'a> Draft<'a> {
             run.sort_by_cached_key(|id| key(self, *id));
         }
         if after != before && self.admits(folder, folder) {
-            self.line_up(folder, &after, true);
+            self.line_up(folder, &after, Some(by));
         }
     }
 
@@ -322,8 +341,25 @@ impl<'a> Draft<'a> {
 
     pub fn readdress(&mut self, id: EntryId, url: Text) {
         if self.url(id) != Some(&url) && self.admits(id, id) {
+            if self.wanted.family() == Family::Firefox {
+                self.bound_for.insert(url.clone(), id);
+            }
             self.urls.insert(id, url);
         }
+    }
+
+    /// Whether giving the link this URL would put a keyword at risk in Firefox. The change deletes
+    /// the keyword of a bookmark that is there already, or else its undo carries that keyword off.
+    /// The same goes for two links that are sent to one URL, if either has a keyword.
+    pub fn endangers_keyword(&self, id: EntryId, url: &str) -> bool {
+        let Some(link) = self.wanted.seen_link(id).filter(|link| *link.url != *url) else {
+            return false;
+        };
+        let other = self.bound_for.get(url).and_then(|other| self.wanted.seen_link(*other));
+        let clashes = |other: &Link| {
+            other.url != link.url && (other.keyword().is_some() || link.keyword().is_some())
+        };
+        self.wanted.has_keyword_at(url) || other.is_some_and(clashes)
     }
 
     /// A link goes only while another copy of it stays, and a folder only if it holds nothing.

@@ -36,6 +36,31 @@ impl Draft<'_> {
         folders
     }
 
+    /// The folders that the draft leaves with nothing in them, and that will therefore go. That is
+    /// so only if it takes out something that the person put there, or if we made the folder.
+    pub fn emptied_folders(&self) -> Vec<EntryId> {
+        let wanted = self.wanted;
+        let mut emptied = HashSet::default();
+        // Inner folders come first, since a folder that goes may empty the one around it.
+        for &folder in wanted.folders.iter().rev().filter(|id| wanted.stays(**id)) {
+            let has_left = |child: &EntryId| {
+                self.parent(*child) != folder
+                    || self.removed.contains(child)
+                    || emptied.contains(child)
+            };
+            let mut left = wanted.children(folder).iter().filter(|child| has_left(child));
+            let is_bound_to_go = wanted.is_bound_to_go_when_empty(folder);
+            let has_cause = left.any(|child| is_bound_to_go || !wanted.is_filed_by_us(*child));
+            let is_content =
+                |child: &EntryId| !self.is_separator(*child) && !emptied.contains(child);
+            if has_cause && !wanted.is_root(folder) && !self.children(folder).iter().any(is_content)
+            {
+                emptied.insert(folder);
+            }
+        }
+        emptied.into_iter().filter(|folder| !self.removed.contains(folder)).collect()
+    }
+
     /// In the order of the entries.
     pub fn differences(&self) -> Vec<Difference> {
         let edited = self.arrivals.keys().chain(self.titles.keys()).chain(self.urls.keys());
@@ -65,7 +90,7 @@ impl Draft<'_> {
                     .get(&entry)
                     .filter(|url| content.as_link().is_some_and(|it| it.url != **url))
                     .cloned(),
-                is_sorted: self.lined_up.get(&entry) == Some(&true),
+                is_sorted: self.sorted_by(entry).is_some(),
                 protects: protects.filter(|is_on| *is_on != self.wanted.protects(entry)),
                 ..none
             },
@@ -144,7 +169,7 @@ impl Draft<'_> {
         };
         let children: Vec<_> =
             self.lineup(folder).filter(|id| arrives(id) || self.stays(*id)).collect();
-        let is_sorted = self.lined_up.get(&folder) == Some(&true) && !self.is_made(folder);
+        let is_sorted = self.sorted_by(folder).is_some() && !self.is_made(folder);
         if !is_sorted && !children.iter().any(arrives) {
             return;
         }
@@ -189,7 +214,8 @@ impl Draft<'_> {
         }
         if is_sorted {
             let sorted = arranged(&wanted_places(&tracker.ledger), &order);
-            self.log_sort(tracker, node, sorted, cause());
+            let step = self.log_sort(tracker, node, sorted, cause());
+            tracker.ledger.steps[step].sorted_by = self.sorted_by(folder);
         }
     }
 
@@ -200,7 +226,7 @@ impl Draft<'_> {
         folder: NodeId,
         mut sorted: Vec<PlaceId>,
         cause: Cause,
-    ) {
+    ) -> StepId {
         let holdings = self.wanted.seen.holdings.iter().filter_map(|id| tracker.node_of[*id]);
         let ledger = &mut tracker.ledger;
         let unlisted: Vec<_> = holdings.map(|node| ledger.nodes[node].seen()).collect();
@@ -208,6 +234,7 @@ impl Draft<'_> {
         for list in [&mut places, &mut sorted] {
             list.retain(|place| !unlisted.contains(place));
         }
+        complete_orders(ledger, folder, &places);
         let latest = self.wanted.intents.get(folder.index()).and_then(|intent| intent.order);
         let is_on_record = |id: StepId| match &ledger.steps[id].act {
             Act::Order(list) => {
@@ -219,7 +246,7 @@ impl Draft<'_> {
             ledger.nodes[folder].see_ordered(&places);
             ledger.add_step(folder, Act::Order(places), Cause::Hand);
         }
-        ledger.add_step(folder, Act::Order(sorted), cause);
+        ledger.add_step(folder, Act::Order(sorted), cause)
     }
 
     /// How many waiting changes the protection of this folder holds back, or would.
@@ -265,6 +292,24 @@ impl Draft<'_> {
             }
         }
         waiting
+    }
+}
+
+/// Adds to each earlier order of the folder the places that have come since, as they lie now.
+///
+/// Say `a b` was sorted, `n` came after it, and a new sort is about to give `n a b`. Unless the
+/// first order becomes `a b n`, an undo of the new sort could not tell where `n` was.
+fn complete_orders(ledger: &mut Ledger, folder: NodeId, places: &[PlaceId]) {
+    for step in ledger.steps.iter_mut().filter(|step| step.node == folder) {
+        if let Act::Order(list) = &mut step.act
+            && list.len() < places.len()
+        {
+            let has_reached = ledger.nodes[folder].was_ordered(list);
+            *list = arranged(places, list);
+            if has_reached {
+                ledger.nodes[folder].note_ordered(list);
+            }
+        }
     }
 }
 
