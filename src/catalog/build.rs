@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::{Catalog, Copy, Presence, Spot};
 use crate::lifecycle::ledger::Presence::Unborn;
-use crate::lifecycle::{Item, Position, State};
+use crate::lifecycle::{Item, Layer, Position, State};
 use crate::model::{Role, Scan};
 use crate::tree::{Fate, SourceTree, WasLeftOut};
 
@@ -35,8 +35,8 @@ impl Catalog {
                     |item: &Item| state.has_seen(item, &catalog.tree_at(find.spot).source);
                 let is_seen = item.is_some_and(is_listed);
                 catalog.are_known[find.spot.tree as usize] |= is_seen;
-                let is_dropped = item.is_some() && state.status(entry).is_dropped();
-                copies.push(catalog.copy_at(find, is_seen, is_dropped));
+                let is_lapsed = item.is_some_and(|item| item.layer == Layer::Lapsed);
+                copies.push(catalog.copy_at(find, is_seen, is_lapsed));
             }
             if item.is_some() {
                 catalog.complete(state, entry, &mut copies);
@@ -75,12 +75,12 @@ impl Catalog {
     }
 
     /// Once a dropped link has come up again, its earlier copy is as good as gone.
-    fn copy_at(&self, &Find { rank, spot, .. }: &Find, is_seen: bool, is_dropped: bool) -> Copy {
+    fn copy_at(&self, &Find { rank, spot, .. }: &Find, is_seen: bool, is_lapsed: bool) -> Copy {
         let SourceTree { source, wanted, .. } = self.tree_at(spot);
         let entry = &wanted.entries[spot.entry];
         let presence = match entry.fate {
             Fate::Stays | Fate::Spared(_) | Fate::Arrives => Presence::Stays,
-            Fate::Leaves if is_dropped && wanted.is_dropped(spot.entry) => Presence::Leaving,
+            Fate::Leaves if is_lapsed && wanted.is_dropped(spot.entry) => Presence::Leaving,
             Fate::Leaves | Fate::Held | Fate::Gone => Presence::Gone,
         };
         let seen_folder = wanted

@@ -66,7 +66,7 @@ pub struct Spot {
 pub enum Presence {
     /// In the source, or on its way there.
     Stays,
-    /// Dropped, and still in the source.
+    /// Dropped, or to go for having timed out, and still in the source.
     Leaving,
     /// No longer in the source. Listed only for a link that has no other copy.
     Gone,

@@ -10,15 +10,17 @@ use super::spares::staying;
 use crate::catalog::{Catalog, Copy, Filing, Presence};
 use crate::lifecycle::batch::Deed;
 use crate::lifecycle::changes::Edit;
+use crate::lifecycle::ledger::MergeOrigin;
 use crate::lifecycle::{Position, State};
 use crate::model::address::scheme;
 use crate::model::page_key::page_key;
+use crate::model::text::lasting_hash;
 use crate::model::{FolderPath, Link, Role, Source, SourceId, Text};
-use crate::tree::{Draft, HOLDING_FOLDER, SourceTree};
+use crate::tree::{Draft, HOLDING_FOLDER};
 
+/// The catalog that its methods take has the tree of `source` first.
 pub struct Merge<'a> {
     pub source: &'a Source,
-    pub target: &'a SourceTree,
     pub from: &'a [SourceId],
     /// The names of the one folder that is to take it all.
     pub into: Option<&'a [String]>,
@@ -31,29 +33,35 @@ pub struct Addition<'a> {
     pub url: Text,
 }
 
+pub struct Lacking<'a> {
+    /// In the order of their sources.
+    pub additions: Vec<Addition<'a>>,
+    /// How many links are another browser's own pages.
+    pub left_out: usize,
+    /// How many the person has unticked, or deleted after an earlier merge. They do not come back.
+    pub left_by_you: usize,
+}
+
 impl Merge<'_> {
     /// The best filed copy of each page that is not dropped and that the target lacks, even as a near
     /// copy, and those that its source has filed in further folders.
-    /// They come in the order of their sources, with the count of other browsers' own pages.
-    pub fn lacking<'a>(&self, state: &State, catalog: &'a Catalog) -> (Vec<Addition<'a>>, usize) {
-        // What the person deleted or unticked after an earlier merge does not come back.
-        let wanted = &self.target.wanted;
-        let declined = wanted.order.iter().filter(|id| wanted.is_declined(**id));
-        let mut pages: HashSet<_> =
-            declined.filter_map(|id| Some(page_key(&wanted.bookmark(*id)?.url))).collect();
+    pub fn lacking<'a>(&self, state: &State, catalog: &'a Catalog) -> Lacking<'a> {
+        let mut pages = HashSet::new();
         let (mut offered, mut left_out) = (Vec::new(), 0);
         for entry in 0..catalog.entry_count() {
             let copies = catalog.copies(entry);
             let status = (entry < state.items().len()).then(|| state.status(entry));
             let is_dropped = status.is_some_and(|status| status.is_dropped());
             let is_there = |copy: &Copy| {
-                copy.source == self.target.source && (is_dropped || copy.presence != Presence::Gone)
+                copy.source == self.source.id && (is_dropped || copy.presence != Presence::Gone)
             };
             if copies.iter().any(is_there) {
                 pages.insert(page_key(catalog.url(state, entry)));
             } else if let Some(status) = status
                 && !is_dropped
-                && !(self.leaves_out_timed_out && status.has_timed_out())
+                && !(self.leaves_out_timed_out
+                    && status.has_timed_out()
+                    && !state.was_never_listed(entry))
             {
                 let is_offered = |copy: &&Copy| {
                     copy.presence == Presence::Stays && self.from.contains(&copy.source)
@@ -73,6 +81,16 @@ impl Merge<'_> {
                 }
             }
         }
+        let wanted = &catalog.trees()[0].wanted;
+        let declined = wanted.order.iter().filter(|id| wanted.is_declined(**id));
+        let declined: HashSet<_> =
+            declined.filter_map(|id| Some(page_key(&wanted.bookmark(*id)?.url))).collect();
+        let mut left_by_you = 0;
+        if !declined.is_empty() {
+            for page in offered.iter().map(|addition| page_key(&addition.url)) {
+                left_by_you += usize::from(declined.contains(&page) && pages.insert(page));
+            }
+        }
         let order = |Addition { position, copy, .. }: &Addition| {
             (self.from.iter().position(|id| *id == copy.source), copy.rank, *position)
         };
@@ -87,7 +105,24 @@ impl Merge<'_> {
             chosen.contains(&(*position, &copy.source)) && places.insert((*position, &copy.folder))
         });
         offered.sort_by_cached_key(order);
-        (offered, left_out)
+        Lacking { additions: offered, left_out, left_by_you }
+    }
+
+    pub fn origin_of(&self, Addition { copy, url, .. }: &Addition) -> MergeOrigin {
+        let request = serde_json::json!([url, copy.folder, self.into]).to_string();
+        MergeOrigin { source: copy.source.clone(), request: lasting_hash(request) }
+    }
+
+    /// The origin of every addition that this merge could make, whatever the target has.
+    pub fn origins(&self, state: &State, catalog: &Catalog) -> HashSet<MergeOrigin> {
+        let mut origins = HashSet::new();
+        for position in catalog.items(state) {
+            for copy in staying(catalog, position).filter(|copy| self.from.contains(&copy.source)) {
+                let url = self.url_to_add(&state.item(position).url);
+                origins.extend(url.map(|url| self.origin_of(&Addition { position, copy, url })));
+            }
+        }
+        origins
     }
 
     /// For each link that the target has or gains, the tags, note and keyword that only the merged
@@ -105,7 +140,7 @@ impl Merge<'_> {
             copies.map(move |copy| link_of(at, copy)).filter(|link| link.metadata.is_some())
         };
         let there = catalog.items(state).filter(|at| !catalog.is_protected(*at)).filter_map(|at| {
-            Some((at, staying(catalog, at).find(|copy| copy.source == self.target.source)?))
+            Some((at, staying(catalog, at).find(|copy| copy.source == self.source.id)?))
         });
         let mut edits = BTreeMap::new();
         for (position, heir) in there.chain(added.iter().map(|it| (it.position, it.copy))) {

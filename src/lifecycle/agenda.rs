@@ -64,11 +64,15 @@ impl State {
         self.turn(position).is_some_and(|turn| turn.fresh)
     }
 
+    /// Whether its turn has come, and no `today` has shown it since.
+    pub fn was_never_listed(&self, position: Position) -> bool {
+        self.turn(position).is_some_and(|turn| !turn.listed)
+    }
+
     /// The links that have yet to be listed and are still in a source, oldest first.
     pub fn unlisted(&self) -> Vec<Position> {
         let all = self.header.agenda.turns.keys().filter_map(|id| self.history_of(&id.0));
-        let is_unlisted = |at: &Position| self.turn(*at).is_some_and(|turn| !turn.listed);
-        let mut unlisted: Vec<_> = all.filter(is_unlisted).collect();
+        let mut unlisted: Vec<_> = all.filter(|at| self.was_never_listed(*at)).collect();
         unlisted.retain(|at| !self.status(*at).source_gone && !self.status(*at).is_protected);
         unlisted.sort_by_key(|at| self.item(*at).added_at);
         unlisted

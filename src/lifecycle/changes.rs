@@ -72,6 +72,8 @@ pub enum Ground {
     Unsaved,
     /// It lies in a folder that was dropped, and goes only if that does.
     Along,
+    /// It timed out, and an export was asked to take out what had.
+    TimedOut,
     /// The program that dropped it did not say.
     Unknown,
 }

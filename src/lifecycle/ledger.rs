@@ -13,7 +13,7 @@ use super::changes::Ground;
 use super::{Item, ItemId, State};
 use crate::model::text::lasting_hash;
 use crate::model::tree::Metadata;
-use crate::model::{Role, Text, UnknownFields, index_type, is_default, named_enum};
+use crate::model::{Role, SourceId, Text, UnknownFields, index_type, is_default, named_enum};
 
 index_type! {
     /// Our id for a link, folder or separator. It outlasts the browser's.
@@ -146,6 +146,9 @@ pub struct Detail {
     /// It is our addition in place of a link that the person had deleted.
     #[serde(skip_serializing_if = "is_default")]
     pub recovered: bool,
+    /// It is our addition from another source. Earlier releases did not record which.
+    #[serde(skip_serializing_if = "is_default")]
+    pub merged_from: Option<Box<MergeOrigin>>,
     /// The hash of the latest `Act::Order` that its places were put in.
     #[serde(skip_serializing_if = "is_default")]
     pub ordered: u64,
@@ -156,12 +159,20 @@ pub struct Detail {
     pub unknown: UnknownFields,
 }
 
+/// Why a merge adds a link. A later merge of the same source tells by it whether that still holds.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct MergeOrigin {
+    pub source: SourceId,
+    /// A hash of the link's URL, of its folder in that source, and of the call's `mergeInto`.
+    pub request: u64,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Step {
     pub node: NodeId,
     pub act: Act,
     pub cause: Cause,
-    /// It was for one export that has been replaced, or the person has reversed it.
+    /// It is cancelled for good: a later merge replaced it, or what it recorded proved untrue.
     #[serde(default, skip_serializing_if = "is_default")]
     pub void: bool,
     /// It has reached the source at some time.
@@ -203,12 +214,23 @@ pub enum Cause {
         unknown: UnknownFields,
     },
     Edit(Deed),
+    /// An export with `alsoTimedOut`.
+    TimeOut(Box<TimeOut>),
     /// The person did it in the browser, or unticked a change.
     Hand,
     /// An import left the node here, perhaps for the person to drag on. Then it is void.
     Import {
         from: PlaceId,
     },
+}
+
+/// It holds until its batch is undone, and only while the time-out is the item's latest event.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TimeOut {
+    pub item: ItemId,
+    pub event: usize,
+    #[serde(flatten)]
+    pub deed: Deed,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -313,6 +335,12 @@ impl Ledger {
             unknown,
         });
         StepId::at(self.steps.len() - 1)
+    }
+
+    /// Whether the step is what asks for a link or folder of our making to be there at all.
+    pub fn is_addition(&self, step: &Step) -> bool {
+        let node = &self.nodes[step.node];
+        node.made && step.act == Act::Put(node.origin)
     }
 
     /// Indexed by place.
@@ -430,6 +458,10 @@ impl Tracked {
         self.detail.as_ref().is_some_and(|detail| detail.recovered)
     }
 
+    pub fn merged_from(&self) -> Option<&MergeOrigin> {
+        self.detail.as_ref()?.merged_from.as_deref()
+    }
+
     pub fn is_taken(&self) -> bool {
         matches!(self.presence, Presence::Taken | Presence::PresumedTaken)
     }
@@ -456,6 +488,28 @@ impl Cause {
     pub fn verdict(item: &Item, event: usize) -> Cause {
         Cause::Verdict { item: item.id.clone(), event, unknown: UnknownFields::default() }
     }
+
+    pub fn time_out(item: &Item, deed: &Deed) -> Cause {
+        let (item, event, deed) = (item.id.clone(), item.latest_index(), deed.clone());
+        Cause::TimeOut(Box::new(TimeOut { item, event, deed }))
+    }
+
+    /// The item, and the event in its history, that it rests on.
+    pub fn event(&self) -> Option<(&ItemId, usize)> {
+        match self {
+            Cause::Verdict { item, event, .. } => Some((item, *event)),
+            Cause::TimeOut(time_out) => Some((&time_out.item, time_out.event)),
+            Cause::Edit(_) | Cause::Hand | Cause::Import { .. } => None,
+        }
+    }
+
+    pub fn item_mut(&mut self) -> Option<&mut ItemId> {
+        match self {
+            Cause::Verdict { item, .. } => Some(item),
+            Cause::TimeOut(time_out) => Some(&mut time_out.item),
+            Cause::Edit(_) | Cause::Hand | Cause::Import { .. } => None,
+        }
+    }
 }
 
 impl Act {
@@ -477,9 +531,17 @@ impl Step {
                 .history_of(&item.0)
                 .is_some_and(|at| state.item(at).lapses_in_force().any(|it| it == *event)),
             Cause::Edit(deed) => deed.stands(),
+            Cause::TimeOut(time_out) => time_out.deed.stands(),
             Cause::Hand | Cause::Import { .. } => true,
         };
-        cause_stands && !self.void
+        cause_stands && !self.has_left_its_batch(state)
+    }
+
+    /// Whether it can never stand again, whatever is undone or redone.
+    pub fn has_left_its_batch(&self, state: &State) -> bool {
+        let Cause::TimeOut(time_out) = &self.cause else { return self.void };
+        let item = state.history_of(&time_out.item.0).map(|at| state.item(at));
+        self.void || item.is_none_or(|item| item.latest_index() != time_out.event)
     }
 
     pub fn is_by_hand(&self) -> bool {
@@ -487,7 +549,19 @@ impl Step {
     }
 
     pub fn deed(&self) -> Option<&Deed> {
-        if let Cause::Edit(deed) = &self.cause { Some(deed) } else { None }
+        match &self.cause {
+            Cause::Edit(deed) => Some(deed),
+            Cause::TimeOut(time_out) => Some(&time_out.deed),
+            Cause::Verdict { .. } | Cause::Hand | Cause::Import { .. } => None,
+        }
+    }
+
+    pub fn deed_mut(&mut self) -> Option<&mut Deed> {
+        match &mut self.cause {
+            Cause::Edit(deed) => Some(deed),
+            Cause::TimeOut(time_out) => Some(&mut time_out.deed),
+            Cause::Verdict { .. } | Cause::Hand | Cause::Import { .. } => None,
+        }
     }
 }
 

@@ -3,17 +3,16 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use super::ledger::{Cause, Step};
+use super::ledger::Step;
 use super::{Batch, State};
 
 /// Without its own header the state has an older one, or none.
 pub fn mend(state: &mut State, has_own_header: bool) {
     // Otherwise whichever event came next, even a time-out, would pass for the lost verdict.
-    let lacks_its_event = |state: &State, step: &Step| match &step.cause {
-        Cause::Verdict { item, event, .. } => {
-            state.history_of(&item.0).is_none_or(|at| state.item(at).history.len() <= *event)
-        }
-        _ => false,
+    let lacks_its_event = |state: &State, step: &Step| {
+        step.cause.event().is_some_and(|(item, event)| {
+            state.history_of(&item.0).is_none_or(|at| state.item(at).history.len() <= event)
+        })
     };
     for (source, ledger) in state.header.ledgers.clone() {
         let mut ledger = Arc::unwrap_or_clone(ledger);

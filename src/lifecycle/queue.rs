@@ -53,7 +53,7 @@ pub fn watches_to_name(state: &State, policy: &Policy, now: Timestamp) -> Vec<Po
 pub fn yet_to_come(state: &State, items: impl IntoIterator<Item = Position>) -> usize {
     let will_come = |at: &Position| {
         let status = state.status(*at);
-        let is_unseen = || !status.source_gone && state.turn(*at).is_some_and(|turn| !turn.listed);
+        let is_unseen = || !status.source_gone && state.was_never_listed(*at);
         status.can_drip() || status.is_open() || (status.has_timed_out() && is_unseen())
     };
     items.into_iter().filter(will_come).count()

@@ -8,6 +8,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::catalog::Catalog;
 use crate::lifecycle::batch::Deed;
+use crate::lifecycle::changes::Ground;
 use crate::lifecycle::ledger::{Act, Cause, Kind, Ledger, Seat, Step};
 use crate::lifecycle::{Batch, BatchId, Item, Layer, Position, State};
 use crate::model::address::site;
@@ -143,15 +144,15 @@ impl<'a> Accounts<'a> {
     ) {
         let node = &ledger.nodes[step.node];
         // An undo waits only if there is something to take out of the browser, or to bring there again.
-        let standing = |is_undo: bool| match (is_planned && !step.void, step.reached) {
+        let standing = |is_undo: bool| match (is_planned, step.reached) {
             (true, reached) if reached == is_undo || (is_undo && step.stands(state)) => {
                 Standing::Waiting
             }
             (_, true) => Standing::Applied,
             _ => Standing::Recorded,
         };
-        match &step.cause {
-            Cause::Verdict { item, event, .. } => {
+        match (&step.cause, step.deed()) {
+            (Cause::Verdict { item, event, .. }, _) => {
                 let Some(item) = state.history_of(&item.0).map(|at| state.item(at)) else { return };
                 let mut index = Some(*event);
                 while let Some((at, batch)) =
@@ -163,7 +164,10 @@ impl<'a> Accounts<'a> {
                     index = item.undo_of(at);
                 }
             }
-            Cause::Edit(deed) if node.kind != Kind::Separator => {
+            (_, Some(deed)) if step.has_left_its_batch(state) && !step.reached => {
+                deed.made_by().inspect(|batch| _ = self.note(batch, Standing::Undone));
+            }
+            (_, Some(deed)) if node.kind != Kind::Separator => {
                 let item = node.address().and_then(|url| state.find_url(url));
                 let noun = if node.kind == Kind::Folder { "folder" } else { "bookmark" };
                 let text = |text: &'a Text| Cow::from(&**text);
@@ -184,6 +188,7 @@ impl<'a> Accounts<'a> {
                     }
                     Act::Address(url) => ("changed the address of", site(url)),
                     Act::Order(_) => ("sorted", None),
+                    Act::Drop(Ground::TimedOut) => ("took out as timed out", None),
                     Act::Drop(_) => ("removed", None),
                     Act::Protect(_) => ("protected", None),
                     Act::Unprotect => ("stopped protecting", None),
@@ -195,6 +200,7 @@ impl<'a> Accounts<'a> {
                 for (batch, undone) in chain(deed) {
                     let standing = match &step.act {
                         _ if !deed.is_as_left_by(batch) => Standing::Undone,
+                        _ if step.has_left_its_batch(state) => Standing::Applied,
                         Act::Protect(_) | Act::Unprotect => Standing::Recorded,
                         _ => standing(undone.is_some()),
                     };
@@ -222,6 +228,11 @@ impl<'a> Accounts<'a> {
             deeds.iter().take(CLAUSES).map(|(deed, names)| names.clause(deed)).collect();
         clauses.extend((deeds.len() > CLAUSES).then(|| "and more".into()));
         match (clauses.join("; "), undos) {
+            (words, _)
+                if words.is_empty() && self.standing(&batch.batch_id) == Standing::Undone =>
+            {
+                "cancelled before it was applied".into()
+            }
             (words, _) if words.is_empty() => counted(batch.count, "change"),
             (words, 0) => words,
             _ if undos % 2 == 1 => {

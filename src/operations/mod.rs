@@ -4,7 +4,9 @@
 pub mod decide;
 pub mod export;
 pub mod history;
+pub mod merge;
 pub mod save;
 pub mod take_in;
+pub mod timed_out;
 pub mod undo;
 pub mod verify;

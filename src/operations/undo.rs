@@ -139,7 +139,7 @@ impl Trial {
 
     fn deed_mut(&mut self, id: StepId) -> Option<&mut Deed> {
         self.is_changed = true;
-        if let Cause::Edit(deed) = &mut self.ledger.steps[id].cause { Some(deed) } else { None }
+        self.ledger.steps[id].deed_mut()
     }
 }
 
@@ -210,6 +210,9 @@ fn gather(state: &State, trials: &[Trial], target: &Target, force: bool) -> Vec<
             .is_none_or(|name| source.answers_to(name));
         for (id, step) in ledger.step_ids().zip(&ledger.steps) {
             let (Some(deed), node) = (step.deed(), &ledger.nodes[step.node]) else { continue };
+            if step.has_left_its_batch(state) {
+                continue;
+            }
             let item = node.address().and_then(|url| state.find_url(url));
             let subject = item.map_or(Subject::Node(number, step.node), Subject::Item);
             part_for(deed, subject, is_named || item.is_some_and(is_in_source), &|part| {
@@ -293,11 +296,8 @@ fn objection(
         return Some(Objection::Covered(why));
     }
     let is_only_of_steps = part.edits.is_empty() && part.event.is_none();
-    if is_only_of_steps && steps().all(|(.., step)| step.void) {
-        return Some(Objection::Covered(RefusalReason::NothingToUndo));
-    }
     let is_deleted = |(trial, _, step): (&Trial, StepId, &Step)| {
-        let is_withdrawal = is_addition(&trial.ledger, step) && step.stands(state);
+        let is_withdrawal = trial.ledger.is_addition(step) && step.stands(state);
         trial.ledger.nodes[step.node].presence == Presence::Missing && !is_withdrawal
     };
     if is_only_of_steps && steps().all(is_deleted) {
@@ -307,7 +307,7 @@ fn objection(
         let ledger = &trials[number].ledger;
         let (step, node) = (&ledger.steps[id], &ledger.nodes[ledger.steps[id].node]);
         let is_there =
-            is_addition(ledger, step) && step.stands(state) && node.presence == Presence::Present;
+            ledger.is_addition(step) && step.stands(state) && node.presence == Presence::Present;
         let Some(url) = node.address().filter(|_| is_there) else { return false };
         let drops = rivals[number].get(&page_key(url));
         drops.into_iter().flatten().any(|drop| *drop > id && ledger.steps[*drop].stands(state))
@@ -316,11 +316,6 @@ fn objection(
         .iter()
         .any(stands_for_another)
         .then_some(Objection::Covered(RefusalReason::StandsForAnotherCopy))
-}
-
-fn is_addition(ledger: &Ledger, step: &Step) -> bool {
-    let node = &ledger.nodes[step.node];
-    node.made && step.act == Act::Put(node.origin)
 }
 
 /// A later step that stands and settles the same thing, so that flipping this one would show nothing.
@@ -335,10 +330,10 @@ fn covering_step<'a>(state: &State, trial: &'a Trial, id: StepId) -> Option<&'a 
         (_, Act::Title(_) | Act::Address(_)) => {
             later.is_by_hand()
                 && is_link
-                && (is_addition(ledger, step) || matches!(step.act, Act::Drop(_)))
+                && (ledger.is_addition(step) || matches!(step.act, Act::Drop(_)))
         }
         (Act::Address(_), Act::Drop(_)) => true,
-        (_, Act::Drop(_)) => later.is_by_hand() && !is_addition(ledger, step),
+        (_, Act::Drop(_)) => later.is_by_hand() && !ledger.is_addition(step),
         _ => false,
     };
     let is_of_other_batch =

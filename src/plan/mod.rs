@@ -7,6 +7,7 @@ pub mod import_check;
 pub mod instructions;
 pub mod losses;
 pub mod summary;
+pub mod waiting_batches;
 
 #[cfg(test)]
 mod tests;

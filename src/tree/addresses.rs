@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::replay::replay;
 use super::seen::Seen;
 use crate::lifecycle::changes::Ground;
-use crate::lifecycle::ledger::{Act, Cause, Ledger, NodeId, Presence};
+use crate::lifecycle::ledger::{Act, Ledger, NodeId, Presence};
 use crate::lifecycle::succession::{Passages, carry};
 use crate::lifecycle::{Position, State};
 use crate::model::Text;
@@ -113,8 +113,7 @@ pub fn follow_addresses(state: &mut State) -> Vec<(Position, Position)> {
     for (source, mut ledger, moved) in ledgers {
         // A verdict that was undone can be redone, and is then in the copied record.
         for step in &mut ledger.steps {
-            if let (Cause::Verdict { item, .. }, Some(key)) =
-                (&mut step.cause, moved.get(&step.node))
+            if let (Some(item), Some(key)) = (step.cause.item_mut(), moved.get(&step.node))
                 && let Some(&(to, true)) =
                     outcomes.get(key).filter(|_| *item == state.item(key.0).id)
             {

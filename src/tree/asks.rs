@@ -19,10 +19,7 @@ pub struct Asks {
     by_node: HashMap<NodeId, Vec<Ask>>,
     /// For each export.
     trust: Vec<Trust>,
-    /// The nodes that have just been seen to arrive or move, and to be dropped.
-    placed: HashSet<NodeId>,
-    dropped: HashSet<NodeId>,
-    /// Those, and the ones that were changed in another way.
+    /// The nodes to which a change has just been seen to happen.
     changed: HashSet<NodeId>,
 }
 
@@ -53,8 +50,7 @@ impl Asks {
             }
         }
         let trust = vec![Trust::None; ledger.exports.len()];
-        let [placed, dropped, changed] = Default::default();
-        Asks { by_node, trust, placed, dropped, changed }
+        Asks { by_node, trust, changed: HashSet::default() }
     }
 
     pub fn hear_receipts(&mut self, ledger: &mut Ledger, seen: &Seen) -> Made {
@@ -230,19 +226,6 @@ impl Asks {
     pub fn mark_done(&mut self, ledger: &mut Ledger, node: NodeId, done: &Act) {
         self.close(ledger, node, Outcome::Done, |act| act == done);
         self.changed.insert(node);
-        match done {
-            Act::Put(_) => self.placed.insert(node),
-            Act::Drop(_) => self.dropped.insert(node),
-            _ => return,
-        };
-    }
-
-    /// A merge, or the leaving of what timed out, holds for one export unless it is carried out.
-    pub fn revive_one_offs(&self, ledger: &mut Ledger) {
-        for step in ledger.steps.iter_mut().filter(|step| step.void && !step.is_by_hand()) {
-            let done = if step.act.is_put() { &self.placed } else { &self.dropped };
-            step.void = !done.contains(&step.node);
-        }
     }
 
     /// Only `history` asks this of a step, to tell what was applied from what never had to be.

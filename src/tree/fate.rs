@@ -52,10 +52,6 @@ pub fn settle(wanted: &mut Wanted) {
     prune_folders(wanted);
 }
 
-fn intent(wanted: &Wanted, id: EntryId) -> Option<&Intent> {
-    Some(&wanted.intents[wanted.entries[id].node?])
-}
-
 fn presence(wanted: &Wanted, id: EntryId) -> Presence {
     wanted.tracked(id).map_or(Presence::Present, |node| node.presence)
 }
@@ -71,7 +67,7 @@ fn fate(wanted: &Wanted, id: EntryId, is_wanted: bool) -> Fate {
 }
 
 fn of_link(wanted: &Wanted, id: EntryId) -> Fate {
-    let Some(intent) = intent(wanted, id) else { return fate(wanted, id, true) };
+    let Some(intent) = wanted.intent(id) else { return fate(wanted, id, true) };
     let is_wanted =
         intent.drop.is_none() && !intent.is_unmade && presence(wanted, id) != Presence::Missing;
     match fate(wanted, id, is_wanted) {
@@ -87,7 +83,7 @@ fn is_guarded(wanted: &Wanted, id: EntryId) -> bool {
         |it: &Intent| it.is_unmade || it.drop.is_some_and(|drop| drop.ground == Ground::Unsaved);
     wanted.sight(id) == Some(Sight::Open)
         && wanted.seen.lineage(id).any(|above| wanted.protects(above))
-        && !intent(wanted, id).is_some_and(is_undone)
+        && !wanted.intent(id).is_some_and(is_undone)
 }
 
 fn links(wanted: &Wanted) -> impl Iterator<Item = (EntryId, &Text)> {
@@ -141,7 +137,7 @@ impl Page {
 /// A copy that goes in favour of another stays if that other is gone, unless the person has since
 /// dropped the page itself. Our own addition stays if theirs has gone in its favour.
 fn spare_last_copies(wanted: &mut Wanted) {
-    let drop_of = |id| intent(wanted, id).and_then(|intent| intent.drop);
+    let drop_of = |id| wanted.intent(id).and_then(|intent| intent.drop);
     let is_conditional = |id: EntryId| {
         wanted.entries[id].fate == Fate::Leaves
             && drop_of(id).is_none_or(|drop| !drop.ground.is_outright())
@@ -180,7 +176,7 @@ fn spare_last_copies(wanted: &mut Wanted) {
         let Some(page) = pages.get_mut(&page_key(&url)) else { continue };
         let drop = drop_of(id).filter(|drop| drop.ground != Ground::Unsaved);
         let is_withdrawn_addition =
-            drop.is_none() || intent(wanted, id).is_some_and(|it| it.is_unmade);
+            drop.is_none() || wanted.intent(id).is_some_and(|it| it.is_unmade);
         let survivor = match drop {
             _ if is_withdrawn_addition && !page.has_given_way => continue,
             Some(drop) if drop.ground == Ground::Repeat => page.staying.get(&url),
@@ -212,7 +208,7 @@ fn prune_folders(wanted: &mut Wanted) {
             Node::Link(_) => is_needed[parent] |= wanted.stays(id),
             Node::Separator(_) => {}
             Node::Folder(_) => {
-                let intent = intent(wanted, id);
+                let intent = wanted.intent(id);
                 let drop = intent.and_then(|intent| intent.drop);
                 let removal = drop.filter(|drop| drop.ground != Ground::Along);
                 if let Some(intent) = intent {

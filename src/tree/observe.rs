@@ -46,7 +46,6 @@ pub fn observe(
         Observer { tracker, asks, made, addresses, seats, intents, readdressed, is_renewed };
     observer.follow_folders();
     let Observer { mut tracker, asks, .. } = observer;
-    asks.revive_one_offs(&mut tracker.ledger);
     asks.note_what_has_reached(&mut tracker.ledger, state);
     (tracker.ledger, tracker.node_of)
 }

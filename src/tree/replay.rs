@@ -6,7 +6,7 @@ use super::fate::Sparing;
 use super::seen::EntryId;
 use crate::lifecycle::State;
 use crate::lifecycle::changes::Ground;
-use crate::lifecycle::ledger::{Act, Cause, Kind, Ledger, NodeId, PlaceId, Seat, Step, StepId};
+use crate::lifecycle::ledger::{Act, Kind, Ledger, NodeId, PlaceId, Seat, Step, StepId};
 use crate::model::Text;
 
 #[derive(Clone, Copy)]
@@ -34,13 +34,14 @@ pub struct Intent {
 pub struct Dropping {
     pub step: StepId,
     pub ground: Ground,
+    /// It follows from what became of the item: a drop, or a time-out. Otherwise it is of this copy alone.
     pub is_verdict: bool,
 }
 
 impl Ground {
     /// Whether it holds whatever else stays.
     pub fn is_outright(self) -> bool {
-        matches!(self, Ground::Page | Ground::Unknown)
+        matches!(self, Ground::Page | Ground::TimedOut | Ground::Unknown)
     }
 }
 
@@ -67,7 +68,7 @@ pub fn replay(ledger: &Ledger, seats: &[Seat], state: &State) -> Vec<Intent> {
         let step = &ledger.steps[id];
         let mut intent = intents[step.node];
         let is_reorder = !step.is_by_hand()
-            && matches!(step.act, Act::Put(to) if to != intent.place && seats[to].folder == seats[intent.place].folder);
+            && matches!(step.act, Act::Put(to) if seats[to].folder == seats[intent.place].folder);
         let takes_it =
             matches!(step.act, Act::Put(_) | Act::Drop(_)) && step.act != Act::Drop(Ground::Along);
         let is_undoing = step.act == Act::Drop(Ground::Unsaved) && ledger.nodes[step.node].made;
@@ -81,9 +82,11 @@ pub fn replay(ledger: &Ledger, seats: &[Seat], state: &State) -> Vec<Intent> {
                 intent.is_placed_by_hand =
                     step.is_by_hand() || (is_reorder && intent.is_placed_by_hand);
                 intent.is_unmade = false;
-                // A new place counts afresh after an untick, and takes it out of a dropped folder.
+                // Asking for a place ends what was no decision against it: an unticked return,
+                // a time-out, or the drop of the folder around it.
                 intent.drop.take_if(|drop| {
-                    ledger.steps[drop.step].is_by_hand() || drop.ground == Ground::Along
+                    ledger.steps[drop.step].is_by_hand()
+                        || matches!(drop.ground, Ground::Along | Ground::TimedOut)
                 });
             }
             Act::Title(_) => intent.title = Some(id),
@@ -92,7 +95,7 @@ pub fn replay(ledger: &Ledger, seats: &[Seat], state: &State) -> Vec<Intent> {
             Act::Protect(_) | Act::Unprotect => intent.protects = step.act != Act::Unprotect,
             Act::Drop(ground) => {
                 let Some(ground) = present_ground(ledger, step, ground, state) else { continue };
-                let is_verdict = step.deed().is_none() && !step.is_by_hand();
+                let is_verdict = step.cause.event().is_some();
                 if !intent
                     .drop
                     .is_some_and(|earlier| earlier.ground.is_outright() && !ground.is_outright())
@@ -133,10 +136,18 @@ fn suspended_steps(ledger: &Ledger, state: &State) -> HashSet<StepId> {
 /// Once a dropped link has been saved again, its old copy goes only in favour of the new one. A copy
 /// that has been given another item's address is no longer under the verdict at all.
 fn present_ground(ledger: &Ledger, step: &Step, ground: Ground, state: &State) -> Option<Ground> {
-    let Cause::Verdict { item, event, .. } = &step.cause else { return Some(ground) };
-    let (item, node) = (state.item(state.history_of(&item.0)?), &ledger.nodes[step.node]);
-    (node.seen_address().is_none() || node.address() == Some(&item.url))
-        .then_some(if item.lapse_event() == Some(*event) { ground } else { Ground::Repeat })
+    let Some((item, event)) = step.cause.event() else { return Some(ground) };
+    let (position, node) = (state.history_of(&item.0)?, &ledger.nodes[step.node]);
+    let item = state.item(position);
+    if node.seen_address().is_some() && node.address() != Some(&item.url) {
+        None
+    } else if item.lapse_event() != Some(event) {
+        Some(Ground::Repeat)
+    } else if state.status(position).has_timed_out() {
+        Some(Ground::TimedOut)
+    } else {
+        Some(ground)
+    }
 }
 
 impl Intent {

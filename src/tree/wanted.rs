@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::fate::{self, Fate};
+use super::fate::{self, Fate, Sparing};
 use super::observe::observe;
 use super::order::{arranged, rank};
 use super::replay::{Intent, in_cycles, replay};
@@ -14,7 +14,7 @@ use super::tracker::Tracker;
 use crate::lifecycle::State;
 use crate::lifecycle::changes::Ground;
 use crate::lifecycle::ledger::{
-    Act, Kind, Ledger, NodeId, PlaceId, Presence, Seat, SortBy, Tracked,
+    Act, Kind, Ledger, NodeId, PlaceId, Presence, Seat, SortBy, StepId, Tracked,
 };
 use crate::model::text::is_same_title;
 use crate::model::tree::{Family, MAX_DEPTH};
@@ -275,26 +275,50 @@ impl Wanted {
         self.tracked(id).is_some_and(|node| node.made)
     }
 
-    /// Whether the person has deleted or unticked it, after we added it.
+    pub(super) fn intent(&self, id: EntryId) -> Option<&Intent> {
+        Some(&self.intents[self.entries[id].node?])
+    }
+
+    /// Whether it stays out because the person unticked its addition or its return.
+    pub fn is_unticked_arrival(&self, id: EntryId) -> bool {
+        let drop = self.intent(id).and_then(|intent| intent.drop);
+        drop.is_some_and(|drop| self.ledger.steps[drop.step].is_by_hand())
+    }
+
+    /// The same, or the person deleted it after we had added it.
     pub fn is_declined(&self, id: EntryId) -> bool {
-        let drop = self.entries[id].node.and_then(|node| self.intents[node].drop);
-        let is_unticked = drop.is_some_and(|drop| self.ledger.steps[drop.step].is_by_hand());
-        self.tracked(id)
-            .is_some_and(|node| node.made && (is_unticked || node.presence == Presence::Missing))
+        self.is_unticked_arrival(id)
+            || self.tracked(id).is_some_and(|node| node.made && node.presence == Presence::Missing)
+    }
+
+    /// Whether we added it or were to, and that has been undone.
+    pub fn is_undone_addition(&self, id: EntryId) -> bool {
+        self.intent(id).is_some_and(|intent| intent.is_unmade && intent.drop.is_none())
+    }
+
+    /// Whether it stays because the person unticked its drop, dragged it back or changed it.
+    pub fn is_left_by_you(&self, id: EntryId) -> bool {
+        matches!(self.entries[id].fate, Fate::Spared(Sparing::Left | Sparing::Changed))
+    }
+
+    /// The step by which it goes for having timed out, if it does.
+    pub fn time_out(&self, id: EntryId) -> Option<StepId> {
+        let drop = self.intent(id)?.drop?;
+        (drop.ground == Ground::TimedOut).then_some(drop.step)
     }
 
     pub fn is_filed_by_us(&self, id: EntryId) -> bool {
-        self.entries[id].node.is_some_and(|node| !self.intents[node].is_placed_by_hand)
+        self.intent(id).is_some_and(|intent| !intent.is_placed_by_hand)
     }
 
     /// Whether we made the folder, or have already taken from it something that the person put there.
     pub fn is_bound_to_go_when_empty(&self, folder: EntryId) -> bool {
-        let intent = self.entries[folder].node.map(|node| &self.intents[node]);
-        intent.is_some_and(|intent| intent.is_unmade || intent.emptied_by > intent.kept_by)
+        self.intent(folder)
+            .is_some_and(|intent| intent.is_unmade || intent.emptied_by > intent.kept_by)
     }
 
     pub fn wanted_place(&self, id: EntryId) -> Option<PlaceId> {
-        Some(self.intents[self.entries[id].node?].place)
+        Some(self.intent(id)?.place)
     }
 
     /// A folder's places, in the order that it is to have.
@@ -320,7 +344,7 @@ impl Wanted {
 
     /// What the folder's latest sort goes by. `None` for the earlier order that an undo returns to.
     pub fn sorted_by(&self, folder: EntryId) -> Option<SortBy> {
-        self.ledger.steps[self.intents[self.entries[folder].node?].order?].sorted_by
+        self.ledger.steps[self.intent(folder)?.order?].sorted_by
     }
 
     /// The URL that a link in the source has yet to be given.
@@ -336,7 +360,7 @@ impl Wanted {
 
     /// Whether a verdict on its item takes it, or has taken it.
     pub fn is_dropped(&self, id: EntryId) -> bool {
-        let drop = self.entries[id].node.and_then(|node| self.intents[node].drop);
+        let drop = self.intent(id).and_then(|intent| intent.drop);
         !self.stays(id) && drop.is_some_and(|drop| drop.is_verdict)
     }
 

@@ -1,7 +1,6 @@
 //! Bringing back links that the person deleted in the browser, from their records.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use super::Organizer;
 use super::request::{Checked, Mistake};
@@ -127,7 +126,7 @@ impl Organizer<'_> {
             if filled.insert((tree, folder)) {
                 let link = catalog.as_bookmark(state, position, copy).link;
                 let link = Link { guid: None, browser_id: None, ..(*link).clone() };
-                draft.add_link(folder, Arc::new(link), true);
+                draft.add_recovered_link(folder, link);
             }
         }
         self.edits.skipped.out_of_reach += usize::from(filled.is_empty());

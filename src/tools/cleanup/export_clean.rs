@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::plan_view::{self, Figures};
 use crate::call::param::{self, ONE_SOURCE};
 use crate::call::reply::{NextStep, TEXT_LIMIT};
+use crate::call::results::{ACTOR_CLAIM, Confirmed};
 use crate::cleanup::organize::request::folder_names;
-use crate::lifecycle::BatchId;
+use crate::lifecycle::{Actor, BatchId};
 use crate::model::is_default;
 use crate::model::text::cut;
 use crate::operations::export::{Request, settle};
@@ -33,7 +34,7 @@ pub const TOOL: Tool = Tool {
         ONE_SOURCE,
         Param::boolean(
             "alsoTimedOut",
-            "Also leave out links that merely timed out. Only if the user asks.",
+            "Also take out links that merely timed out. Only if the user asks.",
         )
         .default("false"),
         Param::new(
@@ -46,6 +47,7 @@ pub const TOOL: Tool = Tool {
             .default("false"),
         Param::boolean("preview", "Show what would be added where, and write nothing.")
             .default("false"),
+        ACTOR_CLAIM,
     ],
     run,
 };
@@ -60,6 +62,7 @@ struct Input {
     merge_into: Option<String>,
     page_only: bool,
     preview: bool,
+    actor_claim: Option<Actor>,
 }
 
 #[derive(Serialize)]
@@ -71,7 +74,7 @@ struct Output<'a> {
     files: Option<FilesView<'a>>,
     #[serde(flatten)]
     figures: Figures,
-    /// Of the merge.
+    /// Of the merge, or of `alsoTimedOut`.
     #[serde(skip_serializing_if = "Option::is_none")]
     batch_id: Option<BatchId>,
     spared: SparedView<'a>,
@@ -115,14 +118,18 @@ struct SparedCopy<'a> {
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
-    let Input { source, also_timed_out, merge_from, merge_into, page_only, preview } =
+    let Input { source, also_timed_out, merge_from, merge_into, page_only, preview, actor_claim } =
         arguments.parse()?;
     if merge_into.is_some() && merge_from.is_empty() {
         return Err(ToolError::breaks("mergeInto needs mergeFrom, the sources to merge"));
     }
     let merge_into = merge_into.as_deref().map(folder_names).transpose()?;
     let (context, cap) = (session.context()?, session.reply_cap()?);
-    let call = session.call(&context, TOOL.name, None, None)?;
+    let call = session.call(&context, TOOL.name, actor_claim, None)?;
+    let makes_a_batch = !preview && (also_timed_out || !merge_from.is_empty());
+    if makes_a_batch && !call.is_authorized() {
+        return Ok(Reply::json(&Confirmed::unauthorized()));
+    }
     let (source, reading) = session.read_one(&source)?;
     if page_only && !source.takes_extensions() {
         return Err(ToolError::NoPage(source.id));
@@ -175,7 +182,7 @@ fn reply(export: &Export, Request { source, reading, .. }: &Request) -> Reply {
             format: files.format,
         }),
         figures: Figures::of(settled),
-        batch_id: settled.merged.batch.clone(),
+        batch_id: settled.batch().cloned(),
         spared: SparedView { count: spared.len(), sample: sample.collect() },
         tags_waiting: summary.tags_waiting,
         steps: if is_routine {
@@ -232,6 +239,6 @@ fn advise(Export { settled, summary, files, page }: &Export) -> NextStep {
     };
     let spared = "Tell them which dropped links stay, and why: see spared.";
     step.and(summary.spared.iter().any(|(_, why)| *why != Sparing::Left).then(|| spared.into()))
-        .and(plan_view::left_out_notice(settled))
+        .and(plan_view::batch_notices(settled))
         .and(plan_view::tags_notice(summary.tags_waiting).filter(|_| page.is_some()))
 }

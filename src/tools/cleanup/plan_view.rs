@@ -6,10 +6,11 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::call::reply::{NextStep, Reply, TEXT_LIMIT};
-use crate::cleanup::organize::Skipped;
 use crate::model::text::{counted, cut};
 use crate::model::{FolderPath, is_default};
 use crate::operations::export::Exported;
+use crate::operations::timed_out::TimedOut;
+use crate::plan::waiting_batches::{BatchKind, WaitingBatch};
 use crate::plan::{Change, Kind};
 use crate::tree::EntryId;
 
@@ -28,8 +29,24 @@ pub struct Figures {
     left_out: usize,
     #[serde(skip_serializing_if = "is_default")]
     annotated: usize,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    skipped: Option<Skipped>,
+    #[serde(skip_serializing_if = "is_default")]
+    left_by_you: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    skipped: Skipped,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    waiting_batches: Vec<WaitingBatch>,
+}
+
+/// The links that a merge or `alsoTimedOut` leaves alone, by cause.
+#[derive(Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Skipped {
+    #[serde(skip_serializing_if = "is_default")]
+    protected: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    on_toolbar: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    never_listed: usize,
 }
 
 #[derive(Serialize)]
@@ -55,7 +72,9 @@ struct Counts {
 }
 
 impl Figures {
-    pub fn of(Exported { tree, plan, merged }: &Exported) -> Figures {
+    pub fn of(Exported { tree, plan, merged, timed_out, waiting_batches }: &Exported) -> Figures {
+        let none = TimedOut::default();
+        let timed_out = timed_out.as_ref().unwrap_or(&none);
         let wanted = &tree.wanted;
         let is_link = |id: &EntryId| wanted.bookmark(*id).is_some();
         let of_kind = |kind| plan.iter().filter(move |it| it.kind == kind).map(|it| it.entry);
@@ -80,8 +99,13 @@ impl Figures {
             },
             left_out: merged.left_out,
             annotated: merged.annotated,
-            skipped: (merged.protected > 0)
-                .then(|| Skipped { protected: merged.protected, ..Skipped::default() }),
+            left_by_you: merged.left_by_you + timed_out.left_by_you,
+            skipped: Skipped {
+                protected: merged.protected + timed_out.protected,
+                on_toolbar: timed_out.on_toolbar,
+                never_listed: timed_out.never_listed,
+            },
+            waiting_batches: waiting_batches.clone(),
         }
     }
 }
@@ -139,7 +163,7 @@ pub fn preview(settled: &Exported, cap: usize) -> Reply {
             "Nothing was written. Show this to the user; on a yes, call again without preview.";
         NextStep::new("confirm-export", why)
     };
-    let (figures, next_step) = (Figures::of(settled), next_step.and(left_out_notice(settled)));
+    let (figures, next_step) = (Figures::of(settled), next_step.and(batch_notices(settled)));
     Reply::fitted(cap, 0, additions.len().min(FOLDERS), |shown| {
         Reply::json(&Preview {
             preview: true,
@@ -151,11 +175,43 @@ pub fn preview(settled: &Exported, cap: usize) -> Reply {
     })
 }
 
-pub fn left_out_notice(Exported { merged, .. }: &Exported) -> Option<String> {
-    (merged.left_out > 0).then(|| {
-        let links = counted(merged.left_out, "link");
-        format!("The merge leaves out {links} that only another browser can open.")
-    })
+/// What the person should hear of the merges and `alsoTimedOut` batches.
+pub fn batch_notices(settled: &Exported) -> Option<String> {
+    let Exported { merged, timed_out, waiting_batches, .. } = settled;
+    let of_timed_out = |count: fn(&TimedOut) -> usize| timed_out.as_ref().map_or(0, count);
+    let earlier = |kind| {
+        let of_kind = waiting_batches.iter().filter(move |batch| batch.kind == kind);
+        let is_asked_now = |id: &Option<_>| id.is_some() && id.as_ref() == settled.batch();
+        of_kind.filter(|batch| !is_asked_now(&batch.batch_id)).map(|batch| batch.count).sum()
+    };
+    let notices = [
+        (merged.left_out, "The merge leaves out {} that only another browser can open."),
+        (
+            merged.left_by_you,
+            "The merge leaves out {} that the user unticked or deleted after an earlier one. To add \
+             what they unticked, keep it with decide and redecide.",
+        ),
+        (of_timed_out(|it| it.on_toolbar), "alsoTimedOut spares {} on the toolbar."),
+        (of_timed_out(|it| it.never_listed), "alsoTimedOut spares {} that today has never listed."),
+        (
+            of_timed_out(|it| it.left_by_you),
+            "alsoTimedOut spares {} that the user unticked or put back.",
+        ),
+        (
+            earlier(BatchKind::Merge),
+            "Tell the user that this plan also adds {} from an earlier merge. undo with its batchId in \
+             waitingBatches cancels that.",
+        ),
+        (
+            earlier(BatchKind::AlsoTimedOut),
+            "Tell the user that this plan also takes out {} from an earlier alsoTimedOut. undo with its \
+             batchId in waitingBatches cancels that, and restore spares single links.",
+        ),
+    ];
+    let said = notices.iter().filter(|(count, _)| *count > 0);
+    let said: Vec<_> =
+        said.map(|(count, text)| text.replace("{}", &counted(*count, "link"))).collect();
+    (!said.is_empty()).then(|| said.join(" "))
 }
 
 pub fn tags_notice(waiting: usize) -> Option<String> {

@@ -192,7 +192,7 @@ fn begin(
         input.more.map(|count| pull(state, count, input.order, now.at)).unwrap_or_default(),
     );
     let queue = in_order_of_the_day(state, in_layer(state, Layer::Pending));
-    let is_unlisted = |at: &Position| state.turn(*at).is_some_and(|turn| !turn.listed);
+    let is_unlisted = |at: &Position| state.was_never_listed(*at);
     let unlisted: Vec<_> = queue.iter().copied().skip(input.offset).filter(is_unlisted).collect();
     let are_marked = state.has_changes();
     unlisted.iter().filter(|_| are_marked).for_each(|position| state.set_listed(*position, true));

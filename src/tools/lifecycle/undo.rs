@@ -82,6 +82,8 @@ struct Output {
     deleted_count: usize,
     #[serde(skip)]
     untagged_count: usize,
+    #[serde(skip)]
+    is_known_batch: bool,
 }
 
 #[derive(Serialize)]
@@ -221,6 +223,7 @@ impl Output {
             refusals: parts.iter().filter_map(refusal).collect(),
             deleted_count: parts.iter().filter(|part| part.lacks_a_copy).count(),
             untagged_count: parts.iter().filter(|part| part.loses_tags).count(),
+            is_known_batch: matches!(target, Target::Batch(id) if state.header.batches.iter().any(|it| it.batch_id == *id)),
         }
     }
 }
@@ -281,6 +284,14 @@ fn advise(output: &Output, target: &Target) -> NextStep {
     let count = counted(output.count, "change");
     let changes_nothing = output.count + output.withdrawn_count == 0;
     let step = match target {
+        Target::Batch(_)
+            if changes_nothing && output.failed_count == 0 && output.is_known_batch =>
+        {
+            NextStep::new(
+                "nothing-matched",
+                "Nothing of that batch is left to take back: its links were restored, decided or merged again since.",
+            )
+        }
         Target::Batch(_) if changes_nothing && output.failed_count == 0 => {
             NextStep::new("nothing-matched", "No batch has that id. stats lists the recent ones.")
         }

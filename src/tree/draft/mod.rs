@@ -4,14 +4,13 @@
 mod steps;
 
 use std::cell::OnceCell;
-use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 pub use steps::Difference;
 
 use super::seen::{EntryId, Sight};
 use super::wanted::Wanted;
-use crate::lifecycle::ledger::SortBy;
+use crate::lifecycle::ledger::{MergeOrigin, SortBy};
 use crate::model::text::is_same_title;
 use crate::model::tree::Family;
 use crate::model::{Folder, FolderPath, Link, Node, Role, Text};
@@ -22,6 +21,8 @@ pub struct Draft<'a> {
     made: Vec<Node>,
     /// Those of them that the person had deleted.
     recovered: HashSet<EntryId>,
+    /// Those of them that a merge adds.
+    merged: HashMap<EntryId, MergeOrigin>,
     /// For what is moved or made: its folder, and when it came there.
     arrivals: HashMap<EntryId, (EntryId, usize)>,
     /// The same by folder, in order. It also has what has since moved on.
@@ -67,6 +68,7 @@ impl<'a> Draft<'a> {
             wanted,
             made: Vec::new(),
             recovered: HashSet::default(),
+            merged: HashMap::default(),
             arrivals: HashMap::default(),
             arrived_in: HashMap::default(),
             lined_up: HashMap::default(),
@@ -384,10 +386,17 @@ impl<'a> Draft<'a> {
     }
 
     /// The caller has checked that the folder is not protected.
-    pub fn add_link(&mut self, folder: EntryId, link: Arc<Link>, is_recovered: bool) {
-        let id = self.add(folder, Node::Link(link));
+    pub fn add_merged_link(&mut self, folder: EntryId, link: Link, origin: MergeOrigin) {
+        let id = self.add(folder, link.into());
+        self.merged.insert(id, origin);
+    }
+
+    /// Makes anew a link that the person had deleted. The caller has checked the folder here too.
+    pub fn add_recovered_link(&mut self, folder: EntryId, link: Link) -> EntryId {
+        let id = self.add(folder, link.into());
         self.changed.push(id);
-        self.recovered.extend(is_recovered.then_some(id));
+        self.recovered.insert(id);
+        id
     }
 
     pub fn add_folder(&mut self, parent: EntryId, folder: Folder) -> EntryId {
