@@ -4,13 +4,16 @@ mod world;
 
 mod server {
     mod apply_page;
+    mod asking_again;
     mod cleanup;
     mod command_line;
     mod copies;
     mod daily;
     mod dead_links;
+    mod evidence;
     pub mod faults;
     mod file_route;
+    mod firefox_addresses;
     mod fixtures;
     mod hosts;
     mod imports;
@@ -30,6 +33,7 @@ mod server {
     mod topics;
     pub mod tree;
     mod upgrades;
+    mod waiting;
     mod workspace;
     mod years;
 }

@@ -36,6 +36,8 @@ pub struct ItemView<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     lapsed_by: Option<LapsedBy>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
+    left_by_you: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     read: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     attention_state: Option<&'static str>,
@@ -90,7 +92,8 @@ impl<'a> ItemView<'a> {
         context: &CallContext,
     ) -> ItemView<'a> {
         let View { state, catalog, .. } = view;
-        let (item, lapsed_by) = (state.item(position), state.status(position).lapsed_by);
+        let (item, left_by_you) = (state.item(position), catalog.is_left_by_you(position));
+        let lapsed_by = if left_by_you { None } else { state.status(position).lapsed_by };
         let deadline = context.policy.deadline(state.status(position));
         ItemView {
             record: if detail == Detail::Full {
@@ -101,12 +104,14 @@ impl<'a> ItemView<'a> {
             remaining_ms: deadline
                 .map(|deadline| (deadline.0 - context.now.at.max(item.entered_at).0).max(0)),
             lapsed_by,
+            left_by_you,
             read: state.status(position).is_read,
             attention_state: (detail == Detail::Full).then_some(match (item.layer, lapsed_by) {
                 (Layer::Inbox, _) => "waiting for its turn",
                 (Layer::Pending, _) => "needs a decision",
                 (Layer::Watching, _) => "being watched",
                 (Layer::Kept, _) => "kept",
+                (Layer::Lapsed, _) if left_by_you => "left by you",
                 (Layer::Lapsed, Some(LapsedBy::Drop)) => "dropped",
                 (Layer::Lapsed, _) => "timed out",
             }),

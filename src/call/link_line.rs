@@ -12,7 +12,7 @@ const TITLE_LETTERS: usize = 84;
 const PATH_LETTERS: usize = 64;
 
 /// `1f3a9c Title (site.example) [kept]`. A link with no title shows its path.
-pub fn link_line(state: &State, position: Position, title: &str) -> String {
+pub fn link_line(state: &State, position: Position, title: &str, is_left_by_you: bool) -> String {
     let item = state.item(position);
     let mut line = format!("{} ", state.short_id(position));
     let site = site(&item.url);
@@ -32,6 +32,7 @@ pub fn link_line(state: &State, position: Position, title: &str) -> String {
     line.push_str(match item.layer {
         Layer::Kept => " [kept]",
         Layer::Watching => " [watching]",
+        Layer::Lapsed if is_left_by_you => " [left by you]",
         _ if state.status(position).is_dropped() => " [dropped]",
         _ => "",
     });

@@ -97,6 +97,7 @@ impl Catalog {
                 && wanted.role(entry.parent) == Some(Role::Toolbar),
             in_saved_tabs: seen_folder
                 .is_some_and(|folder| wanted.seen.entries[folder].is_saved_tabs),
+            is_left_by_you: is_lapsed && wanted.is_left_by_you(spot.entry),
             is_known: is_seen || wanted.is_our_addition(spot.entry),
             rank,
             spot: Some(spot),
@@ -147,6 +148,7 @@ fn recorded(item: &Item, presence: Presence) -> impl Iterator<Item = Copy> {
             presence,
             on_toolbar: false,
             in_saved_tabs: false,
+            is_left_by_you: false,
             is_known: true,
             rank: u32::MAX,
             spot: None,

@@ -46,6 +46,8 @@ pub struct Copy {
     pub presence: Presence,
     pub on_toolbar: bool,
     pub in_saved_tabs: bool,
+    /// Its link is lapsed, but the person unticked its drop, dragged it back or changed it.
+    pub is_left_by_you: bool,
     /// False in a profile that was never taken in. Such a copy is shown by search and protects
     /// its link from a sweep, but nothing is done to it.
     pub is_known: bool,
@@ -238,6 +240,10 @@ impl Catalog {
         } else {
             Filing::Filed
         }
+    }
+
+    pub fn is_left_by_you(&self, entry: usize) -> bool {
+        self.copies(entry).iter().any(|copy| copy.is_left_by_you)
     }
 
     pub fn is_on_toolbar(&self, position: Position) -> bool {

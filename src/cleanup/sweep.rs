@@ -1,5 +1,6 @@
 //! What one bulk decision would change, and what it spares.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
@@ -17,13 +18,14 @@ use crate::lifecycle::ledger::Act;
 use crate::lifecycle::{BatchId, Layer, Position, State};
 use crate::model::Timestamp;
 use crate::model::text::Fingerprint;
-use crate::tree::{SourceTree, cover_drops};
+use crate::tree::{SourceTree, ask_again, cover_drops};
 
 pub struct Sweep {
     pub items: Vec<Position>,
     pub skipped: Skipped,
     /// Of those spared as also elsewhere, how many have a copy that `organize` could remove.
     pub removable: usize,
+    redecides: bool,
 }
 
 /// Matches that are left alone, by cause.
@@ -61,10 +63,17 @@ impl Sweep {
         redecides: bool,
         matches: Vec<Position>,
     ) -> Sweep {
-        let mut sweep = Sweep { items: Vec::new(), skipped: Skipped::default(), removable: 0 };
+        let mut sweep =
+            Sweep { items: Vec::new(), skipped: Skipped::default(), removable: 0, redecides };
+        let unticked = LazyCell::new(|| {
+            let trees = view.catalog.trees().iter();
+            let urls = trees.flat_map(|tree| tree.wanted.unticked_arrivals());
+            urls.filter_map(|(_, url)| view.state.find_url(url)).collect::<HashSet<_>>()
+        });
         for position in matches {
             let is_open = can_sweep(view.state, position, action)
-                || (redecides && would_change(view, position, action));
+                || (redecides && would_change(view, position, action))
+                || (redecides && action == Action::Keep && unticked.contains(&position));
             if view.state.status(position).is_protected || view.catalog.is_protected(position) {
                 sweep.skipped.protected += 1;
             } else if !is_open && view.state.status(position).layer == Layer::Watching {
@@ -135,6 +144,9 @@ impl Sweep {
                 && !selection.has_exceptions()
                 && selection.takes_folder(&tree.source, tree.wanted.path(folder))
         });
+        if self.redecides && action != Action::Drop && state.has_unticked_arrivals() {
+            ask_again(state, catalog_of(state).trees(), &moves, &call.deed(state));
+        }
         applied.batch.or(batch)
     }
 

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 use super::agenda::Agenda;
 use super::changes::Changes;
-use super::ledger::Ledger;
+use super::ledger::{Act, Ledger};
 use super::near_copies::NearCopies;
 use super::short_ids::{self, AmbiguousId, ShortIds};
 use super::{Batch, Event, Item, ItemId, LapsedBy, Layer, Move};
@@ -228,6 +228,12 @@ impl State {
         let metadata =
             Metadata { tags: item.edit_tags(&given.tags), note, keyword, ..given }.boxed();
         Arc::new(Link { metadata, ..(*link).clone() })
+    }
+
+    /// Whether the person has ever unticked an addition or a return, which is recorded as a drop by hand.
+    pub fn has_unticked_arrivals(&self) -> bool {
+        let mut steps = self.header.ledgers.values().flat_map(|ledger| &ledger.steps);
+        steps.any(|step| step.is_by_hand() && matches!(step.act, Act::Drop(_)))
     }
 
     pub fn has_ever_intaken(&self) -> bool {

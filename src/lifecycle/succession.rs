@@ -41,6 +41,8 @@ pub fn carry(state: &mut State, passages: &Passages) -> Vec<(Position, bool)> {
         let mut item = state.item(*from).clone();
         if !passage.empties(&item) {
             item.sources.retain(|entry| !passage.left.contains(&entry.source));
+        } else if !is_copied && was_only_lent(state, *from) {
+            item.source_gone = true;
         } else if item.retirement().is_none_or(|earlier| earlier.is_joined && is_copied) {
             state.end_turn(*from);
             let successor = state.item(to).id.clone();
@@ -61,6 +63,13 @@ pub fn carry(state: &mut State, passages: &Passages) -> Vec<(Position, bool)> {
         state.revise(to, item);
     }
     outcomes
+}
+
+/// Whether the item is a dropped link's, and what leaves it now is another link that had been given
+/// its address. The record must then not retire, or the drop could no longer be undone.
+fn was_only_lent(state: &State, position: Position) -> bool {
+    let was_joined = state.item(position).changes.iter().any(|changes| !changes.joins.is_empty());
+    was_joined && state.status(position).is_dropped()
 }
 
 /// A former address that is saved again is a link of its own, so that a decision on it can be undone.

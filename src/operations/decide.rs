@@ -11,7 +11,7 @@ use crate::lifecycle::State;
 use crate::lifecycle::changes::Ground;
 use crate::lifecycle::decide::{Action, Applied, Call, decide, redecide};
 use crate::model::FolderPath;
-use crate::tree::cover_drops;
+use crate::tree::{ask_again, cover_drops};
 
 pub struct Decision {
     /// With this decision's own note and `until`.
@@ -31,7 +31,7 @@ pub struct Filed {
 
 impl Decision {
     pub fn is_about_copies(&self) -> bool {
-        self.action == Action::Drop || self.to_folder.is_some()
+        self.action == Action::Drop || self.to_folder.is_some() || self.redecides
     }
 
     /// A drop takes the copies that its items have now. The filing belongs to the same batch.
@@ -42,13 +42,19 @@ impl Decision {
         catalog_of: &mut dyn FnMut(&State) -> Rc<Catalog>,
     ) -> Result<Applied, Mistake> {
         let call = &self.call;
-        let before = (self.action == Action::Drop).then(|| catalog_of(state));
+        let before = (self.action == Action::Drop || self.redecides).then(|| catalog_of(state));
         before.iter().for_each(|catalog| catalog.record(state));
         let rule = if self.redecides { redecide } else { decide };
         let applied = rule(state, call, &self.ids, self.action);
         let moves: Vec<_> = applied.outcomes.iter().flatten().copied().collect();
-        if let Some(catalog) = before {
-            cover_drops(state, catalog.trees(), &moves, Ground::Page, &|_, _| false);
+        match before {
+            Some(catalog) if self.action == Action::Drop => {
+                cover_drops(state, catalog.trees(), &moves, Ground::Page, &|_, _| false);
+            }
+            Some(_) if state.has_unticked_arrivals() => {
+                ask_again(state, catalog_of(state).trees(), &moves, &call.deed(state));
+            }
+            _ => {}
         }
         let Some(folder) = self.to_folder.clone() else { return Ok(applied) };
 

@@ -6,10 +6,11 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
+use super::overruled::overruled_by_hand;
 use crate::catalog::Catalog;
 use crate::lifecycle::batch::Deed;
 use crate::lifecycle::changes::Ground;
-use crate::lifecycle::ledger::{Act, Cause, Kind, Ledger, Seat, Step};
+use crate::lifecycle::ledger::{Act, Cause, Kind, Ledger, NodeId, Seat, Step};
 use crate::lifecycle::{Batch, BatchId, Item, Layer, Position, State};
 use crate::model::address::site;
 use crate::model::page_key::without_tracking;
@@ -31,6 +32,8 @@ pub struct Account<'a> {
     /// Perhaps with repeats.
     pub items: Vec<Position>,
     standing: Option<Standing>,
+    /// The nodes whose change the person unticked or reversed, each with the number of its tree.
+    left_by_you: HashSet<(usize, NodeId)>,
     /// By verb, noun and destination.
     deeds: BTreeMap<(&'static str, &'static str, Option<Cow<'a, str>>), Names<'a>>,
     undoes: Option<&'a BatchId>,
@@ -78,7 +81,8 @@ impl<'a> Accounts<'a> {
         for position in state.with_histories(|status| status.has_batches || status.has_changes) {
             accounts.add_item(position, state.item(position));
         }
-        for tree in catalog.trees().iter().filter(|tree| !tree.wanted.ledger.steps.is_empty()) {
+        let trees = catalog.trees().iter().filter(|tree| !tree.wanted.ledger.steps.is_empty());
+        for (number, tree) in trees.enumerate() {
             let (wanted, ledger) = (&tree.wanted, &*tree.wanted.ledger);
             let mut is_planned = vec![false; ledger.nodes.len()];
             for change in plan(wanted).iter().filter(|_| !tree.source.is_saved()) {
@@ -87,6 +91,9 @@ impl<'a> Accounts<'a> {
             let seats = ledger.seats();
             for step in &ledger.steps {
                 accounts.add_step(state, ledger, &seats, step, is_planned[step.node]);
+            }
+            for (batch, node) in overruled_by_hand(state, ledger) {
+                accounts.0.entry(batch).or_default().left_by_you.insert((number, node));
             }
         }
         accounts
@@ -175,6 +182,7 @@ impl<'a> Accounts<'a> {
                 let (verb, object) = match &step.act {
                     Act::Put(_) if node.is_recovered() => ("brought back", None),
                     Act::Put(place) if node.made && *place == node.origin => ("merged in", None),
+                    Act::Put(place) if *place == node.origin => ("brought back", None),
                     Act::Put(place) => {
                         ("moved", ledger.nodes[seats[*place].folder].seen_title().map(text))
                     }
@@ -240,6 +248,10 @@ impl<'a> Accounts<'a> {
             }
             (words, _) => format!("redid {} of: {words}", counted(batch.count, "change")),
         }
+    }
+
+    pub fn left_by_you(&self, batch: &BatchId) -> usize {
+        self.get(batch).map_or(0, |account| account.left_by_you.len())
     }
 
     pub fn standing(&self, batch: &BatchId) -> Standing {

@@ -5,6 +5,7 @@ pub mod decide;
 pub mod export;
 pub mod history;
 pub mod merge;
+mod overruled;
 pub mod save;
 pub mod take_in;
 pub mod timed_out;

@@ -33,6 +33,8 @@ pub struct Part {
     pub moved: Option<Move>,
     /// Its drop was taken back, but the person has deleted a copy, which does not return.
     pub lacks_a_copy: bool,
+    /// The same, where they have only given that copy another address.
+    pub has_changed_copy: bool,
     /// It will be made anew in Firefox, where the page cannot give it its tags or keyword.
     pub loses_tags: bool,
     batch: Option<BatchId>,
@@ -100,7 +102,7 @@ pub fn undo(
         stored.steps[..ledger.steps.len()].swap_with_slice(&mut ledger.steps);
         state.change_ledger(&source, stored);
     }
-    note_deleted_copies(state, &mut parts);
+    note_missing_copies(state, catalog, &mut parts);
     follow_addresses_back(state, call);
     note_lost_tags(state, catalog, &mut parts);
     parts.retain(|part| !part.is_separator);
@@ -425,21 +427,36 @@ fn refuse_cycles(state: &State, trials: &mut [Trial], parts: &mut [Part]) {
     }
 }
 
-fn note_deleted_copies(state: &State, parts: &mut [Part]) {
-    let mut deleted = BTreeSet::new();
-    for ledger in state.header.ledgers.values() {
-        for step in
-            ledger.steps.iter().filter(|step| ledger.nodes[step.node].presence == Presence::Missing)
-        {
-            if let (Cause::Verdict { item, event, .. }, Kind::Link) =
-                (&step.cause, ledger.nodes[step.node].kind)
-            {
-                deleted.insert((state.history_of(&item.0), Some(*event)));
-            }
+/// Tells a link that the person deleted from one that they gave another address, which keeps its id.
+fn note_missing_copies(state: &State, catalog: &Catalog, parts: &mut [Part]) {
+    let (mut deleted, mut changed) = (BTreeSet::new(), BTreeSet::new());
+    for wanted in catalog.trees().iter().map(|tree| &tree.wanted) {
+        let ids = LazyCell::new(|| {
+            wanted.seen.ids().map(|id| wanted.seen.guid_hash(id)).collect::<HashSet<_>>()
+        });
+        for step in &wanted.ledger.steps {
+            let node = &wanted.ledger.nodes[step.node];
+            let Some(url) = node.address().filter(|_| node.presence == Presence::Missing) else {
+                continue;
+            };
+            let of_step = match &step.cause {
+                Cause::Verdict { item, event, .. } => (state.history_of(&item.0), Some(*event)),
+                _ => (state.find_url(url), None),
+            };
+            let is_there = node.guid != 0 && ids.contains(&node.guid);
+            if is_there { &mut changed } else { &mut deleted }.insert(of_step);
         }
     }
-    for part in parts.iter_mut().filter(|part| part.moved.is_some()) {
-        part.lacks_a_copy = deleted.contains(&(part.item, part.event));
+    for part in parts {
+        let key = (part.item, part.event);
+        if part.moved.is_some() {
+            (part.lacks_a_copy, part.has_changed_copy) =
+                (deleted.contains(&key), changed.contains(&key));
+        } else if part.outcome == Outcome::Refused(RefusalReason::DeletedInBrowser)
+            && changed.contains(&key)
+        {
+            part.outcome = Outcome::Refused(RefusalReason::ChangedInBrowser);
+        }
     }
 }
 

@@ -37,6 +37,8 @@ pub struct Findings {
     /// How many changes a new export would have, beside the unfinished and the refused.
     pub further: usize,
     pub tags_waiting: usize,
+    /// The present name of a holding folder in which nothing lies that the person still wants.
+    pub spent_holding_folder: Option<Text>,
     /// Of the links that are newer than the export's files, how many are there, and how many no more.
     pub saved_since: usize,
     pub saved_since_and_gone: usize,
@@ -63,6 +65,7 @@ pub fn verify(state: &mut State, tree: &SourceTree, expected: &Expected) -> Find
         out_of_date: wanted.ledger.is_export_outdated(state),
         was_clicked: wanted.has_latest_receipt(),
         tags_waiting: tags_waiting(state, wanted),
+        spent_holding_folder: wanted.spent_holding_folder(),
         ..Findings::default()
     };
     note_what_is_left(&mut findings, wanted);

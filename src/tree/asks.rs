@@ -1,18 +1,13 @@
 //! What has become of the exported changes, by the receipts or else by the look of the tree.
 
-use std::cell::LazyCell;
-
 use foldhash::{HashMap, HashMapExt, HashSet};
 
-use super::bind::{Binding, Made};
-use super::seen::{Seen, Sight};
+use super::bind::Made;
+use super::evidence::{Evidence, Trust};
+use super::seen::Seen;
 use crate::lifecycle::State;
 use crate::lifecycle::changes::Ground;
-use crate::lifecycle::ledger::{
-    Act, Asked, Cause, Export, Kind, Ledger, NodeId, Outcome, Presence, Seat,
-};
-use crate::model::text::is_same_title;
-use crate::model::tree::Family;
+use crate::lifecycle::ledger::{Act, Asked, Cause, Kind, Ledger, NodeId, Outcome, Presence};
 
 /// The changes that were exported, and what is known of each.
 pub struct Asks {
@@ -28,17 +23,6 @@ pub struct Asks {
 struct Ask {
     at: usize,
     number: usize,
-}
-
-/// What a tree that matches one of an export's changes says about that change.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Trust {
-    /// Nothing: it was withdrawn or replaced, and it shows no sign of having been applied.
-    None,
-    /// That it was carried out. But a new link may as well be one that the person saved.
-    Changes,
-    /// That it was carried out, additions too.
-    Additions,
 }
 
 impl Asks {
@@ -135,57 +119,22 @@ impl Asks {
     }
 
     /// Settles how far each export is to be trusted, now that the entries are bound.
-    pub fn weigh(
-        &mut self,
-        state: &State,
-        ledger: &Ledger,
-        seen: &Seen,
-        binding: &Binding,
-        seats: &[Seat],
-    ) {
-        let is_carried_out = |change: &&Asked| {
-            let entry = binding.entry_of[change.node].map(|id| &seen.entries[id]);
-            match (&change.act, entry) {
-                (Act::Drop(_), _) => entry.is_none_or(|entry| entry.sight != Sight::Open),
-                (Act::Put(place), Some(entry)) => {
-                    binding.node_of[entry.parent] == Some(seats[*place].folder)
-                }
-                (Act::Title(title), Some(entry)) => is_same_title(title, &entry.content.title()),
-                (Act::Address(url), Some(entry)) => {
-                    entry.content.as_link().is_some_and(|it| it.url == *url)
-                }
-                _ => false,
-            }
-        };
-        // A person may well save one of the links by hand, and delete others. So most of the changes
-        // must show, and two of them by what is there, not by what is gone.
-        let shown = |export: &Export| -> (bool, usize) {
-            let shown: Vec<_> = export.changes.iter().filter(is_carried_out).collect();
-            let present = shown.iter().filter(|change| binding.entry_of[change.node].is_some());
-            (shown.len() * 2 > export.changes.len(), present.count())
-        };
-        let is_file = seen.family != Family::Chromium
-            && seen.entries.iter().all(|entry| entry.content.guid().is_none());
-        let wishes = LazyCell::new(|| ledger.wishes(state));
-        for (at, export) in ledger.exports.iter().enumerate() {
-            if binding.is_renewed || is_file || export.number == 0 {
-                self.trust[at] = Trust::Additions;
-            } else if self.trust[at] == Trust::None {
-                let (mostly_shows, present) = shown(export);
-                // The page refuses a withdrawn plan. Only Firefox restores its file with the same ids.
-                let is_possible =
-                    export.wishes == *wishes || (seen.family == Family::Firefox && mostly_shows);
-                if is_possible && mostly_shows && present >= 2 {
-                    self.trust[at] = Trust::Additions;
-                } else if is_possible && at + 1 == ledger.exports.len() {
-                    self.trust[at] = Trust::Changes;
-                }
-            }
-        }
+    pub fn weigh(&mut self, state: &State, evidence: &Evidence) {
+        let has_receipt: Vec<_> = self.trust.iter().map(|trust| *trust != Trust::None).collect();
+        self.trust = evidence.weigh(state, &has_receipt);
     }
 
-    /// What trusted exports ask of the node, with no word on it yet. The latest comes first.
+    /// What exports that count as applied ask of the node, with no word on it yet.
     pub fn open<'a>(
+        &'a self,
+        ledger: &'a Ledger,
+        node: NodeId,
+    ) -> impl Iterator<Item = (&'a Act, Trust)> {
+        self.unanswered(ledger, node).filter(|(_, trust)| *trust >= Trust::Changes)
+    }
+
+    /// The same for every export. The latest comes first.
+    fn unanswered<'a>(
         &'a self,
         ledger: &'a Ledger,
         node: NodeId,
@@ -193,8 +142,7 @@ impl Asks {
         let all = self.by_node.get(&node).into_iter().flatten().rev();
         all.filter_map(|&Ask { at, number }| {
             let change = &ledger.exports[at].changes[number];
-            let is_open = change.outcome.is_none() && self.trust[at] != Trust::None;
-            is_open.then_some((&change.act, self.trust[at]))
+            change.outcome.is_none().then_some((&change.act, self.trust[at]))
         })
     }
 
@@ -204,8 +152,10 @@ impl Asks {
         latest.is_some_and(|ask| ledger.exports[ask.at].changes[ask.number].brings)
     }
 
-    pub fn open_drop(&self, ledger: &Ledger, node: NodeId) -> Option<Act> {
-        self.open(ledger, node).map(|(act, _)| act).find(|act| matches!(act, Act::Drop(_))).cloned()
+    /// The node's unanswered drop, in an export that is trusted at least so far.
+    pub fn open_drop(&self, ledger: &Ledger, node: NodeId, least: Trust) -> Option<Act> {
+        let mut trusted = self.unanswered(ledger, node).filter(|(_, trust)| *trust >= least);
+        trusted.find(|(act, _)| matches!(act, Act::Drop(_))).map(|(act, _)| act.clone())
     }
 
     pub fn close(

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::addresses::follow_addresses;
 use super::fate::{Fate, Sparing};
@@ -13,11 +13,12 @@ use super::records;
 use super::seen::EntryId;
 use super::tracker::Tracker;
 use super::wanted::{Entry, Wanted};
+use crate::lifecycle::batch::Deed;
 use crate::lifecycle::changes::{DropRecord, Ground};
 use crate::lifecycle::ledger::{Act, Cause, Ledger, Presence};
 use crate::lifecycle::{Item, Layer, Move, Position, State};
 use crate::model::text::counted;
-use crate::model::{FolderPath, Reading, Scan, SourceId, SourceKind, Timestamp};
+use crate::model::{FolderPath, Reading, Scan, SourceId, SourceKind, Text, Timestamp};
 
 /// Whether the first release's latest export of a source left a URL out. It kept that in a file.
 pub type WasLeftOut<'a> = &'a dyn Fn(&SourceId, &str) -> bool;
@@ -252,6 +253,19 @@ impl Wanted {
         self.order.iter().copied().filter_map(copy).filter(|(_, id)| exists(id)).collect()
     }
 
+    /// The links that stay out only because the person unticked their addition or their return.
+    pub fn unticked_arrivals(&self) -> impl Iterator<Item = (EntryId, &Text)> {
+        let can_be_asked_for = |id: &&EntryId| {
+            self.is_unticked_arrival(**id)
+                && !self.is_undone(**id)
+                && !self.entries[**id].is_protected
+        };
+        self.order
+            .iter()
+            .filter(can_be_asked_for)
+            .filter_map(|id| Some((*id, &self.bookmark(*id)?.url)))
+    }
+
     /// A tracker in which each copy is dropped under the event by which its item is lapsed.
     pub fn with_drops(&self, state: &State, copies: &[(Position, EntryId)]) -> Tracker<'_> {
         let mut tracker = self.tracker();
@@ -333,6 +347,26 @@ pub fn cover_drops(
         }
     }
     follow_addresses(state);
+}
+
+/// A new decision to keep or watch these items overrules an untick of their addition or return.
+/// `trees` are from after that decision.
+pub fn ask_again(state: &mut State, trees: &[SourceTree], moves: &[Move], deed: &Deed) {
+    let urls: HashSet<_> = moves.iter().map(|done| state.item(done.item).url.clone()).collect();
+    for SourceTree { source, wanted, .. } in trees.iter().filter(|tree| tree.is_reliable) {
+        let asked = wanted.unticked_arrivals().filter(|(_, url)| urls.contains(*url));
+        let places: Vec<_> = asked
+            .filter_map(|(id, _)| wanted.entries[id].node.zip(wanted.wanted_place(id)))
+            .collect();
+        if places.is_empty() {
+            continue;
+        }
+        let mut ledger = (*wanted.ledger).clone();
+        for (node, place) in places {
+            ledger.add_step(node, Act::Put(place), Cause::Edit(deed.clone()));
+        }
+        state.change_ledger(source, ledger);
+    }
 }
 
 /// Leaves the covering of these items' latest drops in a source until it can be read.

@@ -6,8 +6,9 @@
 use foldhash::{HashMap, HashSet};
 
 use super::addresses::Addresses;
-use super::asks::{Asks, Trust};
+use super::asks::Asks;
 use super::bind::{Binding, Made, bind, was_made_then};
+use super::evidence::{Evidence, Trust};
 use super::order::{arranged, longest_run, rank, rearranged};
 use super::replay::{Intent, replay};
 use super::seen::{EntryId, Seen, Sight};
@@ -30,21 +31,35 @@ pub fn observe(
     let addresses = Addresses::of(&ledger);
     let mut binding = bind(&ledger, seen, &made, &addresses);
     let seats = ledger.seats();
-    asks.weigh(state, &ledger, seen, &binding, &seats);
+    let readdressed = readdressed(&ledger, seen, &binding);
+    let edited = readdressed.values().copied().collect();
+    asks.weigh(
+        state,
+        &Evidence { ledger: &ledger, seen, binding: &binding, seats: &seats, readdressed: edited },
+    );
     sort_out_holdings(&mut ledger, seen, &mut binding, &mut asks);
     if ledger.nodes.len() == 1 {
         return (ledger, binding.node_of);
     }
-    let readdressed = readdressed(&ledger, seen, &binding);
     note_absences(&mut ledger, seen, &binding, &asks, &readdressed);
     void_imports(&mut ledger, seen, &binding, &seats);
 
     let Binding { node_of, is_renewed, .. } = binding;
     let intents = replay(&ledger, &seats, state);
     let tracker = Tracker { ledger, seen, node_of };
-    let mut observer =
-        Observer { tracker, asks, made, addresses, seats, intents, readdressed, is_renewed };
+    let mut observer = Observer {
+        tracker,
+        asks,
+        made,
+        addresses,
+        seats,
+        intents,
+        readdressed,
+        is_renewed,
+        dragged: Vec::new(),
+    };
     observer.follow_folders();
+    observer.keep_dragged_folders();
     let Observer { mut tracker, asks, .. } = observer;
     asks.note_what_has_reached(&mut tracker.ledger, state);
     (tracker.ledger, tracker.node_of)
@@ -55,7 +70,7 @@ fn sort_out_holdings(ledger: &mut Ledger, seen: &mut Seen, binding: &mut Binding
     for holding in seen.holdings.clone() {
         for entry in seen.subtree(holding) {
             let Some(node) = binding.node_of[entry] else { continue };
-            let asked = asks.open_drop(ledger, node);
+            let asked = asks.open_drop(ledger, node, Trust::HoldingFolder);
             // An earlier release removed an emptied folder, and made one of its name here.
             let is_namesake = entry != holding && ledger.nodes[node].is_only_a_name();
             if asked.is_some() || ledger.nodes[node].is_taken() || is_namesake {
@@ -103,11 +118,11 @@ fn readdressed(ledger: &Ledger, seen: &Seen, binding: &Binding) -> HashMap<Entry
     if lost.is_empty() {
         return HashMap::default();
     }
-    let new = seen.ids().filter(|entry| binding.node_of[*entry].is_none() && seen.is_shown(*entry));
+    let new = seen.ids().filter(|entry| binding.node_of[*entry].is_none());
     new.filter_map(|entry| Some((entry, *lost.get(&seen.guid_hash(entry))?))).collect()
 }
 
-/// With no word from a receipt, what was to be dropped and is gone counts as dropped.
+/// What is gone counts as dropped if a plan that counts as applied was to drop it, and else as deleted.
 fn note_absences(
     ledger: &mut Ledger,
     seen: &Seen,
@@ -122,7 +137,7 @@ fn note_absences(
     let was_to_go = |node: &NodeId| {
         !seen.is_from_records
             && !readdressed.contains(node)
-            && asks.open_drop(ledger, *node).is_some()
+            && asks.open_drop(ledger, *node, Trust::Changes).is_some()
     };
     let (dropped, deleted): (Vec<_>, Vec<_>) =
         ledger.node_ids().filter(is_newly_absent).partition(was_to_go);
@@ -163,6 +178,8 @@ struct Observer<'a> {
     intents: Vec<Intent>,
     readdressed: HashMap<EntryId, NodeId>,
     is_renewed: bool,
+    /// The folders that the person has just been seen to move.
+    dragged: Vec<EntryId>,
 }
 
 /// The places in its present folder that a child may be in.
@@ -336,6 +353,9 @@ impl Observer<'_> {
         } else if candidates.seen.is_none() || was_out {
             self.log_by_hand(node, Act::Put(place));
             self.guard(entry);
+            if !was_out && seen.kind(entry) == Kind::Folder {
+                self.dragged.push(entry);
+            }
         }
         if presence == Presence::Taken {
             self.asks.close(&mut self.tracker.ledger, node, Outcome::Skipped, |act| {
@@ -411,6 +431,37 @@ impl Observer<'_> {
             self.asks.mark_done(ledger, node, &act);
         } else if !is_wanted {
             self.log_by_hand(node, Act::Title(title));
+        }
+    }
+
+    /// Moving a dropped folder keeps it with its contents, just as moving a dropped link keeps that.
+    /// A folder is dropped if no link was to stay in it. With `F[a b]` and only `a` dropped, `a` still goes.
+    fn keep_dragged_folders(&mut self) {
+        let seen = self.tracker.seen;
+        for folder in std::mem::take(&mut self.dragged) {
+            let inside = || seen.subtree(folder).skip(1).filter(|id| seen.is_shown(*id));
+            let nodes: HashSet<_> =
+                seen.subtree(folder).filter_map(|id| self.tracker.node_of[id]).collect();
+            // A link that was saved there since the last look has a node, but no intent yet.
+            let was_to_stay = |entry: EntryId| match self.tracker.node_of[entry] {
+                None => true,
+                Some(node) => self.intents.get(node.index()).is_some_and(|intent| {
+                    intent.drop.is_none()
+                        && !intent.is_unmade
+                        && nodes.contains(&self.seats[intent.place].folder)
+                }),
+            };
+            if inside().filter(|id| seen.kind(*id) == Kind::Link).any(was_to_stay) {
+                continue;
+            }
+            let is_dropped =
+                |node: &NodeId| self.intents.get(node.index()).is_some_and(|it| it.drop.is_some());
+            let dropped: Vec<_> =
+                inside().filter_map(|id| self.tracker.node_of[id]).filter(is_dropped).collect();
+            for node in dropped {
+                self.intents[node].drop = None;
+                self.log_by_hand(node, Act::Put(self.tracker.ledger.nodes[node].seen()));
+            }
         }
     }
 

@@ -86,7 +86,8 @@ pub fn replay(ledger: &Ledger, seats: &[Seat], state: &State) -> Vec<Intent> {
                 // a time-out, or the drop of the folder around it.
                 intent.drop.take_if(|drop| {
                     ledger.steps[drop.step].is_by_hand()
-                        || matches!(drop.ground, Ground::Along | Ground::TimedOut)
+                        || drop.ground == Ground::Along
+                        || (drop.ground == Ground::TimedOut && !step.is_by_hand())
                 });
             }
             Act::Title(_) => intent.title = Some(id),

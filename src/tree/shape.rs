@@ -6,7 +6,7 @@ use super::fate::Fate;
 use super::seen::{EntryId, Sight};
 use super::wanted::Wanted;
 use crate::lifecycle::State;
-use crate::model::{Folder, Node, Reading, Tree};
+use crate::model::{Folder, Node, Reading, Text, Tree};
 
 impl Wanted {
     /// The bookmarks as they are to be, with our tags and notes.
@@ -86,6 +86,13 @@ impl Wanted {
     /// The links in a holding folder that another computer fills.
     pub fn foreign(&self) -> impl Iterator<Item = EntryId> {
         self.in_holding().filter(|id| self.sight(*id) == Some(Sight::Foreign))
+    }
+
+    /// The holding folder's name, if there is one and deleting it would delete only what was dropped.
+    pub fn spent_holding_folder(&self) -> Option<Text> {
+        let is_spent = |id| self.sight(id) == Some(Sight::Held) && !self.stays(id);
+        let holding = self.seen.holdings.first()?;
+        self.in_holding().all(is_spent).then(|| self.seen.entries[*holding].content.title())
     }
 
     fn in_holding(&self) -> impl Iterator<Item = EntryId> {

@@ -292,6 +292,11 @@ impl Wanted {
     }
 
     /// Whether we added it or were to, and that has been undone.
+    pub fn is_undone(&self, id: EntryId) -> bool {
+        self.intent(id).is_some_and(|intent| intent.is_unmade)
+    }
+
+    /// The same, with nothing else against it, such as a drop or an untick.
     pub fn is_undone_addition(&self, id: EntryId) -> bool {
         self.intent(id).is_some_and(|intent| intent.is_unmade && intent.drop.is_none())
     }

@@ -238,16 +238,15 @@ fn a_further_drop_withdraws_the_plan_but_a_keep_does_not() {
 }
 
 #[test]
-fn what_timed_out_leaves_only_in_the_export_that_asks_for_it() {
+fn what_timed_out_leaves_unless_it_was_moved_since_and_returns_when_it_is_restored() {
     let mut world = World::new();
     let (mut chrome, mut client) = taken_in(&world, &[("A", SOUP), ("A", BREAD)]);
     let ids = column(&client.call("today", json!({}))["items"], "id");
     world.set("BOOKMARKS_LIFECYCLE_NOW", "2027-01-28T09:00:00Z");
     let mut client = world.start();
-    chrome.drag(BREAD, BAR);
+    chrome.drag(BREAD, "B");
     let with_timed_out = json!({"source": "chrome", "alsoTimedOut": true});
     assert_eq!(client.call("export_clean", with_timed_out.clone())["removed"], 1);
-    assert_eq!(client.export("chrome")["removed"], 0);
     chrome.click(&client.call("export_clean", with_timed_out));
     assert_eq!(client.export("chrome")["changes"]["restored"], 0);
     client.call("restore", json!({"ids": ids}));

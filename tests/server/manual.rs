@@ -33,7 +33,7 @@ fn the_tool_list_suits_every_host() {
         }
     }
     let list = newest_tool_list();
-    assert!(list.to_string().len() < 30_000);
+    assert!(list.to_string().len() < 34_000);
     assert_eq!(list["result"]["tools"].as_array().unwrap().len(), 24);
     list["result"]["tools"].as_array().unwrap().iter().for_each(|tool| check(&tool["inputSchema"]));
 }

@@ -293,7 +293,7 @@ fn a_merge_adds_what_is_lacking_where_it_was_and_its_undo_takes_that_out() {
     );
     let merge = json!({"source": "chrome", "mergeFrom": ["edge", "saved", world.write("list.txt", url("listed"))]});
     assert_eq!(client.call("export_clean", merge.clone())["changes"]["added"], 5);
-    assert_eq!(client.export("chrome")["changes"]["added"], 0);
+    assert_eq!(client.export("chrome")["changes"]["added"], 5);
     let export = client.call("export_clean", merge.clone());
     chrome.click(&export);
     assert_eq!(

@@ -81,6 +81,17 @@ impl Story {
         self.client.call("verify_clean", json!({"source": "chrome"}))
     }
 
+    /// The server starts anew, with its clock at that time.
+    pub fn move_clock_to(&mut self, time: &str) {
+        self.world.set("BOOKMARKS_LIFECYCLE_NOW", time);
+        self.client = self.world.start();
+    }
+
+    /// The batch as `history` lists it.
+    pub fn batch(&mut self, id: &Value) -> Value {
+        self.client.call("history", json!({"batchId": id}))["batches"][0].take()
+    }
+
     pub fn found(&mut self, word: &str) -> Vec<Value> {
         column(&self.client.call("search_bookmarks", json!({"query": word}))["results"], "folder")
     }
@@ -298,7 +309,8 @@ fn what_the_person_deleted_or_readdressed_before_the_click_is_not_made_anew() {
         }
         story.chrome.click(&export);
         let undone = story.undo(&batch);
-        assert!(undone["nextStep"]["why"].to_string().contains("deleted 2 links"), "{undone}");
+        let why = undone["nextStep"]["why"].to_string();
+        assert!(why.contains("deleted 1 link") && why.contains("address of 1 link"), "{why}");
         assert_eq!(story.apply(), "b c d");
     }
 }
@@ -613,7 +625,8 @@ fn a_source_that_is_half_written_changes_nothing_and_a_drop_meanwhile_waits_for_
 fn a_folder_that_only_an_abandoned_merge_would_have_made_is_the_person_s_own() {
     let mut story = Story::with("a b c d e");
     story.file("a b c d", "Filed");
-    story.merge("Trips[x]");
+    let merge = story.merge("Trips[x]");
+    story.undo(&merge["batchId"]);
     story.apply();
     story.chrome.make(OTHER, "Trips", "");
     story.chrome.save();

@@ -6,6 +6,7 @@ mod links;
 mod ordering;
 mod recovery;
 pub mod request;
+mod returning;
 mod rewrite;
 mod survivors;
 mod tidy;

@@ -1,14 +1,16 @@
 //! Bringing back links that the person deleted in the browser, from their records.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::Organizer;
 use super::request::{Checked, Mistake};
-use crate::catalog::{Copy, Presence};
+use crate::catalog::{Copy, Presence, Spot};
+use crate::cleanup::View;
 use crate::cleanup::conditions::Where;
 use crate::cleanup::filing::Destination;
 use crate::lifecycle::{Position, ledger};
 use crate::model::{FolderPath, Link};
+use crate::tree::{Draft, EntryId};
 
 impl Organizer<'_> {
     /// In stored order, which is that of the tree when they were taken in.
@@ -19,6 +21,8 @@ impl Organizer<'_> {
             self.edits.skipped.not_found += ids.len() - found.len();
             found.into_iter().collect()
         });
+        self.bring_back_held(change, named.as_ref())?;
+        let mut remade = Vec::new();
         let is_of_places =
             |it: &Where| Where { source_gone: None, ..it.clone() }.names_only_places();
         let is_of_folders = named.is_none()
@@ -27,6 +31,9 @@ impl Organizer<'_> {
         for position in
             catalog.items(state).filter(|at| named.as_ref().is_none_or(|it| it.contains(at)))
         {
+            if self.recovered.contains(&position) {
+                continue;
+            }
             let copies = if catalog.is_gone(position) && self.scope.binary_search(&position).is_ok()
             {
                 self.deleted_copies(position, change)
@@ -36,16 +43,50 @@ impl Organizer<'_> {
                 self.edits.skipped.already_so += usize::from(named.is_some());
                 continue;
             };
-            if copies.is_empty() || !self.recovered.insert(position) {
+            if copies.is_empty() {
                 continue;
             }
+            self.recovered.insert(position);
             if state.status(position).is_dropped() {
                 self.edits.skipped.dropped += 1;
             } else {
-                self.remake(position, &copies, change)?;
+                remade.extend(self.remake(position, &copies, change)?);
             }
         }
+        if change.to.is_none() {
+            self.return_to_former_places(&remade);
+        }
         Ok(())
+    }
+
+    /// Items are stored in the order that the tree had when they were taken in. So a link or folder
+    /// that is made anew goes after the sibling that was stored last before it.
+    fn return_to_former_places(&mut self, remade: &[Spot]) {
+        let mut folders = BTreeSet::new();
+        for &Spot { tree, entry } in remade {
+            let draft = &self.edits.drafts[&tree];
+            folders
+                .extend(draft.lineage(entry).find(|id| !draft.is_made(*id)).map(|id| (tree, id)));
+        }
+        for (tree, folder) in folders {
+            let (view, draft) = (self.view, self.draft(tree));
+            let (new, old): (Vec<_>, Vec<_>) =
+                draft.children(folder).into_iter().partition(|child| draft.is_made(*child));
+            let stored = |child: &EntryId| first_stored(view, draft, *child);
+            let siblings: BTreeMap<_, _> = old
+                .iter()
+                .zip(1..)
+                .filter_map(|(child, rank)| Some((stored(child)?, rank)))
+                .collect();
+            let rank = |child: &EntryId| {
+                let Some(own) = stored(child) else { return old.len() };
+                siblings.range(..own).next_back().map_or(0, |(_, rank)| *rank)
+            };
+            let mut ranked: Vec<_> = old.iter().copied().zip(1..).collect();
+            ranked.extend(new.iter().map(|child| (*child, rank(child))));
+            ranked.sort_by_key(|(_, rank)| *rank);
+            draft.fit_in(folder, &Vec::from_iter(ranked.into_iter().map(|(child, _)| child)));
+        }
     }
 
     /// A copy that went in favour of another was not deleted by the person.
@@ -93,9 +134,9 @@ impl Organizer<'_> {
         position: Position,
         copies: &[Copy],
         change: &Checked,
-    ) -> Result<(), Mistake> {
+    ) -> Result<Vec<Spot>, Mistake> {
         let (state, catalog) = (self.view.state, self.view.catalog);
-        let mut filled = HashSet::new();
+        let (mut filled, mut remade) = (HashSet::new(), Vec::new());
         for copy in copies {
             let mut trees = catalog
                 .known_trees()
@@ -121,15 +162,30 @@ impl Organizer<'_> {
                 .any(|it| draft.protects(it) && draft.wanted.sight(it).is_some())
             {
                 self.edits.skipped.protected += 1;
-                return Ok(());
+                return Ok(remade);
             }
             if filled.insert((tree, folder)) {
                 let link = catalog.as_bookmark(state, position, copy).link;
                 let link = Link { guid: None, browser_id: None, ..(*link).clone() };
-                draft.add_recovered_link(folder, link);
+                remade.push(Spot { tree, entry: draft.add_recovered_link(folder, link) });
             }
         }
         self.edits.skipped.out_of_reach += usize::from(filled.is_empty());
-        Ok(())
+        Ok(remade)
+    }
+}
+
+/// Where a link is stored among the items, or else the first of a folder's links. A link with a copy
+/// elsewhere tells nothing, since it may be stored for that copy.
+fn first_stored(view: View, draft: &Draft, entry: EntryId) -> Option<Position> {
+    match draft.content(entry).as_link() {
+        Some(link) => {
+            view.state.find_url(&link.url).filter(|at| view.catalog.copies(*at).len() == 1)
+        }
+        None => draft
+            .children(entry)
+            .into_iter()
+            .filter_map(|child| first_stored(view, draft, child))
+            .min(),
     }
 }

@@ -137,7 +137,7 @@ fn describe(state: &State, Edited { item, differences, annotation }: &Edited) ->
         parts.extend(is_removed.then(|| format!("remove its copy in {from}")));
         if let Some(to) = moved_to.map(|folder| typed(draft.path(folder).as_ref())) {
             parts.push(match rank(draft, *entry) {
-                _ if draft.is_made(*entry) => format!("bring back to {to}"),
+                _ if draft.is_brought(*entry) => format!("bring back to {to}"),
                 Some(rank) if from == to => format!("put {rank} in {to}"),
                 Some(rank) => format!("move from {from} to {to}, {rank}"),
                 None if from == to => format!("move to the first {to}"),
@@ -172,7 +172,13 @@ fn describe(state: &State, Edited { item, differences, annotation }: &Edited) ->
     parts.dedup();
     let title = differences.first().map(|(draft, it)| draft.content(it.entry).title());
     let name = match *item {
-        Some(at) => link_line(state, at, title.as_ref().unwrap_or(&state.item(at).title)),
+        Some(at) => {
+            let is_left = |(draft, it): &(&Draft, Difference)| {
+                !draft.is_made(it.entry) && draft.wanted.is_left_by_you(it.entry)
+            };
+            let title = title.as_ref().unwrap_or(&state.item(at).title);
+            link_line(state, at, title, differences.iter().any(is_left))
+        }
         None => title.unwrap_or_default().to_string(),
     };
     cut(&format!("{name}: {}", parts.join("; ")), limit).into()
@@ -201,6 +207,7 @@ fn describe_folder(draft: &Draft, difference: &Difference) -> String {
             return format!("remove the empty folder {from}");
         }
         _ if is_removed => return format!("remove the folder {from}, which is left with no link"),
+        (Some(_), _) if draft.is_brought(entry) => Some(format!("bring back the folder {to}")),
         (Some(_), Some(rank)) if from == to => Some(format!("put the folder {from} {rank}")),
         (Some(_), Some(rank)) => {
             Some(format!("move the folder {from} to {to}, {rank}, with its {links}"))

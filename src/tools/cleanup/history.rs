@@ -15,8 +15,7 @@ use crate::cleanup::evidence::Evidence;
 use crate::cleanup::listing::{self, Order};
 use crate::cleanup::selection::Selection;
 use crate::lifecycle::{Batch, BatchId, State};
-use crate::model::Timestamp;
-use crate::model::Zone;
+use crate::model::{Timestamp, Zone, is_default};
 use crate::operations::history::{Accounts, Standing, batches};
 use crate::tools::prelude::*;
 
@@ -68,6 +67,8 @@ struct Entry<'a> {
     summary: String,
     count: usize,
     status: Standing,
+    #[serde(skip_serializing_if = "is_default")]
+    left_by_you: usize,
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
@@ -135,7 +136,8 @@ impl<'a> Entry<'a> {
     fn of(batch: &'a Batch, accounts: &Accounts) -> Entry<'a> {
         let Batch { batch_id, at, tool, count, .. } = batch;
         let (summary, status) = (accounts.summary(batch), accounts.standing(batch_id));
-        Entry { batch_id, at: *at, tool, summary, count: *count, status }
+        let left_by_you = accounts.left_by_you(batch_id);
+        Entry { batch_id, at: *at, tool, summary, count: *count, status, left_by_you }
     }
 }
 

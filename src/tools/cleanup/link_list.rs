@@ -32,6 +32,8 @@ struct FullLink<'a> {
     state: Layer,
     #[serde(skip_serializing_if = "Option::is_none")]
     lapsed_by: Option<LapsedBy>,
+    #[serde(skip_serializing_if = "is_default")]
+    left_by_you: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<Cow<'a, str>>,
     #[serde(skip_serializing_if = "is_default")]
@@ -51,7 +53,12 @@ pub fn lines_within<'a>(
 ) -> Vec<Box<RawValue>> {
     let mut bytes = 0;
     let lines = links.flat_map(|link| match detail {
-        Detail::Brief => to_raw_value(&link_line(view.state, link.position, &link.copy.title)),
+        Detail::Brief => to_raw_value(&link_line(
+            view.state,
+            link.position,
+            &link.copy.title,
+            link.copy.is_left_by_you,
+        )),
         Detail::Full => to_raw_value(&FullLink::of(view, link)),
     });
     let fitting = lines.take_while(|line| {
@@ -72,7 +79,8 @@ impl<'a> FullLink<'a> {
             url: cut(&item.url, URL_LIMIT),
             added_at: item.added_at,
             state: item.layer,
-            lapsed_by: status.lapsed_by,
+            lapsed_by: if copy.is_left_by_you { None } else { status.lapsed_by },
+            left_by_you: copy.is_left_by_you,
             note: item.latest_note().map(|note| cut(note, TEXT_LIMIT)),
             read: status.is_read,
             source_gone: copy.presence == Presence::Gone,

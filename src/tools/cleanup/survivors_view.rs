@@ -65,8 +65,11 @@ impl Survivors {
 fn line(state: &State, Survivor { item, copy, replaces, address, takes, .. }: &Survivor) -> String {
     let name =
         |it: &Option<FolderPath>| it.as_ref().map_or("the top level".into(), FolderPath::typed);
-    let mut line =
-        format!("{} stays in {}", link_line(state, *item, &copy.title), name(&copy.folder));
+    let mut line = format!(
+        "{} stays in {}",
+        link_line(state, *item, &copy.title, copy.is_left_by_you),
+        name(&copy.folder)
+    );
     let others: Vec<_> =
         replaces.iter().filter(|it| **it != copy.folder).take(FOLDERS).map(name).collect();
     if !others.is_empty() {

@@ -136,7 +136,14 @@ impl Request {
             let sample = spread(&sweep.items, SAMPLE);
             let others: Vec<_> =
                 sweep.items.iter().copied().filter(|at| !sample.contains(at)).collect();
-            let line = |at| link_line(state, at, catalog.title_and_folder(state, at).0);
+            let line = |at| {
+                link_line(
+                    state,
+                    at,
+                    catalog.title_and_folder(state, at).0,
+                    catalog.is_left_by_you(at),
+                )
+            };
             let more: Vec<_> = spread(&others, MORE).into_iter().map(line).collect();
             let folders = by_folder(catalog, &sweep.items, Some(&self.selection));
             let view = |at: &usize| {

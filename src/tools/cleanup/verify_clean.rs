@@ -182,6 +182,13 @@ fn sum_up(findings: &Findings) -> NextStep {
              hand, or undo takes it off the next plan.",
         ))
         .and(notice(*further, "Because of what the user did, a new export_clean would have {}."))
+        .and(findings.spent_holding_folder.as_ref().map(|name| {
+            format!(
+                "The holding folder, \"{}\", can now be deleted. undo would still bring its links back, but \
+                 made anew: with today's date and no last-used date, and in Firefox without tags or keywords.",
+                cut(name, TEXT_LIMIT)
+            )
+        }))
 }
 
 /// A new export may be saved in another folder, under the name of the file that was cleaned.

@@ -86,6 +86,8 @@ struct Hit<'a> {
     item_id: Option<&'a ItemId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     state: Option<Layer>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    left_by_you: bool,
     #[serde(flatten)]
     check: Option<CheckView>,
 }
@@ -268,6 +270,7 @@ impl Search {
         let copy = copies.clone().min_by_key(|copy| {
             Reverse((wordings.worth_in_title(&copy.title), !copy.title.is_empty()))
         })?;
+        let left_by_you = copies.clone().any(|copy| copy.is_left_by_you);
         let mut sources: Vec<_> = copies.map(|copy| &copy.source).collect();
         sources.dedup();
         let item = state.items()[..tracked].get(entry);
@@ -284,6 +287,7 @@ impl Search {
             sources,
             item_id: item.map(|item| &item.id),
             state: item.map(|item| item.layer),
+            left_by_you,
             check: item.and_then(|_| {
                 CheckView::of(&View { state, catalog, evidence: &self.evidence }, entry)
             }),

@@ -110,7 +110,9 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             let is_last = is_authorized && state.count(Status::is_open) == 0;
             Ok((all, filed, is_last.then(|| context.offer_a_sitting(state)).flatten()))
         })?;
-    let may_export = context.can_sweep && is_about_copies && applied.batch.is_some();
+    let has_a_change =
+        decisions.iter().any(|it| it.action == Action::Drop || it.to_folder.is_some());
+    let may_export = context.can_sweep && has_a_change && applied.batch.is_some();
     let export = (may_export && housekeeping.outdated.is_empty())
         .then(|| "export_clean with pageOnly brings it to the browser.".into());
     let next_step = if is_authorized {

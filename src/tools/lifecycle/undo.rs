@@ -81,6 +81,8 @@ struct Output {
     #[serde(skip)]
     deleted_count: usize,
     #[serde(skip)]
+    changed_count: usize,
+    #[serde(skip)]
     untagged_count: usize,
     #[serde(skip)]
     is_known_batch: bool,
@@ -104,6 +106,8 @@ struct Entry {
     withdrawn: bool,
     #[serde(skip_serializing_if = "is_default")]
     deleted_in_browser: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    changed_in_browser: bool,
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
@@ -208,6 +212,7 @@ impl Output {
                     .and_then(|moved| results::new_event_id(state, &Ok(moved))),
                 withdrawn: part.outcome == Outcome::Withdrawn,
                 deleted_in_browser: part.lacks_a_copy,
+                changed_in_browser: part.has_changed_copy,
             }
         };
         let count = |outcome| parts.iter().filter(|part| part.outcome == outcome).count();
@@ -222,6 +227,7 @@ impl Output {
                 .filter(|next| preview && *next < parts.len()),
             refusals: parts.iter().filter_map(refusal).collect(),
             deleted_count: parts.iter().filter(|part| part.lacks_a_copy).count(),
+            changed_count: parts.iter().filter(|part| part.has_changed_copy).count(),
             untagged_count: parts.iter().filter(|part| part.loses_tags).count(),
             is_known_batch: matches!(target, Target::Batch(id) if state.header.batches.iter().any(|it| it.batch_id == *id)),
         }
@@ -238,7 +244,7 @@ fn way_forward(why: &RefusalReason) -> Option<&'static str> {
             "For changed-in-browser, the user has since unticked it, or changed it by hand, which stands."
         }
         RefusalReason::DeletedInBrowser => {
-            "For deleted-in-browser, the user has since deleted it or changed its address, which stands."
+            "For deleted-in-browser, the user has since deleted it, which stands."
         }
         RefusalReason::FolderInsideItself => {
             "For folder-inside-itself, undo the later move of a folder first."
@@ -272,6 +278,12 @@ fn advise(output: &Output, target: &Target) -> NextStep {
         format!(
             "The user has deleted {} in the browser, and what they deleted does not come back.",
             counted(output.deleted_count, "link")
+        )
+    });
+    let changed = (output.changed_count > 0).then(|| {
+        format!(
+            "The user has changed the address of {} in the browser, and that change stands.",
+            counted(output.changed_count, "link")
         )
     });
     let untagged = (output.untagged_count > 0).then(|| {
@@ -308,5 +320,5 @@ fn advise(output: &Output, target: &Target) -> NextStep {
             format!("Took back {count}. Any link that returned to the queue is in today."),
         ),
     };
-    step.and(failed).and(withdrawn).and(deleted).and(untagged)
+    step.and(failed).and(withdrawn).and(deleted).and(changed).and(untagged)
 }

@@ -23,6 +23,8 @@ pub struct Draft<'a> {
     recovered: HashSet<EntryId>,
     /// Those of them that a merge adds.
     merged: HashMap<EntryId, MergeOrigin>,
+    /// What was out of the source, and returns to its former place unless it is moved too.
+    returns: HashSet<EntryId>,
     /// For what is moved or made: its folder, and when it came there.
     arrivals: HashMap<EntryId, (EntryId, usize)>,
     /// The same by folder, in order. It also has what has since moved on.
@@ -69,6 +71,7 @@ impl<'a> Draft<'a> {
             made: Vec::new(),
             recovered: HashSet::default(),
             merged: HashMap::default(),
+            returns: HashSet::default(),
             arrivals: HashMap::default(),
             arrived_in: HashMap::default(),
             lined_up: HashMap::default(),
@@ -166,9 +169,9 @@ impl<'a> Draft<'a> {
 
     /// Whether it is to be in the source. A folder that was to go stays once something is sent there.
     pub fn stays(&self, id: EntryId) -> bool {
-        let was_to_stay =
-            self.is_made(id) || self.wanted.stays(id) || self.arrived_in.contains_key(&id);
-        was_to_stay && !self.removed.contains(&id)
+        let was_to_stay = self.is_made(id) || self.wanted.stays(id);
+        let is_asked_for = || self.returns.contains(&id) || self.arrived_in.contains_key(&id);
+        (was_to_stay || is_asked_for()) && !self.removed.contains(&id)
     }
 
     /// Those that stay, the outer ones first unless they were moved.
@@ -325,13 +328,39 @@ impl<'a> Draft<'a> {
         self.arrivals.insert(id, (folder, self.clock));
         self.arrived_in.entry(folder).or_default().push((id, self.clock));
         self.index(id);
-        // The folders above it stay now, whatever was to become of them.
+        self.keep_the_way_to(folder);
+    }
+
+    /// Something is to be in the folder, so it and the folders above it stay, whatever was to become of them.
+    fn keep_the_way_to(&mut self, folder: EntryId) {
+        self.arrived_in.entry(folder).or_default();
         let mut above = folder;
         while !self.is_made(above) && !self.wanted.stays(above) {
             above = self.parent(above);
             self.arrived_in.entry(above).or_default();
         }
         self.removed.remove(&folder);
+    }
+
+    /// Asks for something that is out of the source to return. False if its folder is protected.
+    pub fn bring_back(&mut self, id: EntryId) -> bool {
+        let folder = self.parent(id);
+        let is_admitted = self.admits(id, folder);
+        if is_admitted {
+            self.returns.insert(id);
+            self.keep_the_way_to(folder);
+        }
+        is_admitted
+    }
+
+    /// Whether it is made anew, or returns.
+    pub fn is_brought(&self, id: EntryId) -> bool {
+        self.is_made(id) || self.returns.contains(&id)
+    }
+
+    /// Gives the folder's children this order. It differs from theirs only in where new ones lie.
+    pub fn fit_in(&mut self, folder: EntryId, children: &[EntryId]) {
+        self.line_up(folder, children, None);
     }
 
     pub fn retitle(&mut self, id: EntryId, title: Text) {

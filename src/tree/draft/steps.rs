@@ -65,7 +65,7 @@ impl Draft<'_> {
     pub fn differences(&self) -> Vec<Difference> {
         let edited = self.arrivals.keys().chain(self.titles.keys()).chain(self.urls.keys());
         let all = edited.chain(self.lined_up.keys()).chain(self.protections.keys());
-        let mut touched: Vec<_> = all.chain(&self.removed).copied().collect();
+        let mut touched: Vec<_> = all.chain(&self.removed).chain(&self.returns).copied().collect();
         touched.sort_unstable();
         touched.dedup();
         touched.into_iter().filter_map(|entry| self.difference(entry)).collect()
@@ -79,7 +79,8 @@ impl Draft<'_> {
             (true, _) => Difference { moved_to: Some(self.parent(entry)), ..none },
             (false, true) => Difference { is_removed: true, ..none },
             (false, false) => Difference {
-                moved_to: self.arrivals.get(&entry).map(|(folder, _)| *folder),
+                moved_to: (self.arrivals.contains_key(&entry) || self.returns.contains(&entry))
+                    .then(|| self.parent(entry)),
                 title: self
                     .titles
                     .get(&entry)
@@ -119,6 +120,10 @@ impl Draft<'_> {
         folders.into_iter().for_each(|folder| self.fill(&mut tracker, folder, &vacated, &cause));
         for Difference { entry, title, url, protects, is_removed, .. } in differences {
             let node = tracker.track(entry);
+            if self.returns.contains(&entry) && !self.arrivals.contains_key(&entry) {
+                let place = self.wanted.intents[node].place;
+                tracker.ledger.add_step(node, Act::Put(place), cause());
+            }
             if let Some(detail) =
                 tracker.ledger.nodes[node].detail.as_mut().filter(|_| url.is_some())
             {

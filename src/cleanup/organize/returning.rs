@@ -1,0 +1,88 @@
+//! The part of `bringBack` that needs nothing made anew: what lies in the holding folder and is no
+//! longer dropped, and what stays out because its addition or its return was unticked.
+
+use std::collections::HashSet;
+
+use super::Organizer;
+use super::request::{Checked, Mistake};
+use crate::catalog::Spot;
+use crate::cleanup::spares::staying;
+use crate::lifecycle::Position;
+use crate::lifecycle::ledger::Presence;
+use crate::model::FolderPath;
+use crate::tree::{EntryId, Fate, Wanted};
+
+impl Organizer<'_> {
+    /// `named` is what the change's `ids` name, if it has any.
+    pub(super) fn bring_back_held(
+        &mut self,
+        change: &Checked,
+        named: Option<&HashSet<Position>>,
+    ) -> Result<(), Mistake> {
+        let (state, catalog) = (self.view.state, self.view.catalog);
+        let is_under = |path: Option<&FolderPath>| {
+            change.from.as_ref().is_none_or(|from| path.is_some_and(|path| from.holds(path)))
+        };
+        let mut returned = HashSet::new();
+        for tree in self.editable_trees() {
+            let (source, wanted) =
+                (&catalog.trees()[tree as usize].source, &catalog.trees()[tree as usize].wanted);
+            for &entry in wanted.order.iter().filter(|id| can_return(wanted, **id)) {
+                let spot = Spot { tree, entry };
+                let Some(link) = wanted.bookmark(entry) else {
+                    // A folder with links returns around them. This is for an empty one.
+                    if named.is_none()
+                        && change.to.is_none()
+                        && wanted.is_unticked_arrival(entry)
+                        && wanted.children(entry).is_empty()
+                        && is_under(wanted.path(entry))
+                    {
+                        self.draft(tree);
+                        if self.is_in_scope(spot) {
+                            self.draft(tree).bring_back(entry);
+                        }
+                    }
+                    continue;
+                };
+                let Some(position) = state.find_url(&link.url) else { continue };
+                let is_selected = named.is_none_or(|named| named.contains(&position))
+                    && self.scope.binary_search(&position).is_ok()
+                    && is_under(wanted.place_of(entry));
+                // Each of the person's own copies returns, but one of ours only if there is no other.
+                let has_copy = || {
+                    returned.contains(&(tree, position))
+                        || staying(catalog, position).any(|it| it.source == *source)
+                };
+                let is_needless = wanted.is_our_addition(entry) && has_copy();
+                if !is_selected || is_needless || state.status(position).is_dropped() {
+                    continue;
+                }
+                returned.insert((tree, position));
+                self.recovered.insert(position);
+                if self.draft(tree).bring_back(entry)
+                    && let Some(names) = &change.to
+                {
+                    let folder = self.destination(spot, names)?.make(self.draft(tree));
+                    self.draft(tree).move_to(entry, folder);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn can_return(wanted: &Wanted, id: EntryId) -> bool {
+    let Some(node) = wanted.tracked(id).filter(|_| !wanted.stays(id)) else { return false };
+    // An undone merge is brought back only from the holding folder. Its source still has the link.
+    let is_at_hand = node.is_recovered() || wanted.entries[id].fate == Fate::Held;
+    match node.presence {
+        Presence::Missing => false,
+        Presence::Unborn => wanted.is_unticked_arrival(id) && !wanted.is_undone(id),
+        Presence::Present => wanted.is_undone_addition(id) && is_at_hand,
+        Presence::Taken | Presence::PresumedTaken => {
+            wanted.is_unticked_arrival(id)
+                || wanted.time_out(id).is_some()
+                || (wanted.is_undone_addition(id) && is_at_hand)
+        }
+    }
+}

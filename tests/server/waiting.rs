@@ -1,0 +1,170 @@
+//! A merge and `alsoTimedOut` are batches like any other: they wait until they are applied, undone
+//! or unticked.
+
+use serde_json::{Value, json};
+
+use super::tree::Story;
+use crate::world::browser::{Browser, url};
+use crate::world::{EDGE, column};
+
+/// A tree whose links `today` has listed, and that have timed out since.
+fn timed_out(tree: &str) -> Story {
+    let mut story = Story::with(tree);
+    story.client.call("today", json!({}));
+    story.move_clock_to("2026-12-30T09:00:00Z");
+    story
+}
+
+fn take_out(story: &mut Story) -> Value {
+    story.client.call("export_clean", json!({"source": "chrome", "alsoTimedOut": true}))
+}
+
+#[test]
+fn a_merge_waits_through_later_exports_and_each_names_it() {
+    let mut story = Story::with("a");
+    let batch = story.merge("m1 m2")["batchId"].take();
+    Browser::of(&story.world, EDGE, "m1 m2 later");
+    story.intake();
+    let export = story.client.export("chrome");
+    assert_eq!(export["waitingBatches"], json!([{"batchId": batch, "kind": "merge", "count": 2}]));
+    assert!(export["nextStep"]["why"].to_string().contains("2 links from an earlier merge"));
+    assert_eq!(story.batch(&batch)["status"], "waiting");
+    assert_eq!(story.apply(), "a m1 m2");
+    assert_eq!(story.batch(&batch)["status"], "applied");
+    assert!(story.client.export("chrome").get("waitingBatches").is_none());
+}
+
+#[test]
+fn a_saved_link_is_still_added_after_a_next_step_says_to_export_again() {
+    let mut story = Story::with("a b");
+    story.client.call("save_links", json!({"links": [{"url": url("s"), "title": "s"}]}));
+    story.client.call("export_clean", json!({"source": "chrome", "mergeFrom": ["saved"]}));
+    story.drop("b");
+    assert_eq!(story.verify()["nextStep"]["code"], "call-export-clean");
+    assert_eq!(story.apply(), "a s");
+}
+
+#[test]
+fn undo_cancels_a_waiting_merge_and_a_drop_takes_one_link_out_of_it() {
+    let mut story = Story::with("a");
+    let batch = story.merge("m1 m2")["batchId"].take();
+    assert_eq!(story.undo(&batch)["count"], 2);
+    assert_eq!(story.apply(), "a");
+    story.merge("m1 m2");
+    story.drop("m1");
+    assert_eq!(story.apply(), "a m2");
+}
+
+#[test]
+fn merging_a_source_again_replaces_what_waits_from_that_source_alone() {
+    let mut story = Story::with("a");
+    story.client.call("save_links", json!({"links": [{"url": url("s"), "title": "s"}]}));
+    story.client.call("export_clean", json!({"source": "chrome", "mergeFrom": ["saved"]}));
+    let first = story.merge("deleted Old[moved] stays")["batchId"].take();
+    let second = story.merge("New[moved] stays added");
+    assert_eq!(column(&second["waitingBatches"], "count"), [1, 3]);
+    assert_eq!((&second["batchId"], &story.batch(&first)["count"]), (&first, &json!(3)));
+    assert_eq!(story.apply(), "a s stays New[moved] added");
+    let undone = story.undo(&first);
+    assert_eq!([&undone["count"], &undone["failedCount"]], [3, 0]);
+    assert_eq!(story.apply(), "a s");
+}
+
+#[test]
+fn merging_again_keeps_an_edit_of_a_link_that_waits() {
+    let mut story = Story::with("a");
+    story.merge("m1 m2");
+    story.file("m1", "Filed");
+    story.merge("m1 m2");
+    assert_eq!(story.apply(), "a m2 Filed[m1]");
+}
+
+#[test]
+fn merging_again_after_the_undo_of_an_applied_merge_leaves_nothing_to_do() {
+    let mut story = Story::with("a");
+    let first = story.merge("m1 Trips[m2]")["batchId"].take();
+    story.apply();
+    story.undo(&first);
+    let second = story.merge("m1 Trips[m2]");
+    assert_eq!(second["nextStep"]["code"], "nothing-to-remove", "{second}");
+    assert_eq!(story.batch(&second["batchId"])["status"], "applied");
+    assert_eq!(story.undo(&second["batchId"])["count"], 2);
+    assert_eq!(story.apply(), "a");
+}
+
+#[test]
+fn taking_out_what_timed_out_is_a_batch_that_changes_no_verdict() {
+    let mut story = timed_out("a b c");
+    let keep = json!({"ids": story.ids("c"), "action": "keep", "redecide": true});
+    story.client.call("decide", keep);
+    let batch = take_out(&mut story)["batchId"].take();
+    assert_eq!(take_out(&mut story)["batchId"], batch, "asking again makes no second batch");
+    let export = story.client.export("chrome");
+    assert_eq!(
+        export["waitingBatches"],
+        json!([{"batchId": batch, "kind": "alsoTimedOut", "count": 2}])
+    );
+    assert_eq!(story.found("a.example/a").len(), 1, "it is still in the browser");
+    assert_eq!(story.batch(&batch)["status"], "waiting");
+    assert_eq!(story.apply(), "c");
+    assert_eq!(column(&story.listed("lapsed"), "lapsedBy"), ["expiry"; 2]);
+    assert_eq!(story.undo(&batch)["count"], 2);
+    assert_eq!(story.apply(), "a b c");
+    take_out(&mut story);
+    assert_eq!(story.apply(), "c");
+}
+
+#[test]
+fn any_later_event_takes_a_link_out_of_that_batch_for_good() {
+    let mut story = timed_out("a b c d");
+    let batch = take_out(&mut story)["batchId"].take();
+    let ids = story.ids("a");
+    let restored = story.client.call("restore", json!({"ids": ids}));
+    story.undo(&restored["batchId"]);
+    story.client.export("chrome");
+    let dropped = story.drop("b");
+    assert_eq!(story.apply(), "a");
+    story.undo(&dropped);
+    assert_eq!(story.apply(), "a b");
+    let undone = story.undo(&batch);
+    assert_eq!([&undone["count"], &undone["failedCount"]], [2, 0]);
+    assert_eq!(story.apply(), "a b c d");
+}
+
+#[test]
+fn the_toolbar_and_links_that_were_never_listed_are_spared_and_counted() {
+    let mut story = Story::with("t / a b");
+    story.client.call("stats", json!({}));
+    story.move_clock_to("2026-12-30T09:00:00Z");
+    let export = take_out(&mut story);
+    assert_eq!(export["skipped"], json!({"onToolbar": 1, "neverListed": 2}));
+    assert!(export.get("batchId").is_none());
+    assert_eq!(story.apply(), "t / a b");
+
+    let mut story = timed_out("t Folder[f] / a t");
+    assert_eq!(take_out(&mut story)["skipped"], json!({"onToolbar": 1}));
+    assert_eq!(story.apply(), "t / t");
+}
+
+#[test]
+fn repeating_either_overrules_no_untick_and_counts_it() {
+    let mut story = timed_out("a b");
+    let export = take_out(&mut story);
+    story.chrome.click_without(&export, &["a"]);
+    assert_eq!(take_out(&mut story)["leftByYou"], 1);
+    let export = story.merge("m1 m2");
+    story.chrome.click_without(&export, &["m2"]);
+    assert_eq!(story.merge("m1 m2")["leftByYou"], 1);
+    assert_eq!(story.apply(), "a m1");
+}
+
+#[test]
+fn the_assistant_may_make_neither_batch_on_its_own() {
+    let mut story = timed_out("a");
+    Browser::of(&story.world, EDGE, "m");
+    for (key, value) in [("alsoTimedOut", json!(true)), ("mergeFrom", json!(["edge"]))] {
+        let arguments = json!({"source": "chrome", key: value, "actorClaim": "ai"});
+        assert_eq!(story.client.call("export_clean", arguments)["reason"], "ai-not-authorized");
+    }
+    assert_eq!(story.apply(), "a");
+}
