@@ -15,7 +15,7 @@ use crate::disk::write::{Draft, clear_litter, create_private_folder};
 use crate::disk::{self, MAX_FILE_BYTES};
 use crate::model::SourceId;
 use crate::model::text::short_hash;
-use crate::render::apply_page::{FILES, HEARD_FILE, Heard, PLAN_FILE, PagePlan};
+use crate::render::apply_page::{FILES, HEARD_FILE, Heard, MANIFEST_FILE, PLAN_FILE, PagePlan};
 
 pub struct ApplyFolder(PathBuf);
 
@@ -43,24 +43,27 @@ impl ApplyFolder {
         &self.0
     }
 
-    /// Writes the extension, which does nothing until it has a plan.
+    /// Writes the extension's code, which does nothing until it has a plan.
     pub fn install(&self) -> Result<(), StoreError> {
-        let write_files = || -> io::Result<()> {
-            create_private_folder(&self.0)?;
-            for (name, bytes) in FILES {
-                let file = self.0.join(name);
-                if !fs::read(&file).is_ok_and(|old| old == *bytes) {
-                    clear_litter(&file);
-                    Draft::beside(&file, |sink| sink.write_all(bytes))?.replace(&file)?;
-                }
-            }
-            Ok(())
-        };
-        write_files().map_err(|cause| self.unsaved(cause))
+        create_private_folder(&self.0).map_err(|cause| self.unsaved(cause))?;
+        FILES.iter().try_for_each(|(name, bytes)| self.write_if_changed(name, bytes))
     }
 
+    /// Writes the plan, and the manifest for the browser that the plan is for.
     pub fn offer(&self, plan: &PagePlan) -> Result<(), StoreError> {
+        self.write_if_changed(MANIFEST_FILE, format!("{:#}\n", plan.manifest()).as_bytes())?;
         self.save(PLAN_FILE, plan)
+    }
+
+    fn write_if_changed(&self, name: &str, bytes: &[u8]) -> Result<(), StoreError> {
+        let file = self.0.join(name);
+        if fs::read(&file).is_ok_and(|old| old == bytes) {
+            return Ok(());
+        }
+        clear_litter(&file);
+        Draft::beside(&file, |sink| sink.write_all(bytes))
+            .and_then(|draft| draft.replace(&file))
+            .map_err(|cause| self.unsaved(cause))
     }
 
     /// How long ago its plan was written or withdrawn.

@@ -9,8 +9,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { argv } from "node:process";
 
+import { differences } from "../../src/render/apply_page/differences.js";
 import { applyPlan } from "../../src/render/apply_page/engine.js";
 import { parsePlan } from "../../src/render/apply_page/plan.js";
+import { titlesOf } from "../../src/render/apply_page/receipt.js";
+import { isSameTitle } from "../../src/render/apply_page/tree.js";
 import { StandIn } from "./stand_in.mjs";
 
 const SEEDS = Number(argv[3] ?? 24);
@@ -75,6 +78,52 @@ async function trashIsNoSurvivor({ browser, tool, confirmed, plan, click }) {
   assert.deepEqual(await click(current), ["drop: Now the last copy of its page"]);
 }
 
+async function movedFolderKeepsItsContents({ browser, tool, confirmed, plan, click }) {
+  const [bar, other] = browser.roots;
+  const link = (folder, title) => browser.add(folder, { title, url: `https://a.example/${title}` });
+  const outer = browser.add(other, { title: "Outer" });
+  const moved = browser.add(outer, { title: "Moved" });
+  link(outer, "goes");
+  link(moved, "shallow");
+  link(browser.add(moved, { title: "Inner" }), "deep");
+  link(other, "stays");
+  browser.save();
+  tool("intake");
+  confirmed("sweep", { where: { folder: "Outer" }, action: "drop" });
+  const current = plan();
+  browser.move(moved, bar);
+  const expected = browser.listing().filter((line) => !line.includes("Outer"));
+  assert.deepEqual(await click(current), Array(4).fill("drop: Moved or edited in the browser since the export"));
+  assert.deepEqual(browser.listing(), expected);
+}
+
+/** Each receipt says that the drop is done. The page must believe none, and leave them as they are. */
+async function falseReceiptsAreIgnored({ browser, tool, confirmed, plan, click }) {
+  const other = browser.roots[1];
+  for (const title of ["goes", "stays"]) browser.add(other, { title, url: `https://${title}.example/` });
+  browser.save();
+  tool("intake");
+  confirmed("sweep", { where: { site: "goes.example" }, action: "drop" });
+  const current = plan();
+  const receipt = (id, state) => titlesOf({ plan: id, folder: null, made: null, states: new Map([[0, state]]) }, current.source.id)[0];
+  const holding = browser.add(other, { title: current.holdingFolder });
+  const edited = receipt(current.id, "unticked").replace("unticked", "done");
+  const titles = [edited, receipt(current.id, "done").slice(0, -1), receipt(current.id.replace(/^\w+/, "0ther"), "done")];
+  const receipts = titles.map((title) => browser.add(holding, { title }));
+  assert.deepEqual(await click(current), []);
+  assert.ok(!browser.listing().some((line) => line.includes("goes.example")));
+  assert.deepEqual(receipts.map(({ title, parentId }) => [title, parentId]), titles.map((title) => [title, holding.id]));
+}
+
+function titlesAndAddresses() {
+  assert.ok(isSameTitle("a\nb\rc\td\u2028e\u2029f", "a b c d e f"));
+  for (const title of [" a b", "a  b", "a\r\nb", "\ufeffa b", "a\u00a0b"]) assert.ok(!isSameTitle(title, "a b"), title);
+  const marked = (url, other) => differences(url, other).map(({ text, differs }) => (differs ? `[${text}]` : text)).join("");
+  assert.equal(marked("http://a.example/x?ref=1", "https://a.example/x"), "[http]://a.example/x[?ref=1]");
+  assert.equal(marked("https://a.example/x", "https://a.example/x?ref=1"), "https://a.example/x");
+  assert.equal(marked(`a/${"b/".repeat(5000)}z`, `a/${"c/".repeat(5000)}z`), `a/[${"b/".repeat(4999)}b]/z`);
+}
+
 /** A messy tree, some decisions, an interrupted click, and the way back. */
 async function atRandom(seed, { browser, tool, confirmed, plan, click }) {
   const pick = (choices) => choices[(seed = (seed * 48271 + 11) % 2147483647) % choices.length];
@@ -122,7 +171,8 @@ async function atRandom(seed, { browser, tool, confirmed, plan, click }) {
 }
 
 for (const ownIds of [false, true]) await withProfile({ signedIn: true, ownIds }, accountAndDevice);
-await withProfile({}, trashIsNoSurvivor);
+for (const story of [trashIsNoSurvivor, movedFolderKeepsItsContents, falseReceiptsAreIgnored]) await withProfile({}, story);
+titlesAndAddresses();
 for (let seed = 1; seed <= SEEDS; seed++) {
   const options = { signedIn: seed % 2 === 0, ownIds: seed % 4 === 0 };
   await withProfile(options, (world) => atRandom(seed, world)).catch((error) => {

@@ -186,8 +186,7 @@ def chromium(home):
             another.load_extension(export["applyPath"])
             assert "another profile" in (said := stranger.text()) and "chromium:Default" in said, said
 
-        browser.press("Escape", "Enter")
-        assert "1 link dropped" in trip.outcome()
+        assert "1 link dropped" in trip.apply_by_keyboard()
         print("chromium: another profile, and the keyboard")
 
 

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 
 # Each key's number in Chromium, and its character in Firefox.
 KEYS = {"Enter": (13, "\ue006"), "Escape": (27, "\ue00c"), "ArrowRight": (39, "\ue014"), "ArrowDown": (40, "\ue015")}
+KEYS["Tab"] = (9, "\ue004")
+SHIFT = (8, "\ue008")  # Its bit among Chromium's modifiers, and its character in Firefox.
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
 
 
@@ -82,16 +84,16 @@ class Chromium:
                 assert "error" not in reply, reply
                 return reply["result"]
 
-    def attach(self, target):
+    def attach(self, target, api="bookmarks"):
         self.target = target
         self.session = {"sessionId": self.send("Target.attachToTarget", targetId=target, flatten=True)["sessionId"]}
-        wait_for("the bookmarks API", lambda: self.run("return !!globalThis.chrome?.bookmarks"))
+        wait_for(f"the {api} API", lambda: self.run(f"return !!globalThis.chrome?.{api}"))
 
-    def open(self, url):
-        """In a new tab, which takes the place of the last."""
+    def open(self, url, api="bookmarks"):
+        """In a new tab, which takes the place of the last. Returns once the page has that part of `chrome`."""
         if self.target:
             self.send("Target.closeTarget", targetId=self.target)
-        self.attach(self.send("Target.createTarget", url=url)["targetId"])
+        self.attach(self.send("Target.createTarget", url=url)["targetId"], api)
 
     def load_extension(self, folder):
         """Returns the address of the page that the extension opens by itself."""
@@ -108,11 +110,12 @@ class Chromium:
         assert "exceptionDetails" not in reply, reply
         return reply["result"].get("value")
 
-    def press(self, *keys):
+    def press(self, *keys, shift=False):
         for key in keys:
             code, text = (KEYS[key][0], "\r" * (key == "Enter")) if key in KEYS else (0, key)
-            self.send("Input.dispatchKeyEvent", type="keyDown", key=key, windowsVirtualKeyCode=code, text=text)
-            self.send("Input.dispatchKeyEvent", type="keyUp", key=key, windowsVirtualKeyCode=code)
+            event = {"key": key, "windowsVirtualKeyCode": code, "modifiers": SHIFT[0] if shift else 0}
+            self.send("Input.dispatchKeyEvent", type="keyDown", text=text, **event)
+            self.send("Input.dispatchKeyEvent", type="keyUp", **event)
 
 
 class Firefox:
@@ -173,7 +176,16 @@ class Firefox:
         script = f"return (async () => {{ {body} }})()"
         return self.send("WebDriver:ExecuteScript", script=script, args=arguments)["value"]
 
-    def press(self, *keys):
+    def run_privileged(self, body, *arguments):
+        """As Firefox's own code, which can reach tags, keywords and imports."""
+        self.send("Marionette:SetContext", value="chrome")
+        result = self.run(body, *arguments)
+        self.send("Marionette:SetContext", value="content")
+        return result
+
+    def press(self, *keys, shift=False):
         values = [KEYS[key][1] if key in KEYS else key for key in keys]
         actions = [{"type": kind, "value": value} for value in values for kind in ("keyDown", "keyUp")]
+        if shift:
+            actions = [{"type": "keyDown", "value": SHIFT[1]}, *actions, {"type": "keyUp", "value": SHIFT[1]}]
         self.send("WebDriver:PerformActions", actions=[{"type": "key", "id": "keyboard", "actions": actions}])

@@ -9,13 +9,12 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
 from pathlib import Path
 
-from drivers import Chromium, Firefox, isolate, wait_for
+from drivers import isolate, wait_for
 from signed_in_profile import account_bookmarks
 from stdio import PROJECT
-from trip import API, HOLDING, SAMPLES, Trip
+from trip import API, HOLDING, SAMPLES, started
 
 MANY = 1200
 UNTICKED, DRAGGED = "https://many.example/777", "https://many.example/5"
@@ -24,14 +23,6 @@ UNTICK_IN_ANOTHER_TAB = """const tab = open("apply.html"), box = () => tab.docum
     box().click();
     tab.close()"""
 NO_HOLDING = f"""{API} for (const it of await B.search({{title: "{HOLDING}"}})) await B.removeTree(it.id)"""
-
-
-@contextmanager
-def started(home, source):
-    profile = home / (".mozilla/firefox/trip" if source == "firefox" else ".config/chromium")
-    profile.mkdir(parents=True, exist_ok=True)
-    with (Firefox if source == "firefox" else Chromium).start(home, profile) as browser:
-        yield Trip(home, source, browser)
 
 
 def with_sample(home):
@@ -56,8 +47,7 @@ def stands_after_a_restart(home, source):
         trip.untick("creme")
         trip.browser.open(trip.page)
         assert "1,229 of 1,230 changes" in trip.text(), "the tick outlasts a reload"
-        trip.browser.press("Escape", "Enter")
-        assert "1,199 links dropped" in (said := trip.outcome()) and not trip.has_button(), said
+        assert "1,199 links dropped" in (said := trip.apply_by_keyboard()) and not trip.has_button(), said
         trip.drag_back(DRAGGED)
 
     with started(home, source) as trip:

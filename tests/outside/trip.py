@@ -3,9 +3,10 @@
 import json
 import shutil
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
-from drivers import wait_for
+from drivers import Chromium, Firefox, wait_for
 from stdio import PROJECT, call
 
 SAMPLES = PROJECT / "tests/samples"
@@ -17,9 +18,10 @@ API += "const other = roots.find((root) => root.folderType == 'other' || root.id
 class Trip:
     def __init__(self, home, source, browser):
         self.home, self.source, self.browser, self.page = home, source, browser, None
+        self.now = ""  # The server's clock. While this is empty, it is the real one.
 
     def tool(self, name, **arguments):
-        return call(sys.argv[1], self.home, name, arguments, now="")
+        return call(sys.argv[1], self.home, name, arguments, now=self.now)
 
     def confirmed(self, name, **arguments):
         preview = self.tool(name, **arguments)
@@ -64,6 +66,20 @@ class Trip:
         """By the keyboard alone: the first change that the search finds."""
         self.browser.press("/", *words, "ArrowDown", " ")
 
+    def apply_by_keyboard(self):
+        self.browser.press("Escape")
+        self.browser.press("Tab", shift=True)
+        self.browser.press("Enter")
+        return self.outcome()
+
+    def reload(self):
+        self.browser.open(self.page)
+        return self.text()
+
+    def rows(self):
+        """The text of each change that is in view."""
+        return self.browser.run("return [...document.querySelectorAll('.change')].map((row) => row.innerText)")
+
     def has_button(self):
         return self.browser.run("return !!document.getElementById('apply').offsetParent")
 
@@ -94,13 +110,11 @@ class Trip:
 
     def replace_firefox_bookmarks(self, html):
         """Also forgets the state, which wrote that file."""
-        self.browser.send("Marionette:SetContext", value="chrome")
-        self.browser.run(
+        self.browser.run_privileged(
             """const module = ChromeUtils.importESModule("resource://gre/modules/BookmarkHTMLUtils.sys.mjs");
             await module.BookmarkHTMLUtils.importFromFile(arguments[0], {replace: true})""",
             shutil.copy(html, self.home),
         )
-        self.browser.send("Marionette:SetContext", value="content")
         shutil.rmtree(self.home / ".bookmarks-lifecycle")
 
     def default_folder(self):
@@ -122,3 +136,11 @@ class Trip:
         for batch in reversed(batches):
             assert self.tool("undo", batchId=batch)["failedCount"] == 0
         self.apply()
+
+
+@contextmanager
+def started(home, source):
+    profile = home / (".mozilla/firefox/trip" if source == "firefox" else ".config/chromium")
+    profile.mkdir(parents=True, exist_ok=True)
+    with (Firefox if source == "firefox" else Chromium).start(home, profile) as browser:
+        yield Trip(home, source, browser)

@@ -3,7 +3,7 @@
 
 import { Holding } from "./holding.js";
 import { isPlanFor, locate } from "./locate.js";
-import { seenLineage, withDependents } from "./plan.js";
+import { folderNeededBy, seenLineage, withDependents } from "./plan.js";
 import { RecentFolders } from "./recent.js";
 import { Tree, isSameTitle, lineage, normalized, pathOf } from "./tree.js";
 
@@ -129,7 +129,7 @@ class Run {
     }
     /** @type {(error: Error) => Outcome} */
     const refusal = ({ message }) => ({ state: "refused", why: `The browser refused (${message.length > 150 ? `${message.slice(0, 150)}…` : message})` });
-    const outcome = this.#refusals.get(change.to) ?? (await this.carryOut(change).catch(refusal));
+    const outcome = this.#refusals.get(folderNeededBy(change)) ?? (await this.carryOut(change).catch(refusal));
     if (outcome.state === "refused" && (change.kind === "add" || change.kind === "put-back")) this.#refusals.set(change.node, outcome);
     return outcome;
   }
@@ -315,12 +315,26 @@ class Run {
    */
   async drop(change, node) {
     if (this.holding.holds(node)) return DONE;
+    if (this.isInMovedFolder(change)) return CHANGED;
     if (change.along) return NOT_EMPTY;
     const objection = this.objectionToDrop(node, node);
     if (objection) return objection;
     if (!(await this.tree.isUnchanged(node, node.type === "folder"))) return CHANGED;
     await this.holding.take(node, pathOf(node).slice(0, -1));
     return DONE;
+  }
+
+  /**
+   * Moving a dropped folder by hand keeps it, with all that is in it.
+   * @param {Change} change
+   * @returns {boolean} Whether it was seen in a folder that was to be dropped, and has been moved since.
+   */
+  isInMovedFolder(change) {
+    for (let at = this.plan.nodes[change.node].parent; at !== undefined; at = this.plan.nodes[at].parent) {
+      const [{ leaves, parent }, folder] = [this.plan.nodes[at], this.found[at]];
+      if (leaves && folder && parent !== undefined && folder.parent !== this.found[parent]) return true;
+    }
+    return false;
   }
 
   /**

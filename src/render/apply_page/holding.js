@@ -64,6 +64,16 @@ function subfolder(parent, title) {
   return parent.children.find((child) => child.type === "folder" && isSameTitle(child.title, title));
 }
 
+/**
+ * A plan's id is the key of the server's record of this profile, and a number.
+ * @param {string} planId
+ * @returns {{key: string, number: number}}
+ */
+function partsOf(planId) {
+  const [key, number] = planId.split("-");
+  return { key, number: Number(number) };
+}
+
 export class Holding {
   /**
    * @param {Plan} plan
@@ -81,6 +91,26 @@ export class Holding {
     const marked = tree.folders().filter((folder) => folder.parent && isHolding(folder));
     // The folder of receipts is often made in the same second as the holding folder around it.
     this.folders = marked.filter((folder) => !marked.some((other) => other === folder.parent));
+    // One that came by sync from another computer is used only if there is no other.
+    const hasOurReceipt = (/** @type {Node} */ folder) => Number(this.#ourReceiptsIn(folder).length > 0);
+    this.folders.sort((a, b) => hasOurReceipt(b) - hasOurReceipt(a));
+  }
+
+  /**
+   * Receipts from another computer are neither read nor touched.
+   * @param {Node} holding
+   * @returns {{node: Node, receipt: Receipt}[]}
+   */
+  #ourReceiptsIn(holding) {
+    return receiptsIn(holding).filter(({ receipt }) => partsOf(receipt.plan).key === partsOf(this.plan.id).key);
+  }
+
+  /**
+   * @param {boolean} account
+   * @returns {string} What the folder that takes the drops is called now.
+   */
+  name(account) {
+    return this.folders.find((folder) => folder.account === account)?.title ?? this.plan.holdingFolder;
   }
 
   /**
@@ -171,20 +201,21 @@ export class Holding {
   async record(receipts) {
     for (const [account, receipt] of receipts) {
       const holding = await this.#folder(account);
-      const all = receiptsIn(holding);
+      const all = this.#ourReceiptsIn(holding);
       const renamed = all.map(({ node }) => node.parent).find((parent) => parent !== holding);
       const folder = subfolder(holding, RECEIPTS_FOLDER) ?? renamed ?? (await this.tree.create(holding, { type: "folder", title: RECEIPTS_FOLDER }));
       await this.tree.move(folder, holding);
       const current = all.filter((entry) => entry.receipt.plan === receipt.plan);
-      for (const [at, title] of titlesOf({ ...receipt, folder: secondOf(holding) }, this.plan.source.id).entries()) {
+      const titles = titlesOf({ ...receipt, folder: secondOf(holding) }, this.plan.source.id);
+      for (const [at, title] of titles.entries()) {
         if (current[at]) await this.tree.retitle(current[at].node, title);
         else await this.tree.create(folder, { type: "folder", title });
       }
-      const [key, number] = receipt.plan.split("-");
+      // A long receipt has several titles, and may need fewer than it did at the last click.
+      const spare = current.slice(titles.length).map(({ node }) => node);
       for (const { node, receipt: older } of all) {
-        const [itsKey, itsNumber] = older.plan.split("-");
-        const isForgotten = itsKey === key && Number(itsNumber) < Number(number) - RECEIPTS_KEPT;
-        if (isForgotten && node.children.length === 0) await this.tree.removeEmptyFolder(node);
+        const isForgotten = partsOf(older.plan).number < partsOf(receipt.plan).number - RECEIPTS_KEPT;
+        if ((isForgotten || spare.includes(node)) && node.children.length === 0) await this.tree.removeEmptyFolder(node);
         else if (node.parent !== folder) await this.tree.move(node, folder);
       }
     }

@@ -39,10 +39,35 @@ function moveInList(list, stop, key) {
 }
 
 /**
- * @param {{list: HTMLElement, search: HTMLInputElement, apply: HTMLButtonElement}} parts
+ * The folders of a long list start closed. The focus must not stop on a heading, where Space would
+ * untick every match.
+ * @param {HTMLElement} list
  * @returns {void}
  */
-export function listenToKeys({ list, search, apply }) {
+function focusFirstChange(list) {
+  const folder = list.querySelector(".folder");
+  /** @type {HTMLElement | null | undefined} */ (folder?.querySelector(":scope > .row:not(.open) > .opener"))?.click();
+  /** @type {HTMLElement | null | undefined} */ (folder?.querySelector(".change .stop"))?.focus();
+}
+
+/**
+ * The focus goes to the search box, also from the Apply button, so that an Enter after Esc applies nothing.
+ * @param {HTMLInputElement} search
+ * @returns {void}
+ */
+function clearSearch(search) {
+  if (search.disabled) return;
+  search.focus();
+  if (search.value === "") return;
+  search.value = "";
+  search.dispatchEvent(new Event("input"));
+}
+
+/**
+ * @param {{list: HTMLElement, search: HTMLInputElement}} parts
+ * @returns {void}
+ */
+export function listenToKeys({ list, search }) {
   list.addEventListener("focusin", ({ target }) => {
     if (target instanceof HTMLElement && target.matches(".stop")) markStop(list, target);
   });
@@ -51,14 +76,13 @@ export function listenToKeys({ list, search, apply }) {
     const isCommand = event.ctrlKey || event.metaKey;
     if (event.isComposing || event.altKey || !search.offsetParent) return;
     if (key === "Escape") {
-      apply.focus();
+      clearSearch(search);
     } else if (isCommand ? key.toLowerCase() === "f" : key === "/" && target !== search) {
       // The browser's own search cannot see the rows that are not built.
       search.focus();
       search.select();
     } else if (target === search && (key === "ArrowDown" || key === "Enter")) {
-      const stops = stopsIn(list);
-      (stops.find((stop) => stop.closest(".change")) ?? stops[0])?.focus();
+      focusFirstChange(list);
     } else if (isCommand || !(target instanceof HTMLElement) || !target.matches(".stop") || !moveInList(list, target, key)) {
       return;
     }

@@ -1,12 +1,11 @@
 // The list of changes: by kind, then by folder. Only what can be seen is built, so its length
 // does not matter. keys.js moves among the elements of the class `stop`.
 
-import { seenLineage, withDependents } from "./plan.js";
-import { KINDS, describe, element, grouped, kindOf, listed, path, presentPath, readable } from "./words.js";
+import { folderNeededBy, seenLineage, withDependents } from "./plan.js";
+import { KINDS, describe, element, grouped, hintFor, kindOf, listed, path, presentPath, readable, reversal } from "./words.js";
 
 /** @typedef {import("./plan.js").Plan} Plan */
 /** @typedef {import("./plan.js").Change} Change */
-/** @typedef {import("./words.js").Outcomes} Outcomes */
 
 /** This many rows are built at a time, and up to this many changes every folder starts open. */
 const CHUNK = 100;
@@ -68,14 +67,15 @@ export class ChangeList {
 
   /**
    * @param {Plan} plan
-   * @param {Set<Change>} unticked Kept up to date.
-   * @param {Outcomes} outcomes Of earlier clicks.
+   * @param {import("./memory.js").Memory} memory Its `unticked` is kept up to date.
    * @param {() => void} onTick
    */
-  constructor(plan, unticked, outcomes, onTick) {
+  constructor(plan, { unticked, outcomes, reversed, holdingNames }, onTick) {
     this.plan = plan;
     this.unticked = unticked;
     this.outcomes = outcomes;
+    this.reversed = reversed;
+    this.holdingNames = holdingNames;
     this.onTick = onTick;
     this.changes = listed(plan);
     /** Also what cannot be done without them. */
@@ -89,6 +89,14 @@ export class ChangeList {
   isSettled(change) {
     const state = this.outcomes.get(change)?.state;
     return state === "done" || state === "skipped";
+  }
+
+  /**
+   * @param {Change} change
+   * @returns {boolean} Whether it was carried out, and still stands.
+   */
+  #isDone(change) {
+    return this.outcomes.get(change)?.state === "done" && !this.reversed.has(change);
   }
 
   /** @returns {Change[]} What a click would carry out, or record as unticked. */
@@ -125,13 +133,13 @@ export class ChangeList {
   sections(shown) {
     this.#boxes.clear();
     const byKind = grouped(shown, (change) => kindOf(this.plan, change));
-    return KINDS.flatMap(({ kind, heading, hint }) => {
+    return KINDS.flatMap(({ kind, heading }) => {
       const changes = byKind.get(kind);
       if (!changes) return [];
       const folders = grouped(changes, (change) => JSON.stringify([change.folder, this.#isInAccount(change)]));
       const rows = inChunks(element("ul", "folders"), [...folders.values()], (inFolder) => this.#folder(inFolder, shown.length <= CHUNK));
       const label = element("label", "", this.#box(changes), element("h2", "", heading), this.#count(changes));
-      return [element("section", "kind", element("div", "row", label), element("p", "hint", hint), rows)];
+      return [element("section", "kind", element("div", "row", label), element("p", "hint", ...hintFor(kind, this.holdingNames)), rows)];
     });
   }
 
@@ -169,7 +177,8 @@ export class ChangeList {
   #row(change) {
     const state = this.outcomes.get(change)?.state;
     const label = element("label", "", this.#box([change]), describe(this.plan, change));
-    if (state) label.append(element("span", `badge ${state}`, BADGES[state]));
+    if (this.reversed.has(change)) label.append(element("span", "badge reversed", reversal(change)));
+    else if (state) label.append(element("span", `badge ${state}`, BADGES[state]));
     const row = element("li", "row change", label);
     row.append(opener(row, "Show it whole"));
     return row;
@@ -180,7 +189,7 @@ export class ChangeList {
    * @returns {HTMLElement}
    */
   #count(changes) {
-    const done = changes.filter((change) => this.outcomes.get(change)?.state === "done").length;
+    const done = changes.filter((change) => this.#isDone(change)).length;
     const all = changes.length.toLocaleString("en");
     return element("span", "count", done === 0 ? all : `${done < changes.length ? `${done.toLocaleString("en")} of ` : ""}${all} done`);
   }
@@ -211,7 +220,7 @@ export class ChangeList {
   #arrivals;
 
   /**
-   * Also the folders that it is to go into.
+   * Also the folders that it needs.
    * @param {Change | undefined} change
    * @returns {void}
    */
@@ -220,7 +229,7 @@ export class ChangeList {
     this.#arrivals ??= new Map(this.changes.filter(brings).map((arrival) => [arrival.node, arrival]));
     for (let hops = 0; change && hops < this.changes.length; hops++) {
       this.unticked.delete(change);
-      change = this.#arrivals.get(change.to);
+      change = this.#arrivals.get(folderNeededBy(change));
     }
   }
 
@@ -230,7 +239,7 @@ export class ChangeList {
    * @returns {void}
    */
   #show(box, changes) {
-    const isOff = (/** @type {Change} */ change) => (this.isSettled(change) ? this.outcomes.get(change)?.state !== "done" : this.leftOut.has(change));
+    const isOff = (/** @type {Change} */ change) => (this.isSettled(change) ? !this.#isDone(change) : this.leftOut.has(change));
     const off = changes.filter(isOff).length;
     box.checked = off === 0;
     box.indeterminate = off > 0 && off < changes.length;

@@ -3,14 +3,23 @@
 
 import { Holding } from "./holding.js";
 import { locate } from "./locate.js";
+import { seenLineage } from "./plan.js";
 import { STATES } from "./receipt.js";
+import { isInOrder, reversedAmong } from "./reversed.js";
 import { isSameTitle } from "./tree.js";
 
 /** @typedef {import("./plan.js").Plan} Plan */
 /** @typedef {import("./plan.js").Change} Change */
 /** @typedef {import("./engine.js").Outcome} Outcome */
 /** @typedef {import("./words.js").Outcomes} Outcomes */
-/** @typedef {{unticked: Set<Change>, outcomes: Outcomes, doneBefore: Set<Change>}} Memory `doneBefore` is under earlier plans. */
+/**
+ * @typedef {object} Memory
+ * @property {Set<Change>} unticked
+ * @property {Outcomes} outcomes
+ * @property {Set<Change>} doneBefore Under earlier plans.
+ * @property {Set<Change>} reversed Done, and since taken back or changed again in the browser.
+ * @property {string[]} holdingNames What the holding folders that take this plan's drops are called now.
+ */
 /** @typedef {{plan: string, unticked: string[], doneBefore: string[], outcomes: [string, Outcome][]}} Stored By `keysOf`. */
 
 const WHY = { done: "", unticked: "", skipped: "Changed in the browser before the click", refused: "The browser refused" };
@@ -84,20 +93,13 @@ export function recall(plan, tree, heardJson) {
     for (const number of heard[state] ?? []) if (states.get(number) !== "done") states.set(number, state);
   }
 
-  /** @type {(order: number[], folder: import("./tree.js").Node) => boolean} */
-  const isInOrder = (order, folder) => {
-    const sorted = new Set(order.map((at) => found[at]).filter((node) => node?.parent === folder));
-    const lying = folder.children.filter((child) => sorted.has(child));
-    return [...sorted].every((node, index) => node === lying[index]);
-  };
-
   /** @type {(change: Change) => boolean} */
   const isStillToDo = ({ kind, node: at, to, order }) => {
     const [seen, node] = [plan.nodes[at], found[at]];
     if (!node) return !!seen.absent && !!seen.url && tree.copiesOf(seen.url).every((copy) => holding.holds(copy));
     if (kind === "retitle") return isSameTitle(node.title, seen.title);
     if (kind === "readdress") return node.url === seen.url;
-    if (kind === "sort") return !isInOrder(order ?? [], node);
+    if (kind === "sort") return !isInOrder((order ?? []).map((child) => found[child]), node);
     if (seen.held) return holding.holds(node);
     return to !== seen.parent && node.parent === found[seen.parent ?? -1] && !holding.holds(node);
   };
@@ -112,8 +114,10 @@ export function recall(plan, tree, heardJson) {
     return kind !== "sort" && to !== seen.parent && node.parent === folder && !holding.holds(node);
   };
 
+  const sides = new Set(plan.changes.filter(({ kind }) => kind === "drop").map(({ node }) => !!seenLineage(plan, node)[0].account));
+  const holdingNames = [...new Set([...sides].map((account) => holding.name(account)))];
   /** @type {Memory} */
-  const memory = { unticked: new Set(), outcomes: new Map(), doneBefore: new Set() };
+  const memory = { unticked: new Set(), outcomes: new Map(), doneBefore: new Set(), reversed: new Set(), holdingNames };
   for (const [number, change] of plan.changes.entries()) {
     const key = keys.get(change) ?? "";
     const [state, remembered] = [states.get(number), storedOutcomes.get(key)];
@@ -134,5 +138,6 @@ export function recall(plan, tree, heardJson) {
     if (isUnticked || (wasDone && isStillToDo(change))) memory.unticked.add(change);
     else if (wasDone) memory.doneBefore.add(change);
   }
-  return memory;
+  const done = plan.changes.filter((change) => memory.outcomes.get(change)?.state === "done");
+  return { ...memory, reversed: reversedAmong(plan, done, tree, found, holding) };
 }

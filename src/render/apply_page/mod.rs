@@ -3,36 +3,42 @@
 
 use foldhash::{HashMap, HashMapExt};
 use serde::Serialize;
+use serde_json::{Value, json};
 
-use crate::lifecycle::ledger::{Ledger, Outcome};
+use crate::lifecycle::ledger::{Ledger, Outcome, SortBy};
 use crate::model::tree::Family;
 use crate::model::{Folder, FolderPath, Node, Role, Source, SourceId, Text, Timestamp, is_default};
 use crate::plan::{Change, Kind};
 use crate::tree::{EntryId, Fate, HOLDING_FOLDER, Sight, Wanted};
 
-const VERSION: u64 = 2;
+/// A tab that still runs the page of an earlier release refuses a plan of a later version, and asks
+/// to be reloaded. So raise this whenever such a page would carry a plan out wrongly.
+const VERSION: u64 = 3;
 const LANDMARKS: usize = 20;
 /// How many neighbours a plan names, in case the person deletes the nearest before the click.
 const NEIGHBOURS: usize = 4;
 
 pub const PLAN_FILE: &str = "plan.json";
 pub const HEARD_FILE: &str = "heard.json";
+pub const MANIFEST_FILE: &str = "manifest.json";
+/// The files that are the same for every browser.
 pub const FILES: &[(&str, &[u8])] = &[
     ("apply.css", include_bytes!("apply.css")),
     ("apply.html", include_bytes!("apply.html")),
     ("background.js", include_bytes!("background.js")),
+    ("differences.js", include_bytes!("differences.js")),
     ("engine.js", include_bytes!("engine.js")),
     ("holding.js", include_bytes!("holding.js")),
     ("icon.png", include_bytes!("icon.png")),
     ("keys.js", include_bytes!("keys.js")),
     ("list.js", include_bytes!("list.js")),
     ("locate.js", include_bytes!("locate.js")),
-    ("manifest.json", include_bytes!("manifest.json")),
     ("memory.js", include_bytes!("memory.js")),
     ("page.js", include_bytes!("page.js")),
     ("plan.js", include_bytes!("plan.js")),
     ("receipt.js", include_bytes!("receipt.js")),
     ("recent.js", include_bytes!("recent.js")),
+    ("reversed.js", include_bytes!("reversed.js")),
     ("tree.js", include_bytes!("tree.js")),
     ("words.js", include_bytes!("words.js")),
 ];
@@ -40,6 +46,8 @@ pub const FILES: &[(&str, &[u8])] = &[
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PagePlan {
+    #[serde(skip)]
+    family: Family,
     version: u64,
     id: String,
     source: SourceName,
@@ -124,6 +132,7 @@ struct PageNode {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct PageChange {
     kind: Kind,
     node: usize,
@@ -135,6 +144,10 @@ struct PageChange {
     needs: Option<Text>,
     #[serde(skip_serializing_if = "is_default")]
     order: Vec<usize>,
+    #[serde(skip_serializing_if = "is_default")]
+    sort_by: Option<SortBy>,
+    #[serde(skip_serializing_if = "is_default")]
+    loses_tags: bool,
     #[serde(skip_serializing_if = "is_default")]
     along: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -183,6 +196,7 @@ impl PagePlan {
         let export = ledger.exports.last();
         let asked = export.into_iter().flat_map(|export| &export.changes);
         PagePlan {
+            family: wanted.family(),
             version: VERSION,
             id: export.map(|export| ledger.plan_id(export)).unwrap_or_default(),
             source: SourceName {
@@ -203,6 +217,18 @@ impl PagePlan {
                 .collect(),
             nodes: writer.nodes,
         }
+    }
+
+    /// The extension's manifest for this plan's browser. Firefox runs no service worker, and
+    /// Chromium records an error for a manifest that names background scripts.
+    pub fn manifest(&self) -> Value {
+        let mut manifest: Value =
+            serde_json::from_str(include_str!("manifest.json")).expect("the manifest is JSON");
+        manifest["background"] = match self.family {
+            Family::Firefox => json!({"scripts": ["background.js"]}),
+            _ => json!({"service_worker": "background.js"}),
+        };
+        manifest
     }
 }
 
@@ -320,6 +346,8 @@ impl<'a> Writer<'a> {
             }),
             since,
             order: sorted.filter(is_listed).map(|child| self.number(*child)).collect(),
+            sort_by: if kind == Kind::Sort { wanted.sorted_by(entry) } else { None },
+            loses_tags: kind == Kind::Readdress && wanted.loses_tags(entry),
             needs: wanted.survivors.get(&entry).cloned(),
             along: kind == Kind::Drop && wanted.goes_along(entry),
             folder: if is_seen_in(parent) {

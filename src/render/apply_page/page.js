@@ -13,6 +13,8 @@ import { byKind, counted, element, result } from "./words.js";
 
 const ASK_AGAIN = "Ask your assistant to export again. The new plan will show here.";
 const LOOK_EVERY_MS = 2000;
+/** How Chromium refuses every change under that policy, in any language. */
+const FORBIDDEN_BY_POLICY = "Bookmark editing is disabled";
 
 const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
 const button = /** @type {HTMLButtonElement} */ (byId("apply"));
@@ -93,7 +95,7 @@ async function show(json) {
  * @returns {void}
  */
 function showChanges(plan, memory) {
-  shown.changes = new ChangeList(plan, memory.unticked, memory.outcomes, () => {
+  shown.changes = new ChangeList(plan, memory, () => {
     remember(plan, memory);
     showCount();
   });
@@ -102,7 +104,7 @@ function showChanges(plan, memory) {
   showMatches();
   showCount();
   if (shown.changes.changes.every((change) => memory.outcomes.has(change))) {
-    const { isWarning, heading, parts } = result(plan, memory.outcomes);
+    const { isWarning, heading, parts } = result(plan, memory);
     if (memory.outcomes.size > 0) tell(isWarning ? "warning" : "", heading, ...parts);
   } else if ([...memory.outcomes.values()].some(({ state }) => state === "done")) {
     tell("warning", "Part of this plan is done", "Apply does only what is still left to do.");
@@ -194,6 +196,14 @@ async function apply() {
  * @returns {void}
  */
 function tellOfFailure(error) {
+  if (error.message.includes(FORBIDDEN_BY_POLICY)) {
+    return tell(
+      "warning",
+      "A policy forbids changing bookmarks",
+      "Whoever manages this browser has set the policy EditBookmarksEnabled to false, so neither you nor this page can change a bookmark. No link was deleted.",
+      "Ask them to lift it. Your changes keep waiting until then.",
+    );
+  }
   tell("warning", "That did not finish", `${error.message}. No link was deleted. Reload this page and apply again.`);
 }
 
@@ -211,7 +221,7 @@ byId("show-newer").addEventListener("click", async () => {
   search.focus();
 });
 search.addEventListener("input", showMatches);
-listenToKeys({ list, search, apply: button });
+listenToKeys({ list, search });
 
 await lookForNewerPlan().catch(tellOfFailure);
 setInterval(() => {

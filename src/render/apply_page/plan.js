@@ -33,6 +33,8 @@
  * @property {string} [title] Its new one.
  * @property {string} [needs] A copy of this URL must stay.
  * @property {number[]} [order] A folder's children, sorted.
+ * @property {string} [sortBy] What that order goes by. A sort that undoes another has none.
+ * @property {boolean} [losesTags] In Firefox, the tags stay with the old address.
  * @property {boolean} [along] It only goes with its folder.
  * @property {number} [since] Plans from this number on had it too, and the server has had no word of it.
  * @property {string[]} [folder] Where it goes, or else where it is.
@@ -52,12 +54,12 @@
 
 /**
  * @typedef {object} Plan
- * @property {number} version
+ * @property {number} version Version 3 only adds fields to version 2.
  * @property {string} id Its changes never alter under one id.
  * @property {{id: string, name: string, browser: string}} source
  * @property {string} exportedAt
  * @property {boolean} withdrawn
- * @property {string} holdingFolder
+ * @property {string} holdingFolder The name that a new one gets.
  * @property {number[]} holdings
  * @property {number[]} strays Links in a holding folder that Apply did not put there.
  * @property {Profile} profile
@@ -91,7 +93,7 @@ function isPlan(plan) {
   /** @type {Check} */
   const node = (value) => number(value) && value >= 0 && value < plan.nodes.length;
   const isShaped = shape({
-    version: (version) => version === 2,
+    version: (version) => version === 2 || version === 3,
     id: text,
     source: shape({ id: text, name: text, browser: text }),
     exportedAt: (time) => !Number.isNaN(Date.parse(time)),
@@ -126,6 +128,7 @@ function isPlan(plan) {
         title: optional(text),
         needs: optional(text),
         order: optional(listOf(node)),
+        sortBy: optional(text),
         folder: optional(listOf(text)),
       }),
     ),
@@ -161,7 +164,15 @@ export function seenLineage(plan, node) {
 }
 
 /**
- * Unticking a folder that is to come unticks what goes into it. Nor does it come for nothing.
+ * @param {Change} change
+ * @returns {number | undefined} The folder without which it cannot be carried out.
+ */
+export function folderNeededBy(change) {
+  return change.kind === "sort" ? change.node : change.to;
+}
+
+/**
+ * Unticking a folder that is to come unticks what goes into it, and its sort. Nor does it come for nothing.
  * @param {Plan} plan
  * @param {Set<Change>} unticked
  * @returns {Set<Change>}
@@ -179,7 +190,7 @@ export function withDependents(plan, unticked) {
   for (const change of plan.changes) {
     // A separator has no tick, and follows what goes to its folder.
     const isLoneSeparator = plan.nodes[change.node].type === "separator" && change.to !== undefined && isFilled.get(change.to) === false;
-    if (missing.has(change.to) || isLoneSeparator) all.add(change);
+    if (missing.has(folderNeededBy(change)) || isLoneSeparator) all.add(change);
     if (all.has(change) && brings(change)) missing.add(change.node);
   }
   return all;

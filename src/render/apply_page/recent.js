@@ -29,20 +29,25 @@ export class RecentFolders {
   constructor(tree, isHeld) {
     this.tree = tree;
     this.isHeld = isHeld;
-    const usable = tree.folders().filter((folder) => lineage(folder)[0].role && !isHeld(folder) && !isPassing(folder));
     // Where no folder was ever modified, Chromium saves into Other bookmarks.
     const rank = (/** @type {Node} */ folder) => folder.modified || (folder.role === "other" ? 0.5 : 0);
-    this.newestFirst = usable.sort((a, b) => rank(b) - rank(a));
+    this.newestFirst = this.#usable().sort((a, b) => rank(b) - rank(a));
+  }
+
+  /** @returns {Node[]} The person's folders, into which a page can be saved. */
+  #usable() {
+    return this.tree.folders().filter((folder) => lineage(folder)[0].role && !this.isHeld(folder) && !isPassing(folder));
   }
 
   /**
    * The folders of the menu that the person still has, newest first. The menu always offers the
-   * top folders, so those take none of its five places.
+   * top folders, so those take none of its five places. If places are left, the folders that the
+   * plan made or put back fill them, ahead of ours.
    * @returns {Node[]}
    */
   #menu() {
     const menu = [];
-    for (const folder of this.newestFirst) {
+    for (const folder of new Set([...this.newestFirst, ...this.#usable()])) {
       if (!this.isHeld(folder)) menu.push(folder);
       if (menu.filter(({ parent }) => parent).length === FOLDERS_IN_MENU) break;
     }
@@ -59,7 +64,9 @@ export class RecentFolders {
       // Extensions see these dates in whole milliseconds, so each needs one of its own. A timer
       // would be slowed to a second in a hidden tab.
       for (const start = Date.now(); Date.now() === start; );
-      await this.tree.create(folder, { type: "folder", title: PASSING });
+      // This fails for a folder that was deleted meanwhile, and for Mobile bookmarks once that is
+      // empty. The menu offers neither, so the plan goes on.
+      await this.tree.create(folder, { type: "folder", title: PASSING }).catch(() => null);
     }
     for (const folder of this.tree.folders().filter(isPassing)) await this.tree.removeEmptyFolder(folder);
   }

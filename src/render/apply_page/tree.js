@@ -26,6 +26,7 @@ const ROLES = new Map([
 ]);
 /** Vivaldi's separators are links to this. */
 const PLACEHOLDER = "http://bookmark.placeholder.url/";
+const BREAKS = /[\n\r\t\u2028\u2029]/g;
 
 /**
  * Browsers respell a URL that they are given.
@@ -37,13 +38,14 @@ export function normalized(url) {
 }
 
 /**
- * Chromium turns line breaks and tabs into spaces.
+ * Chromium turns each line break and tab into a space. Any other difference counts, also one in
+ * spaces alone. The server compares titles by the same rule.
  * @param {string} a
  * @param {string} b
  * @returns {boolean}
  */
 export function isSameTitle(a, b) {
-  return a === b || a.trim().replace(/\s+/g, " ") === b.trim().replace(/\s+/g, " ");
+  return a === b || a.replace(BREAKS, " ") === b.replace(BREAKS, " ");
 }
 
 /**

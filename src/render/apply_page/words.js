@@ -1,5 +1,6 @@
 // Changes and their results in words. Other people's text only ever becomes text nodes.
 
+import { differences } from "./differences.js";
 import { seenLineage } from "./plan.js";
 import { STATES } from "./receipt.js";
 
@@ -12,7 +13,7 @@ const NAMED = 50;
 
 /** @type {{kind: string, heading: string, hint: string, done: string}[]} */
 export const KINDS = [
-  { kind: "drop link", heading: "Drop", done: "dropped", hint: "These move to the holding folder, “Dropped (bookmarks-lifecycle)”." },
+  { kind: "drop link", heading: "Drop", done: "dropped", hint: "No link is deleted." },
   { kind: "retitle folder", heading: "Rename folders", done: "renamed", hint: "Only the name changes." },
   { kind: "move folder", heading: "Move folders", done: "moved", hint: "Each moves with all that is in it." },
   { kind: "move link", heading: "Move", done: "moved", hint: "Listed under the folder that they go to." },
@@ -23,8 +24,36 @@ export const KINDS = [
   { kind: "add link", heading: "Add", done: "added", hint: "From your other browsers, files and saved links." },
   { kind: "put-back folder", heading: "Put back folders", done: "put back", hint: "Unticking one also leaves out what would go into it." },
   { kind: "put-back link", heading: "Put back", done: "put back", hint: "These return to the places that they came from." },
-  { kind: "drop folder", heading: "Remove folders", done: "removed", hint: "These move to the holding folder too. One stays if anything in it does." },
+  { kind: "drop folder", heading: "Remove folders", done: "removed", hint: "A folder stays if anything in it does." },
 ];
+
+/** @type {Map<string | undefined, string>} By the `sortBy` of `organize`. */
+const ORDERS = new Map([
+  ["title", "by title"],
+  ["site", "by site"],
+  ["newest", "by date, newest first"],
+  ["oldest", "by date, oldest first"],
+]);
+
+/**
+ * @param {string} kind One of `KINDS`.
+ * @param {string[]} holdingNames
+ * @returns {(HTMLElement | string)[]}
+ */
+export function hintFor(kind, holdingNames) {
+  const hint = KINDS.find((entry) => entry.kind === kind)?.hint ?? "";
+  if (!kind.startsWith("drop ")) return [hint];
+  const names = holdingNames.flatMap((name) => [" or ", "“", named(name), "”"]).slice(1);
+  return ["These move to the holding folder, ", ...names, `. ${hint}`];
+}
+
+/**
+ * @param {Change} change One that was carried out, and no longer stands.
+ * @returns {string}
+ */
+export function reversal(change) {
+  return change.kind === "drop" ? "Put back by you" : "Changed by you since";
+}
 
 /**
  * @param {Plan} plan
@@ -152,6 +181,27 @@ export function presentPath(plan, change) {
 }
 
 /**
+ * @param {string} label
+ * @param {string} url
+ * @param {string} other The address that it is compared with.
+ * @returns {HTMLElement} The address as it is spelt, with what the other lacks marked.
+ */
+function addressLine(label, url, other) {
+  const parts = differences(withoutLogin(url), withoutLogin(other)).map(({ text, differs }) => (differs ? element("mark", "", text) : text));
+  return element("span", "more address", `${label} `, ...parts);
+}
+
+/**
+ * @param {string} a
+ * @param {string} b
+ * @returns {boolean} Whether the two titles look alike on the page.
+ */
+function looksAlike(a, b) {
+  const visible = (/** @type {string} */ title) => title.replace(/\p{Default_Ignorable_Code_Point}/gu, "").replace(/\s+/g, " ").trim();
+  return visible(a) === visible(b);
+}
+
+/**
  * @param {Plan} plan
  * @param {Change} change
  * @returns {HTMLElement} Its name, a word on its site or its past, and what shows when it is opened.
@@ -163,19 +213,22 @@ export function describe(plan, change) {
   /** @type {(HTMLElement | string)[]} */
   let detail = [site];
   if (change.kind === "retitle") detail = [change.title ? "was " : "no title; was ", named(title)];
+  if (change.kind === "retitle" && looksAlike(title, change.title ?? "")) detail = ["only spaces or invisible characters change"];
   if (change.kind === "move") detail = ["from ", ...path(presentPath(plan, change).slice(-1))];
   if (change.kind === "move" && change.to === parent) detail = after === undefined ? ["to the first place"] : ["to just after ", nameOf(after)];
+  if (change.kind === "move" && site) detail.unshift(`${site} · `);
   if (change.kind === "readdress" && siteOf(newUrl) !== site) detail = [element("strong", "", `Another host: ${siteOf(newUrl)}`)];
   if (change.needs) detail = [`${site} · another copy stays`];
   const name = named(change.title ?? title, url);
   name.classList.add("name");
   let more = [element("span", "more", readable(withoutLogin(url)))];
-  // As they are spelt, and always in view: the difference may lie anywhere.
-  if (change.kind === "readdress") more = [element("span", "more address", `From ${withoutLogin(url)}`), element("span", "more address", `To ${withoutLogin(newUrl)}`)];
+  // Both addresses are always in view, since the difference may lie anywhere.
+  if (change.kind === "readdress") more = [addressLine("From", url, newUrl), addressLine("To", newUrl, url)];
+  if (change.losesTags) more.push(element("strong", "more loss", "Loses its tags, because Firefox keeps tags with the old address."));
   if (change.order) {
     const sorted = change.order.filter((at) => plan.nodes[at].type !== "separator" && !plan.nodes[at].leaves);
     const names = (/** @type {number} */ count) => [...sorted.slice(0, count).flatMap((at) => ["\u200e, ", nameOf(at)]).slice(1), sorted.length > count ? ", …" : ""];
-    detail = ["starts with ", ...names(2)];
+    detail = [`${ORDERS.get(change.sortBy) ?? "back to an earlier order"} · starts with `, ...names(2)];
     more = [element("span", "more", ...names(NAMED))];
   }
   if (change.kind === "move") more.push(element("span", "more", "Now in ", ...path(presentPath(plan, change))));
@@ -185,17 +238,19 @@ export function describe(plan, change) {
 
 /**
  * @param {Plan} plan
- * @param {Outcomes} outcomes Of every change.
+ * @param {import("./memory.js").Memory} memory It has an outcome for every change.
  * @returns {{isWarning: boolean, heading: string, parts: (string | HTMLElement)[]}}
  */
-export function result(plan, outcomes) {
-  const byState = grouped(listed(plan), (change) => outcomes.get(change)?.state);
+export function result(plan, { outcomes, reversed }) {
+  const byState = grouped(listed(plan), (change) => (reversed.has(change) ? "reversed" : outcomes.get(change)?.state));
   const [done, unticked, skipped, refused] = STATES.map((state) => byState.get(state) ?? []);
   const doneByKind = grouped(done, (change) => kindOf(plan, change));
   const sums = KINDS.flatMap(({ kind, done: verb }) => {
     const count = doneByKind.get(kind)?.length;
     return count ? [`${counted(count, kind.split(" ")[1])} ${verb}`] : [];
   });
+  const takenBack = byState.get("reversed") ?? [];
+  for (const [words, changes] of grouped(takenBack, reversal)) sums.push(`${changes.length.toLocaleString("en")} ${words.toLowerCase()}`);
   if (unticked.length > 0) sums.push(`${unticked.length.toLocaleString("en")} unticked`);
   // That a folder stays around what stays is as promised.
   const failed = [...refused, ...skipped.filter((change) => kindOf(plan, change) !== "drop folder")];
@@ -209,6 +264,7 @@ export function result(plan, outcomes) {
   });
   let heading = done.length > 0 ? "Done" : "All is left as it is";
   if (failed.length > 0) heading = done.length > 0 ? `Done, but for ${counted(failed.length, "change")}` : "Nothing could be done";
+  if (done.length === 0 && takenBack.length > 0) heading = "You have changed what was done";
   const next = "Ask your assistant to check the result. Keep the holding folder until it has.";
   const parts = [...(sums.length > 0 ? [`${sums.join(", ")}.`] : []), ...reasons, next];
   return { isWarning: refused.length > 0 || (failed.length > 0 && done.length === 0), heading, parts };
