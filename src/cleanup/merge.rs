@@ -40,6 +40,8 @@ pub struct Lacking<'a> {
     pub left_out: usize,
     /// How many the person has unticked, or deleted after an earlier merge. They do not come back.
     pub left_by_you: usize,
+    /// How many `leaves_out_timed_out` keeps out.
+    pub timed_out: usize,
 }
 
 impl Merge<'_> {
@@ -47,7 +49,7 @@ impl Merge<'_> {
     /// copy, and those that its source has filed in further folders.
     pub fn lacking<'a>(&self, state: &State, catalog: &'a Catalog) -> Lacking<'a> {
         let mut pages = HashSet::new();
-        let (mut offered, mut left_out) = (Vec::new(), 0);
+        let (mut offered, mut left_out, mut timed_out) = (Vec::new(), 0, 0);
         for entry in 0..catalog.entry_count() {
             let copies = catalog.copies(entry);
             let status = (entry < state.items().len()).then(|| state.status(entry));
@@ -59,10 +61,10 @@ impl Merge<'_> {
                 pages.insert(page_key(catalog.url(state, entry)));
             } else if let Some(status) = status
                 && !is_dropped
-                && !(self.leaves_out_timed_out
-                    && status.has_timed_out()
-                    && !state.was_never_listed(entry))
             {
+                let is_left_out = self.leaves_out_timed_out
+                    && status.has_timed_out()
+                    && !state.was_never_listed(entry);
                 let is_offered = |copy: &&Copy| {
                     copy.presence == Presence::Stays && self.from.contains(&copy.source)
                 };
@@ -71,6 +73,7 @@ impl Merge<'_> {
                     |url: &str| state.find_url(url).is_some_and(|at| state.status(at).is_dropped());
                 match self.url_to_add(&state.item(entry).url) {
                     Some(url) if is_dropped(&url) => {}
+                    Some(_) if is_left_out => timed_out += usize::from(copies.peek().is_some()),
                     Some(url) => offered.extend(copies.map(|copy| Addition {
                         position: entry,
                         copy,
@@ -105,7 +108,7 @@ impl Merge<'_> {
             chosen.contains(&(*position, &copy.source)) && places.insert((*position, &copy.folder))
         });
         offered.sort_by_cached_key(order);
-        Lacking { additions: offered, left_out, left_by_you }
+        Lacking { additions: offered, left_out, left_by_you, timed_out }
     }
 
     pub fn origin_of(&self, Addition { copy, url, .. }: &Addition) -> MergeOrigin {

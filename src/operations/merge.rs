@@ -10,7 +10,7 @@ use crate::cleanup::merge::{Lacking, Merge};
 use crate::cleanup::organize::request::Mistake;
 use crate::lifecycle::batch::Deed;
 use crate::lifecycle::decide::Call;
-use crate::lifecycle::ledger::{Act, Cause, Presence, StepId};
+use crate::lifecycle::ledger::{Act, Cause, Presence, StepId, Tracked};
 use crate::lifecycle::{BatchId, State};
 use crate::model::Scan;
 use crate::tree::{Draft, Fate, SourceTree, WasLeftOut};
@@ -22,6 +22,8 @@ pub struct Merged {
     pub left_out: usize,
     /// How many the person unticked or deleted after an earlier merge.
     pub left_by_you: usize,
+    /// How many have timed out, and are left out because the call has `alsoTimedOut` too.
+    pub timed_out: usize,
     /// How many would have gone into a protected folder.
     pub protected: usize,
     /// How many take over tags, a note or a keyword from another copy.
@@ -44,7 +46,10 @@ pub fn merge(
     take_in(state, &scans[1..], was_left_out, call.at, fresh_ms, |_| ());
     let mut catalog = Catalog::new(state, scans, was_left_out);
     let waiting = waiting_additions(state, merge, &catalog.trees()[0]);
-    let replaced = unapplied_deed(&catalog.trees()[0], &waiting);
+    // With `alsoTimedOut` the call may have begun a batch, and one undo is to take back all of the call.
+    let has_begun =
+        state.header.batches.last().is_some_and(|it| it.batch_id == call.batch_id(state));
+    let replaced = if has_begun { None } else { unapplied_deed(&catalog.trees()[0], &waiting) };
     if cancel_outdated(state, merge, &catalog, &waiting) {
         catalog = Catalog::new(state, scans, was_left_out);
     }
@@ -70,10 +75,19 @@ fn waiting_additions(state: &State, merge: &Merge, target: &SourceTree) -> Vec<S
     let (wanted, ledger) = (&target.wanted, &target.wanted.ledger);
     let arriving = wanted.entries.iter().filter(|entry| entry.fate == Fate::Arrives);
     let arriving: HashSet<_> = arriving.filter_map(|entry| entry.node).collect();
+    let is_from_them = |node: &Tracked| match node.merged_from() {
+        Some(origin) => merge.from.contains(&origin.source),
+        // An earlier release did not record the source, so the link's item has to tell.
+        None => {
+            let item = node.address().and_then(|url| state.find_url(url)).map(|at| state.item(at));
+            !node.is_recovered()
+                && item.is_some_and(|it| merge.from.iter().any(|from| it.is_in(from)))
+        }
+    };
     let is_waiting = |id: &StepId| {
         let (step, node) = (&ledger.steps[*id], &ledger.nodes[ledger.steps[*id].node]);
         node.presence == Presence::Unborn
-            && node.merged_from().is_some_and(|origin| merge.from.contains(&origin.source))
+            && is_from_them(node)
             && arriving.contains(&step.node)
             && ledger.is_addition(step)
             && step.stands(state)
@@ -81,7 +95,7 @@ fn waiting_additions(state: &State, merge: &Merge, target: &SourceTree) -> Vec<S
     ledger.step_ids().filter(is_waiting).collect()
 }
 
-/// That of the latest of these steps, unless some of its batch has reached the browser.
+/// The batch of the latest waiting addition, unless some of that batch has reached the browser.
 fn unapplied_deed(target: &SourceTree, waiting: &[StepId]) -> Option<Deed> {
     let steps = &target.wanted.ledger.steps;
     let deed = steps[*waiting.last()?].deed()?;
@@ -108,7 +122,7 @@ fn cancel_outdated(
     let is_outdated = |id: &&StepId| {
         let node = ledger.steps[**id].node;
         !edited.contains(&node)
-            && ledger.nodes[node].merged_from().is_some_and(|origin| !current.contains(origin))
+            && ledger.nodes[node].merged_from().is_none_or(|origin| !current.contains(origin))
     };
     let outdated: Vec<_> = waiting.iter().filter(is_outdated).collect();
     if outdated.is_empty() {
@@ -134,7 +148,7 @@ fn add_what_is_lacking(
     deed: &Deed,
 ) -> Result<(usize, Merged), Mistake> {
     let wanted = &catalog.trees()[0].wanted;
-    let Lacking { additions, left_out, left_by_you } = merge.lacking(state, catalog);
+    let Lacking { additions, left_out, left_by_you, timed_out } = merge.lacking(state, catalog);
     // After the undo of an applied merge, its links are in the browser until the next Apply.
     let undone = wanted.order.iter().filter(|id| wanted.is_undone_addition(**id));
     let mut still_there: HashMap<_, _> = (undone.map(|id| (*id, &wanted.entries[*id])))
@@ -168,5 +182,5 @@ fn add_what_is_lacking(
         state.amend(position, |changes| changes.edits.push(edit));
     }
     let count = additions.len() - protected + annotated;
-    Ok((count, Merged { batch: None, left_out, left_by_you, protected, annotated }))
+    Ok((count, Merged { batch: None, left_out, left_by_you, timed_out, protected, annotated }))
 }

@@ -20,7 +20,7 @@ pub fn overruled_by_hand<'a>(state: &'a State, ledger: &'a Ledger) -> Vec<(&'a B
             }
         } else if !step.is_by_hand() && kind != Kind::Separator {
             let ours = open.entry(step.node).or_default();
-            if step.stands(state) {
+            if step.stands(state) || step.reached {
                 ours.retain(|earlier| !earlier.act.is_like(&step.act));
             }
             ours.push(step);

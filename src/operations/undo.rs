@@ -20,7 +20,7 @@ use crate::lifecycle::{BatchId, Move, Position, RefusalReason, State, Status};
 use crate::model::page_key::page_key;
 use crate::model::tree::Family;
 use crate::model::{SourceId, Text, Timestamp};
-use crate::tree::{EntryId, cover_drops, folders_in_cycles, follow_addresses};
+use crate::tree::{EntryId, SourceTree, cover_drops, folders_in_cycles, follow_addresses};
 
 #[derive(Default)]
 pub struct Part {
@@ -80,10 +80,24 @@ pub fn undo(
         let ledgers: Vec<_> = state.header.ledgers.values().cloned().collect();
         move || ledgers.iter().map(|ledger| conditional_drops(ledger)).collect::<Vec<_>>()
     });
+    let added = LazyCell::new(|| standing_additions(catalog));
     for part in &mut parts {
         part.skip_what_is_back(state, &trials);
+        // A later merge has added the same link, so redoing this one would double it.
+        let would_double = |&(number, id): &(usize, StepId)| {
+            let Trial { source, ledger, .. } = &trials[number];
+            let (step, node) = (&ledger.steps[id], &ledger.nodes[ledger.steps[id].node]);
+            let is_redone = ledger.is_addition(step) && !node.is_recovered() && !step.stands(state);
+            is_redone
+                && node
+                    .address()
+                    .is_some_and(|url| added.get(&(source, url)).is_some_and(|it| *it != step.node))
+        };
         part.outcome = match objection(state, &trials, &rivals, part, target, force) {
             _ if !call.is_authorized() => Outcome::Refused(RefusalReason::AiNotAuthorized),
+            _ if part.steps.iter().any(would_double) => {
+                Outcome::Refused(RefusalReason::NotLatestEvent)
+            }
             None => Outcome::TakenBack,
             Some(Objection::Covered(_)) if force => Outcome::Withdrawn,
             Some(Objection::Covered(why) | Objection::Firm(why)) => Outcome::Refused(why),
@@ -108,6 +122,21 @@ pub fn undo(
     parts.retain(|part| !part.is_separator);
     let changed = parts.iter().filter(|part| !matches!(part.outcome, Outcome::Refused(_))).count();
     (call.close(state, changed), parts)
+}
+
+/// By source and URL, a link of our making that is there or on its way.
+fn standing_additions(catalog: &Catalog) -> HashMap<(&SourceId, &Text), NodeId> {
+    let mut added = HashMap::new();
+    for SourceTree { source, wanted, .. } in catalog.trees() {
+        for &id in
+            wanted.order.iter().filter(|id| wanted.stays(**id) && wanted.is_our_addition(**id))
+        {
+            if let Some((link, node)) = wanted.bookmark(id).zip(wanted.entries[id].node) {
+                added.insert((source, &link.url), node);
+            }
+        }
+    }
+    added
 }
 
 /// A link whose former address has been saved again meanwhile takes its verdict back there.

@@ -133,7 +133,7 @@ impl Asks {
         self.unanswered(ledger, node).filter(|(_, trust)| *trust >= Trust::Changes)
     }
 
-    /// The same for every export. The latest comes first.
+    /// What any export asks of the node, with no word on it yet. The latest comes first.
     fn unanswered<'a>(
         &'a self,
         ledger: &'a Ledger,

@@ -255,11 +255,8 @@ impl Wanted {
 
     /// The links that stay out only because the person unticked their addition or their return.
     pub fn unticked_arrivals(&self) -> impl Iterator<Item = (EntryId, &Text)> {
-        let can_be_asked_for = |id: &&EntryId| {
-            self.is_unticked_arrival(**id)
-                && !self.is_undone(**id)
-                && !self.entries[**id].is_protected
-        };
+        let can_be_asked_for =
+            |id: &&EntryId| self.is_unticked_arrival(**id) && !self.entries[**id].is_protected;
         self.order
             .iter()
             .filter(can_be_asked_for)

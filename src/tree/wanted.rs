@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashMapExt};
 use super::fate::{self, Fate, Sparing};
 use super::observe::observe;
 use super::order::{arranged, rank};
-use super::replay::{Intent, in_cycles, replay};
+use super::replay::{Dropping, Intent, in_cycles, replay};
 use super::seen::{EntryId, Seen, Sight};
 use super::tracker::Tracker;
 use crate::lifecycle::State;
@@ -279,26 +279,31 @@ impl Wanted {
         Some(&self.intents[self.entries[id].node?])
     }
 
-    /// Whether it stays out because the person unticked its addition or its return.
+    /// Whether it stays out only because the person unticked its addition or its return.
     pub fn is_unticked_arrival(&self, id: EntryId) -> bool {
-        let drop = self.intent(id).and_then(|intent| intent.drop);
-        drop.is_some_and(|drop| self.ledger.steps[drop.step].is_by_hand())
+        self.intent(id).is_some_and(|intent| {
+            !intent.is_unmade && intent.drop.is_some_and(|drop| self.is_an_untick(drop))
+        })
     }
 
-    /// The same, or the person deleted it after we had added it.
-    pub fn is_declined(&self, id: EntryId) -> bool {
-        self.is_unticked_arrival(id)
-            || self.tracked(id).is_some_and(|node| node.made && node.presence == Presence::Missing)
-    }
-
-    /// Whether we added it or were to, and that has been undone.
-    pub fn is_undone(&self, id: EntryId) -> bool {
-        self.intent(id).is_some_and(|intent| intent.is_unmade)
-    }
-
-    /// The same, with nothing else against it, such as a drop or an untick.
+    /// Whether the batch that added it, or was to, has been undone, and no decision drops it.
     pub fn is_undone_addition(&self, id: EntryId) -> bool {
-        self.intent(id).is_some_and(|intent| intent.is_unmade && intent.drop.is_none())
+        self.intent(id).is_some_and(|intent| {
+            intent.is_unmade && intent.drop.is_none_or(|drop| self.is_an_untick(drop))
+        })
+    }
+
+    /// Unticking an addition or a return is recorded as a drop by hand.
+    fn is_an_untick(&self, drop: Dropping) -> bool {
+        self.ledger.steps[drop.step].is_by_hand()
+    }
+
+    /// Whether a merge must not add this link: the person unticked its arrival, or deleted it after
+    /// we had added it. Undoing the batch that added it clears the way again.
+    pub fn is_declined(&self, id: EntryId) -> bool {
+        let is_deleted =
+            self.tracked(id).is_some_and(|node| node.made && node.presence == Presence::Missing);
+        self.is_unticked_arrival(id) || (is_deleted && !self.is_undone_addition(id))
     }
 
     /// Whether it stays because the person unticked its drop, dragged it back or changed it.

@@ -233,3 +233,17 @@ fn a_preview_names_the_folders_that_it_empties() {
     story.file("x y", "New");
     assert_eq!(story.apply(), "Half[z] New[x y]");
 }
+
+#[test]
+fn an_untick_counts_only_for_the_batch_whose_change_it_was() {
+    let mut story = Story::with("a b");
+    let mut undos = Vec::new();
+    for unticked in [&[][..], &["b"]] {
+        let batch = story.drop("b");
+        story.apply();
+        undos.push(story.undo(&batch)["batchId"].take());
+        untick(&mut story, unticked);
+    }
+    let counts: Vec<_> = undos.iter().map(|undo| story.batch(undo)["leftByYou"].take()).collect();
+    assert_eq!(counts, [Value::Null, json!(1)]);
+}

@@ -168,3 +168,35 @@ fn the_assistant_may_make_neither_batch_on_its_own() {
     }
     assert_eq!(story.apply(), "a");
 }
+
+#[test]
+fn after_an_undo_a_merge_also_adds_what_was_unticked_before_it() {
+    let mut story = Story::with("a");
+    let export = story.merge("m1 m2");
+    story.chrome.click_without(&export, &["m2"]);
+    story.undo(&export["batchId"]);
+    assert_eq!(story.apply(), "a");
+    story.merge("m1 m2");
+    assert_eq!(story.apply(), "a m1 m2");
+}
+
+#[test]
+fn redoing_a_merge_that_was_made_again_doubles_nothing() {
+    let mut story = Story::with("a");
+    let first = story.merge("M[m1 m2]")["batchId"].take();
+    let undo = story.undo(&first)["batchId"].take();
+    story.merge("M[m1 m2]");
+    assert_eq!(column(&story.undo(&undo)["results"], "reason"), ["not-latest-event"; 2]);
+    assert_eq!(story.apply(), "a M[m1 m2]");
+}
+
+#[test]
+fn one_undo_takes_back_a_call_that_merges_again_and_takes_out_what_timed_out() {
+    let mut story = timed_out("a");
+    story.merge("m1");
+    Browser::of(&story.world, EDGE, "m1 m2");
+    let both = json!({"source": "chrome", "mergeFrom": ["edge"], "alsoTimedOut": true});
+    let batch = story.client.call("export_clean", both)["batchId"].take();
+    assert_eq!(story.undo(&batch)["count"], 2);
+    assert_eq!(story.apply(), "a m1");
+}

@@ -66,6 +66,9 @@ pub struct Skipped {
     pub not_selected: usize,
     #[serde(skip_serializing_if = "is_default")]
     pub dropped: usize,
+    /// It waits to be taken out by `alsoTimedOut`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub timed_out: usize,
     /// Deleted in the browser, or in one that cannot be read.
     #[serde(skip_serializing_if = "is_default")]
     pub out_of_reach: usize,

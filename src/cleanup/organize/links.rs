@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use super::Organizer;
 use super::edits::{Annotation, Edits};
 use super::request::{Checked, Mistake};
-use crate::catalog::{Copy, Spot};
+use crate::catalog::{Copy, Presence, Spot};
 use crate::cleanup::filing::Destination;
 use crate::lifecycle::Position;
 use crate::model::address::browser_spellings;
@@ -153,6 +153,8 @@ impl<'a> Organizer<'a> {
         if change.is_about_copies() && spots.is_empty() {
             if self.view.state.status(position).is_dropped() {
                 self.edits.skipped.dropped += 1;
+            } else if copies.iter().any(|copy| copy.presence == Presence::Leaving) {
+                self.edits.skipped.timed_out += 1;
             } else {
                 self.edits.skipped.out_of_reach += 1;
             }

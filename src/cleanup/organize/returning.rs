@@ -77,7 +77,7 @@ fn can_return(wanted: &Wanted, id: EntryId) -> bool {
     let is_at_hand = node.is_recovered() || wanted.entries[id].fate == Fate::Held;
     match node.presence {
         Presence::Missing => false,
-        Presence::Unborn => wanted.is_unticked_arrival(id) && !wanted.is_undone(id),
+        Presence::Unborn => wanted.is_unticked_arrival(id),
         Presence::Present => wanted.is_undone_addition(id) && is_at_hand,
         Presence::Taken | Presence::PresumedTaken => {
             wanted.is_unticked_arrival(id)

@@ -73,9 +73,11 @@ pub fn preview(state: &State, mut edits: Edits, warnings: &[String], cap: usize)
     } else {
         NextStep::new("no-match", "Every link was skipped; skipped gives the causes.")
     };
+    let timed_out = "The links in skipped.timedOut wait to be taken out by alsoTimedOut: restore or keep them first.";
     let emptied = "The folders in emptiedFolders will be removed, since nothing is left in them.";
     let next_step = next_step
         .and((!emptied_folders.is_empty()).then(|| emptied.into()))
+        .and((edits.skipped.timed_out > 0).then(|| timed_out.into()))
         .and(keyword_notice(edits.skipped.keyword_in_the_way));
     let (per_change, hosts) =
         (&edits.per_change, rank_by_count(edited.iter().flat_map(host_change)));

@@ -153,10 +153,10 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     };
     if preview {
         return session.preview(&context, |state, collection| {
-            Ok(plan_view::preview(
-                &settle(state, &call, &request, &collection.was_left_out())?,
-                cap,
-            ))
+            let mut settled = settle(state, &call, &request, &collection.was_left_out())?;
+            // The batch that this call would make does not exist, so no undo could take its id.
+            settled.waiting_batches.retain(|batch| batch.batch_id != Some(call.batch_id(state)));
+            Ok(plan_view::preview(&settled, cap))
         });
     }
     Ok(reply(&session.export(&context, &call, &request, page_only)?, &request))

@@ -47,6 +47,8 @@ struct Skipped {
     on_toolbar: usize,
     #[serde(skip_serializing_if = "is_default")]
     never_listed: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    timed_out: usize,
 }
 
 #[derive(Serialize)]
@@ -104,6 +106,7 @@ impl Figures {
                 protected: merged.protected + timed_out.protected,
                 on_toolbar: timed_out.on_toolbar,
                 never_listed: timed_out.never_listed,
+                timed_out: merged.timed_out,
             },
             waiting_batches: waiting_batches.clone(),
         }
@@ -204,8 +207,8 @@ pub fn batch_notices(settled: &Exported) -> Option<String> {
         ),
         (
             earlier(BatchKind::AlsoTimedOut),
-            "Tell the user that this plan also takes out {} from an earlier alsoTimedOut. undo with its \
-             batchId in waitingBatches cancels that, and restore spares single links.",
+            "Tell the user that this plan also takes out {} from an earlier alsoTimedOut. restore \
+             spares single links, and undo cancels a batch that has a batchId in waitingBatches.",
         ),
     ];
     let said = notices.iter().filter(|(count, _)| *count > 0);
