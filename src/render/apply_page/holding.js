@@ -181,10 +181,10 @@ export class Holding {
    * @returns {Promise<Node>}
    */
   async #groupFor(node, title, holding) {
-    const groups = new Map(holding.children.filter(({ type }) => type === "folder").map((group) => [group.title, group]));
     for (let number = 1; ; number++) {
       const numbered = number === 1 ? title : `${title} (${number})`;
-      const group = groups.get(numbered);
+      // Drops come folder by folder, so the group is most often the newest.
+      const group = holding.children.findLast((child) => child.type === "folder" && child.title === numbered);
       if (!group) {
         const isBeforeReceipts = holding.children.at(-1)?.title === RECEIPTS_FOLDER;
         return this.tree.create(holding, { type: "folder", title: numbered }, holding.children.length - Number(isBeforeReceipts));
