@@ -1,10 +1,12 @@
 //! What a person does to carry a plan out: with the apply page, or with the clean file.
 
 use crate::model::outline::Outline;
+use crate::model::text::cut;
 use crate::model::tree::Family;
 use crate::model::{Role, Source, SourceKind};
-use crate::tree::HOLDING_FOLDER;
+use crate::tree::{EntryId, HOLDING_FOLDER, Wanted};
 
+const MAX_NAME_LENGTH: usize = 100;
 const SYNC_WARNING: &str =
     "If this browser syncs, the change spreads to every device signed in to it.";
 const SAVED_SINCE: &str =
@@ -15,7 +17,7 @@ const CHECK: &str = "Wait a few seconds for the browser to save, then ask for ve
 const WAY_BACK: &str = "To go back, do the same with the file at backupPath.";
 
 /// `None` if the source's browser cannot load the page.
-pub fn with_the_page(source: &Source) -> Option<Vec<String>> {
+pub fn with_the_page(source: &Source, wanted: &Wanted) -> Option<Vec<String>> {
     let profile = &source.name;
     let load = if source.is_chromium() {
         format!(
@@ -45,11 +47,28 @@ pub fn with_the_page(source: &Source) -> Option<Vec<String>> {
         "A page lists the changes. Untick any that you do not want, and click Apply. Those stay as they are under later exports too. {SYNC_WARNING}"
     ));
     steps.push(format!(
-        "Nothing is deleted: dropped links move to \"{HOLDING_FOLDER}\" in Other bookmarks. Leave \
-         that folder until verify_clean has checked it; then you may delete it. To go back, ask for undo, export again and click Apply."
+        "Nothing is deleted: dropped links move to {}. Leave \
+         that folder until verify_clean has checked it; then you may delete it. To go back, ask for undo, export again and click Apply.",
+        holding_folder(wanted)
     ));
     steps.push("Then ask for verify_clean.".into());
     Some(steps)
+}
+
+/// The holding folder by its current name. The person may have renamed or moved it.
+fn holding_folder(wanted: &Wanted) -> String {
+    let seen = &wanted.seen;
+    let ours =
+        seen.holdings.iter().find(|id| wanted.ledger.holding.contains(&seen.guid_hash(**id)));
+    let Some(&holding) = ours.or(seen.holdings.first()) else {
+        return format!("\"{HOLDING_FOLDER}\" in Other bookmarks");
+    };
+    let name = |id: EntryId| cut(&seen.entries[id].content.title(), MAX_NAME_LENGTH).into_owned();
+    let parent = seen.entries[holding].parent;
+    match wanted.role(parent) {
+        Some(Role::Other) => format!("\"{}\" in Other bookmarks", name(holding)),
+        _ => format!("\"{}\" in \"{}\"", name(holding), name(parent)),
+    }
 }
 
 /// For daily use in a browser that keeps the page, once the person has applied a plan there.

@@ -53,7 +53,7 @@ def the_holding_folder_goes_by_its_name(trip):
     by_hand(trip, f"await B.update((await find('{HOLDING}')).id, {{title: '<b>Trash'}})")
     plant(trip, "later")
     drop(trip, "w2")
-    trip.export()
+    assert '"<b>Trash" in Other bookmarks' in " ".join(trip.export()["steps"])
     assert "“<b>Trash”" in (text := trip.text()) and HOLDING not in text, text
     trip.click()
     assert "Dropped from Work[w2]" in shape(trip, "<b>Trash")

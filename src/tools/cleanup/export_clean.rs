@@ -188,7 +188,7 @@ fn reply(export: &Export, Request { source, reading, .. }: &Request) -> Reply {
         steps: if is_routine {
             instructions::with_the_page_again()
         } else {
-            instructions::with_the_page(source).unwrap_or_else(file_steps)
+            instructions::with_the_page(source, &tree.wanted).unwrap_or_else(file_steps)
         },
         file_route,
         warnings: few_warnings(
