@@ -33,7 +33,7 @@
  * @property {string} [title] Its new one.
  * @property {string} [needs] A copy of this URL must stay.
  * @property {number[]} [order] A folder's children, sorted.
- * @property {string} [sortBy] What that order goes by. A sort that undoes another has none.
+ * @property {string} [sortBy] What that order goes by. An undo has none, and neither has a sort that an earlier release left waiting.
  * @property {boolean} [losesTags] In Firefox, the tags stay with the old address.
  * @property {boolean} [along] It only goes with its folder.
  * @property {number} [since] Plans from this number on had it too, and the server has had no word of it.

@@ -228,7 +228,7 @@ export function describe(plan, change) {
   if (change.order) {
     const sorted = change.order.filter((at) => plan.nodes[at].type !== "separator" && !plan.nodes[at].leaves);
     const names = (/** @type {number} */ count) => [...sorted.slice(0, count).flatMap((at) => ["\u200e, ", nameOf(at)]).slice(1), sorted.length > count ? ", …" : ""];
-    detail = [`${ORDERS.get(change.sortBy) ?? "back to an earlier order"} · starts with `, ...names(2)];
+    detail = [`${ORDERS.get(change.sortBy) ?? "into another order"} · starts with `, ...names(2)];
     more = [element("span", "more", ...names(NAMED))];
   }
   if (change.kind === "move") more.push(element("span", "more", "Now in ", ...path(presentPath(plan, change))));
