@@ -11,7 +11,7 @@ use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::addresses::Addresses;
 use super::seen::{EntryId, Seen, Sight};
-use crate::lifecycle::ledger::{Act, Kind, Ledger, NodeId, Presence, Seat};
+use crate::lifecycle::ledger::{Act, Kind, Ledger, NodeId, Presence, Seat, Tracked};
 use crate::model::Text;
 use crate::model::address::browser_spellings;
 use crate::model::text::lasting_hash;
@@ -75,8 +75,12 @@ struct Binder<'a> {
     node_urls: Vec<u64>,
     /// What exports have asked of each node, with no word on it yet.
     asked: HashMap<NodeId, Vec<&'a Act>>,
+    /// The nodes that the latest export is about.
+    asked_last: HashSet<NodeId>,
     has_ids: bool,
     has_dates: bool,
+    /// The last reading had none of the links that we follow, as while a sync fills a profile anew.
+    was_empty: bool,
 }
 
 /// What must be equal, beside the kind and the URL, for a node and an entry to be one.
@@ -103,6 +107,9 @@ impl<'a> Binder<'a> {
                 asked.entry(change.node).or_default().push(&change.act);
             }
         }
+        let latest = ledger.exports.last().into_iter().flat_map(|export| &export.changes);
+        let is_present_link =
+            |node: &Tracked| node.kind == Kind::Link && node.presence == Presence::Present;
         Binder {
             ledger,
             seen,
@@ -112,8 +119,10 @@ impl<'a> Binder<'a> {
             entry_urls: EntryId::below(seen.entries.len()).map(|id| seen.url_hash(id)).collect(),
             node_urls: Vec::new(),
             asked,
+            asked_last: latest.map(|change| change.node).collect(),
             has_ids: seen.entries.iter().any(|entry| entry.content.guid().is_some()),
             has_dates: seen.ids().any(|id| seen.second(id).is_some()),
+            was_empty: !ledger.nodes.iter().any(is_present_link),
         }
     }
 
@@ -140,6 +149,14 @@ impl<'a> Binder<'a> {
     fn is_awaited(&self, node: NodeId) -> bool {
         let is_absent = self.ledger.nodes[node].presence != Presence::Present;
         self.made.contains_key(&node) || (is_absent && self.asks(node).any(Act::is_put))
+    }
+
+    /// Whether there is a reason for an absent node to turn up. After an empty reading, all that
+    /// went missing is due back. So if `Work[B[]]` returns while a plan is to put back a second `B`,
+    /// the folder that shows is the one that was there before.
+    fn is_due(&self, node: NodeId) -> bool {
+        self.is_awaited(node)
+            || (self.was_empty && self.ledger.nodes[node].presence == Presence::Missing)
     }
 
     fn may_have_left(&self, node: NodeId) -> bool {
@@ -253,7 +270,9 @@ impl<'a> Binder<'a> {
         for id in self.free_nodes() {
             let node = &self.ledger.nodes[id];
             let goes_by_date = node.kind == Kind::Link || !self.has_lasting_id(id);
-            if goes_by_date && node.added.is_some() && self.may_lie_anywhere(id) {
+            // A link that is merged a second time has the date of the first one, which was taken out.
+            let is_rival = self.may_lie_anywhere(id) || self.is_awaited(id);
+            if goes_by_date && node.added.is_some() && is_rival {
                 groups.entry((node.kind, self.node_urls[id], node.added)).or_default().0.push(id);
             }
         }
@@ -264,7 +283,9 @@ impl<'a> Binder<'a> {
             }
         }
         for (nodes, entries) in groups.values() {
-            if let ([node], [entry]) = (&nodes[..], &entries[..]) {
+            if let ([node], [entry]) = (&nodes[..], &entries[..])
+                && self.may_lie_anywhere(*node)
+            {
                 self.binding.tie(*node, *entry);
             }
         }
@@ -289,12 +310,12 @@ impl<'a> Binder<'a> {
     }
 
     /// From the top down: the free children of each bound folder, against the nodes that were last
-    /// seen there, and then against those that a plan was to put there.
+    /// seen there or were to be made there, and then against those that a plan was to move there.
     fn by_place(&mut self, signs: &[Signs]) {
         let mut expected: HashMap<NodeId, [Vec<NodeId>; 2]> = HashMap::new();
         for id in self.free_nodes() {
             let node = &self.ledger.nodes[id];
-            if node.presence != Presence::Unborn {
+            if node.presence != Presence::Unborn || self.is_awaited(id) {
                 expected.entry(self.seats[node.seen()].folder).or_default()[0].push(id);
             }
             for act in self.asks(id) {
@@ -340,7 +361,10 @@ impl<'a> Binder<'a> {
             Kind::Folder => signs.title,
             Kind::Separator => !signs.title && (!self.has_lasting_id(id) || self.is_awaited(id)),
         };
-        if !are_enough || (signs.date && node.added.is_none() && self.made.contains_key(&id)) {
+        // What the page makes anew has a date that we do not know yet, unless it is a separator.
+        let has_unknown_date =
+            node.added.is_none() && node.kind != Kind::Separator && self.made.contains_key(&id);
+        if !are_enough || (signs.date && has_unknown_date) {
             return Vec::new();
         }
         let look =
@@ -468,8 +492,10 @@ impl<'a> Binder<'a> {
                 let presence = self.ledger.nodes[*id].presence;
                 let is_to_change = self.asked.contains_key(id);
                 let is_absent = presence != Presence::Present;
-                let is_unexpected = is_absent && !self.is_awaited(*id);
-                (is_absent, is_unexpected, presence != Presence::Missing, is_to_change)
+                let is_unexpected = is_absent && !self.is_due(*id);
+                // If a merge was undone and made again, both exports were to add the link.
+                let is_outdated = is_absent && !self.asked_last.contains(id);
+                (is_absent, is_unexpected, presence != Presence::Missing, is_outdated, is_to_change)
             });
             nodes.truncate(entries.len());
             nodes.sort_by_key(|id| self.seats[self.ledger.nodes[*id].seen()]);
