@@ -1,7 +1,7 @@
 //! The part of `bringBack` that needs nothing made anew: what lies in the holding folder and is no
 //! longer dropped, and what stays out because its addition or its return was unticked.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::Organizer;
 use super::request::{Checked, Mistake};
@@ -23,7 +23,7 @@ impl Organizer<'_> {
         let is_under = |path: Option<&FolderPath>| {
             change.from.as_ref().is_none_or(|from| path.is_some_and(|path| from.holds(path)))
         };
-        let mut returned = HashSet::new();
+        let mut returned: HashMap<_, Vec<Option<&FolderPath>>> = HashMap::new();
         for tree in self.editable_trees() {
             let (source, wanted) =
                 (&catalog.trees()[tree as usize].source, &catalog.trees()[tree as usize].wanted);
@@ -49,15 +49,20 @@ impl Organizer<'_> {
                     && self.scope.binary_search(&position).is_ok()
                     && is_under(wanted.place_of(entry));
                 // Each of the person's own copies returns, but one of ours only if there is no other.
+                // What was recovered belongs in its folder, so only another copy in there counts.
+                let folder = wanted.place_of(entry);
+                let is_recovered = wanted.tracked(entry).is_some_and(|node| node.is_recovered());
+                let counts = |other: Option<&FolderPath>| !is_recovered || other == folder;
                 let has_copy = || {
-                    returned.contains(&(tree, position))
-                        || staying(catalog, position).any(|it| it.source == *source)
+                    returned.get(&(tree, position)).into_iter().flatten().any(|it| counts(*it))
+                        || staying(catalog, position)
+                            .any(|it| it.source == *source && counts(it.folder.as_ref()))
                 };
                 let is_needless = wanted.is_our_addition(entry) && has_copy();
                 if !is_selected || is_needless || state.status(position).is_dropped() {
                     continue;
                 }
-                returned.insert((tree, position));
+                returned.entry((tree, position)).or_default().push(folder);
                 self.recovered.insert(position);
                 if self.draft(tree).bring_back(entry)
                     && let Some(names) = &change.to
@@ -78,7 +83,12 @@ fn can_return(wanted: &Wanted, id: EntryId) -> bool {
     match node.presence {
         Presence::Missing => false,
         Presence::Unborn => wanted.is_unticked_arrival(id),
-        Presence::Present => wanted.is_undone_addition(id) && is_at_hand,
+        // It was brought back, and that was undone. It is in the browser until the next Apply.
+        Presence::Present => {
+            wanted.is_unticked_arrival(id)
+                || wanted.time_out(id).is_some_and(|step| wanted.ledger.steps[step].reached)
+                || (wanted.is_undone_addition(id) && is_at_hand)
+        }
         Presence::Taken | Presence::PresumedTaken => {
             wanted.is_unticked_arrival(id)
                 || wanted.time_out(id).is_some()
