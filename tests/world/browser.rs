@@ -1,5 +1,5 @@
-//! A Chromium profile that a test edits as a person would: a whole tree, with its order, its empty
-//! folders and its separators.
+//! A browser's profile that a test edits as a person would: a whole tree, with its order, its empty
+//! folders and its separators. It is Chromium's, unless `Browser::firefox` made it.
 //!
 //! Trees are written as `a Work[b | c Empty[]] / d`: links by name, folders with their contents, `|`
 //! for a separator, and `/` between the toolbar and Other bookmarks.
@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use super::firefox::Annotations;
 use super::{World, read_json};
 
 pub const BAR: &str = "Bookmarks bar";
@@ -43,6 +44,10 @@ pub struct Browser {
     pub has_guids: bool,
     /// The title of a link that it will not let the page change.
     pub refuses: Option<String>,
+    /// `None` in Chromium.
+    pub firefox: Option<Annotations>,
+    /// In Unix milliseconds. Without it, what is made gets a date in 2019.
+    pub clock: Option<i64>,
     last_id: u64,
 }
 
@@ -61,13 +66,16 @@ impl Node {
 }
 
 impl Browser {
-    pub fn of(world: &World, profile: &str, tree: &str) -> Browser {
+    /// Just the two top folders. The file is not saved.
+    pub fn blank(profile: PathBuf) -> Browser {
         let mut browser = Browser {
-            profile: world.path(profile),
+            profile,
             nodes: Vec::new(),
             holding: None,
             has_guids: true,
             refuses: None,
+            firefox: None,
+            clock: None,
             last_id: 100,
         };
         for root in [BAR, "Other bookmarks"] {
@@ -81,6 +89,11 @@ impl Browser {
                 children: Vec::new(),
             });
         }
+        browser
+    }
+
+    pub fn of(world: &World, profile: &str, tree: &str) -> Browser {
+        let mut browser = Browser::blank(world.path(profile));
         let mut folder = if tree.contains(" / ") || tree.ends_with(" /") { TOOLBAR } else { OTHER };
         for word in tree.replace('[', "[ ").replace(']', " ] ").split_whitespace() {
             match (word, word.strip_suffix('[')) {
@@ -124,10 +137,15 @@ impl Browser {
         browser
     }
 
-    /// Each is an hour younger than the one before.
+    /// Each is younger than the one before: by an hour, or with a `clock` by a second.
     pub fn fresh_identity(&mut self) -> (u64, Option<i64>) {
         self.last_id += 1;
-        (self.last_id, Some(1_555_526_400_000 + self.last_id as i64 * 3_600_000))
+        let serial = self.last_id as i64;
+        let added = match self.clock {
+            Some(now) => now + serial * 1000,
+            None => 1_555_526_400_000 + serial * 3_600_000,
+        };
+        (self.last_id, Some(added))
     }
 
     /// Makes a link, or with no URL a folder, at the end of `parent`. The file is not saved.
@@ -284,13 +302,21 @@ impl Browser {
         lines
     }
 
+    /// The file that holds the bookmarks.
+    pub fn file(&self) -> PathBuf {
+        self.profile.join(if self.firefox.is_some() { "places.sqlite" } else { "Bookmarks" })
+    }
+
     pub fn save(&self) {
         fs::create_dir_all(&self.profile).unwrap();
+        if let Some(annotations) = &self.firefox {
+            return self.save_places(annotations).unwrap();
+        }
         let file = json!({"version": 1, "roots": {"bookmark_bar": self.stored(TOOLBAR), "other": self.stored(OTHER)}});
         // As Chromium does, so that a server that is watching never sees half a file.
         let beside = self.profile.join("Bookmarks.tmp");
         fs::write(&beside, file.to_string()).unwrap();
-        fs::rename(beside, self.profile.join("Bookmarks")).unwrap();
+        fs::rename(beside, self.file()).unwrap();
     }
 
     fn stored(&self, tag: Tag) -> Value {

@@ -4,6 +4,7 @@
 
 pub mod browser;
 mod client;
+pub mod firefox;
 pub mod page;
 
 use std::collections::BTreeMap;

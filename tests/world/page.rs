@@ -1,4 +1,5 @@
-//! What the apply page does with a plan. The page itself is tested in tests/outside/.
+//! A Rust imitation of what the apply page does with a plan. The page itself is tested in
+//! tests/outside/, and tests/server/lives/engine.rs compares the two click by click.
 
 use std::hash::Hasher;
 use std::path::Path;
@@ -34,10 +35,15 @@ impl Browser {
             names.iter().any(|name| plan["nodes"][number(&change["node"])]["title"] == *name)
         };
         let unticked: Vec<_> = list(&plan["changes"]).iter().map(is_named).collect();
-        self.carry_out(&plan, &unticked, &|_| None)
+        let outcomes = self.carry_out(&plan, &unticked, &|_| None);
+        if !outcomes.is_empty() {
+            self.save();
+        }
+        outcomes
     }
 
     /// `former_self` gives, for a change that makes something anew, the deleted node that it stands for.
+    /// The file is not saved.
     pub fn carry_out(
         &mut self,
         plan: &Value,
@@ -57,8 +63,7 @@ impl Browser {
                         !node.is_link() || sought["url"] == node.url || sought["newUrl"] == node.url
                     })
                 };
-                let by_id =
-                    alike().find(|(_, node)| sought["id"].as_str() == Some(&node.id.to_string()));
+                let by_id = alike().find(|(tag, _)| sought["id"] == self.extension_id(*tag));
                 let has_date = |node: &Node| node.added.is_some_and(|at| sought["added"] == at);
                 by_id.or(alike().find(|(_, node)| has_date(node))).map(|(tag, _)| tag)
             }
@@ -81,9 +86,7 @@ impl Browser {
         click.leave_receipt(&outcomes);
         let subjects =
             list(&plan["changes"]).iter().map(|change| click.found[number(&change["node"])]);
-        let outcomes = subjects.zip(outcomes).collect();
-        self.save();
-        outcomes
+        subjects.zip(outcomes).collect()
     }
 
     pub fn holding_folder(&mut self) -> Tag {
@@ -191,7 +194,8 @@ impl<'a> Click<'a> {
         }
         let mut missing = Vec::new();
         for (change, is_unticked) in list(&self.plan["changes"]).iter().zip(&mut self.unticked) {
-            *is_unticked |= missing.contains(&&change["to"]);
+            let folder = if change["kind"] == "sort" { &change["node"] } else { &change["to"] };
+            *is_unticked |= missing.contains(&folder);
             if *is_unticked && brings(change) {
                 missing.push(&change["node"]);
             }
@@ -244,7 +248,7 @@ impl<'a> Click<'a> {
                 change["title"] == self.browser.nodes[tag].title
             }
             ("readdress", Some(tag), _) => {
-                self.browser.nodes[tag].url = self.seen(change)["newUrl"].as_str().unwrap().into();
+                self.browser.readdress(tag, self.seen(change)["newUrl"].as_str().unwrap());
                 true
             }
             ("sort", Some(tag), _) => self.sort(change, tag),
@@ -272,11 +276,29 @@ impl<'a> Click<'a> {
     }
 
     fn drop(&mut self, change: &Value, tag: Tag) -> bool {
-        if !self.browser.is_held(tag) && change["along"] != true && self.can_go(tag, tag) {
+        let is_to_go = change["along"] != true && !self.is_in_moved_folder(change);
+        if !self.browser.is_held(tag) && is_to_go && self.can_go(tag, tag) {
             let path = self.browser.path(self.browser.nodes[tag].parent.unwrap());
             self.browser.hold(tag, &path);
         }
         self.browser.is_held(tag)
+    }
+
+    /// Moving a dropped folder by hand keeps it, with all that is in it.
+    fn is_in_moved_folder(&self, change: &Value) -> bool {
+        let seen = |reference: &Value| &self.plan["nodes"][number(reference)];
+        let mut above = &self.seen(change)["parent"];
+        while above.is_u64() {
+            let (folder, parent) = (self.node(above), &seen(above)["parent"]);
+            let has_moved = folder.is_some_and(|it| {
+                !self.browser.is_held(it) && self.browser.nodes[it].parent != self.node(parent)
+            });
+            if seen(above)["leaves"] == true && has_moved {
+                return true;
+            }
+            above = parent;
+        }
+        false
     }
 
     fn can_go(&self, tag: Tag, outermost: Tag) -> bool {
@@ -312,8 +334,24 @@ impl<'a> Click<'a> {
         if let Some(title) = change["title"].as_str() {
             self.browser.nodes[tag].title = title.into();
         }
+        let from = self.browser.nodes[tag].parent.unwrap();
         self.put(change, tag, folder);
+        if is_return {
+            self.remove_emptied_groups(from);
+        }
         true
+    }
+
+    /// A folder such as "Dropped from Recipes" goes once all that it held has returned.
+    fn remove_emptied_groups(&mut self, innermost: Tag) {
+        for folder in self.browser.lineage(innermost) {
+            let at = self.found.iter().position(|tag| *tag == Some(folder));
+            let is_group = at.is_some_and(|at| self.plan["nodes"][at]["mirror"] == true);
+            if !is_group || !self.browser.nodes[folder].children.is_empty() {
+                return;
+            }
+            self.browser.detach(folder);
+        }
     }
 
     fn set_aside(&mut self, folder: Tag) {

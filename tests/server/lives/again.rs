@@ -1,0 +1,118 @@
+//! Anything can be asked for again: after an undo or an untick, a repeated request takes effect.
+
+use serde_json::{Value, json};
+
+use super::applying::{Export, Route, Unticks};
+use super::life::{Life, Profile};
+use super::requests::Request;
+use super::tally::Count;
+use crate::world::page::{list, page_plan};
+
+/// How the person takes a request back.
+#[derive(Clone, Copy, PartialEq)]
+enum Retreat {
+    Undo,
+    ApplyAndUndo,
+    ApplyUndoAndApply,
+    Untick,
+}
+
+impl Life {
+    /// Makes a request, takes it back, and makes it again.
+    pub fn ask_twice(&mut self) {
+        let mut request = self.some_request();
+        let retreat = self.some_retreat(&request);
+        if retreat == Retreat::Untick && request.arguments["action"] == "drop" {
+            request.arguments["redecide"] = true.into();
+        }
+        if retreat != Retreat::Undo {
+            // Then the next plan holds nothing but the request.
+            self.apply();
+        }
+        let before = self.view();
+        let Some(batch) = self.ask(request.clone()) else { return };
+        let wanted = self.view();
+        if wanted.tree == before.tree || self.has_ended_a_time_out(&before) {
+            return;
+        }
+        let has_unticked_more = self.retreat(retreat, &batch);
+        self.ask(request);
+        let now = self.view();
+        if has_unticked_more && wanted.bookmarks.len() > before.bookmarks.len() {
+            // A link that returns may revive an earlier sort of its folder, or let its page's last
+            // copy go. Those were unticked too, and nobody has asked for them again.
+            let is_there = |link| now.tree.links().any(|other| other == link);
+            assert!(wanted.tree.links().all(is_there), "a repeated request returns its links");
+        } else if retreat == Retreat::Untick && wanted.bookmarks != before.bookmarks {
+            // The request is about links. Whether a folder that they leave goes too depends on
+            // whether the person has had a word on that folder, as the untick may have been.
+            let [is, was] = [&now, &wanted].map(|view| view.tree.without_linkless_folders());
+            assert_eq!(is, was, "a repeated request takes effect");
+        } else {
+            assert_eq!(now.tree, wanted.tree, "a repeated request takes effect");
+        }
+    }
+
+    fn some_retreat(&mut self, request: &Request) -> Retreat {
+        // Once a click has changed the tree, a sweep of duplicates may rightly choose other survivors.
+        if request.arguments["where"]["duplicates"] == true {
+            return Retreat::Undo;
+        }
+        // After an untick a new request is an `organize`, or a decision with `redecide`.
+        let is_repeatable = !matches!(request.tool, "save_links" | "restore");
+        if self.expectations.has_hands && is_repeatable && self.random.chance(50) {
+            return Retreat::Untick;
+        }
+        match self.random.pick(&[Retreat::Undo, Retreat::ApplyAndUndo, Retreat::ApplyUndoAndApply])
+        {
+            // There a link is made anew with a date, and then counts as the newest copy.
+            Retreat::ApplyUndoAndApply if self.profile == Profile::NoIdsAndNoDates => {
+                Retreat::ApplyAndUndo
+            }
+            retreat => retreat,
+        }
+    }
+
+    /// Returns whether a drop or a sort was unticked.
+    fn retreat(&mut self, how: Retreat, batch: &Value) -> bool {
+        if how == Retreat::Untick {
+            let plan = page_plan(&self.export(Export::Plain));
+            self.click(Unticks::All, Route::Page);
+            self.tally.add(Count::RepeatsAfterUntick, 1);
+            return list(&plan["changes"])
+                .iter()
+                .any(|change| change["kind"] == "drop" || change["kind"] == "sort");
+        }
+        if how != Retreat::Undo {
+            self.apply();
+        }
+        let reply = self.undo(json!({"batchId": batch}));
+        assert_eq!(reply["failedCount"], 0, "law 3: the undo of the latest batch");
+        if how == Retreat::ApplyUndoAndApply {
+            self.apply();
+        }
+        self.tally.add(Count::RepeatsAfterUndo, 1);
+        false
+    }
+
+    /// Keeping a link whose addition or return was unticked asks for it again.
+    pub fn ask_for_unticked_links(&mut self, urls: &[String]) {
+        for url in urls {
+            let view = self.view();
+            let Some((id, _)) = view.record.item_at(url) else { continue };
+            if !view.copies_at(url).is_empty() || self.has_protected_folders() {
+                continue;
+            }
+            let arguments = json!({"ids": [id], "action": "keep", "redecide": true});
+            self.ask(Request { tool: "decide", arguments });
+            assert!(!self.view().copies_at(url).is_empty(), "keeping {url} asks for it again");
+            self.tally.add(Count::RepeatsAfterUntick, 1);
+        }
+    }
+
+    /// Nothing is added to a protected folder, whoever asks.
+    fn has_protected_folders(&mut self) -> bool {
+        let overview = self.call("overview", json!({}));
+        overview.get("protected").is_some_and(|folders| !list(folders).is_empty())
+    }
+}

@@ -1,0 +1,160 @@
+//! Cases that random lives found, each cut down to a story that does not depend on a seed.
+
+use serde_json::{Value, json};
+
+use crate::server::tree::Story;
+use crate::world::browser::{Browser, url};
+use crate::world::page::page_plan;
+use crate::world::{CHROME, Client, EDGE, World, read_json};
+
+/// A profile that has neither ids nor dates.
+fn undated(tree: &str) -> Story {
+    let world = World::new();
+    let mut chrome = Browser::of(&world, CHROME, tree);
+    chrome.has_guids = false;
+    chrome.nodes.iter_mut().for_each(|node| node.added = None);
+    chrome.save();
+    let mut story = Story { chrome, client: world.start(), world };
+    story.intake();
+    story
+}
+
+#[test]
+fn a_folder_that_returns_after_an_empty_reading_is_not_taken_for_its_awaited_namesake() {
+    let mut story = undated("Work[a B[] B[]]");
+    let batch = story.tidy("twin-folders");
+    assert_eq!(story.apply(), "Work[a B[]]");
+    story.chrome.detach(story.chrome.holding.unwrap());
+    story.chrome.save();
+    story.undo(&batch);
+    story.client.export("chrome");
+
+    Browser::of(&story.world, CHROME, "");
+    story.intake();
+    story.chrome.save();
+    story.intake();
+    assert_eq!(story.apply(), "Work[a B[] B[]]");
+}
+
+/// The undo is rightly counted though nothing moves. If it were refused, `a` would return behind `b`.
+#[test]
+fn undoing_a_position_shows_once_the_neighbour_that_was_passed_is_back() {
+    let mut story = Story::with("Work[a b]");
+    let ids = story.ids("b");
+    let position = story.client.organize(json!({"changes": [{"ids": ids, "position": "first"}]}));
+    story.client.organize(json!({"changes": [{"ids": ids, "url": "https://new.example/"}]}));
+    let drop = story.drop("a");
+    assert_eq!(story.apply(), "Work[b]");
+    assert_eq!(story.undo(&position["batchId"])["count"], 1);
+    assert_eq!(story.apply(), "Work[b]");
+    story.undo(&drop);
+    assert_eq!(story.apply(), "Work[a b]");
+}
+
+#[test]
+fn a_separator_that_is_made_anew_is_not_taken_for_its_undated_neighbour() {
+    let mut story = undated("A[| a] B[| b]");
+    let drop = story.drop("a");
+    assert_eq!(story.apply(), "B[| b]");
+    story.chrome.detach(story.chrome.holding.unwrap());
+    story.chrome.save();
+    story.undo(&drop);
+    let merge = story.move_folder("B", "A");
+    assert_eq!(story.apply(), "A[| a | b]");
+    let first = story.chrome.nodes[story.chrome.find("A")].children[0];
+    story.undo(&merge);
+    assert_eq!(story.apply(), "A[| a] B[| b]");
+    assert_eq!(story.chrome.nodes[story.chrome.find("A")].children[0], first);
+}
+
+/// Brings back all that lay under Other bookmarks, and returns the batch.
+fn bring_back(story: &mut Story) -> Value {
+    let change = json!({"fromFolder": "Other bookmarks", "bringBack": true});
+    story.client.organize(json!({"where": {"source": "chrome"}, "changes": [change]}))["batchId"]
+        .take()
+}
+
+#[test]
+fn a_link_that_timed_out_can_be_brought_back_again_before_the_undo_is_applied() {
+    let mut story = Story::with("a");
+    story.client.call("today", json!({}));
+    story.chrome.add("", &url("b"));
+    story.world.set("BOOKMARKS_LIFECYCLE_NOW", "2026-12-30T09:00:00Z");
+    story.client = story.world.start();
+    story.client.call("export_clean", json!({"source": "chrome", "alsoTimedOut": true}));
+    assert_eq!(story.apply(), "b");
+    let batch = bring_back(&mut story);
+    assert_eq!(story.apply(), "a b");
+    story.undo(&batch);
+    bring_back(&mut story);
+    assert_eq!(story.apply(), "a b");
+}
+
+#[test]
+fn a_deleted_folder_can_be_brought_back_again_though_its_link_has_a_copy_elsewhere() {
+    let mut story = Story::with("Work[a] a");
+    story.chrome.delete("Work");
+    story.intake();
+    let batch = bring_back(&mut story);
+    let tree = story.apply();
+    story.undo(&batch);
+    bring_back(&mut story);
+    assert_eq!((story.apply(), tree.contains("Work[a]")), (tree, true));
+}
+
+/// Firefox with one link, and a merge that adds `m` from another browser.
+struct Merging {
+    client: Client,
+    firefox: Browser,
+    _world: World,
+}
+
+impl Merging {
+    fn new() -> Merging {
+        let world = World::new();
+        let mut firefox = Browser::firefox(&world);
+        firefox.add("", &url("a"));
+        Browser::of(&world, EDGE, "| | m");
+        Merging { client: world.start(), firefox, _world: world }
+    }
+
+    /// Returns the arguments that undo it.
+    fn merge(&mut self) -> Value {
+        let merge = json!({"source": "firefox", "mergeFrom": ["edge"]});
+        json!({"batchId": self.client.call("export_clean", merge)["batchId"]})
+    }
+
+    /// A restore leaves no receipt, and gives a merged link the date that its source has.
+    fn restore(&mut self) -> String {
+        let export = self.client.export("firefox");
+        self.firefox.click(&export);
+        self.firefox.detach(self.firefox.holding.unwrap());
+        self.firefox.restore_details(&read_json(export["path"].as_str().unwrap()));
+        self.firefox.save();
+        self.client.call("verify_clean", json!({"source": "firefox"}));
+        self.firefox.shape()
+    }
+}
+
+#[test]
+fn a_link_that_is_merged_again_is_not_taken_for_the_one_that_was_added_and_undone() {
+    let mut story = Merging::new();
+    let first = story.merge();
+    assert_eq!(story.restore(), "a m");
+    story.client.call("undo", first);
+    assert_eq!(story.restore(), "a");
+    story.merge();
+    assert_eq!(story.restore(), "a m");
+    assert_eq!(page_plan(&story.client.export("firefox"))["changes"], json!([]));
+}
+
+#[test]
+fn a_link_that_is_merged_again_is_not_taken_for_the_one_that_was_exported_and_undone() {
+    let mut story = Merging::new();
+    let first = story.merge();
+    story.client.call("undo", first);
+    let second = story.merge();
+    assert_eq!(story.restore(), "a m");
+    story.client.call("undo", second);
+    assert_eq!(story.restore(), "a");
+}
