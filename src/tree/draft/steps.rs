@@ -242,9 +242,14 @@ impl Draft<'_> {
         }
         complete_orders(ledger, folder, &places);
         let latest = self.wanted.intents.get(folder.index()).and_then(|intent| intent.order);
+        // A holding folder that has been deleted leaves a place behind, which is no sign of an order.
+        let deleted = ledger.nodes.iter().filter(|node| node.presence == Presence::Missing);
+        let vacant: HashSet<_> = deleted.map(Tracked::seen).collect();
+        let mut filled = places.clone();
+        filled.retain(|place| !vacant.contains(place));
         let is_on_record = |id: StepId| match &ledger.steps[id].act {
             Act::Order(list) => {
-                !ledger.nodes[folder].was_ordered(list) || arranged(&places, list) == places
+                !ledger.nodes[folder].was_ordered(list) || arranged(&filled, list) == filled
             }
             _ => false,
         };
