@@ -45,13 +45,17 @@ impl Organizer<'_> {
                     continue;
                 };
                 let Some(position) = state.find_url(&link.url) else { continue };
-                let is_selected = named.is_none_or(|named| named.contains(&position))
-                    && self.scope.binary_search(&position).is_ok()
-                    && is_under(wanted.place_of(entry));
-                // Each of the person's own copies returns, but one of ours only if there is no other.
-                // What was recovered belongs in its folder, so only another copy in there counts.
                 let folder = wanted.place_of(entry);
                 let is_recovered = wanted.tracked(entry).is_some_and(|node| node.is_recovered());
+                // A deleted folder comes back whole, also with a link that only another source has.
+                let is_in_scope = self.scope.binary_search(&position).is_ok()
+                    || (is_recovered
+                        && self.selection.is_some_and(|it| it.takes_folder(source, folder)));
+                let is_selected = named.is_none_or(|named| named.contains(&position))
+                    && is_in_scope
+                    && is_under(folder);
+                // Each of the person's own copies returns, but one of ours only if there is no other.
+                // What was recovered belongs in its folder, so only another copy in there counts.
                 let counts = |other: Option<&FolderPath>| !is_recovered || other == folder;
                 let has_copy = || {
                     returned.get(&(tree, position)).into_iter().flatten().any(|it| counts(*it))
