@@ -6,7 +6,7 @@ use super::applying::{Export, Route, Unticks};
 use super::life::{Life, Profile};
 use super::requests::Request;
 use super::tally::Count;
-use crate::world::page::{list, page_plan};
+use crate::world::page::list;
 
 /// How the person takes a request back.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,10 +35,14 @@ impl Life {
         if wanted.tree == before.tree || self.has_ended_a_time_out(&before) {
             return;
         }
-        let has_unticked_more = self.retreat(retreat, &batch);
+        let brings_links = wanted.bookmarks.len() > before.bookmarks.len();
+        if retreat == Retreat::Untick && brings_links && self.has_protected_folders() {
+            return;
+        }
+        self.retreat(retreat, &batch);
         self.ask(request);
         let now = self.view();
-        if has_unticked_more && wanted.bookmarks.len() > before.bookmarks.len() {
+        if retreat == Retreat::Untick && brings_links {
             // A link that returns may revive an earlier sort of its folder, or let its page's last
             // copy go. Those were unticked too, and nobody has asked for them again.
             let is_there = |link| now.tree.links().any(|other| other == link);
@@ -73,15 +77,12 @@ impl Life {
         }
     }
 
-    /// Returns whether a drop or a sort was unticked.
-    fn retreat(&mut self, how: Retreat, batch: &Value) -> bool {
+    fn retreat(&mut self, how: Retreat, batch: &Value) {
         if how == Retreat::Untick {
-            let plan = page_plan(&self.export(Export::Plain));
+            self.export(Export::Plain);
             self.click(Unticks::All, Route::Page);
             self.tally.add(Count::RepeatsAfterUntick, 1);
-            return list(&plan["changes"])
-                .iter()
-                .any(|change| change["kind"] == "drop" || change["kind"] == "sort");
+            return;
         }
         if how != Retreat::Undo {
             self.apply();
@@ -92,7 +93,6 @@ impl Life {
             self.apply();
         }
         self.tally.add(Count::RepeatsAfterUndo, 1);
-        false
     }
 
     /// Keeping a link whose addition or return was unticked asks for it again.

@@ -26,7 +26,7 @@ pub struct Copies {
     shown: HashMap<Tag, Vec<String>>,
     /// Each node with every folder that it has been in.
     homes: HashSet<(Tag, Tag)>,
-    /// What the person deleted, and whether a plan was about it then. Otherwise no undo returns it.
+    /// What the person deleted, and whether an undo may return it all the same.
     deleted: HashMap<Tag, bool>,
     /// What a click has added.
     added: HashSet<Tag>,
@@ -53,8 +53,8 @@ impl Copies {
         self.titles.extend(self.at(url, browser).into_iter().map(|tag| (tag, title.into())));
     }
 
-    pub fn note_deleted(&mut self, tag: Tag, was_in_a_plan: bool) {
-        self.deleted.insert(tag, was_in_a_plan);
+    pub fn note_deleted(&mut self, tag: Tag, may_return: bool) {
+        self.deleted.insert(tag, may_return);
     }
 
     pub fn was_deleted(&self, tag: Tag) -> bool {
@@ -81,8 +81,15 @@ impl Copies {
         self.shown.clear();
         for link in tree.links() {
             self.addresses_by_title.entry(link.title.clone()).or_default().insert(link.url.clone());
-            for tag in self.titled(&link.title).filter(|tag| browser.nodes[*tag].is_link()) {
-                self.shown.entry(tag).or_default().push(link.url.clone());
+            let tags: Vec<_> =
+                self.titled(&link.title).filter(|tag| browser.nodes[*tag].is_link()).collect();
+            // If only one of two repeats is shown, either may be the one that is out of sight.
+            let are_all_shown =
+                tree.links().filter(|it| it.title == link.title).count() >= tags.len();
+            for tag in tags {
+                if are_all_shown {
+                    self.shown.entry(tag).or_default().push(link.url.clone());
+                }
                 self.addresses.insert((tag, link.url.clone()));
             }
         }

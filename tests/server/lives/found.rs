@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::server::tree::Story;
-use crate::world::browser::{Browser, url};
+use crate::world::browser::{Browser, HOLDING_NAME, url};
 use crate::world::page::page_plan;
 use crate::world::{CHROME, Client, EDGE, World, read_json};
 
@@ -67,6 +67,27 @@ fn a_separator_that_is_made_anew_is_not_taken_for_its_undated_neighbour() {
     assert_eq!(story.chrome.nodes[story.chrome.find("A")].children[0], first);
 }
 
+#[test]
+fn undoing_two_sorts_gives_the_first_order_though_the_holding_folder_was_deleted_between_them() {
+    let mut story = Story::with("b c a x");
+    story.drop("x");
+    story.apply();
+    story.chrome.add("", &url("d"));
+    story.intake();
+    let sort = |story: &mut Story, by: &str| {
+        let change = json!({"fromFolder": "Other bookmarks", "sortBy": by});
+        story.client.organize(json!({"changes": [change]}))["batchId"].take()
+    };
+    story.chrome.delete(HOLDING_NAME);
+    let first = sort(&mut story, "title");
+    assert_eq!(story.apply(), "a b c d");
+    story.chrome.delete(HOLDING_NAME);
+    let second = sort(&mut story, "newest");
+    story.undo(&second);
+    story.undo(&first);
+    assert_eq!(story.apply(), "b c a d");
+}
+
 /// Brings back all that lay under Other bookmarks, and returns the batch.
 fn bring_back(story: &mut Story) -> Value {
     let change = json!({"fromFolder": "Other bookmarks", "bringBack": true});
@@ -100,6 +121,19 @@ fn a_deleted_folder_can_be_brought_back_again_though_its_link_has_a_copy_elsewhe
     story.undo(&batch);
     bring_back(&mut story);
     assert_eq!((story.apply(), tree.contains("Work[a]")), (tree, true));
+}
+
+#[test]
+fn a_deleted_folder_can_be_brought_back_again_though_only_another_browser_has_its_link() {
+    let mut story = Story::with("Work[a] b");
+    Browser::of(&story.world, EDGE, "a");
+    story.intake();
+    story.chrome.delete("Work");
+    let batch = bring_back(&mut story);
+    let tree = story.apply();
+    story.undo(&batch);
+    bring_back(&mut story);
+    assert_eq!((tree.contains("Work[a]"), story.apply()), (true, tree));
 }
 
 /// Firefox with one link, and a merge that adds `m` from another browser.

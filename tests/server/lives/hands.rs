@@ -81,8 +81,8 @@ impl Life {
                 .is_none_or(|holding| !self.browser.lineage(holding).contains(&tag)) =>
             {
                 for inside in self.browser.subtree(tag) {
-                    self.expectations.note_deleted(inside, &self.browser);
-                    self.copies.note_deleted(inside, self.expectations.asked.contains(&inside));
+                    let may_return = self.expectations.note_deleted(inside, &self.browser);
+                    self.copies.note_deleted(inside, may_return);
                 }
                 self.browser.erase(tag);
                 format!("delete {tag}")

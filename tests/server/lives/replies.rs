@@ -171,11 +171,15 @@ impl Life {
         if self.batches.iter().filter(has_left_it_so).count() > 1 {
             return Some(Count::EditsThatAnotherBatchCovers);
         }
-        // A folder was protected while the edit waited, and that visibly took the edit away.
+        // A folder was protected while the edit waited, and that visibly took the edit away. Or it
+        // was protected while a removal was undone, and now holds back the redo.
         let later = self.batches.iter().skip_while(|it| it.id != batch.id).skip(1);
         let mut protections = later.filter(|it| it.kind.changes_protection);
+        let would_take_a_copy =
+            batch.before.copies_at(url).len() < batch.after.copies_at(url).len();
         if protections.any(|it| {
-            it.has_shown_on(url)
+            (batch.kind.is_undo && would_take_a_copy)
+                || it.has_shown_on(url)
                 || neighbours(&it.before.tree, url) != neighbours(&it.after.tree, url)
         }) {
             return Some(Count::EditsHeldBackByProtection);

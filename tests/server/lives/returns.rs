@@ -152,12 +152,15 @@ impl Expectations {
         self.unseen.insert(tag);
     }
 
-    pub fn note_deleted(&mut self, tag: Tag, browser: &Browser) {
+    /// Returns whether the server may take this for a plan's doing: a plan was about the node, or
+    /// the server has not seen it leave the holding folder.
+    pub fn note_deleted(&mut self, tag: Tag, browser: &Browser) -> bool {
         self.theirs.remove(&tag);
         self.has_deleted_a_link |= browser.nodes[tag].is_link();
-        if self.asked.contains(&tag) {
-            self.ambiguous.insert(tag);
-        }
+        let is_ambiguous =
+            self.asked.contains(&tag) || (self.unseen.contains(&tag) && self.moved.contains(&tag));
+        self.ambiguous.extend(is_ambiguous.then_some(tag));
+        is_ambiguous
     }
 
     pub fn note_refusals(&mut self, reply: &Value) {

@@ -32,7 +32,7 @@ pub enum Count {
 /// Each exemption, what it is a share of, and the most that it may be, in percent.
 const LIMITS: [(Count, Count, f64); 8] = [
     (Count::NamedButNeverListed, Count::TimedOutLinksThatLeft, 3.0),
-    (Count::EditsThatAnotherBatchCovers, Count::UndoneEdits, 1.0),
+    (Count::EditsThatAnotherBatchCovers, Count::UndoneEdits, 0.5),
     (Count::AmbiguousNodes, Count::Nodes, 3.0),
     (Count::UndatedLookAlikes, Count::Nodes, 10.0),
     (Count::EditsThatNeverShowed, Count::UndoneEdits, 3.0),
