@@ -332,7 +332,8 @@ class Run {
   isInMovedFolder(change) {
     for (let at = this.plan.nodes[change.node].parent; at !== undefined; at = this.plan.nodes[at].parent) {
       const [{ leaves, parent }, folder] = [this.plan.nodes[at], this.found[at]];
-      if (leaves && folder && parent !== undefined && folder.parent !== this.found[parent]) return true;
+      // A folder in the holding folder was moved by this plan, and not by the person.
+      if (leaves && folder && parent !== undefined && !this.holding.holds(folder) && folder.parent !== this.found[parent]) return true;
     }
     return false;
   }
