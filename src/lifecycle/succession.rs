@@ -44,7 +44,6 @@ pub fn carry(state: &mut State, passages: &Passages) -> Vec<(Position, bool)> {
         } else if !is_copied && was_only_lent(state, *from) {
             item.source_gone = true;
         } else if item.retirement().is_none_or(|earlier| earlier.is_joined && is_copied) {
-            state.end_turn(*from);
             let successor = state.item(to).id.clone();
             item.source_gone = true;
             item.changes.get_or_insert_default().retired =
