@@ -133,6 +133,8 @@ impl Found {
 
     /// Every platform's places are tried on every platform: it is cheap, and it serves WSL.
     fn search_home(&mut self, home: &Path, moved: &Locations) {
+        // Most places lie below a folder of another platform, which one look rules out.
+        let mut is_there = BTreeMap::new();
         for browser in BROWSERS {
             for (base, relative) in browser.folders {
                 let is_chrome = browser.name.starts_with("chrom");
@@ -144,7 +146,9 @@ impl Found {
                     _ => [&None, &None],
                 };
                 let usual = below(home, base.below_home());
-                let bases = elsewhere.into_iter().flatten().chain(&usual);
+                let bases = elsewhere.into_iter().flatten().chain(&usual).filter(|base| {
+                    *is_there.entry(base.as_os_str().to_owned()).or_insert_with(|| may_exist(base))
+                });
                 for folder in bases.flat_map(|base| below(base, relative)) {
                     self.search_browser(browser.name, browser.family, &folder);
                 }
@@ -153,6 +157,9 @@ impl Found {
     }
 
     fn search_browser(&mut self, browser: &'static str, family: Family, folder: &Path) {
+        if !may_exist(folder) {
+            return;
+        }
         let mut single = |file: &str, kind| {
             if may_exist(&folder.join(file)) {
                 self.add(browser, None, None, &folder.join(file), kind);
