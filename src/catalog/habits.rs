@@ -7,12 +7,13 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::{Catalog, Filing, Presence};
+use super::{Catalog, Filing, Presence, Spot};
 use crate::cleanup::kinds::is_search_results;
 use crate::lifecycle::{Item, Position, State};
 use crate::model::address::site;
 use crate::model::{FolderPath, SourceId};
 use crate::plan::plan;
+use crate::tree::Sight;
 
 /// By site, the folders with its links, and how many each has.
 pub type Homes = HashMap<Box<str>, HashMap<FolderPath, usize>>;
@@ -62,9 +63,14 @@ impl Catalog {
 
     /// Where someone has filed the link, each folder once.
     fn chosen_folders(&self, position: Position) -> Vec<&FolderPath> {
+        let is_in_holding = |spot: Spot| {
+            let wanted = &self.tree_at(spot).wanted;
+            wanted.sight(wanted.entries[spot.entry].parent).is_some_and(|it| it != Sight::Open)
+        };
         let filed = (self.known_copies(position)).filter(|copy| {
             copy.presence == Presence::Stays
                 && matches!(self.filing(copy), Filing::Unsorted | Filing::Filed)
+                && !copy.spot.is_some_and(is_in_holding)
         });
         let mut folders: Vec<_> = filed
             .filter_map(|copy| copy.folder.as_ref())

@@ -153,7 +153,9 @@ impl Survey<'_> {
 
     fn gone(&self) -> Option<Suggestion> {
         let conditions = Where { source_gone: Some(true), ..self.base.clone() };
-        self.propose(Action::Drop, conditions, |_| Some("Already deleted in the browser.".into()))
+        self.propose(Action::Drop, conditions, |_| {
+            Some("No longer among the browser's bookmarks.".into())
+        })
     }
 
     fn copies(&self) -> Option<Suggestion> {

@@ -278,7 +278,7 @@ impl<'a> Account<'a> {
         let names = self.deeds.entry(deed).or_insert_with(|| Names { folder, ..Names::default() });
         names.count += 1;
         names.folder = names.folder.filter(|_| names.folder == folder);
-        if names.first.len() < EXAMPLES {
+        if names.first.len() < EXAMPLES && !names.first.contains(&name) {
             names.first.push(name);
         }
     }

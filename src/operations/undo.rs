@@ -20,7 +20,9 @@ use crate::lifecycle::{BatchId, Move, Position, RefusalReason, State, Status};
 use crate::model::page_key::page_key;
 use crate::model::tree::Family;
 use crate::model::{SourceId, Text, Timestamp};
-use crate::tree::{EntryId, SourceTree, cover_drops, folders_in_cycles, follow_addresses};
+use crate::tree::{
+    EntryId, SourceTree, cover_drops, folders_in_cycles, follow_addresses, is_to_hold_something,
+};
 
 #[derive(Default)]
 pub struct Part {
@@ -329,7 +331,10 @@ fn objection(
     let is_only_of_steps = part.edits.is_empty() && part.event.is_none();
     let is_deleted = |(trial, _, step): (&Trial, StepId, &Step)| {
         let is_withdrawal = trial.ledger.is_addition(step) && step.stands(state);
-        trial.ledger.nodes[step.node].presence == Presence::Missing && !is_withdrawal
+        let node = &trial.ledger.nodes[step.node];
+        node.presence == Presence::Missing
+            && !is_withdrawal
+            && !(node.kind == Kind::Folder && is_to_hold_something(&trial.ledger, state, step.node))
     };
     if is_only_of_steps && steps().all(is_deleted) {
         return Some(Objection::Covered(RefusalReason::DeletedInBrowser));
@@ -355,6 +360,7 @@ fn covering_step<'a>(state: &State, trial: &'a Trial, id: StepId) -> Option<&'a 
     let is_link = ledger.nodes[step.node].kind == Kind::Link;
     let settles_it = |later: &Step| match (&step.act, &later.act) {
         (Act::Drop(_), Act::Drop(ground)) => *ground != Ground::Along,
+        (Act::Drop(Ground::TimedOut), Act::Put(_)) => true,
         (Act::Drop(_), Act::Put(_)) => later.is_by_hand(),
         (act, later) if act.is_like(later) => true,
         // A link that the person has edited is theirs, and stays.

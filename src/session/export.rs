@@ -19,6 +19,7 @@ use crate::plan::import_check::Expected;
 use crate::plan::summary::Summary;
 use crate::render::apply_page::PagePlan;
 use crate::render::{firefox_backup, netscape};
+use crate::sources::folder_for_new_bookmarks;
 use crate::store::apply_folder::ApplyFolder;
 use crate::store::{AfterSave, StoreError, clean_record, exports};
 use crate::tree::Wanted;
@@ -67,8 +68,10 @@ impl Session {
             };
             let describe = || {
                 let ledger = &state.header.ledgers[&source.id];
-                let page_plan = (source.takes_extensions())
-                    .then(|| PagePlan::new(source, wanted, &settled.plan, ledger, call.at));
+                let page_plan = source.takes_extensions().then(|| {
+                    let saves_into = folder_for_new_bookmarks(source);
+                    PagePlan::new(source, wanted, &settled.plan, ledger, saves_into, call.at)
+                });
                 (Summary::of(state, wanted), page_plan)
             };
             let (files, (summary, page_plan)) = both(write, describe);

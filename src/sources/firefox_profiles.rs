@@ -1,10 +1,11 @@
-//! The profiles that Firefox itself lists: in `profiles.ini`, and in its profile groups.
+//! What Firefox's settings say: which profiles there are, and where one saves new bookmarks.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::database;
 use super::files::settings_text;
+use crate::model::Source;
 
 /// Each profile's folder and display name. A group's names come first: they are the newer ones.
 pub fn listed(folder: &Path) -> Vec<(PathBuf, Option<String>)> {
@@ -16,6 +17,14 @@ pub fn listed(folder: &Path) -> Vec<(PathBuf, Option<String>)> {
         .iter()
         .filter_map(|keys| Some((keys.get("path")?.clone(), keys.get("name").cloned())));
     members.chain(in_ini).map(|(path, name)| (resolve(folder, &path), name)).collect()
+}
+
+/// The id of the folder that the person last chose in Firefox's Ctrl+D dialog, if they chose one.
+pub fn folder_for_new_bookmarks(source: &Source) -> Option<String> {
+    const START: &str = r#"user_pref("browser.bookmarks.defaultLocation", ""#;
+    let settings = settings_text(&source.path.join("prefs.js"))?;
+    let value = settings.lines().rev().find_map(|line| line.strip_prefix(START))?;
+    Some(value.split_once('"')?.0.to_owned())
 }
 
 /// A home folder reached from another system has the other system's separators.

@@ -20,6 +20,7 @@ use std::time::{Duration, Instant};
 
 pub use browsers::is_known_browser;
 pub use discover::{Found, everything as discover};
+pub use firefox_profiles::folder_for_new_bookmarks;
 pub use history::{Usage, all_visits};
 pub use read::saves_late;
 

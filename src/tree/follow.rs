@@ -17,8 +17,11 @@ use crate::lifecycle::batch::Deed;
 use crate::lifecycle::changes::{DropRecord, Ground};
 use crate::lifecycle::ledger::{Act, Cause, Ledger, Presence};
 use crate::lifecycle::{Item, Layer, Move, Position, State};
-use crate::model::text::counted;
+use crate::model::text::{counted, cut};
 use crate::model::{FolderPath, Reading, Scan, SourceId, SourceKind, Text, Timestamp};
+
+/// The most letters of a title that a warning quotes.
+const NAME_LIMIT: usize = 50;
 
 /// Whether the first release's latest export of a source left a URL out. It kept that in a file.
 pub type WasLeftOut<'a> = &'a dyn Fn(&SourceId, &str) -> bool;
@@ -179,14 +182,20 @@ impl SourceTree {
 
     /// What the person should hear before they delete the holding folder.
     pub fn holding_warnings(&self) -> Vec<String> {
-        let (strays, foreign) = (self.wanted.strays().count(), self.wanted.foreign().count());
+        let wanted = &self.wanted;
+        let (strays, foreign) = (wanted.strays().count(), wanted.foreign().count());
         let mut warnings = Vec::new();
-        if strays > 0 {
+        if let Some(first) = wanted.strays().next() {
+            let [link, folder] =
+                [first, wanted.entries[first].parent].map(|id| wanted.entries[id].content.title());
             warnings.push(format!(
-                "{}: the holding folder has {} that Apply did not put there. Tell the user not to delete it \
-                 until they are moved out, by hand or with organize.",
+                "{}: the holding folder has {} that Apply did not put there, such as \"{}\" in \"{}\". Tell \
+                 the user not to delete the folder yet. They can drag such a link out, or you can find it \
+                 with search_bookmarks and file it with organize and toFolder.",
                 self.source,
-                counted(strays, "link")
+                counted(strays, "link"),
+                cut(&link, NAME_LIMIT),
+                cut(&folder, NAME_LIMIT),
             ));
         }
         if foreign > 0 {

@@ -34,6 +34,6 @@ pub use addresses::follow_addresses;
 pub use draft::{Anchor, Difference, Draft};
 pub use fate::{Fate, Sparing};
 pub use follow::{SourceTree, WasLeftOut, ask_again, cover_drops};
-pub use replay::folders_in_cycles;
+pub use replay::{folders_in_cycles, is_to_hold_something};
 pub use seen::{EntryId, HOLDING_FOLDER, Sight};
 pub use wanted::Wanted;

@@ -6,8 +6,11 @@ use super::fate::Sparing;
 use super::seen::EntryId;
 use crate::lifecycle::State;
 use crate::lifecycle::changes::Ground;
-use crate::lifecycle::ledger::{Act, Kind, Ledger, NodeId, PlaceId, Seat, Step, StepId};
+use crate::lifecycle::ledger::{
+    Act, Cause, Kind, Ledger, NodeId, PlaceId, Presence, Seat, Step, StepId,
+};
 use crate::model::Text;
+use crate::model::tree::MAX_DEPTH;
 
 #[derive(Clone, Copy)]
 pub struct Intent {
@@ -142,6 +145,8 @@ fn present_ground(ledger: &Ledger, step: &Step, ground: Ground, state: &State) -
     let item = state.item(position);
     if node.seen_address().is_some() && node.address() != Some(&item.url) {
         None
+    } else if matches!(step.cause, Cause::TimeOut(_)) {
+        Some(Ground::TimedOut)
     } else if item.lapse_event() != Some(event) {
         Some(Ground::Repeat)
     } else if state.status(position).has_timed_out() {
@@ -169,6 +174,24 @@ impl Intent {
             _ => None,
         }
     }
+}
+
+/// Whether the standing steps leave a link or folder below this folder. Then it is made anew even
+/// if the person has deleted it.
+pub fn is_to_hold_something(ledger: &Ledger, state: &State, folder: NodeId) -> bool {
+    let seats = ledger.seats();
+    let intents = replay(ledger, &seats, state);
+    let parent = |node: &NodeId| (*node != NodeId::TOP).then(|| seats[intents[*node].place].folder);
+    ledger.node_ids().any(|id| {
+        let (node, intent) = (&ledger.nodes[id], &intents[id]);
+        let is_wanted = node.kind != Kind::Separator
+            && node.presence != Presence::Missing
+            && intent.drop.is_none()
+            && !intent.is_unmade;
+        // The limit ends the walk if the steps put a folder inside itself.
+        let mut above = std::iter::successors(parent(&id), parent).take(MAX_DEPTH);
+        is_wanted && above.any(|it| it == folder)
+    })
 }
 
 /// The folders that the standing steps put inside themselves.

@@ -1,12 +1,13 @@
 """The holding folder cannot be mistaken for the person's own, and Apply leaves the Ctrl+D menu as it was.
 
-Usage: holding_folder.py BINARY [chromium|firefox|few_folders|signed_in]
+Usage: holding_folder.py BINARY [chromium|firefox|few_folders|signed_in|remembered_folder]
 Needs Linux with chromium, firefox-esr and iproute2.
 """
 
 import json
 
-from scenes import by_hand, drop, empty_profile, ids, organize, plant, play, shape, tell, url
+from drivers import wait_for
+from scenes import FIND, by_hand, drop, empty_profile, ids, organize, plant, play, shape, tell, url
 from signed_in_profile import account_bookmarks
 from trip import API, HOLDING, started
 
@@ -82,9 +83,23 @@ def receipts_come_last(trip):
     assert receipts.count("[]") == receipts.count("Dropped, receipt: ") <= 4 and receipts.endswith("[]]"), receipts
 
 
+def a_link_saved_among_the_dropped(trip):
+    drop(trip, "d1")
+    trip.export(pageOnly=True)
+    by_hand(trip, f"await B.create({{parentId: (await find('Dropped from B')).id, title: 'mine', url: '{url('mine')}'}})")
+    assert "did not put there: “mine” in “Dropped from B”" in trip.reload().replace("\u2068", "").replace("\u2069", "")
+    trip.wait_until_saved("a.example/mine", 1)
+    drop(trip, "b2")
+    trip.apply(pageOnly=True)
+    assert (shape(trip, "Dropped from B"), shape(trip, "B")) == ("mine", "b2 b1")
+    by_hand(trip, "await B.move((await find('mine')).id, {parentId: other.id})")
+    assert "did not put there" not in trip.reload()
+
+
 def go(home, source):
     with empty_profile(home, source) as trip:
         tell(trip, one_group_for_each_folder, filing_and_dropping_a_recent_folder, receipts_come_last)
+        tell(trip, a_link_saved_among_the_dropped)
 
 
 def chromium(home):
@@ -138,5 +153,27 @@ def signed_in(home):
         print("signed in: the menu is as it was, with folders of the account and of the device")
 
 
+def remembered_folder(home):
+    """Firefox's Ctrl+D saves into the folder that was chosen last. That folder is then dropped."""
+    with empty_profile(home, "firefox") as trip:
+        plant(trip, "Old[Reading[r1 r2] o1] stays")
+        chosen = trip.browser.run(f"{API} {FIND} return (await find('Reading')).id")
+        trip.browser.run_privileged(
+            """Services.prefs.setCharPref("browser.bookmarks.defaultLocation", arguments[0]);
+            Services.prefs.savePrefFile(null)""",
+            chosen,
+        )
+        wait_for("the setting is saved", lambda: chosen in (home / ".mozilla/firefox/trip/prefs.js").read_text())
+        dropped = drop(trip, "r1 r2 o1")
+        trip.apply()
+        assert shape(trip, "Old") == "Reading[r1 r2] o1"
+        trip.browser.run_privileged("await PlacesCommandHook.bookmarkPage(); StarUI.panel.hidePopup()")
+        saved = f"{API} return (await B.search({{}})).filter((node) => node.url?.startsWith('moz-extension:'))"
+        assert [link["parentId"] for link in wait_for("the save", lambda: trip.browser.run(saved))] == ["toolbar_____"]
+        trip.undo_and_apply(dropped)
+        assert shape(trip) == "Old[Reading[r1 r2] o1] stays"
+        print("firefox: Ctrl+D does not follow its last folder into the holding folder")
+
+
 if __name__ == "__main__":
-    play(chromium, firefox, few_folders, signed_in)
+    play(chromium, firefox, few_folders, signed_in, remembered_folder)

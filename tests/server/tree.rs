@@ -124,6 +124,25 @@ fn a_link_that_was_saved_into_the_holding_folder_is_taken_in_and_warned_of() {
 }
 
 #[test]
+fn a_link_that_was_saved_into_the_holding_folder_is_named_and_is_no_place_to_file_others() {
+    let mut story = Story::with("Recipes[soup tea] loose");
+    story.drop("soup");
+    story.apply();
+    story.chrome.add(&format!("{HOLDING}/Dropped from Recipes"), &url("bread"));
+    let warning = story.intake()["warnings"][0].take();
+    assert!(
+        warning.as_str().unwrap().contains(r#""bread" in "Dropped from Recipes""#),
+        "{warning}"
+    );
+    let today = story.client.call("today", json!({}));
+    assert!(!json!(column(&today["items"], "filedWith")).to_string().contains("Dropped"));
+    story.drop("tea");
+    story.apply();
+    let group = story.chrome.find("Dropped from Recipes");
+    assert_eq!(story.chrome.contents(group), "bread", "it does not join the dropped folder");
+}
+
+#[test]
 fn a_holding_folder_that_this_state_never_filled_is_only_warned_of() {
     let mut story = Story::with("soup tea");
     story.drop("soup");

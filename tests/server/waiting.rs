@@ -200,3 +200,37 @@ fn one_undo_takes_back_a_call_that_merges_again_and_takes_out_what_timed_out() {
     assert_eq!(story.undo(&batch)["count"], 2);
     assert_eq!(story.apply(), "a m1");
 }
+
+#[test]
+fn a_link_that_was_restored_and_is_timed_out_again_by_an_undo_can_be_taken_out_again() {
+    let mut story = timed_out("a");
+    take_out(&mut story);
+    let ids = story.ids("a");
+    let restored = story.client.call("restore", json!({"ids": ids}));
+    story.undo(&restored["batchId"]);
+    assert_eq!(column(&take_out(&mut story)["waitingBatches"], "count"), [1]);
+    assert_eq!(story.apply(), "");
+}
+
+#[test]
+fn a_link_that_was_never_listed_is_still_spared_after_its_address_was_changed_and_changed_back() {
+    let mut story = Story::with("a");
+    story.client.call("stats", json!({}));
+    let ids = story.ids("a");
+    let edit = story.client.organize(json!({"changes": [{"ids": ids, "url": url("other")}]}));
+    story.undo(&edit["batchId"]);
+    story.move_clock_to("2026-12-30T09:00:00Z");
+    assert_eq!(take_out(&mut story)["skipped"], json!({"neverListed": 1}));
+}
+
+#[test]
+fn a_merged_link_that_the_person_deleted_returns_only_if_it_is_asked_for_by_its_id() {
+    let mut story = Story::with("a");
+    story.merge("M[m1 m2]");
+    story.apply();
+    story.chrome.delete("m1");
+    assert_eq!(story.merge("M[m1 m2]")["leftByYou"], 1);
+    let ids = story.ids("m1");
+    story.client.organize(json!({"changes": [{"ids": ids, "bringBack": true}]}));
+    assert_eq!(story.apply(), "a M[m1 m2]");
+}

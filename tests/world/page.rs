@@ -98,9 +98,6 @@ impl Browser {
     /// Moves it into the holding folder's group for what was dropped from the folder at `path`.
     pub fn hold(&mut self, tag: Tag, path: &[String]) {
         let holding = self.holding_folder();
-        if self.nodes[tag].is_folder() && !self.is_held(tag) {
-            self.reunite(tag, holding);
-        }
         let has_room = |group: Tag| {
             !self.nodes[tag].is_folder() || self.subfolder(group, &self.nodes[tag].title).is_none()
         };
@@ -111,9 +108,9 @@ impl Browser {
         self.place(tag, group, usize::MAX);
     }
 
-    /// A folder that goes takes in what was dropped from it earlier.
-    fn reunite(&mut self, folder: Tag, holding: Tag) {
-        let title = group_title(&self.path(folder));
+    /// A folder that goes takes in what was dropped from it earlier, but none of the `strays`.
+    fn reunite(&mut self, folder: Tag, strays: &[Tag]) {
+        let (holding, title) = (self.holding_folder(), group_title(&self.path(folder)));
         let Some(group) = self.subfolder(holding, &title) else { return };
         let shares_it =
             |tag: &Tag| self.nodes[*tag].is_folder() && group_title(&self.path(*tag)) == title;
@@ -122,7 +119,8 @@ impl Browser {
         }
         for child in self.nodes[group].children.clone() {
             let node = &self.nodes[child];
-            if !node.is_folder() || self.subfolder(folder, &node.title).is_none() {
+            let has_namesake = node.is_folder() && self.subfolder(folder, &node.title).is_some();
+            if !has_namesake && !self.subtree(child).iter().any(|tag| strays.contains(tag)) {
                 self.place(child, folder, usize::MAX);
             }
         }
@@ -279,9 +277,24 @@ impl<'a> Click<'a> {
         let is_to_go = change["along"] != true && !self.is_in_moved_folder(change);
         if !self.browser.is_held(tag) && is_to_go && self.can_go(tag, tag) {
             let path = self.browser.path(self.browser.nodes[tag].parent.unwrap());
+            if self.browser.nodes[tag].is_folder() {
+                self.browser.reunite(tag, &self.strays());
+            }
             self.browser.hold(tag, &path);
         }
         self.browser.is_held(tag)
+    }
+
+    /// The links that the plan names as strays, and those that were saved since it was made.
+    fn strays(&self) -> Vec<Tag> {
+        let is_saved_since = |tag: &Tag| {
+            let node = &self.browser.nodes[*tag];
+            node.is_link()
+                && node.added > self.plan["profile"]["newest"].as_i64()
+                && !self.found.contains(&Some(*tag))
+        };
+        let named = list(&self.plan["strays"]).iter().filter_map(|stray| self.node(stray));
+        named.chain(self.browser.all().into_iter().filter(is_saved_since)).collect()
     }
 
     /// Moving a dropped folder by hand keeps it, with all that is in it.

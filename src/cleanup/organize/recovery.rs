@@ -10,7 +10,7 @@ use crate::cleanup::conditions::Where;
 use crate::cleanup::filing::Destination;
 use crate::lifecycle::{Position, ledger};
 use crate::model::{FolderPath, Link};
-use crate::tree::{Draft, EntryId};
+use crate::tree::{Draft, EntryId, SourceTree};
 
 impl Organizer<'_> {
     /// In stored order, which is that of the tree when they were taken in.
@@ -39,8 +39,11 @@ impl Organizer<'_> {
                 self.deleted_copies(position, change)
             } else if is_of_folders {
                 self.copies_in_deleted_folders(position, change)
+            } else if named.is_some() {
+                let copies = deleted_additions(self.view, position);
+                self.edits.skipped.already_so += usize::from(copies.is_empty());
+                copies
             } else {
-                self.edits.skipped.already_so += usize::from(named.is_some());
                 continue;
             };
             if copies.is_empty() {
@@ -173,6 +176,26 @@ impl Organizer<'_> {
         self.edits.skipped.out_of_reach += usize::from(filled.is_empty());
         Ok(remade)
     }
+}
+
+/// Where a merge added the link and the person deleted it since, in each source that has no other
+/// copy. The merged source still has the link, so it does not count as gone.
+fn deleted_additions(View { state, catalog, .. }: View, position: Position) -> Vec<Copy> {
+    let (url, copies) = (&state.item(position).url, catalog.copies(position));
+    let mut deleted = Vec::new();
+    for SourceTree { source, wanted, .. } in catalog.trees() {
+        if copies.iter().any(|copy| copy.source == *source && copy.presence != Presence::Gone) {
+            continue;
+        }
+        let is_it = |id: &&EntryId| {
+            wanted.is_declined(**id) && wanted.bookmark(**id).is_some_and(|link| link.url == *url)
+        };
+        if let Some((entry, model)) = wanted.order.iter().find(is_it).zip(copies.first()) {
+            let folder = wanted.place_of(*entry).cloned();
+            deleted.push(Copy { source: source.clone(), folder, ..model.clone() });
+        }
+    }
+    deleted
 }
 
 /// Where a link is stored among the items, or else the first of a folder's links. A link with a copy

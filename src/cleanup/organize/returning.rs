@@ -82,8 +82,9 @@ impl Organizer<'_> {
 
 fn can_return(wanted: &Wanted, id: EntryId) -> bool {
     let Some(node) = wanted.tracked(id).filter(|_| !wanted.stays(id)) else { return false };
-    // An undone merge is brought back only from the holding folder. Its source still has the link.
-    let is_at_hand = node.is_recovered() || wanted.entries[id].fate == Fate::Held;
+    // An undone merge is brought back only while the browser has the link. Its source has it anyway.
+    let is_at_hand =
+        node.is_recovered() || matches!(wanted.entries[id].fate, Fate::Held | Fate::Leaves);
     match node.presence {
         Presence::Missing => false,
         Presence::Unborn => wanted.is_unticked_arrival(id),

@@ -65,6 +65,14 @@ function subfolder(parent, title) {
 }
 
 /**
+ * @param {Node} node
+ * @returns {Node[]} Itself if it is a link, and otherwise all links below it.
+ */
+function linksIn(node) {
+  return node.type === "link" ? [node] : node.children.flatMap(linksIn);
+}
+
+/**
  * A plan's id is the key of the server's record of this profile, and a number.
  * @param {string} planId
  * @returns {{key: string, number: number}}
@@ -83,6 +91,9 @@ export class Holding {
   constructor(plan, tree, found) {
     this.plan = plan;
     this.tree = tree;
+    /** What the server knew of, apart from the links that it found astray in a holding folder. */
+    this.expected = new Set(found.filter((_, at) => !plan.strays.includes(at)));
+    this.knownStrays = new Set(plan.strays.map((at) => found[at]));
     const known = new Set(plan.holdings.map((at) => found[at]));
     const isHolding = (/** @type {Node} */ folder) =>
       known.has(folder) ||
@@ -121,6 +132,20 @@ export class Holding {
     return lineage(node).some((above) => this.folders.includes(above));
   }
 
+  /** @returns {Node[]} The links in a holding folder that Apply did not put there, as they lie now. */
+  strays() {
+    return this.folders.flatMap(linksIn).filter((link) => this.#isStray(link));
+  }
+
+  /**
+   * @param {Node} link One that lies in a holding folder.
+   * @returns {boolean}
+   */
+  #isStray(link) {
+    const isSavedSince = !this.expected.has(link) && (link.added ?? 0) > (this.plan.profile.newest ?? 0);
+    return isSavedSince || this.knownStrays.has(link);
+  }
+
   /** @returns {Receipt} What earlier clicks on this plan have recorded. */
   receipt() {
     const parts = this.folders.flatMap(receiptsIn).map(({ receipt }) => receipt).filter(({ plan }) => plan === this.plan.id);
@@ -152,10 +177,27 @@ export class Holding {
     const holding = await this.#folder(node.account);
     if (node.type === "folder" && !this.holds(node)) await this.#reunite(node, holding);
     await this.tree.move(node, await this.#groupFor(node, groupTitleFor(formerPath), holding));
+    const remembered = this.tree.byId.get(this.plan.profile.savesInto ?? "");
+    if (remembered && lineage(remembered).includes(node)) await this.#replaceWithNamesake(remembered);
+  }
+
+  /**
+   * Firefox's Ctrl+D saves into the folder that was chosen last, wherever that folder has gone. It
+   * knows the folder by its id, so a new folder of the same name takes over the contents.
+   * @param {Node} folder
+   * @returns {Promise<void>}
+   */
+  async #replaceWithNamesake(folder) {
+    const { parent, title } = folder;
+    if (!parent) return;
+    const namesake = await this.tree.create(parent, { type: "folder", title }, parent.children.indexOf(folder));
+    for (const child of [...folder.children]) await this.tree.move(child, namesake);
+    await this.tree.removeEmptyFolder(folder);
   }
 
   /**
    * A folder that goes takes in what was dropped from it earlier, so that its links lie together.
+   * What the person has saved among those was never dropped, and stays where they can find it.
    * @param {Node} folder
    * @param {Node} holding
    * @returns {Promise<void>}
@@ -168,7 +210,8 @@ export class Holding {
     const isShared = this.tree.folders().some((other) => other !== folder && other.title === folder.title && !this.holds(other) && groupTitleFor(pathOf(other)) === title);
     if (isShared) return;
     for (const child of [...group.children]) {
-      if (child.type !== "folder" || !subfolder(folder, child.title)) await this.tree.move(child, folder);
+      const hasNamesake = child.type === "folder" && subfolder(folder, child.title);
+      if (!hasNamesake && !linksIn(child).some((link) => this.#isStray(link))) await this.tree.move(child, folder);
     }
     if (group.children.length === 0) await this.tree.removeEmptyFolder(group);
   }

@@ -83,6 +83,9 @@ struct Profile {
     /// The latest date in it. What is younger was saved after the export.
     newest: Option<i64>,
     landmarks: Vec<Landmark>,
+    /// In Firefox, the id of the folder that Ctrl+D saves into.
+    #[serde(skip_serializing_if = "is_default")]
+    saves_into: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -190,6 +193,7 @@ impl PagePlan {
         wanted: &Wanted,
         plan: &[Change],
         ledger: &Ledger,
+        saves_into: Option<String>,
         at: Timestamp,
     ) -> PagePlan {
         let mut writer = Writer::new(wanted);
@@ -209,7 +213,7 @@ impl PagePlan {
             holding_folder: HOLDING_FOLDER,
             holdings: wanted.seen.holdings.iter().map(|id| writer.number(*id)).collect(),
             strays: wanted.strays().map(|id| writer.number(id)).collect(),
-            profile: writer.profile(),
+            profile: writer.profile(saves_into),
             changes: plan
                 .iter()
                 .zip(asked)
@@ -270,7 +274,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Links that are to stay serve best: the person may have deleted the others.
-    fn profile(&self) -> Profile {
+    fn profile(&self, saves_into: Option<String>) -> Profile {
         let seen = &self.wanted.seen;
         let mut links: Vec<_> =
             seen.ids().filter(|id| self.wanted.bookmark(*id).is_some()).collect();
@@ -295,6 +299,7 @@ impl<'a> Writer<'a> {
             roots().find(is_bar)?.added_at.map(|at| at.0)
         };
         Profile {
+            saves_into,
             root_added: bar(false),
             account_added: bar(true),
             newest: seen

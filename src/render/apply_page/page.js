@@ -1,9 +1,10 @@
 // The page: shows the plan, and carries it out on a click.
 
 import { applyPlan } from "./engine.js";
+import { Holding } from "./holding.js";
 import { listenToKeys, markStop } from "./keys.js";
 import { ChangeList } from "./list.js";
-import { isPlanFor } from "./locate.js";
+import { isPlanFor, locate } from "./locate.js";
 import { recall, remember } from "./memory.js";
 import { parsePlan } from "./plan.js";
 import { Tree } from "./tree.js";
@@ -58,6 +59,20 @@ function profileOf({ source }) {
 }
 
 /**
+ * @param {import("./tree.js").Node[]} links
+ * @returns {void}
+ */
+function warnOfStrays(links) {
+  byId("strays").hidden = links.length === 0;
+  if (links.length === 0) return;
+  const [{ title, url, parent }] = links;
+  const [example, them] = links.length === 1 ? [":", "that link"] : [", such as", "those links"];
+  byId("strays").textContent =
+    `The holding folder has ${counted(links.length, "link")} that Apply did not put there${example} “\u2068${title || url}\u2069” ` +
+    `in “\u2068${parent?.title}\u2069”. Move ${them} out before you delete the folder.`;
+}
+
+/**
  * @param {string} json
  * @returns {Promise<void>}
  */
@@ -73,9 +88,7 @@ async function show(json) {
   }
   const time = new Date(plan.exportedAt).toLocaleString(undefined, { dateStyle: "long", timeStyle: "short" });
   byId("origin").textContent = `For ${profileOf(plan)}, exported ${time}.`;
-  byId("strays").hidden = plan.withdrawn || plan.strays.length === 0;
-  byId("strays").textContent =
-    `The holding folder has ${counted(plan.strays.length, "link")} that Apply did not put there. Do not delete it until you have moved them out.`;
+  warnOfStrays(plan.withdrawn || !isPlanFor(plan, tree) ? [] : new Holding(plan, tree, locate(plan, tree)).strays());
   if (plan.withdrawn) {
     tell("warning", "This plan is out of date", `You have decided or undone something since, so it was withdrawn. ${ASK_AGAIN}`);
   } else if (plan.changes.length === 0) {

@@ -50,6 +50,7 @@
  * @property {string[]} otherRoots The ids of the top folders that have no role.
  * @property {number | null} newest
  * @property {Landmark[]} landmarks
+ * @property {string} [savesInto] In Firefox, the id of the folder that Ctrl+D saves into.
  */
 
 /**
@@ -105,6 +106,7 @@ function isPlan(plan) {
       hasAccount: flag,
       otherRoots: listOf(text),
       newest: optional(number),
+      savesInto: optional(text),
       landmarks: listOf(shape({ id: optional(text), url: text, newUrl: optional(text), added: optional(number) })),
     }),
     nodes: listOf(

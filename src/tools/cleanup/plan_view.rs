@@ -192,7 +192,7 @@ pub fn batch_notices(settled: &Exported) -> Option<String> {
         (
             merged.left_by_you,
             "The merge leaves out {} that the user unticked or deleted after an earlier one. To add \
-             what they unticked, keep it with decide and redecide.",
+             such a link after all, call organize with its id and bringBack.",
         ),
         (of_timed_out(|it| it.on_toolbar), "alsoTimedOut spares {} on the toolbar."),
         (of_timed_out(|it| it.never_listed), "alsoTimedOut spares {} that today has never listed."),

@@ -86,6 +86,9 @@ struct Output {
     untagged_count: usize,
     #[serde(skip)]
     is_known_batch: bool,
+    /// Whether some link changed its layer, which no undo of an edit or a merge does.
+    #[serde(skip)]
+    has_moved_links: bool,
 }
 
 #[derive(Serialize)]
@@ -229,6 +232,7 @@ impl Output {
             deleted_count: parts.iter().filter(|part| part.lacks_a_copy).count(),
             changed_count: parts.iter().filter(|part| part.has_changed_copy).count(),
             untagged_count: parts.iter().filter(|part| part.loses_tags).count(),
+            has_moved_links: parts.iter().any(|part| part.moved.is_some()),
             is_known_batch: matches!(target, Target::Batch(id) if state.header.batches.iter().any(|it| it.batch_id == *id)),
         }
     }
@@ -315,9 +319,10 @@ fn advise(output: &Output, target: &Target) -> NextStep {
             "confirm-undo",
             format!("Nothing changed yet. Call again without preview to take back {count}."),
         ),
-        _ => NextStep::new(
-            "undone",
-            format!("Took back {count}. Any link that returned to the queue is in today."),
+        _ => NextStep::new("undone", format!("Took back {count}.")).and(
+            output
+                .has_moved_links
+                .then(|| "Any link that returned to the queue is in today.".into()),
         ),
     };
     step.and(failed).and(withdrawn).and(deleted).and(changed).and(untagged)

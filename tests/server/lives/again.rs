@@ -6,7 +6,7 @@ use super::applying::{Export, Route, Unticks};
 use super::life::{Life, Profile};
 use super::requests::Request;
 use super::tally::Count;
-use crate::world::page::list;
+use crate::world::page::{list, page_plan};
 
 /// How the person takes a request back.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,14 +39,19 @@ impl Life {
         if retreat == Retreat::Untick && brings_links && self.has_protected_folders() {
             return;
         }
-        self.retreat(retreat, &batch);
+        let has_unticked_an_address = self.retreat(retreat, &batch);
         self.ask(request);
         let now = self.view();
         if retreat == Retreat::Untick && brings_links {
             // A link that returns may revive an earlier sort of its folder, or let its page's last
             // copy go. Those were unticked too, and nobody has asked for them again.
-            let is_there = |link| now.tree.links().any(|other| other == link);
-            assert!(wanted.tree.links().all(is_there), "a repeated request returns its links");
+            // The same goes for a new address that waited for its return.
+            for link in wanted.tree.links() {
+                let is_there = now.tree.links().any(|other| {
+                    other == link || (has_unticked_an_address && other.title == link.title)
+                });
+                assert!(is_there, "a repeated request returns its links");
+            }
         } else if retreat == Retreat::Untick && wanted.bookmarks != before.bookmarks {
             // The request is about links. Whether a folder that they leave goes too depends on
             // whether the person has had a word on that folder, as the untick may have been.
@@ -77,12 +82,13 @@ impl Life {
         }
     }
 
-    fn retreat(&mut self, how: Retreat, batch: &Value) {
+    /// Returns whether it unticked a change of address.
+    fn retreat(&mut self, how: Retreat, batch: &Value) -> bool {
         if how == Retreat::Untick {
-            self.export(Export::Plain);
+            let plan = page_plan(&self.export(Export::Plain));
             self.click(Unticks::All, Route::Page);
             self.tally.add(Count::RepeatsAfterUntick, 1);
-            return;
+            return list(&plan["changes"]).iter().any(|change| change["kind"] == "readdress");
         }
         if how != Retreat::Undo {
             self.apply();
@@ -93,6 +99,7 @@ impl Life {
             self.apply();
         }
         self.tally.add(Count::RepeatsAfterUndo, 1);
+        false
     }
 
     /// Keeping a link whose addition or return was unticked asks for it again.

@@ -192,3 +192,13 @@ fn a_link_that_is_merged_again_is_not_taken_for_the_one_that_was_exported_and_un
     story.client.call("undo", second);
     assert_eq!(story.restore(), "a");
 }
+
+#[test]
+fn an_edit_of_a_deleted_folder_is_undone_if_that_folder_is_to_be_made_anew() {
+    let mut story = Story::with("a Work[w]");
+    story.file("a", "Work");
+    story.chrome.delete("Work");
+    let rename = story.move_folder("Work", "Job");
+    assert_eq!(story.undo(&rename)["failedCount"], 0);
+    assert_eq!(story.apply(), "Work[a]");
+}

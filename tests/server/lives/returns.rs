@@ -247,7 +247,15 @@ impl Expectations {
                 || self.ambiguous.contains(tag)
                 || Some(*tag) == end.holding
         };
+        // Without lasting ids one separator is as good as another, so only their number is checked.
+        let is_separator = |tag: &&Tag| end.nodes[**tag].url == SEPARATOR;
+        let has_no_extra_separator = !self.do_ids_last
+            && end.open().iter().filter(is_separator).count()
+                <= self.theirs.keys().filter(is_separator).count();
         for tag in end.open().into_iter().filter(|tag| *tag > OTHER) {
+            if has_no_extra_separator && is_separator(&&tag) {
+                continue;
+            }
             assert!(
                 end.subtree(tag).iter().any(is_accounted_for),
                 "law 3: {} ({tag}) is left over",
