@@ -25,6 +25,8 @@ mod server {
     mod manual;
     mod odd_sightings;
     mod organize;
+    mod profile_lives;
+    mod profiles;
     mod public_files;
     mod search;
     mod shape;

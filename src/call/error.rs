@@ -13,6 +13,8 @@ use crate::lifecycle::short_ids::AmbiguousId;
 use crate::model::secrets::mask_secrets;
 use crate::model::text::{counted, cut};
 use crate::model::{Failure, Source, SourceId};
+use crate::operations::export::CannotExport;
+use crate::operations::profiles::{CannotReplace, lag_notice};
 use crate::store::StoreError;
 use crate::workspace::WorkspaceError;
 
@@ -63,6 +65,10 @@ pub enum ToolError {
     MergeIntoItself(SourceId),
     #[error("mergeInto {0}. Nothing was changed.")]
     MergeInto(#[from] Mistake),
+    #[error("{}", lag_notice(.0))]
+    Behind(SourceId),
+    #[error("replaces was refused: {0}. Nothing was changed.")]
+    CannotReplace(#[from] CannotReplace),
     #[error("{0} cannot load the apply page, so pageOnly would write nothing. Leave it out.")]
     NoPage(SourceId),
     #[error(
@@ -117,5 +123,14 @@ impl From<WhereError> for ToolError {
 impl From<ChangeError> for ToolError {
     fn from(error: ChangeError) -> ToolError {
         ArgumentError::Change(error).into()
+    }
+}
+
+impl From<CannotExport> for ToolError {
+    fn from(error: CannotExport) -> ToolError {
+        match error {
+            CannotExport::Behind(source) => ToolError::Behind(source),
+            CannotExport::MergeInto(mistake) => ToolError::MergeInto(mistake),
+        }
     }
 }

@@ -25,9 +25,9 @@ pub struct Housekeeping {
     /// The sources whose latest export this call has left out of date.
     #[serde(skip)]
     pub outdated: Vec<SourceId>,
-    /// Of the clock.
+    /// Of the clock, and of records that a profile has inherited.
     #[serde(skip)]
-    pub warning: Option<String>,
+    pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Serialize)]

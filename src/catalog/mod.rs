@@ -4,10 +4,11 @@
 mod build;
 mod documents;
 pub mod habits;
+mod protection;
 pub mod shown;
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use crate::lifecycle::ledger::Ledger;
@@ -193,15 +194,6 @@ impl Catalog {
         (0..state.items().len()).filter(|at| !state.status(*at).is_retired || !self.is_gone(*at))
     }
 
-    pub fn is_protected(&self, position: Position) -> bool {
-        let mut spots = self
-            .copies(position)
-            .iter()
-            .filter(|copy| copy.presence != Presence::Gone)
-            .flat_map(|copy| copy.spot);
-        spots.any(|spot| self.tree_at(spot).wanted.entries[spot.entry].is_protected)
-    }
-
     /// False if the person has deleted the source's folder of that path, or it never had one.
     pub fn has_folder(&self, source: &SourceId, path: &FolderPath) -> bool {
         let mut trees =
@@ -211,17 +203,6 @@ impl Catalog {
                 wanted.path(*id) == Some(path) && (wanted.stays(*id) || wanted.sight(*id).is_some())
             })
         })
-    }
-
-    /// The folders that were protected, each path once.
-    pub fn protected_folders(&self) -> BTreeSet<&FolderPath> {
-        let mut paths = BTreeSet::new();
-        for SourceTree { wanted, .. } in &self.trees {
-            let folders =
-                wanted.folders.iter().filter(|id| wanted.protects(**id) && wanted.stays(**id));
-            paths.extend(folders.filter_map(|id| wanted.path(*id)));
-        }
-        paths
     }
 
     pub fn filing(&self, copy: &Copy) -> Filing {

@@ -74,7 +74,7 @@ impl Sweep {
             let is_open = can_sweep(view.state, position, action)
                 || (redecides && would_change(view, position, action))
                 || (redecides && action == Action::Keep && unticked.contains(&position));
-            if view.state.status(position).is_protected || view.catalog.is_protected(position) {
+            if view.catalog.is_protected(position) {
                 sweep.skipped.protected += 1;
             } else if !is_open && view.state.status(position).layer == Layer::Watching {
                 sweep.skipped.watching += 1;

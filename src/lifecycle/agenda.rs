@@ -36,12 +36,15 @@ pub struct Agenda {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Turn {
     /// The item's latest event at the time. A decision after it, by any program, ends the turn.
     since: usize,
     #[serde(skip_serializing_if = "is_default")]
     pub fresh: bool,
+    /// When a fresh link was saved. For a link that was saved again, the item has only the first date.
+    #[serde(skip_serializing_if = "is_default")]
+    saved_at: Option<Timestamp>,
     #[serde(skip_serializing_if = "is_default")]
     pub listed: bool,
     #[serde(flatten)]
@@ -73,7 +76,7 @@ impl State {
     pub fn unlisted(&self) -> Vec<Position> {
         let all = self.header.agenda.turns.keys().filter_map(|id| self.history_of(&id.0));
         let mut unlisted: Vec<_> = all.filter(|at| self.was_never_listed(*at)).collect();
-        unlisted.retain(|at| !self.status(*at).source_gone && !self.status(*at).is_protected);
+        unlisted.retain(|at| self.status(*at).is_at_hand() && !self.status(*at).is_protected);
         unlisted.sort_by_key(|at| self.item(*at).added_at);
         unlisted
     }
@@ -85,14 +88,24 @@ impl State {
         links
     }
 
-    /// A link that is fresh stays so.
-    pub fn begin_turn(&mut self, position: Position, fresh: bool) {
-        let (item, fresh) = (self.item(position), fresh || self.is_fresh(position));
-        let (id, since) = (item.id.clone(), item.latest_index());
-        self.agenda_mut().turns.insert(id, Turn { since, fresh, ..Turn::default() });
+    /// When a fresh link was saved. `None` for any other.
+    pub fn fresh_since(&self, position: Position) -> Option<Timestamp> {
+        let turn = self.turn(position).filter(|turn| turn.fresh)?;
+        turn.saved_at.or(self.item(position).added_at)
     }
 
-    /// For a record that is a copy of another.
+    /// A link that is fresh stays so.
+    pub fn begin_turn(&mut self, position: Position) {
+        let (fresh, saved_at) = (self.is_fresh(position), self.fresh_since(position));
+        let since = self.item(position).latest_index();
+        self.set_turn(position, Some(Turn { since, fresh, saved_at, ..Turn::default() }));
+    }
+
+    pub fn begin_fresh_turn(&mut self, position: Position, saved_at: Timestamp) {
+        let (since, saved_at) = (self.item(position).latest_index(), Some(saved_at));
+        self.set_turn(position, Some(Turn { since, fresh: true, saved_at, ..Turn::default() }));
+    }
+
     pub(super) fn set_turn(&mut self, position: Position, turn: Option<Turn>) {
         let id = self.item(position).id.clone();
         match turn {

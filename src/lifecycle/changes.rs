@@ -28,9 +28,9 @@ pub struct Changes {
     /// The folders that lost a copy while another stayed. Its record names only those that have one.
     #[serde(skip_serializing_if = "is_default")]
     pub lost_from: Vec<(SourceId, FolderPath)>,
-    /// The sources in which a copy lies in a protected folder. The drip reads no source.
+    /// The drop that `--repair` took from the backup. The change that was lost may have undone it.
     #[serde(skip_serializing_if = "is_default")]
-    pub protected_in: Vec<SourceId>,
+    pub drop_from_backup: Option<usize>,
     #[serde(skip_serializing_if = "is_default")]
     pub retired: Option<Retirement>,
     #[serde(flatten)]
@@ -167,6 +167,11 @@ impl Item {
     pub fn drop_record(&self) -> Option<&DropRecord> {
         let event = self.lapse_event()?;
         self.changes.as_ref()?.drops.iter().find(|record| record.event == event)
+    }
+
+    pub fn is_dropped_as_in_backup(&self) -> bool {
+        let recovered = self.changes.as_ref().and_then(|changes| changes.drop_from_backup);
+        recovered.is_some() && recovered == self.lapse_event()
     }
 
     pub fn drop_ground(&self) -> Option<Ground> {

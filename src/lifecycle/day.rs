@@ -1,5 +1,7 @@
 //! What `today` releases on top of the drip: fresh saves, and links that timed out unseen.
 
+use std::cmp::Reverse;
+
 use super::drip::{drip_after, is_drip_due, release};
 use super::{By, Event, Layer, Move, Policy, Position, State};
 use crate::model::Now;
@@ -50,10 +52,11 @@ fn fresh_today(state: &State, now: Now) -> usize {
     if is_of_today { agenda.fresh_count } else { 0 }
 }
 
-/// Up to one quota a day.
+/// Up to one quota a day. The newest go first, so that 90 saved tabs do not hold up the next save.
 fn release_fresh(state: &mut State, policy: &Policy, now: Now) -> Vec<Move> {
     let (used, mut fresh) = (fresh_today(state, now), state.held_back());
     fresh.retain(|at| state.is_fresh(*at));
+    fresh.sort_by_cached_key(|at| Reverse(state.fresh_since(*at)));
     fresh.truncate(policy.drip_per_day.saturating_sub(used));
     if !fresh.is_empty() {
         let agenda = state.agenda_mut();
@@ -62,16 +65,17 @@ fn release_fresh(state: &mut State, policy: &Policy, now: Now) -> Vec<Move> {
     fresh.into_iter().map(|position| release(state, position, now.at)).collect()
 }
 
-/// The pending links as `today` lists them: fresh ones, then those that come round again, then the
-/// rest, and last those that have left the browser.
+/// The pending links as `today` lists them: fresh ones, newest first, then those that come round
+/// again, then the rest, and last those that have left the browser.
 pub fn in_order_of_the_day(state: &State, mut pending: Vec<Position>) -> Vec<Position> {
+    pending.retain(|at| !state.status(*at).is_away);
     pending.sort_by_cached_key(|at| {
         let item = state.item(*at);
         let comes_round = matches!(
             &item.history[..],
             [.., Event { by: By::Expiry, .. }, Event { by: By::Drip, .. }]
         );
-        (item.source_gone, !state.is_fresh(*at), !comes_round)
+        (item.source_gone, !state.is_fresh(*at), Reverse(state.fresh_since(*at)), !comes_round)
     });
     pending
 }

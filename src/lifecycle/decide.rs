@@ -122,6 +122,10 @@ pub fn decide(state: &mut State, call: &Call, ids: &[String], action: Action) ->
         let item = state.find(id).ok_or(Refusal::NOT_FOUND)?;
         let is_new = state.item(item).event_of(&batch).is_none();
         match (state.item(item).layer, action) {
+            // Any other reason would advise `redecide`, which is refused in the same way.
+            (_, Action::Drop) if state.status(item).is_protected => {
+                Err(Refusal::of(item, RefusalReason::Protected))
+            }
             (Layer::Pending, _) | (Layer::Watching, Action::Keep) if is_new => {
                 Ok((item, action.layer()))
             }

@@ -49,7 +49,7 @@ pub fn pull(state: &mut State, count: usize, order: Order, now: Timestamp) -> Ve
 }
 
 pub(super) fn release(state: &mut State, position: Position, now: Timestamp) -> Move {
-    state.begin_turn(position, false);
+    state.begin_turn(position);
     state.record(position, Event::new(Layer::Pending, now, By::Drip))
 }
 

@@ -2,7 +2,6 @@
 
 use super::{By, Event, Layer, Move, Policy, State, Status};
 use crate::model::Timestamp;
-use crate::model::time::WEEK_MS;
 
 /// Lapses every item whose time has run out. The event is stamped at the deadline,
 /// so the record does not depend on when somebody next looked.
@@ -13,12 +12,6 @@ pub fn expire(state: &mut State, policy: &Policy, now: Timestamp) -> Vec<Move> {
     let missed = |status: &Status| policy.deadline(status).filter(|due| now > *due);
     let overdue: Vec<_> = state.having(|status| missed(status).is_some()).collect();
     let lapse = |position| {
-        // Its time was started anew as if its event lay in the future, and it did not.
-        let item = state.item(position);
-        let began = item.history.last().map(|event| event.at);
-        if let Some(began) = began.filter(|at| *at > item.entered_at && *at <= now.plus(WEEK_MS)) {
-            state.restart_clock(position, began);
-        }
         let deadline = missed(state.status(position))?;
         state.agenda_mut().last_expiry_at = Some(now);
         Some(state.record(position, Event::new(Layer::Lapsed, deadline, By::Expiry)))

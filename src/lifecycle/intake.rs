@@ -76,10 +76,7 @@ pub fn intake(
 
     for scan in scans {
         let known = state.remember_source(&scan.source);
-        let new_dates: Vec<_> =
-            scan.created_at().into_iter().filter(|at| !known.created_at.contains(at)).collect();
-        // An empty profile may yet be filled from a backup, or by a sync.
-        known.created_at.extend(new_dates.into_iter().filter(|_| !scan.bookmarks().is_empty()));
+        known.note_dates_of(scan);
         known.gone = false;
         known.taken_in |= scan.outcome.is_ok();
         known.failure = match &scan.outcome {

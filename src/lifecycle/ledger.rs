@@ -13,7 +13,9 @@ use super::changes::Ground;
 use super::{Item, ItemId, State};
 use crate::model::text::lasting_hash;
 use crate::model::tree::Metadata;
-use crate::model::{Role, SourceId, Text, UnknownFields, index_type, is_default, named_enum};
+use crate::model::{
+    Role, SourceId, Text, Timestamp, UnknownFields, index_type, is_default, named_enum,
+};
 
 index_type! {
     /// Our id for a link, folder or separator. It outlasts the browser's.
@@ -57,6 +59,22 @@ pub struct Ledger {
     /// The last few, oldest first: the browser may still come to any of them.
     #[serde(default, skip_serializing_if = "is_default")]
     pub exports: Vec<Export>,
+    /// The last few plans that were applied, oldest first.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub applied: Vec<AppliedPlan>,
+    #[serde(flatten)]
+    pub unknown: UnknownFields,
+}
+
+/// What it takes to recognise a computer that this plan has not reached yet.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct AppliedPlan {
+    pub number: u32,
+    /// Some of the nodes that it changed, each with the act that would make it as it was before.
+    pub before: Vec<(NodeId, Act)>,
+    /// The profiles that it has reached, each by the date of its creation.
+    pub seen_in: Vec<Timestamp>,
     #[serde(flatten)]
     pub unknown: UnknownFields,
 }
@@ -283,6 +301,7 @@ impl Default for Ledger {
             holding: Vec::new(),
             pages: None,
             exports: Vec::new(),
+            applied: Vec::new(),
             unknown: UnknownFields::default(),
         }
     }
@@ -397,6 +416,8 @@ impl Ledger {
             && self.nodes.iter().all(is_sound_node)
             && self.steps.iter().all(is_sound_step)
             && self.exports.iter().flat_map(|export| &export.changes).all(is_sound_change)
+            && (self.applied.iter().flat_map(|plan| &plan.before))
+                .all(|(node, act)| is_node(*node) && is_act(act))
     }
 }
 

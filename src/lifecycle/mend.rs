@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use super::ledger::Step;
-use super::{Batch, State};
+use super::{Batch, Position, State, Status};
 
 /// Without its own header the state has an older one, or none.
 pub fn mend(state: &mut State, has_own_header: bool) {
@@ -22,6 +22,16 @@ pub fn mend(state: &mut State, has_own_header: bool) {
     if !has_own_header {
         recover_batches(state);
     }
+}
+
+/// Marks the drops of the items from `first` on, so that an export can name them. Returns how many.
+pub fn mark_drops_from_backup(state: &mut State, first: Position) -> usize {
+    let dropped: Vec<_> = state.having(Status::is_dropped).filter(|at| *at >= first).collect();
+    for &position in &dropped {
+        let event = state.item(position).lapse_event();
+        state.amend(position, |changes| changes.drop_from_backup = event);
+    }
+    dropped.len()
 }
 
 /// Lists the batches that only the items know, and has their drops covered anew.

@@ -14,6 +14,7 @@ pub mod item;
 pub mod ledger;
 pub mod mend;
 mod near_copies;
+pub mod profiles;
 pub mod queue;
 pub mod save;
 pub mod short_ids;

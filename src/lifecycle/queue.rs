@@ -38,7 +38,8 @@ pub fn watches_to_name(state: &State, policy: &Policy, now: Timestamp) -> Vec<Po
     let is_due = |status: &Status| {
         status.layer == Layer::Watching && policy.deadline(status) < Some(now.plus(DUE_SOON_MS))
     };
-    let mut watches: Vec<_> = state.having(|status| status.was_watched || is_due(status)).collect();
+    let is_to_name = |status: &Status| !status.is_away && (status.was_watched || is_due(status));
+    let mut watches: Vec<_> = state.having(is_to_name).collect();
     watches.retain(|at| {
         let status = state.status(*at);
         is_due(status)
@@ -53,7 +54,7 @@ pub fn watches_to_name(state: &State, policy: &Policy, now: Timestamp) -> Vec<Po
 pub fn yet_to_come(state: &State, items: impl IntoIterator<Item = Position>) -> usize {
     let will_come = |at: &Position| {
         let status = state.status(*at);
-        let is_unseen = || !status.source_gone && state.was_never_listed(*at);
+        let is_unseen = || status.is_at_hand() && state.was_never_listed(*at);
         status.can_drip() || status.is_open() || (status.has_timed_out() && is_unseen())
     };
     items.into_iter().filter(will_come).count()

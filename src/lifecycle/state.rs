@@ -52,7 +52,11 @@ pub struct Status {
     pub is_read: bool,
     pub source_gone: bool,
     pub is_retired: bool,
+    /// These two are never stored. Each call sets them from the sources, with `State::mark`.
     pub is_protected: bool,
+    pub is_away: bool,
+    /// Some event of it is dated later than its present clock, as after a change of the date.
+    pub has_later_event: bool,
     pub lapsed_by: Option<LapsedBy>,
     pub has_changes: bool,
     /// Some call has moved it between layers.
@@ -80,12 +84,24 @@ impl Status {
             is_read,
             source_gone,
             is_retired: item.retirement().is_some(),
-            is_protected: item.changes.iter().any(|changes| !changes.protected_in.is_empty()),
+            is_protected: false,
+            is_away: false,
+            has_later_event: item.history.iter().any(|event| event.at > entered_at),
             lapsed_by,
             has_changes,
             has_batches: item.history.iter().any(|event| event.batch().is_some()),
             has_uncovered_drop,
         }
+    }
+
+    /// The status of the item after a change, which has no effect on the marks.
+    fn renewed(self, item: &Item) -> Status {
+        Status { is_protected: self.is_protected, is_away: self.is_away, ..Status::of(item) }
+    }
+
+    /// Whether some source that is on this computer holds it.
+    pub fn is_at_hand(&self) -> bool {
+        !self.source_gone && !self.is_away
     }
 
     pub fn is_dropped(&self) -> bool {
@@ -101,12 +117,12 @@ impl Status {
     }
 
     pub fn can_drip(&self) -> bool {
-        self.layer == Layer::Inbox && !self.source_gone && !self.is_read && !self.is_protected
+        self.layer == Layer::Inbox && self.is_at_hand() && !self.is_read && !self.is_protected
     }
 
     /// It waits for a decision today.
     pub fn is_open(&self) -> bool {
-        self.layer == Layer::Pending && !self.source_gone
+        self.layer == Layer::Pending && self.is_at_hand()
     }
 }
 
@@ -134,6 +150,7 @@ pub struct State {
     pub header: Header,
     items: Vec<Item>,
     statuses: Vec<Status>,
+    has_marks: bool,
     indexes: Indexes,
     journal: Journal,
 }
@@ -206,13 +223,36 @@ impl State {
         self.header.sources.iter().any(|known| known.taken_in && known.id == *source)
     }
 
-    pub fn remember_source(&mut self, source: &Source) -> &mut KnownSource {
+    /// Says which items lie in a protected folder, and which only an absent profile holds.
+    pub fn mark(&mut self, protected: &[Position], away: &[Position]) {
+        if self.has_marks {
+            self.statuses.iter_mut().for_each(|it| (it.is_protected, it.is_away) = (false, false));
+        }
+        protected.iter().for_each(|position| self.statuses[*position].is_protected = true);
+        away.iter().for_each(|position| self.statuses[*position].is_away = true);
+        self.has_marks = !protected.is_empty() || !away.is_empty();
+    }
+
+    pub fn has_ever_protected(&self) -> bool {
+        self.header.ledgers.values().any(|ledger| ledger.has_protected())
+    }
+
+    pub fn known_source(&self, id: &SourceId) -> Option<&KnownSource> {
+        self.header.sources.iter().find(|known| known.id == *id)
+    }
+
+    /// Adds it if it is not known yet.
+    pub(super) fn known_source_mut(&mut self, id: &SourceId) -> &mut KnownSource {
         let sources = &mut self.header.sources;
-        let index = sources.iter().position(|known| known.id == source.id).unwrap_or_else(|| {
-            sources.push(KnownSource { id: source.id.clone(), ..KnownSource::default() });
+        let index = sources.iter().position(|known| known.id == *id).unwrap_or_else(|| {
+            sources.push(KnownSource { id: id.clone(), ..KnownSource::default() });
             sources.len() - 1
         });
-        let known = &mut sources[index];
+        &mut sources[index]
+    }
+
+    pub fn remember_source(&mut self, source: &Source) -> &mut KnownSource {
+        let known = self.known_source_mut(&source.id);
         known.path = source.path.to_string_lossy().into();
         known.imported = source.is_one_off;
         known
@@ -393,7 +433,7 @@ impl State {
         }
         let (note, lapse) = (item.note.clone(), item.lapses_in_force().collect::<Vec<_>>());
         change(item);
-        let status = Status::of(item);
+        let status = self.statuses[position].renewed(item);
         let may_have_steps =
             status.has_changes || status.is_dropped() || self.statuses[position].is_dropped();
         let leaves_a_drop = self.statuses[position].is_dropped() && !status.is_dropped();
@@ -438,7 +478,7 @@ impl State {
         self.items.truncate(journal.item_count);
         self.statuses.truncate(journal.item_count);
         for (position, original) in journal.originals {
-            self.statuses[position] = Status::of(&original);
+            self.statuses[position] = self.statuses[position].renewed(&original);
             self.items[position] = original;
         }
         if journal.revised {

@@ -1,87 +1,112 @@
-//! A profile is known by what it is, and not only by its name: when it was made, and which links
-//! it holds.
+//! When a new profile takes over the records of one that is gone, as on a new computer.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 use std::sync::Arc;
 
+use super::ledger::Step;
+use super::profiles::{Overlap, absent_profiles, profiles_among, were_together};
 use super::{Item, State};
 use crate::model::source::KnownSource;
-use crate::model::text::short_hash;
 use crate::model::{Scan, SourceId};
 
-/// Whether a profile of this name is known, and the scan is of one that was made at another time.
-pub fn is_namesake(known: &[KnownSource], scan: &Scan) -> bool {
-    let has_other_dates = |it: &KnownSource| !it.created_at.is_empty() && !has_date_of(it, scan);
-    !scan.created_at().is_empty()
-        && known.iter().any(|it| it.id == scan.source.id && has_other_dates(it))
+/// A profile that is here, and an absent one that it might be.
+pub struct Candidate<'a> {
+    pub heir: &'a Scan,
+    pub old: SourceId,
+    pub overlap: Overlap,
+    /// False if it has changes of its own. It is then still a reason to doubt another candidate.
+    pub can_inherit: bool,
+    /// `None` if the two are not known to be the same.
+    sign: Option<Sign>,
 }
 
-fn has_date_of(known: &KnownSource, scan: &Scan) -> bool {
-    scan.created_at().iter().any(|at| known.created_at.contains(at))
+/// What speaks for two profiles being the same one. The surest comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Sign {
+    /// The records have been this profile's before, as with two computers that share the state.
+    FormerId,
+    /// It has kept its name and most of its links.
+    NameAndLinks,
+    /// Each holds most of the other's links.
+    Links,
 }
 
-/// It is the profile that was made at its time, or else the one whose links it holds, or a new one.
-pub fn id_of_namesake(state: &State, scan: &Scan) -> SourceId {
-    let name = scan.source.id.name();
-    // Another path is another installation, which may be here too.
-    let is_candidate = |it: &&KnownSource| {
-        it.id == scan.source.id || (it.id.name() == name && scan.source.path == Path::new(&it.path))
-    };
-    let candidates = || state.header.sources.iter().filter(is_candidate);
-    let known = candidates()
-        .find(|it| has_date_of(it, scan))
-        .or_else(|| candidates().find(|it| share_held(state, &it.id, scan) > 0.5));
-    let new = || format!("{name}~{}", short_hash(scan.created_at()[0].to_string(), 6));
-    known.map_or_else(|| SourceId(new().into()), |known| known.id.clone())
+/// Whether the source has drops or edits that a handover would lose.
+pub fn has_own_changes(state: &State, source: &SourceId) -> bool {
+    let Some(ledger) = state.header.ledgers.get(source) else { return false };
+    // An undone drop still counts until its link is back from the holding folder.
+    let is_in_force = |step: &Step| step.stands(state) || ledger.nodes[step.node].is_taken();
+    ledger.steps.iter().any(|step| !step.is_by_hand() && is_in_force(step))
 }
 
-/// How much the scan holds of the links that the source had. Dropped ones may have left.
-fn share_held(state: &State, source: &SourceId, scan: &Scan) -> f64 {
-    let Ok(reading) = &scan.outcome else { return 0.0 };
-    let (mut held, mut expected) = (0, 0);
-    for position in state.having(|status| !status.source_gone) {
-        let item = state.item(position);
-        if !item.is_in(source) {
-            continue;
+/// Every pair that is worth inheriting, or worth asking about.
+pub fn candidates<'a>(state: &State, scans: &'a [Scan]) -> Vec<Candidate<'a>> {
+    let mut found = Vec::new();
+    for old in absent_profiles(state, scans) {
+        for heir in profiles_among(scans).filter(|scan| scan.proves_absence()) {
+            let (id, are_distinct) = (&heir.source.id, were_together(state, old, heir));
+            // Two that were together are asked about once, since a move to another browser looks so.
+            if !is_newer(state, id, old) || (are_distinct && state.has_taken_in(id)) {
+                continue;
+            }
+            let overlap = Overlap::of(state, &old.id, heir);
+            let sign = if are_distinct { None } else { sign_of(old, heir, overlap) };
+            if sign.is_some()
+                || overlap.scan_has_most_of_source()
+                || overlap.source_had_most_of_scan()
+            {
+                let can_inherit = !has_own_changes(state, id);
+                found.push(Candidate { heir, old: old.id.clone(), overlap, can_inherit, sign });
+            }
         }
-        let is_held = reading.outline.copies_of(&item.url).next().is_some();
-        held += u32::from(is_held);
-        expected += u32::from(is_held || !state.status(position).is_dropped());
-    }
-    // A namesake that has mostly other links is another computer's.
-    if scan.source.id.name() == source.name() && held as usize * 4 < reading.outline.bookmarks.len()
-    {
-        return 0.0;
-    }
-    f64::from(held) / f64::from(expected.max(1))
-}
-
-/// Each profile that is not `here`, with the scan that holds most of its links. Nothing must
-/// have been changed in that one, unless the id is one that only the Node package uses.
-pub fn heirs<'a>(state: &State, scans: &'a [Scan], here: &[SourceId]) -> Vec<(SourceId, &'a Scan)> {
-    let known = |id: &SourceId| state.header.sources.iter().find(|known| known.id == *id);
-    let listings =
-        state.items().iter().filter(|item| !item.source_gone).flat_map(|item| &item.sources);
-    let is_gone = |id: &&SourceId| {
-        !here.contains(id) && id.is_profile() && !known(id).is_some_and(|it| it.imported)
-    };
-    let gone: BTreeSet<_> = listings.map(|entry| &entry.source).filter(is_gone).collect();
-    let mut found: Vec<(SourceId, &Scan)> = Vec::new();
-    for id in gone {
-        let is_new = |heir: &SourceId| {
-            state.header.ledgers.get(heir).is_none_or(|ledger| ledger.steps.is_empty())
-                && found.iter().all(|(_, taken)| taken.source.id != *heir)
-        };
-        let candidates = scans.iter().filter(|scan| {
-            scan.proves_absence() && (known(id).is_none() || is_new(&scan.source.id))
-        });
-        let best = candidates
-            .map(|scan| (share_held(state, id, scan), scan))
-            .max_by(|a, b| a.0.total_cmp(&b.0));
-        found.extend(best.filter(|(share, _)| *share > 0.5).map(|(_, scan)| (id.clone(), scan)));
     }
     found
+}
+
+/// Whether the profile turned up after `old` did, and has inherited nothing so far. A profile that
+/// was known first is not the other one under a new name.
+fn is_newer(state: &State, id: &SourceId, old: &KnownSource) -> bool {
+    let mut later = state.header.sources.iter().skip_while(|known| known.id != old.id);
+    later.any(|known| known.id == *id && known.former_ids.is_empty())
+}
+
+fn sign_of(old: &KnownSource, heir: &Scan, overlap: Overlap) -> Option<Sign> {
+    let name = heir.source.id.name();
+    let had_that_id = old.former_ids.iter().any(|id| id.name() == name);
+    if had_that_id && (old.has_date_of(heir) || overlap.is_mutual()) {
+        Some(Sign::FormerId)
+    } else if old.id.name() == name && overlap.suits_a_namesake() {
+        Some(Sign::NameAndLinks)
+    } else if overlap.is_mutual() {
+        Some(Sign::Links)
+    } else {
+        None
+    }
+}
+
+/// A pair in which neither profile has another candidate with as good a sign.
+pub fn clear_case<'a, 'b>(candidates: &'b [Candidate<'a>]) -> Option<&'b Candidate<'a>> {
+    let likely = || candidates.iter().filter(|candidate| candidate.sign.is_some());
+    likely().filter(|candidate| candidate.can_inherit).find(|candidate| {
+        let shares_a_profile = |other: &&Candidate| {
+            other.old == candidate.old || other.heir.source.id == candidate.heir.source.id
+        };
+        likely().filter(shares_a_profile).filter(|it| it.sign <= candidate.sign).count() == 1
+    })
+}
+
+/// Each id that only the Node package uses, with the profile that holds most of its links.
+pub fn heirs_of_node_ids<'a>(state: &State, scans: &'a [Scan]) -> Vec<(SourceId, &'a Scan)> {
+    let items = state.items().iter().filter(|item| !item.source_gone);
+    let listed = items.flat_map(|item| &item.sources).map(|entry| &entry.source);
+    let ids: BTreeSet<_> = listed.filter(|id| id.is_of_node_package()).collect();
+    let heir_of = |id: &SourceId| {
+        let whole = scans.iter().filter(|scan| scan.proves_absence());
+        let overlaps = whole.map(|scan| (Overlap::of(state, id, scan), scan));
+        let (overlap, scan) = overlaps.max_by_key(|(overlap, _)| overlap.shared)?;
+        overlap.scan_has_most_of_source().then(|| (id.clone(), scan))
+    };
+    ids.into_iter().filter(|id| state.known_source(id).is_none()).filter_map(heir_of).collect()
 }
 
 /// Gives `heir` all that is recorded of `source`.
@@ -104,9 +129,16 @@ pub fn hand_over(state: &mut State, source: &SourceId, heir: &SourceId) {
         state.change_ledger(heir, Arc::unwrap_or_clone(ledger));
     }
     if let Some(at) = state.header.sources.iter().position(|known| known.id == *source) {
-        let known = KnownSource { id: heir.clone(), ..state.header.sources.remove(at) };
-        state.header.sources.retain(|other| other.id != *heir);
-        state.header.sources.push(known);
+        let old = state.header.sources.remove(at);
+        let known = state.known_source_mut(heir);
+        known.taken_in |= old.taken_in;
+        known.created_at.retain(|date| !old.created_at.contains(date));
+        known.created_at.extend(old.created_at);
+        // The old profile's neighbours are now the heir's. So is the old profile, if both are here.
+        let neighbours = old.seen_with.into_iter().flatten().filter(|id| id != heir);
+        known.seen_with.get_or_insert_default().extend(neighbours);
+        known.former_ids.extend(old.former_ids.into_iter().chain([old.id]));
+        known.former_ids.remove(heir);
     }
 }
 
@@ -117,7 +149,6 @@ impl Item {
             (earlier.flat_map(|record| &mut record.sources).map(|entry| &mut entry.source))
                 .chain(changes.drops.iter_mut().flat_map(|record| &mut record.unread))
                 .chain(changes.lost_from.iter_mut().map(|(source, _)| source))
-                .chain(&mut changes.protected_in)
         });
         self.sources.iter_mut().map(|entry| &mut entry.source).chain(in_changes)
     }

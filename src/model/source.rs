@@ -1,5 +1,6 @@
 //! A place that holds bookmarks, and what came of reading it.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -23,6 +24,11 @@ impl SourceId {
 
     pub fn is_saved(&self) -> bool {
         *self.0 == *SAVED
+    }
+
+    /// The Node package gives such an id to a profile that a setting names. Ours is `custom:<name>`.
+    pub fn is_of_node_package(&self) -> bool {
+        self.0.ends_with(":custom")
     }
 
     /// Less the ending that tells namesakes apart.
@@ -102,8 +108,35 @@ pub struct KnownSource {
     /// Why the last intake could not read it, or not all of it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<Text>,
+    /// The profiles that were on a computer at the same time as this one, and so are not the same.
+    /// `None` in a state of an earlier release.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seen_with: Option<BTreeSet<SourceId>>,
+    /// The ids that it had before its records were handed over.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub former_ids: BTreeSet<SourceId>,
     #[serde(flatten)]
     pub unknown: UnknownFields,
+}
+
+impl KnownSource {
+    /// Whether it is a browser's profile that the server finds by looking.
+    pub fn is_found_profile(&self) -> bool {
+        self.id.is_profile() && !self.imported
+    }
+
+    pub fn has_date_of(&self, scan: &Scan) -> bool {
+        scan.created_at().iter().any(|at| self.created_at.contains(at))
+    }
+
+    /// An empty profile's date is not noted, since a backup or a sync may yet fill that profile.
+    pub fn note_dates_of(&mut self, scan: &Scan) {
+        for date in scan.created_at() {
+            if !scan.bookmarks().is_empty() && !self.created_at.contains(&date) {
+                self.created_at.push(date);
+            }
+        }
+    }
 }
 
 /// What a source's `path` leads to.
@@ -151,6 +184,12 @@ impl Reading {
         }
     }
 
+    /// When its toolbars were made: first the device's, and then the account's.
+    pub fn created_at(&self) -> impl Iterator<Item = Timestamp> {
+        let toolbars = self.tree.top_folders().filter(|root| root.role == Some(Role::Toolbar));
+        toolbars.filter_map(|root| root.added_at)
+    }
+
     /// Whether links may have been passed over. A profile that has no file yet lacks none.
     pub fn is_incomplete(&self) -> bool {
         self.partial && !self.warnings.is_empty()
@@ -162,14 +201,12 @@ impl Scan {
         self.outcome.as_ref().map_or(&[], |reading| &reading.outline.bookmarks)
     }
 
-    /// When the profile was made, as its toolbars tell: the device's, and the account's.
+    /// When the profile was made. A file has no such date.
     pub fn created_at(&self) -> Vec<Timestamp> {
-        let reading = self.outcome.iter().filter(|_| self.source.id.is_profile());
-        let roots = reading.flat_map(|reading| reading.tree.top_folders());
-        roots
-            .filter(|root| root.role == Some(Role::Toolbar))
-            .filter_map(|root| root.added_at)
-            .collect()
+        match &self.outcome {
+            Ok(reading) if self.source.id.is_profile() => reading.created_at().collect(),
+            _ => Vec::new(),
+        }
     }
 
     pub fn is_same_as(&self, other: &Scan) -> bool {

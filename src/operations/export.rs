@@ -12,9 +12,9 @@ use crate::lifecycle::decide::Call;
 use crate::lifecycle::ledger::{Export, Ledger, Outcome};
 use crate::lifecycle::{BatchId, State};
 use crate::model::text::short_hash;
-use crate::model::{Reading, Scan, Source, SourceId};
+use crate::model::{Reading, Scan, Source, SourceId, Text};
 use crate::plan::waiting_batches::{BatchKind, WaitingBatch, waiting_batches};
-use crate::plan::{Change, plan};
+use crate::plan::{Change, Kind, plan};
 use crate::tree::{SourceTree, Wanted, WasLeftOut};
 
 /// A page that was open at the last export, or a browser that had not saved, may lag this far.
@@ -39,6 +39,14 @@ pub struct Exported {
     /// `None` unless the call has `alsoTimedOut`.
     pub timed_out: Option<TimedOut>,
     pub waiting_batches: Vec<WaitingBatch>,
+    /// The URLs that the plan drops on the word of a backup that `--repair` used.
+    pub dropped_as_in_backup: Vec<Text>,
+}
+
+pub enum CannotExport {
+    /// The profile lags behind another computer.
+    Behind(SourceId),
+    MergeInto(Mistake),
 }
 
 impl Exported {
@@ -56,7 +64,7 @@ pub fn settle(
     call: &Call,
     request: &Request,
     was_left_out: WasLeftOut,
-) -> Result<Exported, Mistake> {
+) -> Result<Exported, CannotExport> {
     let derive = |state: &mut State| {
         let tree =
             SourceTree::of(state, &request.scan(), was_left_out).expect("the scan has a reading");
@@ -64,6 +72,9 @@ pub fn settle(
         tree
     };
     let mut tree = derive(state);
+    if tree.is_behind {
+        return Err(CannotExport::Behind(tree.source));
+    }
     let timed_out = request.also_timed_out.then(|| timed_out::take_out(state, call, &tree));
     let mut merged = Merged::default();
     if !request.merge_from.is_empty() {
@@ -74,7 +85,8 @@ pub fn settle(
             leaves_out_timed_out: request.also_timed_out,
         };
         let scans = [&[request.scan()], request.merged_scans].concat();
-        merged = merge(state, call, &asked, &scans, request.fresh_ms, was_left_out)?;
+        merged = merge(state, call, &asked, &scans, request.fresh_ms, was_left_out)
+            .map_err(CannotExport::MergeInto)?;
     }
     if state.has_new_edition() {
         tree = derive(state);
@@ -87,7 +99,17 @@ pub fn settle(
     state.header.ledgers.insert(request.source.id.clone(), Arc::new(ledger));
     state.remember_source(request.source);
     let waiting_batches = waiting_batches(state, &tree.wanted, &plan);
-    Ok(Exported { tree, plan, merged, timed_out, waiting_batches })
+    let dropped_as_in_backup = dropped_as_in_backup(state, &tree.wanted, &plan);
+    Ok(Exported { tree, plan, merged, timed_out, waiting_batches, dropped_as_in_backup })
+}
+
+fn dropped_as_in_backup(state: &State, wanted: &Wanted, plan: &[Change]) -> Vec<Text> {
+    let items = state.having(|status| status.is_dropped()).map(|at| state.item(at));
+    let mut recovered: HashSet<_> =
+        items.filter(|item| item.is_dropped_as_in_backup()).map(|item| &item.url).collect();
+    let drops = plan.iter().filter(|change| change.kind == Kind::Drop);
+    let urls = drops.filter_map(|change| Some(&wanted.bookmark(change.entry)?.url));
+    urls.filter(|url| recovered.remove(url)).cloned().collect()
 }
 
 /// Whether the latest plan has no receipt yet, and asked for something that is no longer wanted.

@@ -6,6 +6,7 @@ pub mod export;
 pub mod history;
 pub mod merge;
 mod overruled;
+pub mod profiles;
 pub mod save;
 pub mod take_in;
 pub mod timed_out;

@@ -6,9 +6,8 @@ use foldhash::HashSet;
 
 use crate::lifecycle::intake::{Report, intake};
 use crate::lifecycle::ledger::NodeId;
-use crate::lifecycle::takeover::{hand_over, heirs, is_namesake};
 use crate::lifecycle::{Layer, State};
-use crate::model::{Scan, Source, SourceId, SourceKind, Text, Timestamp};
+use crate::model::{Scan, SourceId, SourceKind, Text, Timestamp};
 use crate::tree::{Fate, SourceTree, Wanted, WasLeftOut};
 
 pub struct TakenIn {
@@ -17,6 +16,8 @@ pub struct TakenIn {
     pub older: usize,
     /// The scans less what Apply has put in a holding folder.
     pub scans: Vec<Scan>,
+    /// The profiles that were left out, because they lag behind another computer.
+    pub behind: Vec<SourceId>,
     pub warnings: Vec<String>,
 }
 
@@ -33,68 +34,42 @@ pub fn take_in(
         || state.items().iter().filter_map(|item| item.history.first()).map(|it| it.at).min();
     let first_intake = state.header.first_intake_at.or_else(first_event).filter(|_| fresh_ms > 0);
     let (mut seen, mut warnings, mut fresh) = (Vec::new(), Vec::new(), Vec::new());
-    let mut guarding = Vec::new();
+    let mut behind = Vec::new();
     for scan in scans {
-        if is_namesake(&state.header.sources, scan) && !scan.bookmarks().is_empty() {
-            let id = &scan.source.id;
-            warnings.push(format!("{id} was made anew, or is another computer's. It holds most of the known links, so it inherits their records."));
-        }
         let Some(tree) = SourceTree::of(state, scan, was_left_out) else {
             seen.push(scan.clone());
             continue;
         };
+        if tree.is_behind {
+            behind.push(tree.source);
+            continue;
+        }
         tree.record(state);
-        tree.note_protection(state);
         if let Some(first) = first_intake.filter(|_| scan.source.kind != SourceKind::Export) {
             fresh.extend(newly_saved(state, &tree, first.max(now.plus(-fresh_ms)), now));
         }
         seen.push(tree.as_seen(scan));
         warnings.extend(tree.holding_warnings());
-        guarding.extend(tree.wanted.ledger.has_protected().then_some(tree));
     }
-    let unknown = fresh.iter().filter(|url| state.find_url(url).is_none()).count();
+    let unknown = fresh.iter().filter(|(url, _)| state.find_url(url).is_none()).count();
     let report = intake(state, &seen, now, drip);
-    guarding.iter().for_each(|tree| tree.note_protection(state));
     let older = report.added.saturating_sub(unknown);
-    for url in fresh {
+    for (url, saved_at) in fresh {
         if let Some(position) = state.find_url(&url) {
-            state.begin_turn(position, true);
+            state.begin_fresh_turn(position, saved_at);
         }
     }
-    TakenIn { report, older, scans: seen, warnings }
-}
-
-/// Lets each new profile among `scans` inherit from one that is not `here`. Says what it did.
-pub fn follow_profiles(
-    state: &mut State,
-    scans: &[Scan],
-    here: &[SourceId],
-    was_left_out: WasLeftOut,
-) -> Vec<String> {
-    let mut notices = Vec::new();
-    for (gone, heir) in heirs(state, scans, here) {
-        let id = &heir.source.id;
-        if state.header.sources.iter().any(|known| known.id == gone) {
-            // An earlier release's edits name their source, so they become a ledger first.
-            let as_before =
-                Scan { source: Source { id: gone.clone(), ..heir.source.clone() }, ..heir.clone() };
-            SourceTree::of(state, &as_before, was_left_out).inspect(|tree| tree.record(state));
-            notices.push(format!(
-                "{gone} is gone, and {id} holds most of its links, so it inherits its records. Its apply page needs a new export_clean."
-            ));
-        }
-        hand_over(state, &gone, id);
-    }
-    notices
+    TakenIn { report, older, scans: seen, behind, warnings }
 }
 
 /// The URLs that the person has saved from `since` on, and has not had before them since.
+/// Each comes with the time at which it was saved.
 fn newly_saved(
     state: &State,
     SourceTree { source, wanted, .. }: &SourceTree,
     since: Timestamp,
     now: Timestamp,
-) -> Vec<Text> {
+) -> Vec<(Text, Timestamp)> {
     // What the page puts back or adds has today's date too.
     let ours = LazyCell::new(|| nodes_of_our_steps(wanted));
     let is_known = state.has_taken_in(source);
@@ -114,7 +89,7 @@ fn newly_saved(
                 }
             });
         if is_new && wanted.entries[id].node.is_none_or(|node| !ours.contains(&node)) {
-            urls.push(link.url.clone());
+            urls.push((link.url.clone(), link.added_at.unwrap_or(now)));
         }
     }
     urls

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::LazyLock;
 
@@ -11,6 +11,8 @@ use crate::call::error::ToolError;
 use crate::catalog::Catalog;
 use crate::config::Config;
 use crate::lifecycle::State;
+use crate::lifecycle::profiles::items_that_are_away;
+use crate::model::source::KnownSource;
 use crate::model::{Scan, Source, SourceId};
 use crate::sources::Freshness;
 use crate::store::clean_record;
@@ -20,6 +22,8 @@ static NO_STATE: LazyLock<State> = LazyLock::new(State::default);
 
 pub struct Collection {
     scans: Vec<Scan>,
+    /// False for the scans of an earlier call, and if the settings do not say where to look.
+    pub(super) is_of_this_call: bool,
     /// It lasts until a source changes, or what is wanted of one.
     catalog: Option<Rc<Catalog>>,
     state_folder: Option<PathBuf>,
@@ -29,6 +33,7 @@ impl Collection {
     pub(super) fn new(config: &Config) -> Collection {
         Collection {
             scans: Vec::new(),
+            is_of_this_call: false,
             catalog: None,
             state_folder: config.state_folder.clone().ok(),
         }
@@ -47,13 +52,21 @@ impl Collection {
         self.catalog.take_if(|cached| Rc::ptr_eq(cached, &catalog));
     }
 
-    /// After a change that may have protected a folder, or ended that.
-    pub fn note_protection(&mut self, state: &mut State) {
-        if state.has_new_edition()
-            && state.header.ledgers.values().any(|ledger| ledger.has_protected())
-        {
-            self.catalog(state).trees().iter().for_each(|tree| tree.note_protection(state));
+    /// All that is on this computer. `None` unless the current call has read it.
+    pub fn scans_of_this_call(&self) -> Option<Vec<Scan>> {
+        self.is_of_this_call.then(|| self.scans.clone())
+    }
+
+    /// Tells the state which of its items are protected, and which are away.
+    pub fn mark(&mut self, state: &mut State) {
+        let (mut protected, mut away) = (Vec::new(), Vec::new());
+        if state.has_ever_protected() {
+            protected = self.catalog(state).protected_items(state);
         }
+        if self.is_of_this_call {
+            away = items_that_are_away(state, &self.scans);
+        }
+        state.mark(&protected, &away);
     }
 
     /// Opens a source's record of its latest export when it is first asked about.
@@ -72,13 +85,34 @@ impl Session {
     /// Reads the browsers, and the imported files that are still there, for the catalog. Nothing
     /// here fails a call: for a source that cannot be read, its items' records serve.
     pub fn read_collection(&mut self, freshness: Freshness) -> Vec<Scan> {
-        let sources = self.discover_with_imports().unwrap_or_default();
+        let sources = self.discover_with_imports();
+        self.collection.is_of_this_call = sources.is_ok();
+        let sources = sources.unwrap_or_default();
         // The old reading is freed before the new one is made.
         if sources.iter().any(|source| self.sources.has_changed(source, freshness)) {
             (self.collection.scans, self.collection.catalog) = (Vec::new(), None);
         }
         self.collection.scans = self.scan_beside_state(sources, freshness);
         self.collection.scans.clone()
+    }
+
+    /// Reads the sources for a tool that has not, if the queue depends on them: some folder is
+    /// protected, or some profile may be away. Otherwise a call such as a keep reads no browser.
+    pub(super) fn read_collection_if_needed(&mut self) -> Result<(), ToolError> {
+        if self.collection.is_of_this_call {
+            return Ok(());
+        }
+        let state = self.state()?;
+        let profiles = || state.header.sources.iter().filter(|known| known.is_found_profile());
+        let may_be_away = |known: &KnownSource| {
+            // Two computers' profiles can have one path, and only reading tells which is here.
+            let is_path_shared = profiles().filter(|other| other.path == known.path).count() > 1;
+            known.gone || is_path_shared || !Path::new(&known.path).exists()
+        };
+        if state.has_ever_protected() || profiles().any(may_be_away) {
+            self.read_collection(Freshness::Recent);
+        }
+        Ok(())
     }
 
     /// For the library, which works without the lifecycle: a state that cannot be read is a warning.

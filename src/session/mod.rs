@@ -68,6 +68,7 @@ impl Session {
     /// Runs before each tool.
     pub fn prepare(&mut self, set: ToolSet) -> Result<(), ToolError> {
         self.warnings.clear();
+        self.collection.is_of_this_call = false;
         self.config.tool_sets.clone()?;
         self.start_demo()?;
         if !std::mem::replace(&mut self.has_cleared_litter, true) {

@@ -39,8 +39,8 @@ impl Session {
         let Some(selection) = selection else {
             let (state, catalog) = self.state_and_catalog(warnings);
             let whole = |tree: &SourceTree| {
-                let has_failed = tree.reading.is_none()
-                    && scans.iter().any(|scan| scan.source.id == tree.source);
+                let has_failed =
+                    scans.iter().any(|scan| scan.source.id == tree.source && scan.outcome.is_err());
                 (!has_failed).then(|| Shown::whole(state, tree))
             };
             return Ok(with_sources(&scans, &catalog, is_chosen, whole));

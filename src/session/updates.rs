@@ -1,5 +1,5 @@
 //! The one door through which tools change the state, and its twin that writes nothing. Before a
-//! tool's own work it runs expiry and the drip. Before the save it sees to it that no apply page is
+//! tool's own work it sees which profiles are here, and runs expiry and the drip. Before the save it sees to it that no apply page is
 //! left with an old plan.
 
 use std::path::{Path, PathBuf};
@@ -15,7 +15,8 @@ use crate::lifecycle::clock::{self, Finding};
 use crate::lifecycle::drip::{drip, recall_protected};
 use crate::lifecycle::expiry::expire;
 use crate::lifecycle::ledger::Ledger;
-use crate::model::SourceId;
+use crate::model::{Now, SourceId};
+use crate::operations::profiles::follow_profiles;
 use crate::render::apply_page::Heard;
 use crate::store::apply_folder::ApplyFolder;
 use crate::store::{AfterSave, StoreError};
@@ -24,6 +25,8 @@ use crate::store::{AfterSave, StoreError};
 pub enum Upkeep {
     ExpiryAndDrip,
     ExpiryOnly,
+    /// For `intake`, which sees to the profiles itself, since the caller may say which replaces which.
+    ExpiryWithoutHandover,
 }
 
 /// Where exports and apply pages are kept.
@@ -67,9 +70,10 @@ impl Session {
         publish: impl FnOnce(&State, &mut T) -> Result<AfterSave, ToolError>,
     ) -> Result<(T, Housekeeping, &State), ToolError> {
         let folders = self.folders()?;
+        self.read_collection_if_needed()?;
         let store = self.store.as_mut().map_err(|error| error.clone())?;
         let change = |state: &mut State| {
-            let mut housekeeping = keep_house(state, context, upkeep);
+            let mut housekeeping = keep_house(state, &mut self.collection, context, upkeep);
             let result = work(state, &mut self.collection)?;
             housekeeping.outdated = outdated(state);
             Ok((result, housekeeping))
@@ -79,7 +83,7 @@ impl Session {
             publish(state, result)
         };
         let ((result, housekeeping), state) = store.update(change, before_save)?;
-        self.warnings.extend(housekeeping.warning.clone());
+        self.warnings.extend(housekeeping.warnings.clone());
         Ok((result, housekeeping, state))
     }
 
@@ -95,10 +99,11 @@ impl Session {
             Err(ToolError::Store(error @ StoreError::Unsaved { .. })) => {
                 self.warnings.push(format!("This is as of the last save. {error}"));
                 let store = self.store.as_mut().map_err(|error| error.clone())?;
-                (
-                    store.rehearse(|state| work(state, &mut self.collection))??,
-                    Housekeeping::default(),
-                )
+                let as_saved = |state: &mut State| {
+                    self.collection.mark(state);
+                    work(state, &mut self.collection)
+                };
+                (store.rehearse(as_saved)??, Housekeeping::default())
             }
             Err(error) => return Err(error),
         };
@@ -111,10 +116,14 @@ impl Session {
         context: &CallContext,
         work: impl FnOnce(&mut State, &mut Collection) -> Result<T, ToolError>,
     ) -> Result<T, ToolError> {
+        self.read_collection_if_needed()?;
         let store = self.store.as_mut().map_err(|error| error.clone())?;
         store.rehearse(|state| {
-            let warning = keep_house(state, context, Upkeep::ExpiryOnly).warning;
-            self.warnings.extend(warning.filter(|_| state.is_clock_doubted()));
+            let housekeeping = keep_house(state, &mut self.collection, context, Upkeep::ExpiryOnly);
+            // Any other warning is of something that happens only once a call saves.
+            if state.is_clock_doubted() {
+                self.warnings.extend(housekeeping.warnings);
+            }
             work(state, &mut self.collection)
         })?
     }
@@ -125,29 +134,47 @@ impl Session {
     }
 }
 
-fn keep_house(state: &mut State, context: &CallContext, upkeep: Upkeep) -> Housekeeping {
-    let finding = clock::check(state, context.now);
+fn keep_house(
+    state: &mut State,
+    collection: &mut Collection,
+    context: &CallContext,
+    upkeep: Upkeep,
+) -> Housekeeping {
+    let mut housekeeping = Housekeeping::default();
+    let finding = clock::check(state, &context.policy, context.now);
+    housekeeping.warnings.extend(finding.map(|finding| clock_warning(finding, context.now)));
+    if upkeep != Upkeep::ExpiryWithoutHandover
+        && state.has_ever_intaken()
+        && let Some(scans) = collection.scans_of_this_call()
+    {
+        housekeeping.warnings.extend(follow_profiles(state, &scans, &collection.was_left_out()));
+    }
+    collection.mark(state);
     let mut moves = recall_protected(state, context.now.at);
     moves.append(&mut expire(state, &context.policy, context.now.at));
     if upkeep == Upkeep::ExpiryAndDrip {
         moves.append(&mut drip(state, &context.policy, context.now));
     }
-    let mut housekeeping = Housekeeping::default();
     housekeeping.add(state, &moves);
-    housekeeping.warning = finding.map(|finding| match finding {
-        Finding::WasAhead(at) => format!(
-            "This computer's clock seems to have run ahead, to {}. What timed out or joined the queue then \
-             has been taken back. Decisions stand.",
+    housekeeping
+}
+
+fn clock_warning(finding: Finding, now: Now) -> String {
+    match finding {
+        Finding::ClockIsBelieved(at) => format!(
+            "The clock says {}, but the record has a later day. The server cannot tell whether the clock is behind \
+             now, or had run ahead, to {}. It goes by the clock, and has taken back what timed out or joined the \
+             queue on that day. Decisions stand. If the clock is behind, correct it, and the old deadlines return.",
+            now.date,
             at.day()
         ),
-        Finding::IsBehind(at) => format!(
+        Finding::ClockIsDoubted(at) => format!(
             "The clock says {}, but the record goes on until {}, so nothing times out or joins the queue. \
              Decisions still work. Ask the user to check the date; if it is right, this ends after some days of use.",
-            context.now.date,
+            now.date,
             at.day()
         ),
-    });
-    housekeeping
+    }
 }
 
 /// The sources for which this change, not yet saved, wants something else than was exported.

@@ -2,6 +2,7 @@
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::failure::{EXPORT_ADVICE, in_file, unreadable};
 use super::files::{CHROMIUM_FILES, PLACES_FILE, chromium_files, is_denied};
@@ -12,6 +13,7 @@ use crate::model::tree::Family;
 use crate::model::{Failure, Node, Reading, Reason, Source, SourceKind, Tree};
 
 const SQLITE_MAGIC: &[u8] = b"SQLite format 3\0";
+const STALE_AFTER: Duration = Duration::from_secs(24 * 3600);
 
 /// The files whose change makes a reading stale.
 pub fn files_of(source: &Source) -> Vec<PathBuf> {
@@ -75,11 +77,17 @@ fn chromium_profile(folder: &Path) -> Result<Reading, Failure> {
     let mut log = ParseLog::default();
     let mut tree = Tree { roots: Vec::new(), family: Family::Chromium };
     let mut files = Vec::new();
-    let mut failures = Vec::new();
+    let (mut failures, mut stale) = (Vec::new(), Vec::new());
     for ((clear, secret), is_account) in CHROMIUM_FILES.into_iter().zip([false, true]) {
         match parse_file(&folder.join(clear), &mut log, formats::parse_chromium) {
             Ok(parsed) => {
                 files.push(folder.join(clear));
+                if is_much_older(&folder.join(clear), &folder.join(secret)) {
+                    stale.push(format!(
+                        "{clear} is out of date, because the browser now saves only to the encrypted {secret}. \
+                         What was saved or deleted since is not seen; {EXPORT_ADVICE}"
+                    ));
+                }
                 if is_account { add_account(&mut tree, parsed) } else { tree = parsed }
             }
             Err(failure) if failure.reason != Reason::NotFound => failures.push(failure),
@@ -99,8 +107,14 @@ fn chromium_profile(folder: &Path) -> Result<Reading, Failure> {
         return Err(failures.swap_remove(0));
     }
     let in_part = |f: Failure| format!("read only in part ({}): {}", f.reason.name(), f.message);
-    reading.warnings.extend(failures.into_iter().map(in_part));
+    reading.warnings.extend(failures.into_iter().map(in_part).chain(stale));
     Ok(Reading { partial, files, ..reading })
+}
+
+/// While the browser keeps both files current, it writes them within seconds of each other.
+fn is_much_older(file: &Path, other: &Path) -> bool {
+    let modified = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
+    modified(file).zip(modified(other)).is_some_and(|(own, other)| own + STALE_AFTER < other)
 }
 
 /// Each of the account's roots comes right after the device's of that role, under the same name.

@@ -12,6 +12,7 @@ use crate::checks::Checks;
 use crate::disk::ReadError;
 use crate::disk::stamp::Stamp;
 use crate::disk::write::{Draft, create_private_folder};
+use crate::model::Timestamp;
 
 const VERSION: u64 = 1;
 
@@ -56,10 +57,11 @@ impl ChecksFile {
         Ok(record.map(|record| record.links).unwrap_or_default())
     }
 
-    /// Of two findings of one link, the later stays.
-    pub fn add(&mut self, mut checks: Checks) -> Result<(), StoreError> {
+    /// Of two findings of one link, the later stays. But one that is dated after `now` was stored
+    /// under a wrong clock, and would otherwise outlast every new one.
+    pub fn add(&mut self, mut checks: Checks, now: Timestamp) -> Result<(), StoreError> {
         for (id, stored) in self.read()?.iter() {
-            if checks.get(id).is_none_or(|check| check.at < stored.at) {
+            if checks.get(id).is_none_or(|check| check.at < stored.at && stored.at <= now) {
                 checks.insert(id.clone(), stored.clone());
             }
         }

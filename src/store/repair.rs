@@ -13,15 +13,16 @@ use super::rivals::leading_number;
 use super::{MAX_STATE_BYTES, Store, StoreError, VERSION};
 use crate::disk::write::{self, Draft, Sink};
 use crate::disk::{self, encoding};
-use crate::lifecycle::mend::mend;
+use crate::lifecycle::mend::{mark_drops_from_backup, mend};
 use crate::lifecycle::state::Header;
-use crate::lifecycle::{Item, ItemId, State, Status};
+use crate::lifecycle::{Item, ItemId, State};
 use crate::model::Timestamp;
 use crate::model::threads::{both, halves};
 
 pub struct Repaired {
     pub whole: usize,
     pub from_backup: usize,
+    /// How many of those are dropped, though the change that was lost may have undone that.
     pub dropped_in_backup: usize,
     /// `None` if the file's own header is lost, or lists none.
     pub last_change: Option<LastChange>,
@@ -33,6 +34,14 @@ pub struct LastChange {
     pub count: usize,
     /// How many items have its event.
     pub kept: usize,
+}
+
+impl LastChange {
+    fn of(state: &State) -> Option<LastChange> {
+        let batch = state.header.batches.last()?;
+        let kept = state.items().iter().filter(|item| item.event_of(&batch.batch_id).is_some());
+        Some(LastChange { tool: batch.tool.clone(), count: batch.count, kept: kept.count() })
+    }
 }
 
 #[derive(Default)]
@@ -69,6 +78,10 @@ impl Store {
         }
         let mut state = State::new(salvage.header.unwrap_or_default(), salvage.items);
         mend(&mut state, has_own_header);
+        let last_change = if has_own_header { LastChange::of(&state) } else { None };
+        let is_last_change_whole = last_change.as_ref().is_some_and(|it| it.kept >= it.count);
+        let dropped_in_backup =
+            if is_last_change_whole { 0 } else { mark_drops_from_backup(&mut state, whole) };
         // With a header of its own it may be an older state that has come back, and must look it.
         if !has_own_header {
             state.header.revision = state.header.revision.saturating_add(1);
@@ -92,23 +105,8 @@ impl Store {
             draft?.replace(&file).map(|()| set_aside)
         };
         let set_aside = replace().map_err(|error| self.unsaved(error))?;
-        let last_change =
-            state.header.batches.last().filter(|_| has_own_header).map(|batch| LastChange {
-                tool: batch.tool.clone(),
-                count: batch.count,
-                kept: state
-                    .items()
-                    .iter()
-                    .filter(|item| item.event_of(&batch.batch_id).is_some())
-                    .count(),
-            });
-        Ok(Some(Repaired {
-            whole,
-            from_backup: state.items().len() - whole,
-            dropped_in_backup: state.having(Status::is_dropped).filter(|at| *at >= whole).count(),
-            last_change,
-            set_aside,
-        }))
+        let from_backup = state.items().len() - whole;
+        Ok(Some(Repaired { whole, from_backup, dropped_in_backup, last_change, set_aside }))
     }
 }
 

@@ -8,6 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::addresses::follow_addresses;
 use super::fate::{Fate, Sparing};
 use super::hidden::with_stand_ins;
+use super::lag::{applied_plans, lags_behind};
 use super::legacy;
 use super::records;
 use super::seen::EntryId;
@@ -33,6 +34,8 @@ pub struct SourceTree {
     pub reading: Option<Arc<Reading>>,
     /// False for a browser that could not be read whole. Its tree is shown, and nothing is done to it.
     pub is_reliable: bool,
+    /// It is a profile on another computer that an applied plan has not reached. It is not reliable.
+    pub is_behind: bool,
     /// False also for a profile with no link at all, as while a sync fills it anew.
     shows_copies: bool,
     /// What `record` stores.
@@ -42,13 +45,16 @@ pub struct SourceTree {
 }
 
 impl SourceTree {
-    /// A tree for each scan, and for each further source that the state knows.
+    /// A tree for each scan, and for each further source that the state knows. For a profile that
+    /// lags behind, the records are truer than the scan, so its tree is made from those.
     pub fn all(state: &State, scans: &[Scan], was_left_out: WasLeftOut) -> Vec<SourceTree> {
-        let mut trees: Vec<_> =
-            scans.iter().filter_map(|scan| SourceTree::of(state, scan, was_left_out)).collect();
+        let scanned = scans.iter().filter_map(|scan| SourceTree::of(state, scan, was_left_out));
+        let (behind, mut trees): (Vec<_>, Vec<_>) = scanned.partition(|tree| tree.is_behind);
         let read: Vec<_> = trees.iter().map(|tree| &tree.source).collect();
         for (source, reading) in records::readings(state, &read) {
-            trees.push(SourceTree::new(state, source, &reading, None, was_left_out));
+            let is_behind = behind.iter().any(|tree| tree.source == source);
+            let tree = SourceTree::new(state, source, &reading, None, was_left_out);
+            trees.push(SourceTree { is_behind, ..tree });
         }
         trees
     }
@@ -76,8 +82,7 @@ impl SourceTree {
         real: Option<Arc<Reading>>,
         was_left_out: WasLeftOut,
     ) -> SourceTree {
-        let is_reliable =
-            if real.is_some() { !reading.is_incomplete() } else { !source.is_profile() };
+        let is_whole = if real.is_some() { !reading.is_incomplete() } else { !source.is_profile() };
         let derive = |ledger: &Ledger| Wanted::derive(state, ledger, reading, real.is_none());
         let was_left_out = |url: &str| was_left_out(&source, url);
         let stored = match state.header.ledgers.get(&source) {
@@ -85,6 +90,9 @@ impl SourceTree {
             None => Arc::new(legacy::migrate(state, &source, reading, &was_left_out, &derive)),
         };
         let mut wanted = derive(&stored);
+        let created_at = if source.is_profile() { reading.created_at().next() } else { None };
+        let is_behind = is_whole && created_at.is_some_and(|at| lags_behind(&stored, &wanted, at));
+        let is_reliable = is_whole && !is_behind;
         let shows_copies = is_reliable && (wanted.seen.has_links() || !source.is_profile());
         let covered = if shows_copies { uncovered_drops(state, &source) } else { Vec::new() };
         if !covered.is_empty() {
@@ -92,6 +100,9 @@ impl SourceTree {
         }
         if let Some(ledger) = with_stand_ins(&wanted).filter(|_| source.is_profile()) {
             wanted = derive(&ledger);
+        }
+        if let Some(created_at) = created_at {
+            Arc::make_mut(&mut wanted.ledger).applied = applied_plans(&stored, &wanted, created_at);
         }
         // Sharing an unchanged ledger lets the store see at once that there is nothing to save.
         if wanted.ledger == stored {
@@ -103,18 +114,28 @@ impl SourceTree {
             _ if is_reliable => wanted.ledger.clone(),
             _ => stored,
         };
-        SourceTree { source, wanted, reading: real, is_reliable, shows_copies, ledger, covered }
+        SourceTree {
+            source,
+            wanted,
+            reading: real,
+            is_reliable,
+            is_behind,
+            shows_copies,
+            ledger,
+            covered,
+        }
     }
 
-    /// An export file has no later life, so there a drop covers every copy of its URL.
+    /// We cannot follow what happens to an export file, so there a drop covers every copy of its URL.
+    /// Only a copy that is dated later than the drop is known to have been saved again.
     fn drop_every_copy(&mut self, state: &State, reading: &Reading) {
         let dropped: Vec<_> = state.having(|status| status.is_dropped()).collect();
         let mut copies = self.wanted.copies_of(state, &dropped);
-        copies.retain(|(_, id)| {
-            matches!(
-                self.wanted.entries[*id].fate,
-                Fate::Stays | Fate::Spared(Sparing::Changed | Sparing::Left)
-            )
+        copies.retain(|&(position, id)| {
+            let entry = &self.wanted.entries[id];
+            let dropped_at = state.item(position).standing_decision().map(|event| event.at);
+            matches!(entry.fate, Fate::Stays | Fate::Spared(Sparing::Changed | Sparing::Left))
+                && entry.content.added_at() <= dropped_at
         });
         if !copies.is_empty() {
             let ledger = self.wanted.with_drops(state, &copies).ledger;
@@ -152,31 +173,6 @@ impl SourceTree {
         };
         if self.is_reliable && self.wanted.entries.iter().any(is_readdressed) {
             follow_addresses(state);
-        }
-    }
-
-    /// Marks the items that have a copy in one of its protected folders, and no others.
-    pub fn note_protection(&self, state: &mut State) {
-        let wanted = &self.wanted;
-        if !self.shows_copies || !wanted.ledger.has_protected() {
-            return;
-        }
-        let guarded = wanted
-            .order
-            .iter()
-            .filter(|id| wanted.entries[**id].is_protected && wanted.stays(**id));
-        let now: BTreeSet<_> =
-            guarded.filter_map(|id| state.find_url(&wanted.bookmark(*id)?.url)).collect();
-        let is_marked = |at: &Position| {
-            state.item(*at).changes.iter().any(|it| it.protected_in.contains(&self.source))
-        };
-        let before: BTreeSet<_> =
-            state.having(|status| status.is_protected).filter(is_marked).collect();
-        for position in now.symmetric_difference(&before) {
-            state.amend(*position, |changes| {
-                changes.protected_in.retain(|source| *source != self.source);
-                changes.protected_in.extend(now.contains(position).then(|| self.source.clone()));
-            });
         }
     }
 

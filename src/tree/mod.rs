@@ -19,6 +19,7 @@ mod fate;
 mod firefox;
 mod follow;
 mod hidden;
+mod lag;
 mod legacy;
 mod observe;
 mod order;

@@ -57,10 +57,10 @@ class Chromium:
 
     @staticmethod
     @contextmanager
-    def start(home, user_data, display=None):
+    def start(home, user_data, display=None, profile="Default"):
         flags = ["--no-first-run", "--disable-gpu", "--disable-background-networking", "--password-store=basic"]
         flags += ["--remote-debugging-pipe", "--enable-unsafe-extension-debugging", f"--user-data-dir={user_data}"]
-        flags += ["--disable-sync", "--disable-popup-blocking"]
+        flags += ["--disable-sync", "--disable-popup-blocking", f"--profile-directory={profile}"]
         flags += ["--no-sandbox"] if os.geteuid() == 0 else []
         flags += [] if display else ["--headless"]
         command = ["sh", "-c", 'exec chromium "$@" 3<&0 4>&1 </dev/null >/dev/null', "sh", *flags]

@@ -67,7 +67,8 @@ fn in_six_weeks_every_save_is_listed_at_the_next_visit_and_every_watch_is_named(
             continue;
         }
         let today = story.today();
-        assert_eq!(fresh_titles(&today), std::mem::take(&mut unlisted), "day {day}");
+        let newest_first: Vec<_> = unlisted.drain(..).rev().collect();
+        assert_eq!(fresh_titles(&today), newest_first, "day {day}");
         assert_eq!(titles(&today).len(), fresh_titles(&today).len() + 15, "day {day}");
         for title in titles(&today) {
             assert!(listed.insert(title.to_string()), "{title} came twice");
@@ -296,7 +297,7 @@ fn a_profile_that_is_unreadable_or_gone_is_a_warning_beside_the_queue() {
     assert!(today["count"] == 2 && today["warnings"].to_string().contains("chrome:Default"));
     std::fs::remove_dir_all(story.world.path(CHROME)).unwrap();
     let today = story.today();
-    assert!(today["count"] == 2 && today["warnings"].to_string().contains("no longer there"));
+    assert!(today["count"] == 0 && today["warnings"].to_string().contains("no longer there"));
     story.intake();
     assert!(story.today()["warnings"].is_null());
 }

@@ -49,6 +49,18 @@ fn report(world: &World, successes: &[Value], errors: &[Value]) -> Value {
 }
 
 #[test]
+fn a_finding_that_was_stored_under_a_clock_that_ran_ahead_gives_way_to_a_new_one() {
+    let mut story = Story::with("a");
+    story.move_clock_to("2027-12-28T09:00:00Z");
+    story.client.call("check_links", report(&story.world, &[], &[failed(&url("a"), Some(404))]));
+    assert_eq!(titles(&mut story, "dead"), "a");
+    story.move_clock_to("2026-12-29T09:00:00Z");
+    let fine = json!({"url": url("a"), "status": {"text": "200 OK", "code": 200}});
+    story.client.call("check_links", report(&story.world, &[fine], &[]));
+    assert_eq!(titles(&mut story, "ok"), "a");
+}
+
+#[test]
 fn both_versions_of_lychee_give_the_same_findings() {
     for version in ["0.23.0", "0.24.2"] {
         let mut story = sampled();

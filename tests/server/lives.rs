@@ -25,29 +25,33 @@ mod tally;
 mod view;
 
 use std::ops::Range;
+use std::panic::RefUnwindSafe;
 use std::sync::Mutex;
 use std::thread;
 
 use engine::Engine;
 use life::Life;
+pub use life::save_a_while_ago;
 use tally::Tally;
 
-fn seeds() -> Range<u64> {
-    let seeds = std::env::var("LIVES").unwrap_or("0..14".into());
-    let (first, end) = seeds.split_once("..").expect("LIVES is a range such as 0..5000");
-    first.parse().unwrap()..end.parse().unwrap()
-}
-
-/// Plays the seeds on all cores. `engine` starts the real page's engine, if clicks are to be compared.
-fn play_all(engine: fn() -> Option<Engine>) {
-    let (waiting, results) = (Mutex::new(seeds()), Mutex::new((Tally::default(), Vec::new())));
+/// Plays the seeds that `variable` names, or else the `usual` ones, on all cores.
+pub fn play_seeds<T: Send>(
+    variable: &str,
+    usual: Range<u64>,
+    play: impl Fn(u64) -> T + Sync + RefUnwindSafe,
+) -> Vec<T> {
+    let seeds = std::env::var(variable).map_or(usual, |seeds| {
+        let (first, end) = seeds.split_once("..").expect("it is a range such as 0..5000");
+        first.parse().unwrap()..end.parse().unwrap()
+    });
+    let (waiting, results) = (Mutex::new(seeds), Mutex::new((Vec::new(), Vec::new())));
     let next_seed = || waiting.lock().unwrap().next();
     let work = || {
         while let Some(seed) = next_seed() {
-            let played = std::panic::catch_unwind(|| Life::new(seed, engine()).play());
-            let (total, failed) = &mut *results.lock().unwrap();
+            let played = std::panic::catch_unwind(|| play(seed));
+            let (passed, failed) = &mut *results.lock().unwrap();
             match played {
-                Ok(tally) => total.absorb(tally),
+                Ok(result) => passed.push(result),
                 Err(_) => failed.push(seed),
             }
         }
@@ -57,10 +61,19 @@ fn play_all(engine: fn() -> Option<Engine>) {
             scope.spawn(work);
         }
     });
-    let (total, mut failed) = results.into_inner().unwrap();
+    let (passed, mut failed) = results.into_inner().unwrap();
     failed.sort_unstable();
-    println!("{total}");
     assert!(failed.is_empty(), "these seeds failed: {failed:?}");
+    passed
+}
+
+/// `engine` starts the real page's engine, if clicks are to be compared.
+fn play_all(engine: fn() -> Option<Engine>) {
+    let mut total = Tally::default();
+    for tally in play_seeds("LIVES", 0..14, |seed| Life::new(seed, engine()).play()) {
+        total.absorb(tally);
+    }
+    println!("{total}");
     total.check();
 }
 

@@ -372,6 +372,40 @@ fn a_clock_that_was_taken_for_the_right_one_ends_no_watch() {
 }
 
 #[test]
+fn once_a_clock_that_was_behind_has_caught_up_every_deadline_is_what_it_was() {
+    for wrong_days in [&["01-15"][..], &["01-15", "01-17"]] {
+        let mut story = Story::with("a b c");
+        at(&mut story, "2027-02-01T09:00:00Z");
+        watch(&mut story, "a");
+        story.client.call("today", json!({}));
+        for (number, day) in wrong_days.iter().enumerate() {
+            at(&mut story, &format!("2027-{day}T09:00:00Z"));
+            let stats = story.client.call("stats", json!({}));
+            assert!(number > 0 || warns(&stats, "cannot tell whether"), "{stats}");
+        }
+        at(&mut story, "2027-02-02T08:00:00Z");
+        assert_eq!(time_left(&mut story, "watching"), [(29 * 24 + 1) * 3_600_000_u64]);
+        assert_eq!(time_left(&mut story, "pending"), [3_600_000; 2]);
+    }
+}
+
+#[test]
+fn an_export_names_a_drop_that_a_repair_recovered_from_the_backup() {
+    let mut story = Story::with("a b c d");
+    let batch = story.drop("d");
+    story.undo(&batch);
+    let bytes = fs::read(story.world.path(STATE)).unwrap();
+    story.world.write(STATE, &bytes[..bytes.len() - 200]);
+    assert!(repair(&story.world).status.success());
+    let export = story.client.export("chrome");
+    assert!(warns(&export, "recovered from the backup") && warns(&export, &url("d")), "{export}");
+    let ids = story.ids("d");
+    story.client.call("restore", json!({"ids": ids}));
+    assert!(story.client.export("chrome")["warnings"].is_null());
+    assert_eq!(story.apply(), "a b c d");
+}
+
+#[test]
 fn repairing_an_older_state_keeps_the_newer_backup_and_a_repair_says_what_is_lost() {
     let mut story = Story::with("a b c d");
     story.drop("a d");

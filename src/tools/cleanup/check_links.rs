@@ -97,7 +97,7 @@ fn list(session: &mut Session, conditions: Option<Where>) -> Result<Reply, ToolE
         let selected = View { state, catalog, evidence: &evidence }.select(selection.as_ref());
         for position in selected.into_iter().filter(is_a_page) {
             let (status, url) = (state.status(position), &*state.item(position).url);
-            let is_protected = status.is_protected || catalog.is_protected(position);
+            let is_protected = catalog.is_protected(position);
             let cause = status.is_dropped().then_some(LeftOut::Dropped);
             match cause.or(is_protected.then_some(LeftOut::Protected)).or_else(|| objection(url)) {
                 Some(cause) => *left_out_as.entry(cause).or_default() += 1,
@@ -166,7 +166,7 @@ fn read_report(session: &mut Session, path: &str) -> Result<Reply, ToolError> {
         .collect();
     let mut counts: BTreeMap<_, _> = Finding::ALL.iter().map(|finding| (*finding, 0)).collect();
     checks.values().for_each(|check| *counts.entry(check.finding).or_default() += 1);
-    session.checks()?.add(checks)?;
+    session.checks()?.add(checks, context.now.at)?;
 
     let warnings = [
         lacks_successes.then_some("The report was made without --verbose, so it names no link that is ok or has moved."),

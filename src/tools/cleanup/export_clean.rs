@@ -11,8 +11,8 @@ use crate::call::reply::{NextStep, TEXT_LIMIT};
 use crate::call::results::{ACTOR_CLAIM, Confirmed};
 use crate::cleanup::organize::request::folder_names;
 use crate::lifecycle::{Actor, BatchId};
-use crate::model::is_default;
-use crate::model::text::cut;
+use crate::model::text::{counted, cut};
+use crate::model::{Text, is_default};
 use crate::operations::export::{Request, settle};
 use crate::plan::instructions;
 use crate::plan::losses::losses;
@@ -193,6 +193,7 @@ fn reply(export: &Export, Request { source, reading, .. }: &Request) -> Reply {
         file_route,
         warnings: few_warnings(
             [
+                Vec::from_iter(backup_warning(&settled.dropped_as_in_backup)),
                 tree.holding_warnings(),
                 tree.stand_in_warnings(),
                 Vec::from_iter(tree.keyword_warning()),
@@ -201,6 +202,18 @@ fn reply(export: &Export, Request { source, reading, .. }: &Request) -> Reply {
             .concat(),
         ),
         next_step: advise(export),
+    })
+}
+
+fn backup_warning(urls: &[Text]) -> Option<String> {
+    let sample: Vec<_> = urls.iter().take(SAMPLE).map(|url| cut(url, TEXT_LIMIT)).collect();
+    (!urls.is_empty()).then(|| {
+        format!(
+            "This plan drops {} whose drop --repair recovered from the backup, such as {}. The change that was \
+             lost may have undone that drop. Ask the user, and call restore for what should stay.",
+            counted(urls.len(), "link"),
+            sample.join(" , ")
+        )
     })
 }
 

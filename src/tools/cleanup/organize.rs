@@ -126,7 +126,6 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             let batch = edits.prepare(count, state, &catalog).commit(state, &catalog, &call);
             collection.free(catalog);
             carry_items(state, &call);
-            collection.note_protection(state);
             Ok((count, batch))
         })?;
     let why = match batch {

@@ -22,7 +22,6 @@ use crate::lifecycle::State;
 use crate::lifecycle::decide::Call;
 use crate::lifecycle::queue::{Counts, count_layers, yet_to_come};
 use crate::model::is_default;
-use crate::model::text::cut;
 use crate::tools::prelude::*;
 
 const MAX_BYTES: usize = 6000;
@@ -108,8 +107,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         zone: context.zone,
     };
     let suggestions = survey.suggestions();
-    let protected = catalog.protected_folders().into_iter().take(TOP);
-    let protected: Vec<_> = protected.map(|path| cut(&path.typed(), NAME_LIMIT).into()).collect();
+    let protected: Vec<_> = catalog.protected_folders().into_iter().take(TOP).collect();
     let timed_out = undecided.iter().filter(|at| state.status(**at).has_timed_out()).count();
     let (counts, by_year) =
         (count_layers(state, scope.iter().copied()), labelled(by_year(state, &undecided)));
@@ -146,7 +144,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     });
     if offers_a_check {
         // An empty file of findings marks the offer as made. Without one it is only made again.
-        let _ = session.checks()?.add(Checks::default());
+        let _ = session.checks()?.add(Checks::default(), context.now.at);
     }
     Ok(reply)
 }

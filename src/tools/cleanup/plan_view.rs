@@ -74,7 +74,9 @@ struct Counts {
 }
 
 impl Figures {
-    pub fn of(Exported { tree, plan, merged, timed_out, waiting_batches }: &Exported) -> Figures {
+    pub fn of(
+        Exported { tree, plan, merged, timed_out, waiting_batches, .. }: &Exported,
+    ) -> Figures {
         let none = TimedOut::default();
         let timed_out = timed_out.as_ref().unwrap_or(&none);
         let wanted = &tree.wanted;

@@ -95,6 +95,9 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         let check = |state: &mut State, collection: &mut Collection| {
             let tree = SourceTree::of(state, &scan, &collection.was_left_out())
                 .expect("the scan has a reading");
+            if tree.is_behind {
+                return Err(ToolError::Behind(tree.source));
+            }
             Ok((verify(state, &tree, &expected), tree.holding_warnings()))
         };
         let (findings, warnings) = match namesake {

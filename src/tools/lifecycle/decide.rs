@@ -140,7 +140,12 @@ fn advise(state: &State, applied: &Applied) -> NextStep {
     let statuses = refused.iter().filter_map(|refusal| Some(state.status(refusal.item?)));
     let timed_out = statuses.filter(|status| status.has_timed_out()).count();
     let open = state.count(Status::is_open);
-    if timed_out > 0 {
+    if refused.iter().any(|refusal| refusal.why == RefusalReason::Protected) {
+        let why = "Some were not applied; see each reason. A link in a protected folder cannot be dropped. \
+            overview lists those folders. If the user agrees, lift the protection with organize: give the \
+            folder as fromFolder, and protect false. Then decide again, with redecide.";
+        NextStep::new("check-results", why)
+    } else if timed_out > 0 {
         let links = counted(timed_out, "link");
         NextStep::new(
             "timed-out",
@@ -148,10 +153,6 @@ fn advise(state: &State, applied: &Applied) -> NextStep {
                 "{links} timed out before this decision arrived. Call again for those, with redecide."
             ),
         )
-    } else if refused.iter().any(|refusal| refusal.why == RefusalReason::Protected) {
-        let why = "Some were not applied; see each reason. A link in a protected folder cannot be dropped \
-            until organize ends that, with protect false.";
-        NextStep::new("check-results", why)
     } else if !refused.is_empty() {
         let why = "Some were not applied; see each reason. Only pending links can be decided, and watched \
             ones kept. redecide takes any other, and changes an earlier decision.";

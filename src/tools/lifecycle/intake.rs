@@ -7,9 +7,20 @@ use crate::call::warnings::failures;
 use crate::lifecycle::State;
 use crate::lifecycle::drip::drip;
 use crate::lifecycle::intake::Report;
-use crate::model::{Reason, Scan, Source, SourceId, SourceKind};
-use crate::operations::take_in::{TakenIn, follow_profiles, take_in};
+use crate::lifecycle::profiles::note_presence;
+use crate::model::{Reason, Scan, SourceId, SourceKind};
+use crate::operations::profiles::{
+    MayReplace, accept_as_up_to_date, adopt_node_ids, doubtful_cases, follow_profiles, lag_notice,
+    replace,
+};
+use crate::operations::take_in::{TakenIn, take_in};
+use crate::session::Collection;
 use crate::tools::prelude::*;
+
+const MOST_QUESTIONS: usize = 10;
+const ASK_ABOUT_PROFILES: &str = "But before any drop or edit, ask the user about mayReplace: is source the \
+    same profile as the one that it may replace? If so, call intake with that source and replaces, which hands \
+    over the waiting changes, the undo and the protected folders. If not, do nothing.";
 
 pub const TOOL: Tool = Tool {
     name: "intake",
@@ -21,14 +32,23 @@ pub const TOOL: Tool = Tool {
     params: &[
         Param::text("source", "A browser name or source id. Default: all."),
         Param::text("path", "An export, a list (Markdown, org) or a folder of shortcuts, instead."),
+        Param::text(
+            "replaces",
+            "An old profile whose records source takes over. Ask the user first.",
+        ),
+        Param::boolean("upToDate", "source lags behind another computer, and will never sync.")
+            .default("false"),
     ],
     run,
 };
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Input {
     source: Option<String>,
     path: Option<String>,
+    replaces: Option<String>,
+    up_to_date: bool,
 }
 
 #[derive(Serialize)]
@@ -39,6 +59,8 @@ struct Output<'a> {
     source_status: &'static str,
     warnings: Vec<String>,
     sources: Vec<SourceView<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    may_replace: &'a [MayReplace],
     #[serde(flatten)]
     footer: &'a Footer,
 }
@@ -56,32 +78,30 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let input: Input = arguments.parse()?;
     let context = session.context()?;
     let cap = session.reply_cap()?;
-    let sources = chosen_sources(session, &input)?;
-    let scans = session.scan_beside_state(sources, Freshness::Exact);
-    if input.path.is_some() && scans.iter().all(|scan| scan.outcome.is_err()) {
-        return Err(ToolError::NothingImported { warnings: source_warnings(&scans) });
-    }
-    let is_of_all = input.source.is_none() && input.path.is_none();
-    let others = if is_of_all { Vec::new() } else { session.sources_named(None)? };
-    let here = scans.iter().map(|scan| &scan.source).chain(&others);
-    let here: Vec<_> = here.map(|source| source.id.clone()).collect();
+    let scans = chosen_scans(session, &input)?;
     let mut dripped = Vec::new();
-    let ((TakenIn { report, scans, warnings: notices, .. }, offer), mut housekeeping, state) =
-        session.update(&context, Upkeep::ExpiryOnly, |state, collection| {
-            let (was_left_out, fresh_ms) = (collection.was_left_out(), context.policy.fresh_ms);
-            let mut notices = follow_profiles(state, &scans, &here, &was_left_out);
-            if is_of_all {
-                notices.extend(mark_gone(state, &here));
-            }
-            let drip = |state: &mut State| dripped = drip(state, &context.policy, context.now);
-            let mut taken_in =
-                take_in(state, &scans, &was_left_out, context.now.at, fresh_ms, drip);
-            taken_in.warnings.append(&mut notices);
-            Ok((taken_in, context.offer_a_sitting(state)))
-        })?;
+    let work = |state: &mut State, collection: &mut Collection| {
+        let (mut notices, may_replace) = sort_out_profiles(state, collection, &input, &scans)?;
+        collection.mark(state);
+        let drip = |state: &mut State| dripped = drip(state, &context.policy, context.now);
+        let (was_left_out, fresh_ms) = (collection.was_left_out(), context.policy.fresh_ms);
+        let mut taken_in = take_in(state, &scans, &was_left_out, context.now.at, fresh_ms, drip);
+        taken_in.warnings.append(&mut notices);
+        taken_in.warnings.extend(taken_in.behind.iter().map(lag_notice));
+        Ok((taken_in, may_replace, context.offer_a_sitting(state)))
+    };
+    let ((taken_in, may_replace, offer), mut housekeeping, state) =
+        session.update(&context, Upkeep::ExpiryWithoutHandover, work)?;
+    let TakenIn { report, scans, behind, warnings: notices, .. } = taken_in;
     housekeeping.add(state, &dripped);
-    let (source_status, next_step) = assess(state, &scans, &report);
-    let footer = housekeeping.then(next_step.and(offer));
+    let (source_status, next_step) = match behind.first() {
+        Some(source) if scans.is_empty() => {
+            ("ok", NextStep::new("wait-for-sync", lag_notice(source)))
+        }
+        _ => assess(state, &scans, &report),
+    };
+    let question = (!may_replace.is_empty()).then(|| ASK_ABOUT_PROFILES.to_owned());
+    let footer = housekeeping.then(next_step.and(question).and(offer));
     Ok(Reply::fitted(cap, 0, scans.len(), |count| {
         let sources = scans[..count].iter().map(|scan| SourceView {
             id: &scan.source.id,
@@ -98,36 +118,88 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             source_status,
             warnings,
             sources: sources.collect(),
+            may_replace: &may_replace,
             footer: &footer,
         })
     }))
 }
 
+/// Settles which profile has which records, before any link is taken in. Returns what it did, and
+/// what only the person can say.
+fn sort_out_profiles(
+    state: &mut State,
+    collection: &Collection,
+    input: &Input,
+    chosen: &[Scan],
+) -> Result<(Vec<String>, Vec<MayReplace>), ToolError> {
+    let (all, was_left_out) = (collection.scans_of_this_call(), collection.was_left_out());
+    let mut notices = Vec::new();
+    if let (Some(name), [heir]) = (&input.replaces, chosen) {
+        note_presence(state, all.as_deref().unwrap_or_default());
+        let (old, id) = (replace(state, name, heir, &was_left_out)?, &heir.source.id);
+        notices.push(format!(
+            "{id} has taken over the records of {old}. Call export_clean for it, and load its apply page."
+        ));
+    }
+    adopt_node_ids(state, chosen);
+    let mut may_replace = Vec::new();
+    if let Some(all) = &all {
+        notices.extend(follow_profiles(state, all, &was_left_out));
+        may_replace = doubtful_cases(state, all);
+        may_replace.retain(|case| chosen.iter().any(|scan| scan.source.id == case.source));
+        may_replace.truncate(MOST_QUESTIONS);
+        if input.source.is_none() && input.path.is_none() {
+            notices.extend(mark_gone(state, all));
+        }
+    }
+    if let (true, [scan]) = (input.up_to_date, chosen) {
+        accept_as_up_to_date(state, scan);
+    }
+    Ok((notices, may_replace))
+}
+
 /// A source that is no longer there no longer fails. One whose namesake is here is another computer's.
-fn mark_gone(state: &mut State, here: &[SourceId]) -> Vec<String> {
+fn mark_gone(state: &mut State, here: &[Scan]) -> Vec<String> {
     let mut notices = Vec::new();
     for known in &mut state.header.sources {
         known.failure = None;
-        let is_found = here.iter().any(|id| id.name() == known.id.name());
-        let is_gone = known.id.is_profile() && !known.imported && !is_found;
+        let is_found = here.iter().any(|scan| scan.source.id.name() == known.id.name());
+        let is_gone = known.is_found_profile() && !is_found;
         if !std::mem::replace(&mut known.gone, is_gone) && is_gone && known.taken_in {
-            notices.push(format!("{} is no longer there. Its records stay.", known.id));
+            notices.push(format!("{} is no longer there. Its records stay, and links that only it holds are left out of the queue until it is back.", known.id));
         }
     }
     notices
 }
 
-fn chosen_sources(
-    session: &mut Session,
-    Input { source, path }: &Input,
-) -> Result<Vec<Source>, ToolError> {
+fn chosen_scans(session: &mut Session, input: &Input) -> Result<Vec<Scan>, ToolError> {
+    let Input { source, path, replaces, up_to_date } = input;
+    if replaces.is_some() || *up_to_date {
+        let (Some(name), None) = (source, path) else {
+            return Err(ToolError::breaks(
+                "replaces and upToDate need source, the id of one profile",
+            ));
+        };
+        let (source, reading) = session.read_one(name)?;
+        session.read_collection(Freshness::Exact);
+        return Ok(vec![Scan { source, outcome: Ok(reading) }]);
+    }
     let Some(path) = path else {
-        return session.sources_named(source.as_deref());
+        let sources = session.sources_named(source.as_deref())?;
+        // The other profiles are evidence too, so they are read though they are not taken in.
+        let mut scans = session.read_collection(Freshness::Exact);
+        scans.retain(|scan| sources.iter().any(|source| source.path == scan.source.path));
+        return Ok(scans);
     };
     if source.as_ref().is_some_and(|name| !name.eq_ignore_ascii_case("all")) {
         return Err(ToolError::breaks("give source or path, not both"));
     }
-    session.sources_at(path)
+    let sources = session.sources_at(path)?;
+    let scans = session.scan_beside_state(sources, Freshness::Exact);
+    if scans.iter().all(|scan| scan.outcome.is_err()) {
+        return Err(ToolError::NothingImported { warnings: source_warnings(&scans) });
+    }
+    Ok(scans)
 }
 
 fn assess(state: &State, scans: &[Scan], report: &Report) -> (&'static str, NextStep) {

@@ -20,6 +20,7 @@ use crate::lifecycle::queue::{in_layer, watches_to_name};
 use crate::lifecycle::{Layer, Move, Position, State, Status};
 use crate::model::text::{counted, cut};
 use crate::model::{FolderPath, Scan, is_default};
+use crate::operations::profiles::lag_notice;
 use crate::operations::take_in::{TakenIn, take_in};
 use crate::session::{Collection, is_emptied};
 use crate::tools::prelude::*;
@@ -186,6 +187,8 @@ fn begin(
         let was_left_out = collection.was_left_out();
         TakenIn { warnings, older, .. } =
             take_in(state, unnoticed, &was_left_out, now.at, policy.fresh_ms, |_| ());
+        // A link that was just found may lie in a protected folder, or be in a profile that is here.
+        collection.mark(state);
     }
     let mut moves = open_day(state, &policy, now);
     moves.extend(
@@ -212,6 +215,8 @@ fn begin(
         state.forget_past_turns();
     }
     let catalog = collection.catalog(state);
+    let behind = catalog.trees().iter().filter(|tree| tree.is_behind);
+    warnings.extend(behind.map(|tree| lag_notice(&tree.source)));
     catalog.find_homes(state, &queue);
     let due = watches.iter().map(|at| Due::of(state, &catalog, *at, &policy)).collect();
     Day {
@@ -328,7 +333,7 @@ fn advise(state: &State, context: &CallContext) -> NextStep {
     if !state.has_ever_intaken() {
         return NextStep::call_intake_first();
     }
-    let timed_out = state.count(|status| status.has_timed_out() && !status.source_gone);
+    let timed_out = state.count(|status| status.has_timed_out() && status.is_at_hand());
     let timed_out = (timed_out > 0).then(|| {
         let or_sweep = if context.can_sweep { ", or decide them with sweep" } else { "" };
         format!(
@@ -366,5 +371,10 @@ fn advise(state: &State, context: &CallContext) -> NextStep {
     let read = state.count(|status| status.layer == Layer::Inbox && status.is_read);
     let read =
         (read > 0).then(|| format!("{} marked as read will not come up.", counted(read, "link")));
-    step.and(timed_out).and(gone).and(read)
+    let away = state.count(|status| status.is_away && status.is_undecided());
+    let away = (away > 0).then(|| {
+        let links = counted(away, "undecided link");
+        format!("{links} will not come up while the profile that holds them is away. If it has a new name, call intake.")
+    });
+    step.and(timed_out).and(gone).and(away).and(read)
 }

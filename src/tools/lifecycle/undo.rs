@@ -146,7 +146,6 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     session.read_collection(Freshness::Exact);
     let work = |state: &mut State, collection: &mut Collection| {
         let (batch_id, parts) = undo(state, &collection.catalog(state), &call, &target, force);
-        collection.note_protection(state);
         Ok(Output::of(state, batch_id, &parts, &target, preview, offset))
     };
     let (output, housekeeping) = if preview {

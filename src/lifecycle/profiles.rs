@@ -1,0 +1,172 @@
+//! Which profile is which. A name alone proves nothing, so we keep two kinds of evidence: when each
+//! profile was made, and which profiles were on a computer at the same time.
+//!
+//! A wrong guess would send one profile's changes to another. Where the evidence is not clear, two
+//! profiles therefore count as different.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use foldhash::HashSet;
+
+use super::{Position, State};
+use crate::model::source::KnownSource;
+use crate::model::text::short_hash;
+use crate::model::{Scan, SourceId};
+
+/// How the links that a source had compare with those that a scan has. A link that was dropped or
+/// deleted counts if both have it, and otherwise not at all, since either may have lost it by now.
+#[derive(Clone, Copy, Default)]
+pub struct Overlap {
+    pub shared: usize,
+    only_in_source: usize,
+    only_in_scan: usize,
+}
+
+impl Overlap {
+    pub fn of(state: &State, source: &SourceId, scan: &Scan) -> Overlap {
+        let mut unmatched: HashSet<_> = scan.bookmarks().iter().map(|it| &it.link.url).collect();
+        let mut overlap = Overlap::default();
+        for (position, item) in state.items().iter().enumerate() {
+            let was_in_source = item.is_in(source) && !item.source_gone;
+            let may_have_left = item.source_gone || state.status(position).is_dropped();
+            if !was_in_source && !may_have_left {
+                continue;
+            }
+            if unmatched.remove(&item.url) {
+                overlap.shared += usize::from(was_in_source);
+            } else if !may_have_left {
+                overlap.only_in_source += 1;
+            }
+        }
+        Overlap { only_in_scan: unmatched.len(), ..overlap }
+    }
+
+    pub fn scan_has_most_of_source(self) -> bool {
+        self.shared > self.only_in_source
+    }
+
+    pub fn source_had_most_of_scan(self) -> bool {
+        self.shared > self.only_in_scan
+    }
+
+    pub fn is_mutual(self) -> bool {
+        self.scan_has_most_of_source() && self.source_had_most_of_scan()
+    }
+
+    /// What it takes for a profile that has kept its name. It may have gained many links, but if
+    /// the old ones are under a quarter of all, it is more likely another computer's profile.
+    pub fn suits_a_namesake(self) -> bool {
+        self.scan_has_most_of_source() && self.shared * 3 >= self.only_in_scan
+    }
+}
+
+/// The known sources that have the scan's id, or its name and its path. Another path is another
+/// installation, which may be on this computer too.
+fn namesakes<'a>(known: &'a [KnownSource], scan: &Scan) -> impl Iterator<Item = &'a KnownSource> {
+    let Scan { source, .. } = scan;
+    known.iter().filter(move |it| {
+        it.id == source.id
+            || (it.id.name() == source.id.name() && source.path == Path::new(&it.path))
+    })
+}
+
+/// Whether a profile of this name was taken in, and the scan's id is not that of its date.
+pub fn is_namesake(known: &[KnownSource], scan: &Scan) -> bool {
+    let has_records = |it: &KnownSource| it.taken_in && !it.created_at.is_empty();
+    let is_itself = |it: &KnownSource| it.id == scan.source.id && it.has_date_of(scan);
+    !scan.created_at().is_empty()
+        && namesakes(known, scan).any(has_records)
+        && !namesakes(known, scan).any(is_itself)
+}
+
+/// It is the profile that was made at its time, or else the only one whose links it holds, or a new one.
+pub fn id_of_namesake(state: &State, scan: &Scan) -> SourceId {
+    let namesakes = || namesakes(&state.header.sources, scan);
+    let has_its_links = |it: &&KnownSource| {
+        !is_a_former_neighbour(state, it, scan)
+            && Overlap::of(state, &it.id, scan).suits_a_namesake()
+    };
+    let by_links = || match namesakes().filter(has_its_links).collect::<Vec<_>>()[..] {
+        [only] => Some(only),
+        _ => None,
+    };
+    match namesakes().find(|it| it.has_date_of(scan)).or_else(by_links) {
+        Some(known) => known.id.clone(),
+        None => {
+            let hash = short_hash(scan.created_at()[0].to_string(), 6);
+            SourceId(format!("{}~{hash}", scan.source.id.name()).into())
+        }
+    }
+}
+
+/// Whether `known` and the scanned profile were ever on a computer at the same time.
+pub fn were_together(state: &State, known: &KnownSource, scan: &Scan) -> bool {
+    state.known_source(&scan.source.id).is_some_and(|scanned| are_neighbours(known, scanned))
+        || is_a_former_neighbour(state, known, scan)
+}
+
+fn are_neighbours(one: &KnownSource, other: &KnownSource) -> bool {
+    let lists = |a: &KnownSource, b: &KnownSource| a.seen_with.iter().any(|it| it.contains(&b.id));
+    lists(one, other) || lists(other, one)
+}
+
+/// Whether the scan has the date of a profile that was once beside `known`. Say Home and Work were
+/// both here, Work is deleted, and Home's folder is renamed. Its date shows that it is not Work.
+fn is_a_former_neighbour(state: &State, known: &KnownSource, scan: &Scan) -> bool {
+    let mut neighbours = state.header.sources.iter().filter(|other| are_neighbours(known, other));
+    !known.has_date_of(scan) && neighbours.any(|other| other.has_date_of(scan))
+}
+
+/// The browsers' profiles among the scans of all that is on this computer.
+pub fn profiles_among(scans: &[Scan]) -> impl Iterator<Item = &Scan> {
+    scans.iter().filter(|scan| scan.source.id.is_profile() && !scan.source.is_one_off)
+}
+
+/// Records that these profiles are here together, whether or not they have been taken in.
+pub fn note_presence(state: &mut State, scans: &[Scan]) {
+    if state.header.sources.iter().all(|known| known.seen_with.is_none()) {
+        note_profiles_of_older_state(state);
+    }
+    let here: Vec<_> = profiles_among(scans).map(|scan| &scan.source.id).collect();
+    for scan in profiles_among(scans) {
+        let known = state.remember_source(&scan.source);
+        let others = here.iter().copied().filter(|id| **id != scan.source.id).cloned();
+        known.seen_with.get_or_insert_default().extend(others);
+        known.note_dates_of(scan);
+    }
+}
+
+/// Earlier releases did not record this, so all the profiles that they list count as having been
+/// here together. The first release listed them only in its items.
+fn note_profiles_of_older_state(state: &mut State) {
+    let known = state.header.sources.iter().filter(|known| known.taken_in).map(|known| &known.id);
+    let listed = state.items().iter().flat_map(|item| &item.sources).map(|entry| &entry.source);
+    let older: BTreeSet<_> = known.chain(listed).filter(|id| id.is_profile()).collect();
+    let older: Vec<_> = older.into_iter().filter(|id| !id.is_of_node_package()).cloned().collect();
+    for id in &older {
+        let others = older.iter().filter(|other| *other != id).cloned().collect();
+        state.known_source_mut(id).seen_with = Some(others);
+    }
+}
+
+/// The known profiles that are not among the scans of all that is on this computer.
+pub fn absent_profiles<'a>(state: &'a State, scans: &[Scan]) -> Vec<&'a KnownSource> {
+    let is_here = |known: &KnownSource| scans.iter().any(|scan| scan.source.id == known.id);
+    state.header.sources.iter().filter(|it| it.is_found_profile() && !is_here(it)).collect()
+}
+
+/// The items that only absent profiles hold.
+pub fn items_that_are_away(state: &State, scans: &[Scan]) -> Vec<Position> {
+    let mut absent = absent_profiles(state, scans);
+    // Of a profile that only an old state's items name, it takes an intake to show that it is away.
+    absent.retain(|known| known.gone || !known.path.is_empty());
+    if absent.is_empty() {
+        return Vec::new();
+    }
+    let is_away = |at: &Position| {
+        let sources = &state.item(*at).sources;
+        !sources.is_empty() && sources.iter().all(|it| absent.iter().any(|a| a.id == it.source))
+    };
+    state.having(|status| !status.source_gone).filter(is_away).collect()
+}

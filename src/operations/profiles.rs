@@ -1,0 +1,172 @@
+//! Handing a profile's records to another: by itself in the clear case, and otherwise when asked.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::lifecycle::State;
+use crate::lifecycle::profiles::{is_namesake, note_presence};
+use crate::lifecycle::takeover::{
+    candidates, clear_case, hand_over, has_own_changes, heirs_of_node_ids,
+};
+use crate::model::text::cut;
+use crate::model::{Scan, Source, SourceId};
+use crate::tree::{SourceTree, WasLeftOut};
+
+const NAME_LIMIT: usize = 100;
+
+/// A new profile that may be an absent one under another name. Only the person knows.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct MayReplace {
+    pub source: SourceId,
+    pub replaces: SourceId,
+    pub shared_links: usize,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum CannotReplace {
+    #[error(
+        "no profile called \"{}\" has been taken in. The profiles with records are: {known}",
+        cut(name, NAME_LIMIT)
+    )]
+    Unknown { name: String, known: String },
+    #[error("\"{}\" stands for several profiles. Name one of: {known}", cut(name, NAME_LIMIT))]
+    Several { name: String, known: String },
+    #[error(
+        "{0} cannot replace itself. Give the new profile as source, and the old one as replaces"
+    )]
+    Itself(SourceId),
+    #[error("{0} is a file, and only a browser's profile can take over records")]
+    NoProfile(SourceId),
+    #[error(
+        "{0} already has drops or edits of its own, which would be lost. Find them with history and \
+         undo them, and apply that undo if they were applied. Or keep the two profiles apart"
+    )]
+    HasOwnChanges(SourceId),
+}
+
+/// Notes which profiles are here, and lets each inherit whose case is clear. Says what it did.
+/// `scans` are of all that is on this computer.
+pub fn follow_profiles(state: &mut State, scans: &[Scan], was_left_out: WasLeftOut) -> Vec<String> {
+    let is_made_anew = |scan: &&Scan| {
+        state.has_taken_in(&scan.source.id)
+            && is_namesake(&state.header.sources, scan)
+            && !scan.bookmarks().is_empty()
+    };
+    let notice = |scan: &Scan| {
+        format!(
+            "{} was made anew, or is another computer's. It holds most of the known links, so it inherits their records.",
+            scan.source.id
+        )
+    };
+    let mut notices: Vec<_> = scans.iter().filter(is_made_anew).map(notice).collect();
+    note_presence(state, scans);
+    while let Some(case) = clear_case(&candidates(state, scans)) {
+        inherit(state, &case.old, case.heir, was_left_out);
+        notices.push(format!(
+            "{} is gone, and {} holds most of its links, so it inherits its records. Its apply page needs a new export_clean.",
+            case.old, case.heir.source.id
+        ));
+    }
+    notices
+}
+
+pub fn adopt_node_ids(state: &mut State, scans: &[Scan]) {
+    for (id, heir) in heirs_of_node_ids(state, scans) {
+        hand_over(state, &id, &heir.source.id);
+    }
+}
+
+/// The cases that `follow_profiles` has left open, the likeliest first.
+pub fn doubtful_cases(state: &State, scans: &[Scan]) -> Vec<MayReplace> {
+    let mut cases = candidates(state, scans);
+    cases.retain(|case| case.can_inherit);
+    cases.sort_by_key(|case| std::cmp::Reverse(case.overlap.shared));
+    let questions = cases.into_iter().map(|case| MayReplace {
+        source: case.heir.source.id.clone(),
+        replaces: case.old,
+        shared_links: case.overlap.shared,
+    });
+    questions.collect()
+}
+
+/// Hands over the records of the profile that `name` stands for, and returns that profile's id.
+pub fn replace(
+    state: &mut State,
+    name: &str,
+    heir: &Scan,
+    was_left_out: WasLeftOut,
+) -> Result<SourceId, CannotReplace> {
+    let id = &heir.source.id;
+    if !id.is_profile() {
+        return Err(CannotReplace::NoProfile(id.clone()));
+    }
+    let old = profile_to_replace(state, name, id)?;
+    // An earlier release's edits show as steps only once the tree has been recorded.
+    SourceTree::of(state, heir, was_left_out).inspect(|tree| tree.record(state));
+    if has_own_changes(state, id) {
+        return Err(CannotReplace::HasOwnChanges(id.clone()));
+    }
+    state.remember_source(&heir.source);
+    inherit(state, &old, heir, was_left_out);
+    Ok(old)
+}
+
+fn profile_to_replace(
+    state: &State,
+    name: &str,
+    heir: &SourceId,
+) -> Result<SourceId, CannotReplace> {
+    let listed = state.items().iter().flat_map(|item| &item.sources).map(|entry| &entry.source);
+    let taken_in = state.header.sources.iter().filter(|it| it.taken_in).map(|it| &it.id);
+    let profiles: std::collections::BTreeSet<_> =
+        listed.chain(taken_in).filter(|id| id.is_profile() && *id != heir).collect();
+    let joined = |ids: Vec<&SourceId>| match &ids[..] {
+        [] => "none".to_owned(),
+        ids => ids.iter().map(|id| &*id.0).collect::<Vec<_>>().join(", "),
+    };
+    let named: Vec<_> = profiles.iter().copied().filter(|id| id.answers_to(name)).collect();
+    match named[..] {
+        [only] => Ok(only.clone()),
+        [] if heir.answers_to(name) => Err(CannotReplace::Itself(heir.clone())),
+        [] => Err(CannotReplace::Unknown {
+            name: name.into(),
+            known: joined(Vec::from_iter(profiles)),
+        }),
+        _ => Err(CannotReplace::Several { name: name.into(), known: joined(named) }),
+    }
+}
+
+fn inherit(state: &mut State, old: &SourceId, heir: &Scan, was_left_out: WasLeftOut) {
+    // An earlier release's edits name their source, so they become a ledger before the name goes.
+    if !state.header.ledgers.contains_key(old) {
+        let source = Source { id: old.clone(), ..heir.source.clone() };
+        let as_before = Scan { source, ..heir.clone() };
+        SourceTree::of(state, &as_before, was_left_out).inspect(|tree| tree.record(state));
+    }
+    hand_over(state, old, &heir.source.id);
+}
+
+/// Takes the person's word that this profile is not waiting for a sync, so it is read as it is.
+pub fn accept_as_up_to_date(state: &mut State, scan: &Scan) {
+    let (Some(ledger), Some(&date)) =
+        (state.header.ledgers.get(&scan.source.id), scan.created_at().first())
+    else {
+        return;
+    };
+    let mut ledger = Arc::unwrap_or_clone(ledger.clone());
+    for plan in ledger.applied.iter_mut().filter(|plan| !plan.seen_in.contains(&date)) {
+        plan.seen_in.push(date);
+    }
+    state.change_ledger(&scan.source.id, ledger);
+}
+
+/// Why nothing is read from a profile that lags behind, and what to do about it.
+pub fn lag_notice(source: &SourceId) -> String {
+    format!(
+        "{source} lacks changes that were applied in another copy of this profile, such as on another computer. \
+         Nothing is recorded from it until the browser has synced. If it never will, call intake with this source \
+         and upToDate: what it lacks then counts as reversed by the user."
+    )
+}

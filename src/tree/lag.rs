@@ -1,0 +1,92 @@
+//! Recognising a second computer whose browser has not synced yet.
+//!
+//! Say `a` was dropped on the first computer. The second still has `a` in its old place, which looks
+//! just as if the person had dragged it back. So we remember how things lay before each applied
+//! plan, and which profiles that plan has reached. A profile lags behind if it is none of those,
+//! lacks the plan's receipt, and mostly looks as things did before.
+
+use std::cell::LazyCell;
+
+use super::wanted::Wanted;
+use crate::lifecycle::changes::Ground;
+use crate::lifecycle::ledger::{
+    Act, AppliedPlan, Asked, Kind, Ledger, NodeId, Outcome, Presence, Seat,
+};
+use crate::model::Timestamp;
+use crate::model::text::is_same_title;
+
+const REMEMBERED_PLANS: usize = 10;
+const SAMPLED_CHANGES: usize = 15;
+
+/// `wanted` was derived from `stored` and from a reading of the profile that was made at `created_at`.
+pub fn lags_behind(stored: &Ledger, wanted: &Wanted, created_at: Timestamp) -> bool {
+    let (stored_seats, seen_seats) =
+        (LazyCell::new(|| stored.seats()), LazyCell::new(|| wanted.ledger.seats()));
+    let mut unseen = stored.applied.iter().filter(|plan| {
+        !plan.seen_in.contains(&created_at) && wanted.highest_receipt() < Some(plan.number)
+    });
+    unseen.any(|plan| {
+        // A change that a later plan has taken back tells nothing.
+        let telling: Vec<_> =
+            plan.before.iter().filter(|it| !is_as_before(stored, &stored_seats, it)).collect();
+        let lacking = telling.iter().filter(|it| is_as_before(&wanted.ledger, &seen_seats, it));
+        lacking.count() * 2 > telling.len()
+    })
+}
+
+fn is_as_before(ledger: &Ledger, seats: &[Seat], (node, before): &(NodeId, Act)) -> bool {
+    let node = &ledger.nodes[*node];
+    let is_there = node.presence == Presence::Present;
+    match before {
+        Act::Drop(_) => !is_there,
+        Act::Put(place) => is_there && seats[node.seen()].folder == seats[*place].folder,
+        Act::Title(title) => {
+            is_there && node.seen_title().is_some_and(|it| is_same_title(it, title))
+        }
+        Act::Address(url) => is_there && node.seen_address() == Some(url),
+        Act::Order(_) | Act::Protect(_) | Act::Unprotect => false,
+    }
+}
+
+/// The applied plans after a reading that does not lag behind.
+pub fn applied_plans(stored: &Ledger, wanted: &Wanted, created_at: Timestamp) -> Vec<AppliedPlan> {
+    let mut plans = stored.applied.clone();
+    // A profile that a sync has only begun to fill lacks dropped links, but that shows nothing.
+    let is_filled = LazyCell::new(|| {
+        let count =
+            |presence| wanted.ledger.nodes.iter().filter(|it| it.presence == presence).count();
+        wanted.seen.has_links() && count(Presence::Missing) * 2 < count(Presence::Present)
+    });
+    for plan in plans.iter_mut().filter(|plan| !plan.seen_in.contains(&created_at)) {
+        if wanted.highest_receipt() >= Some(plan.number) || *is_filled {
+            plan.seen_in.push(created_at);
+        }
+    }
+    for (earlier, export) in stored.exports.iter().zip(&wanted.ledger.exports) {
+        let is_done = |change: &Asked| change.outcome == Some(Outcome::Done);
+        let changes = earlier.changes.iter().zip(&export.changes);
+        let just_done = changes.filter(|(earlier, now)| is_done(now) && !is_done(earlier));
+        let before = just_done.filter_map(|(change, _)| way_back(stored, change));
+        let before: Vec<_> = before.take(SAMPLED_CHANGES).collect();
+        if !before.is_empty() {
+            let (number, seen_in) = (export.number, vec![created_at]);
+            plans.push(AppliedPlan { number, before, seen_in, ..AppliedPlan::default() });
+        }
+    }
+    plans.drain(..plans.len().saturating_sub(REMEMBERED_PLANS));
+    plans
+}
+
+/// An order needs none: seeing the old order logs no step, so the next reading puts it right again.
+fn way_back(stored: &Ledger, change: &Asked) -> Option<(NodeId, Act)> {
+    let node = &stored.nodes[change.node];
+    let act = match change.act {
+        _ if node.kind == Kind::Separator => return None,
+        Act::Put(_) if change.brings => Act::Drop(Ground::Page),
+        Act::Put(_) | Act::Drop(_) => Act::Put(node.seen()),
+        Act::Title(_) => Act::Title(node.seen_title()?.clone()),
+        Act::Address(_) => Act::Address(node.seen_address()?.clone()),
+        Act::Order(_) | Act::Protect(_) | Act::Unprotect => return None,
+    };
+    Some((change.node, act))
+}
