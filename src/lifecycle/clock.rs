@@ -16,7 +16,7 @@ use crate::model::{DAY_MS, Now, Timestamp};
 /// the record has in the future.
 const FEWEST_DAYS_OF_DOUBT: usize = 3;
 
-/// Each has the latest date of the record.
+/// What was made of a record that lies in the future. The time is the latest that it has.
 pub enum Finding {
     /// What expiry and the drip did in the future has been taken back.
     ClockIsBelieved(Timestamp),

@@ -4,6 +4,7 @@
 //! Only the folders that a step has touched are listed, with those above them. A link that merely
 //! lies beside a touched one is kept as two hashes and a date.
 
+use std::collections::BTreeMap;
 use std::mem::discriminant;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -315,6 +316,21 @@ impl Ledger {
     /// Whether a folder is protected, or ever was.
     pub fn has_protected(&self) -> bool {
         self.steps.iter().any(|step| matches!(step.act, Act::Protect(_)))
+    }
+
+    /// The folders that are protected now, each with the waiting steps that this holds back.
+    pub fn protections(&self, state: &State) -> BTreeMap<NodeId, &[StepId]> {
+        let mut by_folder = BTreeMap::new();
+        for step in &self.steps {
+            match &step.act {
+                Act::Protect(steps) if step.stands(state) => {
+                    by_folder.insert(step.node, &steps[..])
+                }
+                Act::Unprotect if step.stands(state) => by_folder.remove(&step.node),
+                _ => continue,
+            };
+        }
+        by_folder
     }
 
     pub fn node_ids(&self) -> impl Iterator<Item = NodeId> + Clone + use<> {

@@ -54,11 +54,23 @@ impl Overlap {
         self.scan_has_most_of_source() && self.source_had_most_of_scan()
     }
 
-    /// What it takes for a profile that has kept its name. It may have gained many links, but if
-    /// the old ones are under a quarter of all, it is more likely another computer's profile.
-    pub fn suits_a_namesake(self) -> bool {
-        self.scan_has_most_of_source() && self.shared * 3 >= self.only_in_scan
+    fn differences(self) -> usize {
+        self.only_in_source + self.only_in_scan
     }
+}
+
+/// Whether a profile that has the name of `known` has enough of its links to be that profile.
+///
+/// It may have gained many links, but if the old ones are under a quarter of all, it is more likely
+/// another computer's. And a `Default` whose links are those of Work, and only nearly those of Home,
+/// is not taken for Home just because Home was called `Default`.
+pub fn has_kept_its_links(state: &State, known: &KnownSource, scan: &Scan) -> bool {
+    let overlap = Overlap::of(state, &known.id, scan);
+    let mut neighbours = state.header.sources.iter().filter(|other| are_neighbours(known, other));
+    overlap.scan_has_most_of_source()
+        && overlap.shared * 3 >= overlap.only_in_scan
+        && neighbours
+            .all(|it| Overlap::of(state, &it.id, scan).differences() >= overlap.differences())
 }
 
 /// The known sources that have the scan's id, or its name and its path. Another path is another
@@ -71,7 +83,8 @@ fn namesakes<'a>(known: &'a [KnownSource], scan: &Scan) -> impl Iterator<Item = 
     })
 }
 
-/// Whether a profile of this name was taken in, and the scan's id is not that of its date.
+/// Whether the scan may be of another profile than its id says: a profile of this name has been
+/// taken in, and the one with this id was made at another time than the scanned one.
 pub fn is_namesake(known: &[KnownSource], scan: &Scan) -> bool {
     let has_records = |it: &KnownSource| it.taken_in && !it.created_at.is_empty();
     let is_itself = |it: &KnownSource| it.id == scan.source.id && it.has_date_of(scan);
@@ -80,12 +93,12 @@ pub fn is_namesake(known: &[KnownSource], scan: &Scan) -> bool {
         && !namesakes(known, scan).any(is_itself)
 }
 
-/// It is the profile that was made at its time, or else the only one whose links it holds, or a new one.
+/// The id for such a scan. That is the id of the known profile that was made at the same time, or
+/// else of the only one whose links the scan has kept. Failing that it is a new id.
 pub fn id_of_namesake(state: &State, scan: &Scan) -> SourceId {
     let namesakes = || namesakes(&state.header.sources, scan);
     let has_its_links = |it: &&KnownSource| {
-        !is_a_former_neighbour(state, it, scan)
-            && Overlap::of(state, &it.id, scan).suits_a_namesake()
+        !is_a_former_neighbour(state, it, scan) && has_kept_its_links(state, it, scan)
     };
     let by_links = || match namesakes().filter(has_its_links).collect::<Vec<_>>()[..] {
         [only] => Some(only),
@@ -159,7 +172,7 @@ pub fn absent_profiles<'a>(state: &'a State, scans: &[Scan]) -> Vec<&'a KnownSou
 /// The items that only absent profiles hold.
 pub fn items_that_are_away(state: &State, scans: &[Scan]) -> Vec<Position> {
     let mut absent = absent_profiles(state, scans);
-    // Of a profile that only an old state's items name, it takes an intake to show that it is away.
+    // The first release stored no paths. Such a profile counts as away once an intake has missed it.
     absent.retain(|known| known.gone || !known.path.is_empty());
     if absent.is_empty() {
         return Vec::new();

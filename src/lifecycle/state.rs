@@ -233,8 +233,8 @@ impl State {
         self.has_marks = !protected.is_empty() || !away.is_empty();
     }
 
-    pub fn has_ever_protected(&self) -> bool {
-        self.header.ledgers.values().any(|ledger| ledger.has_protected())
+    pub fn has_protected_folders(&self) -> bool {
+        self.header.ledgers.values().any(|ledger| !ledger.protections(self).is_empty())
     }
 
     pub fn known_source(&self, id: &SourceId) -> Option<&KnownSource> {

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::ledger::Step;
-use super::profiles::{Overlap, absent_profiles, profiles_among, were_together};
+use super::profiles::{
+    Overlap, absent_profiles, has_kept_its_links, profiles_among, were_together,
+};
 use super::{Item, State};
 use crate::model::source::KnownSource;
 use crate::model::{Scan, SourceId};
@@ -16,7 +18,8 @@ pub struct Candidate<'a> {
     pub overlap: Overlap,
     /// False if it has changes of its own. It is then still a reason to doubt another candidate.
     pub can_inherit: bool,
-    /// `None` if the two are not known to be the same.
+    were_together: bool,
+    /// `None` if only the person can say that the two are the same.
     sign: Option<Sign>,
 }
 
@@ -39,43 +42,52 @@ pub fn has_own_changes(state: &State, source: &SourceId) -> bool {
     ledger.steps.iter().any(|step| !step.is_by_hand() && is_in_force(step))
 }
 
-/// Every pair that is worth inheriting, or worth asking about.
-pub fn candidates<'a>(state: &State, scans: &'a [Scan]) -> Vec<Candidate<'a>> {
+/// Every pair that is worth inheriting, or worth asking about. `on_disk` names the profiles that no
+/// scan has, though their folders exist, as when another client has other settings.
+pub fn candidates<'a>(
+    state: &State,
+    scans: &'a [Scan],
+    on_disk: &[SourceId],
+) -> Vec<Candidate<'a>> {
     let mut found = Vec::new();
     for old in absent_profiles(state, scans) {
         for heir in profiles_among(scans).filter(|scan| scan.proves_absence()) {
-            let (id, are_distinct) = (&heir.source.id, were_together(state, old, heir));
+            let Some(known) = as_newcomer(state, &heir.source.id, old) else { continue };
             // Two that were together are asked about once, since a move to another browser looks so.
-            if !is_newer(state, id, old) || (are_distinct && state.has_taken_in(id)) {
+            let were_together = were_together(state, old, heir);
+            if were_together && known.taken_in {
                 continue;
             }
             let overlap = Overlap::of(state, &old.id, heir);
-            let sign = if are_distinct { None } else { sign_of(old, heir, overlap) };
+            let is_in_doubt = were_together
+                || on_disk.contains(&old.id)
+                || known.in_doubt_about.contains(&old.id);
+            let sign = if is_in_doubt { None } else { sign_of(state, old, heir, overlap) };
             if sign.is_some()
                 || overlap.scan_has_most_of_source()
                 || overlap.source_had_most_of_scan()
             {
-                let can_inherit = !has_own_changes(state, id);
-                found.push(Candidate { heir, old: old.id.clone(), overlap, can_inherit, sign });
+                let (old, can_inherit) = (old.id.clone(), !has_own_changes(state, &known.id));
+                found.push(Candidate { heir, old, overlap, can_inherit, were_together, sign });
             }
         }
     }
     found
 }
 
-/// Whether the profile turned up after `old` did, and has inherited nothing so far. A profile that
-/// was known first is not the other one under a new name.
-fn is_newer(state: &State, id: &SourceId, old: &KnownSource) -> bool {
+/// The profile, if it can be `old` under a new name. One that was known before `old` cannot, and
+/// nor can one that has inherited, since we already know which profile that is.
+fn as_newcomer<'a>(state: &'a State, id: &SourceId, old: &KnownSource) -> Option<&'a KnownSource> {
     let mut later = state.header.sources.iter().skip_while(|known| known.id != old.id);
-    later.any(|known| known.id == *id && known.former_ids.is_empty())
+    later.find(|known| known.id == *id && known.former_ids.is_empty())
 }
 
-fn sign_of(old: &KnownSource, heir: &Scan, overlap: Overlap) -> Option<Sign> {
+fn sign_of(state: &State, old: &KnownSource, heir: &Scan, overlap: Overlap) -> Option<Sign> {
     let name = heir.source.id.name();
     let had_that_id = old.former_ids.iter().any(|id| id.name() == name);
     if had_that_id && (old.has_date_of(heir) || overlap.is_mutual()) {
         Some(Sign::FormerId)
-    } else if old.id.name() == name && overlap.suits_a_namesake() {
+    } else if old.id.name() == name && has_kept_its_links(state, old, heir) {
         Some(Sign::NameAndLinks)
     } else if overlap.is_mutual() {
         Some(Sign::Links)
@@ -84,15 +96,30 @@ fn sign_of(old: &KnownSource, heir: &Scan, overlap: Overlap) -> Option<Sign> {
     }
 }
 
-/// A pair in which neither profile has another candidate with as good a sign.
-pub fn clear_case<'a, 'b>(candidates: &'b [Candidate<'a>]) -> Option<&'b Candidate<'a>> {
-    let likely = || candidates.iter().filter(|candidate| candidate.sign.is_some());
-    likely().filter(|candidate| candidate.can_inherit).find(|candidate| {
-        let shares_a_profile = |other: &&Candidate| {
-            other.old == candidate.old || other.heir.source.id == candidate.heir.source.id
+impl Candidate<'_> {
+    /// Whether `other` is about one of the same two profiles, and has as good a claim.
+    fn is_rivalled_by(&self, other: &Candidate) -> bool {
+        let shares_one_profile =
+            (other.old == self.old) != (other.heir.source.id == self.heir.source.id);
+        let is_as_good = match other.sign {
+            Some(_) => other.sign <= self.sign,
+            None => self.sign == Some(Sign::Links) && other.overlap.shared >= self.overlap.shared,
         };
-        likely().filter(shares_a_profile).filter(|it| it.sign <= candidate.sign).count() == 1
-    })
+        shares_one_profile && !other.were_together && is_as_good
+    }
+}
+
+/// A pair that has a sign, and in which neither profile has another candidate.
+pub fn clear_case<'a, 'b>(candidates: &'b [Candidate<'a>]) -> Option<&'b Candidate<'a>> {
+    let mut likely = candidates.iter().filter(|it| it.can_inherit && it.sign.is_some());
+    likely.find(|candidate| candidates.iter().all(|other| !candidate.is_rivalled_by(other)))
+}
+
+/// Remembers the pairs that would be clear but for a rival, so that its absence settles nothing.
+pub fn note_doubts(state: &mut State, unclear: &[Candidate]) {
+    for Candidate { heir, old, .. } in unclear.iter().filter(|it| it.sign == Some(Sign::Links)) {
+        state.known_source_mut(&heir.source.id).in_doubt_about.insert(old.clone());
+    }
 }
 
 /// Each id that only the Node package uses, with the profile that holds most of its links.
@@ -139,6 +166,7 @@ pub fn hand_over(state: &mut State, source: &SourceId, heir: &SourceId) {
         known.seen_with.get_or_insert_default().extend(neighbours);
         known.former_ids.extend(old.former_ids.into_iter().chain([old.id]));
         known.former_ids.remove(heir);
+        known.in_doubt_about.clear();
     }
 }
 

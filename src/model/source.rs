@@ -115,6 +115,10 @@ pub struct KnownSource {
     /// The ids that it had before its records were handed over.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub former_ids: BTreeSet<SourceId>,
+    /// The absent profiles that it might have been, had there not been another candidate. It never
+    /// inherits from those by itself, even once that other candidate has gone.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub in_doubt_about: BTreeSet<SourceId>,
     #[serde(flatten)]
     pub unknown: UnknownFields,
 }

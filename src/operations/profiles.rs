@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::lifecycle::State;
 use crate::lifecycle::profiles::{is_namesake, note_presence};
 use crate::lifecycle::takeover::{
-    candidates, clear_case, hand_over, has_own_changes, heirs_of_node_ids,
+    candidates, clear_case, hand_over, has_own_changes, heirs_of_node_ids, note_doubts,
 };
 use crate::model::text::cut;
 use crate::model::{Scan, Source, SourceId};
@@ -34,7 +34,7 @@ pub enum CannotReplace {
     #[error("\"{}\" stands for several profiles. Name one of: {known}", cut(name, NAME_LIMIT))]
     Several { name: String, known: String },
     #[error(
-        "{0} cannot replace itself. Give the new profile as source, and the old one as replaces"
+        "that name stands for {0} too, which cannot replace itself. Give the new profile as source, and the whole id of the old one as replaces"
     )]
     Itself(SourceId),
     #[error("{0} is a file, and only a browser's profile can take over records")]
@@ -47,8 +47,13 @@ pub enum CannotReplace {
 }
 
 /// Notes which profiles are here, and lets each inherit whose case is clear. Says what it did.
-/// `scans` are of all that is on this computer.
-pub fn follow_profiles(state: &mut State, scans: &[Scan], was_left_out: WasLeftOut) -> Vec<String> {
+/// `scans` are of all that was found on this computer, and `on_disk` is as for `candidates`.
+pub fn follow_profiles(
+    state: &mut State,
+    scans: &[Scan],
+    on_disk: &[SourceId],
+    was_left_out: WasLeftOut,
+) -> Vec<String> {
     let is_made_anew = |scan: &&Scan| {
         state.has_taken_in(&scan.source.id)
             && is_namesake(&state.header.sources, scan)
@@ -62,13 +67,16 @@ pub fn follow_profiles(state: &mut State, scans: &[Scan], was_left_out: WasLeftO
     };
     let mut notices: Vec<_> = scans.iter().filter(is_made_anew).map(notice).collect();
     note_presence(state, scans);
-    while let Some(case) = clear_case(&candidates(state, scans)) {
+    let mut open = candidates(state, scans, on_disk);
+    while let Some(case) = clear_case(&open) {
         inherit(state, &case.old, case.heir, was_left_out);
         notices.push(format!(
             "{} is gone, and {} holds most of its links, so it inherits its records. Its apply page needs a new export_clean.",
             case.old, case.heir.source.id
         ));
+        open = candidates(state, scans, on_disk);
     }
+    note_doubts(state, &open);
     notices
 }
 
@@ -80,7 +88,7 @@ pub fn adopt_node_ids(state: &mut State, scans: &[Scan]) {
 
 /// The cases that `follow_profiles` has left open, the likeliest first.
 pub fn doubtful_cases(state: &State, scans: &[Scan]) -> Vec<MayReplace> {
-    let mut cases = candidates(state, scans);
+    let mut cases = candidates(state, scans, &[]);
     cases.retain(|case| case.can_inherit);
     cases.sort_by_key(|case| std::cmp::Reverse(case.overlap.shared));
     let questions = cases.into_iter().map(|case| MayReplace {
@@ -101,6 +109,9 @@ pub fn replace(
     let id = &heir.source.id;
     if !id.is_profile() {
         return Err(CannotReplace::NoProfile(id.clone()));
+    }
+    if id.answers_to(name) {
+        return Err(CannotReplace::Itself(id.clone()));
     }
     let old = profile_to_replace(state, name, id)?;
     // An earlier release's edits show as steps only once the tree has been recorded.
@@ -129,7 +140,6 @@ fn profile_to_replace(
     let named: Vec<_> = profiles.iter().copied().filter(|id| id.answers_to(name)).collect();
     match named[..] {
         [only] => Ok(only.clone()),
-        [] if heir.answers_to(name) => Err(CannotReplace::Itself(heir.clone())),
         [] => Err(CannotReplace::Unknown {
             name: name.into(),
             known: joined(Vec::from_iter(profiles)),

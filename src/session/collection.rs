@@ -14,6 +14,7 @@ use crate::lifecycle::State;
 use crate::lifecycle::profiles::items_that_are_away;
 use crate::model::source::KnownSource;
 use crate::model::{Scan, Source, SourceId};
+use crate::operations::profiles::follow_profiles;
 use crate::sources::Freshness;
 use crate::store::clean_record;
 use crate::tree::SourceTree;
@@ -57,10 +58,27 @@ impl Collection {
         self.is_of_this_call.then(|| self.scans.clone())
     }
 
+    /// Lets each profile inherit whose case is clear, if this call has read them. Says what it did.
+    pub fn follow_profiles(&self, state: &mut State) -> Vec<String> {
+        if !self.is_of_this_call {
+            return Vec::new();
+        }
+        // A profile that a setting names is missing from a client that lacks that setting.
+        let is_only_unlisted = |known: &&KnownSource| {
+            let path = Path::new(&known.path);
+            known.id.answers_to("custom")
+                && self.scans.iter().all(|scan| scan.source.path != path)
+                && path.exists()
+        };
+        let unlisted = state.header.sources.iter().filter(is_only_unlisted);
+        let on_disk: Vec<_> = unlisted.map(|known| known.id.clone()).collect();
+        follow_profiles(state, &self.scans, &on_disk, &self.was_left_out())
+    }
+
     /// Tells the state which of its items are protected, and which are away.
     pub fn mark(&mut self, state: &mut State) {
         let (mut protected, mut away) = (Vec::new(), Vec::new());
-        if state.has_ever_protected() {
+        if state.has_protected_folders() {
             protected = self.catalog(state).protected_items(state);
         }
         if self.is_of_this_call {
@@ -107,9 +125,10 @@ impl Session {
         let may_be_away = |known: &KnownSource| {
             // Two computers' profiles can have one path, and only reading tells which is here.
             let is_path_shared = profiles().filter(|other| other.path == known.path).count() > 1;
-            known.gone || is_path_shared || !Path::new(&known.path).exists()
+            let may_have_records = known.taken_in || known.path.is_empty();
+            is_path_shared || (may_have_records && (known.gone || !Path::new(&known.path).exists()))
         };
-        if state.has_ever_protected() || profiles().any(may_be_away) {
+        if state.has_protected_folders() || profiles().any(may_be_away) {
             self.read_collection(Freshness::Recent);
         }
         Ok(())

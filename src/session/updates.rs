@@ -1,6 +1,6 @@
 //! The one door through which tools change the state, and its twin that writes nothing. Before a
-//! tool's own work it sees which profiles are here, and runs expiry and the drip. Before the save it sees to it that no apply page is
-//! left with an old plan.
+//! tool's own work it sees which profiles are here, and runs expiry and the drip. Before the save
+//! it sees to it that no apply page is left with an old plan.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -16,7 +16,6 @@ use crate::lifecycle::drip::{drip, recall_protected};
 use crate::lifecycle::expiry::expire;
 use crate::lifecycle::ledger::Ledger;
 use crate::model::{Now, SourceId};
-use crate::operations::profiles::follow_profiles;
 use crate::render::apply_page::Heard;
 use crate::store::apply_folder::ApplyFolder;
 use crate::store::{AfterSave, StoreError};
@@ -143,11 +142,8 @@ fn keep_house(
     let mut housekeeping = Housekeeping::default();
     let finding = clock::check(state, &context.policy, context.now);
     housekeeping.warnings.extend(finding.map(|finding| clock_warning(finding, context.now)));
-    if upkeep != Upkeep::ExpiryWithoutHandover
-        && state.has_ever_intaken()
-        && let Some(scans) = collection.scans_of_this_call()
-    {
-        housekeeping.warnings.extend(follow_profiles(state, &scans, &collection.was_left_out()));
+    if upkeep != Upkeep::ExpiryWithoutHandover && state.has_ever_intaken() {
+        housekeeping.warnings.extend(collection.follow_profiles(state));
     }
     collection.mark(state);
     let mut moves = recall_protected(state, context.now.at);

@@ -63,9 +63,15 @@ pub fn applied_plans(stored: &Ledger, wanted: &Wanted, created_at: Timestamp) ->
         }
     }
     for (earlier, export) in stored.exports.iter().zip(&wanted.ledger.exports) {
-        let is_done = |change: &Asked| change.outcome == Some(Outcome::Done);
+        // A drop that left no receipt has no outcome. It shows only in that its node is gone.
+        let is_done = |ledger: &Ledger, change: &Asked| {
+            let is_gone =
+                matches!(change.act, Act::Drop(_)) && ledger.nodes[change.node].is_taken();
+            change.outcome == Some(Outcome::Done) || (is_gone && *is_filled)
+        };
         let changes = earlier.changes.iter().zip(&export.changes);
-        let just_done = changes.filter(|(earlier, now)| is_done(now) && !is_done(earlier));
+        let just_done = changes
+            .filter(|(earlier, now)| is_done(&wanted.ledger, now) && !is_done(stored, earlier));
         let before = just_done.filter_map(|(change, _)| way_back(stored, change));
         let before: Vec<_> = before.take(SAMPLED_CHANGES).collect();
         if !before.is_empty() {
@@ -77,7 +83,8 @@ pub fn applied_plans(stored: &Ledger, wanted: &Wanted, created_at: Timestamp) ->
     plans
 }
 
-/// An order needs none: seeing the old order logs no step, so the next reading puts it right again.
+/// The act that would undo this change. A sort is left out: seeing the old order logs no step, so
+/// the next reading on the first computer puts that right by itself.
 fn way_back(stored: &Ledger, change: &Asked) -> Option<(NodeId, Act)> {
     let node = &stored.nodes[change.node];
     let act = match change.act {

@@ -1,6 +1,6 @@
 //! What the standing steps ask of each node. The last one wins.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::fate::Sparing;
 use super::seen::EntryId;
@@ -64,7 +64,7 @@ pub fn replay(ledger: &Ledger, seats: &[Seat], state: &State) -> Vec<Intent> {
             kept_by: None,
         })
         .collect();
-    let suspended = suspended_steps(ledger, state);
+    let suspended: HashSet<_> = ledger.protections(state).into_values().flatten().collect();
     for id in
         ledger.step_ids().filter(|id| ledger.steps[*id].stands(state) && !suspended.contains(id))
     {
@@ -123,18 +123,6 @@ pub fn replay(ledger: &Ledger, seats: &[Seat], state: &State) -> Vec<Intent> {
         intents[step.node] = intent;
     }
     intents
-}
-
-fn suspended_steps(ledger: &Ledger, state: &State) -> HashSet<StepId> {
-    let mut by_folder = HashMap::default();
-    for step in &ledger.steps {
-        match &step.act {
-            Act::Protect(steps) if step.stands(state) => by_folder.insert(step.node, steps),
-            Act::Unprotect if step.stands(state) => by_folder.remove(&step.node),
-            _ => continue,
-        };
-    }
-    by_folder.into_values().flatten().copied().collect()
 }
 
 /// Once a dropped link has been saved again, its old copy goes only in favour of the new one. A copy

@@ -175,9 +175,13 @@ impl Life {
     /// Returns whether it changed anything.
     fn confirm(&mut self, tool: &str, mut arguments: Value) -> bool {
         let reply = self.client.exchange(request(tool, arguments.clone()));
+        if let Some(refusal) = reply.get("error") {
+            assert!(arguments["changes"][0]["protect"] == true, "{refusal}");
+            // Earlier steps have emptied Bank, and it has gone.
+            return false;
+        }
         let text = reply["result"]["content"][0]["text"].as_str().unwrap();
-        // A request is refused if its folder has been emptied meanwhile.
-        let Ok(preview) = serde_json::from_str::<Value>(text) else { return false };
+        let preview: Value = serde_json::from_str(text).unwrap();
         if preview["count"] == 0 {
             return false;
         }

@@ -182,11 +182,13 @@ fn a_move_to_another_browser_hands_over_while_both_are_there() {
     story.move_folder("Docs", "Papers");
     let mut brave = copy_to(&story, BRAVE, 1, &story.chrome);
     story.intake();
-    story.client.call("intake", json!({"source": "brave", "replaces": "chrome"}));
+    story.chrome.add("", &url("stays"));
     story.intake();
+    let handover = story.client.call("intake", json!({"source": "brave", "replaces": "chrome"}));
+    assert_eq!(handover["sourceGoneMarked"], 0);
     story.undo(&applied);
     assert_eq!(apply_in(&mut story, "brave", &mut brave), "a b c Bank[k] Papers[d]");
-    assert_eq!(story.apply(), "b c Bank[k] Docs[d]");
+    assert_eq!(story.apply(), "b c Bank[k] Docs[d] stays");
 }
 
 #[test]
@@ -199,6 +201,8 @@ fn a_replaces_that_cannot_be_followed_is_refused_and_changes_nothing() {
         (json!({"source": WORK_ID, "replaces": WORK_ID}), "cannot replace itself"),
         (json!({"source": WORK_ID, "replaces": "chrome:Default"}), "edits of its own"),
         (json!({"source": "chrome", "replaces": "chrome:Default"}), "several sources"),
+        (json!({"source": WORK_ID, "replaces": "chrome"}), "cannot replace itself"),
+        (json!({"source": WORK_ID, "replaces": "all"}), "cannot replace itself"),
         (json!({"replaces": WORK_ID}), "need source"),
     ] {
         story.client.refuses("intake", arguments, cause);
@@ -371,4 +375,56 @@ fn a_plain_file_that_is_much_older_than_the_encrypted_one_is_warned_of() {
     for reply in [story.intake(), story.client.export("chrome")] {
         assert!(reply["warnings"].to_string().contains("Bookmarks is out of date"), "{reply}");
     }
+}
+
+#[test]
+fn a_profile_that_only_other_settings_find_is_not_gone() {
+    let mut world = World::new();
+    for (day, name) in [(1, "work"), (2, "home")] {
+        made_on(day, Browser::of(&world, name, "a b c"));
+        world.set("BOOKMARKS_LIFECYCLE_SOURCES", world.path(name).display());
+        let intake = world.call("intake", json!({}));
+        assert!(!intake["warnings"].to_string().contains("inherits"), "{intake}");
+    }
+    assert_eq!(column(&world.state()["knownSources"], "id"), ["custom:work", "custom:home"]);
+}
+
+#[test]
+fn a_profile_with_the_name_of_one_and_the_links_of_the_other_is_asked_about() {
+    let (mut story, work) = home_and_work();
+    remove(&story.chrome);
+    remove(&work);
+    copy_to(&story, CHROME, 2, &work);
+    assert_eq!(column(&story.intake()["mayReplace"], "replaces"), [WORK_ID, "chrome:Default"]);
+}
+
+#[test]
+fn neither_an_absence_nor_further_links_take_a_candidate_out_of_the_question() {
+    for other_tree in ["a b c d", "a b c d v w x y z"] {
+        let mut story = Story::with("a b c d");
+        remove(&story.chrome);
+        profile(&story, WORK, 1, "a b c job");
+        let other = profile(&story, THIRD, 2, other_tree);
+        assert_eq!(column(&story.intake()["mayReplace"], "sharedLinks"), [4, 3]);
+        remove(&other);
+        assert!(
+            column(&story.intake()["mayReplace"], "replaces").contains(&json!("chrome:Default"))
+        );
+    }
+}
+
+#[test]
+fn a_computer_that_lags_behind_a_drop_without_a_receipt_reverses_nothing_either() {
+    let mut story = Story::with("a b c d");
+    let (unsynced, batch) = (story.chrome.clone(), story.drop("a"));
+    story.client.export("chrome");
+    story.chrome.delete("a");
+    assert_eq!(story.verify()["clean"], true);
+    story.file("b", "Docs");
+    story.client.export("chrome");
+    copy_to(&story, CHROME, 1, &unsynced);
+    assert!(story.client.call("today", json!({}))["warnings"].to_string().contains("has synced"));
+    story.chrome.save();
+    story.undo(&batch);
+    assert_eq!(story.apply(), "a c d Docs[b]");
 }

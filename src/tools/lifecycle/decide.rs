@@ -143,7 +143,8 @@ fn advise(state: &State, applied: &Applied) -> NextStep {
     if refused.iter().any(|refusal| refusal.why == RefusalReason::Protected) {
         let why = "Some were not applied; see each reason. A link in a protected folder cannot be dropped. \
             overview lists those folders. If the user agrees, lift the protection with organize: give the \
-            folder as fromFolder, and protect false. Then decide again, with redecide.";
+            folder as fromFolder, and protect false. If the folder's profile is away, \
+            find the protection with history and undo it. Then decide again, with redecide.";
         NextStep::new("check-results", why)
     } else if timed_out > 0 {
         let links = counted(timed_out, "link");

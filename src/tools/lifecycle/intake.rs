@@ -10,8 +10,7 @@ use crate::lifecycle::intake::Report;
 use crate::lifecycle::profiles::note_presence;
 use crate::model::{Reason, Scan, SourceId, SourceKind};
 use crate::operations::profiles::{
-    MayReplace, accept_as_up_to_date, adopt_node_ids, doubtful_cases, follow_profiles, lag_notice,
-    replace,
+    MayReplace, accept_as_up_to_date, adopt_node_ids, doubtful_cases, lag_notice, replace,
 };
 use crate::operations::take_in::{TakenIn, take_in};
 use crate::session::Collection;
@@ -81,7 +80,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let scans = chosen_scans(session, &input)?;
     let mut dripped = Vec::new();
     let work = |state: &mut State, collection: &mut Collection| {
-        let (mut notices, may_replace) = sort_out_profiles(state, collection, &input, &scans)?;
+        let mut scans = scans.clone();
+        let (mut notices, may_replace) = sort_out_profiles(state, collection, &input, &mut scans)?;
         collection.mark(state);
         let drip = |state: &mut State| dripped = drip(state, &context.policy, context.now);
         let (was_left_out, fresh_ms) = (collection.was_left_out(), context.policy.fresh_ms);
@@ -130,21 +130,23 @@ fn sort_out_profiles(
     state: &mut State,
     collection: &Collection,
     input: &Input,
-    chosen: &[Scan],
+    chosen: &mut Vec<Scan>,
 ) -> Result<(Vec<String>, Vec<MayReplace>), ToolError> {
     let (all, was_left_out) = (collection.scans_of_this_call(), collection.was_left_out());
     let mut notices = Vec::new();
-    if let (Some(name), [heir]) = (&input.replaces, chosen) {
+    if let (Some(name), [heir]) = (&input.replaces, &chosen[..]) {
         note_presence(state, all.as_deref().unwrap_or_default());
         let (old, id) = (replace(state, name, heir, &was_left_out)?, &heir.source.id);
         notices.push(format!(
             "{id} has taken over the records of {old}. Call export_clean for it, and load its apply page."
         ));
+        // If the old profile is still here, its links have not left, so it is taken in afresh.
+        chosen.extend(all.iter().flatten().find(|scan| scan.source.id == old).cloned());
     }
     adopt_node_ids(state, chosen);
     let mut may_replace = Vec::new();
     if let Some(all) = &all {
-        notices.extend(follow_profiles(state, all, &was_left_out));
+        notices.extend(collection.follow_profiles(state));
         may_replace = doubtful_cases(state, all);
         may_replace.retain(|case| chosen.iter().any(|scan| scan.source.id == case.source));
         may_replace.truncate(MOST_QUESTIONS);
@@ -152,7 +154,7 @@ fn sort_out_profiles(
             notices.extend(mark_gone(state, all));
         }
     }
-    if let (true, [scan]) = (input.up_to_date, chosen) {
+    if let (true, [scan, ..]) = (input.up_to_date, &chosen[..]) {
         accept_as_up_to_date(state, scan);
     }
     Ok((notices, may_replace))
