@@ -97,6 +97,10 @@ fn sign_of(state: &State, old: &KnownSource, heir: &Scan, overlap: Overlap) -> O
 }
 
 impl Candidate<'_> {
+    pub fn is_clear_but_for_own_changes(&self) -> bool {
+        self.sign.is_some() && !self.can_inherit
+    }
+
     /// Whether `other` is about one of the same two profiles, and has as good a claim.
     fn is_rivalled_by(&self, other: &Candidate) -> bool {
         let shares_one_profile =
@@ -115,9 +119,12 @@ pub fn clear_case<'a, 'b>(candidates: &'b [Candidate<'a>]) -> Option<&'b Candida
     likely.find(|candidate| candidates.iter().all(|other| !candidate.is_rivalled_by(other)))
 }
 
-/// Remembers the pairs that would be clear but for a rival, so that its absence settles nothing.
+/// Remembers the pairs that would be clear but for a rival or for the new profile's own changes.
+/// From then on only the person can settle them, even once that obstacle has gone.
 pub fn note_doubts(state: &mut State, unclear: &[Candidate]) {
-    for Candidate { heir, old, .. } in unclear.iter().filter(|it| it.sign == Some(Sign::Links)) {
+    let was_nearly_clear =
+        |it: &&Candidate| it.sign == Some(Sign::Links) || it.is_clear_but_for_own_changes();
+    for Candidate { heir, old, .. } in unclear.iter().filter(was_nearly_clear) {
         state.known_source_mut(&heir.source.id).in_doubt_about.insert(old.clone());
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::lifecycle::State;
-use crate::lifecycle::profiles::{is_namesake, note_presence};
+use crate::lifecycle::profiles::{is_namesake, note_presence, profiles_among};
 use crate::lifecycle::takeover::{
     candidates, clear_case, hand_over, has_own_changes, heirs_of_node_ids, note_doubts,
 };
@@ -54,18 +54,8 @@ pub fn follow_profiles(
     on_disk: &[SourceId],
     was_left_out: WasLeftOut,
 ) -> Vec<String> {
-    let is_made_anew = |scan: &&Scan| {
-        state.has_taken_in(&scan.source.id)
-            && is_namesake(&state.header.sources, scan)
-            && !scan.bookmarks().is_empty()
-    };
-    let notice = |scan: &Scan| {
-        format!(
-            "{} was made anew, or is another computer's. It holds most of the known links, so it inherits their records.",
-            scan.source.id
-        )
-    };
-    let mut notices: Vec<_> = scans.iter().filter(is_made_anew).map(notice).collect();
+    let mut notices: Vec<_> =
+        profiles_among(scans).filter_map(|it| news_of(state, it, scans)).collect();
     note_presence(state, scans);
     let mut open = candidates(state, scans, on_disk);
     while let Some(case) = clear_case(&open) {
@@ -76,8 +66,42 @@ pub fn follow_profiles(
         ));
         open = candidates(state, scans, on_disk);
     }
+    for case in open.iter().filter(|case| case.is_clear_but_for_own_changes()) {
+        notices.push(format!(
+            "{new} holds most of the links of {old}, which is gone. It does not inherit that profile's waiting changes, \
+             undo and protected folders, because it has drops or edits of its own. If the two are the same profile, \
+             undo those, and call intake with source {new} and replaces {old}.",
+            new = case.heir.source.id,
+            old = case.old
+        ));
+    }
     note_doubts(state, &open);
     notices
+}
+
+/// What the person should know about a profile that we see for the first time in this form.
+fn news_of(state: &State, scan: &Scan, here: &[Scan]) -> Option<String> {
+    let id = &scan.source.id;
+    let has_namesake = is_namesake(&state.header.sources, scan);
+    if let Some(known) = state.known_source(id) {
+        let has_new_date = has_namesake && !known.created_at.is_empty();
+        return (known.taken_in && has_new_date && !scan.bookmarks().is_empty()).then(|| format!(
+            "{id} was made anew, or is another computer's. It holds most of the known links, so it inherits their records."
+        ));
+    }
+    let mut others = here.iter().filter_map(|other| state.known_source(&other.source.id));
+    if let Some(heir) = others.find(|other| other.former_ids.contains(id)) {
+        return Some(format!(
+            "{id} is back, but its waiting changes, undo and protected folders have gone to {heir}, which is here too. \
+             Ask the user. If they belong to {id}, call intake with source {id} and replaces {heir}.",
+            heir = heir.id
+        ));
+    }
+    let is_nearly_empty = scan.bookmarks().len() * 2 < state.items().len();
+    (has_namesake && is_nearly_empty).then(|| format!(
+        "{id} is a new profile with the name of an earlier one, whose records are kept. If the browser was just \
+         reinstalled, let it sync before any drop or edit, so that it can inherit them."
+    ))
 }
 
 pub fn adopt_node_ids(state: &mut State, scans: &[Scan]) {

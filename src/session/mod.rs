@@ -90,6 +90,11 @@ impl Session {
         reply.with_warnings(&self.warnings)
     }
 
+    /// Adds a warning to the reply of the current call.
+    pub fn warn(&mut self, warning: String) {
+        self.warnings.push(warning);
+    }
+
     pub fn forget_caches(&mut self) {
         self.store = self.config.state_folder.clone().map(Store::new);
         self.checks = self.config.state_folder.clone().map(ChecksFile::new);

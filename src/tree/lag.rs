@@ -26,11 +26,21 @@ pub fn lags_behind(stored: &Ledger, wanted: &Wanted, created_at: Timestamp) -> b
         !plan.seen_in.contains(&created_at) && wanted.highest_receipt() < Some(plan.number)
     });
     unseen.any(|plan| {
-        // A change that a later plan has taken back tells nothing.
-        let telling: Vec<_> =
-            plan.before.iter().filter(|it| !is_as_before(stored, &stored_seats, it)).collect();
-        let lacking = telling.iter().filter(|it| is_as_before(&wanted.ledger, &seen_seats, it));
-        lacking.count() * 2 > telling.len()
+        let (mut lacking, mut showing) = (0, 0);
+        for change in &plan.before {
+            // A change that a later plan has taken back tells nothing.
+            if is_as_before(stored, &stored_seats, change) {
+                continue;
+            }
+            // Nor does one whose entry we cannot find, such as a renamed folder after an import.
+            let is_present = |ledger: &Ledger| ledger.nodes[change.0].presence == Presence::Present;
+            if is_as_before(&wanted.ledger, &seen_seats, change) {
+                lacking += 1;
+            } else if is_present(stored) == is_present(&wanted.ledger) {
+                showing += 1;
+            }
+        }
+        lacking > showing
     })
 }
 

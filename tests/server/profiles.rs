@@ -428,3 +428,62 @@ fn a_computer_that_lags_behind_a_drop_without_a_receipt_reverses_nothing_either(
     story.undo(&batch);
     assert_eq!(story.apply(), "a c d Docs[b]");
 }
+
+#[test]
+fn a_lag_is_recognised_though_an_import_hides_which_folder_was_renamed() {
+    let mut story = Story::with("a b c Docs[d] e f");
+    let mut imported = story.chrome.clone();
+    let batch = story.drop("a");
+    story.move_folder("Docs", "Papers");
+    story.apply();
+    let docs = imported.folder_at("Docs");
+    imported.nodes[docs].added = Some(1_750_000_000_000);
+    copy_to(&story, CHROME, 1, &imported);
+    story.client.refuses("export_clean", json!({"source": "chrome"}), "upToDate");
+    story.chrome.save();
+    story.undo(&batch);
+    assert_eq!(story.apply(), "a b c Papers[d] e f");
+}
+
+#[test]
+fn a_drop_before_sync_has_finished_does_not_end_the_protection_in_silence() {
+    let mut story = Story::with("a b c Bank[k]");
+    story.client.organize(json!({"changes": [{"fromFolder": "Bank", "protect": true}]}));
+    profile(&story, CHROME, 1, "");
+    assert!(story.intake()["warnings"].to_string().contains("let it sync before any drop"));
+    let mut new = profile(&story, CHROME, 1, "welcome");
+    assert_eq!(story.intake()["warnings"], json!([]));
+    let early = story.drop("welcome");
+    for (folder, name) in [("", "a"), ("", "b"), ("", "c"), ("Bank", "k")] {
+        new.add(folder, &url(name));
+    }
+    let intake = story.intake();
+    assert!(intake["warnings"].to_string().contains("undo those, and call intake"), "{intake}");
+    story.undo(&early);
+    let answer = json!({"source": intake["sources"][0]["id"], "replaces": "chrome:Default"});
+    story.client.call("intake", answer);
+    assert_eq!(protected(&mut story), json!(["Other bookmarks/Bank"]));
+}
+
+#[test]
+fn a_profile_that_returns_beside_its_heir_can_have_its_records_back() {
+    let mut story = Story::with("a b c Docs[d]");
+    story.move_folder("Docs", "Papers");
+    remove(&story.chrome);
+    let mut other = profile(&story, WORK, 1, "a b c Docs[d]");
+    story.intake();
+    story.chrome.save();
+    assert!(story.intake()["warnings"].to_string().contains("chrome:Default is back"));
+    story.client.call("intake", json!({"source": "chrome:Default", "replaces": WORK_ID}));
+    assert_eq!(apply_in(&mut story, WORK_ID, &mut other), "a b c Docs[d]");
+    assert_eq!(apply_in_home(&mut story), "a b c Papers[d]");
+}
+
+#[test]
+fn today_says_when_a_new_profile_needs_an_answer() {
+    let mut story = Story::with("a b c");
+    remove(&story.chrome);
+    profile(&story, WORK, 1, "a b c v w x y z");
+    story.intake();
+    assert!(story.client.call("today", json!({}))["warnings"].to_string().contains("mayReplace"));
+}

@@ -20,6 +20,7 @@ use crate::lifecycle::queue::{in_layer, watches_to_name};
 use crate::lifecycle::{Layer, Move, Position, State, Status};
 use crate::model::text::{counted, cut};
 use crate::model::{FolderPath, Scan, is_default};
+use crate::operations::profiles::doubtful_cases;
 use crate::operations::profiles::lag_notice;
 use crate::operations::take_in::{TakenIn, take_in};
 use crate::session::{Collection, is_emptied};
@@ -129,6 +130,12 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let urls: Vec<_> = listed.chain(day.due.iter().map(|due| due.whole_url.clone())).collect();
     let warnings = few_warnings(unread_sources(state, &scans).chain(day.warnings.clone()));
     let footer = housekeeping.then(next_step(state, &day, &input, &warnings, &context));
+    if let Some(case) = doubtful_cases(state, &scans).first() {
+        session.warn(format!(
+            "{} may be {} under a new name. Before any drop or edit, call intake and ask the user about its mayReplace.",
+            case.source, case.replaces
+        ));
+    }
     session.mark_noticed(&scans)?;
     let evidence = session.evidence_for(&scans, &urls);
     for due in &mut day.due {
