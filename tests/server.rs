@@ -15,6 +15,7 @@ mod server {
     mod file_route;
     mod firefox_addresses;
     mod fixtures;
+    mod guesses;
     mod hosts;
     mod imports;
     mod library;

@@ -20,6 +20,7 @@ const KEYS: &[Param] = &[
     Param::choice("layer", Layer::NAMES, "lapsed is dropped or timed out."),
     Param::text("addedBefore", "Dates are 2019, 2019-06 or 2019-06-30."),
     Param::text("addedAfter", "After the end of this date."),
+    Param::text("notAddedSince", ""),
     Param::text("decidedSince", ""),
     Param::text("unusedSince", "Added before, no use on record since."),
     Param::text("usedSince", ""),
@@ -29,6 +30,8 @@ const KEYS: &[Param] = &[
     Param::boolean("onToolbar", "Directly on it."),
     Param::boolean("read", "Marked read or archived by its service."),
     Param::boolean("entryPoint", "A home page, sign-in, cloud document or keyword."),
+    Param::boolean("ownDocument", ""),
+    Param::boolean("reference", "Such as a manual."),
     Param::choice("checked", Finding::NAMES, "By check_links."),
 ];
 

@@ -29,10 +29,14 @@ impl Reply {
     }
 
     pub fn text(text: String) -> Reply {
-        let text = match mask_secrets(&text) {
-            Cow::Owned(masked) => masked,
-            Cow::Borrowed(_) => text,
-        };
+        match mask_secrets(&text) {
+            Cow::Owned(masked) => Reply::unmasked(masked),
+            Cow::Borrowed(_) => Reply::unmasked(text),
+        }
+    }
+
+    /// Only for text that the caller has handed in, so that it reveals nothing.
+    pub fn unmasked(text: String) -> Reply {
         Reply { text, notice: None, is_structured: false, beside: None }
     }
 
@@ -45,14 +49,15 @@ impl Reply {
         if warnings.is_empty() {
             return self;
         }
+        let warnings: Vec<_> = warnings.iter().map(|it| mask_secrets(it).into_owned()).collect();
         let Ok(Value::Object(mut payload)) = serde_json::from_str(&self.text) else {
             let lines = warnings.iter().map(|it| format!("Warning: {it}")).chain(self.notice);
             return Reply { notice: Some(lines.collect::<Vec<_>>().join("\n")), ..self };
         };
         if let Value::Array(all) = payload.entry("warnings").or_insert(Value::Array(Vec::new())) {
-            all.splice(0..0, warnings.iter().cloned().map(Value::from));
+            all.splice(0..0, warnings.into_iter().map(Value::from));
         }
-        Reply { text: Reply::json(&payload).text, ..self }
+        Reply { text: Value::Object(payload).to_string(), ..self }
     }
 
     /// The reply for the largest count up to `most` that fits in `cap` bytes; else for `least`.

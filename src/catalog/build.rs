@@ -22,7 +22,7 @@ impl Catalog {
             index: Default::default(),
             homes: Default::default(),
             waiting: Default::default(),
-            entry_points: Default::default(),
+            purposes: Default::default(),
         };
         let (found, entry_count) = catalog.find_copies(state);
         catalog.copies.reserve(found.len());

@@ -36,7 +36,7 @@ pub struct Catalog {
     index: OnceLock<Index>,
     homes: RefCell<habits::Homes>,
     waiting: OnceLock<Vec<habits::Waiting>>,
-    entry_points: OnceCell<Vec<OnceCell<bool>>>,
+    purposes: OnceCell<Vec<Purposes>>,
 }
 
 #[derive(Clone, Debug)]
@@ -56,6 +56,14 @@ pub struct Copy {
     pub rank: u32,
     /// `None` for a copy that only its item's record lists.
     pub spot: Option<Spot>,
+}
+
+/// What a link is for. Each answer is kept, since every suggestion asks it of every old link.
+#[derive(Clone, Default)]
+pub struct Purposes {
+    pub is_entry_point: OnceCell<bool>,
+    pub is_own_document: OnceCell<bool>,
+    pub is_reference: OnceCell<bool>,
 }
 
 /// An entry of one of the catalog's trees.
@@ -111,9 +119,8 @@ fn is_unsorted(folder: &FolderPath) -> bool {
 }
 
 impl Catalog {
-    /// Where the answer is kept, since each suggestion asks it of every old link.
-    pub fn entry_point_memo(&self, entry: usize) -> Option<&OnceCell<bool>> {
-        self.entry_points.get_or_init(|| vec![OnceCell::new(); self.entry_count()]).get(entry)
+    pub fn purposes(&self, entry: usize) -> &Purposes {
+        &self.purposes.get_or_init(|| vec![Purposes::default(); self.entry_count()])[entry]
     }
 
     pub fn is_of(&self, state: &State, scans: &[Scan]) -> bool {

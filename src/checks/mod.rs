@@ -1,6 +1,8 @@
 //! What a link checker has found. We make no request: lychee does, on a list of ours. Pure.
 
+mod actions;
 pub mod exposure;
+mod moves;
 pub mod report;
 
 use foldhash::HashMap;

@@ -61,6 +61,12 @@ pub struct Where {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub entry_point: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub own_document: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub not_added_since: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub checked: Option<Finding>,
 }
 
@@ -88,6 +94,8 @@ impl Where {
             on_toolbar: self.on_toolbar.filter(|flag| *flag || !is_filler),
             read: self.read.filter(|flag| *flag || !is_filler),
             entry_point: self.entry_point.filter(|flag| *flag),
+            own_document: self.own_document.filter(|flag| *flag),
+            reference: self.reference.filter(|flag| *flag),
             ..self.clone()
         };
         chosen == Where::default()

@@ -12,7 +12,7 @@ use crate::lifecycle::batch::Deed;
 use crate::lifecycle::changes::Edit;
 use crate::lifecycle::ledger::MergeOrigin;
 use crate::lifecycle::{Position, State};
-use crate::model::address::scheme;
+use crate::model::address::{article_in, scheme};
 use crate::model::page_key::page_key;
 use crate::model::text::lasting_hash;
 use crate::model::{FolderPath, Link, Role, Source, SourceId, Text};
@@ -48,7 +48,10 @@ impl Merge<'_> {
     /// The best filed copy of each page that is not dropped and that the target lacks, even as a near
     /// copy, and those that its source has filed in further folders.
     pub fn lacking<'a>(&self, state: &State, catalog: &'a Catalog) -> Lacking<'a> {
-        let mut pages = HashSet::new();
+        let wanted = &catalog.trees()[0].wanted;
+        // An older export still has the addresses that links have been moved away from.
+        let mut pages: HashSet<_> =
+            wanted.ledger.earlier_addresses(state).map(|url| page_key(url)).collect();
         let (mut offered, mut left_out, mut timed_out) = (Vec::new(), 0, 0);
         for entry in 0..catalog.entry_count() {
             let copies = catalog.copies(entry);
@@ -84,7 +87,6 @@ impl Merge<'_> {
                 }
             }
         }
-        let wanted = &catalog.trees()[0].wanted;
         let declined = wanted.order.iter().filter(|id| wanted.is_declined(**id));
         let declined: HashSet<_> =
             declined.filter_map(|id| Some(page_key(&wanted.bookmark(*id)?.url))).collect();
@@ -218,12 +220,4 @@ impl Addition<'_> {
         let link = catalog.as_bookmark(state, self.position, self.copy).link;
         Link { url: self.url.clone(), guid: None, browser_id: None, ..(*link).clone() }
     }
-}
-
-/// What a reader view shows.
-fn article_in(url: &str) -> Option<String> {
-    const READERS: [&str; 3] = ["about:reader?", "read://", "chrome-distiller://"];
-    let parsed = READERS.iter().any(|start| url.starts_with(start)).then(|| url::Url::parse(url));
-    let article = parsed?.ok()?.query_pairs().find(|(name, _)| name == "url")?.1.into_owned();
-    matches!(scheme(&article), Some("http" | "https")).then_some(article)
 }

@@ -11,6 +11,7 @@ pub mod organize;
 pub mod overview;
 pub mod selection;
 mod spares;
+mod sparing;
 pub mod suggestions;
 pub mod sweep;
 

@@ -10,7 +10,8 @@ use super::spares::spares;
 use crate::catalog::Copy;
 use crate::lifecycle::Position;
 use crate::model::address::{is_within, site};
-use crate::model::purpose::{is_home_page, is_in_a_workspace, is_sign_in_page};
+use crate::model::purpose::{self, is_home_page, is_in_a_workspace, is_sign_in_page};
+use crate::model::reference;
 use crate::model::text::is_untitled;
 use crate::model::{FolderPath, SourceId, Timestamp, Zone};
 use crate::search::{Query, Scope};
@@ -31,6 +32,7 @@ pub struct Selection {
     decided_since: Option<Timestamp>,
     added_before: Option<Timestamp>,
     added_from: Option<Timestamp>,
+    not_added_since: Option<Timestamp>,
     unused_since: Option<Timestamp>,
     used_since: Option<Timestamp>,
 }
@@ -70,6 +72,7 @@ impl Selection {
             decided_since: start("decidedSince", &conditions.decided_since)?,
             added_before: start("addedBefore", &conditions.added_before)?,
             added_from: period("addedAfter", &conditions.added_after, zone)?.map(|span| span.end),
+            not_added_since: start("notAddedSince", &conditions.not_added_since)?,
             unused_since: start("unusedSince", &conditions.unused_since)?,
             used_since: start("usedSince", &conditions.used_since)?,
             conditions,
@@ -188,6 +191,9 @@ impl Selection {
                 item.standing_decision().is_some_and(|decision| decision.at >= limit)
             })
             && self.conditions.entry_point.is_none_or(|it| is_entry_point(view, position) == it)
+            && self.conditions.own_document.is_none_or(|it| is_own_document(view, position) == it)
+            && self.conditions.reference.is_none_or(|it| is_reference(view, position) == it)
+            && self.not_added_since.is_none_or(|limit| !was_added_since(view, position, limit))
             && (self.query.is_empty()
                 || self
                     .query
@@ -221,9 +227,25 @@ pub fn is_entry_point(view: &View, position: Position) -> bool {
     let is_elsewhere = || !matches!(site(url).as_deref(), Some("localhost" | "127.0.0.1"));
     let is_way_in = || is_home_page(url) || is_sign_in_page(url) || is_in_a_workspace(url);
     let work_out = || (is_way_in() && is_elsewhere()) || is_layout(view, position);
-    view.catalog
-        .entry_point_memo(position)
-        .map_or_else(work_out, |known| *known.get_or_init(work_out))
+    *view.catalog.purposes(position).is_entry_point.get_or_init(work_out)
+}
+
+pub fn is_own_document(view: &View, position: Position) -> bool {
+    let work_out = || purpose::is_own_document(&view.state.item(position).url);
+    *view.catalog.purposes(position).is_own_document.get_or_init(work_out)
+}
+
+pub fn is_reference(view: &View, position: Position) -> bool {
+    let url = &view.state.item(position).url;
+    let work_out =
+        || view.catalog.known_copies(position).any(|it| reference::is_reference(url, &it.title));
+    *view.catalog.purposes(position).is_reference.get_or_init(work_out)
+}
+
+/// Whether any copy was. A page that was saved years ago may be among this week's tabs too.
+pub fn was_added_since(view: &View, position: Position, limit: Timestamp) -> bool {
+    let mut links = view.catalog.known_copies(position).filter_map(|copy| view.catalog.link(copy));
+    view.state.item(position).added_at >= Some(limit) || links.any(|it| it.added_at >= Some(limit))
 }
 
 fn domain(text: &str) -> Result<String, WhereError> {

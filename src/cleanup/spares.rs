@@ -9,7 +9,7 @@ use super::kinds::{may_give_way, serves_as_separator};
 use crate::catalog::{Catalog, Copy, Presence};
 use crate::checks::Check;
 use crate::lifecycle::{Layer, Position};
-use crate::model::page_key::without_tracking;
+use crate::model::tracking::without_tracking;
 use crate::model::tree::Family;
 
 /// Each near copy for which a better one stays in every source that has it, with that survivor.

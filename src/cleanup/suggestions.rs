@@ -12,6 +12,7 @@ use super::conditions::Where;
 use super::kinds::LinkKind;
 use super::overview::Ranking;
 use super::selection::{Selection, is_entry_point};
+use super::sparing::Spared;
 use super::sweep::Sweep;
 use crate::checks::Finding;
 use crate::lifecycle::Position;
@@ -61,6 +62,9 @@ pub struct Suggestion {
     pub conditions: Where,
     #[serde(skip)]
     items: Vec<Position>,
+    /// What it leaves alone, in words.
+    #[serde(skip)]
+    spared: Vec<String>,
 }
 
 /// What the suggestions are drawn from.
@@ -108,18 +112,19 @@ impl Survey<'_> {
     fn plain_cases(&self) -> Vec<Suggestion> {
         let clutter = KINDS.iter().map(|(kind, why)| {
             let conditions = Where { kind: Some(*kind), ..self.base.clone() };
-            self.propose(Action::Drop, conditions, |_| Some((*why).into()))
+            self.drop(conditions, Spared::BY_KIND, |_| Some((*why).into()))
         });
         let findings = FINDINGS.iter().filter(|_| !self.view.evidence.checks.is_empty());
         let broken = findings.map(|(finding, why)| {
             let conditions = Where { checked: Some(*finding), ..self.base.clone() };
-            self.propose(Action::Drop, conditions, |_| Some((*why).into()))
+            let spared =
+                if *finding == Finding::Dead { Spared::BY_EVIDENCE } else { Spared::BY_KIND };
+            self.drop(conditions, spared, |_| Some((*why).into()))
         });
         let first = [self.in_use(), self.gone(), self.copies()].into_iter();
         first.chain(clutter).chain([self.local()]).chain(broken).flatten().collect()
     }
 
-    /// A router's page, or a server that is being worked on, is no clutter.
     fn local(&self) -> Option<Suggestion> {
         let (month, _) = self.years_ago(STALE_YEARS);
         let why = format!(
@@ -127,7 +132,7 @@ impl Survey<'_> {
         );
         let conditions =
             Where { kind: Some(LinkKind::Local), unused_since: Some(month), ..self.base.clone() };
-        self.drop_but_entry_points(conditions, |_| Some(why))
+        self.drop(conditions, Spared::OF_LOCAL_PAGES, |_| Some(why))
     }
 
     /// The largest site dominates from 5% of the links, a further one from 10%.
@@ -148,21 +153,23 @@ impl Survey<'_> {
         let why = format!(
             "In regular use: each has {REGULAR_VISITS} or more visits, the latest since {since}."
         );
-        self.propose(Action::Keep, conditions, |_| Some(why))
+        self.plan(Action::Keep, conditions)?.explained(|_| Some(why))
     }
 
     fn gone(&self) -> Option<Suggestion> {
         let conditions = Where { source_gone: Some(true), ..self.base.clone() };
-        self.propose(Action::Drop, conditions, |_| {
+        self.drop(conditions, Spared::BY_KIND, |_| {
             Some("No longer among the browser's bookmarks.".into())
         })
     }
 
     fn copies(&self) -> Option<Suggestion> {
         let why = "Near copies (http, www, a trailing slash, tracking). The best filed copy of each page stays.";
-        self.propose(Action::Drop, Where { duplicates: Some(true), ..self.base.clone() }, |_| {
-            Some(why.into())
-        })
+        self.drop(
+            Where { duplicates: Some(true), ..self.base.clone() },
+            Spared::BY_EVIDENCE,
+            |_| Some(why.into()),
+        )
     }
 
     fn site(&self, site: &str, total: usize) -> Option<Suggestion> {
@@ -312,7 +319,7 @@ impl Survey<'_> {
         if self.view.state.having(|status| status.is_read).next().is_some() {
             conditions.read = Some(false);
         }
-        self.drop_but_entry_points(conditions, |items| {
+        self.drop(conditions, Spared::BY_AGE, |items| {
             let usage = if self.has_usage(items) {
                 ", with no use on record lately."
             } else {
@@ -323,27 +330,25 @@ impl Survey<'_> {
         })
     }
 
-    fn drop_but_entry_points(
+    fn drop(
         &self,
         conditions: Where,
+        spared: &[Spared],
         why: impl FnOnce(&[Position]) -> Option<String>,
     ) -> Option<Suggestion> {
         let mut found = self.plan(Action::Drop, conditions)?;
-        found.items.retain(|at| !is_entry_point(&self.view, *at));
-        found.spared_entry_points = found.count - found.items.len();
-        if found.spared_entry_points > 0 {
-            (found.count, found.conditions.entry_point) = (found.items.len(), Some(false));
+        for kind in spared {
+            let Suggestion { items, conditions, .. } = &mut found;
+            let count = kind.take_out(items, conditions, &self.view, (self.now, self.zone));
+            if count > 0 {
+                found.spared.push(kind.in_words(count));
+            }
+            if *kind == Spared::EntryPoints {
+                found.spared_entry_points = count;
+            }
         }
+        found.count = found.items.len();
         found.explained(why)
-    }
-
-    fn propose(
-        &self,
-        action: Action,
-        conditions: Where,
-        why: impl FnOnce(&[Position]) -> Option<String>,
-    ) -> Option<Suggestion> {
-        self.plan(action, conditions)?.explained(why)
     }
 
     fn plan(&self, action: Action, conditions: Where) -> Option<Suggestion> {
@@ -377,6 +382,7 @@ impl Survey<'_> {
             action,
             conditions: selection.conditions,
             items: sweep.items,
+            spared: Vec::new(),
         })
     }
 }
@@ -386,11 +392,10 @@ impl Suggestion {
     fn explained(mut self, why: impl FnOnce(&[Position]) -> Option<String>) -> Option<Suggestion> {
         self.why = Some(&self.items[..]).filter(|items| !items.is_empty()).and_then(why)?;
         if self.spared_on_toolbar > 0 {
-            self.why += &format!(" It spares {} on the toolbar.", self.spared_on_toolbar);
+            self.spared.insert(0, format!("{} on the toolbar", self.spared_on_toolbar));
         }
-        if self.spared_entry_points > 0 {
-            let pages = counted(self.spared_entry_points, "entry point");
-            self.why += &format!(" It spares {pages}, such as home and sign-in pages.");
+        if !self.spared.is_empty() {
+            self.why += &format!(" It spares {}.", self.spared.join(", "));
         }
         Some(self)
     }

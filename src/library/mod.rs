@@ -4,3 +4,4 @@ pub mod categories;
 pub mod dedupe;
 pub mod entry;
 pub mod graph;
+pub mod sharing;

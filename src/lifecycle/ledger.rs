@@ -333,6 +333,18 @@ impl Ledger {
         by_folder
     }
 
+    /// Every address that a link with a changed address has had, with its present one.
+    pub fn earlier_addresses<'a>(&'a self, state: &'a State) -> impl Iterator<Item = &'a Text> {
+        let addresses = |step: &'a Step| match &step.act {
+            Act::Address(url) if step.stands(state) => {
+                let first = self.nodes[step.node].detail.as_ref()?.first_url.as_ref()?;
+                Some([first, url])
+            }
+            _ => None,
+        };
+        self.steps.iter().filter_map(addresses).flatten()
+    }
+
     pub fn node_ids(&self) -> impl Iterator<Item = NodeId> + Clone + use<> {
         NodeId::below(self.nodes.len()).skip(1)
     }

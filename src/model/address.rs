@@ -136,6 +136,25 @@ pub(super) fn site_of_host(host: &str) -> Cow<'_, str> {
     Cow::Owned(bare(&lower).to_owned())
 }
 
+/// `url` on another host. All else stays as it is written.
+pub fn with_host(url: &str, new_host: &str) -> Option<String> {
+    let Parts { host, port, rest, .. } = split(url)?;
+    let before_rest = &url[..url.len() - rest.len()];
+    let start = before_rest[..before_rest.len() - port.len()].rfind(host)?;
+    Some(format!("{}{new_host}{}", &url[..start], &url[start + host.len()..]))
+}
+
+/// The address of the article that a browser's reader view shows.
+pub fn article_in(url: &str) -> Option<String> {
+    const READERS: [&str; 3] = ["about:reader?", "read://", "chrome-distiller://"];
+    if !READERS.iter().any(|start| url.starts_with(start)) {
+        return None;
+    }
+    let parsed = url::Url::parse(url).ok()?;
+    let article = parsed.query_pairs().find(|(name, _)| name == "url")?.1.into_owned();
+    is_web(&article).then_some(article)
+}
+
 /// Whether `site` is `domain` or lies below it, by whole labels.
 pub fn is_within(site: &str, domain: &str) -> bool {
     site.strip_suffix(domain).is_some_and(|labels| labels.is_empty() || labels.ends_with('.'))

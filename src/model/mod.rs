@@ -8,12 +8,15 @@ pub mod outline;
 pub mod page_key;
 pub mod purpose;
 pub mod random;
+pub mod reference;
 pub mod saved_tabs;
 pub mod secrets;
 pub mod source;
 pub mod text;
 pub mod threads;
 pub mod time;
+pub mod tokens;
+pub mod tracking;
 pub mod tree;
 mod unknown;
 

@@ -2,46 +2,8 @@
 
 use std::fmt::Write;
 
-use super::address::{Parts, is_web, is_within, site, site_of_host, split, split_fragment};
-
-const TRACKING_PARAMETERS: &[&str] = &[
-    "fbclid",
-    "gclid",
-    "gclsrc",
-    "dclid",
-    "gbraid",
-    "wbraid",
-    "msclkid",
-    "yclid",
-    "twclid",
-    "ttclid",
-    "igshid",
-    "mc_cid",
-    "mc_eid",
-    "mkt_tok",
-    "_ga",
-    "_gl",
-    "_hsenc",
-    "_hsmi",
-    "srsltid",
-    "gad_source",
-    "gad_campaignid",
-    "mibextid",
-    "li_fat_id",
-    "vero_id",
-    "oly_anon_id",
-    "oly_enc_id",
-];
-/// Names that mean something on other sites.
-const SITE_TRACKING: &[(&str, &[&str])] = &[
-    ("youtube.com", &["si", "feature", "pp", "ab_channel"]),
-    ("open.spotify.com", &["si"]),
-    ("twitter.com", &["s", "t", "ref_src"]),
-    ("x.com", &["s", "t", "ref_src"]),
-    ("instagram.com", &["igsh"]),
-    ("linkedin.com", &["trk", "trackingId"]),
-    ("reddit.com", &["share_id", "rdt"]),
-];
+use super::address::{Parts, site_of_host, split};
+use super::tracking::needed_parameters;
 
 /// Equal for two URLs exactly when they are near copies of one page.
 pub fn page_key(url: &str) -> String {
@@ -56,8 +18,12 @@ pub fn page_key(url: &str) -> String {
     };
     let (rest, fragment) = rest.split_once('#').unwrap_or((rest, ""));
     let (path, query) = rest.split_once('?').unwrap_or((rest, ""));
-    let path = path.strip_suffix('/').unwrap_or(path);
     let mut site = site_of_host(host);
+    let mut pairs = match query {
+        "" => Vec::new(),
+        _ => needed_parameters(&site, path, query).unwrap_or_else(|| query.split('&').collect()),
+    };
+    let path = path.strip_suffix('/').unwrap_or(path);
     if let Some(language) = site.strip_suffix(".m.wikipedia.org") {
         site = format!("{language}.wikipedia.org").into();
     }
@@ -75,8 +41,7 @@ pub fn page_key(url: &str) -> String {
     }
     push_with_even_escapes(&mut key, if video.is_some() { "/watch" } else { path });
     let video = video.map(|video| format!("v={video}"));
-    let pairs = query.split('&').filter(|pair| !query.is_empty() && !is_tracking(site, pair));
-    let mut pairs: Vec<_> = video.as_deref().into_iter().chain(pairs).collect();
+    pairs.splice(..0, video.as_deref());
     // By name alone: the order of one name's values may matter.
     pairs.sort_by_key(|pair| pair.split('=').next());
     for (at, pair) in pairs.into_iter().enumerate() {
@@ -88,26 +53,6 @@ pub fn page_key(url: &str) -> String {
         push_with_even_escapes(&mut key, fragment);
     }
     key
-}
-
-/// `None` if it has none of the parameters that near copies ignore.
-pub fn without_tracking(url: &str) -> Option<String> {
-    let (page, fragment) = split_fragment(url);
-    let (start, query) = page.split_once('?').filter(|_| is_web(url))?;
-    let site = site(url)?;
-    let site = if site == "youtu.be" { "youtube.com" } else { &site };
-    let (tracking, kept): (Vec<_>, Vec<_>) = query.split('&').partition(|it| is_tracking(site, it));
-    let joint = if kept.is_empty() { "" } else { "?" };
-    (!tracking.is_empty()).then(|| format!("{start}{joint}{}{fragment}", kept.join("&")))
-}
-
-fn is_tracking(site: &str, pair: &str) -> bool {
-    let name = pair.split_once('=').map_or(pair, |(name, _)| name);
-    name.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("utm_"))
-        || TRACKING_PARAMETERS.iter().any(|known| name.eq_ignore_ascii_case(known))
-        || SITE_TRACKING
-            .iter()
-            .any(|(domain, names)| is_within(site, domain) && names.contains(&name))
 }
 
 /// One spelling for each character, except that `%2F` and its like never become `/`.

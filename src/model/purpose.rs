@@ -1,7 +1,7 @@
 //! What a web address is for, as far as its text tells.
 
-use super::address::{after_host, is_within, percent_decode, site};
-use super::page_key::without_tracking;
+use super::address::{after_host, is_within, site};
+use super::tracking::without_tracking;
 
 const FRONT: &str = "index default home homepage main main_page start welcome";
 /// Each is the way into a part of a site, and no single page of it.
@@ -12,20 +12,26 @@ const SIGN_IN: &str = "login logon signin signon servicelogin auth authorize aut
 const SIGN_IN_HOSTS: &str = "login signin auth sso accounts passport consent";
 /// What lies there is someone's own or was shared with them, and no search finds it again.
 const WORKSPACES: &str = "docs.google.com drive.google.com photos.google.com colab.research.google.com \
-    onedrive.live.com sharepoint.com dropbox.com trello.com notion.so figma.com miro.com overleaf.com";
-/// These act wherever they stand in an address.
-const EXITS: &str = "logout logoff signout signoff unsubscribe optout";
-/// These are also what articles are about, so they count only in a short name.
-const ACTIONS: &str = "confirm confirmation verify verification activate activation reset delete remove \
-    cancel approve accept decline invite invitation vote subscribe unsub magic";
-const OBJECTS: &str = "account email password user order link login subscription";
+    onedrive.live.com sharepoint.com dropbox.com trello.com notion.so figma.com miro.com overleaf.com \
+    notion.site notion.com atlassian.net airtable.com coda.io quip.com app.box.com app.slack.com app.asana.com \
+    hackmd.io docs.qq.com shimo.im feishu.cn";
+/// The start of an address, without `www.`, at which a service keeps one person's mail, chats or files.
+const OWN_PLACES: &str = "mail.google.com/mail calendar.google.com/calendar keep.google.com/u script.google.com/home \
+    outlook.live.com/mail outlook.office.com/mail chatgpt.com/c/ chat.openai.com/c/ claude.ai/chat/ \
+    gemini.google.com/app/ canva.com/design/ evernote.com/shard/ evernote.com/client/ icloud.com/iclouddrive";
+const DOCUMENT_ENDINGS: &str =
+    "pdf doc docx odt rtf txt md xls xlsx ods csv ppt pptx odp epub pages numbers";
 const ERRORS: &str =
     "notfound error404 errorpage nosuchpage expired suspended parked domainprofile consent";
-const SECRETS: &str = "password passwd pwd pw pass sig signature auth session \
-    sessionid jsessionid phpsessid sid code ticket otp nonce jwt hash";
 
-fn is_in(list: &str, word: &str) -> bool {
+/// Whether a list of words, which are separated by spaces, has this one in any letter case.
+pub fn is_in(list: &str, word: &str) -> bool {
     entries(list).any(|listed| listed.eq_ignore_ascii_case(word))
+}
+
+/// Whether `site` is one of a list of domains, or lies below one.
+pub fn is_within_any(domains: &str, site: &str) -> bool {
+    entries(domains).any(|domain| is_within(site, domain))
 }
 
 fn entries(list: &str) -> impl Iterator<Item = &str> {
@@ -33,10 +39,15 @@ fn entries(list: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The path's segments, each less its file ending.
-fn segments(url: &str) -> impl Iterator<Item = &str> {
+pub fn segments(url: &str) -> impl Iterator<Item = &str> {
     let path = after_host(url).and_then(|rest| rest.split(['?', '#', ';']).next());
     let segments = path.unwrap_or_default().split('/').filter(|segment| !segment.is_empty());
     segments.map(|segment| segment.split('.').next().unwrap_or(segment))
+}
+
+/// Whether the segment stands for a front page and so says nothing, as `index` and `en` do.
+pub fn is_front(segment: &str) -> bool {
+    is_language(segment) || is_in(FRONT, segment)
 }
 
 fn is_language(segment: &str) -> bool {
@@ -46,14 +57,15 @@ fn is_language(segment: &str) -> bool {
 
 /// A site's front page, in any language, or that of a section such as its blog.
 pub fn is_home_page(url: &str) -> bool {
-    let is_front = |it: &str| is_language(it) || is_in(FRONT, it) || is_in(SECTIONS, it);
     // A number after the path picks out one page, as in `/?p=12`.
     let picks_a_page = || {
         let plain = without_tracking(url);
         let rest = plain.as_deref().unwrap_or(url).split_once(['?', '#']);
         rest.is_some_and(|(_, rest)| rest.contains(|c: char| c.is_ascii_digit()))
     };
-    after_host(url).is_some() && segments(url).all(is_front) && !picks_a_page()
+    after_host(url).is_some()
+        && segments(url).all(|it| is_front(it) || is_in(SECTIONS, it))
+        && !picks_a_page()
 }
 
 pub fn is_sign_in_page(url: &str) -> bool {
@@ -64,7 +76,17 @@ pub fn is_sign_in_page(url: &str) -> bool {
 }
 
 pub fn is_in_a_workspace(url: &str) -> bool {
-    site(url).is_some_and(|site| entries(WORKSPACES).any(|domain| is_within(&site, domain)))
+    site(url).is_some_and(|site| is_within_any(WORKSPACES, &site))
+}
+
+/// A document, mail or chat of the person's own, in a service or on their computer.
+pub fn is_own_document(url: &str) -> bool {
+    if let Some(path) = url.strip_prefix("file:") {
+        let name = path.split(['?', '#']).next().unwrap_or_default();
+        return name.rsplit_once('.').is_some_and(|(_, ending)| is_in(DOCUMENT_ENDINGS, ending));
+    }
+    let address = url.split_once("://").map_or("", |(_, rest)| rest.trim_start_matches("www."));
+    is_in_a_workspace(url) || entries(OWN_PLACES).any(|start| address.starts_with(start))
 }
 
 /// Also the page of a lapsed domain, and one that asks for consent before all else.
@@ -77,40 +99,8 @@ pub fn is_error_page(url: &str) -> bool {
     segments(url).any(is_sign)
 }
 
-/// Whether opening it may do something, such as end a session or confirm an order.
-pub fn acts_when_opened(url: &str) -> bool {
-    let url = percent_decode(url);
-    let joined = url.to_ascii_lowercase().replace(['-', '_'], "");
-    let is_action = |name: &str| {
-        let all: Vec<_> = words(name).map(str::to_ascii_lowercase).collect();
-        let is_compound = |word: &String| {
-            let rest = |action| word.strip_prefix(action).or(word.strip_suffix(action));
-            ACTIONS.split(' ').filter_map(rest).any(|rest| rest.is_empty() || is_in(OBJECTS, rest))
-        };
-        let is_short =
-            all.len() <= 3 || (all.len() <= 5 && all.iter().any(|it| is_in(OBJECTS, it)));
-        is_short && all.iter().any(is_compound)
-    };
-    EXITS.split(' ').any(|exit| joined.contains(exit))
-        || site(&url).is_some_and(|site| site.starts_with("hooks."))
-        || after_host(&url).unwrap_or_default().split(['/', '?', '&', '=', '#']).any(is_action)
-}
-
-/// Wider than what replies mask, since leaving a link unchecked costs little.
-pub fn may_hold_a_secret(url: &str) -> bool {
-    let has_login = url.split('/').nth(2).is_some_and(|authority| authority.contains('@'));
-    let is_secret = |word: &str| {
-        is_in(SECRETS, word)
-            || ["token", "key", "secret"].iter().any(|it| word.to_ascii_lowercase().ends_with(it))
-    };
-    let url = percent_decode(url);
-    let mut names =
-        url.split(['?', '&', '#', ';']).skip(1).filter_map(|pair| Some(pair.split_once('=')?.0));
-    has_login || names.any(|name| words(name).any(is_secret))
-}
-
 /// `confirm-email` and `accessToken` have two each.
-fn words(name: &str) -> impl Iterator<Item = &str> {
+pub fn words(name: &str) -> impl Iterator<Item = &str> {
     let is_one_word = |a: &u8, b: &u8| {
         a.is_ascii_alphanumeric()
             && b.is_ascii_alphanumeric()
@@ -141,15 +131,15 @@ mod tests {
             "/login?next=x /users/sign_in /wp-login.php",
             "/how-to-login-with-ssh",
         );
-        check(
-            acts_when_opened,
-            "/log-out /?do=signOut /u/unsubscribe/1 /confirm-email/1 /x?action=delete /resetPassword /deleteaccount /log%6Fut /verify-your-email-address/a",
-            "/how-to-delete-a-branch /confirmed-sightings",
-        );
-        check(
-            may_hold_a_secret,
-            "/?accessToken=1 /?authkey=1 /?X-Amz-Signature=1 /;jsessionid=1 :b@c.example/",
-            "/?keyword=a /token/",
-        );
+    }
+
+    #[test]
+    fn own_documents_lie_in_services_and_on_the_computer() {
+        for url in ["https://docs.google.com/document/d/1/edit", "file:///home/tax.PDF#page=2"] {
+            assert!(is_own_document(url), "{url}");
+        }
+        for url in ["https://a.example/tax.pdf", "file:///tmp/index.html", "https://claude.ai/"] {
+            assert!(!is_own_document(url), "{url}");
+        }
     }
 }

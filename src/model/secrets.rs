@@ -1,12 +1,17 @@
 //! Hiding the credentials that URLs carry, in any text that leaves the program.
+//!
+//! This is the one rule for replies, the map and saved graphs. It masks a login's password, the value
+//! of a parameter whose name says that it is secret, and a random token in a place that is used for
+//! secrets. So `?key=blue` stays readable, and `?key=x7Kp2Qm9Lz4Tb8Wd` does not.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use super::address::percent_decode;
+use super::tokens::has_token;
 
-/// In lower case, with no `-` or `_`.
-const SECRET_NAMES: [&str; 3] = ["pass", "sig", "jwt"];
+/// Any value of these parameters is masked. Names are compared in lower case, with no `-` or `_`.
+const SECRET_NAMES: [&str; 4] = ["pass", "pw", "sig", "jwt"];
 const SECRET_ENDINGS: [&str; 11] = [
     "token",
     "secret",
@@ -20,36 +25,49 @@ const SECRET_ENDINGS: [&str; 11] = [
     "authkey",
     "secretkey",
 ];
+/// Names with these endings also have ordinary values, so only a random token is masked there.
+const DOUBTFUL_ENDINGS: [&str; 10] =
+    ["key", "auth", "session", "sessionid", "sessid", "sid", "code", "ticket", "otp", "hmac"];
+/// A random token in one of the next three segments of the path is masked.
+const SECRET_PATHS: [&str; 8] =
+    ["webhook", "webhooks", "hooks", "hooks.slack.com/services", "secret", "login", "key", "token"];
 const MARKS: [char; 4] = ['?', '&', '#', ';'];
 const LONGEST_NAME: usize = 80;
+const MASK: &str = "***";
 
-/// Replaces each password, token in place of a login, and secret parameter with `***`.
+/// Replaces each secret with `***`.
 pub fn mask_secrets(text: &str) -> Cow<'_, str> {
     let mut masked = String::new();
-    let mut copied = 0;
-    for at in memchr::memchr3_iter(b'@', b'=', b'%', text.as_bytes()) {
+    let (mut copied, bytes) = (0, text.as_bytes());
+    for at in (0..bytes.len()).filter(|at| matches!(bytes[*at], b'@' | b'=' | b'%' | b'/')) {
         if at < copied {
             continue;
         }
-        let secret = match text.as_bytes()[at..] {
+        let secret = match bytes[at..] {
             [b'@', ..] => login_before(text, at),
             [b'=', ..] => value_after(text, at, "="),
             // A URL within a URL.
             [b'%', b'3', b'D' | b'd', ..] => value_after(text, at, "%3D"),
+            [b'/', b'w' | b'h' | b's' | b'l' | b'k' | b't', ..] => token_in_path(text, at + 1),
             _ => None,
         };
         if let Some(secret) = secret.filter(|secret| !secret.is_empty() && secret.start >= copied) {
-            masked.extend([&text[copied..secret.start], "***"]);
+            masked.extend([&text[copied..secret.start], MASK]);
             copied = secret.end;
         }
     }
     if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(masked + &text[copied..]) }
 }
 
+pub fn has_secret(text: &str) -> bool {
+    matches!(mask_secrets(text), Cow::Owned(_))
+}
+
 /// Whether this is a URL as a reply showed it, which leads nowhere.
 pub fn is_masked(url: &str) -> bool {
-    let marked = url.replace("***", "\0");
-    mask_secrets(&marked).matches('\0').count() < marked.matches('\0').count()
+    const ANY_TOKEN: &str = "x7Kp2Qm9Lz4Tb8Wd";
+    let filled = url.replace(MASK, ANY_TOKEN);
+    mask_secrets(&filled).matches(ANY_TOKEN).count() < url.matches(MASK).count()
 }
 
 /// Quotes and brackets end a URL too, so that this is safe on JSON, DOT and XML.
@@ -78,18 +96,43 @@ fn value_after(text: &str, at: usize, sign: &str) -> Option<Range<usize>> {
     let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-%.[]".contains(byte);
     let length = text[..at].bytes().rev().take(LONGEST_NAME).take_while(is_in_name).count();
     let (opening, name) = text[..at].split_at(at - length);
-    // Most are such as `v` and `id`.
-    if length < 3 {
+    // Most names are as short as `v` or `id`, and need no closer look.
+    if length < 3 && !name.eq_ignore_ascii_case("pw") {
         return None;
     }
     let name = percent_decode(name).to_ascii_lowercase().replace(['-', '_', '[', ']'], "");
     let (before, name) = name.split_at(name.rfind(MARKS).map_or(0, |mark| mark + 1));
-    let is_secret = (opening.ends_with(MARKS) || !before.is_empty() || sign != "=")
-        && (SECRET_NAMES.contains(&name) || SECRET_ENDINGS.iter().any(|it| name.ends_with(it)));
+    let is_parameter = opening.ends_with(MARKS) || !before.is_empty() || sign != "=";
+    let ends_in = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
+    let is_secret = SECRET_NAMES.contains(&name) || ends_in(&SECRET_ENDINGS);
+    if !is_parameter || !(is_secret || ends_in(&DOUBTFUL_ENDINGS)) {
+        return None;
+    }
     let start = at + sign.len();
-    let value = is_secret
-        .then(|| text[start..].split(|c| ends_url(c) || c == '&' || c == '#').next())??;
-    Some(start..start + value.len())
+    let is_end = |c| ends_url(c) || c == '&' || c == '#';
+    // A token shows in its first characters, so a long value need not be read to its end.
+    let beginning = text[start..].chars().take(LONGEST_NAME).take_while(|c| !is_end(*c));
+    if !is_secret && !has_token(&percent_decode(&String::from_iter(beginning))) {
+        return None;
+    }
+    Some(start..start + text[start..].split(is_end).next()?.len())
+}
+
+fn token_in_path(text: &str, start: usize) -> Option<Range<usize>> {
+    let after = |name| text[start..].strip_prefix(name)?.strip_prefix('/');
+    let rest = SECRET_PATHS.into_iter().find_map(after)?;
+    let mut start = text.len() - rest.len();
+    for segment in rest.split('/').take(3) {
+        let part = segment.split(|c| ends_url(c) || MARKS.contains(&c)).next()?;
+        if has_token(part) {
+            return Some(start..start + part.len());
+        }
+        if part.len() < segment.len() {
+            break;
+        }
+        start += segment.len() + 1;
+    }
+    None
 }
 
 #[cfg(test)]
@@ -109,5 +152,20 @@ mod tests {
             assert!(is_masked(&masked));
         }
         assert!(!is_masked("https://a.example/?q=***&token=real"));
+    }
+
+    #[test]
+    fn in_a_doubtful_place_only_a_random_token_is_masked() {
+        let places = "?key=_ ?auth=_ ?session=_&a=1 ?PHPSESSID=_ ?code=_ ?passkey=_ ?rlkey=_ ;jsessionid=_ \
+            /api/webhooks/123/_ /secret/_?a=1 /login/_ /trigger/lamp/with/key/_";
+        for place in places.split(' ') {
+            let with = |value| format!("https://a.example/x{}", place.replace('_', value));
+            assert_eq!(mask_secrets(&with("9f86d081884c7d659a2feaa0")), with("***"));
+            assert!(is_masked(&with("***")), "{place}");
+            for ordinary in ["404", "en-GB", "how-to-fire-a-kiln-at-home"] {
+                assert!(!has_secret(&with(ordinary)), "{place}");
+            }
+        }
+        assert_eq!(mask_secrets("https://a.example/?pw=x"), "https://a.example/?pw=***");
     }
 }

@@ -116,8 +116,12 @@ pub fn fold_into(out: &mut String, text: &str) {
             'ك' => out.push('ک'),
             'ي' | 'ى' => out.push('ی'),
             'ة' => out.push('ه'),
-            // The soft hyphen, tatweel, and the spaces and joiners that have no width.
-            '\u{ad}' | '\u{640}' | '\u{200b}'..='\u{200d}' => {}
+            // The soft hyphen, tatweel, and the spaces, joiners and marks of direction that have no width.
+            '\u{ad}'
+            | '\u{640}'
+            | '\u{200b}'..='\u{200f}'
+            | '\u{202a}'..='\u{202e}'
+            | '\u{feff}' => {}
             'ぁ'..='ゖ' => out.extend(char::from_u32(letter as u32 + 'ァ' as u32 - 'ぁ' as u32)),
             other => out.push(other),
         }
@@ -145,10 +149,13 @@ pub fn folded(text: &str) -> String {
     out
 }
 
-/// Sorts whatever the case and accents, and `2` before `10`.
+/// Sorts whatever the case and accents, and `2` before `10`. An emoji before the first word is passed
+/// over. A sign such as `_` is not, since people type it to put a name first.
 pub fn sort_key(text: &str) -> Vec<u8> {
     let mut key = Vec::with_capacity(text.len());
-    let text = folded(text.trim());
+    let is_ornament = |c: char| c.is_whitespace() || !(c.is_ascii() || c.is_alphanumeric());
+    let words = text.trim_start_matches(is_ornament);
+    let text = folded(if words.is_empty() { text.trim() } else { words.trim_end() });
     for run in text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
         let zeros = run.iter().take_while(|byte| **byte == b'0').count();
         if run[0].is_ascii_digit() {
@@ -167,6 +174,12 @@ mod tests {
     fn folding_drops_case_and_accents_but_keeps_scripts_whole() {
         assert_eq!(folded("Crème BRÛLÉE Straße Łódź"), "creme brulee strasse lodz");
         assert_eq!(folded("ガイド　한국어 ＡＢＣ"), "ガイド 한국어 abc");
+    }
+
+    #[test]
+    fn a_title_sorts_by_its_first_word() {
+        let sorted = ["_First", "Apple", "\u{200e}Banana", "📚 Book", "Cherry", "Zebra", "📚"];
+        assert!(sorted.is_sorted_by_key(|title| sort_key(title)));
     }
 
     #[test]

@@ -126,6 +126,9 @@ pub struct Metadata {
     /// A read-later service marks it as read or archived.
     #[serde(skip_serializing_if = "is_default")]
     pub read: bool,
+    /// A bookmarking service marks it as not public.
+    #[serde(skip_serializing_if = "is_default")]
+    pub private: bool,
     /// Firefox allows several for a URL, but its backup holds one.
     #[serde(skip)]
     pub further_keywords: usize,
@@ -153,6 +156,10 @@ impl Link {
 
     pub fn keyword(&self) -> Option<&Text> {
         self.metadata.as_ref()?.keyword.as_ref()
+    }
+
+    pub fn is_private(&self) -> bool {
+        self.metadata.as_ref().is_some_and(|metadata| metadata.private)
     }
 
     /// The part of its metadata that the state keeps.
@@ -299,8 +306,15 @@ pub struct Filed {
 }
 
 impl Filed {
-    pub fn push<'a>(&mut self, folder: impl Iterator<Item = &'a str>, link: Arc<Link>) {
-        folder.fold(self, Filed::subfolder).nodes.push(Node::Link(link));
+    /// Returns how many folders it has made.
+    pub fn push<'a>(&mut self, names: impl Iterator<Item = &'a str>, link: Arc<Link>) -> usize {
+        let (mut folder, mut made) = (self, 0);
+        for name in names {
+            folder = folder.subfolder(name);
+            made += usize::from(folder.is_empty());
+        }
+        folder.nodes.push(Node::Link(link));
+        made
     }
 
     fn subfolder(&mut self, name: &str) -> &mut Filed {

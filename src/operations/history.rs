@@ -13,8 +13,8 @@ use crate::lifecycle::changes::Ground;
 use crate::lifecycle::ledger::{Act, Cause, Kind, Ledger, NodeId, Seat, Step};
 use crate::lifecycle::{Batch, BatchId, Item, Layer, Position, State};
 use crate::model::address::site;
-use crate::model::page_key::without_tracking;
 use crate::model::text::{counted, cut};
+use crate::model::tracking::without_tracking;
 use crate::model::{Text, named_enum};
 use crate::plan::plan;
 

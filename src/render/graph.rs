@@ -1,4 +1,4 @@
-//! A graph as JSON, Graphviz DOT or GEXF.
+//! A graph as JSON, Graphviz DOT or GEXF. It is made to be shown, so secrets are masked in it.
 
 use std::borrow::Cow;
 use std::fmt::Display;
@@ -8,6 +8,7 @@ use serde::{Serialize, Serializer};
 
 use super::{Escaped, markup_escape};
 use crate::library::graph::{Graph, Kind, Vertex};
+use crate::model::secrets::mask_secrets;
 use crate::model::text::cut;
 use crate::model::{Timestamp, named_enum};
 
@@ -40,11 +41,11 @@ fn json(out: &mut impl Write, graph: &Graph, whole: &Graph, now: Timestamp) -> i
     struct NodeView<'a, Id: Display> {
         #[serde(serialize_with = "as_text")]
         id: Id,
-        title: &'a str,
+        title: Cow<'a, str>,
         node_type: Kind,
-        url: Option<&'a str>,
+        url: Option<Cow<'a, str>>,
         domain: Option<Cow<'a, str>>,
-        folder: Option<&'a str>,
+        folder: Option<Cow<'a, str>>,
         size: u64,
     }
     fn as_text<S: Serializer>(id: &impl Display, out: S) -> Result<S::Ok, S::Error> {
@@ -54,11 +55,11 @@ fn json(out: &mut impl Write, graph: &Graph, whole: &Graph, now: Timestamp) -> i
     serde_json::Serializer::new(&mut *out).collect_seq(graph.vertices.iter().map(|vertex| {
         NodeView {
             id: vertex.id(),
-            title: &vertex.title,
+            title: mask_secrets(&vertex.title),
             node_type: vertex.kind,
-            url: vertex.url(),
+            url: vertex.url().map(mask_secrets),
             domain: vertex.domain(),
-            folder: vertex.folder(),
+            folder: vertex.folder().map(mask_secrets),
             size: vertex.size,
         }
     }))?;
@@ -147,14 +148,15 @@ fn dot_attributes(out: &mut impl Write, vertex: &Vertex, largest: u64) -> io::Re
     )
 }
 
-fn quoted(text: &str) -> impl Display {
-    Escaped(text, |c| match c {
+fn quoted(text: &str) -> String {
+    let escape = |c| match c {
         '"' => Some("\\\""),
         '\\' => Some("\\\\"),
         // Graphviz reads character references in labels.
         '&' => Some("&amp;"),
         _ => is_unprintable(c).then_some(" "),
-    })
+    };
+    Escaped(&mask_secrets(text), escape).to_string()
 }
 
 fn gexf(out: &mut impl Write, graph: &Graph) -> io::Result<()> {
@@ -202,8 +204,9 @@ fn gexf(out: &mut impl Write, graph: &Graph) -> io::Result<()> {
     writeln!(out, "</edges>\n</graph>\n</gexf>")
 }
 
-fn xml(text: &str) -> impl Display {
-    Escaped(text, |c| markup_escape(c).or_else(|| is_unprintable(c).then_some(" ")))
+fn xml(text: &str) -> String {
+    let escape = |c| markup_escape(c).or_else(|| is_unprintable(c).then_some(" "));
+    Escaped(&mask_secrets(text), escape).to_string()
 }
 
 /// XML 1.0 cannot hold most of these even as references.

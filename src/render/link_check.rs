@@ -2,20 +2,35 @@
 
 use std::io::{self, Write};
 
+use foldhash::HashSet;
+use url::Url;
+
 use super::{Escaped, markup_escape};
 use crate::model::address::split_fragment;
 
 /// Without `--verbose` the report has no redirects. Some sites answer 404 unless HTML is asked for,
-/// and a home router drops connections at lychee's usual 128.
+/// and a home router drops connections at lychee's usual 128. The empty token overrides
+/// `GITHUB_TOKEN`, which lychee would otherwise send to GitHub.
 const OPTIONS: &str = "--no-progress --verbose --format json --max-concurrency 16 \
-    --header 'Accept: text/html,*/*;q=0.8'";
+    --header 'Accept: text/html,*/*;q=0.8' --github-token=";
 
-/// In plain text lychee would cut a URL at a bar, or drop its last sign. With a fragment it
-/// would not report the redirects.
-pub fn write_list<'a>(out: &mut impl Write, urls: impl Iterator<Item = &'a str>) -> io::Result<()> {
+/// The command names a file with this text, so that lychee loads no `lychee.toml` that lies about.
+pub const EMPTY_CONFIGURATION: &str =
+    "# Empty on purpose, so that lychee uses no other settings.\n";
+
+/// Each page once, since lychee answers a repeat from memory and leaves out its redirects. It also
+/// does not report those of an address with a fragment.
+pub fn pages<'a>(urls: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let mut seen = HashSet::default();
+    let spelling = |page: &str| Url::parse(page).map_or(page.into(), String::from);
+    urls.map(|url| split_fragment(url).0).filter(|page| seen.insert(spelling(page))).collect()
+}
+
+/// The list is HTML, because in plain text lychee would cut a URL at a bar, or drop its last sign.
+pub fn write_list(out: &mut impl Write, pages: &[&str]) -> io::Result<()> {
     writeln!(out, "<!DOCTYPE html>\n<meta charset=\"utf-8\">")?;
-    for (url, _) in urls.map(split_fragment) {
-        writeln!(out, "<a href=\"{}\"></a>", Escaped(url, markup_escape))?;
+    for page in pages {
+        writeln!(out, "<a href=\"{}\"></a>", Escaped(page, markup_escape))?;
     }
     Ok(())
 }
@@ -37,9 +52,10 @@ impl Shell {
     }
 
     /// It enters the folder first, since lychee takes a path with a bracket or a star for a pattern.
-    /// `stem` is a name of our own, which needs no quotes.
-    pub fn command(self, folder: &str, stem: &str) -> String {
-        let check = format!("lychee {OPTIONS} --output {stem}.json ./{stem}.html");
+    /// `stem` and `configuration` are names of our own, which need no quotes.
+    pub fn command(self, folder: &str, stem: &str, configuration: &str) -> String {
+        let check =
+            format!("lychee {OPTIONS} --config {configuration} --output {stem}.json ./{stem}.html");
         match self {
             Shell::Posix => {
                 let folder =
@@ -65,7 +81,7 @@ mod tests {
 
     #[test]
     fn no_quote_in_a_path_ends_powershell_s_string() {
-        let command = Shell::PowerShell.command(r"C:\O'Neil’s $x [1]", "list");
+        let command = Shell::PowerShell.command(r"C:\O'Neil’s $x [1]", "list", "empty.toml");
         assert!(
             command.starts_with(r"Set-Location -LiteralPath 'C:\O''Neil’’s $x [1]' -"),
             "{command}"

@@ -118,6 +118,7 @@ fn finish(
         ("TAGS", Some(&*tags).filter(|tags| !tags.is_empty())),
         ("SHORTCUTURL", metadata.keyword.as_deref()),
         ("POST_DATA", metadata.post_data.as_deref()),
+        ("PRIVATE", metadata.private.then_some("1")),
     ];
     let named = named.into_iter().filter_map(|(name, value)| Some((name, value?)));
     for (name, value) in

@@ -7,12 +7,11 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::failure::{in_file, unreadable};
-use super::formats::{self, ParseLog, ZIP_MAGIC, shortcut};
+use super::formats::{self, MAX_UNPACKED_BYTES, ParseLog, ZIP_MAGIC, shortcut};
 use crate::disk;
 use crate::model::text::cut;
 use crate::model::{Failure, Node, Reason, Tree};
 
-const MAX_BYTES: u64 = 256 << 20;
 const MAX_MEMBERS: usize = 10_000;
 const NAME_LIMIT: usize = 200;
 
@@ -120,14 +119,16 @@ struct Bundle<'a> {
 
 impl<'a> Bundle<'a> {
     fn of(sizes: Vec<u64>, log: &'a mut ParseLog) -> Result<Bundle<'a>, Failure> {
-        if sizes.len() > MAX_MEMBERS || sizes.into_iter().fold(0, u64::saturating_add) > MAX_BYTES {
+        if sizes.len() > MAX_MEMBERS
+            || sizes.into_iter().fold(0, u64::saturating_add) > MAX_UNPACKED_BYTES
+        {
             return Err(too_large());
         }
         Ok(Bundle {
             log,
             trees: Vec::new(),
             shortcuts: Default::default(),
-            bytes_left: MAX_BYTES,
+            bytes_left: MAX_UNPACKED_BYTES,
             remarks: BTreeSet::new(),
             unreadable: 0,
             unreadable_shortcut: None,
@@ -144,10 +145,10 @@ impl<'a> Bundle<'a> {
             member.and_then(|member| member.take(self.bytes_left + 1).read_to_end(&mut bytes));
         self.bytes_left = self.bytes_left.checked_sub(bytes.len() as u64).ok_or_else(too_large)?;
         if shortcut::is_named_like_one(path.as_ref()) {
-            if let Some(url) = shortcut::url_in(&bytes) {
-                self.shortcuts.add(path, &url);
+            if let Some(shortcut) = shortcut::read(&bytes) {
+                self.shortcuts.add(path, &shortcut);
                 self.remarks.extend(path.contains(char::REPLACEMENT_CHARACTER).then_some(GARBLED));
-            } else {
+            } else if !shortcut::is_launcher(&bytes) {
                 self.unreadable += 1;
                 self.unreadable_shortcut.get_or_insert_with(|| cut(path, NAME_LIMIT).into());
             }
@@ -179,7 +180,8 @@ impl<'a> Bundle<'a> {
             format!("{count} of its files are damaged, encrypted or cannot be read{example}")
         });
         let mut remarks = self.remarks.into_iter().map(String::from).chain(damaged);
-        let shortcuts = Some(self.shortcuts.into_tree()).filter(|tree| !tree.roots.is_empty());
+        let shortcuts =
+            Some(self.shortcuts.into_tree(self.log)?).filter(|tree| !tree.roots.is_empty());
         let mut trees = self.trees.into_iter().chain(shortcuts);
         let Some(mut whole) = trees.next() else {
             let advice = remarks
@@ -217,6 +219,6 @@ fn append(roots: &mut Vec<Node>, parts: impl Iterator<Item = Vec<Node>>) {
 }
 
 fn too_large() -> Failure {
-    let cause = "it holds more than 256 MiB or 10,000 files; name the bookmark file alone";
+    let cause = "it holds more than 64 MiB or 10,000 files; name the bookmark file alone";
     Failure::new(Reason::TooLarge, cause)
 }

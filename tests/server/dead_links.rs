@@ -61,31 +61,81 @@ fn a_finding_that_was_stored_under_a_clock_that_ran_ahead_gives_way_to_a_new_one
 }
 
 #[test]
-fn both_versions_of_lychee_give_the_same_findings() {
-    for version in ["0.23.0", "0.24.2"] {
-        let mut story = sampled();
-        let state = story.world.state();
-        let plain = json!({"report": sample(&format!("lychee/{version}-plain.json"))});
-        let read = story.client.call("check_links", plain);
-        assert_eq!(
-            read["counts"],
-            json!({"ok": 0, "moved": 0, "dead": 3, "unreachable": 2, "unsure": 7})
-        );
-        assert!(read["warnings"].to_string().contains("--verbose"));
+fn real_reports_of_lychee_give_their_findings() {
+    let mut story = sampled();
+    let state = story.world.state();
+    let read =
+        story.client.call("check_links", json!({"report": sample("lychee/0.24.2-plain.json")}));
+    assert_eq!(
+        read["counts"],
+        json!({"ok": 0, "moved": 0, "dead": 3, "unreachable": 2, "unsure": 7})
+    );
+    assert!(read["warnings"].to_string().contains("--verbose"));
 
-        let verbose = json!({"report": sample(&format!("lychee/{version}-verbose.json"))});
-        assert!(story.client.call("check_links", verbose)["warnings"].is_null());
-        for (finding, links) in [
-            ("ok", "200"),
-            ("moved", "301 308"),
-            ("dead", "404 410 to-404"),
-            ("unreachable", "closed nameless"),
-            ("unsure", "302 403 429 500 999 to-home chain loop hang tls"),
-        ] {
-            assert_eq!(titles(&mut story, finding), links, "{version}");
-        }
-        assert_eq!(story.world.state(), state);
+    let verbose = json!({"report": sample("lychee/0.24.2-verbose.json")});
+    assert!(story.client.call("check_links", verbose)["warnings"].is_null());
+    // `/301` and `/308` lead to `/200` for good, but that address has nothing of theirs.
+    for (finding, links) in [
+        ("ok", "200"),
+        ("moved", ""),
+        ("dead", "404 410 to-404"),
+        ("unreachable", "closed nameless"),
+        ("unsure", "301 302 308 403 429 500 999 to-home chain loop hang tls"),
+    ] {
+        assert_eq!(titles(&mut story, finding), links);
     }
+    assert_eq!(story.world.state(), state);
+}
+
+#[test]
+fn a_report_of_an_older_lychee_is_refused() {
+    let mut story = sampled();
+    for kind in ["plain", "verbose"] {
+        let older = json!({"report": sample(&format!("lychee/0.23.0-{kind}.json"))});
+        story.client.refuses("check_links", older, "install lychee 0.24");
+    }
+}
+
+#[test]
+fn a_404_that_a_stranger_gets_or_that_comes_from_memory_is_unsure() {
+    let urls = [
+        "https://github.com/me/private",
+        "https://www.notion.so/Plans",
+        "https://www.youtube.com/embed/videoseries?list=1",
+        "https://git.a.example/me/private",
+    ];
+    let mut story = Story::with("repeated remembered");
+    urls.iter().for_each(|url| _ = story.chrome.make(OTHER, "hidden", url));
+    story.chrome.save();
+    story.intake();
+    let cached =
+        |name| json!({"url": url(name), "status": {"text": "Error (cached)", "code": 404}});
+    let mut errors = urls.map(|url| failed(url, Some(404))).to_vec();
+    errors.extend([failed(&url("repeated"), Some(404)), cached("repeated"), cached("remembered")]);
+    let read = story.client.call("check_links", report(&story.world, &[], &errors));
+    assert_eq!((&read["counts"]["unsure"], &*titles(&mut story, "dead")), (&json!(5), "repeated"));
+}
+
+#[test]
+fn two_products_that_lead_to_their_category_have_not_moved() {
+    let mut story = Story::with("");
+    for (title, name) in [("Red Gas Kilns", "p1"), ("Blue Gas Kilns", "p2")] {
+        story.chrome.make(OTHER, title, &url(name));
+    }
+    story.chrome.save();
+    story.intake();
+    let both = ["p1", "p2"].map(|name| moved(&url(name), &url("gas-kilns")));
+    let read = story.client.call("check_links", report(&story.world, &both, &[]));
+    assert_eq!(read["counts"]["unsure"], 2);
+}
+
+#[test]
+fn a_page_is_listed_once_whatever_its_fragments() {
+    let mut story = Story::with("a#one b a#two");
+    let listed = story.client.call("check_links", json!({}));
+    assert_eq!((&listed["count"], &listed["pages"]), (&json!(3), &json!(2)));
+    let list = fs::read_to_string(listed["path"].as_str().unwrap()).unwrap();
+    assert_eq!(list.matches("example/a\"").count(), 1);
 }
 
 #[test]
@@ -94,7 +144,7 @@ fn dead_links_go_and_moved_ones_are_repaired_and_both_can_be_undone() {
     let start = story.chrome.listing();
     let hint = |story: &mut Story| story.client.text("overview", json!({})).contains("check_links");
     assert_eq!([hint(&mut story), hint(&mut story)], [true, false]);
-    let successes = [moved(&url("old#part"), "https://b.example/new")];
+    let successes = [moved(&url("old#part"), "https://b.example/new/old")];
     let errors = [failed(&url("gone"), Some(410)), failed("https://stranger.example/", Some(404))];
     assert_eq!(
         story.client.call("check_links", report(&story.world, &successes, &errors))["unknown"],
@@ -116,7 +166,10 @@ fn dead_links_go_and_moved_ones_are_repaired_and_both_can_be_undone() {
     let batches =
         [story.client.organize(repair), story.client.sweep(json!({"checked": "dead"}), "drop")];
     assert_eq!(story.apply(), "W[old#part fine] a1 a2 a3 a4 a5");
-    assert_eq!(story.chrome.nodes[story.chrome.find("old#part")].url, "https://b.example/new#part");
+    assert_eq!(
+        story.chrome.nodes[story.chrome.find("old#part")].url,
+        "https://b.example/new/old#part"
+    );
     assert_eq!(titles(&mut story, "moved"), "");
     batches.iter().for_each(|done| _ = story.undo(&done["batchId"]));
     story.apply();
@@ -136,7 +189,11 @@ fn a_redirect_to_anything_but_another_page_is_no_move() {
         "https://a.example/404.html",
         "https://a.example/page-not-found",
         "http://b.example/a",
-        "https://a.example/b?session=1",
+        "https://a.example/b/a?session=1",
+        "https://a.example/session/new",
+        "https://a.example/subscribe/a",
+        "https://a.example/lander",
+        "https://a.example/unavailable-in-your-region",
         "http://192.168.1.1/a",
     ] {
         let read =
@@ -147,8 +204,8 @@ fn a_redirect_to_anything_but_another_page_is_no_move() {
 
 #[test]
 fn pages_that_all_lead_to_one_have_not_moved() {
-    let mut story = Story::with("a b c");
-    let all = ["a", "b", "c"].map(|name| moved(&url(name), &url("products")));
+    let mut story = Story::with("a?v=1 a?v=2 a?v=3");
+    let all = ["a?v=1", "a?v=2", "a?v=3"].map(|name| moved(&url(name), &url("1-2-3")));
     assert_eq!(
         story.client.call("check_links", report(&story.world, &all, &[]))["counts"]["unsure"],
         3
@@ -171,7 +228,7 @@ fn of_near_copies_the_working_address_stays_in_the_filed_one_s_place() {
 #[test]
 fn an_old_report_does_not_overrule_a_newer_one() {
     let mut story = Story::with("a b");
-    story.client.call("check_links", report(&story.world, &[moved(&url("a"), &url("new"))], &[]));
+    story.client.call("check_links", report(&story.world, &[moved(&url("a"), &url("new/a"))], &[]));
     let errors = json!({"./links-to-check-20200102-030405.html": [failed(&url("a"), Some(404)), failed(&url("b"), Some(404))]});
     let old = json!({"successful": 0, "redirects": 0, "success_map": {}, "error_map": errors});
     story
@@ -186,9 +243,11 @@ fn an_old_report_does_not_overrule_a_newer_one() {
 
 #[test]
 fn a_repair_onto_a_dropped_link_can_be_undone_after_the_drip() {
-    let mut story = Story::with("a b");
-    story.drop("b");
-    story.client.call("check_links", report(&story.world, &[moved(&url("a"), &url("b"))], &[]));
+    let mut story = Story::with("a a.html");
+    story.drop("a.html");
+    story
+        .client
+        .call("check_links", report(&story.world, &[moved(&url("a"), &url("a.html"))], &[]));
     let ids = story.ids("a");
     story.client.call("undo", json!({"filter": {"by": "drip"}, "force": true}));
     let repair = story.client.organize(json!({"changes": [{"ids": ids, "repair": "redirect"}]}));

@@ -62,7 +62,7 @@ fn an_archive_that_is_of_no_use_says_why() {
         (zipped(&[("notes.txt", b"https://a.example/")]), "no file of bookmarks"),
         (zipped(&[("[Content_Types].xml", b"")]), "spreadsheet"),
         (pocket[..100].into(), "damaged"),
-        (swollen, "256 MiB"),
+        (swollen, "64 MiB"),
     ] {
         world.start().refuses("intake", json!({"path": world.write("export.zip", bytes)}), cause);
     }
@@ -220,7 +220,10 @@ fn alone_the_library_answers_where_bookmark_mcp_does() {
     };
     let list = json!({"bookmarks": [{"url": "https://TOKEN@a.example/", "description": "mine"}]});
     let entry = &result("process_bookmarks", list)["processed_bookmarks"][0];
-    assert!(entry["description"] == "mine" && entry["url"] == "https://***@a.example/", "{entry}");
+    assert!(
+        entry["description"] == "mine" && entry["url"] == "https://TOKEN@a.example/",
+        "{entry}"
+    );
     assert_eq!(result("generate_graph", json!({"format": "dot"}))["metadata"]["bookmarks"], 2);
 }
 

@@ -58,13 +58,19 @@ fn files_that_are_too_much_are_refused() {
     world.set("BOOKMARKS_MCP_WORKSPACE", "~");
     sparse(&world, "huge", (512 << 20) + 1);
     sparse(&world, ".vscode/bookmarks.json", (16 << 20) + 1);
-    world.write("many", format!("[{}\"x:\"]", "\"x:\",".repeat(1_000_000)));
+    world.write("many", format!("[{}\"x:\"]", "\"x:\",".repeat(200_000)));
+    world.write(
+        "marks",
+        "# L\n- [a](https://a.example/)\n".to_owned()
+            + &"some **bold** and _italic_ text\n".repeat(1_000_000),
+    );
     world.write("deep", format!("<DT><A HREF=x:>x</A>{}", "<DT><H3>f</H3><DL>".repeat(201)));
-    world.write("bomb", b"mozLz40\0\xff\xff\xff\x1f\0");
+    world.write("bomb", b"mozLz40\0\xff\xff\xff\x03\0");
     let mut client = capped(&world);
     for (path, cause) in [
         ("huge", "512 MiB"),
-        ("many", "1,000,000 entries"),
+        ("many", "200,000 entries"),
+        ("marks", "Markdown marks"),
         ("deep", "200 deep"),
         ("bomb", "damaged"),
         ("absent", "not_found"),
@@ -95,9 +101,14 @@ fn files_that_would_swell_in_memory_get_an_answer() {
     let mut client = capped(&world);
     let links: String =
         (0..1000).map(|n| format!("<DT><A HREF=\"https://a.example/{n}\">A</A>\n")).collect();
+    let deep_folders: String =
+        (0..3000).map(|n| format!("x://a,{n}{}\n", "/a".repeat(99))).collect();
     for (bytes, answer) in [
         (vec![b'\n'; 38 << 20], "the file is empty"),
         ([b"url,title\n".into(), vec![b','; 17 << 20]].concat(), "16,000,000 cells"),
+        (format!("<DT><A HREF=x: TAGS={}>", "a,".repeat(2_000_001)).into(), "2,000,000 tags"),
+        (format!("<xbel>{}", "<a>".repeat(4_000_000)).into(), "4,000,000 XML tags"),
+        (format!("url,folder\n{deep_folders}").into(), "200,000 entries"),
         ([b"<DL>\xe9".into(), vec![b' '; 268 << 20]].concat(), "not UTF-8"),
         (
             format!("<DT><H3>{}</H3><DL>{links}</DL>", "n".repeat(1_200_000)).into(),

@@ -81,6 +81,12 @@ pub struct Skipped {
     /// In Firefox, its new address would have cost another bookmark its keyword.
     #[serde(skip_serializing_if = "is_default")]
     pub keyword_in_the_way: usize,
+    /// It is on a subdomain of the host that is replaced.
+    #[serde(skip_serializing_if = "is_default")]
+    pub other_subdomain: usize,
+    /// It holds the text, but is no web address and would not become one, as with a bookmarklet.
+    #[serde(skip_serializing_if = "is_default")]
+    pub not_web: usize,
 }
 
 /// One item's tags and note as the changes so far leave them.

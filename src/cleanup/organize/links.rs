@@ -6,10 +6,11 @@ use std::collections::HashSet;
 use super::Organizer;
 use super::edits::{Annotation, Edits};
 use super::request::{Checked, Mistake};
+use super::rewrite::HostChange;
 use crate::catalog::{Copy, Presence, Spot};
 use crate::cleanup::filing::Destination;
 use crate::lifecycle::Position;
-use crate::model::address::browser_spellings;
+use crate::model::address::{browser_spellings, is_web};
 use crate::model::tree::{MAX_DEPTH, is_toolbar_name};
 use crate::model::{Role, Text};
 use crate::search::Scope;
@@ -44,13 +45,15 @@ impl<'a> Organizer<'a> {
         let mut chosen = Vec::new();
         for &position in named.iter().filter(|position| self.scope.binary_search(position).is_ok())
         {
-            let copies = self.chosen(position, change);
-            if !copies.is_empty() {
-                chosen.push((position, copies));
-            }
+            chosen.push((position, self.chosen(position, change)));
         }
+        let mut skipped = 0;
+        if change.finds() {
+            skipped = self.keep_to_what_is_found(&mut chosen, change);
+        }
+        chosen.retain(|(_, copies)| !copies.is_empty());
         if change.ids.is_some() {
-            self.edits.skipped.not_selected += named.len() - chosen.len();
+            self.edits.skipped.not_selected += named.len() - chosen.len() - skipped;
         }
         if change.picks_links() {
             self.picked.extend(chosen.iter().map(|(position, _)| position));
@@ -104,16 +107,52 @@ impl<'a> Organizer<'a> {
                 None => copy.folder.as_ref().is_some_and(|folder| from.holds(folder)),
             });
         }
-        if change.finds() {
+        copies
+    }
+
+    /// Leaves the copies whose title or address the change would rewrite. Returns how many links it
+    /// has counted as skipped, because they hold the text and yet stay as they are.
+    fn keep_to_what_is_found(
+        &mut self,
+        chosen: &mut [(Position, Vec<&'a Copy>)],
+        change: &Checked,
+    ) -> usize {
+        let mut host_change = HostChange::asked_by(change.asked);
+        let mut copies = chosen.iter().flat_map(|(_, copies)| copies);
+        host_change.take_if(|host| {
+            !copies.any(|copy| self.url_of(copy).is_some_and(|url| host.concerns(&url)))
+        });
+        let (view, mut skipped) = (self.view, 0);
+        for (_, copies) in chosen {
+            let url = copies.iter().find_map(|copy| self.url_of(copy)).unwrap_or_default();
             copies.retain(|copy| {
                 let Some(Spot { tree, entry }) = copy.spot else { return false };
-                let (view, draft) = (self.view, self.draft(tree));
-                let has_new_url = |url: &Text| !matches!(change.new_url(&view, url), Ok(None));
+                let draft = self.draft(tree);
+                let has_new_url = |url: &Text| {
+                    !matches!(change.new_url(&view, url, host_change.as_ref()), Ok(None))
+                };
                 change.new_title(&draft.title(entry)).is_some()
                     || draft.url(entry).is_some_and(has_new_url)
             });
+            let count = match (&host_change, &change.asked.find_in_url) {
+                _ if !copies.is_empty() => continue,
+                (Some(host), _) if host.concerns(&url) => &mut self.edits.skipped.other_subdomain,
+                (None, Some(text)) if !is_web(&url) && url.contains(text) => {
+                    &mut self.edits.skipped.not_web
+                }
+                _ => continue,
+            };
+            *count += 1;
+            skipped += 1;
         }
-        copies
+        self.host_change = host_change;
+        skipped
+    }
+
+    /// As the earlier changes of this call have left it.
+    fn url_of(&mut self, copy: &Copy) -> Option<Text> {
+        let Spot { tree, entry } = copy.spot?;
+        self.draft(tree).url(entry).cloned()
     }
 
     fn origin_of(&mut self, Spot { tree, entry }: Spot, change: &Checked) -> Option<Spot> {
@@ -213,11 +252,14 @@ impl<'a> Organizer<'a> {
     }
 
     fn rewrite(&mut self, Spot { tree, entry }: Spot, change: &Checked) -> Result<(), Mistake> {
-        let (view, state, draft) = (self.view, self.view.state, self.draft(tree));
+        let url = match self.draft(tree).url(entry).cloned() {
+            Some(old) => change.new_url(&self.view, &old, self.host_change.as_ref())?,
+            None => None,
+        };
+        let (state, draft) = (self.view.state, self.draft(tree));
         if let Some(title) = change.new_title(&draft.title(entry)) {
             draft.retitle(entry, title);
         }
-        let url = draft.url(entry).map(|url| change.new_url(&view, url)).transpose()?.flatten();
         // The browser would turn `https://a.example` into the `https://a.example/` that is there.
         let as_known = |url: Text| {
             let is_there =

@@ -15,6 +15,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 pub use edits::{Edited, Edits, PerChange, Skipped, Survivor, carry_items};
 use request::{Change, ChangeError, Checked, Mistake, Tidy};
+use rewrite::HostChange;
 
 use super::View;
 use super::filing::Destination;
@@ -41,6 +42,8 @@ pub struct Organizer<'a> {
     annotated: Vec<Position>,
     /// For the change in hand: the items that keep their address, so that no keyword is lost.
     keyword_clashes: HashSet<Position>,
+    /// Set while the change in hand moves a site to another host.
+    host_change: Option<HostChange>,
     recovered: HashSet<Position>,
     /// What earlier changes have picked, by ids or by words. Words take no link a second time.
     picked: HashSet<Position>,
@@ -79,6 +82,7 @@ impl<'a> Organizer<'a> {
             reached: Vec::new(),
             annotated: Vec::new(),
             keyword_clashes: HashSet::new(),
+            host_change: None,
             recovered: HashSet::new(),
             picked: HashSet::new(),
         }
@@ -117,6 +121,7 @@ impl<'a> Organizer<'a> {
         {
             return Err(Mistake::NoSelection);
         }
+        self.host_change = None;
         self.origins.clear();
         self.targets.clear();
         self.anchors = self.anchors(change)?;

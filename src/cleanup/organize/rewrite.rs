@@ -1,10 +1,43 @@
-//! New titles and addresses. What is sought, and what replaces it, is literal text.
+//! New titles and addresses. What is sought, and what replaces it, is literal text, unless both are hosts.
 
-use super::request::{Checked, Mistake, Repair, one_line, web_address};
+use super::request::{Change, Checked, Mistake, Repair, one_line, web_address};
 use crate::cleanup::View;
 use crate::model::Text;
-use crate::model::address::{is_web, is_web_address};
-use crate::model::page_key::without_tracking;
+use crate::model::address::{article_in, is_web, is_web_address, is_within, site, with_host};
+use crate::model::tracking::without_tracking;
+
+/// A site's move to another host. Replacing `clay.example` as text would also change
+/// `myclay.example`, and the site's name within an archive's address.
+pub(super) struct HostChange {
+    /// Without `www.`.
+    from: String,
+    to: String,
+}
+
+impl HostChange {
+    /// `None` unless both texts look like hosts. So does `index.html`, so the caller also checks that
+    /// the change `concerns` some link.
+    pub(super) fn asked_by(change: &Change) -> Option<HostChange> {
+        let (from, to) = (change.find_in_url.as_deref()?, change.replace_with.as_deref()?);
+        let is_label =
+            |it: &str| !it.is_empty() && it.chars().all(|c| c.is_alphanumeric() || c == '-');
+        let is_host =
+            |it: &str| it == "localhost" || (it.contains('.') && it.split('.').all(is_label));
+        if !is_host(from) || !is_host(to) {
+            return None;
+        }
+        Some(HostChange { from: site(&format!("https://{from}"))?.into(), to: to.into() })
+    }
+
+    /// Whether the link is on the old host, or on a subdomain of it.
+    pub(super) fn concerns(&self, url: &str) -> bool {
+        is_web(url) && site(url).is_some_and(|site| is_within(&site, &self.from))
+    }
+
+    fn applied_to(&self, url: &str) -> Option<String> {
+        if is_web(url) && site(url)? == self.from { with_host(url, &self.to) } else { None }
+    }
+}
 
 impl Checked<'_> {
     fn replaced(&self, sought: &Option<String>, text: &str) -> Option<String> {
@@ -20,9 +53,25 @@ impl Checked<'_> {
     }
 
     /// A bookmarklet that happens to hold the text is left alone.
-    pub(super) fn new_url(&self, view: &View, url: &str) -> Result<Option<Text>, Mistake> {
-        let replaced =
-            self.replaced(&self.asked.find_in_url, url).filter(|new| is_web(url) || is_web(new));
+    fn replaced_in_url(&self, url: &str) -> Option<String> {
+        let new = self.replaced(&self.asked.find_in_url, url)?;
+        if is_web(url) || is_web_address(&new) {
+            return Some(new);
+        }
+        // A reader view holds its article's address in escaped form, as `https%3A%2F%2F`.
+        if new.starts_with("http") { article_in(url) } else { None }
+    }
+
+    pub(super) fn new_url(
+        &self,
+        view: &View,
+        url: &str,
+        host_change: Option<&HostChange>,
+    ) -> Result<Option<Text>, Mistake> {
+        let replaced = match host_change {
+            Some(change) => change.applied_to(url),
+            None => self.replaced_in_url(url),
+        };
         // A space that the URL had is no fault of the replacement.
         let check = |new: String| {
             let escaped = if url.contains(' ') { new.replace(' ', "%20") } else { new.clone() };

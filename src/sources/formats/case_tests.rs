@@ -227,3 +227,53 @@ fn a_declared_encoding_is_believed_and_a_cut_character_is_placed() {
     let cut = b"https://a.example/ caf\xc3\xa9\nhttps://b.example/ caf\xc3\n";
     assert!(read(&cut[..]).unwrap().1.contains("line 2"));
 }
+
+#[test]
+fn hand_kept_lists_read_as_they_are_meant() {
+    let sections = "Clay||https://a.example/one|| Clay||https://a.example/two|| \
+        Glaze||https://a.example/three|| Glaze||https://a.example/four||";
+    let read_case = |name| read(sample(&format!("cases/lists/{name}"))).unwrap();
+    assert_eq!(read_case("md-bare.md").0.join(" "), sections);
+    assert_eq!(read_case("org-bare.org").0.join(" ").replace(":|", "|"), sections);
+    for (name, expected) in [
+        ("md-badge.md", &["|Build|https://ci.example/run||", "|Kiln|https://a.example/kiln||"][..]),
+        (
+            "md-clip.md",
+            &[
+                "|Firing a kiln|https://a.example/kiln|2024-06-20|pottery",
+                "|a side link|https://b.example/side||",
+            ],
+        ),
+        (
+            "org-bracket-title.org",
+            &[
+                "Papers|[1234.5678] Clay at scale|https://a.example/abs/1||",
+                "Papers|Clay [video] notes|https://a.example/abs/2||",
+                "Papers|Clay notes [pdf]|https://a.example/abs/3||",
+            ],
+        ),
+        (
+            "org-abbrev.org",
+            &[
+                "Reading|Kiln|https://w.example/wiki/Kiln||",
+                "Reading|Glaze|https://w.example/wiki/Glaze||",
+                "Reading|Home|https://a.example/||",
+            ],
+        ),
+    ] {
+        let (found, warnings) = read_case(name);
+        assert_eq!((found.join("\n"), &*warnings), (expected.join("\n"), ""), "{name}");
+    }
+    assert_eq!(
+        links("https://c.example/4, https://c.example/5"),
+        ["||https://c.example/4||", "||https://c.example/5||"]
+    );
+}
+
+#[test]
+fn what_a_list_does_not_define_is_warned_of() {
+    let org = "* Reading\n- [[wp:Kiln][Kiln]]\n- [[id:7][A note]]\n- [[https://a.example/][Home]]";
+    assert!(read(org).unwrap().1.ends_with("URL: 1 (line 2)"));
+    let clip = "---\ntitle: Kilns: a guide\nsource: https://a.example/\n---\n";
+    assert!(read(clip).unwrap().1.contains("not valid YAML"));
+}

@@ -4,7 +4,7 @@ use quick_xml::Reader;
 use quick_xml::events::Event;
 
 use super::dates::DayOrder;
-use super::rows::{Row, Rows, split_tags};
+use super::rows::{Row, Rows};
 use super::xbel::attribute;
 use super::{ParseLog, corrupt, line_at};
 use crate::model::{Failure, Tree};
@@ -32,13 +32,15 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
                     url: &url,
                     title: &value("description"),
                     added_at: DayOrder::Unknown.read(&value("time"), log, place),
-                    tags: split_tags(&value("tag"), &[' ']),
+                    tags: log.split_tags(&value("tag"), &[' ']),
                     note: attribute(&tag, "extended").as_deref(),
+                    private: &*value("shared") == "no" || &*value("private") == "yes",
+                    to_read: &*value("toread") == "yes",
                     ..Row::default()
                 });
             }
             Event::End(tag) if tag.name().into_inner() == "posts" => is_whole = true,
-            Event::Eof if is_whole => return Ok(rows.into_tree()),
+            Event::Eof if is_whole => return rows.into_tree(log),
             Event::Eof => return Err(corrupt("its XML ends early")),
             _ => {}
         }

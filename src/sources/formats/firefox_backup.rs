@@ -1,7 +1,7 @@
 //! The JSON that Firefox writes as a backup.
 
+use super::ParseLog;
 use super::nested::{self, Dialect, Field, Key, Record};
-use super::{ParseLog, rows};
 use crate::model::tree::{FIREFOX_NOTE, Family, Metadata};
 use crate::model::{Failure, Folder, Link, Node, Role, Separator, Text, Timestamp, Tree};
 
@@ -55,7 +55,7 @@ impl Dialect for Backup {
             root_name == Some(root.name_in_backup) || guid.as_deref() == Some(root.guid)
         });
         if let Some(url) = record.text(Field::Url) {
-            let tags = rows::split_tags(record.get(Field::Tags).unwrap_or_default(), &[',', '\n']);
+            let tags = log.split_tags(record.get(Field::Tags).unwrap_or_default(), &[',', '\n']);
             let (keyword, post_data) = (record.text(Field::Keyword), record.text(Field::PostData));
             let metadata =
                 Metadata { tags, keyword, post_data, note, ..Metadata::default() }.boxed();

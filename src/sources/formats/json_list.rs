@@ -5,10 +5,10 @@ use std::collections::HashMap;
 
 use super::dates::DayOrder;
 use super::nested::{self, Dialect, Field, Key, Record};
-use super::rows::{Row, Rows, split_tags};
+use super::rows::{Row, Rows};
 use super::{ParseLog, holds_passwords, names, too_deep, unrecognized};
 use crate::model::tree::MAX_DEPTH;
-use crate::model::{Failure, FolderPath, Link, Node, Text, Tree};
+use crate::model::{Failure, Link, Node, Text, Tree};
 
 const LISTS: &[&str] = &[
     "profiles",
@@ -87,6 +87,8 @@ impl Dialect for List {
             "description" => Field::Kind,
             // Omnivore's, Karakeep's and wallabag's words for what was read.
             "state" | "archived" | "isarchived" => Field::Used,
+            "shared" => Field::Shared,
+            "toread" => Field::ToRead,
             "id" => Field::Id,
             // A saved export's profile has a `source` and perhaps nothing else that we read.
             "parentid" | "source" => Field::Guid,
@@ -159,7 +161,9 @@ impl List {
             read: record
                 .get(Field::Used)
                 .is_some_and(|it| ["archived", "true", "1"].contains(&&*it.to_lowercase())),
-            tags: split_tags(record.get(Field::Tags).unwrap_or_default(), separators),
+            private: record.get(Field::Shared) == Some("no"),
+            to_read: record.get(Field::ToRead) == Some("yes"),
+            tags: log.split_tags(record.get(Field::Tags).unwrap_or_default(), separators),
         };
         let id = |(_, child)| if let Child::Stray(_, id) = child { id } else { None };
         let group_ids = self.take_below(record.depth + 1).into_iter().filter_map(id).collect();
@@ -186,7 +190,6 @@ impl List {
             if homes.is_empty() {
                 homes.push(holder);
             }
-            let stated_path = folder.as_deref().map(FolderPath::segments);
             let link = link.into();
             for home in homes {
                 let chain: Vec<_> =
@@ -195,13 +198,13 @@ impl List {
                     return Err(too_deep());
                 }
                 let held_in = chain.iter().rev().filter_map(|at| groups[*at].name.as_deref());
-                match &stated_path {
-                    Some(path) => rows.file(path.iter().map(String::as_str).collect(), &link),
+                match &folder {
+                    Some(path) => rows.file_at(path, &link),
                     None => rows.file(held_in.collect(), &link),
                 }
             }
         }
         rows.warn_if_undated(log);
-        Ok(rows.into_tree())
+        rows.into_tree(log)
     }
 }

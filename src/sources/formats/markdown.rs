@@ -7,28 +7,39 @@ use foldhash::HashSet;
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
 use super::markup::Scanner;
-use super::rows::{MAX_HEADING_CHARS, Rows, split_tags};
+use super::rows::{MAX_HEADING_CHARS, Rows};
 use super::url_list::{bare_links, gist};
-use super::{ParseLog, line_at, too_deep, unrecognized};
+use super::{ParseLog, front_matter, line_at, too_deep, unrecognized};
 use crate::model::address::{is_code, looks_like_url, with_scheme};
 use crate::model::text::cut;
 use crate::model::tree::{MAX_DEPTH, Metadata};
-use crate::model::{Failure, FolderPath, Link, Tree};
+use crate::model::{Failure, FolderPath, Link, Reason, Tree};
 
 /// A longer line is a paragraph.
 const MAX_TITLE_BYTES: usize = 150;
+const MAX_MARKS: usize = 2_000_000;
 
 /// `head` is the start of `text` in lower case.
 pub fn recognizes(text: &str, head: &str) -> bool {
     let is_page = ["<!doctype", "<html", "<?xml"].iter().any(|start| head.starts_with(start));
     let lines_with = |start: &str| head.lines().filter(|line| line.starts_with(start)).count();
-    // Without bullets, `#` starts a comment in a plain list.
     let has_headings = head.starts_with("# ") || lines_with("# ") > 1;
     let is_outline = lines_with("## ") > 0
         || head.starts_with("- ")
+        || has_sections(head)
+        || front_matter::has_address(head)
         || (has_headings && lines_with("- ") + lines_with("* ") > 0);
     let sample = if head.starts_with(['#', '<', '|']) { text } else { head };
     !is_page && (is_outline || has_links(sample))
+}
+
+/// In a plain list of URLs, `#` starts a comment. But if several such lines each stand alone above
+/// some links, and none of them hides a URL, then they are headings.
+fn has_sections(head: &str) -> bool {
+    let lines: Vec<_> = head.lines().filter(|line| !line.trim().is_empty()).collect();
+    let is_heading = |pair: &&[&str]| pair[0].starts_with("# ") && !pair[1].starts_with('#');
+    lines.windows(2).filter(is_heading).count() > 1
+        && !lines.iter().any(|line| line.starts_with('#') && line.contains("://"))
 }
 
 pub fn has_links(text: &str) -> bool {
@@ -42,7 +53,10 @@ enum Mark {
         title: String,
     },
     Heading(HeadingLevel, String),
-    /// An image, or fenced code.
+    Image {
+        url: String,
+    },
+    /// Fenced code, or front matter that has been read.
     Hidden,
 }
 
@@ -88,7 +102,9 @@ fn marks(text: &str, log: &mut ParseLog) -> Result<Vec<(Range<usize>, Mark)>, Fa
                 }
                 marks.push((span, Mark::Hidden));
             }
-            Event::Start(Tag::Image { .. }) => marks.push((span, Mark::Hidden)),
+            Event::Start(Tag::Image { dest_url, .. }) => {
+                marks.push((span, Mark::Image { url: dest_url.into_string() }))
+            }
             Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => anchors(text, span, &mut marks),
             _ => {}
         }
@@ -108,22 +124,43 @@ fn anchors(text: &str, html: Range<usize>, marks: &mut Vec<(Range<usize>, Mark)>
     }
 }
 
-pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
-    // The parser goes through every open quote and list for each line.
-    let opening = |line: &str| line.bytes().take_while(|byte| b"> -*+".contains(byte)).count();
-    if text.lines().any(|line| opening(line) > 10 * MAX_DEPTH) {
-        return Err(too_deep());
+/// The parser goes through every open quote and list for each line, and holds the whole document
+/// with a node or two for each mark.
+fn refuse_too_much(text: &str) -> Result<(), Failure> {
+    let mut marks = text.bytes().filter(|byte| b"\n*_`[]<&!|\\".contains(byte)).count();
+    for line in text.lines() {
+        let opening =
+            line.bytes().take_while(|byte| b"> -*+.)".contains(byte) || byte.is_ascii_digit());
+        if opening.clone().count() > 10 * MAX_DEPTH {
+            return Err(too_deep());
+        }
+        marks += opening.filter(|byte| b">-+.)".contains(byte)).count();
     }
-    let marks = marks(text, log)?;
+    if marks > MAX_MARKS {
+        let cause = "it has more than 2,000,000 lines and Markdown marks such as * or [; split it into smaller files";
+        return Err(Failure::new(Reason::TooLarge, cause));
+    }
+    Ok(())
+}
+
+pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
+    refuse_too_much(text)?;
+    let mut marks = marks(text, log)?;
+    let mut clipped = Vec::new();
+    if let Some((link, end)) = front_matter::read(text, log) {
+        marks.retain(|(span, _)| span.start >= end);
+        marks.insert(0, (0..end, Mark::Hidden));
+        clipped.push(link);
+    }
     let linked = marks.iter().filter_map(|(_, mark)| {
-        if let Mark::Link { url, .. } = mark { Some(&**url) } else { None }
+        if let Mark::Link { url, .. } | Mark::Image { url } = mark { Some(&**url) } else { None }
     });
     let titles =
         marks.iter().filter(|(_, mark)| matches!(mark, Mark::Heading(HeadingLevel::H1, _))).count();
     let is_ours = text.starts_with("# ")
         && (text.contains("](<") || text.contains("\n- Script: "))
         && !text.contains("](http");
-    let mut list = List { linked: linked.collect(), is_ours, ..List::default() };
+    let mut list = List { linked: linked.collect(), is_ours, links: clipped, ..List::default() };
     let (mut marks, mut done, mut end) = (marks.iter().peekable(), 0, 0);
     for (line, number) in text.split_inclusive('\n').zip(1..) {
         end += line.len();
@@ -138,7 +175,7 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
                     list.enter(HeadingLevel::H1, "")
                 }
                 Mark::Heading(level, name) => list.enter(*level, name),
-                Mark::Hidden => {}
+                Mark::Image { .. } | Mark::Hidden => {}
             }
         }
         rest += text.get(done..end).unwrap_or_default();
@@ -146,13 +183,13 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
         list.add_line(links, &rest, number, log)?;
     }
     list.enter(HeadingLevel::H1, "");
-    if list.rows.is_empty() { Err(unrecognized()) } else { Ok(list.rows.into_tree()) }
+    if list.rows.is_empty() { Err(unrecognized()) } else { list.rows.into_tree(log) }
 }
 
 #[derive(Default)]
 struct List<'a> {
     rows: Rows,
-    /// The URLs of the parser's links, which the lines that define references repeat.
+    /// The URLs of the parser's links and images, which the lines that define references repeat.
     linked: HashSet<&'a str>,
     /// We head each folder with its whole path.
     is_ours: bool,
@@ -189,7 +226,7 @@ impl List<'_> {
     ) -> Result<(), Failure> {
         // buku's way.
         let (rest, tags) = rest.split_once("<!-- TAGS:").unwrap_or((rest, ""));
-        if links.is_empty() && self.take_labelled(rest) {
+        if links.is_empty() && self.take_labelled(rest, log) {
             return Ok(());
         }
         let mut bare = bare_links(rest);
@@ -200,7 +237,7 @@ impl List<'_> {
         let unescaped = |url: String| url.replace("\\_", "_").replace("&amp;", "&");
         links.extend(bare.into_iter().map(|(url, title)| (unescaped(url), title)));
 
-        let mut tags = split_tags(tags.split("-->").next().unwrap_or_default(), &[',']);
+        let mut tags = log.split_tags(tags.split("-->").next().unwrap_or_default(), &[',']);
         let is_entry =
             rest.trim_start().starts_with(|c: char| "-*+|".contains(c) || c.is_ascii_digit());
         let cells = if rest.trim_start().starts_with('|') { usize::MAX } else { 1 };
@@ -242,7 +279,7 @@ impl List<'_> {
     }
 
     /// The lines that we write below a link, and for a bookmarklet.
-    fn take_labelled(&mut self, line: &str) -> bool {
+    fn take_labelled(&mut self, line: &str, log: &mut ParseLog) -> bool {
         let Some((label, value)) = line.split_once(": ") else { return false };
         let value = || plain(&format!("x {value}")).get(2..).unwrap_or_default().to_owned();
         match (label, self.links.last_mut()) {
@@ -251,7 +288,7 @@ impl List<'_> {
             }
             ("  Title", Some(link)) if is_code(&link.url) => link.title = value().into(),
             ("  Tags", Some(link)) => {
-                link.metadata.get_or_insert_default().tags = split_tags(&value(), &[','])
+                link.metadata.get_or_insert_default().tags = log.split_tags(&value(), &[','])
             }
             ("  Note", Some(link)) => {
                 link.metadata.get_or_insert_default().note = Some(value().into())

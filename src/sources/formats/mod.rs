@@ -6,6 +6,7 @@ mod chromium;
 mod dates;
 mod delicious;
 mod firefox_backup;
+mod front_matter;
 mod json_list;
 mod markdown;
 mod markup;
@@ -13,6 +14,7 @@ mod names;
 mod nested;
 mod netscape;
 mod org;
+mod org_links;
 mod parse_log;
 mod rows;
 pub mod safari;
@@ -31,9 +33,10 @@ use std::cell::LazyCell;
 use std::collections::HashMap;
 
 pub use parse_log::ParseLog;
+use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::disk::{MAX_FILE_BYTES, encoding};
+use crate::disk::encoding;
 use crate::model::tree::MAX_DEPTH;
 use crate::model::{Failure, Link, Reason, Tree};
 
@@ -43,12 +46,19 @@ const PLACEHOLDER_URL: &str = "http://bookmark.placeholder.url/";
 pub const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 
 /// Text that must be converted or split into cells takes several times its size.
-const MAX_LOOSE_TEXT_BYTES: usize = 128 << 20;
+const MAX_LOOSE_TEXT_BYTES: usize = 32 << 20;
+
+/// The XML reader remembers every tag that is open.
+const MAX_XML_TAGS: usize = 4_000_000;
+
+/// A compressed file is small, so the memory that it may take cannot be told from its size.
+pub const MAX_UNPACKED_BYTES: u64 = 64 << 20;
 
 /// Tells the format by content, never by name.
 pub fn parse_any(bytes: &[u8], log: &mut ParseLog) -> Result<Tree, Failure> {
-    if let Some(url) = shortcut::url_in(bytes) {
-        return Ok(Tree::of(vec![Link { url: url.into(), ..Link::default() }.into()]));
+    if let Some(shortcut::Shortcut { url, title }) = shortcut::read(bytes) {
+        let title = title.unwrap_or_default().into();
+        return Ok(Tree::of(vec![Link { url: url.into(), title, ..Link::default() }.into()]));
     }
     if bytes.starts_with(b"bplist") {
         return safari::parse(bytes, log);
@@ -60,7 +70,7 @@ pub fn parse_any(bytes: &[u8], log: &mut ParseLog) -> Result<Tree, Failure> {
         return Err(unrecognized());
     }
     if bytes.len() > MAX_LOOSE_TEXT_BYTES && str::from_utf8(bytes).is_err() {
-        let cause = "it is larger than 128 MiB and not UTF-8; save it as UTF-8, or split it";
+        let cause = "it is larger than 32 MiB and not UTF-8; save it as UTF-8, or split it";
         return Err(Failure::new(Reason::TooLarge, cause));
     }
     let decoded = match bytes.trim_ascii_start() {
@@ -74,12 +84,17 @@ pub fn parse_any(bytes: &[u8], log: &mut ParseLog) -> Result<Tree, Failure> {
     let is_member = log.is_member;
     let is_prose = LazyCell::new(|| !is_member && !is_table(start, &head));
     let is_markdown = || *is_prose && markdown::recognizes(&text, &head);
+    let is_xml = head.contains("<xbel") || head.contains("<posts");
     match start.as_bytes().first() {
         None => {
             log.warn("the file is empty".into());
             Ok(Tree::default())
         }
         Some(b'<') if head.contains("<plist") => safari::parse_xml(start, log),
+        Some(b'<') if is_xml && memchr::memchr_iter(b'<', bytes).count() > MAX_XML_TAGS => {
+            let cause = "it has more than 4,000,000 XML tags; split it into smaller files";
+            Err(Failure::new(Reason::TooLarge, cause))
+        }
         Some(b'<') if head.contains("<xbel") => xbel::parse(&text, log),
         Some(b'<') if head.contains("<posts") => delicious::parse(&text, log),
         Some(b'{') if head.starts_with("{\\rtf") => Err(Failure::new(
@@ -98,7 +113,7 @@ pub fn parse_any(bytes: &[u8], log: &mut ParseLog) -> Result<Tree, Failure> {
         _ if head.matches('\0').count() > 32 => Err(unrecognized()),
         _ if text.len() > MAX_LOOSE_TEXT_BYTES => Err(Failure::new(
             Reason::TooLarge,
-            "it is a table or list of more than 128 MiB; split it into smaller files",
+            "it is a table or list of more than 32 MiB; split it into smaller files",
         )),
         _ if table::has_passwords_in_prose(&text) => Err(holds_passwords()),
         _ if *is_prose && org::recognizes(&text, &head) => org::parse(&text, log),
@@ -149,16 +164,30 @@ fn without_wrapping(text: Cow<str>) -> Cow<str> {
     ("\n".repeat(lines) + body).into()
 }
 
+/// The keys of a file's outermost object that tell its format.
+#[derive(Deserialize, PartialEq, Eq, Hash)]
+#[serde(field_identifier, rename_all = "camelCase")]
+enum TopKey {
+    Roots,
+    Sidebar,
+    Root,
+    Children,
+    #[serde(alias = "type", alias = "typeCode")]
+    Guid,
+    #[serde(other)]
+    Other,
+}
+
 fn parse_json_object(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
     let first = serde_json::Deserializer::from_str(text).into_iter().next();
-    let keys: HashMap<String, IgnoredAny> =
+    let keys: HashMap<TopKey, IgnoredAny> =
         first.ok_or_else(unrecognized)?.map_err(|error| invalid_json(&error))?;
-    let has = |key| keys.contains_key(key);
-    if has("roots") {
+    let has = |key| keys.contains_key(&key);
+    if has(TopKey::Roots) {
         chromium::parse(text, log)
-    } else if has("sidebar") {
+    } else if has(TopKey::Sidebar) {
         arc::parse(text, log)
-    } else if has("root") || (has("children") && (has("guid") || has("type") || has("typeCode"))) {
+    } else if has(TopKey::Root) || (has(TopKey::Children) && has(TopKey::Guid)) {
         firefox_backup::parse(text, log)
     } else {
         json_list::parse(text, log)
@@ -170,8 +199,8 @@ fn unpack(packed: &[u8]) -> Result<Vec<u8>, Failure> {
     let damaged = || corrupt("its compressed data is damaged");
     let (size, block) = packed.split_first_chunk().ok_or_else(damaged)?;
     let size = u32::from_le_bytes(*size) as usize;
-    if size as u64 > MAX_FILE_BYTES {
-        return Err(Failure::new(Reason::TooLarge, "it unpacks to more than 512 MiB"));
+    if size as u64 > MAX_UNPACKED_BYTES {
+        return Err(Failure::new(Reason::TooLarge, "it unpacks to more than 64 MiB"));
     }
     // LZ4 cannot shrink anything more than 255 times, so a larger claim gets no memory.
     if size / 255 > block.len() {

@@ -28,6 +28,8 @@ pub enum Field {
     Guid,
     Place,
     Id,
+    Shared,
+    ToRead,
     Note,
 }
 

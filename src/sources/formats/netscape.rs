@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::dates::DayOrder;
 use super::markup::{Scanner, Tag};
-use super::rows::split_tags;
 use super::{PLACEHOLDER_URL, ParseLog, line_at, too_deep, with_unix_line_ends};
 use crate::model::tree::{MAX_DEPTH, Metadata};
 use crate::model::{Failure, Folder, Link, Node, Role, Text, Timestamp, Tree};
@@ -55,7 +54,7 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
                 title,
                 role: role(&tag),
                 added_at,
-                metadata: metadata(&tag),
+                metadata: metadata(&tag, log),
                 ..Folder::default()
             }));
         } else if tag.is("a") {
@@ -91,24 +90,26 @@ fn link(
         url: htmlize::unescape_attribute(url).into(),
         title: plain(title),
         added_at: date(tag, log, place),
-        metadata: metadata(tag),
+        metadata: metadata(tag, log),
         ..Link::default()
     })
 }
 
-fn metadata(tag: &Tag) -> Option<Box<Metadata>> {
+fn metadata(tag: &Tag, log: &mut ParseLog) -> Option<Box<Metadata>> {
     let mut metadata = Metadata::default();
     for (name, value) in tag.attributes().iter().filter(|(_, value)| !value.trim().is_empty()) {
         match name.to_ascii_lowercase().as_str() {
             "href" | "add_date" | "time_added" | "id" => {}
             "personal_toolbar_folder" | "unfiled_bookmarks_folder" => {}
-            "tags" => metadata.tags = split_tags(&plain(value), &[',']),
+            "tags" => metadata.tags = log.split_tags(&plain(value), &[',']),
             "shortcuturl" | "nickname" => metadata.keyword = Some(plain(value)),
             "post_data" => metadata.post_data = Some(plain(value)),
+            "private" if value.trim() == "1" => metadata.private = true,
             other if is_inert(other) => metadata.attributes.push(((*name).into(), plain(value))),
             _ => {}
         }
     }
+    metadata.attributes = log.admit_details(metadata.attributes.into_iter());
     metadata.boxed()
 }
 

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use super::dates::DayOrder;
-use super::rows::{MAX_HEADING_CHARS, Row, Rows, split_tags};
-use super::url_list::bare_links;
+use super::org_links::{Abbreviations, links_in};
+use super::rows::{MAX_HEADING_CHARS, Row, Rows};
 use super::{ParseLog, markdown, unrecognized, with_unix_line_ends};
-use crate::model::address::looks_like_url;
 use crate::model::tree::MAX_DEPTH;
 use crate::model::{Failure, Text, Timestamp, Tree};
 
@@ -18,7 +17,18 @@ pub fn recognizes(text: &str, head: &str) -> bool {
     let is_outline = head.contains("\n** ") || head.contains(":properties:");
     let has_links = text.contains("[[http")
         && (head.starts_with(['*', '-', '[']) || head.contains("\n* ") || text.contains("]["));
-    head.starts_with("#+") || ((is_outline || has_links) && !markdown::has_links(text))
+    let is_likely = is_outline || has_links || has_sections(head);
+    head.starts_with("#+") || (is_likely && !markdown::has_links(text))
+}
+
+/// In a plain list `*` is a bullet. It is a heading if it has no URL itself and several below it.
+fn has_sections(head: &str) -> bool {
+    let lines: Vec<_> = head.lines().filter(|line| !line.trim().is_empty()).collect();
+    let is_section = |lines: &[&str]| {
+        let is_link = |line: &&str| line.contains("://") && !line.starts_with("* ");
+        lines[0].starts_with("* ") && !lines[0].contains("://") && lines[1..].iter().all(is_link)
+    };
+    lines.windows(3).any(is_section) && !lines.iter().any(|line| line.starts_with("##"))
 }
 
 /// A heading and the lines below it.
@@ -35,15 +45,21 @@ struct Section<'a> {
 
 pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
     let text = &unwrapped(&with_unix_line_ends(text));
+    let abbreviations = &Abbreviations::of(text);
     let (mut rows, mut folders) = (Rows::default(), Vec::new());
     let (mut section, mut is_code) = (Section::default(), false);
     for (line, number) in text.lines().zip(1..) {
         let (start, rest) = line.trim_start().split_once(' ').unwrap_or((line.trim(), ""));
         let before = section.links.len();
+        let mut links_in =
+            |text| links_in(text, abbreviations, &mut || log.skip(|| format!("line {number}")));
         match &*start.to_ascii_lowercase() {
             stars if line.starts_with('*') && stars.bytes().all(|byte| byte == b'*') => {
-                std::mem::replace(&mut section, Section::of(stars.len(), rest))
-                    .file(&mut folders, &mut rows);
+                std::mem::replace(&mut section, Section::of(stars.len(), rest, links_in)).file(
+                    &mut folders,
+                    &mut rows,
+                    log,
+                );
                 (0..section.links.len()).try_for_each(|_| log.admit())?;
                 is_code = false;
                 continue;
@@ -53,55 +69,63 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
             _ if is_code && line.contains("://") => log.url_in_code(|| format!("line {number}")),
             setting if is_code || setting.starts_with("#+") => {}
             ":created:" | ":added:" | ":date:" => {
-                let day = rest.trim().trim_start_matches(['[', '<']).split([' ', ']', '>']).next();
-                section.added_at = DayOrder::Unknown
-                    .read(day.unwrap_or_default(), log, || format!("line {number}"));
+                section.added_at =
+                    DayOrder::Unknown.read(&day_and_time(rest), log, || format!("line {number}"));
             }
             ":url:" | ":uri:" if !section.is_link => {
-                let heading = section.heading;
-                section
-                    .links
-                    .extend(links_in(rest).into_iter().map(|(url, _)| (url, heading.into())));
+                let mut links = links_in(rest);
+                if let Some((_, title)) = links.first_mut() {
+                    *title = section.heading.into();
+                }
+                section.links.append(&mut links);
                 section.is_link = true;
             }
             _ => section.links.extend(links_in(line.trim())),
         }
         (before..section.links.len()).try_for_each(|_| log.admit())?;
     }
-    section.file(&mut folders, &mut rows);
-    if rows.is_empty() { Err(unrecognized()) } else { Ok(rows.into_tree()) }
+    section.file(&mut folders, &mut rows, log);
+    if rows.is_empty() { Err(unrecognized()) } else { rows.into_tree(log) }
 }
 
 impl<'a> Section<'a> {
-    fn of(level: usize, line: &'a str) -> Section<'a> {
+    fn of(
+        level: usize,
+        line: &'a str,
+        links_in: impl FnOnce(&'a str) -> Vec<(String, String)>,
+    ) -> Section<'a> {
         let line = line.trim().trim_start_matches("TODO ").trim_start_matches("DONE ");
         let is_tags = |(_, word): &(&str, &str)| {
             word.len() > 2 && word.starts_with(':') && word.ends_with(':')
         };
         let (heading, tags) = line.rsplit_once([' ', '\t']).filter(is_tags).unwrap_or((line, ""));
-        let (heading, tags) =
-            (heading.trim_end(), split_tags(tags, &[':']).into_iter().take(MAX_TAGS).collect());
+        let tags = tags.split(':').filter(|tag| !tag.is_empty()).take(MAX_TAGS).map(Text::from);
+        let (heading, tags) = (heading.trim_end(), tags.collect());
         let links = links_in(heading);
         Section { level, heading, is_link: !links.is_empty(), tags, added_at: None, links }
     }
 
-    fn file(self, folders: &mut Vec<(usize, &'a str)>, rows: &mut Rows) {
+    fn file(self, folders: &mut Vec<(usize, &'a str)>, rows: &mut Rows, log: &mut ParseLog) {
         folders.retain(|(level, _)| *level < self.level);
         if !self.is_link && !self.heading.is_empty() && folders.len() < MAX_DEPTH {
             let end = self.heading.char_indices().nth(MAX_HEADING_CHARS);
             folders.push((self.level, end.map_or(self.heading, |(end, _)| &self.heading[..end])));
         }
         for (url, title) in &self.links {
-            let row = Row {
-                url,
-                title,
-                added_at: self.added_at,
-                tags: self.tags.clone(),
-                ..Row::default()
-            };
+            let tags = log.admit_details(self.tags.iter().cloned());
+            let row = Row { url, title, added_at: self.added_at, tags, ..Row::default() };
             rows.file(folders.iter().map(|(_, name)| *name).collect(), &Arc::new(row.into_link()));
         }
     }
+}
+
+/// `[2024-02-26 Mon 19:31-20:00]` gives `2024-02-26 19:31`. The weekday may be in any language.
+fn day_and_time(stamp: &str) -> String {
+    let inside = stamp.trim().trim_start_matches(['[', '<']).split([']', '>']).next();
+    let mut parts = inside.unwrap_or_default().split(' ');
+    let day = parts.next().unwrap_or_default();
+    let time = parts.find(|part| part.contains(':')).and_then(|span| span.split('-').next());
+    format!("{day} {}", time.unwrap_or_default())
 }
 
 /// Editors wrap a long link's title.
@@ -115,19 +139,4 @@ fn unwrapped(text: &str) -> String {
         whole.extend([line, if is_open { " " } else { "\n" }]);
     }
     whole
-}
-
-/// Each `[[url][title]]` and `[[url]]`, and then the bare URLs.
-fn links_in(line: &str) -> Vec<(String, String)> {
-    let (mut links, mut rest) = (Vec::new(), String::new());
-    for part in line.replace("\\[", "%5B").replace("\\]", "%5D").split("[[") {
-        let (inside, after) = part.split_once("]]").unwrap_or(("", part));
-        let (url, title) = inside.split_once("][").unwrap_or((inside, ""));
-        if looks_like_url(url) {
-            links.push((url.into(), title.split_whitespace().collect::<Vec<_>>().join(" ")));
-        }
-        rest.extend([after, " "]);
-    }
-    links.extend(bare_links(&rest));
-    links
 }

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::{Failure, Node, Reading, Reason, Tree};
+use crate::model::{Failure, Node, Reading, Reason, Text, Tree};
 
 /// Bounds the memory that one file can take.
-pub const MAX_ENTRIES: usize = 1_000_000;
+pub const MAX_ENTRIES: usize = 200_000;
+/// Tags and HTML attributes. Each takes some fifty bytes of memory, however short it is.
+const MAX_DETAILS: usize = 2_000_000;
 /// Each link is stored with its folder's whole path.
-const MAX_PATH_BYTES: usize = 128 << 20;
+const MAX_PATH_BYTES: usize = 32 << 20;
 const NAMED_AT_MOST: usize = 5;
 const SKIPPED: &str = "The entries that warnings names as skipped";
 
@@ -15,6 +17,7 @@ const SKIPPED: &str = "The entries that warnings names as skipped";
 pub struct ParseLog {
     entries: usize,
     earlier_entries: usize,
+    details: usize,
     skipped: Tally,
     undated: Tally,
     ambiguous: Tally,
@@ -54,20 +57,43 @@ impl ParseLog {
     /// Counts one link, folder or separator against the limit.
     pub fn admit(&mut self) -> Result<(), Failure> {
         self.entries += 1;
-        if self.earlier_entries + self.entries > MAX_ENTRIES {
-            let cause = "it holds more than 1,000,000 entries; split it into smaller files";
-            return Err(Failure::new(Reason::TooLarge, cause));
-        }
-        Ok(())
+        self.check_limits()
+    }
+
+    /// Counts a link's tags or attributes against their limit. Past it the file is refused, at the
+    /// next entry or at its end.
+    pub fn admit_details<T>(&mut self, details: impl Iterator<Item = T>) -> Vec<T> {
+        let admitted: Vec<_> =
+            details.take((MAX_DETAILS + 1).saturating_sub(self.details)).collect();
+        self.details += admitted.len();
+        admitted
+    }
+
+    pub fn split_tags(&mut self, tags: &str, separators: &[char]) -> Vec<Text> {
+        let tags = tags.split(separators).map(str::trim).filter(|tag| !tag.is_empty());
+        self.admit_details(tags.map(Text::from))
+    }
+
+    fn check_limits(&self) -> Result<(), Failure> {
+        let cause = if self.earlier_entries + self.entries > MAX_ENTRIES {
+            "it holds more than 200,000 entries; split it into smaller files"
+        } else if self.details > MAX_DETAILS {
+            "it holds more than 2,000,000 tags and attributes; split it into smaller files"
+        } else {
+            return Ok(());
+        };
+        Err(Failure::new(Reason::TooLarge, cause))
     }
 
     /// The log for one file of an archive or folder. The limit is on all of them together.
     pub fn for_member(&self) -> ParseLog {
-        ParseLog { earlier_entries: self.earlier_entries, is_member: true, ..ParseLog::default() }
+        let ParseLog { earlier_entries, details, .. } = *self;
+        ParseLog { earlier_entries, details, is_member: true, ..ParseLog::default() }
     }
 
     pub fn absorb(&mut self, mut member: ParseLog, name: &str) {
         self.earlier_entries += member.entries;
+        self.details = member.details;
         self.is_cut_short |= member.is_cut_short;
         self.omissions.append(&mut member.omissions);
         if member.has_skipped() {
@@ -125,9 +151,9 @@ impl ParseLog {
     }
 
     pub fn into_reading(mut self, tree: Tree) -> Result<Reading, Failure> {
+        self.check_limits()?;
         if path_bytes(&tree.roots, 0) > MAX_PATH_BYTES {
-            let cause = "its folders' names are too long for so many links; shorten them";
-            return Err(Failure::new(Reason::TooLarge, cause));
+            return Err(paths_too_long());
         }
         if self.has_skipped() {
             self.omit(SKIPPED);
@@ -155,6 +181,13 @@ impl ParseLog {
         ];
         self.warnings.into_iter().chain(tallies.into_iter().flatten()).collect()
     }
+}
+
+pub fn paths_too_long() -> Failure {
+    Failure::new(
+        Reason::TooLarge,
+        "its folders' names are too long for so many links; shorten them",
+    )
 }
 
 fn path_bytes(nodes: &[Node], above: usize) -> usize {

@@ -3,9 +3,10 @@
 use csv::StringRecord;
 
 use super::dates::DayOrder;
-use super::rows::{READ_ARCHIVE, Row, Rows, split_tags};
+use super::rows::{READ_ARCHIVE, Row, Rows};
 use super::{ParseLog, holds_passwords, line_at, names, unrecognized, with_unix_line_ends};
 use crate::model::address::{looks_like_url, scheme, with_scheme};
+use crate::model::json_size::has_too_many_values;
 use crate::model::text::is_formula;
 use crate::model::{Failure, Reason, Text, Tree};
 
@@ -160,7 +161,12 @@ fn by_content(text: &str, separator: u8, log: &mut ParseLog) -> Option<Result<La
         (is_one_title || row.len() == width)
             && row.get(url).is_some_and(|cell| looks_like_url(cell.trim()))
     };
+    // Such a line is a list of addresses, and has no column of titles.
+    let has_only_urls = |row: &StringRecord| {
+        row.iter().skip(1).all(|cell| cell.starts_with(' ') && looks_like_url(cell.trim()))
+    };
     if !(2..=MAX_COLUMNS).contains(&width)
+        || (url == 0 && data.iter().all(|(_, _, row)| has_only_urls(row)))
         || data.len() * 2 < opening.len()
         || !data.iter().all(|(_, _, row)| is_regular(row))
     {
@@ -228,7 +234,7 @@ impl Layout {
             }
             // Text that merely has the word "url" in it is no table.
             let is_false_alarm = rows.is_empty() && log.has_skipped();
-            return if is_false_alarm { Err(unrecognized()) } else { Ok(rows.into_tree()) };
+            return if is_false_alarm { Err(unrecognized()) } else { rows.into_tree(log) };
         }
     }
 
@@ -295,7 +301,8 @@ impl Layout {
             note: cell(self.note),
             read: cell(self.status.or(self.location).or(self.shelf))
                 .is_some_and(|it| it.eq_ignore_ascii_case("archive")),
-            tags: tags(cell(self.tags).unwrap_or_default()),
+            tags: tags(cell(self.tags).unwrap_or_default(), log),
+            ..Row::default()
         });
     }
 }
@@ -307,16 +314,18 @@ fn without_formula_guard(cell: &str) -> Option<&str> {
 }
 
 /// Instapaper writes a JSON array, Readwise a Python list, Pocket bars, the others commas.
-fn tags(cell: &str) -> Vec<Text> {
-    let listed = cell.starts_with('[').then(|| serde_json::from_str(cell).ok()).flatten();
-    let in_python = || {
-        let inside = cell
-            .strip_prefix('[')?
-            .strip_suffix(']')
-            .filter(|items| items.starts_with(['\'', '"']))?;
-        Some(inside.split(", ").map(|tag| tag.trim_matches(['\'', '"']).into()).collect())
+fn tags(cell: &str, log: &mut ParseLog) -> Vec<Text> {
+    let Some(items) = cell.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) else {
+        return log.split_tags(cell, if cell.contains('|') { &['|'] } else { &[',', ';'] });
     };
-    listed
-        .or_else(in_python)
-        .unwrap_or_else(|| split_tags(cell, if cell.contains('|') { &['|'] } else { &[',', ';'] }))
+    if !has_too_many_values(cell.as_bytes())
+        && let Ok(listed) = serde_json::from_str::<Vec<Text>>(cell)
+    {
+        log.admit_details(listed.into_iter())
+    } else if items.starts_with(['\'', '"']) {
+        let quoted = items.split(", ").map(|tag| tag.trim_matches(['\'', '"']).into());
+        log.admit_details(quoted)
+    } else {
+        log.split_tags(cell, &[',', ';', '|'])
+    }
 }

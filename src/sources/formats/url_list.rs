@@ -6,7 +6,7 @@ use crate::model::address::{looks_like_url, with_scheme};
 use crate::model::{Failure, Tree};
 
 /// Past the limit on a file, so that a longer line is refused and not cut.
-const MAX_LINKS_IN_LINE: usize = super::parse_log::MAX_ENTRIES + 1;
+pub const MAX_LINKS_IN_LINE: usize = super::parse_log::MAX_ENTRIES + 1;
 
 /// In Markdown and in org-mode.
 const EMPHASIS: [char; 4] = ['*', '_', '~', '='];
@@ -38,7 +38,7 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
     if links == 0 || others > links + 2 {
         return Err(unrecognized());
     }
-    Ok(rows.into_tree())
+    rows.into_tree(log)
 }
 
 /// A line's URLs, each with its title.
@@ -76,6 +76,9 @@ pub fn bare_links(line: &str) -> Vec<(String, String)> {
     let ends_a_word = |c: char| c.is_whitespace() || "，。<".contains(c);
     let is_row = line.trim_start().starts_with('|');
     for (start, _) in line.match_indices("http") {
+        if links.len() == MAX_LINKS_IN_LINE {
+            return links;
+        }
         if start < done || line[..start].ends_with("=\"") || line[..start].ends_with("='") {
             continue;
         }
@@ -146,13 +149,18 @@ fn without_bullet(line: &str) -> &str {
         let number = word.strip_suffix(['.', ')']);
         ["-", "*", "+", "•"].contains(&word) || number.is_some_and(|n| n.parse::<u32>().is_ok())
     };
-    let split = line.split_once(char::is_whitespace).filter(|(word, _)| is_bullet(word));
-    let Some(rest) = split.map(|(_, rest)| rest.trim_start()) else { return line };
+    let (first, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+    if !is_bullet(first) {
+        return line;
+    }
+    let rest = rest.trim_start();
     let unticked = ["[ ]", "[x]", "[X]"].iter().find_map(|tick| rest.strip_prefix(tick));
     unticked.filter(|it| !it.starts_with(['(', '['])).map_or(rest, str::trim_start)
 }
 
 fn url_in(word: &str) -> Option<String> {
+    // A comma or a semicolon after an address separates it from the next one.
+    let word = word.trim_end_matches([',', ';']);
     let inside = |open, close| word.strip_prefix(open)?.strip_suffix(close);
     let word = inside('"', '"').or_else(|| inside('<', '>')).unwrap_or(word);
     match looks_like_url(word) {

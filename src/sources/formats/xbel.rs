@@ -4,7 +4,7 @@ use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
 use super::dates::DayOrder;
-use super::rows::{Row, split_tags};
+use super::rows::Row;
 use super::{ParseLog, corrupt, line_at, too_deep};
 use crate::model::tree::MAX_DEPTH;
 use crate::model::{Failure, Folder, Node, Role, Text, Tree};
@@ -85,7 +85,7 @@ impl Open<'_> {
             log.skip(place);
             return None;
         };
-        let tags = split_tags(&self.attribute("tags").unwrap_or_default(), &[',']);
+        let tags = log.split_tags(&self.attribute("tags").unwrap_or_default(), &[',']);
         let row = Row {
             url: &url,
             title: &self.title,

@@ -1,6 +1,7 @@
 //! `check_links`: write a list for lychee to check, and read its report.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -14,8 +15,8 @@ use crate::cleanup::View;
 use crate::cleanup::conditions::Where;
 use crate::cleanup::kinds::serves_as_separator;
 use crate::disk::{self, MAX_FILE_BYTES, encoding};
-use crate::model::is_default;
-use crate::render::link_check::{Shell, write_list};
+use crate::model::{Timestamp, is_default};
+use crate::render::link_check::{EMPTY_CONFIGURATION, Shell, pages, write_list};
 use crate::store::exports;
 use crate::tools::prelude::*;
 
@@ -54,6 +55,8 @@ struct Listed {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Task {
+    /// Fewer than the links, if some differ only in their fragment.
+    pages: usize,
     path: String,
     command: String,
     report_path: String,
@@ -106,8 +109,7 @@ fn list(session: &mut Session, conditions: Option<Where>) -> Result<Reply, ToolE
         }
         let (count, left_out, mut task) = (urls.len(), left_out_as.values().sum(), None);
         let next_step = if count > 0 {
-            let fill = |sink: &mut disk::write::Sink| write_list(sink, urls.into_iter());
-            task = Some(Task::of(&exports::save(&folder, LIST_NAME, "html", context.now.at, fill)?));
+            task = Some(Task::write(&folder, &pages(urls.into_iter()), context.now.at)?);
             let why = "Give the user the steps and the command, or run it with their consent. Then call \
                 check_links with report set to reportPath.";
             NextStep::new("run-lychee", why)
@@ -121,22 +123,32 @@ fn list(session: &mut Session, conditions: Option<Where>) -> Result<Reply, ToolE
 }
 
 impl Task {
-    fn of(list: &Path) -> Task {
-        let stem = list.file_stem().unwrap_or_default().to_string_lossy();
-        Task {
+    fn write(folder: &Path, pages: &[&str], now: Timestamp) -> Result<Task, ToolError> {
+        let list = exports::save(folder, LIST_NAME, "html", now, |out| write_list(out, pages))?;
+        let configuration = exports::save_once(folder, "no-settings", "toml", now, |out| {
+            out.write_all(EMPTY_CONFIGURATION.as_bytes())
+        })?;
+        let command = Shell::NATIVE.command(
+            &list.parent().unwrap_or(&list).to_string_lossy(),
+            &list.file_stem().unwrap_or_default().to_string_lossy(),
+            &configuration.file_name().unwrap_or_default().to_string_lossy(),
+        );
+        Ok(Task {
+            pages: pages.len(),
             path: list.to_string_lossy().into(),
-            command: Shell::NATIVE.command(&list.parent().unwrap_or(list).to_string_lossy(), &stem),
+            command,
             report_path: list.with_extension("json").to_string_lossy().into(),
             steps: [
-                "Get lychee 0.23 or later: brew install lychee, winget install lycheeverse.lychee, or cargo install lychee.".into(),
+                "Get lychee 0.24 or later: brew install lychee, winget install lycheeverse.lychee, or cargo install lychee.".into(),
                 format!(
                     "Run the command in {}. It contacts each site on the list from this computer, so each \
-                     sees a visit. Thousands of links take some minutes.",
+                     sees a visit. lychee follows redirects, so it may also open an address that is not on the list, \
+                     even a local one. Thousands of links take some minutes.",
                     Shell::NATIVE.name()
                 ),
                 "Wait until it ends. Exit code 2 only means that some link failed.".into(),
             ],
-        }
+        })
     }
 }
 

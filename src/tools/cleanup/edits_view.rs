@@ -74,10 +74,12 @@ pub fn preview(state: &State, mut edits: Edits, warnings: &[String], cap: usize)
         NextStep::new("no-match", "Every link was skipped; skipped gives the causes.")
     };
     let timed_out = "The links in skipped.timedOut wait to be taken out by alsoTimedOut: restore or keep them first.";
+    let subdomains = "The links in skipped.otherSubdomain stay on their hosts. If one of those has moved too, give it a change of its own.";
     let emptied = "The folders in emptiedFolders will be removed, since nothing is left in them.";
     let next_step = next_step
         .and((!emptied_folders.is_empty()).then(|| emptied.into()))
         .and((edits.skipped.timed_out > 0).then(|| timed_out.into()))
+        .and((edits.skipped.other_subdomain > 0).then(|| subdomains.into()))
         .and(keyword_notice(edits.skipped.keyword_in_the_way));
     let (per_change, hosts) =
         (&edits.per_change, rank_by_count(edited.iter().flat_map(host_change)));

@@ -11,6 +11,8 @@ use crate::call::reply::{TEXT_LIMIT, past_the_end};
 use crate::call::warnings::HISTORY_IS_OFF;
 use crate::catalog::shown::Shown;
 use crate::cleanup::conditions::Where;
+use crate::library::sharing::{Sensitive, for_sharing};
+use crate::model::secrets::has_secret;
 use crate::model::{Visit, named_enum};
 use crate::render::collection::{self, Format, Profile};
 use crate::session::ShownSource;
@@ -20,6 +22,9 @@ use crate::tools::prelude::*;
 named_enum! {
     DataType { Bookmarks = "bookmarks", History = "history", Both = "both" }
 }
+
+const NOT_FOR_SHARING: &str = "This file is a backup and keeps everything, also what holds counts. \
+    For a copy to give to someone else, call again with forSharing.";
 
 pub const TOOL: Tool = Tool {
     name: "export_bookmarks",
@@ -35,6 +40,8 @@ pub const TOOL: Tool = Tool {
         Param::integer("limit", 1, UNBOUNDED, "Default: all that fit."),
         OFFSET,
         Param::choice("save", Format::NAMES, "Save everything in this format instead."),
+        Param::boolean("forSharing", "Leave out notes, private links, local pages and secrets.")
+            .default("false"),
     ],
     run,
 };
@@ -48,6 +55,8 @@ struct Input {
     limit: Option<usize>,
     offset: usize,
     save: Option<Format>,
+    #[serde(rename = "forSharing")]
+    is_for_sharing: bool,
 }
 
 #[derive(Default, Serialize)]
@@ -60,13 +69,19 @@ struct Output<'a> {
     profiles: Option<Vec<Profile<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     next_offset: Option<usize>,
+    /// What a saved file holds that may not be for others to see.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    holds: Option<&'a Sensitive>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    left_out: Option<&'a Sensitive>,
     warnings: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
     message: Option<&'a str>,
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
-    let Input { browser, conditions, data_type, limit, offset, save } = arguments.parse()?;
+    let Input { browser, conditions, data_type, limit, offset, save, is_for_sharing } =
+        arguments.parse()?;
     let export_date = session.config.now()?.at;
     let cap = session.reply_cap()?;
     let ids = session.ids_named(Some(&browser))?;
@@ -74,9 +89,25 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     if selection.is_some() && data_type != DataType::Bookmarks {
         return Err(ToolError::breaks("where selects bookmarks, and cannot go with history"));
     }
+    if is_for_sharing && data_type != DataType::Bookmarks {
+        return Err(ToolError::breaks("forSharing is for bookmarks, and cannot go with history"));
+    }
     let mut warnings = Vec::new();
-    let sources = session.show_sources(ids.as_deref(), selection.as_ref(), &mut warnings)?;
+    let mut sources = session.show_sources(ids.as_deref(), selection.as_ref(), &mut warnings)?;
     let histories = histories(session, &sources, data_type, &mut warnings)?;
+    let mut sensitive = Sensitive::default();
+    if is_for_sharing || save.is_some() {
+        sensitive.secrets = histories.iter().flatten().filter(|it| has_secret(&it.url)).count();
+        for shown in sources.iter_mut().flat_map(|source| &mut source.shown) {
+            if data_type != DataType::History {
+                sensitive.count(&shown.bookmarks);
+            }
+            if is_for_sharing {
+                *shown = for_sharing(shown);
+            }
+        }
+    }
+    let is_sensitive = sensitive != Sensitive::default();
     let nothing = Shown::default();
     let profiles =
         sources.iter().zip(&histories).filter_map(|(ShownSource { source, shown }, visits)| {
@@ -100,13 +131,23 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let (total, warnings) = (collection::total(&profiles), &few_warnings(warnings));
     let message = match total {
         _ if sources.is_empty() => Some(NONE_FOUND.into()),
+        0 if is_for_sharing && is_sensitive => {
+            Some("forSharing has left out every link. leftOut says why.".into())
+        }
         0 if selection.is_some() => {
             Some("No link that has been taken in meets all the conditions.".into())
         }
         0 => Some("The sources that could be read hold nothing of that kind.".into()),
+        _ if is_sensitive && !is_for_sharing => Some(NOT_FOR_SHARING.into()),
         _ => past_the_end(offset, total).filter(|_| save.is_none()),
     };
-    let output = || Output { total, warnings, message: message.as_deref(), ..Output::default() };
+    let output = || Output {
+        total,
+        warnings,
+        left_out: is_for_sharing.then_some(&sensitive),
+        message: message.as_deref(),
+        ..Output::default()
+    };
 
     if let Some(format) = save {
         let (folder, subject) =
@@ -115,7 +156,12 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             collection::write(out, &profiles, format)
         })?;
         session.warn_of_large_exports();
-        return Ok(Reply::json(&Output { path: Some(path.display().to_string()), ..output() }));
+        let holds = (!is_for_sharing).then_some(&sensitive);
+        return Ok(Reply::json(&Output {
+            path: Some(path.display().to_string()),
+            holds,
+            ..output()
+        }));
     }
     Ok(Reply::page(cap, total, offset, limit.unwrap_or(usize::MAX), |page| {
         let text_limit = if page.is_abridged { TEXT_LIMIT } else { usize::MAX };

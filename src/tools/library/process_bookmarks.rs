@@ -73,18 +73,18 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     }
     let final_count = entries.len();
     let duplicates_removed = original_count - final_count;
-    let mut reply = Reply::json(&Output {
+    let output = Output {
         original_count,
         final_count,
         duplicates_removed,
         duplicate_groups,
         processed_bookmarks: entries,
         warnings,
-    });
+    };
+    // A caller may store the result, and a masked URL would then be a broken link.
+    let mut reply = Reply::unmasked(serde_json::to_string(&output).expect("its keys are strings"));
     if session.config.offers_only(ToolSet::Library) {
-        let masked = serde_json::from_str::<serde_json::Value>(&reply.text).ok();
-        reply.beside =
-            masked.map(|mut body| ("processed_bookmarks", body["processed_bookmarks"].take()));
+        reply.beside = Some(("processed_bookmarks", serde_json::json!(output.processed_bookmarks)));
     }
     Ok(reply)
 }

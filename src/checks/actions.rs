@@ -1,0 +1,81 @@
+//! Telling from an address that opening it may do something, such as end a subscription or switch a lamp.
+
+use url::Url;
+
+use crate::model::address::percent_decode;
+use crate::model::purpose::{is_in, words};
+use crate::model::text::folded;
+
+/// These count wherever they stand in an address, also when written in two words. Like the lists
+/// below, they are in English, German, French, Spanish, Portuguese, Italian and Dutch, without accents.
+const ALWAYS_ACTIONS: &str = "logout logoff signout signoff unsubscribe optout addtocart addtobasket \
+    abmeld ausloggen abbestell austragen \
+    desinscri desabonn deconnexion deconnecter \
+    desuscri darsedebaja dardebaja cerrarsesion \
+    descadastr desinscrever \
+    disiscri cancellati disconnetti \
+    afmeld uitschrijv uitlog";
+/// Articles are about these too, so they count only in a short name: `/delete` and `/confirm-email`
+/// are actions, and `/how-to-delete-a-branch` is not.
+const ACTIONS: &str = "confirm confirmation verify verification validate activate activation deactivate reset delete \
+    remove cancel approve accept decline reject invite invitation vote subscribe unsub optin magic redeem claim \
+    revoke rsvp checkout trigger toggle unlock reboot restart shutdown purge \
+    bestatigen bestaetigen bestatigung bestaetigung aktivieren aktivierung freischalten loschen loeschen stornieren \
+    kundigen kuendigen zurucksetzen zuruecksetzen annehmen ablehnen abstimmen einladung \
+    confirmer valider validation verifier activer supprimer annuler resilier reinitialiser accepter refuser voter \
+    confirmar confirmacion verificar validar activar eliminar borrar cancelar restablecer aceptar rechazar votar \
+    baja salir invitacion \
+    confirmacao ativar excluir apagar remover redefinir aceitar recusar sair convite \
+    conferma verifica attiva attivazione elimina cancella cancellazione annulla reimposta accetta rifiuta vota esci invito \
+    bevestig bevestigen bevestiging verifieren activeer activeren verwijder verwijderen annuleer annuleren opzeggen \
+    accepteren weigeren stemmen uitnodiging";
+/// What is acted on. With one of these a name may be longer, or be written as one word.
+const OBJECTS: &str = "account email password user order link login subscription newsletter \
+    konto passwort bestellung compte commande cuenta pedido conta senha ordine iscrizione wachtwoord";
+/// A parameter of this name tells a script what to do.
+const COMMAND_NAMES: &str =
+    "action act cmd cmnd command do op task turn power switch aktion accion acao azione actie";
+const HARMLESS_COMMANDS: &str =
+    "view show display read detail details list search index home print history";
+
+pub fn acts_when_opened(url: &Url) -> bool {
+    let text = percent_decode(&url[url::Position::BeforeHost..]);
+    let joined = folded(&text).replace(['-', '_'], "");
+    let after_host = text.split_once('/').map_or("", |(_, rest)| rest);
+    ALWAYS_ACTIONS.split_whitespace().any(|action| joined.contains(action))
+        || after_host.split(['/', '?', '&', '=', '#', ';']).any(names_an_action)
+        || url.query_pairs().any(|(name, value)| is_command(&name, &value))
+        || calls_a_program(url)
+}
+
+fn names_an_action(name: &str) -> bool {
+    // Folding would also take away the capitals that part the words of `resetPassword`.
+    let name = if name.is_ascii() { name.to_owned() } else { folded(name) };
+    let words: Vec<_> = words(&name).map(str::to_ascii_lowercase).collect();
+    let has_object = words.iter().any(|word| is_in(OBJECTS, word));
+    let is_action = |word: &String| {
+        let rest = |action| word.strip_prefix(action).or(word.strip_suffix(action));
+        let mut rests = ACTIONS.split_whitespace().filter_map(rest);
+        rests.any(|rest| rest.is_empty() || is_in(OBJECTS, rest))
+    };
+    words.len() <= if has_object { 5 } else { 3 } && words.iter().any(is_action)
+}
+
+fn is_command(name: &str, value: &str) -> bool {
+    (is_in(COMMAND_NAMES, name) && !is_in(HARMLESS_COMMANDS, value)) || is_in("on off", value)
+}
+
+/// A webhook, or a call of an API. A page that documents an API has no query and no version number.
+fn calls_a_program(url: &Url) -> bool {
+    let subdomain = url.host_str().and_then(|host| host.split('.').next()).unwrap_or_default();
+    let path: Vec<_> = url.path_segments().into_iter().flatten().collect();
+    let is_version = |segment: &&str| {
+        segment.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok())
+    };
+    let is_api = subdomain == "api" || is_in("api rest cgi-bin", path.first().unwrap_or(&""));
+    is_in("hook hooks webhook webhooks", subdomain)
+        || path.iter().any(|segment| is_in("webhook webhooks exec", segment))
+        || path.first().is_some_and(|first| is_in("hook hooks", first))
+        || path.last().is_some_and(|last| is_in("on off", last))
+        || (is_api && (url.query().is_some() || path.iter().any(is_version)))
+}

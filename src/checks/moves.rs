@@ -1,0 +1,178 @@
+//! Whether a redirect leads to the same page at a new address.
+//!
+//! Sites also redirect what they no longer have: to their home page, to a category, or to an offer to
+//! subscribe. Repairing a bookmark with such an address would lose the page. So the new address must
+//! keep something that identifies the old one.
+
+use url::Url;
+
+use crate::model::address::{percent_decode, site};
+use crate::model::purpose::{is_front, is_home_page, is_in, segments};
+use crate::model::text::folded;
+use crate::model::tracking::without_tracking;
+
+/// Many pages of a site end in one of these, so it identifies none of them.
+const COMMON_ENDS: &str =
+    "overview intro introduction readme about view show page article post item product details";
+const SHORTEST_NUMBER: usize = 3;
+const SHORTEST_WORD: usize = 3;
+
+/// What a new address has kept of the page.
+#[derive(Debug, PartialEq)]
+pub enum Kept {
+    /// Its slug or its number, or both are home pages.
+    Name,
+    TitleWords,
+    Nothing,
+}
+
+pub fn what_is_kept(old: &str, title: &str, new: &str) -> Kept {
+    let (Some(old), Some(new)) = (Address::of(old), Address::of(new)) else { return Kept::Nothing };
+    let has_gone_up = new.path.len() < old.path.len() && old.path.starts_with(&new.path);
+    if old.is_home && new.is_home && have_the_same_sections(&old, &new) {
+        Kept::Name
+    } else if has_gone_up && !new.path.is_empty() {
+        Kept::Nothing
+    } else if keeps_slug(&old, &new) || keeps_number(&old, &new) {
+        Kept::Name
+    } else if !old.is_home && spells_title(title, &old, &new) {
+        Kept::TitleWords
+    } else {
+        Kept::Nothing
+    }
+}
+
+struct Address {
+    is_home: bool,
+    /// The parts of the host.
+    labels: Vec<String>,
+    /// The words of each segment that says something.
+    path: Vec<Vec<String>>,
+    /// The values in the query that hold a digit, as the `12` of `?p=12` does.
+    query_ids: Vec<String>,
+}
+
+impl Address {
+    fn of(url: &str) -> Option<Address> {
+        let plain = Url::parse(without_tracking(url).as_deref().unwrap_or(url)).ok()?;
+        let telling = segments(url).filter(|it| !is_front(it) && !is_in(COMMON_ENDS, it));
+        let values = plain.query_pairs().map(|(_, value)| folded(&value));
+        Some(Address {
+            is_home: is_home_page(url),
+            labels: site(url)?.split('.').map(|label| words_of(label).concat()).collect(),
+            path: telling.map(|segment| words_of(&percent_decode(segment))).collect(),
+            query_ids: values.filter(|it| it.contains(|c: char| c.is_ascii_digit())).collect(),
+        })
+    }
+
+    /// Whether one whole segment or one part of the host is this name.
+    fn has_name(&self, name: &str) -> bool {
+        self.path.iter().any(|it| it.concat() == name) || self.labels.iter().any(|it| it == name)
+    }
+}
+
+fn words_of(text: &str) -> Vec<String> {
+    let text = folded(text);
+    let words = text.split(|c: char| !c.is_alphanumeric());
+    words.filter(|word| !word.is_empty()).map(String::from).collect()
+}
+
+/// `a.example/blog` may move to `blog.a.example`, but not to `a.example`.
+fn have_the_same_sections(old: &Address, new: &Address) -> bool {
+    let is_in_both =
+        |section: &Vec<String>| [old, new].iter().all(|it| it.has_name(&section.concat()));
+    old.path.iter().chain(&new.path).all(is_in_both)
+}
+
+fn keeps_slug(old: &Address, new: &Address) -> bool {
+    let Some(slug) = old.path.last().filter(|words| !words.is_empty()) else { return false };
+    if slug.len() > 1 {
+        let holds_it = |segment: &Vec<String>| segment.windows(slug.len()).any(|it| it == slug);
+        return new.path.iter().any(holds_it) || is_named_anew(old, new, &slug.concat());
+    }
+    // In `/topic.php?id=5` it is the number that names the page.
+    old.query_ids.is_empty() && is_named_anew(old, new, &slug[0])
+}
+
+/// A part of the host counts only if it is new, as when `pages.example/kiln` moves to `kiln.example`.
+fn is_named_anew(old: &Address, new: &Address, name: &str) -> bool {
+    let is_in_host = |address: &Address| address.labels.iter().any(|label| label == name);
+    new.path.iter().any(|it| it.concat() == name) || (is_in_host(new) && !is_in_host(old))
+}
+
+fn keeps_number(old: &Address, new: &Address) -> bool {
+    let is_number = |word: &&String| {
+        let is_year = word.parse().is_ok_and(|number: u32| (1990..2100).contains(&number));
+        word.bytes().filter(u8::is_ascii_digit).count() >= SHORTEST_NUMBER && !is_year
+    };
+    // The number may stand before a slug that has changed, as in `/questions/123/old-title`.
+    let last_two = old.path.iter().rev().take(2);
+    let in_path = last_two.map(|words| Vec::from_iter(words.iter().filter(is_number)));
+    let in_path = { in_path }.find(|numbers| !numbers.is_empty()).unwrap_or_default();
+    let mut ids = in_path.into_iter().chain(&old.query_ids);
+    ids.any(|id| new.query_ids.contains(id) || new.path.iter().flatten().any(|word| word == id))
+}
+
+/// Whether the new slug has most words of the title. Words that the old address had in its host or
+/// above its slug name the site or a category, and do not count.
+fn spells_title(title: &str, old: &Address, new: &Address) -> bool {
+    let Some(slug) = new.path.last() else { return false };
+    let categories = old.path.iter().rev().skip(1).flatten();
+    let shared: Vec<_> = old.labels.iter().chain(categories).collect();
+    let headline = title.split(['|', '·', '–', '—']).next().unwrap_or_default();
+    let mut words = words_of(headline.split(" - ").next().unwrap_or_default());
+    words.retain(|word| word.len() >= SHORTEST_WORD && !shared.contains(&word));
+    let found = words.iter().filter(|word| slug.contains(word)).count();
+    found >= 2 && found * 2 > words.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(expected: Kept, moves: &[(&str, &str)]) {
+        let whole = |address: &str| {
+            format!("https://{}{address}", if address.starts_with('/') { "a.example" } else { "" })
+        };
+        for (old, new) in moves {
+            let kept = what_is_kept(&whole(old), "Firing a Gas Kiln - Clay Weekly", &whole(new));
+            assert_eq!(kept, expected, "{old} to {new}");
+        }
+    }
+
+    #[test]
+    fn a_page_keeps_its_slug_its_number_or_its_title() {
+        check(
+            Kept::Name,
+            &[
+                ("/2019/gas_kilns.html", "b.example/blog/gas-kilns-77/"),
+                ("/kiln/index.html", "/docs/kiln"),
+                ("/kiln", "kiln.example/"),
+                ("/questions/123/old-title", "/q/123/new"),
+                ("/topic.php?id=5", "/t/kilns/5"),
+                ("/", "b.example/en/"),
+                ("/blog", "blog.a.example/"),
+            ],
+        );
+        check(Kept::TitleWords, &[("/?p=12", "/firing-a-gas-kiln")]);
+    }
+
+    #[test]
+    fn any_other_end_may_be_a_stand_in() {
+        check(
+            Kept::Nothing,
+            &[
+                ("/kiln", "/session/new"),
+                ("/kiln", "/subscribe?from=/kiln"),
+                ("/kiln", "/unavailable-in-your-region"),
+                ("/kiln", "/"),
+                ("/", "/lander"),
+                ("/blog", "/"),
+                ("/shop/1234/gas-kiln", "/shop/1234"),
+                ("/2019/kiln", "/archive/2019"),
+                ("/topic.php?id=5", "/topic.php"),
+                ("/kiln/overview", "/glaze/overview"),
+            ],
+        );
+    }
+}

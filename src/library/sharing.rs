@@ -1,0 +1,77 @@
+//! What an export holds that its owner may not want to pass on, and the export without it.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::catalog::shown::Shown;
+use crate::checks::exposure::is_on_a_private_host;
+use crate::cleanup::kinds::{is_browser_page, is_local};
+use crate::model::secrets::has_secret;
+use crate::model::tree::Metadata;
+use crate::model::{Bookmark, Folder, Link, Node};
+
+#[derive(Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Sensitive {
+    pub notes: usize,
+    pub private_links: usize,
+    pub local_pages: usize,
+    pub secrets: usize,
+}
+
+impl Sensitive {
+    pub fn count(&mut self, bookmarks: &[Bookmark]) {
+        for Bookmark { link, .. } in bookmarks {
+            self.notes += usize::from(link.note().is_some());
+            self.private_links += usize::from(link.is_private());
+            self.local_pages += usize::from(is_local_page(link));
+            self.secrets += usize::from(holds_a_secret(link));
+        }
+    }
+}
+
+pub fn for_sharing(shown: &Shown) -> Shown {
+    let mut shared = Shown { roots: shared_nodes(&shown.roots), ..Shown::default() };
+    for (bookmark, number) in shown.bookmarks.iter().zip(&shown.numbers) {
+        if let Some(link) = shared_link(&bookmark.link) {
+            shared.bookmarks.push(Bookmark { link, ..bookmark.clone() });
+            shared.numbers.push(*number);
+        }
+    }
+    shared
+}
+
+/// A folder that is left with no link goes too, since its name may say what was in it.
+fn shared_nodes(nodes: &[Node]) -> Vec<Node> {
+    let shared = |node: &Node| match node {
+        Node::Link(link) => shared_link(link).map(Node::Link),
+        Node::Separator(_) => Some(node.clone()),
+        Node::Folder(folder) => {
+            let children = shared_nodes(&folder.children);
+            if children.iter().all(|child| matches!(child, Node::Separator(_))) {
+                return None;
+            }
+            Some(Folder { children, metadata: None, ..folder.without_children() }.into())
+        }
+    };
+    nodes.iter().filter_map(shared).collect()
+}
+
+/// Only its tags go along. The rest is personal too: a keyword's form data may hold a password.
+fn shared_link(link: &Link) -> Option<Arc<Link>> {
+    if link.is_private() || is_local_page(link) || holds_a_secret(link) || !link.is_bookmark() {
+        return None;
+    }
+    let metadata = Metadata { tags: link.tags().to_vec(), ..Metadata::default() }.boxed();
+    Some(Arc::new(Link { metadata, ..link.clone() }))
+}
+
+fn is_local_page(Link { url, .. }: &Link) -> bool {
+    is_local(url) || is_browser_page(url) || is_on_a_private_host(url)
+}
+
+/// A page without a title has its address there.
+fn holds_a_secret(link: &Link) -> bool {
+    has_secret(&link.url) || has_secret(&link.title)
+}

@@ -1,0 +1,62 @@
+//! Pages that people look things up in, and which therefore do not go stale as an article does.
+
+use super::address::after_host;
+use super::purpose::is_in;
+
+/// Whole words, in the title, the host or the path.
+const WORDS: &str = "cheat cheatsheet cheatsheets cheatography refcard reference references manual manuals man \
+    handbook documentation docs doc readthedocs api spec specification glossary dictionary shortcuts syntax \
+    commands faq cookbook recipe book ebook guidelines awesome resources \
+    calculator converter generator checker validator tester formatter tools \
+    handbuch anleitung referenz manuel documentación documentação referencia diccionario dicionário manuale handleiding";
+/// These are sought as fragments, since their scripts inflect words or do not separate them.
+const FRAGMENTS: &str = "правочник паргалк окументаци уководство 手册 文档 速查 参考 指南 大全 工具 \
+    リファレンス マニュアル チートシート ドキュメント 一覧";
+
+/// Pages give themselves longer titles than this, or add the site's name. A shorter one is likely a
+/// label that the person typed, and they would do that only for a link that they come back to.
+const LONGEST_LABEL: usize = 24;
+
+pub fn is_reference(url: &str, title: &str) -> bool {
+    let has_word = |text: &str| {
+        let mut words = text.split(|c: char| !c.is_alphanumeric());
+        words.any(|word| word.len() > 2 && is_in(WORDS, word))
+    };
+    let page = url.split(['?', '#']).next().unwrap_or_default();
+    after_host(url).is_some()
+        && (is_own_label(url, title)
+            || has_word(title)
+            || has_word(page)
+            || (!title.is_ascii() && FRAGMENTS.split(' ').any(|it| title.contains(it))))
+}
+
+/// A title with a number in it, or one that the address spells out, is more likely the page's own.
+fn is_own_label(url: &str, title: &str) -> bool {
+    let is_plain = |c: char| c.is_alphabetic() || c == ' ';
+    if !(3..=LONGEST_LABEL).contains(&title.len()) || !title.chars().all(is_plain) {
+        return false;
+    }
+    let url = url.to_lowercase();
+    title.to_lowercase().split(' ').any(|word| !url.contains(word))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reference_is_known_by_its_title_or_its_address() {
+        let article = "Why I stopped firing with gas last winter";
+        for (url, title) in [
+            ("https://a.example/1", "The Glaze Chemistry Cheat Sheet for beginners"),
+            ("https://docs.a.example/kiln", article),
+            ("https://a.example/1", "陶芸用語の完全なリファレンスを公開"),
+            ("https://a.example/1", "cone temps"),
+        ] {
+            assert!(is_reference(url, title), "{title}");
+        }
+        for title in [article, "Gas | Clay Weekly", ""] {
+            assert!(!is_reference("https://a.example/1", title), "{title}");
+        }
+    }
+}

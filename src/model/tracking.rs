@@ -1,0 +1,148 @@
+//! The parameters of a URL that do nothing but track.
+//!
+//! Taking one off rewrites a bookmark for good, so each is listed by its whole name. A prefix would
+//! not do: a map's `utm_zone` is a coordinate. The names are those that Brave, Firefox or ClearURLs
+//! strip. Whatever one of them had to spare, because a page broke, is spared here too.
+
+use super::address::{is_web, is_within, site_of_host, split, split_fragment};
+use super::purpose::{is_in, is_within_any};
+
+const EVERYWHERE: &str = "fbclid gclid gclsrc dclid gbraid wbraid msclkid yclid ysclid twclid ttclid srsltid \
+    gad_source gad_campaignid mc_cid mc_eid _ga _gl _hsenc _hsmi __hsfp __hssc __hstc hsCtaTracking _openstat \
+    vero_id vero_conv oly_anon_id oly_enc_id wickedid rb_clickid fb_action_ids fb_action_types";
+/// Each prefix with the endings that are known: Google Analytics, Matomo, and HubSpot's ads.
+const FAMILIES: [(&str, &str); 3] = [
+    (
+        "utm_",
+        "source medium campaign term content id source_platform creative_format marketing_tactic name cid \
+         reader referrer social social-type brand",
+    ),
+    ("mtm_", "campaign cid content group keyword kwd medium placement source"),
+    ("hsa_", "acc ad cam grp kw la mt net ol src tgt ver"),
+];
+/// Names that track on one site, and mean something on others. Each row has the domain, a text that
+/// the path must hold, and the names.
+const ON_ONE_SITE: &[(&str, &str, &str)] = &[
+    ("youtube.com", "", "si"),
+    ("youtube.com", "/watch", "feature pp ab_channel"),
+    ("youtu.be", "", "si feature pp"),
+    ("open.spotify.com", "", "si"),
+    ("twitter.com", "", "ref_src ref_url"),
+    ("twitter.com", "/status/", "s t"),
+    ("x.com", "", "ref_src ref_url"),
+    ("x.com", "/status/", "s t"),
+    ("instagram.com", "", "igsh igshid ig_rid"),
+    ("facebook.com", "", "mibextid"),
+    ("linkedin.com", "", "trk trackingId refId rcm"),
+    ("reddit.com", "", "share_id rdt correlation_id ref_source ref_campaign"),
+    ("imdb.com", "", "ref_"),
+    ("nytimes.com", "", "smid"),
+];
+
+/// A signature may cover every parameter, and a mail's own links may need any of theirs.
+const NAMES_THAT_BIND: &str =
+    "sig signature x-amz-signature x-goog-signature key-pair-id hmac token access_token mkt_tok";
+/// On these sites a download, a sign-in or the page itself has been seen to need such a parameter.
+const SITES_THAT_NEED_THEM: &str = "urldefense.com firebaseappdistribution.googleapis.com sendgb.com transfernow.net \
+    uploadnow.io axs.com app.link plex.tv assetstore.unity.com onet.pl fakt.pl przegladsportowy.pl tradedoubler.com \
+    doubleclick.net login.aliexpress.com accounts.google.com myaccount.google.com greenbuildingadvisor.com \
+    metabase.com xe.com lanacion.com.ar 3dnews.ru";
+const PATHS_THAT_NEED_THEM: [(&str, &str); 4] = [
+    ("twitter.com", "/i/redirect"),
+    ("x.com", "/i/redirect"),
+    ("youtube.com", "/signin"),
+    ("google.com", "/maps"),
+];
+
+/// `None` if there is nothing to take off.
+pub fn without_tracking(url: &str) -> Option<String> {
+    let (page, fragment) = split_fragment(url);
+    let (start, query) = page.split_once('?')?;
+    if !is_web(url) {
+        return None;
+    }
+    let parts = split(start)?;
+    let kept = needed_parameters(&site_of_host(parts.host), parts.rest, query)?;
+    let joint = if kept.is_empty() { "" } else { "?" };
+    Some(format!("{start}{joint}{}{fragment}", kept.join("&")))
+}
+
+/// The query's parameters less those that only track. `None` if all of them are to stay.
+pub(super) fn needed_parameters<'a>(
+    site: &str,
+    path: &str,
+    query: &'a str,
+) -> Option<Vec<&'a str>> {
+    let only_tracks = |pair: &str| is_tracking(site, path, name_of(pair));
+    if !query.split('&').any(only_tracks) || must_stay_whole(site, path, query) {
+        return None;
+    }
+    let needed_part = |mut pair: &'a str| {
+        // Some sites separate parameters with a semicolon, as in `utm_source=x;id=5`.
+        while only_tracks(pair) {
+            pair = pair.split_once(';').filter(|(_, rest)| rest.contains('='))?.1;
+        }
+        Some(pair)
+    };
+    Some(query.split('&').filter_map(needed_part).collect())
+}
+
+fn name_of(pair: &str) -> &str {
+    pair.split_once('=').map_or(pair, |(name, _)| name)
+}
+
+fn is_tracking(site: &str, path: &str, name: &str) -> bool {
+    let is_of_family = |(prefix, endings): &(&str, &str)| {
+        let parts = name.split_at_checked(prefix.len());
+        parts.is_some_and(|(start, end)| start.eq_ignore_ascii_case(prefix) && is_in(endings, end))
+    };
+    let is_of_site = |(domain, sign, names): &(&str, &str, &str)| {
+        is_within(site, domain) && path.contains(sign) && names.split(' ').any(|it| it == name)
+    };
+    FAMILIES.iter().any(is_of_family)
+        || (name.len() > 2 && is_in(EVERYWHERE, name))
+        || ON_ONE_SITE.iter().any(is_of_site)
+}
+
+fn must_stay_whole(site: &str, path: &str, query: &str) -> bool {
+    let text = format!("{path}?{query}").to_ascii_lowercase();
+    query.split(['&', ';']).any(|pair| is_in(NAMES_THAT_BIND, name_of(pair)))
+        || ["unsubscribe", "emailwebview"].iter().any(|word| text.contains(word))
+        || is_within_any(SITES_THAT_NEED_THEM, site)
+        || PATHS_THAT_NEED_THEM
+            .iter()
+            .any(|(on, start)| is_within(site, on) && path.starts_with(start))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_is_known_to_track_comes_off() {
+        for (url, plain) in [
+            ("https://a.example/x?UTM_Source=a&id=5&fbclid=b#c", "https://a.example/x?id=5#c"),
+            ("https://a.example/?utm_source=x;id=5", "https://a.example/?id=5"),
+            ("https://a.example/?utm_term=a;b", "https://a.example/"),
+            ("https://a.example/?utm_zone=33&utm_id=1", "https://a.example/?utm_zone=33"),
+            ("https://x.com/a/status/1?s=20&t=b", "https://x.com/a/status/1"),
+            ("https://youtu.be/a?si=b&t=90", "https://youtu.be/a?t=90"),
+        ] {
+            assert_eq!(without_tracking(url).as_deref(), Some(plain));
+        }
+    }
+
+    #[test]
+    fn an_address_that_may_need_its_parameters_stays_whole() {
+        for url in [
+            "https://a.example/index.php/email/emailWebview?mkt_tok=a",
+            "https://a.example/news?utm_source=mail&mkt_tok=a",
+            "https://twitter.com/i/redirect?url=a&t=1&sig=b",
+            "https://a.example/file?utm_source=a&X-Amz-Signature=b",
+            "https://www.transfernow.net/dl/a?utm_source=b",
+            "https://a.example/?si=1&s=kiln&igshid=2",
+        ] {
+            assert_eq!(without_tracking(url), None, "{url}");
+        }
+    }
+}
