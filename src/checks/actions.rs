@@ -3,35 +3,35 @@
 use url::Url;
 
 use crate::model::address::percent_decode;
-use crate::model::purpose::{is_in, words};
+use crate::model::purpose::{is_in, segments, words};
 use crate::model::text::folded;
 
 /// These count wherever they stand in an address, also when written in two words. Like the lists
 /// below, they are in English, German, French, Spanish, Portuguese, Italian and Dutch, without accents.
-const ALWAYS_ACTIONS: &str = "logout logoff signout signoff unsubscribe optout addtocart addtobasket \
-    abmeld ausloggen abbestell austragen \
-    desinscri desabonn deconnexion deconnecter \
+const ALWAYS_ACTIONS: &str = "logout logoff signout signoff unsubscribe optout unfollow deactivat addtocart addtobasket /cart/ /nic/update \
+    abmeld ausloggen abbestell austragen deaktivier \
+    desinscri desabonn deconnexion deconnecter desactiv \
     desuscri darsedebaja dardebaja cerrarsesion \
-    descadastr desinscrever \
-    disiscri cancellati disconnetti \
-    afmeld uitschrijv uitlog";
+    descadastr desinscrever desativ \
+    disiscri cancellati disconnetti disattiv \
+    afmeld uitschrijv uitlog deactive";
 /// Articles are about these too, so they count only in a short name: `/delete` and `/confirm-email`
 /// are actions, and `/how-to-delete-a-branch` is not.
-const ACTIONS: &str = "confirm confirmation verify verification validate activate activation deactivate reset delete \
+const ACTIONS: &str = "confirm confirmation verify verification validate activate activation reset delete \
     remove cancel approve accept decline reject invite invitation vote subscribe unsub optin magic redeem claim \
-    revoke rsvp checkout trigger toggle unlock reboot restart shutdown purge \
+    revoke rsvp checkout trigger toggle unlock reboot restart shutdown purge publish cron pause cancellation removal deletion \
     bestatigen bestaetigen bestatigung bestaetigung aktivieren aktivierung freischalten loschen loeschen stornieren \
-    kundigen kuendigen zurucksetzen zuruecksetzen annehmen ablehnen abstimmen einladung \
-    confirmer valider validation verifier activer supprimer annuler resilier reinitialiser accepter refuser voter \
+    kundigen kuendigen kundigung kuendigung stornierung loschung loeschung zurucksetzen zuruecksetzen annehmen ablehnen abstimmen einladung \
+    confirmer valider validation verifier activer supprimer annuler annulation resiliation suppression resilier reinitialiser accepter refuser voter \
     confirmar confirmacion verificar validar activar eliminar borrar cancelar restablecer aceptar rechazar votar \
-    baja salir invitacion \
-    confirmacao ativar excluir apagar remover redefinir aceitar recusar sair convite \
+    baja cancelacion activacion salir invitacion \
+    confirmacao cancelamento ativacao ativar excluir apagar remover redefinir aceitar recusar sair convite \
     conferma verifica attiva attivazione elimina cancella cancellazione annulla reimposta accetta rifiuta vota esci invito \
-    bevestig bevestigen bevestiging verifieren activeer activeren verwijder verwijderen annuleer annuleren opzeggen \
+    bevestig bevestigen bevestiging verifieren activeer activeren verwijder verwijderen annuleer annuleren annulering opzegging opzeggen \
     accepteren weigeren stemmen uitnodiging";
 /// What is acted on. With one of these a name may be longer, or be written as one word.
-const OBJECTS: &str = "account email password user order link login subscription newsletter \
-    konto passwort bestellung compte commande cuenta pedido conta senha ordine iscrizione wachtwoord";
+const OBJECTS: &str = "account email password user order link login subscription newsletter list me \
+    konto passwort bestellung compte commande cuenta suscripcion pedido abonnement assinatura conta senha ordine iscrizione wachtwoord";
 /// A parameter of this name tells a script what to do.
 const COMMAND_NAMES: &str =
     "action act cmd cmnd command do op task turn power switch aktion accion acao azione actie";
@@ -40,7 +40,7 @@ const HARMLESS_COMMANDS: &str =
 
 pub fn acts_when_opened(url: &Url) -> bool {
     let text = percent_decode(&url[url::Position::BeforeHost..]);
-    let joined = folded(&text).replace(['-', '_'], "");
+    let joined = folded(&text).replace(['-', '_', '+', ' '], "");
     let after_host = text.split_once('/').map_or("", |(_, rest)| rest);
     ALWAYS_ACTIONS.split_whitespace().any(|action| joined.contains(action))
         || after_host.split(['/', '?', '&', '=', '#', ';']).any(names_an_action)
@@ -62,20 +62,22 @@ fn names_an_action(name: &str) -> bool {
 }
 
 fn is_command(name: &str, value: &str) -> bool {
-    (is_in(COMMAND_NAMES, name) && !is_in(HARMLESS_COMMANDS, value)) || is_in("on off", value)
+    (is_in(COMMAND_NAMES, name) && !is_in(HARMLESS_COMMANDS, value))
+        || is_in("on off", value)
+        || (is_in("state", name) && is_in("0 1", value))
 }
 
 /// A webhook, or a call of an API. A page that documents an API has no query and no version number.
 fn calls_a_program(url: &Url) -> bool {
     let subdomain = url.host_str().and_then(|host| host.split('.').next()).unwrap_or_default();
-    let path: Vec<_> = url.path_segments().into_iter().flatten().collect();
+    let path: Vec<_> = segments(url.as_str()).collect();
     let is_version = |segment: &&str| {
         segment.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok())
     };
     let is_api = subdomain == "api" || is_in("api rest cgi-bin", path.first().unwrap_or(&""));
     is_in("hook hooks webhook webhooks", subdomain)
         || path.iter().any(|segment| is_in("webhook webhooks exec", segment))
-        || path.first().is_some_and(|first| is_in("hook hooks", first))
+        || path.iter().take(2).any(|segment| is_in("hook hooks", segment))
         || path.last().is_some_and(|last| is_in("on off", last))
         || (is_api && (url.query().is_some() || path.iter().any(is_version)))
 }

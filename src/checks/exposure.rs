@@ -8,43 +8,47 @@ use std::net::Ipv4Addr;
 use url::{Host, Url};
 
 use super::actions::acts_when_opened;
-use crate::model::address::{is_web, is_within, percent_decode, site};
+use crate::model::address::{after_host, is_web, is_within, percent_decode, site};
 use crate::model::named_enum;
 use crate::model::purpose::{
     is_in, is_own_document, is_sign_in_page, is_within_any, segments, words,
 };
 use crate::model::secrets::has_secret;
 use crate::model::tokens::{has_token, is_short_code};
+use crate::model::tracking::without_tracking;
 
 const PRIVATE_ENDINGS: &str = "localhost local localdomain internal intranet intra private corp home lan home.arpa \
-    fritz.box ts.net onion";
+    fritz.box routerlogin.net tplinkwifi.net speedport.ip pi.hole ts.net onion";
 /// Services that give a public name to a machine at home.
 const HOME_NAMES: &str = "duckdns.org ddns.net dyndns.org no-ip.org no-ip.biz hopto.org zapto.org dynv6.net myfritz.net \
     synology.me quickconnect.to nabu.casa plex.direct ngrok.io ngrok.app ngrok-free.app trycloudflare.com nip.io sslip.io";
 
 /// Any value of a parameter with one of these words in its name may be a secret, however short.
 const SECRET_WORDS: &str = "password passwd pwd pw pass pin sig signature auth session sessionid jsessionid \
-    phpsessid sid code ticket otp nonce jwt hash share sharing";
+    phpsessid sid code ticket otp nonce jwt hash share sharing email mail pnr";
 /// What follows one of these in a path is meant only for those who were given the address.
 const SECRET_SEGMENTS: &str = "secret secrets token key s share shared sharing private";
 const SHARING_SITES: &str = "1drv.ms we.tl wetransfer.com mega.nz mega.io icloud.com box.com pan.baidu.com weiyun.com \
     disk.yandex.ru yadi.sk privnote.com onetimesecret.com pwpush.com yopass.se send.bitwarden.com share.1password.com \
     file.io zoom.us meet.google.com meet.jit.si teams.microsoft.com discord.gg chat.whatsapp.com docusign.net";
-/// Here an id that looks random names a public page. Each entry is a domain and the start of a path.
-const PUBLIC_IDS: &str = "youtube.com/watch youtube.com/playlist youtube.com/channel/ youtube.com/shorts/ \
-    youtube.com/embed/ youtu.be/ open.spotify.com/ bilibili.com/video/ chrome.google.com/webstore/ \
-    chromewebstore.google.com/ wikipedia.org/wiki/ doi.org/10. arxiv.org/ docs.microsoft.com/ learn.microsoft.com/ \
-    juejin.im/post/ juejin.cn/post/ qiita.com/ zenn.dev/ mp.weixin.qq.com/s/ jianshu.com/p/ blog.sina.com.cn/s/ blog.163.com/ \
-    wenku.baidu.com/view/ medium.com/p/ imgur.com/";
+/// Here an id that looks random names a public page. Each entry is a domain and the start of a path,
+/// in which `*` stands for any one segment.
+const PUBLIC_IDS: &str = "youtube.com/watch youtube.com/playlist youtube.com/channel youtube.com/shorts \
+    youtube.com/embed youtu.be/* open.spotify.com/* bilibili.com/video chrome.google.com/webstore \
+    chromewebstore.google.com/detail wikipedia.org/wiki doi.org/* arxiv.org/* docs.microsoft.com/* \
+    learn.microsoft.com/* juejin.im/post juejin.cn/post qiita.com/*/items zenn.dev/*/articles mp.weixin.qq.com/s \
+    jianshu.com/p blog.sina.com.cn/s blog.163.com/*/blog blog.163.com/blog wenku.baidu.com/view medium.com/p imgur.com/*";
+/// On such a page, these parameters hold the id of a video or a playlist, or only track.
+const PUBLIC_PARAMETERS: &str = "v list si pp";
 /// In a code host's paths, the hash of a commit follows one of these.
-const BEFORE_COMMITS: &str = "commit commits blob tree blame raw src";
+const BEFORE_COMMITS: &str = "commit commits blob tree blame";
 
-const REDIRECTING_SITES: &str = "tinyurl.com cutt.ly rebrand.ly shorturl.at tiny.cc goo.gl app.link page.link \
+const REDIRECTING_SITES: &str = "bitly.com lnkd.in forms.gle tinyurl.com cutt.ly rebrand.ly shorturl.at tiny.cc goo.gl app.link page.link \
     list-manage.com mailchi.mp mandrillapp.com sendgrid.net awstrack.me hubspotlinks.com rs6.net mjt.lu createsend.com \
     safelinks.protection.outlook.com urldefense.com urldefense.proofpoint.com";
 const REDIRECTING_SUBDOMAINS: &str =
     "click clicks clk track tracking trk link links ablink email mail e r t";
-const REDIRECTING_SEGMENTS: &str = "click redirect redir";
+const REDIRECTING_SEGMENTS: &str = "click track redirect redir";
 /// Sites whose name is as short as `bit.ly` or `amzn.to` are nearly all shorteners.
 const LONGEST_SHORTENER: usize = 7;
 
@@ -80,9 +84,30 @@ pub fn objection(url: &str) -> Option<LeftOut> {
     }
 }
 
-/// Whether only this computer or its network can open it.
+/// Whether it is on this computer or its network, or on a machine at home.
 pub fn is_on_a_private_host(url: &str) -> bool {
-    Url::parse(url).is_ok_and(|parsed| parsed.host().is_some_and(is_private))
+    let site = site(url).unwrap_or_default();
+    let is_numeric = site.starts_with(|c: char| c.is_ascii_digit() || c == '[');
+    let is_private = match is_numeric {
+        true => Url::parse(url).is_ok_and(|parsed| parsed.host().is_some_and(is_private)),
+        false => is_private(Host::Domain(&site)),
+    };
+    is_private || is_within_any(HOME_NAMES, &site)
+}
+
+/// Whether knowing the address may be all that it takes to see something private, as with a share
+/// link. This is narrower than `objection`, to which a short `?code=7` is doubtful too.
+pub fn may_give_access(url: &str) -> bool {
+    let (site, rest) = (site(url).unwrap_or_default(), after_host(url).unwrap_or(url));
+    let has_own_token = || {
+        let plain = without_tracking(url);
+        let plain = plain.as_deref().unwrap_or(url);
+        has_token(&without_commit(after_host(plain).unwrap_or(plain)))
+            && !Url::parse(url).is_ok_and(|parsed| has_public_id(&parsed, &site))
+    };
+    has_secret(url)
+        || (rest.len() > 1 && is_within_any(SHARING_SITES, &site))
+        || (has_token(rest) && has_own_token())
 }
 
 /// A machine at home that can be reached from outside has a dynamic name, a bare number or an odd port.
@@ -105,22 +130,31 @@ fn may_hold_a_secret(url: &Url, site: &str) -> bool {
         return true;
     }
     if has_public_id(url, site) {
-        return false;
+        let mut others = url.query_pairs().filter(|(name, _)| !is_in(PUBLIC_PARAMETERS, name));
+        return others.any(|(_, value)| has_token(&value));
     }
     let path: Vec<_> = segments(url.as_str()).collect();
     let is_shared = is_own_document(url.as_str()) || is_within_any(SHARING_SITES, site);
-    let folders = &path[..path.len().saturating_sub(1)];
+    // A page may be called `/share`. It is what follows that counts, as in `/share/1` or `/share?id=1`.
+    let folders = &path[..path.len().saturating_sub(usize::from(url.query().is_none()))];
     // `/login` is a page like any other, but `/login/abc` and `/login?u=1` may sign someone in.
     let signs_in = is_sign_in_page(url.as_str()) && (path.len() > 1 || url.query().is_some());
     (is_shared && rest != "/")
         || signs_in
         || folders.iter().any(|segment| is_in(SECRET_SEGMENTS, segment))
         || has_token(&without_commit(rest))
+        || site.rsplit('.').skip(2).any(has_token)
 }
 
 fn has_public_id(url: &Url, site: &str) -> bool {
-    let mut shapes = PUBLIC_IDS.split_whitespace().filter_map(|shape| shape.split_once('/'));
-    shapes.any(|(domain, start)| is_within(site, domain) && url.path()[1..].starts_with(start))
+    let fits = |(domain, start): (&str, &str)| {
+        let mut path = url.path().split('/').skip(1);
+        is_within(site, domain)
+            && start
+                .split('/')
+                .all(|wanted| path.next().is_some_and(|it| wanted == "*" || it == wanted))
+    };
+    PUBLIC_IDS.split_whitespace().filter_map(|shape| shape.split_once('/')).any(fits)
 }
 
 fn without_commit(path: &str) -> String {
@@ -201,7 +235,8 @@ mod tests {
             Some(LeftOut::Secret),
             "/TOKEN /any/where?x=TOKEN /#/TOKEN /o/123e4567-e89b-12d3-a456-426614174000 /secret/abc /login/abc
              /trigger/lamp/with/key/abc /s/abc /?accessToken=1 /?authkey=1 /?code=12 /;jsessionid=1 me@a.example/
-             docs.google.com/document/d/1/edit we.tl/t-abc youtube.com/watch?v=a&token=1",
+             docs.google.com/document/d/1/edit we.tl/t-abc youtube.com/watch?v=a&token=1
+             youtube.com/watch?v=a&u=TOKEN qiita.com/me/private/TOKEN TOKEN.hooks.a.example/ /share.php?id=4",
         );
     }
 
@@ -212,7 +247,8 @@ mod tests {
             "/log-out /?do=signOut /u/unsubscribe/1 /confirm-email/1 /resetPassword /deleteaccount /log%6Fut
              /verify-your-email-address/a /?add-to-cart=12 /abmelden/77 /best%C3%A4tigen/1 /desinscription?id=7
              /d%C3%A9sabonnement /darse-de-baja /descadastrar /conferma/1 /uitschrijven /api/webhook/lamp
-             /api/v1/lamp /relay/0?turn=on /cm?cmnd=Power hooks.a.example/x",
+             /api/v1/lamp /relay/0?turn=on /cm?cmnd=Power hooks.a.example/x /desactivar/77 /kuendigung/77
+             /remove-me-from-list /cart/add?id=12 /sign+out /api/hooks/abc /webhook.php?id=4 /relay/0?state=1",
         );
     }
 

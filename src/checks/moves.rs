@@ -14,6 +14,11 @@ use crate::model::tracking::without_tracking;
 /// Many pages of a site end in one of these, so it identifies none of them.
 const COMMON_ENDS: &str =
     "overview intro introduction readme about view show page article post item product details";
+/// A page with one of these words in its path stands in for another, though it may repeat its slug.
+const STAND_INS: &str =
+    "lander landing paywall subscribe unavailable blocked sold search tag tags category categories";
+/// Comparing longer addresses word by word would take too long.
+const LONGEST_ADDRESS: usize = 2000;
 const SHORTEST_NUMBER: usize = 3;
 const SHORTEST_WORD: usize = 3;
 
@@ -29,7 +34,16 @@ pub enum Kept {
 pub fn what_is_kept(old: &str, title: &str, new: &str) -> Kept {
     let (Some(old), Some(new)) = (Address::of(old), Address::of(new)) else { return Kept::Nothing };
     let has_gone_up = new.path.len() < old.path.len() && old.path.starts_with(&new.path);
-    if old.is_home && new.is_home && have_the_same_sections(&old, &new) {
+    let is_stand_in = |it: &Address| {
+        it.path.iter().any(|words| words.iter().take(1).any(|word| is_in(STAND_INS, word)))
+    };
+    if is_stand_in(&new) && !is_stand_in(&old) {
+        Kept::Nothing
+    } else if old.is_home
+        && old.query_id.is_none()
+        && new.is_home
+        && have_the_same_sections(&old, &new)
+    {
         Kept::Name
     } else if has_gone_up && !new.path.is_empty() {
         Kept::Nothing
@@ -48,20 +62,31 @@ struct Address {
     labels: Vec<String>,
     /// The words of each segment that says something.
     path: Vec<Vec<String>>,
-    /// The values in the query that hold a digit, as the `12` of `?p=12` does.
-    query_ids: Vec<String>,
+    /// Every value in the query.
+    values: Vec<String>,
+    /// The longest of them, which is the likeliest to name the page: the `77` of `?id=77&page=1`.
+    query_id: Option<String>,
 }
 
 impl Address {
     fn of(url: &str) -> Option<Address> {
+        if url.len() > LONGEST_ADDRESS {
+            return None;
+        }
         let plain = Url::parse(without_tracking(url).as_deref().unwrap_or(url)).ok()?;
         let telling = segments(url).filter(|it| !is_front(it) && !is_in(COMMON_ENDS, it));
-        let values = plain.query_pairs().map(|(_, value)| folded(&value));
+        let values: Vec<_> = plain.query_pairs().map(|(_, it)| words_of(&it).concat()).collect();
         Some(Address {
             is_home: is_home_page(url),
             labels: site(url)?.split('.').map(|label| words_of(label).concat()).collect(),
             path: telling.map(|segment| words_of(&percent_decode(segment))).collect(),
-            query_ids: values.filter(|it| it.contains(|c: char| c.is_ascii_digit())).collect(),
+            query_id: values
+                .iter()
+                .rev()
+                .filter(|it| !it.is_empty())
+                .max_by_key(|it| it.len())
+                .cloned(),
+            values,
         })
     }
 
@@ -91,7 +116,11 @@ fn keeps_slug(old: &Address, new: &Address) -> bool {
         return new.path.iter().any(holds_it) || is_named_anew(old, new, &slug.concat());
     }
     // In `/topic.php?id=5` it is the number that names the page.
-    old.query_ids.is_empty() && is_named_anew(old, new, &slug[0])
+    // And one word is too little if it now stands under another parent, as `/glaze/specs` does.
+    let parent = old.path.iter().rev().nth(1);
+    let has_other_parent =
+        new.path.len() > 1 && parent.is_some_and(|it| !new.has_name(&it.concat()));
+    old.query_id.is_none() && !has_other_parent && is_named_anew(old, new, &slug[0])
 }
 
 /// A part of the host counts only if it is new, as when `pages.example/kiln` moves to `kiln.example`.
@@ -103,14 +132,19 @@ fn is_named_anew(old: &Address, new: &Address, name: &str) -> bool {
 fn keeps_number(old: &Address, new: &Address) -> bool {
     let is_number = |word: &&String| {
         let is_year = word.parse().is_ok_and(|number: u32| (1990..2100).contains(&number));
-        word.bytes().filter(u8::is_ascii_digit).count() >= SHORTEST_NUMBER && !is_year
+        let is_hex = word.bytes().all(|byte| byte.is_ascii_hexdigit());
+        is_hex && word.bytes().filter(u8::is_ascii_digit).count() >= SHORTEST_NUMBER && !is_year
     };
+    let is_in_new = |id: &String| {
+        new.values.contains(id) || new.path.iter().any(|it| it.contains(id) || it.concat() == *id)
+    };
+    let in_last = old.path.last().into_iter().flatten().filter(is_number);
     // The number may stand before a slug that has changed, as in `/questions/123/old-title`.
-    let last_two = old.path.iter().rev().take(2);
-    let in_path = last_two.map(|words| Vec::from_iter(words.iter().filter(is_number)));
-    let in_path = { in_path }.find(|numbers| !numbers.is_empty()).unwrap_or_default();
-    let mut ids = in_path.into_iter().chain(&old.query_ids);
-    ids.any(|id| new.query_ids.contains(id) || new.path.iter().flatten().any(|word| word == id))
+    let before_slug = |address: &Address| address.path.iter().rev().nth(1).map(|it| it.concat());
+    let is_before_both_slugs = before_slug(old).is_some_and(|it| is_number(&&it))
+        && before_slug(old) == before_slug(new)
+        && old.path.last().is_some_and(|slug| slug.len() > 1);
+    is_before_both_slugs || in_last.chain(&old.query_id).any(is_in_new)
 }
 
 /// Whether the new slug has most words of the title. Words that the old address had in its host or
@@ -172,6 +206,15 @@ mod tests {
                 ("/2019/kiln", "/archive/2019"),
                 ("/topic.php?id=5", "/topic.php"),
                 ("/kiln/overview", "/glaze/overview"),
+                ("/products/kiln/specs", "/products/glaze/specs"),
+                ("/item.php?id=77&page=1", "/catalog/page/1"),
+                ("/?page=kilns", "/"),
+                ("/story.php?name=kiln", "/story"),
+                ("/c/12345/red-kiln", "/shop/12345"),
+                ("/phone-128gb-red", "/phones/128gb"),
+                ("/red-kiln", "/lander/red-kiln"),
+                ("/kiln", "/tag/kiln"),
+                ("/go", "b.example/"),
             ],
         );
     }

@@ -16,7 +16,7 @@ use crate::lifecycle::{Item, Position, State};
 use crate::model::address::{is_web_address, site, split_fragment};
 use crate::model::page_key::page_key;
 use crate::model::purpose::{
-    is_error_page, is_in, is_own_document, is_sign_in_page, is_within_any,
+    is_error_page, is_in, is_own_document, is_sign_in_page, is_within_any, segments,
 };
 use crate::model::secrets::has_secret;
 use crate::model::tracking::without_tracking;
@@ -31,7 +31,8 @@ const CATCH_ALL: usize = 3;
 
 /// These answer 404 for what is only private. For YouTube, lychee asks for a thumbnail in place of the page.
 const UNTRUSTED_404: &str = "github.com githubusercontent.com gitlab.com bitbucket.org codeberg.org gitee.com sr.ht \
-    dev.azure.com visualstudio.com huggingface.co hub.docker.com youtube.com youtu.be youtube-nocookie.com";
+    dev.azure.com visualstudio.com huggingface.co hub.docker.com salsa.debian.org kaggle.com npmjs.com zendesk.com vimeo.com soundcloud.com \
+    youtube.com youtu.be youtube-nocookie.com";
 /// So do code hosts and workspaces that a company runs for itself.
 const UNTRUSTED_404_SUBDOMAINS: &str = "git gitlab github gitea forgejo bitbucket jira confluence";
 
@@ -191,15 +192,20 @@ impl Entry<'_> {
 
     /// Whether a 404 means that the page is gone, and not that we may not see it.
     fn can_trust_not_found(&self) -> bool {
-        let hops = self.chain().into_iter().flat_map(|chain| &chain.redirects);
+        let mut hops = self.chain().into_iter().flat_map(|chain| &chain.redirects);
         let hides_pages = |url: &str| {
             let site = site(url).unwrap_or_default();
             is_within_any(UNTRUSTED_404, &site)
                 || site.split('.').take(1).any(|first| is_in(UNTRUSTED_404_SUBDOMAINS, first))
                 || is_own_document(url)
+                || segments(url)
+                    .take(1)
+                    .any(|first| is_in("admin wp-admin account dashboard", first))
+                || url.contains("preview=")
         };
-        self.has_asked_for_our_url() && !hides_pages(&self.url) && { hops }
-            .all(|hop| !hides_pages(&hop.url) && !is_sign_in_page(&hop.url))
+        self.has_asked_for_our_url()
+            && !hides_pages(&self.url)
+            && hops.all(|hop| !hides_pages(&hop.url) && !is_sign_in_page(&hop.url))
     }
 
     fn finding(&self) -> Finding {

@@ -52,26 +52,24 @@ const BROWSER_SCHEMES: &[&str] = &[
 ];
 
 pub fn is_search_results(url: &str) -> bool {
-    let Some((path, parameters)) = after_host(url).and_then(|rest| rest.split_once(['?', '#']))
-    else {
-        return false;
-    };
-    let Some(site) = site(url) else { return false };
+    words_searched_for(url).is_some()
+}
+
+/// For a search engine's page of results, the words as its address spells them.
+pub fn words_searched_for(url: &str) -> Option<&str> {
+    let (path, parameters) = after_host(url)?.split_once(['?', '#'])?;
+    let site = site(url)?;
     let host = SEARCH_SUBDOMAINS
         .iter()
         .find_map(|subdomain| site.strip_prefix(subdomain))
         .unwrap_or(&site);
     // Yahoo puts a session behind a semicolon.
     let path = path.split(';').next().unwrap_or_default().trim_end_matches('/');
-    SEARCH_ENGINES.iter().any(|(engine, paths, keys)| {
-        let holds_words = |pair: &str| {
-            pair.split_once('=')
-                .is_some_and(|(key, words)| keys.contains(&key) && !words.is_empty())
-        };
-        is_host(host, engine)
-            && paths.contains(&path)
-            && parameters.split(['&', '#']).any(holds_words)
-    })
+    let mut engines = SEARCH_ENGINES.iter();
+    let (_, _, keys) =
+        engines.find(|(engine, paths, _)| is_host(host, engine) && paths.contains(&path))?;
+    let pairs = parameters.split(['&', '#']).filter_map(|pair| pair.split_once('='));
+    pairs.filter(|(key, words)| keys.contains(key) && !words.is_empty()).map(|(_, it)| it).next()
 }
 
 fn is_host(host: &str, pattern: &str) -> bool {

@@ -237,8 +237,13 @@ pub fn is_own_document(view: &View, position: Position) -> bool {
 
 pub fn is_reference(view: &View, position: Position) -> bool {
     let url = &view.state.item(position).url;
-    let work_out =
-        || view.catalog.known_copies(position).any(|it| reference::is_reference(url, &it.title));
+    let work_out = || {
+        let mut titles = view.catalog.known_copies(position).map(|copy| &copy.title);
+        match kinds::words_searched_for(url) {
+            Some(words) => titles.any(|title| reference::is_named_search(url, words, title)),
+            None => titles.any(|title| reference::is_reference(url, title)),
+        }
+    };
     *view.catalog.purposes(position).is_reference.get_or_init(work_out)
 }
 

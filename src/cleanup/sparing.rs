@@ -22,6 +22,8 @@ impl Spared {
     /// Dropping a near copy or a dead link loses no page.
     pub const BY_EVIDENCE: &[Spared] = &[];
     pub const BY_KIND: &[Spared] = &[Spared::OwnDocuments, Spared::RecentLinks];
+    /// A search that has been given a title of its own counts as a reference.
+    pub const OF_SEARCHES: &[Spared] = &[Spared::References, Spared::RecentLinks];
     /// A router's page, or a server that is being worked on, is no clutter.
     pub const OF_LOCAL_PAGES: &[Spared] =
         &[Spared::EntryPoints, Spared::OwnDocuments, Spared::RecentLinks];
@@ -63,7 +65,7 @@ impl Spared {
             Spared::EntryPoints => counted(count, "entry point") + " (home and sign-in pages)",
             Spared::OwnDocuments => counted(count, "own document"),
             Spared::References => counted(count, "reference page"),
-            Spared::RecentLinks => format!("{count} of the last {RECENT_DAYS} days"),
+            Spared::RecentLinks => format!("{count} saved in the last {RECENT_DAYS} days"),
         }
     }
 }

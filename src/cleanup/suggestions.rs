@@ -112,7 +112,9 @@ impl Survey<'_> {
     fn plain_cases(&self) -> Vec<Suggestion> {
         let clutter = KINDS.iter().map(|(kind, why)| {
             let conditions = Where { kind: Some(*kind), ..self.base.clone() };
-            self.drop(conditions, Spared::BY_KIND, |_| Some((*why).into()))
+            let is_search = *kind == LinkKind::SearchResults;
+            let spared = if is_search { Spared::OF_SEARCHES } else { Spared::BY_KIND };
+            self.drop(conditions, spared, |_| Some((*why).into()))
         });
         let findings = FINDINGS.iter().filter(|_| !self.view.evidence.checks.is_empty());
         let broken = findings.map(|(finding, why)| {

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::catalog::shown::Shown;
-use crate::checks::exposure::is_on_a_private_host;
-use crate::cleanup::kinds::{is_browser_page, is_local};
+use crate::checks::exposure::{is_on_a_private_host, may_give_access};
+use crate::model::address::{is_web, scheme};
+use crate::model::purpose::is_in;
 use crate::model::secrets::has_secret;
 use crate::model::tree::Metadata;
 use crate::model::{Bookmark, Folder, Link, Node};
@@ -21,13 +22,15 @@ pub struct Sensitive {
 }
 
 impl Sensitive {
-    pub fn count(&mut self, bookmarks: &[Bookmark]) {
+    pub fn among<'a>(bookmarks: impl Iterator<Item = &'a Bookmark>) -> Sensitive {
+        let mut found = Sensitive::default();
         for Bookmark { link, .. } in bookmarks {
-            self.notes += usize::from(link.note().is_some());
-            self.private_links += usize::from(link.is_private());
-            self.local_pages += usize::from(is_local_page(link));
-            self.secrets += usize::from(holds_a_secret(link));
+            found.notes += usize::from(link.note().is_some());
+            found.private_links += usize::from(link.is_private());
+            found.local_pages += usize::from(is_local_page(link));
+            found.secrets += usize::from(holds_a_secret(link));
         }
+        found
     }
 }
 
@@ -67,11 +70,16 @@ fn shared_link(link: &Link) -> Option<Arc<Link>> {
     Some(Arc::new(Link { metadata, ..link.clone() }))
 }
 
+/// Such as a file, a page of the browser or of an extension, or a server in the person's network.
 fn is_local_page(Link { url, .. }: &Link) -> bool {
-    is_local(url) || is_browser_page(url) || is_on_a_private_host(url)
+    const OPEN_ANYWHERE: &str = "javascript data mailto tel ftp magnet gemini gopher";
+    match is_web(url) {
+        true => is_on_a_private_host(url),
+        false => !scheme(url).is_some_and(|scheme| is_in(OPEN_ANYWHERE, scheme)),
+    }
 }
 
 /// A page without a title has its address there.
 fn holds_a_secret(link: &Link) -> bool {
-    has_secret(&link.url) || has_secret(&link.title)
+    may_give_access(&link.url) || has_secret(&link.title)
 }

@@ -333,12 +333,13 @@ impl Ledger {
         by_folder
     }
 
-    /// Every address that a link with a changed address has had, with its present one.
+    /// The addresses that links have been moved away from.
     pub fn earlier_addresses<'a>(&'a self, state: &'a State) -> impl Iterator<Item = &'a Text> {
         let addresses = |step: &'a Step| match &step.act {
             Act::Address(url) if step.stands(state) => {
-                let first = self.nodes[step.node].detail.as_ref()?.first_url.as_ref()?;
-                Some([first, url])
+                let detail = self.nodes[step.node].detail.as_ref()?;
+                let known = [detail.first_url.as_ref()?, url];
+                Some(known.into_iter().filter(|it| **it != detail.url))
             }
             _ => None,
         };

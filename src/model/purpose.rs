@@ -4,6 +4,9 @@ use super::address::{after_host, is_within, site};
 use super::tracking::without_tracking;
 
 const FRONT: &str = "index default home homepage main main_page start welcome";
+/// The usual codes of languages and countries.
+const LOCALES: &str = "ar at au be bg br ca ch cn cs cz da de dk el en es et eu fa fi fr gb he hi hk hr hu id ie in it ja jp \
+    ko kr lt lv mx nb nl no nz pl pt ro ru se sg sk sl sr sv th tr tw ua uk us vi zh";
 /// Each is the way into a part of a site, and no single page of it.
 const SECTIONS: &str = "blog blogs forum forums news wiki docs web shop store community portal app apps \
     feed dashboard console admin account accounts inbox mail my";
@@ -18,9 +21,13 @@ const WORKSPACES: &str = "docs.google.com drive.google.com photos.google.com col
 /// The start of an address, without `www.`, at which a service keeps one person's mail, chats or files.
 const OWN_PLACES: &str = "mail.google.com/mail calendar.google.com/calendar keep.google.com/u script.google.com/home \
     outlook.live.com/mail outlook.office.com/mail chatgpt.com/c/ chat.openai.com/c/ claude.ai/chat/ \
-    gemini.google.com/app/ canva.com/design/ evernote.com/shard/ evernote.com/client/ icloud.com/iclouddrive";
+    gemini.google.com/app/ canva.com/design/ evernote.com/shard/ evernote.com/client/ icloud.com/iclouddrive \
+    icloud.com/pages icloud.com/numbers icloud.com/keynote icloud.com/notes 1drv.ms/ keep.google.com/# google.com/maps/d/ \
+    sway.office.com/ app.nuclino.com/ cryptpad.fr/";
 const DOCUMENT_ENDINGS: &str =
     "pdf doc docx odt rtf txt md xls xlsx ods csv ppt pptx odp epub pages numbers";
+const DOMAIN_SELLERS: &str =
+    "hugedomains.com sedo.com dan.com afternic.com godaddy.com buydomains.com";
 const ERRORS: &str =
     "notfound error404 errorpage nosuchpage expired suspended parked domainprofile consent";
 
@@ -51,8 +58,8 @@ pub fn is_front(segment: &str) -> bool {
 }
 
 fn is_language(segment: &str) -> bool {
-    let is_code = |part: &str| part.len() == 2 && part.bytes().all(|b| b.is_ascii_alphabetic());
-    segment.len() <= 5 && segment.split(['-', '_']).all(is_code)
+    let (language, region) = segment.split_once(['-', '_']).unwrap_or((segment, "us"));
+    language.len() == 2 && region.len() == 2 && is_in(LOCALES, language)
 }
 
 /// A site's front page, in any language, or that of a section such as its blog.
@@ -86,7 +93,9 @@ pub fn is_own_document(url: &str) -> bool {
         return name.rsplit_once('.').is_some_and(|(_, ending)| is_in(DOCUMENT_ENDINGS, ending));
     }
     let address = url.split_once("://").map_or("", |(_, rest)| rest.trim_start_matches("www."));
-    is_in_a_workspace(url) || entries(OWN_PLACES).any(|start| address.starts_with(start))
+    is_in_a_workspace(url)
+        || entries(OWN_PLACES).any(|start| address.starts_with(start))
+        || segments(url).last() == Some("edit")
 }
 
 /// Also the page of a lapsed domain, and one that asks for consent before all else.
@@ -96,7 +105,7 @@ pub fn is_error_page(url: &str) -> bool {
         joined.len() < 20
             && (words(segment).eq(["404"]) || ERRORS.split(' ').any(|it| joined.contains(it)))
     };
-    segments(url).any(is_sign)
+    segments(url).any(is_sign) || site(url).is_some_and(|site| is_within_any(DOMAIN_SELLERS, &site))
 }
 
 /// `confirm-email` and `accessToken` have two each.

@@ -1,6 +1,6 @@
 //! Pages that people look things up in, and which therefore do not go stale as an article does.
 
-use super::address::after_host;
+use super::address::{after_host, percent_decode, site};
 use super::purpose::is_in;
 
 /// Whole words, in the title, the host or the path.
@@ -8,7 +8,7 @@ const WORDS: &str = "cheat cheatsheet cheatsheets cheatography refcard reference
     handbook documentation docs doc readthedocs api spec specification glossary dictionary shortcuts syntax \
     commands faq cookbook recipe book ebook guidelines awesome resources \
     calculator converter generator checker validator tester formatter tools \
-    handbuch anleitung referenz manuel documentación documentação referencia diccionario dicionário manuale handleiding";
+    instructions chart cppreference devdocs handbuch anleitung bedienungsanleitung emploi referenz manuel documentación documentação referencia diccionario dicionário manuale handleiding";
 /// These are sought as fragments, since their scripts inflect words or do not separate them.
 const FRAGMENTS: &str = "правочник паргалк окументаци уководство 手册 文档 速查 参考 指南 大全 工具 \
     リファレンス マニュアル チートシート ドキュメント 一覧";
@@ -28,6 +28,17 @@ pub fn is_reference(url: &str, title: &str) -> bool {
             || has_word(title)
             || has_word(page)
             || (!title.is_ascii() && FRAGMENTS.split(' ').any(|it| title.contains(it))))
+}
+
+/// Whether the person has given a page of search results a title of their own. A search engine's title
+/// has the words that were searched for, or its own name.
+pub fn is_named_search(url: &str, words: &str, title: &str) -> bool {
+    let (title, words) = (title.to_lowercase(), percent_decode(&words.replace('+', " ")));
+    let site = site(url).unwrap_or_default();
+    title.contains(char::is_alphabetic)
+        && !title.contains(words.trim().to_lowercase().as_str())
+        && !site.split('.').chain(["search"]).any(|name| name.len() > 3 && title.contains(name))
+        && !title.ends_with(|c: char| c.is_ascii_digit())
 }
 
 /// A title with a number in it, or one that the address spells out, is more likely the page's own.
@@ -58,5 +69,9 @@ mod tests {
         for title in [article, "Gas | Clay Weekly", ""] {
             assert!(!is_reference("https://a.example/1", title), "{title}");
         }
+        let is_named = |title| is_named_search("https://google.com/search", "gas+kiln", title);
+        assert!(
+            is_named("Buy this in May") && !is_named("Gas kiln - Recherche") && !is_named("Google")
+        );
     }
 }

@@ -11,7 +11,22 @@ use super::address::percent_decode;
 use super::tokens::has_token;
 
 /// Any value of these parameters is masked. Names are compared in lower case, with no `-` or `_`.
-const SECRET_NAMES: [&str; 4] = ["pass", "pw", "sig", "jwt"];
+const SECRET_NAMES: [&str; 14] = [
+    "pass",
+    "pw",
+    "pin",
+    "otp",
+    "sig",
+    "jwt",
+    "passwort",
+    "kennwort",
+    "mdp",
+    "motdepasse",
+    "contrasena",
+    "clave",
+    "senha",
+    "wachtwoord",
+];
 const SECRET_ENDINGS: [&str; 11] = [
     "token",
     "secret",
@@ -26,11 +41,25 @@ const SECRET_ENDINGS: [&str; 11] = [
     "secretkey",
 ];
 /// Names with these endings also have ordinary values, so only a random token is masked there.
-const DOUBTFUL_ENDINGS: [&str; 10] =
-    ["key", "auth", "session", "sessionid", "sessid", "sid", "code", "ticket", "otp", "hmac"];
+const DOUBTFUL_ENDINGS: [&str; 9] =
+    ["key", "auth", "session", "sessionid", "sessid", "sid", "code", "ticket", "hmac"];
 /// A random token in one of the next three segments of the path is masked.
-const SECRET_PATHS: [&str; 8] =
-    ["webhook", "webhooks", "hooks", "hooks.slack.com/services", "secret", "login", "key", "token"];
+const SECRET_PATHS: [&str; 14] = [
+    "webhook",
+    "webhooks",
+    "hooks",
+    "hooks.slack.com/services",
+    "secret",
+    "login",
+    "signin",
+    "key",
+    "token",
+    "reset",
+    "reset-password",
+    "password-reset",
+    "verify",
+    "invite",
+];
 const MARKS: [char; 4] = ['?', '&', '#', ';'];
 const LONGEST_NAME: usize = 80;
 const MASK: &str = "***";
@@ -48,7 +77,7 @@ pub fn mask_secrets(text: &str) -> Cow<'_, str> {
             [b'=', ..] => value_after(text, at, "="),
             // A URL within a URL.
             [b'%', b'3', b'D' | b'd', ..] => value_after(text, at, "%3D"),
-            [b'/', b'w' | b'h' | b's' | b'l' | b'k' | b't', ..] => token_in_path(text, at + 1),
+            [b'/', ..] => token_in_path(text, at + 1),
             _ => None,
         };
         if let Some(secret) = secret.filter(|secret| !secret.is_empty() && secret.start >= copied) {
@@ -119,12 +148,17 @@ fn value_after(text: &str, at: usize, sign: &str) -> Option<Range<usize>> {
 }
 
 fn token_in_path(text: &str, start: usize) -> Option<Range<usize>> {
-    let after = |name| text[start..].strip_prefix(name)?.strip_prefix('/');
+    let after = |name: &str| {
+        let (segment, rest) = text[start..].split_at_checked(name.len())?;
+        let rest = rest.strip_prefix('/')?;
+        segment.eq_ignore_ascii_case(name).then_some(rest)
+    };
     let rest = SECRET_PATHS.into_iter().find_map(after)?;
     let mut start = text.len() - rest.len();
     for segment in rest.split('/').take(3) {
         let part = segment.split(|c| ends_url(c) || MARKS.contains(&c)).next()?;
-        if has_token(part) {
+        let is_file_name = part.matches('.').count() == 1;
+        if has_token(part) && !is_file_name {
             return Some(start..start + part.len());
         }
         if part.len() < segment.len() {
@@ -157,7 +191,7 @@ mod tests {
     #[test]
     fn in_a_doubtful_place_only_a_random_token_is_masked() {
         let places = "?key=_ ?auth=_ ?session=_&a=1 ?PHPSESSID=_ ?code=_ ?passkey=_ ?rlkey=_ ;jsessionid=_ \
-            /api/webhooks/123/_ /secret/_?a=1 /login/_ /trigger/lamp/with/key/_";
+            /api/webhooks/123/_ /secret/_?a=1 /Login/_ /reset-password/_ /trigger/lamp/with/key/_";
         for place in places.split(' ') {
             let with = |value| format!("https://a.example/x{}", place.replace('_', value));
             assert_eq!(mask_secrets(&with("9f86d081884c7d659a2feaa0")), with("***"));

@@ -6,6 +6,7 @@
 
 use super::address::{is_web, is_within, site_of_host, split, split_fragment};
 use super::purpose::{is_in, is_within_any};
+use super::tokens::has_token;
 
 const EVERYWHERE: &str = "fbclid gclid gclsrc dclid gbraid wbraid msclkid yclid ysclid twclid ttclid srsltid \
     gad_source gad_campaignid mc_cid mc_eid _ga _gl _hsenc _hsmi __hsfp __hssc __hstc hsCtaTracking _openstat \
@@ -39,9 +40,10 @@ const ON_ONE_SITE: &[(&str, &str, &str)] = &[
     ("nytimes.com", "", "smid"),
 ];
 
-/// A signature may cover every parameter, and a mail's own links may need any of theirs.
-const NAMES_THAT_BIND: &str =
-    "sig signature x-amz-signature x-goog-signature key-pair-id hmac token access_token mkt_tok";
+/// A signature may cover every parameter. It has one of these in its name.
+const SIGNS_OF_A_SIGNATURE: [&str; 4] = ["signature", "token", "hmac", "key-pair-id"];
+/// These are signatures only if their value looks like one.
+const SHORT_NAMES_OF_SIGNATURES: &str = "s h hash mac sign checksum";
 /// On these sites a download, a sign-in or the page itself has been seen to need such a parameter.
 const SITES_THAT_NEED_THEM: &str = "urldefense.com firebaseappdistribution.googleapis.com sendgb.com transfernow.net \
     uploadnow.io axs.com app.link plex.tv assetstore.unity.com onet.pl fakt.pl przegladsportowy.pl tradedoubler.com \
@@ -80,11 +82,17 @@ pub(super) fn needed_parameters<'a>(
     let needed_part = |mut pair: &'a str| {
         // Some sites separate parameters with a semicolon, as in `utm_source=x;id=5`.
         while only_tracks(pair) {
-            pair = pair.split_once(';').filter(|(_, rest)| rest.contains('='))?.1;
+            let (_, rest) = pair.split_once(';')?;
+            // In `utm_term=a;b` we cannot tell whether `b` is a part of the value.
+            if !rest.contains('=') {
+                break;
+            }
+            pair = rest;
         }
         Some(pair)
     };
-    Some(query.split('&').filter_map(needed_part).collect())
+    let needed: Vec<_> = query.split('&').filter_map(needed_part).collect();
+    (needed.join("&") != query).then_some(needed)
 }
 
 fn name_of(pair: &str) -> &str {
@@ -106,7 +114,17 @@ fn is_tracking(site: &str, path: &str, name: &str) -> bool {
 
 fn must_stay_whole(site: &str, path: &str, query: &str) -> bool {
     let text = format!("{path}?{query}").to_ascii_lowercase();
-    query.split(['&', ';']).any(|pair| is_in(NAMES_THAT_BIND, name_of(pair)))
+    let is_signature = |(name, value): (&str, &str)| {
+        let name = name.to_ascii_lowercase();
+        // A mail's own links need `mkt_tok`, and may need any of the others.
+        is_in("sig mkt_tok", &name)
+            || SIGNS_OF_A_SIGNATURE.iter().any(|sign| name.contains(sign))
+            || (is_in(SHORT_NAMES_OF_SIGNATURES, &name) && has_token(value))
+    };
+    query.split(['&', ';']).filter_map(|pair| pair.split_once('=')).any(is_signature)
+        // In an archive's address, the query belongs to the address inside it.
+        || path.contains("://")
+        || query.contains('?')
         || ["unsubscribe", "emailwebview"].iter().any(|word| text.contains(word))
         || is_within_any(SITES_THAT_NEED_THEM, site)
         || PATHS_THAT_NEED_THEM
@@ -123,7 +141,6 @@ mod tests {
         for (url, plain) in [
             ("https://a.example/x?UTM_Source=a&id=5&fbclid=b#c", "https://a.example/x?id=5#c"),
             ("https://a.example/?utm_source=x;id=5", "https://a.example/?id=5"),
-            ("https://a.example/?utm_term=a;b", "https://a.example/"),
             ("https://a.example/?utm_zone=33&utm_id=1", "https://a.example/?utm_zone=33"),
             ("https://x.com/a/status/1?s=20&t=b", "https://x.com/a/status/1"),
             ("https://youtu.be/a?si=b&t=90", "https://youtu.be/a?t=90"),
@@ -139,6 +156,9 @@ mod tests {
             "https://a.example/news?utm_source=mail&mkt_tok=a",
             "https://twitter.com/i/redirect?url=a&t=1&sig=b",
             "https://a.example/file?utm_source=a&X-Amz-Signature=b",
+            "https://a.example/file?utm_source=a&oauth_signature=b",
+            "https://a.example/file?utm_source=a&s=9f86d081884c7d659a2feaa0",
+            "https://a.example/?utm_term=a;print",
             "https://www.transfernow.net/dl/a?utm_source=b",
             "https://a.example/?si=1&s=kiln&igshid=2",
         ] {

@@ -54,6 +54,8 @@ pub struct BookmarkView<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     keyword: Option<Cow<'a, str>>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
+    private: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     truncated: bool,
 }
 
@@ -68,7 +70,8 @@ impl<'a> BookmarkView<'a> {
             || any_cut([&title, &url].into_iter().chain(&folder).chain(&tags));
         let id = format!("{source}#{}", position + 1);
         let (date_added, keyword) = (link.added_at, link.keyword().map(|it| cut(it, limit)));
-        BookmarkView { id, title, url, folder, date_added, tags, note, keyword, truncated }
+        let private = link.is_private();
+        BookmarkView { id, title, url, folder, date_added, tags, note, keyword, private, truncated }
     }
 
     pub fn fall_back_on_note(&mut self, note: Option<&'a str>, limit: usize) {

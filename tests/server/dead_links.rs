@@ -204,8 +204,10 @@ fn a_redirect_to_anything_but_another_page_is_no_move() {
 
 #[test]
 fn pages_that_all_lead_to_one_have_not_moved() {
-    let mut story = Story::with("a?v=1 a?v=2 a?v=3");
-    let all = ["a?v=1", "a?v=2", "a?v=3"].map(|name| moved(&url(name), &url("1-2-3")));
+    let mut story = Story::with("a/kiln b/kiln c/kiln");
+    let all = ["a/kiln", "b/kiln", "c/kiln"].map(|name| moved(&url(name), &url("kiln")));
+    let two = story.client.call("check_links", report(&story.world, &all[..2], &[]));
+    assert_eq!(two["counts"]["moved"], 2);
     assert_eq!(
         story.client.call("check_links", report(&story.world, &all, &[]))["counts"]["unsure"],
         3

@@ -45,7 +45,8 @@ fn a_change_of_host_changes_only_that_host() {
         story.client.call("organize", change.clone())["skipped"],
         json!({"otherSubdomain": 1})
     );
-    story.client.organize(change);
+    story.client.organize(change.clone());
+    assert_eq!(story.client.call("organize", change)["count"], 0);
     let moved = ["https://new.clay.example/a?from=clay.example", "http://new.clay.example:81/c"];
     assert_eq!(urls_after_apply(&mut story), [&moved[..], &others].concat());
 }
@@ -120,13 +121,14 @@ fn a_saved_export_keeps_everything_unless_it_is_for_sharing() {
         <DT><H3>hush</H3><DL>
             <DT><A HREF="http://nas/hush">C</A>
             <DT><A HREF="https://a.example/?token=hush">D</A>
+            <DT><A HREF="https://a.example/hush/x7Kp2Qm9Lz4Tb8Wd">E</A>
         </DL></DL>"#;
     let mut client = world.start();
     client.call("intake", json!({"path": world.write("list.html", file)}));
-    let counts = json!({"notes": 1, "privateLinks": 1, "localPages": 1, "secrets": 1});
+    let counts = json!({"notes": 1, "privateLinks": 1, "localPages": 1, "secrets": 2});
     for format in ["json", "html", "csv", "markdown"] {
         let backup = client.call("export_bookmarks", json!({"save": format}));
-        assert_eq!((&backup["total"], &backup["holds"]), (&json!(4), &counts));
+        assert_eq!((&backup["total"], &backup["holds"]), (&json!(5), &counts));
         assert!(backup["message"].to_string().contains("forSharing"));
         assert!(saved_text(&backup).contains("token=hush"));
 

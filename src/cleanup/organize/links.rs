@@ -120,7 +120,7 @@ impl<'a> Organizer<'a> {
         let mut host_change = HostChange::asked_by(change.asked);
         let mut copies = chosen.iter().flat_map(|(_, copies)| copies);
         host_change.take_if(|host| {
-            !copies.any(|copy| self.url_of(copy).is_some_and(|url| host.concerns(&url)))
+            !copies.any(|copy| self.url_of(copy).is_some_and(|url| host.is_shown_by(&url)))
         });
         let (view, mut skipped) = (self.view, 0);
         for (_, copies) in chosen {
@@ -136,7 +136,7 @@ impl<'a> Organizer<'a> {
             });
             let count = match (&host_change, &change.asked.find_in_url) {
                 _ if !copies.is_empty() => continue,
-                (Some(host), _) if host.concerns(&url) => &mut self.edits.skipped.other_subdomain,
+                (Some(host), _) if host.is_above(&url) => &mut self.edits.skipped.other_subdomain,
                 (None, Some(text)) if !is_web(&url) && url.contains(text) => {
                     &mut self.edits.skipped.not_web
                 }

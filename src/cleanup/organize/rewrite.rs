@@ -16,22 +16,28 @@ pub(super) struct HostChange {
 
 impl HostChange {
     /// `None` unless both texts look like hosts. So does `index.html`, so the caller also checks that
-    /// the change `concerns` some link.
+    /// some link shows them to be hosts.
     pub(super) fn asked_by(change: &Change) -> Option<HostChange> {
         let (from, to) = (change.find_in_url.as_deref()?, change.replace_with.as_deref()?);
         let is_label =
             |it: &str| !it.is_empty() && it.chars().all(|c| c.is_alphanumeric() || c == '-');
-        let is_host =
-            |it: &str| it == "localhost" || (it.contains('.') && it.split('.').all(is_label));
-        if !is_host(from) || !is_host(to) {
+        if ![from, to].iter().all(|host| host.split('.').all(is_label)) {
             return None;
         }
         Some(HostChange { from: site(&format!("https://{from}"))?.into(), to: to.into() })
     }
 
-    /// Whether the link is on the old host, or on a subdomain of it.
-    pub(super) fn concerns(&self, url: &str) -> bool {
-        is_web(url) && site(url).is_some_and(|site| is_within(&site, &self.from))
+    /// A link on the new host counts too, so that repeating a call does not replace text after all.
+    pub(super) fn is_shown_by(&self, url: &str) -> bool {
+        let is_on = |host: &str| is_web(url) && site(url).is_some_and(|site| site == host);
+        is_on(&self.from) || is_on(&self.to) || self.is_above(url)
+    }
+
+    /// Whether the link is on a subdomain of the old host. `com` is no host of `a.com`.
+    pub(super) fn is_above(&self, url: &str) -> bool {
+        self.from.contains('.')
+            && is_web(url)
+            && site(url).is_some_and(|site| is_within(&site, &self.from))
     }
 
     fn applied_to(&self, url: &str) -> Option<String> {

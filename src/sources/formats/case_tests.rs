@@ -277,3 +277,17 @@ fn what_a_list_does_not_define_is_warned_of() {
     let clip = "---\ntitle: Kilns: a guide\nsource: https://a.example/\n---\n";
     assert!(read(clip).unwrap().1.contains("not valid YAML"));
 }
+
+#[test]
+fn words_and_separators_are_given_to_no_wrong_link() {
+    let below =
+        "# A\nhttps://a.example/1\nAbout one\nhttps://a.example/2\n# B\nhttps://a.example/3";
+    assert_eq!(links(below)[1], "A||https://a.example/2||");
+    assert_eq!(links(below.replace('\n', "\r")), links(below));
+    assert_eq!(links("https://a.example/1;https://a.example/2").len(), 2);
+    assert_eq!(links("Six - https://a.example/6."), ["|Six|https://a.example/6||"]);
+    assert_eq!(
+        links("* A\n[[https://a.example/?q[0]][List]]"),
+        ["A|List|https://a.example/?q[0]||"]
+    );
+}

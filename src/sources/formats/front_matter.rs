@@ -21,13 +21,14 @@ pub fn has_address(head: &str) -> bool {
             .is_some_and(|(key, it)| ADDRESS_KEYS.contains(&key) && it.contains("://"))
     };
     let mut lines = head.lines();
-    lines.next() == Some("---") && lines.take_while(|line| *line != "---").any(names_one)
+    lines.next().map(str::trim_end) == Some("---")
+        && lines.take_while(|line| line.trim_end() != "---").any(names_one)
 }
 
 /// The page that the front matter is about, and the offset at which the front matter ends.
 pub fn read(text: &str, log: &mut ParseLog) -> Option<(Link, usize)> {
-    let (yaml, rest) = text.strip_prefix("---\n")?.split_once("\n---")?;
-    if yaml.len() > MAX_BYTES || !has_address(&format!("---\n{}", yaml.to_lowercase())) {
+    let (yaml, rest) = text.strip_prefix("---")?.split_once("\n---")?;
+    if yaml.len() > MAX_BYTES || !has_address(&format!("---{}", yaml.to_lowercase())) {
         return None;
     }
     let Some(values) = values(yaml) else {

@@ -88,6 +88,7 @@ impl Dialect for List {
             // Omnivore's, Karakeep's and wallabag's words for what was read.
             "state" | "archived" | "isarchived" => Field::Used,
             "shared" => Field::Shared,
+            "private" => Field::Private,
             "toread" => Field::ToRead,
             "id" => Field::Id,
             // A saved export's profile has a `source` and perhaps nothing else that we read.
@@ -161,7 +162,8 @@ impl List {
             read: record
                 .get(Field::Used)
                 .is_some_and(|it| ["archived", "true", "1"].contains(&&*it.to_lowercase())),
-            private: record.get(Field::Shared) == Some("no"),
+            private: record.get(Field::Shared) == Some("no")
+                || record.get(Field::Private) == Some("true"),
             to_read: record.get(Field::ToRead) == Some("yes"),
             tags: log.split_tags(record.get(Field::Tags).unwrap_or_default(), separators),
         };

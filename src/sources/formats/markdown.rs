@@ -88,6 +88,7 @@ fn marks(text: &str, log: &mut ParseLog) -> Result<Vec<(Range<usize>, Mark)>, Fa
             Event::End(TagEnd::Heading(level))
                 if text[span.clone()].starts_with('#') || !text[span.clone()].contains("://") =>
             {
+                log.admit()?;
                 marks.push((
                     span.start..span.start,
                     Mark::Heading(
@@ -130,7 +131,7 @@ fn refuse_too_much(text: &str) -> Result<(), Failure> {
     let mut marks = text.bytes().filter(|byte| b"\n*_`[]<&!|\\".contains(byte)).count();
     for line in text.lines() {
         let opening =
-            line.bytes().take_while(|byte| b"> -*+.)".contains(byte) || byte.is_ascii_digit());
+            line.bytes().take_while(|byte| b"> \t-*+.)".contains(byte) || byte.is_ascii_digit());
         if opening.clone().count() > 10 * MAX_DEPTH {
             return Err(too_deep());
         }
@@ -198,6 +199,7 @@ struct List<'a> {
     links: Vec<Link>,
     /// The words of the line above, if it has no link. They may be the title of a lone URL.
     above: Option<String>,
+    starts_with_bare_url: bool,
 }
 
 impl List<'_> {
@@ -205,6 +207,7 @@ impl List<'_> {
         for link in self.links.drain(..) {
             self.rows.file(self.folders.iter().map(|(_, name)| &**name).collect(), &link.into());
         }
+        self.starts_with_bare_url = false;
         self.folders.retain(|(outer, _)| *outer < level);
         let names = match heading {
             "" => Vec::new(),
@@ -246,11 +249,18 @@ impl List<'_> {
         let above = self.above.take();
         if links.is_empty() && cells == 1 && !rest.starts_with('#') {
             self.above = words.pop().filter(|words| words.len() <= MAX_TITLE_BYTES);
-            if is_entry && self.above.as_deref().and_then(with_scheme).is_some() {
+            // Such as `b.example/2`, which lacks its scheme and is no title.
+            let is_address =
+                |it: &mut String| with_scheme(it).is_some() && (is_entry || it.contains('/'));
+            if self.above.take_if(is_address).is_some() {
                 log.skip(|| format!("line {number}"));
             }
         } else if words.is_empty() && links.len() == 1 && links[0].1.is_empty() {
-            words.extend(above);
+            // If a section starts with a bare URL, its words stand below their links, and not above.
+            self.starts_with_bare_url |= above.is_none() && self.links.is_empty();
+            if !self.starts_with_bare_url {
+                words.extend(above);
+            }
         }
         for (url, title) in links {
             // An anchor, or the path of a file beside this one, is no bookmark.

@@ -79,7 +79,8 @@ pub fn parse_any(bytes: &[u8], log: &mut ParseLog) -> Result<Tree, Failure> {
     };
     let text = without_wrapping(logged(decoded, log));
     let start = text.trim_start();
-    let head = start.chars().take(4096).collect::<String>().to_ascii_lowercase();
+    let head = start.chars().take(4096).collect::<String>();
+    let head = with_unix_line_ends(&head).to_ascii_lowercase();
     // A README in an archive is no export.
     let is_member = log.is_member;
     let is_prose = LazyCell::new(|| !is_member && !is_table(start, &head));

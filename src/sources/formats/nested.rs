@@ -29,6 +29,7 @@ pub enum Field {
     Place,
     Id,
     Shared,
+    Private,
     ToRead,
     Note,
 }

@@ -11,6 +11,7 @@ use crate::model::{Failure, Text, Timestamp, Tree};
 
 /// Each link under a heading gets its tags.
 const MAX_TAGS: usize = 20;
+const MAX_TAG_BYTES: usize = 400;
 
 /// `head` is the start of `text` in lower case.
 pub fn recognizes(text: &str, head: &str) -> bool {
@@ -96,7 +97,9 @@ impl<'a> Section<'a> {
     ) -> Section<'a> {
         let line = line.trim().trim_start_matches("TODO ").trim_start_matches("DONE ");
         let is_tags = |(_, word): &(&str, &str)| {
-            word.len() > 2 && word.starts_with(':') && word.ends_with(':')
+            (3..=MAX_TAG_BYTES).contains(&word.len())
+                && word.starts_with(':')
+                && word.ends_with(':')
         };
         let (heading, tags) = line.rsplit_once([' ', '\t']).filter(is_tags).unwrap_or((line, ""));
         let tags = tags.split(':').filter(|tag| !tag.is_empty()).take(MAX_TAGS).map(Text::from);

@@ -73,6 +73,13 @@ fn next_link(text: &str) -> Option<(&str, &str, &str)> {
     let start = text.find("[[")?;
     let start = start + text[start..].bytes().take_while(|byte| *byte == b'[').count();
     let mut end = start + text[start..].find("]]")?;
+    // In `[[https://a.example/?q[0]][Title]]`, the first pair only ends the address.
+    if !text[start..end].contains("][")
+        && text[start..end].contains('[')
+        && text[end + 2..].starts_with('[')
+    {
+        end += 2 + text[end + 2..].find("]]")?;
+    }
     let title = text[start..end].split_once("][").map_or("", |(_, title)| title);
     let mut open = title.matches('[').count().saturating_sub(title.matches(']').count());
     while open > 0 && text[end + 2..].starts_with(']') {

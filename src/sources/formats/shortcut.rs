@@ -44,7 +44,10 @@ pub fn read(bytes: &[u8]) -> Option<Shortcut> {
     let of_desktop = |key| value_in(&text, "[Desktop Entry]", key);
     // KDE marks a value in which it would fill in variables.
     if let Some(url) = of_desktop("URL").or_else(|| of_desktop("URL[$e]")) {
-        return Some(Shortcut { url: url.into(), title: of_desktop("Name").map(String::from) });
+        return Some(Shortcut {
+            url: url.into(),
+            title: of_desktop("Name").map(|name| name.replace("\\s", " ")),
+        });
     }
     let url = value_in(&text, "[InternetShortcut]", "URL")?;
     // Windows writes `?` for what its code page lacks, and the true URL in UTF-7 below.

@@ -48,8 +48,12 @@ fn entries(line: &str, is_quickmark: bool) -> Vec<(String, &str)> {
     if looks_like_url(line) && (line.starts_with("javascript:") || line.starts_with("data:")) {
         return vec![(line.into(), "")];
     }
-    if let Some(urls) =
-        line.split_whitespace().take(MAX_LINKS_IN_LINE).map(url_in).collect::<Option<Vec<_>>>()
+    if let Some(urls) = line
+        .split_whitespace()
+        .flat_map(parted_at_commas)
+        .take(MAX_LINKS_IN_LINE)
+        .map(url_in)
+        .collect::<Option<Vec<_>>>()
     {
         return urls.into_iter().map(|url| (url, "")).collect();
     }
@@ -62,7 +66,10 @@ fn entries(line: &str, is_quickmark: bool) -> Vec<(String, &str)> {
     // After a title a URL needs a divider, or any sentence that ends in one would count.
     let trailing = || {
         let title = line[..line.len() - last.len()].trim_end_matches(' ');
-        let url = url_in(last).filter(|_| is_quickmark || title.ends_with(is_divider))?;
+        if !is_quickmark && !title.ends_with(is_divider) {
+            return None;
+        }
+        let url = url_in(last.strip_suffix('.').unwrap_or(last))?;
         Some((url, title.trim_end_matches(is_divider)))
     };
     leading.or_else(trailing).into_iter().collect()
@@ -156,6 +163,15 @@ fn without_bullet(line: &str) -> &str {
     let rest = rest.trim_start();
     let unticked = ["[ ]", "[x]", "[X]"].iter().find_map(|tick| rest.strip_prefix(tick));
     unticked.filter(|it| !it.starts_with(['(', '['])).map_or(rest, str::trim_start)
+}
+
+/// `https://a.example/1,https://a.example/2` is two addresses. In a query it may be one value.
+fn parted_at_commas(word: &str) -> impl Iterator<Item = &str> {
+    let query = word.find('?').unwrap_or(word.len());
+    let commas = word[..query].match_indices([',', ';']).map(|(at, _)| at + 1);
+    let commas = commas.filter(|at| word[*at..].starts_with("http"));
+    let mut start = 0;
+    commas.chain([word.len()]).map(move |end| &word[std::mem::replace(&mut start, end)..end])
 }
 
 fn url_in(word: &str) -> Option<String> {

@@ -11,9 +11,11 @@ use crate::call::reply::{TEXT_LIMIT, past_the_end};
 use crate::call::warnings::HISTORY_IS_OFF;
 use crate::catalog::shown::Shown;
 use crate::cleanup::conditions::Where;
+use crate::disk::write::Sink;
 use crate::library::sharing::{Sensitive, for_sharing};
 use crate::model::secrets::has_secret;
-use crate::model::{Visit, named_enum};
+use crate::model::threads::both;
+use crate::model::{Visit, is_default, named_enum};
 use crate::render::collection::{self, Format, Profile};
 use crate::session::ShownSource;
 use crate::store::exports;
@@ -23,7 +25,7 @@ named_enum! {
     DataType { Bookmarks = "bookmarks", History = "history", Both = "both" }
 }
 
-const NOT_FOR_SHARING: &str = "This file is a backup and keeps everything, also what holds counts. \
+const NOT_FOR_SHARING: &str = "This file is a backup, so it includes the notes, private links, local pages and secrets that are counted in holds. \
     For a copy to give to someone else, call again with forSharing.";
 
 pub const TOOL: Tool = Tool {
@@ -95,19 +97,14 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let mut warnings = Vec::new();
     let mut sources = session.show_sources(ids.as_deref(), selection.as_ref(), &mut warnings)?;
     let histories = histories(session, &sources, data_type, &mut warnings)?;
-    let mut sensitive = Sensitive::default();
-    if is_for_sharing || save.is_some() {
-        sensitive.secrets = histories.iter().flatten().filter(|it| has_secret(&it.url)).count();
+    let mut left_out = None;
+    if is_for_sharing {
+        let all = sources.iter().flat_map(|source| &source.shown).flat_map(|it| &it.bookmarks);
+        left_out = Some(Sensitive::among(all));
         for shown in sources.iter_mut().flat_map(|source| &mut source.shown) {
-            if data_type != DataType::History {
-                sensitive.count(&shown.bookmarks);
-            }
-            if is_for_sharing {
-                *shown = for_sharing(shown);
-            }
+            *shown = for_sharing(shown);
         }
     }
-    let is_sensitive = sensitive != Sensitive::default();
     let nothing = Shown::default();
     let profiles =
         sources.iter().zip(&histories).filter_map(|(ShownSource { source, shown }, visits)| {
@@ -131,20 +128,19 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let (total, warnings) = (collection::total(&profiles), &few_warnings(warnings));
     let message = match total {
         _ if sources.is_empty() => Some(NONE_FOUND.into()),
-        0 if is_for_sharing && is_sensitive => {
+        0 if left_out.as_ref().is_some_and(|it| !is_default(it)) => {
             Some("forSharing has left out every link. leftOut says why.".into())
         }
         0 if selection.is_some() => {
             Some("No link that has been taken in meets all the conditions.".into())
         }
         0 => Some("The sources that could be read hold nothing of that kind.".into()),
-        _ if is_sensitive && !is_for_sharing => Some(NOT_FOR_SHARING.into()),
         _ => past_the_end(offset, total).filter(|_| save.is_none()),
     };
     let output = || Output {
         total,
         warnings,
-        left_out: is_for_sharing.then_some(&sensitive),
+        left_out: left_out.as_ref(),
         message: message.as_deref(),
         ..Output::default()
     };
@@ -152,16 +148,20 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     if let Some(format) = save {
         let (folder, subject) =
             (session.config.state_folder.clone()?, format!("{browser}-{}", data_type.name()));
-        let path = exports::save(&folder, &subject, format.extension(), export_date, |out| {
-            collection::write(out, &profiles, format)
-        })?;
+        let write = |out: &mut Sink| collection::write(out, &profiles, format);
+        let (path, holds) = both(
+            || exports::save(&folder, &subject, format.extension(), export_date, write),
+            || sensitive_in(&profiles),
+        );
         session.warn_of_large_exports();
-        let holds = (!is_for_sharing).then_some(&sensitive);
-        return Ok(Reply::json(&Output {
-            path: Some(path.display().to_string()),
-            holds,
-            ..output()
-        }));
+        let mut output = Output { path: Some(path?.display().to_string()), ..output() };
+        if !is_for_sharing {
+            output.holds = Some(&holds);
+        }
+        if !is_default(&holds) {
+            output.message = Some(NOT_FOR_SHARING);
+        }
+        return Ok(Reply::json(&output));
     }
     Ok(Reply::page(cap, total, offset, limit.unwrap_or(usize::MAX), |page| {
         let text_limit = if page.is_abridged { TEXT_LIMIT } else { usize::MAX };
@@ -171,6 +171,13 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             ..output()
         })
     }))
+}
+
+fn sensitive_in(profiles: &[Profile]) -> Sensitive {
+    let mut found = Sensitive::among(profiles.iter().flat_map(|profile| profile.bookmarks));
+    let visits = profiles.iter().flat_map(|profile| profile.visits);
+    found.secrets += visits.filter(|visit| has_secret(&visit.url)).count();
+    found
 }
 
 /// One list for each source.
