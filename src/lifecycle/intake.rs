@@ -248,6 +248,7 @@ fn gathered_metadata<'a>(bookmarks: impl Iterator<Item = &'a Bookmark>) -> Optio
     for other in all {
         gathered.tags.extend(other.tags.into_iter().filter(|tag| tags.insert(tag.clone())));
         gathered.read |= other.read;
+        gathered.private |= other.private;
         gathered.note = gathered.note.or(other.note);
         gathered.keyword = gathered.keyword.or(other.keyword);
     }
