@@ -9,39 +9,19 @@ mod program;
 
 mod server;
 
-mod prompts;
 mod tools;
 
 mod session;
 
-mod call;
-
-mod demo;
+mod files;
 
 mod config;
-mod sources;
-mod store;
-mod workspace;
 
 mod render;
 
-mod operations;
+mod actions;
 
-mod cleanup;
-
-mod catalog;
-
-mod checks;
-mod library;
-mod plan;
-
-mod search;
-
-mod tree;
-
-mod lifecycle;
-
-mod disk;
+mod collection;
 
 mod model;
 
@@ -51,14 +31,14 @@ pub use {config::Environment, program::run};
 /// Sample data for the tests and the benchmarks.
 #[doc(hidden)]
 pub mod unstable {
-    pub use crate::demo::{clutter, mess, profile};
+    pub use crate::files::demo::{clutter, mess, profile};
     pub use crate::model::random::Random;
 }
 
 /// What the targets in .ci/fuzzing call.
 #[cfg(fuzzing)]
 pub mod fuzz {
+    pub use crate::files::sources::fuzz as file;
+    pub use crate::files::store::fuzz as state;
     pub use crate::program::fuzz as requests;
-    pub use crate::sources::fuzz as file;
-    pub use crate::store::fuzz as state;
 }

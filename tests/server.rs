@@ -18,6 +18,7 @@ mod server {
     mod guesses;
     mod hosts;
     mod imports;
+    mod layout;
     mod library;
     mod lifecycle;
     mod limits;

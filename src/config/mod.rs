@@ -15,7 +15,7 @@ pub use environment::Environment;
 pub use error::{Setting, SettingError};
 use variables::Variables;
 
-use crate::lifecycle::Policy;
+use crate::collection::lifecycle::Policy;
 use crate::model::{DAY_MS, HOUR_MS, Locations, Now, Timestamp, Zone, named_enum};
 
 named_enum! {

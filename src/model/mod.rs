@@ -2,8 +2,10 @@
 //! and touches no file, clock or variable.
 
 pub mod address;
+pub mod bookmark;
 mod folder_path;
 pub mod json_size;
+pub mod link_kinds;
 pub mod outline;
 pub mod page_key;
 pub mod purpose;
@@ -20,8 +22,8 @@ pub mod tracking;
 pub mod tree;
 mod unknown;
 
+pub use bookmark::Bookmark;
 pub use folder_path::FolderPath;
-pub use outline::Bookmark;
 pub use source::{
     Failure, Locations, Reading, Reason, Scan, Source, SourceId, SourceKind, Use, Visit,
 };

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
+use super::bookmark::{Bookmark, FolderEntry};
 use super::{Folder, FolderPath, Link, Node, Role, Text, Tree, saved_tabs};
 
 /// In `Outline::folders`, the place of whatever is in no folder.
@@ -18,31 +19,6 @@ pub struct Outline {
     /// Those that say when they were last used.
     pub used: Vec<Arc<Link>>,
     by_url: OnceLock<UrlIndex>,
-}
-
-/// One copy of a link.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Bookmark {
-    pub link: Arc<Link>,
-    pub folder: Option<FolderPath>,
-    /// Directly on it, not in a folder there.
-    pub on_toolbar: bool,
-    /// Its folder, in `Outline::folders`.
-    pub parent: usize,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct FolderEntry {
-    pub path: Option<FolderPath>,
-    /// An earlier sibling has its name.
-    pub is_later_twin: bool,
-    /// The role of the root that it is, or lies in.
-    pub root: Option<Role>,
-    pub is_root: bool,
-    pub in_account: bool,
-    /// Whether any link lies in it, or below it.
-    pub has_links: bool,
-    pub is_saved_tabs: bool,
 }
 
 #[derive(Debug)]
@@ -61,7 +37,7 @@ impl Outline {
             by_url: OnceLock::new(),
         };
         outline.add_children(&tree.roots, TOP);
-        saved_tabs::mark(&mut outline);
+        saved_tabs::mark(&outline.bookmarks, &mut outline.folders);
         outline
     }
 

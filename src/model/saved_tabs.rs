@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use foldhash::HashSet;
 
 use super::Timestamp;
-use super::outline::{Bookmark, Outline};
+use super::bookmark::{Bookmark, FolderEntry};
 
 const MIN_TABS: usize = 5;
 /// One window is now and then saved more than once.
@@ -24,8 +24,7 @@ const MONTHS: &str =
     "january february march april may june july august september october november december";
 
 /// A minute alone is no proof, since an import or a sync gives one to whole folders too.
-pub(super) fn mark(outline: &mut Outline) {
-    let Outline { bookmarks, folders, .. } = outline;
+pub(super) fn mark(bookmarks: &[Bookmark], folders: &mut [FolderEntry]) {
     // For each folder: how many links, and the first and the last date. No date is the least.
     let mut spans = vec![(0, Some(Timestamp(i64::MAX)), None); folders.len()];
     for bookmark in &*bookmarks {

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 
 use super::{Escaped, markup_escape};
-use crate::library::graph::{Graph, Kind, Vertex};
+use crate::actions::library::graph::{Graph, Kind, Vertex};
 use crate::model::secrets::mask_secrets;
 use crate::model::text::cut;
 use crate::model::{Timestamp, named_enum};

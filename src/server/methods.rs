@@ -5,14 +5,13 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use super::CallTool;
 use super::message::{Id, Outgoing, Params, Request, RpcError};
 use super::revision::Revision;
-use crate::call::error::ToolError;
-use crate::call::reply::Reply;
+use super::{CallTool, prompts};
 use crate::model::text::cut;
-use crate::prompts;
 use crate::session::Session;
+use crate::session::error::ToolError;
+use crate::session::reply::Reply;
 use crate::tools::{self, Effect, Tool};
 
 pub struct Connection<'a> {

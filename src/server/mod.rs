@@ -4,6 +4,7 @@
 mod line;
 mod message;
 mod methods;
+pub mod prompts;
 mod revision;
 
 #[cfg(test)]
@@ -16,9 +17,9 @@ use message::{Incoming, Outgoing, RpcError};
 use methods::Connection;
 use serde_json::value::RawValue;
 
-use crate::call::error::ToolError;
-use crate::call::reply::Reply;
 use crate::session::Session;
+use crate::session::error::ToolError;
+use crate::session::reply::Reply;
 
 const MAX_BATCH: usize = 1000;
 

@@ -7,17 +7,17 @@ use std::rc::Rc;
 use std::sync::LazyLock;
 
 use super::Session;
-use crate::call::error::ToolError;
-use crate::catalog::Catalog;
+use super::error::ToolError;
+use crate::actions::profiles::follow_profiles;
+use crate::collection::catalog::Catalog;
+use crate::collection::lifecycle::State;
+use crate::collection::lifecycle::profiles::items_that_are_away;
+use crate::collection::tree::SourceTree;
 use crate::config::Config;
-use crate::lifecycle::State;
-use crate::lifecycle::profiles::items_that_are_away;
+use crate::files::sources::Freshness;
+use crate::files::store::clean_record;
 use crate::model::source::KnownSource;
 use crate::model::{Scan, Source, SourceId};
-use crate::operations::profiles::follow_profiles;
-use crate::sources::Freshness;
-use crate::store::clean_record;
-use crate::tree::SourceTree;
 
 static NO_STATE: LazyLock<State> = LazyLock::new(State::default);
 

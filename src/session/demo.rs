@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::Session;
-use crate::call::error::ToolError;
-use crate::call::reply::Reply;
-use crate::demo::Demo;
+use super::error::ToolError;
+use super::reply::Reply;
+use crate::files::demo::Demo;
 
 const FOLLOWED: &str = "The steps had not been followed. This is the demo, so the sample browser \
     has now imported the clean file: call verify_clean again.";

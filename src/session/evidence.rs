@@ -3,12 +3,12 @@
 use foldhash::HashSet;
 
 use super::Session;
-use crate::call::error::ToolError;
-use crate::call::warnings::{HISTORY_IS_OFF, failures, few_warnings};
-use crate::cleanup::evidence::Evidence;
-use crate::cleanup::selection::Selection;
+use super::error::ToolError;
+use super::warnings::{HISTORY_IS_OFF, failures, few_warnings};
+use crate::actions::select::evidence::Evidence;
+use crate::actions::select::selection::Selection;
+use crate::files::sources::Freshness;
 use crate::model::{Scan, Text, Timestamp};
-use crate::sources::Freshness;
 
 impl Session {
     /// Only what link checks have found, and why that could not be read.

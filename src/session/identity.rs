@@ -1,7 +1,7 @@
 //! Looking finds a profile by its name. Only reading it tells it from a namesake on another computer.
 
 use super::Session;
-use crate::lifecycle::profiles::{id_of_namesake, is_namesake};
+use crate::collection::lifecycle::profiles::{id_of_namesake, is_namesake};
 use crate::model::source::KnownSource;
 use crate::model::{Scan, Source};
 

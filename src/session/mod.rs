@@ -2,38 +2,43 @@
 //! It decides nothing: the rules live further down.
 
 mod collection;
+pub mod context;
 mod demo;
+pub mod error;
 mod evidence;
-mod export;
+mod export_files;
+pub mod footer;
 mod identity;
 mod noticing;
 mod recovery;
+pub mod reply;
 mod shown;
+mod slow_saves;
 mod sources;
 mod updates;
-mod waiting;
+pub mod warnings;
 
 pub use collection::Collection;
-pub use export::{Export, Files};
+pub use export_files::{Export, Files};
 pub use noticing::is_emptied;
 pub use shown::ShownSource;
 pub use sources::whole;
 pub use updates::Upkeep;
 
-use crate::call::context::CallContext;
-use crate::call::error::ToolError;
-use crate::call::reply::Reply;
+use crate::collection::lifecycle::decide::Call;
+use crate::collection::lifecycle::{Actor, State};
 use crate::config::{Config, Setting, SettingError, ToolSet};
-use crate::demo::Demo;
-use crate::lifecycle::decide::Call;
-use crate::lifecycle::{Actor, State};
+use crate::files::demo::Demo;
+use crate::files::sources::{Freshness, Sources};
+use crate::files::store::Store;
+use crate::files::store::checks::ChecksFile;
+use crate::files::workspace::Workspace;
 use crate::model::text::trimmed;
 use crate::model::threads::both;
 use crate::model::{Scan, Source};
-use crate::sources::{Freshness, Sources};
-use crate::store::Store;
-use crate::store::checks::ChecksFile;
-use crate::workspace::Workspace;
+use context::CallContext;
+use error::ToolError;
+use reply::Reply;
 
 pub struct Session {
     pub config: Config,
@@ -72,11 +77,11 @@ impl Session {
         self.config.tool_sets.clone()?;
         self.start_demo()?;
         if !std::mem::replace(&mut self.has_cleared_litter, true) {
-            crate::disk::scratch::clear_abandoned(&std::env::temp_dir());
+            crate::files::disk::scratch::clear_abandoned(&std::env::temp_dir());
             self.config
                 .state_folder
                 .iter()
-                .for_each(|folder| crate::store::exports::clear_litter(folder));
+                .for_each(|folder| crate::files::store::exports::clear_litter(folder));
         }
         if set != ToolSet::Workspace {
             self.look_for_rivals();

@@ -4,9 +4,9 @@
 use std::sync::{Arc, Weak};
 
 use super::Session;
-use crate::call::error::ToolError;
-use crate::lifecycle::state::Edition;
-use crate::lifecycle::{Item, State};
+use super::error::ToolError;
+use crate::collection::lifecycle::state::Edition;
+use crate::collection::lifecycle::{Item, State};
 use crate::model::{Reading, Scan, SourceKind};
 
 /// What was last taken in, and the state that this left.

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use super::Session;
-use crate::call::error::ToolError;
-use crate::demo::DemoError;
+use super::error::ToolError;
+use crate::files::demo::DemoError;
+use crate::files::store::apply_folder::ApplyFolder;
+use crate::files::store::repair::{LastChange, Repaired};
+use crate::files::store::{Store, StoreError};
 use crate::model::text::counted;
-use crate::store::apply_folder::ApplyFolder;
-use crate::store::repair::{LastChange, Repaired};
-use crate::store::{Store, StoreError};
 
 const RIVALS_NAMED: usize = 3;
 

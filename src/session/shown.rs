@@ -3,17 +3,17 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Session;
-use crate::call::error::ToolError;
-use crate::call::warnings::source_warnings;
-use crate::catalog::shown::Shown;
-use crate::catalog::{Catalog, Copy, Presence};
-use crate::cleanup::View;
-use crate::cleanup::selection::Selection;
-use crate::lifecycle::State;
+use super::error::ToolError;
+use super::warnings::source_warnings;
+use crate::actions::select::selection::Selection;
+use crate::actions::select::view::View;
+use crate::collection::catalog::shown::Shown;
+use crate::collection::catalog::{Catalog, Copy, Presence};
+use crate::collection::lifecycle::State;
+use crate::collection::tree::SourceTree;
+use crate::files::sources::Freshness;
 use crate::model::source::SAVED;
 use crate::model::{Scan, Source, SourceId, SourceKind};
-use crate::sources::Freshness;
-use crate::tree::SourceTree;
 
 pub struct ShownSource {
     pub source: Source,

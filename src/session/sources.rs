@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Session;
-use crate::call::error::{NotFound, ToolError};
-use crate::cleanup::conditions::Where;
-use crate::cleanup::selection::Selection;
+use super::error::{NotFound, ToolError};
+use crate::actions::select::conditions::Where;
+use crate::actions::select::selection::Selection;
 use crate::config::expand_path;
-use crate::demo::DemoError;
+use crate::files::demo::DemoError;
+use crate::files::sources::{self, Freshness};
 use crate::model::source::KnownSource;
 use crate::model::{Reading, Scan, Source, SourceId};
-use crate::sources::{self, Freshness};
 
 impl Session {
     /// The sources that a library tool's `browser` stands for; all of them if there is none.

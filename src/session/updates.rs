@@ -5,20 +5,20 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::context::CallContext;
+use super::error::ToolError;
+use super::footer::Housekeeping;
 use super::{Collection, Session};
-use crate::call::context::CallContext;
-use crate::call::error::ToolError;
-use crate::call::footer::Housekeeping;
+use crate::collection::lifecycle::State;
+use crate::collection::lifecycle::clock::{self, Finding};
+use crate::collection::lifecycle::drip::{drip, recall_protected};
+use crate::collection::lifecycle::expiry::expire;
+use crate::collection::lifecycle::ledger::Ledger;
 use crate::config::Setting;
-use crate::lifecycle::State;
-use crate::lifecycle::clock::{self, Finding};
-use crate::lifecycle::drip::{drip, recall_protected};
-use crate::lifecycle::expiry::expire;
-use crate::lifecycle::ledger::Ledger;
+use crate::files::store::apply_folder::ApplyFolder;
+use crate::files::store::{AfterSave, StoreError};
 use crate::model::{Now, SourceId};
 use crate::render::apply_page::Heard;
-use crate::store::apply_folder::ApplyFolder;
-use crate::store::{AfterSave, StoreError};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Upkeep {

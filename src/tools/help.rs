@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{REGISTRY, find};
-use crate::call::error::ToolError;
+use crate::session::error::ToolError;
 
 pub fn of(name: &str) -> Result<String, ToolError> {
     let offered = REGISTRY.iter().map(|tool| tool.name).collect();

@@ -1,16 +1,19 @@
 //! The tools: one file each, a folder for each set, and this registry. A tool checks its
 //! arguments, loads, calls the rules and shapes a reply; the rules themselves live further down.
 
+pub mod arguments;
 mod cleanup;
 pub mod help;
 mod library;
 mod lifecycle;
+pub mod param;
 mod prelude;
+pub mod views;
+pub mod where_param;
 mod workspace;
 
 use prelude::{Arguments, Param, Reply, Session, ToolError, ToolSet};
 
-use crate::call::param;
 use crate::config::Config;
 
 const REGISTRY: &[Tool] = &[

@@ -62,7 +62,7 @@ fn hosts_ask_before_a_drop_and_find_no_object_without_properties() {
 #[test]
 fn the_skill_has_the_text_of_the_prompts() {
     let text_of =
-        |name: &str| fs::read_to_string(project(&format!("src/prompts/{name}.md"))).unwrap();
+        |name: &str| fs::read_to_string(project(&format!("src/server/prompts/{name}.md"))).unwrap();
     let skill = fs::read_to_string(project(SKILL)).unwrap();
     let mut expected =
         skill.split_inclusive("\n## ").next().unwrap().trim_end_matches("\n## ").to_owned();

@@ -5,11 +5,11 @@ use foldhash::{HashMap, HashMapExt};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::lifecycle::ledger::{Ledger, Outcome, SortBy};
+use crate::collection::lifecycle::ledger::{Ledger, Outcome, SortBy};
+use crate::collection::tree::plan::{Change, Kind};
+use crate::collection::tree::{EntryId, Fate, HOLDING_FOLDER, Sight, Wanted};
 use crate::model::tree::Family;
 use crate::model::{Folder, FolderPath, Node, Role, Source, SourceId, Text, Timestamp, is_default};
-use crate::plan::{Change, Kind};
-use crate::tree::{EntryId, Fate, HOLDING_FOLDER, Sight, Wanted};
 
 /// A tab that still runs the page of an earlier release refuses a plan of a later version, and asks
 /// to be reloaded. So raise this whenever such a page would carry a plan out wrongly.

@@ -8,8 +8,8 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::Escaped;
-use crate::catalog::SHELVES;
-use crate::library::graph::{Graph, Kind, Vertex};
+use crate::actions::library::graph::{Graph, Kind, Vertex};
+use crate::collection::catalog::SHELVES;
 use crate::model::Role;
 use crate::model::saved_tabs::names_no_subject;
 use crate::model::secrets::mask_secrets;

@@ -4,20 +4,20 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::link_list::{Group, groups, lines_within};
-use super::ranking::{Top, top_of};
-use crate::call::conditions::DESCRIBED_WHERE;
-use crate::call::item_view::Detail;
-use crate::call::param::{OFFSET, UNBOUNDED};
-use crate::call::reply::{NextStep, Page, TEXT_LIMIT, past_the_end};
-use crate::cleanup::View;
-use crate::cleanup::conditions::Where;
-use crate::cleanup::listing::{self, FolderCount, Order};
-use crate::cleanup::overview::{TopicCount, by_tag, by_topic};
-use crate::lifecycle::State;
+use crate::actions::select::conditions::Where;
+use crate::actions::select::listing::{self, FolderCount, Order};
+use crate::actions::select::rankings::{TopicCount, by_tag, by_topic};
+use crate::actions::select::view::View;
+use crate::collection::lifecycle::State;
 use crate::model::named_enum;
 use crate::model::text::{counted, cut};
+use crate::session::reply::{NextStep, Page, TEXT_LIMIT, past_the_end};
+use crate::tools::param::{OFFSET, UNBOUNDED};
 use crate::tools::prelude::*;
+use crate::tools::views::item::Detail;
+use crate::tools::views::link_list::{Group, groups, lines_within};
+use crate::tools::views::ranking::{Top, top_of};
+use crate::tools::where_param::DESCRIBED_WHERE;
 
 named_enum! {
     Show { Links = "links", Folders = "folders", Tags = "tags", Topics = "topics" }

@@ -6,19 +6,19 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::call::conditions::WHERE;
-use crate::call::reply::NextStep;
-use crate::checks::exposure::{LeftOut, objection};
-use crate::checks::report::{self, Findings};
-use crate::checks::{Checks, Finding, LIST_NAME};
-use crate::cleanup::View;
-use crate::cleanup::conditions::Where;
-use crate::cleanup::kinds::serves_as_separator;
-use crate::disk::{self, MAX_FILE_BYTES, encoding};
+use crate::actions::checks::exposure::{LeftOut, objection};
+use crate::actions::checks::report::{self, Findings};
+use crate::actions::checks::{Checks, Finding, LIST_NAME};
+use crate::actions::select::conditions::Where;
+use crate::actions::select::view::View;
+use crate::files::disk::{self, MAX_FILE_BYTES, encoding};
+use crate::files::store::exports;
+use crate::model::link_kinds::serves_as_separator;
 use crate::model::{Timestamp, is_default};
 use crate::render::link_check::{EMPTY_CONFIGURATION, Shell, pages, write_list};
-use crate::store::exports;
+use crate::session::reply::NextStep;
 use crate::tools::prelude::*;
+use crate::tools::where_param::WHERE;
 
 pub const TOOL: Tool = Tool {
     name: "check_links",

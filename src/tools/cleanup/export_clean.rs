@@ -5,20 +5,20 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::plan_view::{self, Figures};
-use crate::call::param::{self, ONE_SOURCE};
-use crate::call::reply::{NextStep, TEXT_LIMIT};
-use crate::call::results::{ACTOR_CLAIM, Confirmed};
-use crate::cleanup::organize::request::folder_names;
-use crate::lifecycle::{Actor, BatchId};
+use crate::actions::apply::export::{Request, settle};
+use crate::actions::apply::instructions;
+use crate::actions::apply::losses::losses;
+use crate::actions::organize::request::folder_names;
+use crate::collection::lifecycle::{Actor, BatchId};
+use crate::collection::tree::{EntryId, Sparing, Wanted};
 use crate::model::text::{counted, cut};
 use crate::model::{Text, is_default};
-use crate::operations::export::{Request, settle};
-use crate::plan::instructions;
-use crate::plan::losses::losses;
+use crate::session::reply::{NextStep, TEXT_LIMIT};
 use crate::session::{Export, Files, whole};
+use crate::tools::param::{self, ONE_SOURCE};
 use crate::tools::prelude::*;
-use crate::tree::{EntryId, Sparing, Wanted};
+use crate::tools::views::plan::{self, Figures};
+use crate::tools::views::results::{ACTOR_CLAIM, Confirmed};
 
 const SAMPLE: usize = 5;
 
@@ -156,7 +156,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             let mut settled = settle(state, &call, &request, &collection.was_left_out())?;
             // The batch that this call would make does not exist, so no undo could take its id.
             settled.waiting_batches.retain(|batch| batch.batch_id != Some(call.batch_id(state)));
-            Ok(plan_view::preview(&settled, cap))
+            Ok(plan::preview(&settled, cap))
         });
     }
     Ok(reply(&session.export(&context, &call, &request, page_only)?, &request))
@@ -252,6 +252,6 @@ fn advise(Export { settled, summary, files, page }: &Export) -> NextStep {
     };
     let spared = "Tell them which dropped links stay, and why: see spared.";
     step.and(summary.spared.iter().any(|(_, why)| *why != Sparing::Left).then(|| spared.into()))
-        .and(plan_view::batch_notices(settled))
-        .and(plan_view::tags_notice(summary.tags_waiting).filter(|_| page.is_some()))
+        .and(plan::batch_notices(settled))
+        .and(plan::tags_notice(summary.tags_waiting).filter(|_| page.is_some()))
 }

@@ -4,20 +4,20 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use super::link_list::{Group, groups, lines_within};
-use crate::call::item_view::Detail;
-use crate::call::param::OFFSET;
-use crate::call::reply::{NextStep, past_the_end};
-use crate::catalog::Catalog;
-use crate::cleanup::View;
-use crate::cleanup::conditions::{Where, parse_period};
-use crate::cleanup::evidence::Evidence;
-use crate::cleanup::listing::{self, Order};
-use crate::cleanup::selection::Selection;
-use crate::lifecycle::{Batch, BatchId, State};
+use crate::actions::history::{Accounts, Standing, batches};
+use crate::actions::select::conditions::{Where, parse_period};
+use crate::actions::select::evidence::Evidence;
+use crate::actions::select::listing::{self, Order};
+use crate::actions::select::selection::Selection;
+use crate::actions::select::view::View;
+use crate::collection::catalog::Catalog;
+use crate::collection::lifecycle::{Batch, BatchId, State};
 use crate::model::{Timestamp, Zone, is_default};
-use crate::operations::history::{Accounts, Standing, batches};
+use crate::session::reply::{NextStep, past_the_end};
+use crate::tools::param::OFFSET;
 use crate::tools::prelude::*;
+use crate::tools::views::item::Detail;
+use crate::tools::views::link_list::{Group, groups, lines_within};
 
 const PAGE: usize = 50;
 

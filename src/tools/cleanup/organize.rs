@@ -2,19 +2,19 @@
 
 use serde::Deserialize;
 
-use super::edits_view::preview;
-use crate::call::conditions::WHERE;
-use crate::call::param::Kind;
-use crate::call::reply::NextStep;
-use crate::call::results::{ACTOR_CLAIM, CONFIRM, Confirmed};
-use crate::cleanup::View;
-use crate::cleanup::conditions::Where;
-use crate::cleanup::organize::request::{Change, End, Repair, Tidy};
-use crate::cleanup::organize::{Edited, Organizer, carry_items};
-use crate::lifecycle::Actor;
-use crate::lifecycle::ledger::SortBy;
+use crate::actions::organize::request::{Change, End, Repair, Tidy};
+use crate::actions::organize::{Edited, Organizer, carry_items};
+use crate::actions::select::conditions::Where;
+use crate::actions::select::view::View;
+use crate::collection::lifecycle::Actor;
+use crate::collection::lifecycle::ledger::SortBy;
 use crate::model::text::counted;
+use crate::session::reply::NextStep;
+use crate::tools::param::Kind;
 use crate::tools::prelude::*;
+use crate::tools::views::edits::preview;
+use crate::tools::views::results::{ACTOR_CLAIM, CONFIRM, Confirmed};
+use crate::tools::where_param::WHERE;
 
 const CHANGE: &[Param] = &[
     Param::new("ids", Kind::Ids { most: 1000 }, "Default: all that where selects."),

@@ -2,22 +2,22 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::call::arguments::ArgumentError;
-use crate::call::param::Kind;
-use crate::call::reply::{NextStep, TEXT_LIMIT};
-use crate::call::results::{ACTOR_CLAIM, ask_the_user};
-use crate::catalog::Copy;
-use crate::cleanup::organize::request::{
+use crate::actions::organize::request::{
     Mistake, check_new_name, folder_names, one_line, tags, unmasked,
 };
-use crate::lifecycle::decide::Action;
-use crate::lifecycle::save::NewLink;
-use crate::lifecycle::{Actor, BatchId, ItemId, Layer, RefusalReason, State};
+use crate::actions::save::{self, save_all};
+use crate::collection::catalog::Copy;
+use crate::collection::lifecycle::decide::Action;
+use crate::collection::lifecycle::save::NewLink;
+use crate::collection::lifecycle::{Actor, BatchId, ItemId, Layer, RefusalReason, State};
 use crate::model::FolderPath;
 use crate::model::address::typed_url;
 use crate::model::text::{cut, trimmed};
-use crate::operations::save::{self, save_all};
+use crate::session::reply::{NextStep, TEXT_LIMIT};
+use crate::tools::arguments::ArgumentError;
+use crate::tools::param::Kind;
 use crate::tools::prelude::*;
+use crate::tools::views::results::{ACTOR_CLAIM, ask_the_user};
 
 const PLACES_SHOWN: usize = 3;
 

@@ -2,27 +2,29 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::ranking::{Top, top_of};
-use super::survivors_view::{Survivors, SurvivorsView};
-use crate::call::conditions::WHERE;
-use crate::call::item_view::{Detail, ItemView};
-use crate::call::link_line::link_line;
-use crate::call::reply::{NextStep, TEXT_LIMIT};
-use crate::call::results::{ACTION, ACTOR_CLAIM, CONFIRM, Confirmed, NOTE, REDECIDE, UNTIL};
-use crate::catalog::Catalog;
-use crate::cleanup::View;
-use crate::cleanup::conditions::Where;
-use crate::cleanup::evidence::Evidence;
-use crate::cleanup::overview::by_folder;
-use crate::cleanup::selection::Selection;
-use crate::cleanup::spread;
-use crate::cleanup::sweep::{Skipped, Sweep};
-use crate::lifecycle::decide::{Action, Call};
-use crate::lifecycle::state::Status;
-use crate::lifecycle::{Actor, State};
+use crate::actions::select::conditions::Where;
+use crate::actions::select::evidence::Evidence;
+use crate::actions::select::listing::spread;
+use crate::actions::select::rankings::by_folder;
+use crate::actions::select::selection::Selection;
+use crate::actions::select::view::View;
+use crate::actions::sweep::{Skipped, Sweep};
+use crate::collection::catalog::Catalog;
+use crate::collection::lifecycle::decide::{Action, Call};
+use crate::collection::lifecycle::state::Status;
+use crate::collection::lifecycle::{Actor, State};
 use crate::model::text::counted;
 use crate::model::{Scan, Timestamp};
+use crate::session::reply::{NextStep, TEXT_LIMIT};
 use crate::tools::prelude::*;
+use crate::tools::views::item::{Detail, ItemView};
+use crate::tools::views::link_line::link_line;
+use crate::tools::views::ranking::{Top, top_of};
+use crate::tools::views::results::{
+    ACTION, ACTOR_CLAIM, CONFIRM, Confirmed, NOTE, REDECIDE, UNTIL,
+};
+use crate::tools::views::survivors::{Survivors, SurvivorsView};
+use crate::tools::where_param::WHERE;
 
 const SAMPLE: usize = 5;
 const MORE: usize = 20;

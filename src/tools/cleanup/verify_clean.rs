@@ -6,19 +6,19 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::plan_view::tags_notice;
-use crate::call::param::ONE_SOURCE;
-use crate::call::reply::{NextStep, TEXT_LIMIT};
-use crate::cleanup::sweep::DROP_AGAIN;
-use crate::lifecycle::State;
+use crate::actions::apply::losses::chromium_may_refuse;
+use crate::actions::apply::verify::{Findings, verify};
+use crate::actions::sweep::DROP_AGAIN;
+use crate::collection::lifecycle::State;
+use crate::collection::tree::SourceTree;
+use crate::files::store::clean_record;
 use crate::model::text::{counted, cut};
 use crate::model::{Scan, Source, SourceId, SourceKind, Text, Timestamp, is_default};
-use crate::operations::verify::{Findings, verify};
-use crate::plan::losses::chromium_may_refuse;
 use crate::session::Collection;
-use crate::store::clean_record;
+use crate::session::reply::{NextStep, TEXT_LIMIT};
+use crate::tools::param::ONE_SOURCE;
 use crate::tools::prelude::*;
-use crate::tree::SourceTree;
+use crate::tools::views::plan::tags_notice;
 
 const SAMPLE: usize = 5;
 

@@ -4,22 +4,21 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::call::conditions::WHERE;
-use crate::call::param::BROWSER;
-use crate::call::param::{OFFSET, UNBOUNDED};
-use crate::call::reply::{TEXT_LIMIT, past_the_end};
-use crate::call::warnings::HISTORY_IS_OFF;
-use crate::catalog::shown::Shown;
-use crate::cleanup::conditions::Where;
-use crate::disk::write::Sink;
-use crate::library::sharing::{Sensitive, for_sharing};
+use crate::actions::library::sharing::{Sensitive, for_sharing};
+use crate::actions::select::conditions::Where;
+use crate::collection::catalog::shown::Shown;
+use crate::files::disk::write::Sink;
+use crate::files::store::exports;
 use crate::model::secrets::has_secret;
 use crate::model::threads::both;
 use crate::model::{Visit, is_default, named_enum};
 use crate::render::collection::{self, Format, Profile};
 use crate::session::ShownSource;
-use crate::store::exports;
+use crate::session::reply::{TEXT_LIMIT, past_the_end};
+use crate::session::warnings::HISTORY_IS_OFF;
+use crate::tools::param::{BROWSER, OFFSET, UNBOUNDED};
 use crate::tools::prelude::*;
+use crate::tools::where_param::WHERE;
 
 named_enum! {
     DataType { Bookmarks = "bookmarks", History = "history", Both = "both" }
@@ -198,7 +197,7 @@ fn histories(
         return Ok(vec![Vec::new(); sources.len()]);
     }
     let read = |ShownSource { source, .. }: &ShownSource| {
-        let visits = crate::sources::all_visits(source);
+        let visits = crate::files::sources::all_visits(source);
         visits
             .map_err(|failure| warnings.push(format!("The history of {}", failure.of(source))))
             .unwrap_or_default()

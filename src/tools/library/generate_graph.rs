@@ -2,15 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::call::conditions::WHERE;
-use crate::call::param::{BROWSER, UNBOUNDED};
-use crate::cleanup::conditions::Where;
-use crate::cleanup::evidence::Evidence;
-use crate::library::graph::{Graph, topics_of};
+use crate::actions::library::graph::{Graph, topics_of};
+use crate::actions::select::conditions::Where;
+use crate::actions::select::evidence::Evidence;
+use crate::files::store::exports;
 use crate::model::{SourceKind, Timestamp};
 use crate::render::graph::{self, Format};
-use crate::store::exports;
+use crate::tools::param::{BROWSER, UNBOUNDED};
 use crate::tools::prelude::*;
+use crate::tools::where_param::WHERE;
 
 /// No format spends less on a node, so a larger graph need not be tried whole.
 const MIN_NODE_BYTES: usize = 50;

@@ -4,10 +4,9 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use crate::call::param::BROWSER;
-use crate::call::param::OFFSET;
-use crate::call::reply::past_the_end;
 use crate::model::{Reason, Scan, SourceId};
+use crate::session::reply::past_the_end;
+use crate::tools::param::{BROWSER, OFFSET};
 use crate::tools::prelude::*;
 
 pub const TOOL: Tool = Tool {
@@ -58,7 +57,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let Input { browser, offset } = arguments.parse()?;
     let sources = match session.browsers_named(browser.as_deref()) {
         Err(ToolError::UnknownBrowser(absent))
-            if crate::sources::is_known_browser(&absent.name) =>
+            if crate::files::sources::is_known_browser(&absent.name) =>
         {
             Vec::new()
         }

@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::call::arguments::ArgumentError;
-use crate::call::param::Kind;
-use crate::library::categories::organize;
-use crate::library::dedupe::{Group, Strategy, dedupe};
-use crate::library::entry::{Entry, flatten};
+use crate::actions::library::categories::organize;
+use crate::actions::library::dedupe::{Group, Strategy, dedupe};
+use crate::actions::library::entry::{Entry, flatten};
 use crate::model::named_enum;
+use crate::tools::arguments::ArgumentError;
+use crate::tools::param::Kind;
 use crate::tools::prelude::*;
 
 named_enum! {

@@ -4,21 +4,21 @@ use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 
-use crate::call::check_view::CheckView;
-use crate::call::conditions::WHERE;
-use crate::call::param::{BROWSER, Kind, OFFSET, UNBOUNDED};
-use crate::call::reply::{TEXT_LIMIT, past_the_end};
-use crate::catalog::{Catalog, Copy, Presence};
-use crate::cleanup::View;
-use crate::cleanup::conditions::Where;
-use crate::cleanup::evidence::Evidence;
-use crate::cleanup::selection::Selection;
-use crate::lifecycle::{ItemId, Layer, State};
+use crate::actions::select::conditions::Where;
+use crate::actions::select::evidence::Evidence;
+use crate::actions::select::selection::Selection;
+use crate::actions::select::view::View;
+use crate::actions::take_in::take_in;
+use crate::collection::catalog::{Catalog, Copy, Presence};
+use crate::collection::lifecycle::{ItemId, Layer, State};
+use crate::collection::search::{Field, Found, Index, Query, Scope, Wordings};
 use crate::model::SourceId;
-use crate::operations::take_in::take_in;
 use crate::render::collection::BookmarkView;
-use crate::search::{Field, Found, Index, Query, Scope, Wordings};
+use crate::session::reply::{TEXT_LIMIT, past_the_end};
+use crate::tools::param::{BROWSER, Kind, OFFSET, UNBOUNDED};
 use crate::tools::prelude::*;
+use crate::tools::views::check::CheckView;
+use crate::tools::where_param::WHERE;
 
 const MAX_WORDS: usize = 32;
 const CLOSEST: usize = 10;

@@ -2,16 +2,16 @@
 
 use serde::Deserialize;
 
-use crate::call::param::Kind;
-use crate::call::reply::{NextStep, TEXT_LIMIT};
-use crate::call::results::{self, ACTION, ACTOR_CLAIM, IDS, NOTE, REDECIDE, UNTIL};
-use crate::cleanup::organize::request::folder_names;
-use crate::lifecycle::decide::{Action, Applied};
-use crate::lifecycle::{Actor, RefusalReason, State, Status};
+use crate::actions::decide::{Decision, Filed};
+use crate::actions::organize::request::folder_names;
+use crate::collection::lifecycle::decide::{Action, Applied};
+use crate::collection::lifecycle::{Actor, RefusalReason, State, Status};
 use crate::model::FolderPath;
 use crate::model::text::{counted, cut};
-use crate::operations::decide::{Decision, Filed};
+use crate::session::reply::{NextStep, TEXT_LIMIT};
+use crate::tools::param::Kind;
 use crate::tools::prelude::*;
+use crate::tools::views::results::{self, ACTION, ACTOR_CLAIM, IDS, NOTE, REDECIDE, UNTIL};
 
 const MAX_IDS: usize = 100;
 

@@ -2,18 +2,18 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::call::reply::NextStep;
-use crate::call::warnings::failures;
-use crate::lifecycle::State;
-use crate::lifecycle::drip::drip;
-use crate::lifecycle::intake::Report;
-use crate::lifecycle::profiles::note_presence;
-use crate::model::{Reason, Scan, SourceId, SourceKind};
-use crate::operations::profiles::{
+use crate::actions::profiles::{
     MayReplace, accept_as_up_to_date, adopt_node_ids, doubtful_cases, lag_notice, replace,
 };
-use crate::operations::take_in::{TakenIn, take_in};
+use crate::actions::take_in::{TakenIn, take_in};
+use crate::collection::lifecycle::State;
+use crate::collection::lifecycle::drip::drip;
+use crate::collection::lifecycle::intake::Report;
+use crate::collection::lifecycle::profiles::note_presence;
+use crate::model::{Reason, Scan, SourceId, SourceKind};
 use crate::session::Collection;
+use crate::session::reply::NextStep;
+use crate::session::warnings::failures;
 use crate::tools::prelude::*;
 
 const MOST_QUESTIONS: usize = 10;

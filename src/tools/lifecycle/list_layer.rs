@@ -2,15 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::call::item_view::{DETAIL, Detail, ItemView};
-use crate::call::param::OFFSET;
-use crate::call::reply::{NextStep, past_the_end};
-use crate::cleanup::View;
-use crate::lifecycle::Layer;
-use crate::lifecycle::queue::in_layer;
+use crate::actions::select::view::View;
+use crate::collection::lifecycle::Layer;
+use crate::collection::lifecycle::queue::in_layer;
+use crate::collection::search::{Query, Scope};
 use crate::model::text::counted;
-use crate::search::{Query, Scope};
+use crate::session::reply::{NextStep, past_the_end};
+use crate::tools::param::OFFSET;
 use crate::tools::prelude::*;
+use crate::tools::views::item::{DETAIL, Detail, ItemView};
 
 pub const TOOL: Tool = Tool {
     name: "list_layer",

@@ -1,7 +1,6 @@
 //! The daily queue and its clocks.
 
 pub mod decide;
-mod due_soon;
 pub mod intake;
 pub mod list_layer;
 pub mod restore;

@@ -2,11 +2,11 @@
 
 use serde::Deserialize;
 
-use crate::call::reply::NextStep;
-use crate::call::results::{self, ACTOR_CLAIM, IDS};
-use crate::lifecycle::Actor;
-use crate::lifecycle::decide::restore;
+use crate::collection::lifecycle::Actor;
+use crate::collection::lifecycle::decide::restore;
+use crate::session::reply::NextStep;
 use crate::tools::prelude::*;
+use crate::tools::views::results::{self, ACTOR_CLAIM, IDS};
 
 pub const TOOL: Tool = Tool {
     name: "restore",

@@ -3,13 +3,13 @@
 use serde::Serialize;
 
 use super::today::held_back;
-use crate::call::reply::NextStep;
-use crate::catalog::Catalog;
-use crate::catalog::habits::Waiting;
-use crate::lifecycle::queue::{Counts, count_layers, decided_today};
-use crate::lifecycle::{Batch, Status};
+use crate::collection::catalog::Catalog;
+use crate::collection::catalog::folder_hints::Waiting;
+use crate::collection::lifecycle::queue::{Counts, count_layers, decided_today};
+use crate::collection::lifecycle::{Batch, Status};
+use crate::files::store::RECENT_BATCHES;
 use crate::model::text::counted;
-use crate::store::RECENT_BATCHES;
+use crate::session::reply::NextStep;
 use crate::tools::prelude::*;
 
 pub const TOOL: Tool = Tool {

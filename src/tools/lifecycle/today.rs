@@ -5,26 +5,25 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::due_soon::Due;
-use crate::call::item_view::{DETAIL, Detail, ItemView};
-use crate::call::param::OFFSET;
-use crate::call::reply::{NextStep, TEXT_LIMIT, past_the_end};
-use crate::catalog::Catalog;
-use crate::catalog::habits::Waiting;
-use crate::cleanup::View;
-use crate::cleanup::kinds::LinkKind;
-use crate::cleanup::selection::is_of_kind;
-use crate::lifecycle::day::{in_order_of_the_day, open_day};
-use crate::lifecycle::drip::{Order, pull};
-use crate::lifecycle::queue::{in_layer, watches_to_name};
-use crate::lifecycle::{Layer, Move, Position, State, Status};
+use crate::actions::profiles::{doubtful_cases, lag_notice};
+use crate::actions::select::selection::is_of_kind;
+use crate::actions::select::view::View;
+use crate::actions::take_in::{TakenIn, take_in};
+use crate::collection::catalog::Catalog;
+use crate::collection::catalog::folder_hints::Waiting;
+use crate::collection::lifecycle::day::{in_order_of_the_day, open_day};
+use crate::collection::lifecycle::drip::{Order, pull};
+use crate::collection::lifecycle::queue::{in_layer, watches_to_name};
+use crate::collection::lifecycle::{Layer, Move, Position, State, Status};
+use crate::model::link_kinds::LinkKind;
 use crate::model::text::{counted, cut};
 use crate::model::{FolderPath, Scan, is_default};
-use crate::operations::profiles::doubtful_cases;
-use crate::operations::profiles::lag_notice;
-use crate::operations::take_in::{TakenIn, take_in};
+use crate::session::reply::{NextStep, TEXT_LIMIT, past_the_end};
 use crate::session::{Collection, is_emptied};
+use crate::tools::param::OFFSET;
 use crate::tools::prelude::*;
+use crate::tools::views::due_soon::Due;
+use crate::tools::views::item::{DETAIL, Detail, ItemView};
 
 const MAX_DUE: usize = 25;
 

@@ -4,17 +4,17 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::call::footer::Housekeeping;
-use crate::call::param::{Kind, OFFSET, UNBOUNDED};
-use crate::call::reply::NextStep;
-use crate::call::results::{self, ACTOR_CLAIM, EntryResult, NOTE};
-use crate::lifecycle::undo::{Filter, Target};
-use crate::lifecycle::{Actor, BatchId, By, ItemId, Refusal, RefusalReason, State};
+use crate::actions::undo::{Outcome, Part, undo};
+use crate::collection::lifecycle::event_undo::{Filter, Target};
+use crate::collection::lifecycle::{Actor, BatchId, By, ItemId, Refusal, RefusalReason, State};
 use crate::model::is_default;
 use crate::model::text::{counted, cut};
-use crate::operations::undo::{Outcome, Part, undo};
 use crate::session::Collection;
+use crate::session::footer::Housekeeping;
+use crate::session::reply::NextStep;
+use crate::tools::param::{Kind, OFFSET, UNBOUNDED};
 use crate::tools::prelude::*;
+use crate::tools::views::results::{self, ACTOR_CLAIM, EntryResult, NOTE};
 
 const SHOWN: usize = 25;
 const TITLE_LIMIT: usize = 100;

@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::scope::{SCOPE, WORKSPACE, refuse_global, scoped};
+use crate::files::workspace::{Added, Kind, Record};
 use crate::tools::prelude::*;
-use crate::workspace::{Added, Kind, Record};
 
 pub const CREATE_COLLECTION: Param =
     Param::boolean("createCollection", "Make collectionName if it is new.").default("false");

@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::add_bookmark::CREATE_COLLECTION;
 use super::scope::scoped;
+use crate::files::workspace::{Changed, Edit, Mirror, Record};
 use crate::tools::prelude::*;
-use crate::workspace::{Changed, Edit, Mirror, Record};
 
 pub const TOOL: Tool = Tool {
     name: "edit_bookmark",

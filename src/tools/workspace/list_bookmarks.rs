@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::scope::{SCOPE, refuse_global, scoped};
+use crate::files::workspace::{Record, is_missing};
 use crate::tools::prelude::*;
-use crate::workspace::{Record, is_missing};
 
 pub const TOOL: Tool = Tool {
     name: "list_bookmarks",

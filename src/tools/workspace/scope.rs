@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
+use crate::files::workspace::{Record, WorkspaceError};
 use crate::tools::prelude::*;
-use crate::workspace::{Record, WorkspaceError};
 
 pub const WORKSPACE: &str = "workspace";
 pub const SCOPE: Param =

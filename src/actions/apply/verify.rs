@@ -1,0 +1,214 @@
+//! What is left of a source's latest export.
+
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashSet};
+
+use super::import_check::{Damage, Expected};
+use super::summary::tags_waiting;
+use crate::collection::lifecycle::ledger::{Act, Asked, Outcome, Presence};
+use crate::collection::lifecycle::{Item, Layer, State};
+use crate::collection::tree::plan::{Kind, plan};
+use crate::collection::tree::{EntryId, SourceTree, Wanted};
+use crate::model::outline::Outline;
+use crate::model::text::is_same_title;
+use crate::model::{FolderPath, Text, Timestamp};
+
+#[derive(Debug, Default)]
+pub struct Findings {
+    pub missing: BTreeSet<Text>,
+    /// How many of those the plan adds or puts back. The rest were lost in an import.
+    pub to_bring: usize,
+    pub still_present: BTreeSet<Text>,
+    pub doubled: BTreeSet<Text>,
+    /// Not yet moved, retitled or given its new address.
+    pub misplaced: BTreeSet<Text>,
+    /// An import has left links on the toolbar that belong elsewhere.
+    pub awaits_drag: bool,
+    /// The paths of the folders that were to go, come, move, be renamed or be sorted.
+    pub folders_left: BTreeSet<Text>,
+    pub out_of_date: bool,
+    pub was_clicked: bool,
+    /// The URLs and paths of what the person unticked, changed first, or reversed.
+    pub left_by_you: BTreeSet<Text>,
+    /// How many of those had left, and are back.
+    pub drops_reversed: usize,
+    pub refused: BTreeSet<Text>,
+    /// How many changes a new export would have, beside the unfinished and the refused.
+    pub further: usize,
+    pub tags_waiting: usize,
+    /// The present name of a holding folder in which nothing lies that the person still wants.
+    pub spent_holding_folder: Option<Text>,
+    /// Of the links that are newer than the export's files, how many are there, and how many no more.
+    pub saved_since: usize,
+    pub saved_since_and_gone: usize,
+}
+
+impl Findings {
+    pub fn is_clean(&self) -> bool {
+        let lists = [
+            &self.missing,
+            &self.still_present,
+            &self.doubled,
+            &self.misplaced,
+            &self.folders_left,
+        ];
+        !self.out_of_date && lists.iter().all(|list| list.is_empty())
+    }
+}
+
+/// What the person has done by hand since the export never makes it unclean.
+pub fn verify(state: &mut State, tree: &SourceTree, expected: &Expected) -> Findings {
+    tree.record(state);
+    let wanted = &tree.wanted;
+    let mut findings = Findings {
+        out_of_date: wanted.ledger.is_export_outdated(state),
+        was_clicked: wanted.has_latest_receipt(),
+        tags_waiting: tags_waiting(state, wanted),
+        spent_holding_folder: wanted.spent_holding_folder(),
+        ..Findings::default()
+    };
+    note_what_is_left(&mut findings, wanted);
+    note_what_was_declined(&mut findings, wanted);
+    let export = wanted.ledger.exports.last();
+    let Some(now) = tree
+        .reading
+        .as_ref()
+        .filter(|_| !findings.was_clicked)
+        .map(|reading| wanted.as_seen(reading))
+    else {
+        return findings;
+    };
+    note_what_the_files_lack(&mut findings, state, tree, &now.outline, expected);
+    let Damage { missing, doubled, misplaced } = expected.damage(wanted, &now.outline);
+    let is_dropped =
+        |url: &Text| state.find_url(url).is_some_and(|at| state.status(at).is_dropped());
+    findings.missing.extend(missing.into_iter().filter(|url| !is_dropped(url)));
+    findings.doubled = doubled;
+    findings.awaits_drag = !misplaced.is_empty();
+    findings.misplaced.extend(misplaced);
+    // The first release kept no plan, and left out what had timed out without recording that.
+    for url in expected.removed.iter().filter(|_| export.is_none()) {
+        let is_unwanted =
+            state.find_url(url).is_none_or(|at| state.status(at).layer == Layer::Lapsed);
+        if is_unwanted && now.outline.copies_of(url).next().is_some() {
+            findings.still_present.insert(url.clone());
+        }
+    }
+    findings
+}
+
+/// An import replaces the bookmarks, and so deletes what was saved after the export.
+fn note_what_the_files_lack(
+    findings: &mut Findings,
+    state: &State,
+    tree: &SourceTree,
+    now: &Outline,
+    expected: &Expected,
+) {
+    if expected.present.is_empty() {
+        return;
+    }
+    let is_newer = |url: &Text, added_at: Option<Timestamp>| {
+        added_at > Some(expected.at)
+            && !expected.present.contains_key(url)
+            && !expected.removed.contains(url)
+    };
+    findings.saved_since =
+        now.bookmarks.iter().filter(|it| is_newer(&it.link.url, it.link.added_at)).count();
+    let is_gone = |item: &&Item| {
+        is_newer(&item.url, item.added_at)
+            && item.is_in(&tree.source)
+            && now.copies_of(&item.url).next().is_none()
+    };
+    let undropped = state.having(|status| !status.is_dropped()).map(|at| state.item(at));
+    findings.saved_since_and_gone = undropped.filter(is_gone).count();
+}
+
+fn latest_changes(wanted: &Wanted) -> &[Asked] {
+    wanted.ledger.exports.last().map_or(&[], |export| &export.changes)
+}
+
+/// A link's URL, or a folder's path as the browser has it.
+fn name_of(wanted: &Wanted, entry: EntryId) -> Option<Text> {
+    let url = wanted.entries[entry].content.as_link().map(|link| link.url.clone());
+    let path = || match wanted.seen.get(entry).filter(|_| wanted.seen.is_shown(entry)) {
+        Some(seen) => {
+            Some(FolderPath::child(wanted.seen_place_of(entry).as_ref(), &seen.content.title()))
+        }
+        None => wanted.path(entry).cloned(),
+    };
+    url.or_else(|| wanted.folder(entry).and_then(|_| path()).map(|path| Text::from(&*path)))
+}
+
+fn note_what_is_left(findings: &mut Findings, wanted: &Wanted) {
+    let exports = &wanted.ledger.exports;
+    let nodes_with = |changes: &[Asked], outcome| -> HashSet<_> {
+        changes.iter().filter(|it| it.outcome == outcome).map(|it| Some(it.node)).collect()
+    };
+    let open = nodes_with(latest_changes(wanted), None);
+    let refused = nodes_with(latest_changes(wanted), Some(Outcome::Refused));
+    let asked: HashSet<_> = latest_changes(wanted).iter().map(|it| Some(it.node)).collect();
+    let earlier = exports.iter().rev().skip(1);
+    let done_earlier: HashSet<_> =
+        earlier.flat_map(|export| nodes_with(&export.changes, Some(Outcome::Done))).collect();
+    let changes = plan(wanted);
+    // The browser had not saved an earlier click when the latest plan was made.
+    let mut nodes = changes.iter().map(|change| wanted.entries[change.entry].node);
+    findings.out_of_date |= !findings.was_clicked
+        && nodes.any(|node| done_earlier.contains(&node) && !asked.contains(&node));
+
+    let lacks_its_plan = findings.out_of_date || exports.last().is_none_or(|last| last.number == 0);
+    for change in changes {
+        let Some(name) = name_of(wanted, change.entry) else { continue };
+        let node = wanted.entries[change.entry].node;
+        let list = match change.kind {
+            _ if refused.contains(&node) => continue,
+            _ if !lacks_its_plan && !open.contains(&node) => {
+                findings.further += 1;
+                continue;
+            }
+            _ if wanted.folder(change.entry).is_some() => &mut findings.folders_left,
+            Kind::Add | Kind::PutBack => &mut findings.missing,
+            Kind::Move | Kind::Retitle | Kind::Readdress | Kind::Sort => &mut findings.misplaced,
+            Kind::Drop => &mut findings.still_present,
+        };
+        list.insert(name);
+    }
+    findings.to_bring = findings.missing.len();
+}
+
+fn note_what_was_declined(findings: &mut Findings, wanted: &Wanted) {
+    let seats = wanted.ledger.seats();
+    let entry = |id: &EntryId| Some((wanted.entries[*id].node?, *id));
+    let entries: HashMap<_, _> = wanted.order.iter().filter_map(entry).collect();
+    for Asked { node, act, outcome, .. } in latest_changes(wanted) {
+        let tracked = &wanted.ledger.nodes[*node];
+        let is_reversed = || match act {
+            Act::Drop(_) => tracked.presence == Presence::Present,
+            Act::Put(place) => {
+                tracked.presence == Presence::Missing
+                    || seats[*place].folder != seats[tracked.seen()].folder
+            }
+            Act::Title(title) => tracked.seen_title().is_some_and(|it| !is_same_title(it, title)),
+            Act::Address(url) => tracked.seen_address() != Some(url),
+            Act::Order(_) | Act::Protect(_) | Act::Unprotect => false,
+        };
+        let list = match outcome {
+            // A folder stays around what stays.
+            Some(Outcome::Skipped)
+                if matches!(act, Act::Drop(_)) && tracked.address().is_none() =>
+            {
+                continue;
+            }
+            Some(Outcome::Refused) => &mut findings.refused,
+            Some(Outcome::Unticked | Outcome::Skipped) => &mut findings.left_by_you,
+            Some(Outcome::Done) if is_reversed() => {
+                findings.drops_reversed += usize::from(matches!(act, Act::Drop(_)));
+                &mut findings.left_by_you
+            }
+            _ => continue,
+        };
+        list.extend(entries.get(node).and_then(|entry| name_of(wanted, *entry)));
+    }
+}

@@ -1,0 +1,58 @@
+//! The merges and `alsoTimedOut` batches that a plan includes. An earlier export asked for them,
+//! perhaps long ago, so every export names them.
+
+use foldhash::HashMap;
+use serde::Serialize;
+
+use crate::collection::lifecycle::ledger::NodeId;
+use crate::collection::lifecycle::{BatchId, State};
+use crate::collection::tree::Wanted;
+use crate::collection::tree::plan::{Change, Kind};
+use crate::model::named_enum;
+
+named_enum! {
+    BatchKind { Merge = "merge", AlsoTimedOut = "alsoTimedOut" }
+}
+
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct WaitingBatch {
+    /// `None` for timed-out links that an earlier release was to take out, since it made no batch.
+    pub batch_id: Option<BatchId>,
+    pub kind: BatchKind,
+    /// How many of its bookmarks the plan adds or takes out.
+    pub count: usize,
+}
+
+/// Oldest first.
+pub fn waiting_batches(state: &State, wanted: &Wanted, plan: &[Change]) -> Vec<WaitingBatch> {
+    let ledger = &wanted.ledger;
+    let (mut steps, mut to_add) = (Vec::new(), HashMap::<NodeId, _>::default());
+    for &Change { kind, entry } in plan.iter().filter(|it| wanted.bookmark(it.entry).is_some()) {
+        match kind {
+            Kind::Add => {
+                to_add.extend(wanted.entries[entry].node.map(|node| (node, BatchKind::Merge)))
+            }
+            Kind::Drop => {
+                steps.extend(wanted.time_out(entry).map(|id| (id, BatchKind::AlsoTimedOut)))
+            }
+            _ => {}
+        }
+    }
+    for (id, step) in ledger.step_ids().zip(&ledger.steps) {
+        if ledger.is_addition(step) && step.stands(state) {
+            steps.extend(to_add.remove(&step.node).map(|kind| (id, kind)));
+        }
+    }
+    steps.sort_unstable();
+
+    let mut batches: Vec<WaitingBatch> = Vec::new();
+    for (id, kind) in steps {
+        let batch_id = ledger.steps[id].deed().and_then(|deed| deed.made_by());
+        match batches.iter_mut().rfind(|it| (it.batch_id.as_ref(), it.kind) == (batch_id, kind)) {
+            Some(batch) => batch.count += 1,
+            None => batches.push(WaitingBatch { batch_id: batch_id.cloned(), kind, count: 1 }),
+        }
+    }
+    batches
+}

@@ -1,0 +1,61 @@
+//! Which batches the person has had the last word on, by unticking a change or reversing it by hand.
+
+use foldhash::HashMap;
+
+use crate::collection::lifecycle::ledger::{Act, Cause, Kind, Ledger, NodeId, Step};
+use crate::collection::lifecycle::{BatchId, State};
+
+/// Each such batch, with the node that the change was about. A step that was undone speaks for the
+/// batch that undid it: unticking the return of a link overrules the undo, and not the drop.
+pub fn overruled_by_hand<'a>(state: &'a State, ledger: &'a Ledger) -> Vec<(&'a BatchId, NodeId)> {
+    let mut overruled = Vec::new();
+    // For each node, our steps that nothing has overruled or followed up so far.
+    let mut open: HashMap<NodeId, Vec<&Step>> = HashMap::default();
+    for step in ledger.steps.iter().filter(|step| !step.void) {
+        let kind = ledger.nodes[step.node].kind;
+        if step.cause == Cause::Hand {
+            let Some(ours) = open.get_mut(&step.node) else { continue };
+            for our in ours.extract_if(.., |our| overrules(state, step, our, kind)) {
+                overruled.extend(latest_batch(state, our).map(|batch| (batch, step.node)));
+            }
+        } else if !step.is_by_hand() && kind != Kind::Separator {
+            let ours = open.entry(step.node).or_default();
+            if step.stands(state) || step.reached {
+                ours.retain(|earlier| !earlier.act.is_like(&step.act));
+            }
+            ours.push(step);
+        }
+    }
+    overruled
+}
+
+fn overrules(state: &State, by_hand: &Step, our: &Step, kind: Kind) -> bool {
+    let stands = our.stands(state);
+    // What was undone before it reached the browser asks for nothing.
+    if !stands && !our.reached {
+        return false;
+    }
+    match (&our.act, &by_hand.act) {
+        // A drop by hand records the unticking of an addition, or of a return.
+        (Act::Put(_), Act::Drop(_)) => stands,
+        (Act::Drop(_), Act::Drop(_)) => !stands,
+        // Renaming a folder says nothing about keeping it.
+        (Act::Drop(_), act) => stands && (act.is_put() || kind == Kind::Link),
+        (ours, theirs) => ours.is_like(theirs),
+    }
+}
+
+/// The batch that made the step, or else the last one that undid or redid it.
+fn latest_batch<'a>(state: &'a State, step: &'a Step) -> Option<&'a BatchId> {
+    if let Some(deed) = step.deed() {
+        return deed.batches().last();
+    }
+    let (item, event) = step.cause.event()?;
+    let item = state.item(state.history_of(&item.0)?);
+    let mut latest = std::iter::successors(Some(event), |at| item.undo_of(*at)).last()?;
+    // A keep or a `restore` also ends a drop.
+    if latest == event && !step.stands(state) {
+        latest += 1;
+    }
+    item.history.get(latest)?.batch()
+}

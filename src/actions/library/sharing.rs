@@ -1,0 +1,85 @@
+//! What an export holds that its owner may not want to pass on, and the export without it.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::actions::checks::exposure::{is_on_a_private_host, may_give_access};
+use crate::collection::catalog::shown::Shown;
+use crate::model::address::{is_web, scheme};
+use crate::model::purpose::is_in;
+use crate::model::secrets::has_secret;
+use crate::model::tree::Metadata;
+use crate::model::{Bookmark, Folder, Link, Node};
+
+#[derive(Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Sensitive {
+    pub notes: usize,
+    pub private_links: usize,
+    pub local_pages: usize,
+    pub secrets: usize,
+}
+
+impl Sensitive {
+    pub fn among<'a>(bookmarks: impl Iterator<Item = &'a Bookmark>) -> Sensitive {
+        let mut found = Sensitive::default();
+        for Bookmark { link, .. } in bookmarks {
+            found.notes += usize::from(link.note().is_some());
+            found.private_links += usize::from(link.is_private());
+            found.local_pages += usize::from(is_local_page(link));
+            found.secrets += usize::from(holds_a_secret(link));
+        }
+        found
+    }
+}
+
+pub fn for_sharing(shown: &Shown) -> Shown {
+    let mut shared = Shown { roots: shared_nodes(&shown.roots), ..Shown::default() };
+    for (bookmark, number) in shown.bookmarks.iter().zip(&shown.numbers) {
+        if let Some(link) = shared_link(&bookmark.link) {
+            shared.bookmarks.push(Bookmark { link, ..bookmark.clone() });
+            shared.numbers.push(*number);
+        }
+    }
+    shared
+}
+
+/// A folder that is left with no link goes too, since its name may say what was in it.
+fn shared_nodes(nodes: &[Node]) -> Vec<Node> {
+    let shared = |node: &Node| match node {
+        Node::Link(link) => shared_link(link).map(Node::Link),
+        Node::Separator(_) => Some(node.clone()),
+        Node::Folder(folder) => {
+            let children = shared_nodes(&folder.children);
+            if children.iter().all(|child| matches!(child, Node::Separator(_))) {
+                return None;
+            }
+            Some(Folder { children, metadata: None, ..folder.without_children() }.into())
+        }
+    };
+    nodes.iter().filter_map(shared).collect()
+}
+
+/// Only its tags go along. The rest is personal too: a keyword's form data may hold a password.
+fn shared_link(link: &Link) -> Option<Arc<Link>> {
+    if link.is_private() || is_local_page(link) || holds_a_secret(link) || !link.is_bookmark() {
+        return None;
+    }
+    let metadata = Metadata { tags: link.tags().to_vec(), ..Metadata::default() }.boxed();
+    Some(Arc::new(Link { metadata, ..link.clone() }))
+}
+
+/// Such as a file, a page of the browser or of an extension, or a server in the person's network.
+fn is_local_page(Link { url, .. }: &Link) -> bool {
+    const OPEN_ANYWHERE: &str = "javascript data mailto tel ftp magnet gemini gopher";
+    match is_web(url) {
+        true => is_on_a_private_host(url),
+        false => !scheme(url).is_some_and(|scheme| is_in(OPEN_ANYWHERE, scheme)),
+    }
+}
+
+/// A page without a title has its address there.
+fn holds_a_secret(link: &Link) -> bool {
+    may_give_access(&link.url) || has_secret(&link.title)
+}

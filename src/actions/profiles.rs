@@ -1,0 +1,206 @@
+//! Handing a profile's records to another: by itself in the clear case, and otherwise when asked.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::collection::lifecycle::State;
+use crate::collection::lifecycle::handover::{
+    candidates, clear_case, hand_over, has_own_changes, heirs_of_node_ids, note_doubts,
+};
+use crate::collection::lifecycle::profiles::{is_namesake, note_presence, profiles_among};
+use crate::collection::tree::{SourceTree, WasLeftOut};
+use crate::model::text::cut;
+use crate::model::{Scan, Source, SourceId};
+
+const NAME_LIMIT: usize = 100;
+
+/// A new profile that may be an absent one under another name. Only the person knows.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct MayReplace {
+    pub source: SourceId,
+    pub replaces: SourceId,
+    pub shared_links: usize,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum CannotReplace {
+    #[error(
+        "no profile called \"{}\" has been taken in. The profiles with records are: {known}",
+        cut(name, NAME_LIMIT)
+    )]
+    Unknown { name: String, known: String },
+    #[error("\"{}\" stands for several profiles. Name one of: {known}", cut(name, NAME_LIMIT))]
+    Several { name: String, known: String },
+    #[error(
+        "that name stands for {0} too, which cannot replace itself. Give the new profile as source, and the whole id of the old one as replaces"
+    )]
+    Itself(SourceId),
+    #[error("{0} is a file, and only a browser's profile can take over records")]
+    NoProfile(SourceId),
+    #[error(
+        "{0} already has drops or edits of its own, which would be lost. Find them with history and \
+         undo them, and apply that undo if they were applied. Or keep the two profiles apart"
+    )]
+    HasOwnChanges(SourceId),
+}
+
+/// Notes which profiles are here, and lets each inherit whose case is clear. Says what it did.
+/// `scans` are of all that was found on this computer, and `on_disk` is as for `candidates`.
+pub fn follow_profiles(
+    state: &mut State,
+    scans: &[Scan],
+    on_disk: &[SourceId],
+    was_left_out: WasLeftOut,
+) -> Vec<String> {
+    let mut notices: Vec<_> =
+        profiles_among(scans).filter_map(|it| news_of(state, it, scans)).collect();
+    note_presence(state, scans);
+    let mut open = candidates(state, scans, on_disk);
+    while let Some(case) = clear_case(&open) {
+        inherit(state, &case.old, case.heir, was_left_out);
+        notices.push(format!(
+            "{} is gone, and {} holds most of its links, so it inherits its records. Its apply page needs a new export_clean.",
+            case.old, case.heir.source.id
+        ));
+        open = candidates(state, scans, on_disk);
+    }
+    for case in open.iter().filter(|case| case.is_clear_but_for_own_changes()) {
+        notices.push(format!(
+            "{new} holds most of the links of {old}, which is gone. It does not inherit that profile's waiting changes, \
+             undo and protected folders, because it has drops or edits of its own. If the two are the same profile, \
+             undo those, and call intake with source {new} and replaces {old}.",
+            new = case.heir.source.id,
+            old = case.old
+        ));
+    }
+    note_doubts(state, &open);
+    notices
+}
+
+/// What the person should know about a profile that we see for the first time in this form.
+fn news_of(state: &State, scan: &Scan, here: &[Scan]) -> Option<String> {
+    let id = &scan.source.id;
+    let has_namesake = is_namesake(&state.header.sources, scan);
+    if let Some(known) = state.known_source(id) {
+        let has_new_date = has_namesake && !known.created_at.is_empty();
+        return (known.taken_in && has_new_date && !scan.bookmarks().is_empty()).then(|| format!(
+            "{id} was made anew, or is another computer's. It holds most of the known links, so it inherits their records."
+        ));
+    }
+    let mut others = here.iter().filter_map(|other| state.known_source(&other.source.id));
+    if let Some(heir) = others.find(|other| other.former_ids.contains(id)) {
+        return Some(format!(
+            "{id} is back, but its waiting changes, undo and protected folders have gone to {heir}, which is here too. \
+             Ask the user. If they belong to {id}, call intake with source {id} and replaces {heir}.",
+            heir = heir.id
+        ));
+    }
+    let is_nearly_empty = scan.bookmarks().len() * 2 < state.items().len();
+    (has_namesake && is_nearly_empty).then(|| format!(
+        "{id} is a new profile with the name of an earlier one, whose records are kept. If the browser was just \
+         reinstalled, let it sync before any drop or edit, so that it can inherit them."
+    ))
+}
+
+pub fn adopt_node_ids(state: &mut State, scans: &[Scan]) {
+    for (id, heir) in heirs_of_node_ids(state, scans) {
+        hand_over(state, &id, &heir.source.id);
+    }
+}
+
+/// The cases that `follow_profiles` has left open, the likeliest first.
+pub fn doubtful_cases(state: &State, scans: &[Scan]) -> Vec<MayReplace> {
+    let mut cases = candidates(state, scans, &[]);
+    cases.retain(|case| case.can_inherit);
+    cases.sort_by_key(|case| std::cmp::Reverse(case.overlap.shared));
+    let questions = cases.into_iter().map(|case| MayReplace {
+        source: case.heir.source.id.clone(),
+        replaces: case.old,
+        shared_links: case.overlap.shared,
+    });
+    questions.collect()
+}
+
+/// Hands over the records of the profile that `name` stands for, and returns that profile's id.
+pub fn replace(
+    state: &mut State,
+    name: &str,
+    heir: &Scan,
+    was_left_out: WasLeftOut,
+) -> Result<SourceId, CannotReplace> {
+    let id = &heir.source.id;
+    if !id.is_profile() {
+        return Err(CannotReplace::NoProfile(id.clone()));
+    }
+    if id.answers_to(name) {
+        return Err(CannotReplace::Itself(id.clone()));
+    }
+    let old = profile_to_replace(state, name, id)?;
+    // An earlier release's edits show as steps only once the tree has been recorded.
+    SourceTree::of(state, heir, was_left_out).inspect(|tree| tree.record(state));
+    if has_own_changes(state, id) {
+        return Err(CannotReplace::HasOwnChanges(id.clone()));
+    }
+    state.remember_source(&heir.source);
+    inherit(state, &old, heir, was_left_out);
+    Ok(old)
+}
+
+fn profile_to_replace(
+    state: &State,
+    name: &str,
+    heir: &SourceId,
+) -> Result<SourceId, CannotReplace> {
+    let listed = state.items().iter().flat_map(|item| &item.sources).map(|entry| &entry.source);
+    let taken_in = state.header.sources.iter().filter(|it| it.taken_in).map(|it| &it.id);
+    let profiles: std::collections::BTreeSet<_> =
+        listed.chain(taken_in).filter(|id| id.is_profile() && *id != heir).collect();
+    let joined = |ids: Vec<&SourceId>| match &ids[..] {
+        [] => "none".to_owned(),
+        ids => ids.iter().map(|id| &*id.0).collect::<Vec<_>>().join(", "),
+    };
+    let named: Vec<_> = profiles.iter().copied().filter(|id| id.answers_to(name)).collect();
+    match named[..] {
+        [only] => Ok(only.clone()),
+        [] => Err(CannotReplace::Unknown {
+            name: name.into(),
+            known: joined(Vec::from_iter(profiles)),
+        }),
+        _ => Err(CannotReplace::Several { name: name.into(), known: joined(named) }),
+    }
+}
+
+fn inherit(state: &mut State, old: &SourceId, heir: &Scan, was_left_out: WasLeftOut) {
+    // An earlier release's edits name their source, so they become a ledger before the name goes.
+    if !state.header.ledgers.contains_key(old) {
+        let source = Source { id: old.clone(), ..heir.source.clone() };
+        let as_before = Scan { source, ..heir.clone() };
+        SourceTree::of(state, &as_before, was_left_out).inspect(|tree| tree.record(state));
+    }
+    hand_over(state, old, &heir.source.id);
+}
+
+/// Takes the person's word that this profile is not waiting for a sync, so it is read as it is.
+pub fn accept_as_up_to_date(state: &mut State, scan: &Scan) {
+    let (Some(ledger), Some(&date)) =
+        (state.header.ledgers.get(&scan.source.id), scan.created_at().first())
+    else {
+        return;
+    };
+    let mut ledger = Arc::unwrap_or_clone(ledger.clone());
+    for plan in ledger.applied.iter_mut().filter(|plan| !plan.seen_in.contains(&date)) {
+        plan.seen_in.push(date);
+    }
+    state.change_ledger(&scan.source.id, ledger);
+}
+
+/// Why nothing is read from a profile that lags behind, and what to do about it.
+pub fn lag_notice(source: &SourceId) -> String {
+    format!(
+        "{source} lacks changes that were applied in another copy of this profile, such as on another computer. \
+         Nothing is recorded from it until the browser has synced. If it never will, call intake with this source \
+         and upToDate: what it lacks then counts as reversed by the user."
+    )
+}

@@ -1,0 +1,47 @@
+//! Saving the links that the assistant hands in, without doubling one that is known.
+
+use std::collections::HashMap;
+
+use crate::collection::catalog::{Catalog, Copy, Presence};
+use crate::collection::lifecycle::decide::{Action, Call};
+use crate::collection::lifecycle::save::{NewLink, save};
+use crate::collection::lifecycle::{BatchId, Position, State};
+use crate::model::page_key::page_key;
+
+pub struct Saved<'a> {
+    pub item: Position,
+    /// The copies that it already had.
+    pub copies: Vec<&'a Copy>,
+    /// An earlier link of the call was the same page.
+    pub is_repeat: bool,
+}
+
+pub fn save_all<'a>(
+    state: &mut State,
+    catalog: &'a Catalog,
+    call: &Call,
+    links: &[NewLink],
+    action: Option<Action>,
+) -> (Option<BatchId>, Vec<Saved<'a>>) {
+    catalog.record(state);
+    let entries = catalog.entries_for(state, links.iter().map(|link| &*link.url));
+    let item_count = state.items().len();
+    let (mut by_page, mut changed, mut results) = (HashMap::new(), 0, Vec::new());
+    for (link, entry) in links.iter().zip(entries) {
+        let copies = entry.iter().flat_map(|entry| catalog.copies(*entry));
+        let copies: Vec<_> = copies.filter(|copy| copy.presence != Presence::Gone).collect();
+        let page = page_key(&link.url);
+        if let Some(&item) = by_page.get(&page) {
+            results.push(Saved { item, copies, is_repeat: true });
+            continue;
+        }
+        let known = entry.filter(|entry| *entry < item_count).or(state.find_url(&link.url));
+        let (item, is_changed) = save(state, call, link, known, !copies.is_empty(), action);
+        if is_changed {
+            changed += 1;
+        }
+        by_page.insert(page, item);
+        results.push(Saved { item, copies, is_repeat: false });
+    }
+    (call.close(state, changed), results)
+}

@@ -1,0 +1,95 @@
+//! Of near copies, which survives, under which address, and which are spare.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+
+use super::view::View;
+use crate::actions::checks::Check;
+use crate::collection::catalog::{Catalog, Copy, Presence};
+use crate::collection::lifecycle::{Layer, Position};
+use crate::model::link_kinds::{may_give_way, serves_as_separator};
+use crate::model::tracking::without_tracking;
+use crate::model::tree::Family;
+
+/// Each near copy for which a better one stays in every source that has it, with that survivor.
+pub fn spares(view: &View) -> HashMap<Position, Position> {
+    let View { state, catalog, .. } = view;
+    let is_decided = |at: Position| matches!(state.item(at).layer, Layer::Kept | Layer::Watching);
+    let merit = |&position: &Position| {
+        let item = state.item(position);
+        (
+            !state.status(position).is_dropped(),
+            !catalog.is_gone(position),
+            staying(catalog, position).map(|copy| catalog.filing(copy)).max(),
+            is_decided(position),
+            address_merit(view, position),
+            Reverse((item.added_at, &item.id)),
+        )
+    };
+    let links = |at: Position| staying(catalog, at).filter_map(|copy| catalog.link(copy));
+    let mut spares = HashMap::default();
+    for group in state.near_copies().groups() {
+        let mut ranked = group.clone();
+        ranked.retain(|at| !links(*at).any(|link| serves_as_separator(link)));
+        ranked.sort_by_cached_key(|position| Reverse(merit(position)));
+        let (mut best_in, mut keyword) = (HashMap::default(), None);
+        for &position in &ranked {
+            let sources = || staying(catalog, position).map(|copy| &copy.source);
+            let survivor = *sources().next().and_then(|it| best_in.get(it)).unwrap_or(&ranked[0]);
+            let has_the_working_address = is_broken(view, survivor) && !is_broken(view, position);
+            let is_spare = position != survivor
+                && sources().all(|source| best_in.contains_key(source))
+                && links(position).all(|link| may_give_way(link, keyword))
+                && (is_decided(survivor) || !is_decided(position))
+                && (!has_the_working_address || can_take_address(catalog, survivor, position));
+            keyword = keyword.or(links(position).find_map(|link| link.keyword()));
+            if is_spare {
+                spares.insert(position, survivor);
+            } else {
+                sources().for_each(|source| _ = best_in.entry(source).or_insert(position));
+            }
+        }
+    }
+    spares
+}
+
+pub fn address_merit(view: &View, position: Position) -> impl Ord + use<> {
+    let url = &view.state.item(position).url;
+    let is_plain = without_tracking(url).is_none();
+    (
+        !is_broken(view, position),
+        holds_tags(view.catalog, position),
+        is_plain,
+        url.starts_with("https:"),
+        Reverse(url.len()),
+    )
+}
+
+/// Whether every copy of both can be changed, and the survivor loses nothing by it.
+pub fn can_take_address(catalog: &Catalog, survivor: Position, spare: Position) -> bool {
+    let can_change =
+        |copy: &Copy| copy.is_known && copy.spot.is_some_and(|it| catalog.tree_at(it).is_reliable);
+    let has_heir = |copy: &Copy| staying(catalog, survivor).any(|heir| heir.source == copy.source);
+    staying(catalog, spare).next().is_some()
+        && staying(catalog, spare).all(|copy| can_change(copy) && has_heir(copy))
+        && staying(catalog, survivor).all(can_change)
+        && !catalog.is_protected(survivor)
+        && !holds_tags(catalog, survivor)
+}
+
+/// Firefox keeps tags and keywords by URL, and the page cannot set them.
+fn holds_tags(catalog: &Catalog, position: Position) -> bool {
+    staying(catalog, position).any(|copy| {
+        copy.spot.is_some_and(|spot| catalog.tree_at(spot).wanted.family() == Family::Firefox)
+            && catalog.link(copy).is_some_and(|link| link.metadata.is_some())
+    })
+}
+
+fn is_broken(View { state, evidence, .. }: &View, position: Position) -> bool {
+    evidence.checks.get(&state.item(position).id).is_some_and(Check::is_broken)
+}
+
+pub fn staying(catalog: &Catalog, position: Position) -> impl Iterator<Item = &Copy> {
+    catalog.copies(position).iter().filter(|copy| copy.presence == Presence::Stays)
+}

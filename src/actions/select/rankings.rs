@@ -1,0 +1,94 @@
+//! The shape of a set of links: by year, folder, site, tag and topic.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashMapExt};
+
+use super::listing::{Order, links};
+use super::selection::Selection;
+use super::view::View;
+use crate::collection::catalog::Catalog;
+use crate::collection::lifecycle::{Position, State};
+use crate::collection::search::topics::{Subject, Topic, topics};
+use crate::model::address::site;
+
+/// Names with their counts, the largest first.
+pub type Ranking<'a> = Vec<(Cow<'a, str>, usize)>;
+
+/// `None` stands for the undated.
+pub fn by_year(state: &State, items: &[Position]) -> BTreeMap<Option<i32>, usize> {
+    let mut years = BTreeMap::new();
+    for position in items {
+        *years.entry(state.item(*position).added_at.map(|at| at.year())).or_default() += 1;
+    }
+    years
+}
+
+/// Each link counts in the first of its folders that `selection` takes.
+pub fn by_folder<'a>(
+    catalog: &'a Catalog,
+    items: &[Position],
+    selection: Option<&Selection>,
+) -> Ranking<'a> {
+    let folder = |position: &Position| {
+        let mut selected = catalog
+            .known_copies(*position)
+            .filter(|copy| selection.is_none_or(|selection| selection.selects(copy)));
+        selected.find_map(|copy| copy.folder.as_deref()).map(Cow::Borrowed)
+    };
+    rank_by_count(items.iter().filter_map(folder))
+}
+
+pub fn by_site<'a>(state: &'a State, items: &[Position]) -> Ranking<'a> {
+    rank_by_count(items.iter().filter_map(|position| site(&state.item(*position).url)))
+}
+
+/// Tags that differ only in letter case are one, spelt as it was first met.
+pub fn by_tag<'a>(View { state, catalog, .. }: &View, items: &[Position]) -> Ranking<'a> {
+    let mut spellings = HashMap::new();
+    let present =
+        items.iter().filter(|at| !catalog.is_gone(**at) && !state.status(**at).is_dropped());
+    let tags = present.flat_map(|position| state.item(*position).tags());
+    rank_by_count(
+        tags.map(|tag| spellings.entry(tag.to_lowercase()).or_insert(tag).to_string().into()),
+    )
+}
+
+#[derive(serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TopicCount {
+    topic: String,
+    count: usize,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    other_forms: Vec<String>,
+}
+
+/// Each count is that of the lines which `browse` lists for the topic.
+pub fn by_topic(view: &View, selection: Option<&Selection>) -> Vec<TopicCount> {
+    let (View { state, catalog, .. }, listed) = (view, links(view, selection, Order::Oldest));
+    let runs: Vec<_> = listed.chunk_by(|a, b| a.position == b.position).collect();
+    let documents: Vec<_> = runs.iter().map(|run| run[0].position).collect();
+    let subject = |place: usize| {
+        let item = state.item(documents[place]);
+        Subject { url: &item.url, title: &runs[place][0].copy.title, tags: item.tags().into() }
+    };
+    let counted = |topic: Topic| TopicCount {
+        count: topic.members.iter().map(|at| runs[*at].len()).sum(),
+        topic: topic.name,
+        other_forms: topic.other_forms,
+    };
+    let mut ranking: Vec<_> =
+        topics(catalog.index(state), &documents, subject).into_iter().map(counted).collect();
+    ranking.sort_by_key(|topic| Reverse(topic.count));
+    ranking
+}
+
+pub fn rank_by_count<'a>(names: impl Iterator<Item = Cow<'a, str>>) -> Ranking<'a> {
+    let mut counts: HashMap<_, usize> = HashMap::new();
+    names.for_each(|name| *counts.entry(name).or_default() += 1);
+    let mut ranking: Ranking = counts.into_iter().collect();
+    ranking.sort_unstable_by(|a, b| (Reverse(a.1), &a.0).cmp(&(Reverse(b.1), &b.0)));
+    ranking
+}

@@ -1,0 +1,38 @@
+//! All that a selection is judged by.
+
+use foldhash::HashSet;
+
+use super::evidence::Evidence;
+use crate::actions::checks::{Check, Finding};
+use crate::collection::catalog::Catalog;
+use crate::collection::lifecycle::{Position, State};
+
+/// All that a selection is judged by.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub state: &'a State,
+    pub catalog: &'a Catalog,
+    pub evidence: &'a Evidence,
+}
+
+impl View<'_> {
+    /// What the latest report said of the link, in the light of its use.
+    pub fn check(&self, position: Position) -> Option<Check> {
+        let item = self.state.item(position);
+        Some(self.evidence.checks.get(&item.id)?.given(self.evidence.use_of(&item.url)))
+    }
+
+    /// Those of `items` that have this finding. It starts from the report, in which most links are ok.
+    pub fn having(&self, finding: Finding, mut items: Vec<Position>) -> Vec<Position> {
+        let may_have_it = |check: &Check| {
+            check.finding == finding || (check.is_broken() && finding == Finding::Unsure)
+        };
+        let found: HashSet<_> = (self.evidence.checks.iter())
+            .filter(|(_, check)| may_have_it(check))
+            .filter_map(|(id, _)| self.state.find(&id.0))
+            .filter(|at| self.check(*at).is_some_and(|check| check.finding == finding))
+            .collect();
+        items.retain(|position| found.contains(position));
+        items
+    }
+}

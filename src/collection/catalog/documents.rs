@@ -1,0 +1,114 @@
+//! The catalog's entries as search sees them, and as exports show them.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::{Catalog, Copy};
+use crate::collection::lifecycle::State;
+use crate::collection::search::{Field, Index};
+use crate::model::page_key::page_key;
+use crate::model::tree::Metadata;
+use crate::model::{Bookmark, Link, Text};
+
+impl Catalog {
+    /// One document for each entry. `state` is the one that the catalog is of.
+    pub fn index(&self, state: &State) -> &Index {
+        self.index.get_or_init(|| {
+            let mut index = Index::with_capacity(self.entry_count());
+            for entry in 0..self.entry_count() {
+                self.describe(state, entry, self.copies(entry).iter(), &mut index);
+            }
+            index
+        })
+    }
+
+    /// Adds the document that these copies of an entry make.
+    pub fn describe<'a>(
+        &'a self,
+        state: &State,
+        entry: usize,
+        copies: impl Iterator<Item = &'a Copy> + Clone,
+        index: &mut Index,
+    ) {
+        let item = state.items().get(entry);
+        let metadata = || copies.clone().filter_map(|copy| self.metadata(state, entry, copy));
+        copies.clone().for_each(|copy| index.add(Field::Title, &copy.title));
+        // A toolbar of icons can still be searched by the titles that it had.
+        if let Some(item) = item.filter(|_| copies.clone().all(|copy| copy.title.is_empty())) {
+            index.add(Field::Title, &item.browser_title());
+        }
+        let tags = metadata().flat_map(|metadata| &metadata.tags);
+        match item.filter(|item| !item.edits().is_empty()) {
+            Some(item) => item.edit_tags(tags).iter().for_each(|tag| index.add(Field::Tags, tag)),
+            None => tags.for_each(|tag| index.add(Field::Tags, tag)),
+        }
+        copies
+            .clone()
+            .filter_map(|copy| copy.folder.as_deref())
+            .for_each(|folder| index.add(Field::Folder, folder));
+        let our_notes = item.into_iter().flat_map(|item| {
+            item.note.iter().chain(item.edited_note()).chain(item.edited_keyword())
+        });
+        our_notes.for_each(|note| index.add(Field::Note, note));
+        metadata()
+            .flat_map(|metadata| metadata.note.iter().chain(&metadata.keyword))
+            .for_each(|note| index.add(Field::Note, note));
+        let added_at = copies.clone().find_map(|copy| self.link(copy)?.added_at);
+        index.finish(self.url(state, entry), item.map_or(added_at, |item| item.added_at));
+    }
+
+    pub fn url<'a>(&'a self, state: &'a State, entry: usize) -> &'a Text {
+        let untaken = || self.copies(entry).iter().find_map(|copy| Some(&self.link(copy)?.url));
+        let url = state.items().get(entry).map(|item| &item.url).or_else(untaken);
+        url.expect("an entry is an item or a bookmark")
+    }
+
+    fn metadata<'a>(&'a self, state: &'a State, entry: usize, copy: &Copy) -> Option<&'a Metadata> {
+        if let Some(link) = self.link(copy) {
+            return link.metadata.as_deref();
+        }
+        let listings = &state.items().get(entry)?.sources;
+        listings.iter().find(|listing| listing.source == copy.source)?.metadata.as_deref()
+    }
+
+    /// The copy as it is to be, with our tags and note.
+    pub fn as_bookmark(&self, state: &State, entry: usize, copy: &Copy) -> Bookmark {
+        let recorded = || Link {
+            url: self.url(state, entry).clone(),
+            title: copy.title.clone(),
+            added_at: state.items().get(entry).and_then(|item| item.added_at),
+            metadata: self.metadata(state, entry, copy).cloned().map(Box::new),
+            ..Link::default()
+        };
+        let link = self.link(copy).cloned().unwrap_or_else(|| Arc::new(recorded()));
+        Bookmark {
+            link: state.annotated(link),
+            folder: copy.folder.clone(),
+            on_toolbar: copy.on_toolbar,
+            parent: 0,
+        }
+    }
+
+    /// For each URL its own entry, or else that of a near copy which is neither dropped nor gone.
+    pub fn entries_for<'a>(
+        &self,
+        state: &State,
+        urls: impl Iterator<Item = &'a str> + Clone,
+    ) -> Vec<Option<usize>> {
+        let mut by_page: HashMap<_, Option<usize>> =
+            urls.clone().map(|url| (page_key(url), None)).collect();
+        for entry in 0..self.entry_count() {
+            let is_dropped = entry < state.items().len() && state.status(entry).is_dropped();
+            if let Some(slot) = by_page
+                .get_mut(&page_key(self.url(state, entry)))
+                .filter(|_| !is_dropped && !self.is_gone(entry))
+            {
+                slot.get_or_insert(entry);
+            }
+        }
+        let exact = |url: &str| {
+            state.find_url(url).filter(|at| !state.status(*at).is_dropped() && !self.is_gone(*at))
+        };
+        urls.map(|url| exact(url).or(by_page[&page_key(url)]).or(state.find_url(url))).collect()
+    }
+}

@@ -1,0 +1,259 @@
+//! The wanted trees, joined to the items: every link with its copies. Pure. Selections, sweeps,
+//! listings and search all look at this.
+
+mod build;
+mod documents;
+pub mod folder_hints;
+mod protection;
+pub mod shown;
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+use super::lifecycle::ledger::Ledger;
+use super::lifecycle::state::Edition;
+use super::lifecycle::url_change::revive;
+use super::lifecycle::{Position, State};
+use super::search::Index;
+use super::tree::{EntryId, SourceTree};
+use crate::model::saved_tabs::names_no_subject;
+use crate::model::{FolderPath, Link, Scan, SourceId, Text};
+
+/// Entries are numbered. The first are the state's items, by position; the rest are links
+/// that have not been taken in.
+pub struct Catalog {
+    scans: Vec<Scan>,
+    edition: Edition,
+    /// An export or a look at a source changes these without changing what is wanted.
+    ledgers: BTreeMap<SourceId, Arc<Ledger>>,
+    trees: Vec<SourceTree>,
+    /// For each tree, whether the person has had the chance to see its links.
+    are_known: Vec<bool>,
+    copies: Vec<Copy>,
+    /// Where each entry's copies start, and where the last one's end.
+    starts: Vec<u32>,
+    index: OnceLock<Index>,
+    homes: RefCell<folder_hints::Homes>,
+    waiting: OnceLock<Vec<folder_hints::Waiting>>,
+    purposes: OnceCell<Vec<Purposes>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Copy {
+    pub source: SourceId,
+    pub folder: Option<FolderPath>,
+    pub title: Text,
+    pub presence: Presence,
+    pub on_toolbar: bool,
+    pub in_saved_tabs: bool,
+    /// Its link is lapsed, but the person unticked its drop, dragged it back or changed it.
+    pub is_left_by_you: bool,
+    /// False in a profile that was never taken in. Such a copy is shown by search and protects
+    /// its link from a sweep, but nothing is done to it.
+    pub is_known: bool,
+    /// Orders all copies by source, and within one as its tree does.
+    pub rank: u32,
+    /// `None` for a copy that only its item's record lists.
+    pub spot: Option<Spot>,
+}
+
+/// What a link is for. Each answer is kept, since every suggestion asks it of every old link.
+#[derive(Clone, Default)]
+pub struct Purposes {
+    pub is_entry_point: OnceCell<bool>,
+    pub is_own_document: OnceCell<bool>,
+    pub is_reference: OnceCell<bool>,
+}
+
+/// An entry of one of the catalog's trees.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Spot {
+    pub tree: u32,
+    pub entry: EntryId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presence {
+    /// In the source, or on its way there.
+    Stays,
+    /// Dropped, or to go for having timed out, and still in the source.
+    Leaving,
+    /// No longer in the source. Listed only for a link that has no other copy.
+    Gone,
+}
+
+/// How deliberately a copy was placed. Of several, the highest survives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Filing {
+    SavedTab,
+    Loose,
+    /// In a folder that a browser named: a new one, or that of an import.
+    Unsorted,
+    Filed,
+    Toolbar,
+}
+
+/// What read-later services file links under, which is no choice of the person's.
+pub const SHELVES: [&str; 3] = ["Unread", "Archive", "Read Archive"];
+
+fn is_unsorted(folder: &FolderPath) -> bool {
+    const IMPORTED: [&str; 7] = [
+        "Imported",
+        "Importés",
+        "Importé",
+        "Importados",
+        "Importado",
+        "Importiert",
+        "Импортировано",
+    ];
+    const FROM: [&str; 7] = ["from", "From", "depuis", "de", "desde", "aus", "из"];
+    let is_of_an_import = |name: &str| {
+        let mut words = name.split(' ');
+        let is_numbered = |word: &str| word.starts_with('(');
+        name.ends_with("导入")
+            || (words.next().is_some_and(|word| IMPORTED.contains(&word))
+                && words.next().is_none_or(|word| FROM.contains(&word) || is_numbered(word)))
+    };
+    folder.names().any(is_of_an_import) || folder.names().last().is_some_and(names_no_subject)
+}
+
+impl Catalog {
+    pub fn purposes(&self, entry: usize) -> &Purposes {
+        &self.purposes.get_or_init(|| vec![Purposes::default(); self.entry_count()])[entry]
+    }
+
+    pub fn is_of(&self, state: &State, scans: &[Scan]) -> bool {
+        self.edition == *state.edition()
+            && self.ledgers == state.header.ledgers
+            && self.scans.len() == scans.len()
+            && self.scans.iter().zip(scans).all(|(old, new)| old.is_same_as(new))
+    }
+
+    /// Stores what was seen of every source, before a change adds to it.
+    pub fn record(&self, state: &mut State) {
+        self.trees.iter().for_each(|tree| tree.record(state));
+    }
+
+    /// Like `record`, before a change by `where`, which may select a former address that is back.
+    pub fn record_and_revive(&self, state: &mut State) {
+        self.record(state);
+        let is_saved_again = |at: &Position| {
+            state.status(*at).is_retired
+                && self.known_copies(*at).any(|copy| copy.presence == Presence::Stays)
+        };
+        for position in (0..state.items().len().min(self.entry_count()))
+            .filter(is_saved_again)
+            .collect::<Vec<_>>()
+        {
+            revive(state, position);
+        }
+    }
+
+    pub fn scans(&self) -> &[Scan] {
+        &self.scans
+    }
+
+    pub fn trees(&self) -> &[SourceTree] {
+        &self.trees
+    }
+
+    /// The trees of the sources that have been taken in, each with its number.
+    pub fn known_trees(&self) -> impl Iterator<Item = (u32, &SourceTree)> {
+        (0..).zip(&self.trees).filter(|(number, _)| self.are_known[*number as usize])
+    }
+
+    pub fn tree_at(&self, spot: Spot) -> &SourceTree {
+        &self.trees[spot.tree as usize]
+    }
+
+    pub fn link(&self, copy: &Copy) -> Option<&Arc<Link>> {
+        copy.spot.and_then(|spot| self.tree_at(spot).wanted.bookmark(spot.entry))
+    }
+
+    /// How many bookmarks come before the copy in its source as it is now.
+    pub fn number_in_source(&self, entry: usize, copy: &Copy) -> usize {
+        match copy.spot {
+            Some(spot) => self.tree_at(spot).wanted.number_of(spot.entry),
+            None => self.copies.len() + entry,
+        }
+    }
+
+    pub fn entry_count(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    pub fn copies(&self, entry: usize) -> &[Copy] {
+        &self.copies[self.starts[entry] as usize..self.starts[entry + 1] as usize]
+    }
+
+    pub fn known_copies(&self, position: Position) -> impl Iterator<Item = &Copy> {
+        self.copies(position).iter().filter(|copy| copy.is_known)
+    }
+
+    /// Whether no source holds the link any more.
+    pub fn is_gone(&self, entry: usize) -> bool {
+        self.copies(entry).iter().all(|copy| copy.presence == Presence::Gone)
+    }
+
+    /// All items but those whose copies have been given other URLs.
+    pub fn items<'a>(&'a self, state: &'a State) -> impl Iterator<Item = Position> {
+        (0..state.items().len()).filter(|at| !state.status(*at).is_retired || !self.is_gone(*at))
+    }
+
+    /// False if the person has deleted the source's folder of that path, or it never had one.
+    pub fn has_folder(&self, source: &SourceId, path: &FolderPath) -> bool {
+        let mut trees =
+            self.trees.iter().filter(|tree| tree.source == *source).map(|tree| &tree.wanted);
+        trees.any(|wanted| {
+            wanted.folders.iter().any(|id| {
+                wanted.path(*id) == Some(path) && (wanted.stays(*id) || wanted.sight(*id).is_some())
+            })
+        })
+    }
+
+    pub fn filing(&self, copy: &Copy) -> Filing {
+        let is_in_root = copy.spot.is_some_and(|spot| {
+            let wanted = &self.tree_at(spot).wanted;
+            wanted.is_root(wanted.entries[spot.entry].parent)
+        });
+        if copy.on_toolbar {
+            Filing::Toolbar
+        } else if copy.in_saved_tabs {
+            Filing::SavedTab
+        } else if is_in_root || copy.folder.as_deref().is_none_or(|it| SHELVES.contains(&it)) {
+            Filing::Loose
+        } else if copy.folder.as_ref().is_some_and(is_unsorted) {
+            Filing::Unsorted
+        } else {
+            Filing::Filed
+        }
+    }
+
+    pub fn is_left_by_you(&self, entry: usize) -> bool {
+        self.copies(entry).iter().any(|copy| copy.is_left_by_you)
+    }
+
+    pub fn is_on_toolbar(&self, position: Position) -> bool {
+        self.copies(position).iter().any(|copy| copy.on_toolbar)
+    }
+
+    /// The one title and folder that an item is listed with: its first browser's, where that has them.
+    pub fn title_and_folder<'a>(
+        &'a self,
+        state: &'a State,
+        position: Position,
+    ) -> (&'a Text, Option<&'a FolderPath>) {
+        let item = state.item(position);
+        let leader = item
+            .sources
+            .iter()
+            .map(|listing| &listing.source)
+            .min_by_key(|source| !source.is_profile());
+        let mut copies: Vec<_> = self.known_copies(position).collect();
+        copies.sort_by_key(|copy| Some(&copy.source) != leader);
+        let mut titles = copies.iter().map(|copy| &copy.title);
+        let title = titles.find(|title| !title.trim().is_empty()).unwrap_or(&item.url);
+        (title, copies.iter().find_map(|copy| copy.folder.as_ref()))
+    }
+}

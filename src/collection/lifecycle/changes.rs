@@ -1,0 +1,162 @@
+//! What is recorded of an item beside its history, which holds only moves between layers:
+//! why it was dropped, its tags and notes, and its saving. Its copies are in the ledgers.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::batch::Deed;
+use super::item_source::{ItemId, ItemSource};
+use crate::model::{FolderPath, Link, SourceId, Text, UnknownFields, is_default};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Changes {
+    /// A drop that is not listed was made by a program that records no copies.
+    #[serde(skip_serializing_if = "is_default")]
+    pub drops: Vec<DropRecord>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub edits: Vec<Edit>,
+    /// The events by which `save_links` brought in a link that had no earlier life.
+    #[serde(skip_serializing_if = "is_default")]
+    pub saves: Vec<usize>,
+    /// The events by which it took the verdict of a link that was given its URL.
+    #[serde(skip_serializing_if = "is_default")]
+    pub joins: Vec<usize>,
+    /// The folders that lost a copy while another stayed. Its record names only those that have one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub lost_from: Vec<(SourceId, FolderPath)>,
+    /// The drop that `--repair` took from the backup. The change that was lost may have undone it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub drop_from_backup: Option<usize>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub retired: Option<Retirement>,
+    #[serde(flatten)]
+    pub unknown: UnknownFields,
+}
+
+/// All of its copies have been given other URLs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Retirement {
+    /// The item that its id now names.
+    pub successor: ItemId,
+    /// That is another link's, with a history of its own.
+    #[serde(default, rename = "joined", skip_serializing_if = "is_default")]
+    pub is_joined: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DropRecord {
+    pub event: usize,
+    pub ground: Ground,
+    /// The sources that could not be read at the time. Their copies are covered once they can.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unread: Vec<SourceId>,
+    #[serde(flatten)]
+    pub unknown: UnknownFields,
+}
+
+/// Why something is to leave its source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ground {
+    /// The page, or the folder, was itself not wanted.
+    Page,
+    /// It goes in favour of a near copy.
+    NearCopy,
+    /// It goes in favour of another copy of the same URL.
+    Repeat,
+    /// Its saving was undone.
+    Unsaved,
+    /// It lies in a folder that was dropped, and goes only if that does.
+    Along,
+    /// It timed out, and an export was asked to take out what had.
+    TimedOut,
+    /// The program that dropped it did not say.
+    Unknown,
+}
+
+/// What one call did to an item's tags, note or record.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Edit {
+    #[serde(flatten)]
+    pub deed: Deed,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub add_tags: Vec<Text>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub remove_tags: Vec<Text>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub note: Option<Text>,
+    /// Taken over from a copy that was removed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub keyword: Option<Text>,
+    /// Where a save revived a link that had left every source: the record that an undo swaps in.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub other_record: Option<Box<Whereabouts>>,
+}
+
+/// The part of an item's record that saving it again replaces.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Whereabouts {
+    pub title: Text,
+    pub folder: Option<FolderPath>,
+    pub source_gone: bool,
+    pub sources: Vec<ItemSource>,
+    #[serde(flatten)]
+    pub unknown: UnknownFields,
+}
+
+impl Edit {
+    /// One that does nothing yet.
+    pub fn blank(deed: Deed) -> Edit {
+        let (add_tags, remove_tags) = Default::default();
+        Edit { deed, add_tags, remove_tags, note: None, keyword: None, other_record: None }
+    }
+
+    pub fn annotates(&self) -> bool {
+        !self.add_tags.is_empty()
+            || !self.remove_tags.is_empty()
+            || self.note.is_some()
+            || self.keyword.is_some()
+    }
+
+    /// Adds the tags, notes and keyword that `others` have and `heir` lacks, and names which it did.
+    pub fn take_over(&mut self, heir: &Link, others: &[Arc<Link>]) -> Vec<&'static str> {
+        let mut taken = BTreeSet::new();
+        for other in others.iter().filter_map(|link| link.metadata.as_deref()) {
+            for tag in &other.tags {
+                let mut known = heir.tags().iter().chain(&self.add_tags).chain(&self.remove_tags);
+                if !known.any(|known| is_same_tag(known, tag)) {
+                    self.add_tags.push(tag.clone());
+                    taken.insert("tags");
+                }
+            }
+            let note = self.note.as_ref().or(heir.note());
+            if let Some(more) =
+                other.note.as_ref().filter(|more| note.is_none_or(|it| !it.contains(&***more)))
+            {
+                self.note =
+                    Some(note.map_or(more.clone(), |note| format!("{note}\n{more}").into()));
+                taken.insert("note");
+            }
+            let has_keyword = self.keyword.is_some() || heir.keyword().is_some();
+            if other.keyword.is_some() && !has_keyword {
+                self.keyword = other.keyword.clone();
+                taken.insert("keyword");
+            }
+        }
+        taken.into_iter().collect()
+    }
+
+    pub(super) fn apply_to(&self, tags: &mut Vec<Text>) {
+        tags.retain(|tag| !self.remove_tags.iter().any(|removed| is_same_tag(removed, tag)));
+        tags.extend(self.add_tags.iter().cloned());
+    }
+}
+
+pub fn is_same_tag(a: &str, b: &str) -> bool {
+    a == b || a.to_lowercase() == b.to_lowercase()
+}

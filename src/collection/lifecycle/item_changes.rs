@@ -1,0 +1,82 @@
+//! What an item's `Changes` say of it now: why it was dropped, and which tags and note it has.
+
+use super::Item;
+use super::changes::{DropRecord, Edit, Ground, Retirement, Whereabouts};
+use crate::model::Text;
+
+impl Item {
+    /// The record of the drop by which it is lapsed now.
+    pub fn drop_record(&self) -> Option<&DropRecord> {
+        let event = self.lapse_event()?;
+        self.changes.as_ref()?.drops.iter().find(|record| record.event == event)
+    }
+
+    pub fn is_dropped_as_in_backup(&self) -> bool {
+        let recovered = self.changes.as_ref().and_then(|changes| changes.drop_from_backup);
+        recovered.is_some() && recovered == self.lapse_event()
+    }
+
+    pub fn drop_ground(&self) -> Option<Ground> {
+        self.drop_record().map(|record| record.ground)
+    }
+
+    /// It lasts only while no source lists the URL.
+    pub fn retirement(&self) -> Option<&Retirement> {
+        self.changes.as_ref()?.retired.as_ref().filter(|_| self.source_gone)
+    }
+
+    /// Its history goes on in another record.
+    pub fn is_superseded(&self) -> bool {
+        self.retirement().is_some_and(|retirement| !retirement.is_joined)
+    }
+
+    pub fn edits(&self) -> &[Edit] {
+        self.changes.as_ref().map_or(&[], |changes| &changes.edits)
+    }
+
+    pub fn standing_edits(&self) -> impl DoubleEndedIterator<Item = &Edit> {
+        self.edits().iter().filter(|edit| edit.deed.stands())
+    }
+
+    /// `tags`, each once, as the standing edits leave them.
+    pub fn edit_tags<'a>(&'a self, tags: impl IntoIterator<Item = &'a Text>) -> Vec<Text> {
+        let mut edited: Vec<Text> = tags.into_iter().cloned().collect();
+        self.standing_edits().for_each(|edit| edit.apply_to(&mut edited));
+        if edited.len() > 1 {
+            let mut seen = std::collections::HashSet::new();
+            edited.retain(|tag| seen.insert(tag.to_lowercase()));
+        }
+        edited
+    }
+
+    /// The tags that its sources gave it, edited.
+    pub fn tags(&self) -> Vec<Text> {
+        self.edit_tags(self.source_metadata().flat_map(|metadata| &metadata.tags))
+    }
+
+    pub fn edited_note(&self) -> Option<&Text> {
+        self.standing_edits().rev().find_map(|edit| edit.note.as_ref())
+    }
+
+    pub fn edited_keyword(&self) -> Option<&Text> {
+        self.standing_edits().rev().find_map(|edit| edit.keyword.as_ref())
+    }
+
+    /// The latest word on it: from an edit or a decision, or else from its source.
+    pub fn latest_note(&self) -> Option<&Text> {
+        let edit = self.standing_edits().rev().find(|edit| edit.note.is_some());
+        let decision = self.standing_events().find(|(_, event)| event.note().is_some());
+        let decided_at = decision.map(|(_, event)| event.at);
+        edit.filter(|edit| Some(edit.deed.at) >= decided_at)
+            .and_then(|edit| edit.note.as_ref())
+            .or(self.note.as_ref())
+            .or_else(|| self.source_metadata().find_map(|metadata| metadata.note.as_ref()))
+    }
+
+    pub(super) fn swap_whereabouts(&mut self, other: &mut Whereabouts) {
+        std::mem::swap(&mut self.title, &mut other.title);
+        std::mem::swap(&mut self.folder, &mut other.folder);
+        std::mem::swap(&mut self.source_gone, &mut other.source_gone);
+        std::mem::swap(&mut self.sources, &mut other.sources);
+    }
+}

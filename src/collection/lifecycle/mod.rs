@@ -1,0 +1,107 @@
+//! The rules that move a link between layers. Pure: the caller supplies the time,
+//! and nothing here touches a file, a variable or the protocol.
+
+pub mod agenda;
+pub mod batch;
+pub mod changes;
+pub mod clock;
+pub mod day;
+pub mod decide;
+pub mod drip;
+pub mod event_undo;
+pub mod expiry;
+pub mod handover;
+pub mod intake;
+pub mod item;
+pub mod item_changes;
+pub mod item_source;
+pub mod ledger;
+mod near_copies;
+pub mod profiles;
+pub mod queue;
+pub mod repair;
+pub mod save;
+pub mod short_ids;
+pub mod state;
+pub mod url_change;
+
+#[cfg(test)]
+pub mod scenario;
+#[cfg(test)]
+mod tests;
+
+pub use batch::{Batch, BatchId};
+pub use item::{Actor, By, Event, Item, LapsedBy, Layer};
+pub use item_source::ItemId;
+pub use state::{Position, State, Status};
+
+use crate::model::{Timestamp, named_enum};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Policy {
+    pub pending_ms: i64,
+    pub watching_ms: i64,
+    pub drip_per_day: usize,
+    /// How long a new save counts as fresh. With 0, `today` does not look for any.
+    pub fresh_ms: i64,
+}
+
+impl Policy {
+    /// When an item times out, if its layer has a clock.
+    pub fn deadline(&self, status: &Status) -> Option<Timestamp> {
+        match status.layer {
+            Layer::Pending => Some(status.entered_at.plus(self.pending_ms)),
+            Layer::Watching => status.until.or(Some(status.entered_at.plus(self.watching_ms))),
+            Layer::Inbox | Layer::Kept | Layer::Lapsed => None,
+        }
+    }
+
+    /// Days that the daily queue alone needs for `backlog` links.
+    pub fn days_to_drain(&self, backlog: usize) -> Option<usize> {
+        (self.drip_per_day > 0).then(|| backlog.div_ceil(self.drip_per_day))
+    }
+}
+
+/// One item's change of layer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Move {
+    pub item: Position,
+    pub from: Layer,
+    pub to: Layer,
+    /// The new event's place in the item's history.
+    pub event: usize,
+}
+
+named_enum! {
+    /// Why one entry of a call was not applied.
+    RefusalReason {
+        NotFound = "not-found",
+        NotDecidable = "not-decidable",
+        ActionNotAllowed = "action-not-allowed-from-state",
+        NotLapsed = "not-lapsed",
+        NotLatestEvent = "not-latest-event",
+        NothingToUndo = "nothing-to-undo",
+        AiNotAuthorized = "ai-not-authorized",
+        ChangedInBrowser = "changed-in-browser",
+        DeletedInBrowser = "deleted-in-browser",
+        FolderInsideItself = "folder-inside-itself",
+        StandsForAnotherCopy = "stands-for-another-copy",
+        Protected = "protected",
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Refusal {
+    pub why: RefusalReason,
+    pub item: Option<Position>,
+}
+
+impl Refusal {
+    pub const NOT_FOUND: Refusal = Refusal { why: RefusalReason::NotFound, item: None };
+
+    pub fn of(item: Position, why: RefusalReason) -> Refusal {
+        Refusal { why, item: Some(item) }
+    }
+}
+
+pub type Outcome = Result<Move, Refusal>;

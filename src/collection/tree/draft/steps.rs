@@ -1,0 +1,336 @@
+//! What a draft comes to: its differences from the wanted tree, and the steps that make them.
+
+use foldhash::{HashMap, HashSet};
+
+use super::Draft;
+use crate::collection::lifecycle::State;
+use crate::collection::lifecycle::batch::Deed;
+use crate::collection::lifecycle::changes::Ground;
+use crate::collection::lifecycle::ledger::{
+    Act, Cause, Ledger, NodeId, PlaceId, Presence, StepId, Tracked,
+};
+use crate::collection::tree::order::arranged;
+use crate::collection::tree::seen::{EntryId, kind_of};
+use crate::collection::tree::tracker::{Tracker, detail_of};
+use crate::collection::tree::{Fate, Sparing};
+use crate::model::Text;
+use crate::model::text::{is_same_title, lasting_hash};
+
+/// What a draft does to one entry of the wanted tree, or a link that it adds.
+#[derive(Default, PartialEq)]
+pub struct Difference {
+    pub entry: EntryId,
+    pub moved_to: Option<EntryId>,
+    pub title: Option<Text>,
+    pub url: Option<Text>,
+    pub is_sorted: bool,
+    pub protects: Option<bool>,
+    pub is_removed: bool,
+}
+
+impl Draft<'_> {
+    /// The new folders that hold something in the end.
+    pub fn new_folders(&self) -> Vec<EntryId> {
+        let filled = self.differences().into_iter().filter_map(|difference| difference.moved_to);
+        let mut folders: Vec<_> = filled.filter(|id| self.is_made(*id)).collect();
+        folders.sort_unstable();
+        folders.dedup();
+        folders
+    }
+
+    /// The folders that the draft leaves with nothing in them, and that will therefore go. That is
+    /// so only if it takes out something that the person put there, or if we made the folder.
+    pub fn emptied_folders(&self) -> Vec<EntryId> {
+        let wanted = self.wanted;
+        let mut emptied = HashSet::default();
+        // Inner folders come first, since a folder that goes may empty the one around it.
+        for &folder in wanted.folders.iter().rev().filter(|id| wanted.stays(**id)) {
+            let has_left = |child: &EntryId| {
+                self.parent(*child) != folder
+                    || self.removed.contains(child)
+                    || emptied.contains(child)
+            };
+            let mut left = wanted.children(folder).iter().filter(|child| has_left(child));
+            let is_bound_to_go = wanted.is_bound_to_go_when_empty(folder);
+            let has_cause = left.any(|child| is_bound_to_go || !wanted.is_filed_by_us(*child));
+            let is_content =
+                |child: &EntryId| !self.is_separator(*child) && !emptied.contains(child);
+            if has_cause && !wanted.is_root(folder) && !self.children(folder).iter().any(is_content)
+            {
+                emptied.insert(folder);
+            }
+        }
+        emptied.into_iter().filter(|folder| !self.removed.contains(folder)).collect()
+    }
+
+    /// In the order of the entries.
+    pub fn differences(&self) -> Vec<Difference> {
+        let edited = self.arrivals.keys().chain(self.titles.keys()).chain(self.urls.keys());
+        let all = edited.chain(self.lined_up.keys()).chain(self.protections.keys());
+        let mut touched: Vec<_> = all.chain(&self.removed).chain(&self.returns).copied().collect();
+        touched.sort_unstable();
+        touched.dedup();
+        touched.into_iter().filter_map(|entry| self.difference(entry)).collect()
+    }
+
+    fn difference(&self, entry: EntryId) -> Option<Difference> {
+        let (content, none) = (self.content(entry), Difference { entry, ..Difference::default() });
+        let protects = self.protections.get(&entry).copied();
+        let difference = match (self.is_made(entry), self.removed.contains(&entry)) {
+            (true, _) if self.is_folder(entry) => Difference { protects, ..none },
+            (true, _) => Difference { moved_to: Some(self.parent(entry)), ..none },
+            (false, true) => Difference { is_removed: true, ..none },
+            (false, false) => Difference {
+                moved_to: (self.arrivals.contains_key(&entry) || self.returns.contains(&entry))
+                    .then(|| self.parent(entry)),
+                title: self
+                    .titles
+                    .get(&entry)
+                    .filter(|it| !is_same_title(it, &content.title()))
+                    .cloned(),
+                url: self
+                    .urls
+                    .get(&entry)
+                    .filter(|url| content.as_link().is_some_and(|it| it.url != **url))
+                    .cloned(),
+                is_sorted: self.sorted_by(entry).is_some(),
+                protects: protects.filter(|is_on| *is_on != self.wanted.protects(entry)),
+                ..none
+            },
+        };
+        (difference != Difference { entry, ..Difference::default() }).then_some(difference)
+    }
+
+    /// The ledger with a step for each difference. `None` if there is none.
+    pub fn into_ledger(self, deed: &Deed, state: &State) -> Option<Ledger> {
+        let differences = Some(self.differences()).filter(|all| !all.is_empty())?;
+        let mut tracker = self.wanted.tracker();
+        let links = differences.iter().filter(|it| !self.is_made(it.entry));
+        let urls = links.flat_map(|it| {
+            self.content(it.entry).as_link().map(|link| &link.url).into_iter().chain(&it.url)
+        });
+        tracker.track_copies(&urls.map(|url| &**url).collect());
+        self.make_nodes(&mut tracker);
+        let cause = || Cause::Edit(deed.clone());
+        let mut folders: Vec<_> = self.arrived_in.keys().copied().collect();
+        folders.sort_unstable();
+        let vacated = if self.recovered.is_empty() {
+            Vacated::default()
+        } else {
+            vacated(&self.wanted.ledger)
+        };
+        folders.into_iter().for_each(|folder| self.fill(&mut tracker, folder, &vacated, &cause));
+        for Difference { entry, title, url, protects, is_removed, .. } in differences {
+            let node = tracker.track(entry);
+            if self.returns.contains(&entry) && !self.arrivals.contains_key(&entry) {
+                let place = self.wanted.intents[node].place;
+                tracker.ledger.add_step(node, Act::Put(place), cause());
+            }
+            if let Some(detail) =
+                tracker.ledger.nodes[node].detail.as_mut().filter(|_| url.is_some())
+            {
+                detail.first_url.get_or_insert_with(|| detail.url.clone());
+                detail.seen_url.get_or_insert_with(|| detail.url.clone());
+            }
+            let guard = |is_on| {
+                if is_on { Act::Protect(self.waiting_in(entry, state)) } else { Act::Unprotect }
+            };
+            let ground = if self.is_folder(entry) { Ground::Page } else { Ground::Repeat };
+            let removal = is_removed.then_some(Act::Drop(ground));
+            for act in [title.map(Act::Title), url.map(Act::Address), protects.map(guard), removal]
+            {
+                act.map(|act| tracker.ledger.add_step(node, act, cause()));
+            }
+        }
+        Some(tracker.ledger)
+    }
+
+    /// Every node must exist before any is placed: a new folder may end up inside a later one.
+    fn make_nodes(&self, tracker: &mut Tracker) {
+        for (content, id) in self.made.iter().zip((self.wanted.entries.len()..).map(EntryId::at)) {
+            let mut detail = detail_of(content);
+            (detail.title, detail.recovered) = (self.title(id), self.recovered.contains(&id));
+            detail.merged_from = self.merged.get(&id).cloned().map(Box::new);
+            let node = tracker.ledger.add_node(Tracked {
+                kind: kind_of(content),
+                url: content.as_link().map_or(0, |link| lasting_hash(&*link.url)),
+                added: content.added_at().map(|at| at.0.div_euclid(1000)),
+                presence: Presence::Unborn,
+                made: true,
+                detail: Some(detail),
+                ..Tracked::default()
+            });
+            tracker.node_of.push(Some(node));
+        }
+    }
+
+    /// Gives what arrives in a folder its places, and the folder its order.
+    fn fill(
+        &self,
+        tracker: &mut Tracker,
+        folder: EntryId,
+        vacated: &Vacated,
+        cause: &dyn Fn() -> Cause,
+    ) {
+        let arrives = |id: &EntryId| {
+            self.arrivals.contains_key(id) && (self.is_made(*id) || !self.removed.contains(id))
+        };
+        let children: Vec<_> =
+            self.lineup(folder).filter(|id| arrives(id) || self.stays(*id)).collect();
+        let is_sorted = self.sorted_by(folder).is_some() && !self.is_made(folder);
+        if !is_sorted && !children.iter().any(arrives) {
+            return;
+        }
+        let node = tracker.list(folder);
+        let intent = self.wanted.intents.get(node.index());
+        let waiting = intent.and_then(|intent| intent.waiting_order(&self.wanted.ledger, node));
+        let wanted_places =
+            |ledger: &Ledger| arranged(ledger.nodes[node].places(), waiting.unwrap_or_default());
+        let last = wanted_places(&tracker.ledger).pop();
+        let tail = children.iter().rposition(|id| !arrives(id)).map_or(0, |at| at + 1);
+
+        // A new place goes directly behind its neighbour's, with which it then travels in any order.
+        let (mut behind, mut previous, mut order) =
+            (HashMap::<_, Vec<_>>::default(), None, Vec::new());
+        for (at, &id) in children.iter().enumerate() {
+            let child = if arrives(&id) { Some(tracker.track(id)) } else { tracker.node_of[id] };
+            let Some(child) = child else { continue };
+            if !arrives(&id) {
+                previous =
+                    self.wanted.wanted_place(id).or(Some(tracker.ledger.nodes[child].origin));
+                order.extend(previous);
+                continue;
+            }
+            let place = tracker.ledger.new_place();
+            let neighbour = if at >= tail { last } else { previous };
+            let former = vacated
+                .get(&(node, tracker.ledger.nodes[child].url))
+                .filter(|_| self.recovered.contains(&id));
+            behind.entry(former.copied().or(neighbour)).or_default().push(place);
+            order.push(place);
+            if self.is_made(id) {
+                tracker.ledger.nodes[child].origin = place;
+            }
+            // A folder of our making needs no step: it is there for as long as it holds something.
+            if !(self.is_made(id) && self.is_folder(id)) {
+                tracker.ledger.add_step(child, Act::Put(place), cause());
+            }
+        }
+        let places = tracker.ledger.nodes[node].places_mut();
+        for place in [None].into_iter().chain(std::mem::take(places).into_iter().map(Some)) {
+            places.extend(place.into_iter().chain(behind.remove(&place).unwrap_or_default()));
+        }
+        if is_sorted {
+            let sorted = arranged(&wanted_places(&tracker.ledger), &order);
+            let step = self.log_sort(tracker, node, sorted, cause());
+            tracker.ledger.steps[step].sorted_by = self.sorted_by(folder);
+        }
+    }
+
+    /// First logs the order that the person has, for an undo to return to, unless that is on record.
+    fn log_sort(
+        &self,
+        tracker: &mut Tracker,
+        folder: NodeId,
+        mut sorted: Vec<PlaceId>,
+        cause: Cause,
+    ) -> StepId {
+        let holdings = self.wanted.seen.holdings.iter().filter_map(|id| tracker.node_of[*id]);
+        let ledger = &mut tracker.ledger;
+        let unlisted: Vec<_> = holdings.map(|node| ledger.nodes[node].seen()).collect();
+        let mut places = ledger.nodes[folder].places().to_vec();
+        for list in [&mut places, &mut sorted] {
+            list.retain(|place| !unlisted.contains(place));
+        }
+        complete_orders(ledger, folder, &places);
+        let latest = self.wanted.intents.get(folder.index()).and_then(|intent| intent.order);
+        // A holding folder that has been deleted leaves a place behind, which is no sign of an order.
+        let deleted = ledger.nodes.iter().filter(|node| node.presence == Presence::Missing);
+        let vacant: HashSet<_> = deleted.map(Tracked::seen).collect();
+        let mut filled = places.clone();
+        filled.retain(|place| !vacant.contains(place));
+        let is_on_record = |id: StepId| match &ledger.steps[id].act {
+            Act::Order(list) => {
+                !ledger.nodes[folder].was_ordered(list) || arranged(&filled, list) == filled
+            }
+            _ => false,
+        };
+        if !latest.is_some_and(is_on_record) {
+            ledger.nodes[folder].see_ordered(&places);
+            ledger.add_step(folder, Act::Order(places), Cause::Hand);
+        }
+        ledger.add_step(folder, Act::Order(sorted), cause)
+    }
+
+    /// How many waiting changes the protection of this folder holds back, or would.
+    pub fn held_back_in(&self, folder: EntryId, state: &State) -> usize {
+        let wanted = self.wanted;
+        let inside = wanted.seen.get(folder).into_iter().flat_map(|_| wanted.seen.subtree(folder));
+        let leaving = inside.filter(|id| {
+            matches!(wanted.entries[*id].fate, Fate::Leaves | Fate::Spared(Sparing::Protected))
+                && wanted.bookmark(*id).is_some()
+        });
+        let edited =
+            self.waiting_in(folder, state).into_iter().map(|id| Some(wanted.ledger.steps[id].node));
+        edited.chain(leaving.map(|id| wanted.entries[id].node)).collect::<HashSet<_>>().len()
+    }
+
+    /// The steps that have yet to reach what the source has in this folder. Drops need no listing.
+    fn waiting_in(&self, folder: EntryId, state: &State) -> Vec<StepId> {
+        let (wanted, ledger) = (self.wanted, &self.wanted.ledger);
+        let inside = wanted.seen.get(folder).into_iter().flat_map(|_| wanted.seen.subtree(folder));
+        let nodes: HashMap<_, _> =
+            inside.filter_map(|id| Some((wanted.entries[id].node?, id))).collect();
+        let (mut waiting, mut settled) = (Vec::new(), HashSet::default());
+        for id in ledger.step_ids().rev() {
+            let step = &ledger.steps[id];
+            let (Some(&entry), node) = (nodes.get(&step.node), &ledger.nodes[step.node]) else {
+                continue;
+            };
+            let has_reached = match &step.act {
+                Act::Order(list) => node.was_ordered(list),
+                _ if entry == folder => continue,
+                Act::Put(place) => *place == node.seen(),
+                Act::Title(title) => {
+                    node.seen_title().is_some_and(|seen| is_same_title(seen, title))
+                }
+                Act::Address(url) => node.seen_address() == Some(url),
+                Act::Drop(_) | Act::Protect(_) | Act::Unprotect => continue,
+            };
+            let matter = (step.node, std::mem::discriminant(&step.act));
+            if has_reached || step.is_by_hand() {
+                settled.insert(matter);
+            } else if step.stands(state) && !settled.contains(&matter) {
+                waiting.push(id);
+            }
+        }
+        waiting
+    }
+}
+
+/// Adds to each earlier order of the folder the places that have come since, as they lie now.
+///
+/// Say `a b` was sorted, `n` came after it, and a new sort is about to give `n a b`. Unless the
+/// first order becomes `a b n`, an undo of the new sort could not tell where `n` was.
+fn complete_orders(ledger: &mut Ledger, folder: NodeId, places: &[PlaceId]) {
+    for step in ledger.steps.iter_mut().filter(|step| step.node == folder) {
+        if let Act::Order(list) = &mut step.act
+            && list.len() < places.len()
+        {
+            let has_reached = ledger.nodes[folder].was_ordered(list);
+            *list = arranged(places, list);
+            if has_reached {
+                ledger.nodes[folder].note_ordered(list);
+            }
+        }
+    }
+}
+
+/// By folder and URL, the places of the links that the person has deleted.
+type Vacated = HashMap<(NodeId, u64), PlaceId>;
+
+fn vacated(ledger: &Ledger) -> Vacated {
+    let seats = ledger.seats();
+    let deleted = ledger.nodes.iter().filter(|node| node.presence == Presence::Missing);
+    deleted.map(|node| ((seats[node.seen()].folder, node.url), node.seen())).collect()
+}

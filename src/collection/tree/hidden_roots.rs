@@ -1,0 +1,69 @@
+//! Chromium hides Mobile bookmarks while it is empty, and a signed-in user's device folders while
+//! they all are. Nothing can be put in a hidden root, so a folder in Other bookmarks stands in.
+
+use foldhash::HashSet;
+
+use super::seen::EntryId;
+use super::wanted::Wanted;
+use crate::collection::lifecycle::ledger::{Detail, Kind, Ledger, Presence, Tracked};
+use crate::model::Role;
+use crate::model::tree::Family;
+
+/// The ledger in which what was bound for a hidden root has its places in a new folder. The steps
+/// stay as they are, since they only name places. `None` if nothing is bound for one.
+pub fn with_stand_ins(wanted: &Wanted) -> Option<Ledger> {
+    let mut tracker = None;
+    for &root in wanted.children(EntryId::TOP).iter().filter(|root| is_hidden(wanted, **root)) {
+        let arriving = wanted.children(root).iter().filter(|child| wanted.stays(**child));
+        let places: Vec<_> = arriving.filter_map(|child| wanted.wanted_place(*child)).collect();
+        let (Some(folder), Some(other)) = (wanted.folder(root), visible_other(wanted, root)) else {
+            continue;
+        };
+        if places.is_empty() {
+            continue;
+        }
+        let title = if folder.in_account == wanted.is_in_account(other) {
+            folder.title.clone()
+        } else {
+            format!("{} (this device)", folder.title).into()
+        };
+        let tracker = tracker.get_or_insert_with(|| wanted.tracker());
+        let (root, other) = (tracker.track(root), tracker.list(other));
+        let moved: HashSet<_> = places.iter().copied().collect();
+        tracker.ledger.nodes[root].places_mut().retain(|place| !moved.contains(place));
+        let origin = tracker.ledger.new_last_place(other);
+        let detail = Detail { title, places: Some(places), stands_in: true, ..Detail::default() };
+        tracker.ledger.add_node(Tracked {
+            kind: Kind::Folder,
+            origin,
+            presence: Presence::Unborn,
+            made: true,
+            detail: Some(detail.into()),
+            ..Tracked::default()
+        });
+    }
+    tracker.map(|tracker| tracker.ledger)
+}
+
+fn is_hidden(wanted: &Wanted, root: EntryId) -> bool {
+    let is_empty =
+        |root| wanted.sight(root).is_none() || wanted.seen.children(root).next().is_none();
+    let roots = || wanted.seen.children(EntryId::TOP);
+    let is_device_unused = || {
+        roots().any(|root| wanted.is_in_account(root))
+            && roots().all(|root| wanted.is_in_account(root) || is_empty(root))
+    };
+    wanted.family() == Family::Chromium
+        && match wanted.role(root) {
+            Some(Role::Mobile) => is_empty(root),
+            role => role.is_some() && !wanted.is_in_account(root) && is_device_unused(),
+        }
+}
+
+/// On the same side of account and device, if that one can be seen.
+fn visible_other(wanted: &Wanted, beside: EntryId) -> Option<EntryId> {
+    let roots = wanted.seen.children(EntryId::TOP).filter(|root| !is_hidden(wanted, *root));
+    roots
+        .filter(|root| wanted.role(*root) == Some(Role::Other))
+        .min_by_key(|root| wanted.is_in_account(*root) != wanted.is_in_account(beside))
+}

@@ -1,0 +1,456 @@
+//! A first ledger from what earlier releases stored: each item's `changes.copies`, the state's
+//! `folderEdits`, and the first release's exported drops. Those fields stay in the file as they
+//! are, and are not read again once the source has a ledger.
+
+use foldhash::{HashMap, HashMapExt, HashSet};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::wanted::Wanted;
+use crate::collection::lifecycle::batch::Deed;
+use crate::collection::lifecycle::changes::Ground;
+use crate::collection::lifecycle::ledger::{
+    Act, Asked, Cause, Detail, Export, Kind, Ledger, NodeId, PlaceId, Presence, Tracked,
+};
+use crate::collection::lifecycle::{BatchId, Item, State};
+use crate::model::address::browser_spellings;
+use crate::model::text::lasting_hash;
+use crate::model::tree::Metadata;
+use crate::model::{Bookmark, FolderPath, Reading, Role, SourceId, Text, Timestamp};
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct OldCopy {
+    source: SourceId,
+    guid: Option<Text>,
+    added_at: Option<Timestamp>,
+    in_account: bool,
+    index: Option<usize>,
+    metadata: Option<Box<Metadata>>,
+    /// `None` for a copy that a merge added.
+    origin: Option<Spot>,
+    seen: Option<Spot>,
+    /// What the last exports asked for. `None` is a drop.
+    exported: Vec<Option<Spot>>,
+    steps: Vec<OldStep>,
+    /// It was known only from the record, and stands for each copy in its folder saved by then.
+    listed_at: Option<Timestamp>,
+    arrived: bool,
+    overruled: bool,
+}
+
+#[derive(Clone, Default, Deserialize)]
+struct Spot {
+    folder: Option<FolderPath>,
+    twin: Option<Twin>,
+    title: Text,
+}
+
+/// Which name of a path is a later sibling of its name, and that folder's guid.
+#[derive(Clone, Deserialize)]
+struct Twin {
+    depth: usize,
+    key: Text,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum OldStep {
+    Drop { event: usize },
+    Remove { edit: usize },
+    Move { edit: usize, to: FolderPath },
+    JoinTwin { edit: usize },
+    Retitle { edit: usize, to: Text },
+    Add { edit: usize, at: Spot },
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct FolderEdit {
+    batch_ids: Vec<BatchId>,
+    source: SourceId,
+    path: FolderPath,
+    key: Text,
+    makes: bool,
+    exists: bool,
+    #[serde(default)]
+    in_account: bool,
+    #[serde(default)]
+    exported: bool,
+    #[serde(default)]
+    overruled: bool,
+}
+
+pub fn migrate(
+    state: &State,
+    source: &SourceId,
+    reading: &Reading,
+    was_left_out: &dyn Fn(&str) -> bool,
+    derive: &dyn Fn(&Ledger) -> Wanted,
+) -> Ledger {
+    let mut copies = Vec::new();
+    for position in state.having(|status| status.has_changes || status.has_uncovered_drop) {
+        let item = state.item(position);
+        let stored = item.changes.as_ref().and_then(|changes| changes.unknown.get("copies"));
+        let stored = each::<OldCopy>(stored).filter(|copy| copy.source == *source);
+        let all = (stored.flat_map(|copy| stood_for(copy, item, reading)))
+            .chain(left_out_by_first_release(item, source, reading, was_left_out));
+        copies.extend(all.map(|copy| (item, copy)));
+    }
+    // A merge numbered its links in the order in which to add them.
+    copies.sort_by_key(|(_, copy)| copy.index);
+    let edits = each::<FolderEdit>(state.header.unknown.get("folderEdits"));
+
+    let mut migration = Migration::new(reading);
+    for (item, copy) in &copies {
+        migration.add_copy(item, copy);
+    }
+    for edit in edits.filter(|edit| edit.source == *source && !edit.overruled) {
+        migration.add_folder_edit(state, &edit);
+    }
+    if migration.ledger.nodes.len() == 1 {
+        return migration.ledger;
+    }
+    note_export(&mut migration.ledger, state, std::mem::take(&mut migration.exported));
+    let observed = (*derive(&migration.ledger).ledger).clone();
+    migration.finish(observed)
+}
+
+/// One that is not as that release wrote it asks for no change, and stays in the file.
+fn each<'a, T: Deserialize<'a>>(list: Option<&'a Value>) -> impl Iterator<Item = T> {
+    list.and_then(Value::as_array).into_iter().flatten().filter_map(|it| T::deserialize(it).ok())
+}
+
+fn stood_for(copy: OldCopy, item: &Item, reading: &Reading) -> Vec<OldCopy> {
+    if copy.listed_at.is_none() {
+        return vec![copy];
+    }
+    let folder = copy.origin.as_ref().and_then(|spot| spot.folder.as_deref());
+    let all = reading.outline.copies_of(&item.url).map(|at| &reading.outline.bookmarks[at]);
+    let there = all.filter(|bookmark| {
+        bookmark.folder.as_deref() == folder
+            && bookmark.link.added_at <= copy.listed_at.max(item.added_at)
+    });
+    let bound = |Bookmark { link, .. }: &Bookmark| OldCopy {
+        guid: link.guid.clone(),
+        added_at: link.added_at,
+        ..copy.clone()
+    };
+    let copies: Vec<_> = there.map(bound).collect();
+    if copies.is_empty() { vec![OldCopy { added_at: item.added_at, ..copy }] } else { copies }
+}
+
+/// Notes changes that an earlier release exported. Its page left no receipt.
+pub fn note_export(ledger: &mut Ledger, state: &State, changes: Vec<(NodeId, Act)>) {
+    if changes.is_empty() || ledger.exports.iter().any(|export| export.number > 0) {
+        return;
+    }
+    let mut all = ledger.exports.pop().map(|export| export.changes).unwrap_or_default();
+    all.extend(changes.into_iter().map(|(node, act)| Asked::new(node, act)));
+    let wishes = ledger.wishes(state);
+    ledger.exports.push(Export { number: 0, wishes, changes: all, unknown: Default::default() });
+}
+
+/// The copies that the first release dropped and exported, and that have left since.
+fn left_out_by_first_release(
+    item: &Item,
+    source: &SourceId,
+    reading: &Reading,
+    was_left_out: &dyn Fn(&str) -> bool,
+) -> Vec<OldCopy> {
+    let listing = item.sources.iter().find(|listing| listing.source == *source);
+    let (Some(listing), Some(event), None) = (listing, item.lapse_event(), item.drop_record())
+    else {
+        return Vec::new();
+    };
+    if !was_left_out(&item.url) || reading.outline.copies_of(&item.url).next().is_some() {
+        return Vec::new();
+    }
+    let copy = |folder: &Option<FolderPath>| OldCopy {
+        added_at: item.added_at,
+        metadata: listing.metadata.clone(),
+        origin: Some(Spot { folder: folder.clone(), twin: None, title: item.browser_title() }),
+        exported: vec![None],
+        steps: vec![OldStep::Drop { event }],
+        ..OldCopy::default()
+    };
+    item.folders_in(listing).iter().map(copy).collect()
+}
+
+struct Migration<'a> {
+    reading: &'a Reading,
+    ledger: Ledger,
+    /// By parent, name, whether it is the account's, and for a later twin its key.
+    folders: HashMap<(NodeId, Text, bool, Option<Text>), NodeId>,
+    /// The paths that several folders of the reading have.
+    twins: HashSet<&'a FolderPath>,
+    /// The folders that something was in to begin with.
+    origins: HashSet<NodeId>,
+    /// For each other folder, when something was first sent there.
+    destinations: HashMap<NodeId, Timestamp>,
+    /// Each copy of the person's, and its index in its folder.
+    indexes: Vec<(NodeId, usize)>,
+    exported: Vec<(NodeId, Act)>,
+}
+
+impl<'a> Migration<'a> {
+    fn new(reading: &'a Reading) -> Migration<'a> {
+        let twins = reading.outline.folders.iter().filter(|folder| folder.is_later_twin);
+        Migration {
+            reading,
+            twins: twins.filter_map(|folder| folder.path.as_ref()).collect(),
+            ledger: Ledger::default(),
+            folders: HashMap::new(),
+            origins: HashSet::default(),
+            destinations: HashMap::new(),
+            indexes: Vec::new(),
+            exported: Vec::new(),
+        }
+    }
+
+    /// The folders on the way to a spot, from the top down.
+    fn folders_to(&mut self, spot: &Spot, in_account: bool) -> Vec<NodeId> {
+        let mut folders = vec![NodeId::TOP];
+        for (depth, name) in spot.folder.iter().flat_map(FolderPath::names).enumerate() {
+            let twin =
+                spot.twin.as_ref().filter(|twin| twin.depth == depth).map(|twin| twin.key.clone());
+            let key = (folders[depth], Text::from(name), in_account, twin.clone());
+            let known = self.folders.get(&key).copied();
+            let folder = known.unwrap_or_else(|| {
+                self.add_folder(folders[depth], name, in_account, twin.as_deref())
+            });
+            self.folders.insert(key, folder);
+            folders.push(folder);
+        }
+        folders
+    }
+
+    fn add_folder(
+        &mut self,
+        parent: NodeId,
+        name: &str,
+        in_account: bool,
+        guid: Option<&str>,
+    ) -> NodeId {
+        let is_top = parent == NodeId::TOP;
+        let root = self.reading.tree.top_folders().find(|root| *root.title == *name);
+        let role = root.map_or(Role::usually_named(name), |root| root.role).filter(|_| is_top);
+        let detail = Detail {
+            title: name.into(),
+            role,
+            in_account: in_account && is_top,
+            ..Detail::default()
+        };
+        let origin = self.ledger.new_last_place(parent);
+        // Where a folder had no guid, its key was its index.
+        let guid = guid.filter(|key| key.parse::<usize>().is_err()).map_or(0, lasting_hash);
+        self.ledger.add_node(Tracked {
+            kind: Kind::Folder,
+            guid,
+            origin,
+            detail: Some(detail.into()),
+            ..Tracked::default()
+        })
+    }
+
+    /// A new place at a spot, and its folder. `sent_at` is when an edit chose that spot.
+    fn place_at(
+        &mut self,
+        spot: &Spot,
+        in_account: bool,
+        sent_at: Option<Timestamp>,
+    ) -> (NodeId, PlaceId) {
+        let folders = self.folders_to(spot, in_account);
+        for &folder in &folders {
+            if let Some(at) = sent_at {
+                let first = self.destinations.entry(folder).or_insert(at);
+                *first = at.min(*first);
+            } else {
+                self.origins.insert(folder);
+            }
+        }
+        let folder = folders[folders.len() - 1];
+        (folder, self.ledger.new_last_place(folder))
+    }
+
+    fn add_copy(&mut self, item: &Item, copy: &OldCopy) {
+        let deed = |edit: usize| item.edits().get(edit).map(|edit| edit.deed.clone());
+        let addition = copy.steps.iter().find_map(|step| match step {
+            OldStep::Add { edit, at } => Some((at, deed(*edit)?.at)),
+            _ => None,
+        });
+        let (first, sent_at) = match (&copy.origin, addition) {
+            (Some(origin), _) => (origin.clone(), None),
+            (None, Some((at, when))) => (at.clone(), Some(when)),
+            // The person deleted what a merge had added, so it is not to be added again.
+            (None, None) if copy.overruled => (Spot::default(), Some(item.entered_at)),
+            (None, None) => return,
+        };
+        let mut places = vec![self.place_at(&first, copy.in_account, sent_at)];
+        let is_made = copy.origin.is_none();
+        let respelt = browser_spellings(&item.url)
+            .find(|url| is_made && self.reading.outline.copies_of(url).next().is_some());
+        let detail = Detail {
+            url: item.url.clone(),
+            title: first.title.clone(),
+            metadata: copy.metadata.clone(),
+            ..Detail::default()
+        };
+        let node = self.ledger.add_node(Tracked {
+            guid: copy.guid.as_deref().map_or(0, lasting_hash),
+            url: lasting_hash(respelt.as_deref().unwrap_or(&item.url)),
+            added: copy.added_at.map(|at| at.0.div_euclid(1000)),
+            origin: places[0].1,
+            presence: match copy.seen {
+                Some(_) => Presence::Present,
+                None if is_made && copy.overruled => Presence::Missing,
+                None if is_made && !copy.arrived => Presence::Unborn,
+                None => Presence::Taken,
+            },
+            made: is_made,
+            detail: Some(detail.into()),
+            ..Tracked::default()
+        });
+        self.indexes.extend(copy.index.filter(|_| !is_made).map(|index| (node, index)));
+
+        let mut folder = first.folder.clone();
+        for step in &copy.steps {
+            let (act, edit) = match step {
+                OldStep::Drop { event } => {
+                    let record = item
+                        .changes
+                        .iter()
+                        .flat_map(|changes| &changes.drops)
+                        .find(|drop| drop.event == *event);
+                    let cause = Cause::verdict(item, *event);
+                    self.ledger.add_step(
+                        node,
+                        Act::Drop(record.map_or(Ground::Unknown, |drop| drop.ground)),
+                        cause,
+                    );
+                    continue;
+                }
+                OldStep::Remove { edit } => (Act::Drop(Ground::Repeat), edit),
+                OldStep::Retitle { edit, to } => (Act::Title(to.clone()), edit),
+                OldStep::Add { edit, .. } => (Act::Put(places[0].1), edit),
+                OldStep::Move { edit, .. } | OldStep::JoinTwin { edit } => {
+                    let is_move = matches!(step, OldStep::Move { .. });
+                    if let OldStep::Move { to, .. } = step {
+                        folder = Some(to.clone());
+                    }
+                    let spot = Spot { folder: folder.clone(), ..Spot::default() };
+                    let sent_at = deed(*edit).map(|deed| deed.at).filter(|_| is_move);
+                    places.push(self.place_at(&spot, copy.in_account, sent_at));
+                    (Act::Put(places[places.len() - 1].1), edit)
+                }
+            };
+            if let Some(deed) = deed(*edit) {
+                self.ledger.add_step(node, act, Cause::Edit(deed));
+            }
+        }
+        self.note_progress(node, copy, &places);
+    }
+
+    /// Where the copy was last seen, and what had been exported for it.
+    fn note_progress(&mut self, node: NodeId, copy: &OldCopy, places: &[(NodeId, PlaceId)]) {
+        let place_of = |migration: &mut Migration, spot: &Spot| {
+            let folder = migration.folders_to(spot, copy.in_account).pop();
+            places
+                .iter()
+                .rfind(|(its_folder, _)| Some(*its_folder) == folder)
+                .map(|(_, place)| *place)
+        };
+        if let Some(seen) = &copy.seen {
+            let place = place_of(self, seen).unwrap_or(places[0].1);
+            self.ledger.nodes[node].see_at(place);
+            self.ledger.nodes[node].see_titled(&seen.title);
+        }
+        for asked in &copy.exported {
+            let Some(spot) = asked else {
+                self.exported.push((node, Act::Drop(Ground::Page)));
+                continue;
+            };
+            let place = place_of(self, spot);
+            self.exported.extend(place.map(|place| (node, Act::Put(place))));
+            if self.ledger.nodes[node].seen_title() != Some(&spot.title) {
+                self.exported.push((node, Act::Title(spot.title.clone())));
+            }
+        }
+    }
+
+    fn add_folder_edit(&mut self, state: &State, edit: &FolderEdit) {
+        let Some((batch, undos)) = edit.batch_ids.split_first() else { return };
+        let recorded = state.header.batches.iter().find(|known| known.batch_id == *batch);
+        let mut deed = Deed::new(
+            batch.clone(),
+            recorded.map_or(Timestamp(0), |known| known.at),
+            "mcp-client".into(),
+        );
+        undos.iter().for_each(|undo| deed.flip(undo.clone()));
+
+        // Only its guid tells it from a sibling of its name. One that is yet to be made has none.
+        let is_twin = self.twins.contains(&edit.path) && (edit.exists || !edit.makes);
+        let twin = is_twin.then(|| Twin { depth: edit.path.depth() - 1, key: edit.key.clone() });
+        let folders = self.folders_to(
+            &Spot { folder: Some(edit.path.clone()), twin, title: Text::default() },
+            edit.in_account,
+        );
+        let node = folders[folders.len() - 1];
+        let folder = &mut self.ledger.nodes[node];
+        folder.made = edit.makes;
+        if !edit.exists {
+            folder.presence = if edit.makes { Presence::Unborn } else { Presence::Taken };
+        }
+        let (arrival, departure) = (Act::Put(folder.origin), Act::Drop(Ground::Page));
+        if edit.exported {
+            self.exported
+                .push((node, if edit.exists { departure.clone() } else { arrival.clone() }));
+        }
+        if edit.makes {
+            self.destinations.extend(folders.iter().map(|folder| (*folder, deed.at)));
+        }
+        self.ledger.add_step(node, if edit.makes { arrival } else { departure }, Cause::Edit(deed));
+    }
+
+    /// Settles what only the reading could tell: which folders were of our making, and where among
+    /// its siblings each copy that has moved or left once lay.
+    fn finish(self, mut ledger: Ledger) -> Ledger {
+        for (id, sent_at) in
+            self.destinations.into_iter().filter(|(id, _)| !self.origins.contains(id))
+        {
+            let folder = &mut ledger.nodes[id];
+            let is_root = id == NodeId::TOP
+                || folder.detail.as_ref().is_some_and(|detail| detail.role.is_some());
+            folder.made |=
+                !is_root && folder.added.is_none_or(|added| added >= sent_at.0.div_euclid(1000));
+        }
+        let seats = ledger.seats();
+        let mut vacated: HashMap<NodeId, Vec<(usize, PlaceId)>> = HashMap::new();
+        for (id, index) in self.indexes {
+            let node = &ledger.nodes[id];
+            if node.presence != Presence::Present || node.moved_to.is_some() {
+                vacated.entry(seats[node.origin].folder).or_default().push((index, node.origin));
+            }
+        }
+        let is_there = |node: &&Tracked| node.presence == Presence::Present;
+        let occupied: HashSet<_> =
+            ledger.nodes.iter().filter(is_there).map(Tracked::seen).collect();
+        for (folder, returning) in vacated {
+            let places = ledger.nodes[folder].places_mut();
+            let lifted: HashSet<_> = returning.iter().map(|(_, place)| *place).collect();
+            let (there, mut empty): (Vec<_>, Vec<_>) = places
+                .iter()
+                .filter(|place| !lifted.contains(place))
+                .partition(|place| occupied.contains(place));
+            let mut there = there.into_iter();
+            places.clear();
+            for (index, place) in returning {
+                places.extend(there.by_ref().take(index.saturating_sub(places.len())));
+                places.push(place);
+            }
+            places.extend(there);
+            places.append(&mut empty);
+        }
+        ledger
+    }
+}

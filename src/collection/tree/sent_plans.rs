@@ -1,0 +1,194 @@
+//! What has become of the exported changes, by the receipts or else by the look of the tree.
+
+use foldhash::{HashMap, HashMapExt, HashSet};
+
+use super::bind::Made;
+use super::looks_applied::{Evidence, Trust};
+use super::seen::Seen;
+use crate::collection::lifecycle::State;
+use crate::collection::lifecycle::changes::Ground;
+use crate::collection::lifecycle::ledger::{
+    Act, Asked, Cause, Kind, Ledger, NodeId, Outcome, Presence,
+};
+
+/// The changes that were exported, and what is known of each.
+pub struct Asks {
+    by_node: HashMap<NodeId, Vec<Ask>>,
+    /// For each export.
+    trust: Vec<Trust>,
+    /// The nodes to which a change has just been seen to happen.
+    changed: HashSet<NodeId>,
+}
+
+/// Which export, and which of its changes.
+#[derive(Clone, Copy)]
+struct Ask {
+    at: usize,
+    number: usize,
+}
+
+impl Asks {
+    pub fn of(ledger: &Ledger) -> Asks {
+        let mut by_node: HashMap<_, Vec<_>> = HashMap::new();
+        for (at, export) in ledger.exports.iter().enumerate() {
+            for (number, change) in export.changes.iter().enumerate() {
+                by_node.entry(change.node).or_default().push(Ask { at, number });
+            }
+        }
+        let trust = vec![Trust::None; ledger.exports.len()];
+        Asks { by_node, trust, changed: HashSet::default() }
+    }
+
+    pub fn hear_receipts(&mut self, ledger: &mut Ledger, seen: &Seen) -> Made {
+        let mut made = Made::new();
+        for at in 0..ledger.exports.len() {
+            let (plan, count) =
+                (ledger.plan_id(&ledger.exports[at]), ledger.exports[at].changes.len());
+            for (_, receipt) in seen.receipts.iter().filter(|(_, receipt)| receipt.plan == plan) {
+                self.trust[at] = Trust::Changes;
+                for Asked { node, brings, outcome, .. } in &ledger.exports[at].changes {
+                    if let Some(span) = &receipt.made
+                        && *brings
+                        && *outcome != Some(Outcome::Done)
+                    {
+                        made.insert(*node, span.clone());
+                    }
+                }
+                for (number, outcome) in receipt.outcomes(count) {
+                    self.hear(ledger, Ask { at, number }, outcome);
+                }
+                // Earlier plans have been overtaken, however much of them the tree now resembles.
+                for change in ledger.exports[..at].iter_mut().flat_map(|it| &mut it.changes) {
+                    change.outcome.get_or_insert(Outcome::Skipped);
+                }
+            }
+        }
+        made
+    }
+
+    fn hear(&mut self, ledger: &mut Ledger, Ask { at, number }: Ask, outcome: Outcome) {
+        let Asked { node, act, brings, outcome: known, untick, .. } =
+            ledger.exports[at].changes[number].clone();
+        if known == Some(outcome) || known == Some(Outcome::Done) {
+            return;
+        }
+        if let Some(step) = untick {
+            ledger.steps[step].void = true;
+        }
+        ledger.exports[at].changes[number].outcome = Some(outcome);
+        let tracked = &mut ledger.nodes[node];
+        let is_drop = matches!(act, Act::Drop(_));
+        // It was taken for dropped because it was gone, but the page did not take it.
+        if outcome != Outcome::Done && is_drop && known.is_none() && tracked.is_taken() {
+            tracked.presence = Presence::Missing;
+        }
+        match (outcome, &act) {
+            (Outcome::Done, Act::Put(place)) => {
+                // The person had deleted it, and it is back only to hold what we sent there.
+                tracked.made |=
+                    brings && tracked.kind == Kind::Folder && tracked.presence == Presence::Missing;
+                tracked.see_at(*place);
+                tracked.presence = Presence::Present;
+            }
+            (Outcome::Done, Act::Title(title)) => tracked.see_titled(title),
+            (Outcome::Done, Act::Address(url)) => tracked.see_addressed(url),
+            (Outcome::Done, Act::Order(list)) => tracked.see_ordered(list),
+            (Outcome::Done, Act::Drop(_)) => tracked.presence = Presence::Taken,
+            (Outcome::Unticked, _) => {
+                let stay = match act {
+                    Act::Title(_) => Act::Title(tracked.seen_title().cloned().unwrap_or_default()),
+                    Act::Address(_) => {
+                        Act::Address(tracked.seen_address().cloned().unwrap_or_default())
+                    }
+                    Act::Order(_) => {
+                        let list = tracked.places().to_vec();
+                        tracked.see_ordered(&list);
+                        Act::Order(list)
+                    }
+                    Act::Put(_) if brings => Act::Drop(Ground::Page),
+                    _ => Act::Put(tracked.seen()),
+                };
+                ledger.exports[at].changes[number].untick =
+                    Some(ledger.add_step(node, stay, Cause::Hand));
+                // A later plan may have been made before the browser saved this receipt.
+                self.close(ledger, node, Outcome::Skipped, |asked| *asked == act);
+            }
+            _ => {}
+        }
+        if outcome == Outcome::Done {
+            self.mark_done(ledger, node, &act);
+        }
+    }
+
+    /// Settles how far each export is to be trusted, now that the entries are bound.
+    pub fn weigh(&mut self, state: &State, evidence: &Evidence) {
+        let has_receipt: Vec<_> = self.trust.iter().map(|trust| *trust != Trust::None).collect();
+        self.trust = evidence.weigh(state, &has_receipt);
+    }
+
+    /// What exports that count as applied ask of the node, with no word on it yet.
+    pub fn open<'a>(
+        &'a self,
+        ledger: &'a Ledger,
+        node: NodeId,
+    ) -> impl Iterator<Item = (&'a Act, Trust)> {
+        self.unanswered(ledger, node).filter(|(_, trust)| *trust >= Trust::Changes)
+    }
+
+    /// What any export asks of the node, with no word on it yet. The latest comes first.
+    fn unanswered<'a>(
+        &'a self,
+        ledger: &'a Ledger,
+        node: NodeId,
+    ) -> impl Iterator<Item = (&'a Act, Trust)> {
+        let all = self.by_node.get(&node).into_iter().flatten().rev();
+        all.filter_map(|&Ask { at, number }| {
+            let change = &ledger.exports[at].changes[number];
+            change.outcome.is_none().then_some((&change.act, self.trust[at]))
+        })
+    }
+
+    /// Whether the latest export that is about the node was to add it, or put it back.
+    pub fn brings(&self, ledger: &Ledger, node: NodeId) -> bool {
+        let latest = self.by_node.get(&node).and_then(|asks| asks.last());
+        latest.is_some_and(|ask| ledger.exports[ask.at].changes[ask.number].brings)
+    }
+
+    /// The node's unanswered drop, in an export that is trusted at least so far.
+    pub fn open_drop(&self, ledger: &Ledger, node: NodeId, least: Trust) -> Option<Act> {
+        let mut trusted = self.unanswered(ledger, node).filter(|(_, trust)| *trust >= least);
+        trusted.find(|(act, _)| matches!(act, Act::Drop(_))).map(|(act, _)| act.clone())
+    }
+
+    pub fn close(
+        &self,
+        ledger: &mut Ledger,
+        node: NodeId,
+        outcome: Outcome,
+        is_meant: impl Fn(&Act) -> bool,
+    ) {
+        for &Ask { at, number } in self.by_node.get(&node).into_iter().flatten() {
+            let change = &mut ledger.exports[at].changes[number];
+            if change.outcome.is_none() && is_meant(&change.act) {
+                change.outcome = Some(outcome);
+            }
+        }
+    }
+
+    pub fn mark_done(&mut self, ledger: &mut Ledger, node: NodeId, done: &Act) {
+        self.close(ledger, node, Outcome::Done, |act| act == done);
+        self.changed.insert(node);
+    }
+
+    /// Only `history` asks this of a step, to tell what was applied from what never had to be.
+    pub fn note_what_has_reached(&self, ledger: &mut Ledger, state: &State) {
+        for step in ledger.steps.iter_mut().filter(|step| !step.reached && !step.is_by_hand()) {
+            let has_shown = match step.act {
+                Act::Drop(_) => ledger.nodes[step.node].is_taken(),
+                Act::Protect(_) | Act::Unprotect => false,
+                _ => self.changed.contains(&step.node),
+            };
+            step.reached = has_shown && step.stands(state);
+        }
+    }
+}

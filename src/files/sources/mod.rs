@@ -1,0 +1,152 @@
+//! Finding and reading browsers and export files. Nothing here may write to, lock,
+//! or add a file beside anything that a browser owns.
+
+mod browsers;
+mod bundle;
+mod database;
+mod discover;
+mod failure;
+mod files;
+mod firefox_profiles;
+mod formats;
+mod history;
+mod places;
+mod read;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+pub use browsers::is_known_browser;
+pub use discover::{Found, everything as discover};
+pub use firefox_profiles::folder_for_new_bookmarks;
+pub use history::{Usage, all_visits};
+pub use read::saves_late;
+
+use super::disk::stamp::Stamp;
+use crate::model::{Failure, Reading, Scan, Source, SourceKind, Text, Timestamp};
+
+/// Reads sources, and remembers each for as long as its files are unchanged.
+#[derive(Default)]
+pub struct Sources {
+    readings: HashMap<PathBuf, (Stamps, Arc<Reading>)>,
+    usages: HashMap<PathBuf, (Stamps, Usage)>,
+}
+
+/// How current a reading must be.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Freshness {
+    Exact,
+    /// For what is only shown. A browser in use changes its databases all the time, and copying a
+    /// large one for every call would be felt.
+    Recent,
+}
+
+const RECENT: Duration = Duration::from_secs(60);
+const LARGE_BYTES: u64 = 16 << 20;
+
+struct Stamps {
+    files: Vec<Stamp>,
+    taken: Instant,
+}
+
+impl Stamps {
+    fn of(files: &[PathBuf]) -> Stamps {
+        Stamps { files: files.iter().map(|file| Stamp::of(file)).collect(), taken: Instant::now() }
+    }
+
+    fn is_large(&self) -> bool {
+        self.files.iter().map(Stamp::size).sum::<u64>() > LARGE_BYTES
+    }
+
+    fn serve_for(&self, later: &Stamps, freshness: Freshness) -> bool {
+        let is_unchanged = self.files.len() == later.files.len()
+            && self.files.iter().zip(&later.files).all(|(a, b)| a.vouches_for(b));
+        is_unchanged
+            || (freshness == Freshness::Recent && self.is_large() && self.taken.elapsed() < RECENT)
+    }
+}
+
+impl Freshness {
+    /// Only Firefox's file also changes while its bookmarks do not.
+    fn of(self, source: &Source) -> Freshness {
+        if source.kind == SourceKind::FirefoxProfile { self } else { Freshness::Exact }
+    }
+}
+
+impl Sources {
+    pub fn scan(&mut self, sources: Vec<Source>) -> Vec<Scan> {
+        self.scan_with(sources, Freshness::Exact)
+    }
+
+    pub fn scan_with(&mut self, sources: Vec<Source>, freshness: Freshness) -> Vec<Scan> {
+        sources
+            .into_iter()
+            .map(|source| Scan { outcome: self.read(&source, freshness), source })
+            .collect()
+    }
+
+    fn read(&mut self, source: &Source, freshness: Freshness) -> Result<Arc<Reading>, Failure> {
+        let stamps = Stamps::of(&read::files_of(source));
+        let freshness = freshness.of(source);
+        let cached =
+            self.readings.remove(&source.path).filter(|(old, _)| old.serve_for(&stamps, freshness));
+        let (stamps, reading) = match cached {
+            Some(entry) => entry,
+            None => (stamps, Arc::new(read::read(source)?)),
+        };
+        self.readings.insert(source.path.clone(), (stamps, reading.clone()));
+        Ok(reading)
+    }
+
+    /// Whether a scan would read anew a source that has been read before.
+    pub fn has_changed(&self, source: &Source, freshness: Freshness) -> bool {
+        self.readings.get(&source.path).is_some_and(|(old, _)| {
+            !old.serve_for(&Stamps::of(&read::files_of(source)), freshness.of(source))
+        })
+    }
+
+    /// False if its last scan may have been answered with an older reading.
+    pub fn is_current(&self, source: &Source) -> bool {
+        let is_large = self.readings.get(&source.path).is_some_and(|(stamps, _)| stamps.is_large());
+        source.kind != SourceKind::FirefoxProfile
+            || !is_large
+            || !self.has_changed(source, Freshness::Exact)
+    }
+
+    /// How often a source's history has the URL from `since` on. `usage` must have been asked first.
+    pub fn visits_since(&mut self, source: &Source, url: &Text, since: Timestamp) -> u64 {
+        self.usages
+            .get_mut(&source.path)
+            .map_or(0, |(_, usage)| usage.count_since(source, url, since))
+    }
+
+    /// What a source's history says of `urls`, and perhaps of others asked about before.
+    pub fn usage(
+        &mut self,
+        source: &Source,
+        urls: &[Text],
+        freshness: Freshness,
+    ) -> Result<&Usage, Failure> {
+        let stamps = Stamps::of(&history::files_of(source));
+        let cached =
+            self.usages.remove(&source.path).filter(|(old, _)| old.serve_for(&stamps, freshness));
+        let (stamps, mut usage) = cached.unwrap_or((stamps, Usage::default()));
+        usage.look_up(source, urls)?;
+        Ok(&self.usages.entry(source.path.clone()).or_insert((stamps, usage)).1)
+    }
+}
+
+/// Any bytes as the file of an import.
+#[cfg(fuzzing)]
+pub fn fuzz(bytes: &[u8]) {
+    let mut log = formats::ParseLog::default();
+    let tree = match bytes.starts_with(formats::ZIP_MAGIC) {
+        true => bundle::unzip(std::io::Cursor::new(bytes), &mut log),
+        false => formats::parse_any(bytes, &mut log),
+    };
+    if let Ok(tree) = tree {
+        let _ = log.into_reading(tree);
+    }
+}

@@ -1,0 +1,44 @@
+//! What the latest `export_clean` of each source promised, kept for `verify_clean`.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::{StoreError, read_version};
+use crate::actions::apply::import_check::Expected;
+use crate::files::disk::write::{Draft, create_private_folder};
+use crate::model::SourceId;
+use crate::model::text::short_hash;
+
+const VERSION: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Record<P> {
+    version: u64,
+    source: SourceId,
+    promise: P,
+}
+
+fn path_for(state_folder: &Path, source: &SourceId) -> PathBuf {
+    state_folder.join("clean").join(format!("{}.json", short_hash(source.0.as_bytes(), 16)))
+}
+
+pub fn exists(state_folder: &Path, source: &SourceId) -> bool {
+    path_for(state_folder, source).exists()
+}
+
+pub fn save(state_folder: &Path, source: &SourceId, promise: &Expected) -> Result<(), StoreError> {
+    let path = path_for(state_folder, source);
+    let record = Record { version: VERSION, source: source.clone(), promise };
+    create_private_folder(&state_folder.join("clean"))
+        .and_then(|()| Draft::beside(&path, |sink| Ok(serde_json::to_writer(sink, &record)?)))
+        .and_then(|draft| draft.replace(&path))
+        .map_err(|cause| StoreError::FileUnsaved { folder: state_folder.join("clean"), cause })
+}
+
+pub fn load(state_folder: &Path, source: &SourceId) -> Result<Option<Expected>, StoreError> {
+    let file = path_for(state_folder, source);
+    let record = read_version::<Record<Expected>>(&file, VERSION, |it| it.version)
+        .map_err(|cause| StoreError::RecordUnreadable { file, cause })?;
+    Ok(record.map(|record| record.promise))
+}

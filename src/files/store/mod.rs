@@ -1,0 +1,274 @@
+//! The state folder. All access to state.json goes through `Store`, which keeps the parsed
+//! state between calls and never shows a change that was not saved.
+
+pub mod apply_folder;
+pub mod checks;
+pub mod clean_record;
+mod conflicting_files;
+mod decode;
+mod error;
+pub mod exports;
+mod lines;
+mod record;
+pub mod repair;
+
+#[cfg(test)]
+mod tests;
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use decode::DecodeError;
+pub use error::StoreError;
+use lines::Lines;
+pub use record::{EventRecord, ItemRecord, RECENT_BATCHES};
+use serde::de::DeserializeOwned;
+
+use super::disk::lock::Lock;
+use super::disk::stamp::Stamp;
+use super::disk::write::{self, Draft, Sink};
+use super::disk::{self, ReadError};
+use crate::collection::lifecycle::State;
+use crate::model::source::KnownSource;
+
+const VERSION: u64 = 3;
+/// Room for some two million links.
+const MAX_STATE_BYTES: u64 = 1 << 30;
+
+pub type AfterSave = Option<Box<dyn FnOnce() -> Result<(), StoreError>>>;
+
+pub struct Store {
+    folder: PathBuf,
+    loaded: Option<Loaded>,
+}
+
+struct Loaded {
+    state: State,
+    lines: Lines,
+    stamp: Stamp,
+}
+
+impl Store {
+    pub fn new(folder: PathBuf) -> Store {
+        Store { folder, loaded: None }
+    }
+
+    pub fn is_loaded(&self) -> bool {
+        self.loaded.is_some()
+    }
+
+    pub fn read(&mut self) -> Result<&State, StoreError> {
+        Ok(&self.fresh()?.state)
+    }
+
+    /// Reads only the file's first line where it can. None if the state cannot be read.
+    pub fn known_sources(&mut self) -> Vec<KnownSource> {
+        if !self.is_loaded()
+            && let Some(sources) =
+                disk::open_regular(&self.file()).ok().and_then(lines::read_known_sources)
+        {
+            return sources;
+        }
+        self.read().map(|state| state.header.sources.clone()).unwrap_or_default()
+    }
+
+    /// The state as the last successful call here left it, in which its positions hold.
+    pub fn last_seen(&self) -> &State {
+        &self.loaded.as_ref().expect("a successful read or update leaves the cache full").state
+    }
+
+    /// Runs `change` and then takes it back.
+    pub fn rehearse<T>(&mut self, change: impl FnOnce(&mut State) -> T) -> Result<T, StoreError> {
+        let state = &mut self.fresh()?.state;
+        let result = change(state);
+        state.roll_back();
+        Ok(result)
+    }
+
+    /// Runs `change`, and saves if it succeeded and changed anything.
+    ///
+    /// It first runs without the lock, so a call that changes nothing takes none. If the
+    /// file turns out to have changed meanwhile, it runs again on the new state.
+    /// `before_save` runs once, under the lock, and can still call the change off. What it returns
+    /// runs after the save, under the same lock.
+    pub fn update<T, E: From<StoreError>>(
+        &mut self,
+        mut change: impl FnMut(&mut State) -> Result<T, E>,
+        before_save: impl FnOnce(&State, &mut T) -> Result<AfterSave, E>,
+    ) -> Result<(T, &State), E> {
+        let mut lock = None;
+        let result = loop {
+            let state = &mut self.fresh()?.state;
+            let mut result = change(state).inspect_err(|_| state.roll_back())?;
+            if !state.has_changes() {
+                break result;
+            }
+            // Out of the cache until it is saved, so that no failure leaves it there.
+            let mut loaded = self.loaded.take().expect("`fresh` has just filled the cache");
+            if lock.is_none() {
+                lock = Some(self.lock().map_err(|error| self.unsaved(error))?);
+                if !loaded.stamp.vouches_for(&Stamp::of(&self.file())) {
+                    continue;
+                }
+            }
+            let after_save = before_save(&loaded.state, &mut result)?;
+            self.save(&mut loaded).map_err(|error| self.unsaved(error))?;
+            self.loaded = Some(loaded);
+            after_save.map_or(Ok(()), |finish| finish())?;
+            break result;
+        };
+        Ok((result, self.last_seen()))
+    }
+
+    fn file(&self) -> PathBuf {
+        self.folder.join("state.json")
+    }
+
+    fn backup(&self) -> PathBuf {
+        self.folder.join("state.json.bak")
+    }
+
+    fn fresh(&mut self) -> Result<&mut Loaded, StoreError> {
+        let stamp = Stamp::of(&self.file());
+        // The old state is freed before the new one is read, which halves the peak.
+        let cached =
+            self.loaded.take().filter(|old| stamp.size() > 0 && old.stamp.vouches_for(&stamp));
+        let loaded = cached.map_or_else(|| self.load(stamp), Ok)?;
+        Ok(self.loaded.insert(loaded))
+    }
+
+    fn load(&self, stamp: Stamp) -> Result<Loaded, StoreError> {
+        let (file, backup) = (self.file(), self.backup());
+        let streamable = disk::open_regular(&file).ok().filter(|_| stamp.size() <= MAX_STATE_BYTES);
+        if let Some((state, lines)) = streamable.and_then(lines::read) {
+            return Ok(Loaded { state, lines, stamp });
+        }
+        // Asked first: other processes may save twice between the two looks.
+        let has_backup = backup.exists();
+        self.refuse_out_of_reach()?;
+        let state = match disk::parse_if_present(&file, MAX_STATE_BYTES, decode::whole) {
+            Ok(Some(Ok(state))) => state,
+            Ok(Some(Err(DecodeError::Newer(version)))) => {
+                return Err(StoreError::Newer { file, version });
+            }
+            Ok(Some(Err(DecodeError::Broken(cause)))) => {
+                return Err(StoreError::Damaged { file, cause: cause.into() });
+            }
+            Err(ReadError::Io(cause)) => return Err(StoreError::OutOfReach { file, cause }),
+            Err(cause) => return Err(StoreError::Damaged { file, cause }),
+            Ok(None) if has_backup => return Err(StoreError::Missing { file, backup }),
+            Ok(None) => State::default(),
+        };
+        Ok(Loaded { state, lines: Lines::default(), stamp })
+    }
+
+    /// A state that is there, though not for us, must not pass for a first run.
+    fn refuse_out_of_reach(&self) -> Result<(), StoreError> {
+        let file = self.file();
+        if file
+            .try_exists()
+            .map_err(|cause| StoreError::OutOfReach { file: file.clone(), cause })?
+        {
+            return Ok(());
+        }
+        if let Some(link) = file.ancestors().find(|path| path.is_symlink() && !path.exists()) {
+            return Err(StoreError::Dangling { link: link.into() });
+        }
+        let placeholders = [".state.json.icloud", ".state.json.bak.icloud"];
+        if placeholders.iter().any(|name| self.folder.join(name).exists()) {
+            return Err(StoreError::InTheCloud { folder: self.folder.clone() });
+        }
+        Ok(())
+    }
+
+    /// Also clears what killed writers left. That can touch the state's stamp, through a
+    /// leftover link to it, so it comes before the stamp is checked.
+    fn lock(&self) -> io::Result<Lock> {
+        write::create_private_folder(&self.folder)?;
+        let lock = Lock::acquire(&self.folder.join("state.json.lock"))?;
+        write::clear_litter(&write::through_links(&self.file()));
+        write::clear_litter(&self.backup());
+        Ok(lock)
+    }
+
+    /// Everything that can fail for lack of room happens before either file is replaced.
+    fn save(&self, loaded: &mut Loaded) -> io::Result<()> {
+        let (file, backup) = (write::through_links(&self.file()), self.backup());
+
+        let Loaded { state, lines, stamp } = loaded;
+        state.header.revision = state.header.revision.wrapping_add(1);
+        let fill =
+            |sink: &mut Sink| lines.write(sink, state, &file).map(|written| *lines = written);
+        let draft = Draft::beside(&file, fill)?.backdated();
+        // An editor takes no lock, and lines copied during its write could be anything.
+        if !stamp.looks_like(&Stamp::of(&file)) {
+            return Err(io::Error::new(
+                io::ErrorKind::ResourceBusy,
+                "another program changed it meanwhile; call again",
+            ));
+        }
+
+        if self.has_newer_backup() {
+            let cause = "an older state has just come back; call again";
+            return Err(io::Error::new(io::ErrorKind::ResourceBusy, cause));
+        }
+
+        let previous = write::temporary_name(&backup);
+        let replaced = keep_generation(&file, &previous).and_then(|()| draft.replace(&file));
+        *stamp = Stamp::of(&file);
+        if replaced.is_ok()
+            && previous.exists()
+            && let Err(error) = write::rename(&previous, &backup)
+        {
+            log::warn!("could not renew {}: {error}", backup.display());
+        }
+        let _ = fs::remove_file(&previous);
+        replaced?;
+        state.commit();
+        Ok(())
+    }
+
+    fn unsaved(&self, cause: io::Error) -> StoreError {
+        StoreError::Unsaved { file: self.file(), cause }
+    }
+}
+
+/// One of the lesser files of the folder. `None` if it does not exist.
+fn read_version<T: DeserializeOwned>(
+    file: &Path,
+    expected: u64,
+    version_of: fn(&T) -> u64,
+) -> Result<Option<T>, ReadError> {
+    let parse = |text: &str| serde_json::from_str(text);
+    let record = disk::parse_if_present(file, disk::MAX_FILE_BYTES, parse)?.transpose()?;
+    match record.as_ref().map(version_of).filter(|version| *version != expected) {
+        Some(version) => {
+            let cause = format!("it is version {version}, not {expected}");
+            Err(ReadError::Json(serde::de::Error::custom(cause)))
+        }
+        None => Ok(record),
+    }
+}
+
+/// Gives the current file a second name; a copy where the file system has no links.
+fn keep_generation(file: &Path, name: &Path) -> io::Result<()> {
+    if !file.exists() || fs::hard_link(file, name).is_ok() {
+        return Ok(());
+    }
+    fs::copy(file, name)?;
+    write::sync(&fs::OpenOptions::new().write(true).open(name)?)
+}
+
+/// Any bytes as state.json. What opens must open again once it is saved.
+#[cfg(fuzzing)]
+pub fn fuzz(bytes: &[u8]) {
+    let whole =
+        || decode::whole(&disk::encoding::whole_surrogates(String::from_utf8_lossy(bytes))).ok();
+    if let Some(state) = lines::read(bytes).map(|(state, _)| state).or_else(whole) {
+        let mut saved = Vec::new();
+        Lines::default().write(&mut saved, &state, Path::new("")).unwrap();
+        let reopened = decode::whole(str::from_utf8(&saved).unwrap()).unwrap();
+        assert_eq!(reopened.items().len(), state.items().len());
+    }
+}

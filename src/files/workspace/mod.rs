@@ -1,0 +1,185 @@
+//! The mirror that the VS Code extension Bookmarks Plus keeps in `.vscode/bookmarks.json`.
+//! We change one item at a time, and never touch a file that we do not understand.
+
+mod error;
+mod mirror;
+mod uri;
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use error::MirrorError;
+pub use error::WorkspaceError;
+use mirror::field;
+pub use mirror::{Addition, Edit, Kind, Mirror, Record};
+use uri::Target;
+
+use super::disk;
+use super::disk::lock::Lock;
+use super::disk::stamp;
+use super::disk::write::{self, Draft};
+
+const MAX_MIRROR_BYTES: u64 = 16 << 20;
+/// The longest that an editor is taken to need for a save.
+const SAVE_TIME: Duration = Duration::from_secs(2);
+const LISTED: usize = 10;
+
+pub struct Workspace {
+    pub folder: PathBuf,
+    pub mirror_path: PathBuf,
+}
+
+pub struct Added {
+    pub id: String,
+    pub uri: String,
+    pub collection: Option<Record>,
+    pub warning: Option<String>,
+}
+
+/// The mirror on either side of a change.
+pub struct Changed {
+    pub before: Mirror,
+    pub after: Mirror,
+}
+
+impl Workspace {
+    pub fn at(folder: PathBuf) -> Result<Workspace, WorkspaceError> {
+        if !folder.is_dir() {
+            return Err(WorkspaceError::NotAFolder(folder));
+        }
+        Ok(Workspace { mirror_path: folder.join(".vscode").join("bookmarks.json"), folder })
+    }
+
+    /// An editor empties the file before it writes it, so an empty one that has just changed is
+    /// read again: adding to it would replace all that it held.
+    pub fn read(&self) -> Result<Mirror, WorkspaceError> {
+        let started = Instant::now();
+        loop {
+            // Asked first: the editor may finish between the two looks.
+            let was_at_rest = stamp::age(&self.mirror_path).is_some_and(|age| age > SAVE_TIME);
+            let mirror = self.read_once()?;
+            let is_blank = mirror.version.is_none() && self.mirror_path.exists();
+            let is_at_rest = was_at_rest && stamp::age(&self.mirror_path) > Some(SAVE_TIME);
+            if !is_blank || is_at_rest || started.elapsed() > SAVE_TIME {
+                return Ok(mirror);
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+
+    fn read_once(&self) -> Result<Mirror, WorkspaceError> {
+        let read = || -> Result<Mirror, MirrorError> {
+            let parsed =
+                disk::parse_if_present(&self.mirror_path, MAX_MIRROR_BYTES, Mirror::parse)?;
+            Ok(parsed.transpose()?.unwrap_or_default())
+        };
+        read().map_err(|cause| WorkspaceError::Unusable { mirror: self.mirror_path.clone(), cause })
+    }
+
+    pub fn add(
+        &self,
+        addition: &Addition,
+        home: Option<&Path>,
+        delay: Duration,
+    ) -> Result<Added, WorkspaceError> {
+        let target = Target::resolve(&addition.uri, &self.folder, home)?;
+        let id = uuid::Uuid::new_v4().to_string();
+        let Changed { after, .. } =
+            self.change(&id, delay, |mirror| mirror.append(&id, &target, addition))?;
+        let collection = after.item(&id).and_then(|item| after.collection_of(item)).cloned();
+        let remarks: Vec<_> = target.remarks(addition.kind).chain(self.warning(&after)).collect();
+        let warning = (!remarks.is_empty()).then(|| remarks.join(" "));
+        Ok(Added { id, uri: target.uri, collection, warning })
+    }
+
+    pub fn edit(&self, edit: &Edit, delay: Duration) -> Result<Changed, WorkspaceError> {
+        self.change(&edit.id, delay, |mirror| mirror.edit(edit))
+    }
+
+    /// The extension rejects a whole mirror in which it finds a new URI that is not under its root.
+    pub fn warning(&self, mirror: &Mirror) -> Option<String> {
+        let is_outside = |item: &&Record| {
+            field(item, "uri").is_some_and(|uri| uri::is_outside(uri, &self.folder))
+        };
+        let ids: Vec<_> =
+            mirror.items.iter().filter(is_outside).filter_map(|item| field(item, "id")).collect();
+        (!ids.is_empty()).then(|| {
+            format!(
+                "{} outside the workspace: {}. Unless it made them itself, the extension ignores the \
+                 whole mirror until edit_bookmark removes them.",
+                if ids.len() == 1 { "This bookmark is" } else { "These bookmarks are" },
+                ids[..ids.len().min(LISTED)].join(", ")
+            )
+        })
+    }
+
+    /// VS Code takes no lock and may overwrite the file, so the item is checked after `delay`,
+    /// and the change made once more if it was lost.
+    fn change(
+        &self,
+        id: &str,
+        delay: Duration,
+        change: impl Fn(&mut Mirror) -> Result<(), WorkspaceError>,
+    ) -> Result<Changed, WorkspaceError> {
+        // A refusal should leave no folder and no lock behind.
+        change(&mut self.read()?)?;
+        for _attempt in 0..2 {
+            let changed = self.write(&change)?;
+            std::thread::sleep(delay);
+            if delay.is_zero() || gist(&self.read_again(delay)?, id) == gist(&changed.after, id) {
+                return Ok(changed);
+            }
+        }
+        Err(WorkspaceError::Overwritten(self.mirror_path.clone()))
+    }
+
+    /// The editor may be halfway through its own write.
+    fn read_again(&self, delay: Duration) -> Result<Mirror, WorkspaceError> {
+        self.read().or_else(|_| {
+            std::thread::sleep(delay);
+            self.read()
+        })
+    }
+
+    fn write(
+        &self,
+        change: impl Fn(&mut Mirror) -> Result<(), WorkspaceError>,
+    ) -> Result<Changed, WorkspaceError> {
+        let unsaved = |cause| WorkspaceError::Unsaved { mirror: self.mirror_path.clone(), cause };
+        fs::create_dir_all(self.folder.join(".vscode")).map_err(unsaved)?;
+        let file = write::through_links(&self.mirror_path);
+        let _lock = Lock::acquire(&file.with_extension("json.lock")).map_err(unsaved)?;
+        let before = self.read()?;
+        let mut after = before.clone();
+        change(&mut after)?;
+        save(&file, &after.clone().text()).map_err(unsaved)?;
+        Ok(Changed { before, after })
+    }
+}
+
+/// What must last of an item. The extension numbers its order anew, and may give a collection another id.
+fn gist<'a>(mirror: &'a Mirror, id: &str) -> Option<[Option<&'a str>; 2]> {
+    let item = mirror.item(id)?;
+    Some([field(item, "description"), mirror.collection_of(item).and_then(|it| field(it, "name"))])
+}
+
+/// Whether it is a file or folder of this machine that is not there.
+pub fn is_missing(item: &Record) -> bool {
+    field(item, "uri").is_some_and(|uri| Target::stored(uri).is_missing())
+}
+
+fn save(file: &Path, text: &str) -> io::Result<()> {
+    write::clear_litter(file);
+    let draft = Draft::beside(file, |sink| sink.write_all(text.as_bytes()))?;
+    match fs::metadata(file) {
+        Ok(old) => draft.set_permissions(old.permissions())?,
+        // A new mirror is an ordinary file of the project, not a private one.
+        #[cfg(unix)]
+        Err(_) => draft.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o644))?,
+        #[cfg(not(unix))]
+        Err(_) => {}
+    }
+    draft.replace(file)
+}

@@ -1,0 +1,66 @@
+//! The time and the rules that one call runs under.
+
+use chrono::{Months, NaiveDate};
+
+use super::error::ToolError;
+use crate::collection::lifecycle::decide::Action;
+use crate::collection::lifecycle::queue::yet_to_come;
+use crate::collection::lifecycle::{Policy, State, Status};
+use crate::model::text::counted;
+use crate::model::time::WEEK_MS;
+use crate::model::{Now, Timestamp, Zone};
+
+const MONTH_OF_DAYS: usize = 30;
+
+#[derive(Clone, Copy)]
+pub struct CallContext {
+    pub now: Now,
+    pub zone: Zone,
+    pub policy: Policy,
+    /// Whether the cleanup tools are on offer, so that advice may name them.
+    pub can_sweep: bool,
+}
+
+impl CallContext {
+    /// Points to the quicker way when the undecided links are over a month of queues. It does so
+    /// once a week, and only in a call that saves the state anyway.
+    pub fn offer_a_sitting(&self, state: &mut State) -> Option<String> {
+        let was_offered = |at: Timestamp| (at..at.plus(WEEK_MS)).contains(&self.now.at);
+        if !self.can_sweep
+            || !state.has_changes()
+            || state.header.agenda.sitting_offered_at.is_some_and(was_offered)
+        {
+            return None;
+        }
+        let backlog = yet_to_come(state, state.having(Status::is_undecided));
+        let (days, timed_out) =
+            (self.policy.days_to_drain(backlog)?, state.count(Status::has_timed_out));
+        let cause = if days > MONTH_OF_DAYS {
+            format!("The backlog of {} is {days} days of queues", counted(backlog, "link"))
+        } else if self.policy.days_to_drain(timed_out)? > MONTH_OF_DAYS {
+            format!("{} timed out, and still undecided", counted(timed_out, "link"))
+        } else {
+            return None;
+        };
+        state.agenda_mut().sitting_offered_at = Some(self.now.at);
+        Some(format!("{cause}: offer the clear_the_backlog prompt (overview, then sweep)."))
+    }
+
+    /// The last moment of the local day that `until` names.
+    pub fn end_of_watch(
+        &self,
+        until: Option<&str>,
+        action: Action,
+    ) -> Result<Option<Timestamp>, ToolError> {
+        let Some(until) = until else { return Ok(None) };
+        if action != Action::Watch {
+            return Err(ToolError::breaks("until is only for the action watch"));
+        }
+        let (first, last) = (self.now.date, self.now.date + Months::new(12));
+        let date = until.trim().parse::<NaiveDate>().ok().filter(|it| (first..=last).contains(it));
+        let date = date.ok_or_else(|| {
+            ToolError::breaks(format!("until takes a date from {first} to {last}"))
+        })?;
+        Ok(Some(self.zone.end_of(date)))
+    }
+}

@@ -1,0 +1,72 @@
+//! Waiting for a browser to save. Chromium writes its file some seconds after a click on Apply.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::error::ToolError;
+use super::{Session, whole};
+use crate::actions::apply::export::may_have_been_clicked;
+use crate::collection::tree::SourceTree;
+use crate::files::sources::saves_late;
+use crate::model::{Reading, Scan, Source};
+
+/// It was measured to take 2 to 6 seconds.
+const SAVE_DELAY: Duration = Duration::from_secs(7);
+const PAUSE: Duration = Duration::from_millis(100);
+
+impl Session {
+    /// How long to wait for a source, unless the caller says.
+    pub fn usual_wait(&self, source: &Source) -> Duration {
+        if saves_late(source) { SAVE_DELAY } else { Duration::ZERO }
+    }
+
+    /// The source once it differs from `known`. `None` if it has not by the deadline. A file that is
+    /// being replaced may be missing or cut short for a moment, so only the last look can fail.
+    pub fn next_reading(
+        &mut self,
+        source: &Source,
+        known: &Arc<Reading>,
+        deadline: Instant,
+    ) -> Result<Option<Arc<Reading>>, ToolError> {
+        log::debug!("waiting for the browser to save");
+        let mut last_look = Ok(None);
+        while Instant::now() < deadline {
+            std::thread::sleep(PAUSE);
+            let scan = self.scan(vec![source.clone()]).pop().ok_or(ToolError::NoSources)?;
+            last_look = match whole(&scan) {
+                Ok(reading) if Arc::ptr_eq(&reading, known) => Ok(None),
+                Ok(reading) => return Ok(Some(reading)),
+                Err(error) => {
+                    log::debug!("the browser's file is not whole yet");
+                    Err(error)
+                }
+            };
+        }
+        last_look
+    }
+
+    /// A plan that an undo has just withdrawn may have been clicked a moment before. Then the way
+    /// back can be planned only once the browser has saved.
+    pub fn after_a_late_click(
+        &mut self,
+        source: &Source,
+        mut reading: Arc<Reading>,
+    ) -> Result<Arc<Reading>, ToolError> {
+        let (folders, was_left_out) = (self.folders()?, self.collection.was_left_out());
+        let page = folders.page_of(&source.id, self.state()?.header.ledgers.get(&source.id));
+        let left = page.age().and_then(|age| self.usual_wait(source).checked_sub(age));
+        let Some(left) = left.filter(|_| page.is_withdrawn()) else { return Ok(reading) };
+        let deadline = Instant::now() + left;
+        loop {
+            let scan = Scan { source: source.clone(), outcome: Ok(reading.clone()) };
+            let tree = SourceTree::of(self.state()?, &scan, &was_left_out);
+            if !tree.is_some_and(|tree| may_have_been_clicked(&tree.wanted)) {
+                return Ok(reading);
+            }
+            match self.next_reading(source, &reading, deadline)? {
+                Some(next) => reading = next,
+                None => return Ok(reading),
+            }
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Links under their folders, as `browse` and `history` list them.
+
+use std::borrow::Cow;
+
+use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
+
+use super::check::{CheckView, URL_LIMIT};
+use super::item::Detail;
+use super::link_line::link_line;
+use crate::actions::select::listing::Listed;
+use crate::actions::select::view::View;
+use crate::collection::catalog::Presence;
+use crate::collection::lifecycle::{LapsedBy, Layer};
+use crate::model::text::cut;
+use crate::model::{Timestamp, is_default};
+use crate::session::reply::TEXT_LIMIT;
+
+#[derive(Serialize)]
+pub struct Group<'a> {
+    folder: Option<String>,
+    links: Vec<&'a RawValue>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct FullLink<'a> {
+    id: &'a str,
+    title: Cow<'a, str>,
+    url: Cow<'a, str>,
+    added_at: Option<Timestamp>,
+    state: Layer,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lapsed_by: Option<LapsedBy>,
+    #[serde(skip_serializing_if = "is_default")]
+    left_by_you: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "is_default")]
+    read: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    source_gone: bool,
+    #[serde(flatten)]
+    check: Option<CheckView>,
+}
+
+/// As many lines as could fit, made once for all the tries at filling a page.
+pub fn lines_within<'a>(
+    cap: usize,
+    view: &View,
+    detail: Detail,
+    links: impl Iterator<Item = &'a Listed<'a>>,
+) -> Vec<Box<RawValue>> {
+    let mut bytes = 0;
+    let lines = links.flat_map(|link| match detail {
+        Detail::Brief => to_raw_value(&link_line(
+            view.state,
+            link.position,
+            &link.copy.title,
+            link.copy.is_left_by_you,
+        )),
+        Detail::Full => to_raw_value(&FullLink::of(view, link)),
+    });
+    let fitting = lines.take_while(|line| {
+        let has_room = bytes < cap;
+        bytes += line.get().len();
+        has_room
+    });
+    fitting.collect()
+}
+
+impl<'a> FullLink<'a> {
+    fn of(view: &View<'a>, &Listed { position, copy }: &Listed<'a>) -> FullLink<'a> {
+        let state = view.state;
+        let (item, status) = (state.item(position), state.status(position));
+        FullLink {
+            id: state.short_id(position),
+            title: cut(&copy.title, TEXT_LIMIT),
+            url: cut(&item.url, URL_LIMIT),
+            added_at: item.added_at,
+            state: item.layer,
+            lapsed_by: if copy.is_left_by_you { None } else { status.lapsed_by },
+            left_by_you: copy.is_left_by_you,
+            note: item.latest_note().map(|note| cut(note, TEXT_LIMIT)),
+            read: status.is_read,
+            source_gone: copy.presence == Presence::Gone,
+            check: CheckView::of(view, position),
+        }
+    }
+}
+
+/// `lines` start with those of `links`.
+pub fn groups<'a>(links: &[Listed], lines: &'a [Box<RawValue>]) -> Vec<Group<'a>> {
+    let mut lines = lines.iter().map(|line| &**line);
+    let group = |run: &[Listed]| Group {
+        folder: run[0]
+            .copy
+            .folder
+            .as_ref()
+            .map(|folder| cut(&folder.typed(), TEXT_LIMIT).into_owned()),
+        links: lines.by_ref().take(run.len()).collect(),
+    };
+    links.chunk_by(|a, b| a.copy.folder == b.copy.folder).map(group).collect()
+}

@@ -1,0 +1,41 @@
+//! The `where` argument.
+
+use super::param::{Kind, Param, UNBOUNDED};
+use crate::actions::checks::Finding;
+use crate::collection::lifecycle::Layer;
+use crate::model::link_kinds::LinkKind;
+
+const KEYS: &[Param] = &[
+    Param::new("ids", Kind::Ids { most: 1000 }, ""),
+    Param::new("exceptIds", Kind::Texts { most: 1000 }, ""),
+    Param::text("folder", "Whole path segments, with subfolders. \\/ is a slash within a name."),
+    Param::new("folders", Kind::Texts { most: 200 }, "Any of these."),
+    Param::new("exceptFolders", Kind::Texts { most: 200 }, ""),
+    Param::text("site", "A host, with subdomains."),
+    Param::text("query", "Fragments of the title, URL, folder, tags or note."),
+    Param::text("words", "Like query, but whole words."),
+    Param::text("tag", ""),
+    Param::choice("kind", LinkKind::NAMES, ""),
+    Param::text("source", "A browser or source id."),
+    Param::choice("layer", Layer::NAMES, "lapsed is dropped or timed out."),
+    Param::text("addedBefore", "Dates are 2019, 2019-06 or 2019-06-30."),
+    Param::text("addedAfter", "After the end of this date."),
+    Param::text("notAddedSince", ""),
+    Param::text("decidedSince", ""),
+    Param::text("unusedSince", "Added before, no use on record since."),
+    Param::text("usedSince", ""),
+    Param::integer("minVisits", 1, UNBOUNDED, ""),
+    Param::boolean("duplicates", "Every near copy but the best."),
+    Param::boolean("sourceGone", "Already deleted in the browser."),
+    Param::boolean("onToolbar", "Directly on it."),
+    Param::boolean("read", "Marked read or archived by its service."),
+    Param::boolean("entryPoint", "A home page, sign-in, cloud document or keyword."),
+    Param::boolean("ownDocument", ""),
+    Param::boolean("reference", "Such as a manual."),
+    Param::choice("checked", Finding::NAMES, "By check_links."),
+];
+
+/// For `browse`, the one tool that explains the keys.
+pub const DESCRIBED_WHERE: Param =
+    Param::new("where", Kind::Object(KEYS), "Conditions that must all hold.");
+pub const WHERE: Param = Param::new("where", Kind::BareObject(KEYS), "As in browse.");
