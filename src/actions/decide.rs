@@ -8,7 +8,7 @@ use super::select::evidence::Evidence;
 use super::select::view::View;
 use crate::collection::catalog::Catalog;
 use crate::collection::lifecycle::State;
-use crate::collection::lifecycle::changes::Ground;
+use crate::collection::lifecycle::changes::DropReason;
 use crate::collection::lifecycle::decide::{Action, Applied, Call, decide, redecide};
 use crate::collection::tree::{ask_again, cover_drops};
 use crate::model::FolderPath;
@@ -23,7 +23,7 @@ pub struct Decision {
 }
 
 #[derive(Default)]
-pub struct Filed {
+pub struct FilingReport {
     pub new_folders: Vec<FolderPath>,
     /// How many of the links have no copy that could be moved.
     pub out_of_reach: usize,
@@ -38,7 +38,7 @@ impl Decision {
     pub fn apply(
         &self,
         state: &mut State,
-        filed: &mut Filed,
+        filed: &mut FilingReport,
         catalog_of: &mut dyn FnMut(&State) -> Rc<Catalog>,
     ) -> Result<Applied, Mistake> {
         let call = &self.call;
@@ -49,10 +49,10 @@ impl Decision {
         let moves: Vec<_> = applied.outcomes.iter().flatten().copied().collect();
         match before {
             Some(catalog) if self.action == Action::Drop => {
-                cover_drops(state, catalog.trees(), &moves, Ground::Page, &|_, _| false);
+                cover_drops(state, catalog.trees(), &moves, DropReason::Page, &|_, _| false);
             }
             Some(_) if state.has_unticked_arrivals() => {
-                ask_again(state, catalog_of(state).trees(), &moves, &call.deed(state));
+                ask_again(state, catalog_of(state).trees(), &moves, &call.stamp(state));
             }
             _ => {}
         }
@@ -70,7 +70,7 @@ impl Decision {
             ..Change::default()
         };
         let view = View { state, catalog: &catalog, evidence: &Evidence::default() };
-        let organizer = Organizer::new(view, None, &items, call.deed(state));
+        let organizer = Organizer::new(view, None, &items, call.stamp(state));
         let edits = organizer.run(&[change], &[]).map_err(|error| error.mistake)?;
         filed.new_folders.extend(edits.new_folders().pop());
         filed.out_of_reach += edits.skipped.out_of_reach + edits.skipped.protected;

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::collection::lifecycle::State;
 use crate::collection::lifecycle::handover::{
-    candidates, clear_case, hand_over, has_own_changes, heirs_of_node_ids, note_doubts,
+    candidates, clear_case, hand_over, has_own_changes, note_doubts, profiles_for_node_ids,
 };
 use crate::collection::lifecycle::profiles::{is_namesake, note_presence, profiles_among};
 use crate::collection::tree::{SourceTree, WasLeftOut};
@@ -59,10 +59,10 @@ pub fn follow_profiles(
     note_presence(state, scans);
     let mut open = candidates(state, scans, on_disk);
     while let Some(case) = clear_case(&open) {
-        inherit(state, &case.old, case.heir, was_left_out);
+        inherit(state, &case.old, case.new_profile, was_left_out);
         notices.push(format!(
             "{} is gone, and {} holds most of its links, so it inherits its records. Its apply page needs a new export_clean.",
-            case.old, case.heir.source.id
+            case.old, case.new_profile.source.id
         ));
         open = candidates(state, scans, on_disk);
     }
@@ -71,7 +71,7 @@ pub fn follow_profiles(
             "{new} holds most of the links of {old}, which is gone. It does not inherit that profile's waiting changes, \
              undo and protected folders, because it has drops or edits of its own. If the two are the same profile, \
              undo those, and call intake with source {new} and replaces {old}.",
-            new = case.heir.source.id,
+            new = case.new_profile.source.id,
             old = case.old
         ));
     }
@@ -90,11 +90,11 @@ fn news_of(state: &State, scan: &Scan, here: &[Scan]) -> Option<String> {
         ));
     }
     let mut others = here.iter().filter_map(|other| state.known_source(&other.source.id));
-    if let Some(heir) = others.find(|other| other.former_ids.contains(id)) {
+    if let Some(new_profile) = others.find(|other| other.former_ids.contains(id)) {
         return Some(format!(
-            "{id} is back, but its waiting changes, undo and protected folders have gone to {heir}, which is here too. \
-             Ask the user. If they belong to {id}, call intake with source {id} and replaces {heir}.",
-            heir = heir.id
+            "{id} is back, but its waiting changes, undo and protected folders have gone to {new_profile}, which is here too. \
+             Ask the user. If they belong to {id}, call intake with source {id} and replaces {new_profile}.",
+            new_profile = new_profile.id
         ));
     }
     let is_nearly_empty = scan.bookmarks().len() * 2 < state.items().len();
@@ -105,8 +105,8 @@ fn news_of(state: &State, scan: &Scan, here: &[Scan]) -> Option<String> {
 }
 
 pub fn adopt_node_ids(state: &mut State, scans: &[Scan]) {
-    for (id, heir) in heirs_of_node_ids(state, scans) {
-        hand_over(state, &id, &heir.source.id);
+    for (id, new_profile) in profiles_for_node_ids(state, scans) {
+        hand_over(state, &id, &new_profile.source.id);
     }
 }
 
@@ -116,7 +116,7 @@ pub fn doubtful_cases(state: &State, scans: &[Scan]) -> Vec<MayReplace> {
     cases.retain(|case| case.can_inherit);
     cases.sort_by_key(|case| std::cmp::Reverse(case.overlap.shared));
     let questions = cases.into_iter().map(|case| MayReplace {
-        source: case.heir.source.id.clone(),
+        source: case.new_profile.source.id.clone(),
         replaces: case.old,
         shared_links: case.overlap.shared,
     });
@@ -127,10 +127,10 @@ pub fn doubtful_cases(state: &State, scans: &[Scan]) -> Vec<MayReplace> {
 pub fn replace(
     state: &mut State,
     name: &str,
-    heir: &Scan,
+    new_profile: &Scan,
     was_left_out: WasLeftOut,
 ) -> Result<SourceId, CannotReplace> {
-    let id = &heir.source.id;
+    let id = &new_profile.source.id;
     if !id.is_profile() {
         return Err(CannotReplace::NoProfile(id.clone()));
     }
@@ -139,24 +139,24 @@ pub fn replace(
     }
     let old = profile_to_replace(state, name, id)?;
     // An earlier release's edits show as steps only once the tree has been recorded.
-    SourceTree::of(state, heir, was_left_out).inspect(|tree| tree.record(state));
+    SourceTree::of(state, new_profile, was_left_out).inspect(|tree| tree.record(state));
     if has_own_changes(state, id) {
         return Err(CannotReplace::HasOwnChanges(id.clone()));
     }
-    state.remember_source(&heir.source);
-    inherit(state, &old, heir, was_left_out);
+    state.remember_source(&new_profile.source);
+    inherit(state, &old, new_profile, was_left_out);
     Ok(old)
 }
 
 fn profile_to_replace(
     state: &State,
     name: &str,
-    heir: &SourceId,
+    new_profile: &SourceId,
 ) -> Result<SourceId, CannotReplace> {
     let listed = state.items().iter().flat_map(|item| &item.sources).map(|entry| &entry.source);
     let taken_in = state.header.sources.iter().filter(|it| it.taken_in).map(|it| &it.id);
     let profiles: std::collections::BTreeSet<_> =
-        listed.chain(taken_in).filter(|id| id.is_profile() && *id != heir).collect();
+        listed.chain(taken_in).filter(|id| id.is_profile() && *id != new_profile).collect();
     let joined = |ids: Vec<&SourceId>| match &ids[..] {
         [] => "none".to_owned(),
         ids => ids.iter().map(|id| &*id.0).collect::<Vec<_>>().join(", "),
@@ -172,14 +172,14 @@ fn profile_to_replace(
     }
 }
 
-fn inherit(state: &mut State, old: &SourceId, heir: &Scan, was_left_out: WasLeftOut) {
+fn inherit(state: &mut State, old: &SourceId, new_profile: &Scan, was_left_out: WasLeftOut) {
     // An earlier release's edits name their source, so they become a ledger before the name goes.
     if !state.header.ledgers.contains_key(old) {
-        let source = Source { id: old.clone(), ..heir.source.clone() };
-        let as_before = Scan { source, ..heir.clone() };
+        let source = Source { id: old.clone(), ..new_profile.source.clone() };
+        let as_before = Scan { source, ..new_profile.clone() };
         SourceTree::of(state, &as_before, was_left_out).inspect(|tree| tree.record(state));
     }
-    hand_over(state, old, &heir.source.id);
+    hand_over(state, old, &new_profile.source.id);
 }
 
 /// Takes the person's word that this profile is not waiting for a sync, so it is read as it is.

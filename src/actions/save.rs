@@ -2,16 +2,16 @@
 
 use std::collections::HashMap;
 
-use crate::collection::catalog::{Catalog, Copy, Presence};
+use crate::collection::catalog::{Catalog, CopyStatus, LinkCopy};
 use crate::collection::lifecycle::decide::{Action, Call};
 use crate::collection::lifecycle::save::{NewLink, save};
-use crate::collection::lifecycle::{BatchId, Position, State};
+use crate::collection::lifecycle::{BatchId, ItemIndex, State};
 use crate::model::page_key::page_key;
 
 pub struct Saved<'a> {
-    pub item: Position,
+    pub item: ItemIndex,
     /// The copies that it already had.
-    pub copies: Vec<&'a Copy>,
+    pub copies: Vec<&'a LinkCopy>,
     /// An earlier link of the call was the same page.
     pub is_repeat: bool,
 }
@@ -29,7 +29,7 @@ pub fn save_all<'a>(
     let (mut by_page, mut changed, mut results) = (HashMap::new(), 0, Vec::new());
     for (link, entry) in links.iter().zip(entries) {
         let copies = entry.iter().flat_map(|entry| catalog.copies(*entry));
-        let copies: Vec<_> = copies.filter(|copy| copy.presence != Presence::Gone).collect();
+        let copies: Vec<_> = copies.filter(|copy| copy.presence != CopyStatus::Gone).collect();
         let page = page_key(&link.url);
         if let Some(&item) = by_page.get(&page) {
             results.push(Saved { item, copies, is_repeat: true });

@@ -11,18 +11,18 @@ use super::select::evidence::Evidence;
 use super::select::near_copies::spares;
 use super::select::selection::Selection;
 use super::select::view::View;
-use crate::collection::catalog::{Catalog, Copy, Presence};
-use crate::collection::lifecycle::changes::Ground;
+use crate::collection::catalog::{Catalog, CopyStatus, LinkCopy};
+use crate::collection::lifecycle::changes::DropReason;
 use crate::collection::lifecycle::decide::{Action, Call, can_sweep, decide_all};
 use crate::collection::lifecycle::ledger::Act;
-use crate::collection::lifecycle::{BatchId, Layer, Position, State};
+use crate::collection::lifecycle::{BatchId, ItemIndex, Layer, State};
 use crate::collection::tree::{SourceTree, ask_again, cover_drops};
 use crate::model::Timestamp;
 use crate::model::text::Fingerprint;
 
 pub struct Sweep {
-    pub items: Vec<Position>,
-    pub skipped: Skipped,
+    pub items: Vec<ItemIndex>,
+    pub skipped: SweepSkips,
     /// Of those spared as also elsewhere, how many have a copy that `organize` could remove.
     pub removable: usize,
     redecides: bool,
@@ -31,7 +31,7 @@ pub struct Sweep {
 /// Matches that are left alone, by cause.
 #[derive(Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Skipped {
+pub struct SweepSkips {
     #[serde(skip_serializing_if = "crate::model::is_default")]
     pub already_decided: usize,
     #[serde(skip_serializing_if = "crate::model::is_default")]
@@ -61,10 +61,10 @@ impl Sweep {
         selection: &Selection,
         action: Action,
         redecides: bool,
-        matches: Vec<Position>,
+        matches: Vec<ItemIndex>,
     ) -> Sweep {
         let mut sweep =
-            Sweep { items: Vec::new(), skipped: Skipped::default(), removable: 0, redecides };
+            Sweep { items: Vec::new(), skipped: SweepSkips::default(), removable: 0, redecides };
         let unticked = LazyCell::new(|| {
             let trees = view.catalog.trees().iter();
             let urls = trees.flat_map(|tree| tree.wanted.unticked_arrivals());
@@ -101,13 +101,13 @@ impl Sweep {
         selection: &Selection,
         action: Action,
         call: &Call,
-    ) -> (Edits<'a>, Vec<Position>) {
+    ) -> (Edits<'a>, Vec<ItemIndex>) {
         let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
         if action == Action::Drop && selection.conditions.duplicates == Some(true) {
             let survivors = spares(&view);
             self.items.iter().for_each(|at| groups.entry(survivors[at]).or_default().push(*at));
         }
-        Organizer::new(view, None, &[], call.deed(view.state)).succeed(groups)
+        Organizer::new(view, None, &[], call.stamp(view.state)).succeed(groups)
     }
 
     /// Decides its items as one batch. It was planned by this state and this evidence.
@@ -134,18 +134,18 @@ impl Sweep {
         let items: Vec<_> = self.items.iter().copied().filter(|at| !living.contains(at)).collect();
         let applied = decide_all(state, call, &items, action);
         let moves: Vec<_> = applied.outcomes.iter().flatten().copied().collect();
-        let ground = if selection.conditions.duplicates == Some(true) {
-            Ground::NearCopy
+        let reason = if selection.conditions.duplicates == Some(true) {
+            DropReason::NearCopy
         } else {
-            Ground::Page
+            DropReason::Page
         };
-        cover_drops(state, catalog.trees(), &moves, ground, &|tree, folder| {
+        cover_drops(state, catalog.trees(), &moves, reason, &|tree, folder| {
             selection.names_folders()
                 && !selection.has_exceptions()
                 && selection.takes_folder(&tree.source, tree.wanted.path(folder))
         });
         if self.redecides && action != Action::Drop && state.has_unticked_arrivals() {
-            ask_again(state, catalog_of(state).trees(), &moves, &call.deed(state));
+            ask_again(state, catalog_of(state).trees(), &moves, &call.stamp(state));
         }
         applied.batch.or(batch)
     }
@@ -161,7 +161,7 @@ impl Sweep {
                 token.add(&copy.source.0);
                 token.add(copy.folder.as_deref().unwrap_or_default());
                 token.add(&copy.title);
-                token.add(if copy.presence == Presence::Gone { "gone" } else { "there" });
+                token.add(if copy.presence == CopyStatus::Gone { "gone" } else { "there" });
             }
         }
         token.finish()
@@ -169,7 +169,7 @@ impl Sweep {
 }
 
 /// A watch can always be renewed, and a drop can be extended to the copies that it spared.
-fn would_change(view: &View, position: Position, action: Action) -> bool {
+fn would_change(view: &View, position: ItemIndex, action: Action) -> bool {
     view.state.status(position).layer != action.layer()
         || action == Action::Watch
         || (action == Action::Drop && has_staying_copy(view, position))
@@ -180,7 +180,7 @@ pub const DROP_AGAIN: &str = "If dropped links are back by accident, as after a 
     any that the user unticked or saved again: put those in exceptIds.";
 
 /// How many of these items have a copy that Apply took, and that is among the bookmarks again.
-pub fn dropped_but_back(View { state, catalog, .. }: &View, items: &[Position]) -> usize {
+pub fn dropped_but_back(View { state, catalog, .. }: &View, items: &[ItemIndex]) -> usize {
     let mut urls = HashSet::new();
     for SourceTree { wanted, .. } in catalog.trees() {
         let drops = wanted
@@ -200,52 +200,55 @@ pub fn dropped_but_back(View { state, catalog, .. }: &View, items: &[Position]) 
         .count()
 }
 
-fn has_staying_copy(view: &View, position: Position) -> bool {
-    view.catalog.known_copies(position).any(|copy| copy.presence == Presence::Stays)
+fn has_staying_copy(view: &View, position: ItemIndex) -> bool {
+    view.catalog.known_copies(position).any(|copy| copy.presence == CopyStatus::Stays)
 }
 
-fn has_copy_to_spare(view: &View, selection: &Selection, position: Position) -> bool {
+fn has_copy_to_spare(view: &View, selection: &Selection, position: ItemIndex) -> bool {
     let staying =
-        || view.catalog.known_copies(position).filter(|copy| copy.presence == Presence::Stays);
+        || view.catalog.known_copies(position).filter(|copy| copy.presence == CopyStatus::Stays);
     let outside: HashSet<_> =
         staying().filter(|copy| !selection.selects(copy)).map(|copy| &copy.source).collect();
     staying().any(|copy| selection.selects(copy) && outside.contains(&copy.source))
 }
 
 /// A drop by place or by source says nothing of the link's other homes.
-fn is_also_elsewhere(view: &View, selection: &Selection, position: Position) -> bool {
+fn is_also_elsewhere(view: &View, selection: &Selection, position: ItemIndex) -> bool {
     let copies = view.catalog.copies(position);
     // Another browser protects a link from any source's drop. Another file does so only from
     // a file's: it is often just a backup of the browser.
     let is_file_drop =
         copies.iter().all(|copy| !selection.selects(copy) || !copy.source.is_profile());
-    let is_outside = |copy: &Copy| {
+    let is_outside = |copy: &LinkCopy| {
         let in_other_source =
             !selection.is_in_source(&copy.source) && (copy.source.is_profile() || is_file_drop);
         in_other_source || !selection.is_in_place(copy)
     };
-    copies.iter().any(|copy| copy.presence != Presence::Gone && is_outside(copy))
+    copies.iter().any(|copy| copy.presence != CopyStatus::Gone && is_outside(copy))
         || (selection.is_by_place() && stands_for_other_folders(view, selection, position))
 }
 
 /// The survivor of near copies stands for the folders of those dropped in its favour.
-fn stands_for_other_folders(view: &View, selection: &Selection, position: Position) -> bool {
+fn stands_for_other_folders(view: &View, selection: &Selection, position: ItemIndex) -> bool {
     let dropped = view
         .state
         .near_copies()
         .others(position)
         .filter(|other| view.state.status(*other).is_dropped());
     let mut gave_way = dropped.filter(|other| {
-        !matches!(view.state.item(*other).drop_ground(), Some(Ground::Page | Ground::Unsaved))
+        !matches!(
+            view.state.item(*other).drop_reason(),
+            Some(DropReason::Page | DropReason::Unsaved)
+        )
     });
     !view.catalog.is_gone(position)
         && gave_way
             .any(|other| view.catalog.copies(other).iter().any(|copy| !selection.is_in_place(copy)))
 }
 
-fn is_on_unnamed_toolbar(view: &View, selection: &Selection, position: Position) -> bool {
+fn is_on_unnamed_toolbar(view: &View, selection: &Selection, position: ItemIndex) -> bool {
     let is_named =
-        |copy: &Copy| selection.names_folders() && selection.is_in_folder(copy.folder.as_ref());
+        |copy: &LinkCopy| selection.names_folders() && selection.is_in_folder(copy.folder.as_ref());
     selection.conditions.ids.is_none()
         && selection.conditions.on_toolbar != Some(true)
         && view.catalog.copies(position).iter().any(|copy| copy.on_toolbar && !is_named(copy))

@@ -56,7 +56,7 @@ pub fn take_in(
     let older = report.added.saturating_sub(unknown);
     for (url, saved_at) in fresh {
         if let Some(position) = state.find_url(&url) {
-            state.begin_fresh_turn(position, saved_at);
+            state.add_fresh_to_agenda(position, saved_at);
         }
     }
     TakenIn { report, older, scans: seen, behind, warnings }

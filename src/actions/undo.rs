@@ -10,15 +10,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::{HashMap, HashMapExt, HashSet};
 
 use crate::collection::catalog::Catalog;
-use crate::collection::lifecycle::batch::Deed;
-use crate::collection::lifecycle::changes::Ground;
+use crate::collection::lifecycle::batch::EditStamp;
+use crate::collection::lifecycle::changes::DropReason;
 use crate::collection::lifecycle::decide::Call;
-use crate::collection::lifecycle::event_undo::{Target, flip_edit, undo_event};
+use crate::collection::lifecycle::event_undo::{UndoTarget, flip_edit, undo_event};
 use crate::collection::lifecycle::ledger::{
-    Act, Cause, Kind, Ledger, NodeId, Presence, Seat, Step, StepId,
+    Act, Cause, Ledger, NodeId, NodeKind, Presence, SlotPosition, Step, StepId,
 };
 use crate::collection::lifecycle::url_change::join;
-use crate::collection::lifecycle::{BatchId, Move, Position, RefusalReason, State, Status};
+use crate::collection::lifecycle::{BatchId, ItemIndex, Move, RefusalReason, State, Status};
 use crate::collection::tree::{
     EntryId, SourceTree, cover_drops, folders_in_cycles, follow_addresses, is_to_hold_something,
 };
@@ -28,11 +28,11 @@ use crate::model::{SourceId, Text, Timestamp};
 
 #[derive(Default)]
 pub struct Part {
-    pub item: Option<Position>,
+    pub item: Option<ItemIndex>,
     /// Of a folder, or of a link that is no item.
     pub title: Option<Text>,
     pub event: Option<usize>,
-    pub outcome: Outcome,
+    pub outcome: UndoOutcome,
     /// The move between layers that took its event back.
     pub moved: Option<Move>,
     /// Its drop was taken back, but the person has deleted a copy, which does not return.
@@ -51,15 +51,15 @@ pub struct Part {
 impl Part {
     /// Links that shared an address for a while may have been taken back one at a time.
     fn skip_what_is_back(&mut self, state: &State, trials: &[Trial]) {
-        let is_open = |deed: &Deed| self.batch.iter().any(|batch| deed.is_as_left_by(batch));
+        let is_open = |stamp: &EditStamp| self.batch.iter().any(|batch| stamp.is_as_left_by(batch));
         let edits = self.item.map_or(&[][..], |at| state.item(at).edits());
-        self.edits.retain(|index| is_open(&edits[*index].deed));
-        self.steps.retain(|&(of, id)| trials[of].ledger.steps[id].deed().is_some_and(is_open));
+        self.edits.retain(|index| is_open(&edits[*index].stamp));
+        self.steps.retain(|&(of, id)| trials[of].ledger.steps[id].stamp().is_some_and(is_open));
     }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Outcome {
+pub enum UndoOutcome {
     #[default]
     TakenBack,
     /// `force` has ended it, but something later covers it, so nothing comes back.
@@ -67,12 +67,12 @@ pub enum Outcome {
     Refused(RefusalReason),
 }
 
-/// For `Target::Events`, the parts are in the order of the ids.
+/// For `UndoTarget::Events`, the parts are in the order of the ids.
 pub fn undo(
     state: &mut State,
     catalog: &Catalog,
     call: &Call,
-    target: &Target,
+    target: &UndoTarget,
     force: bool,
 ) -> (Option<BatchId>, Vec<Part>) {
     catalog.record(state);
@@ -80,7 +80,7 @@ pub fn undo(
     let mut trials: Vec<_> =
         state.header.ledgers.iter().map(|(source, ledger)| Trial::new(source, ledger)).collect();
     let mut parts = gather(state, &trials, target, force);
-    let rivals = LazyCell::new({
+    let conditional_drops = LazyCell::new({
         let ledgers: Vec<_> = state.header.ledgers.values().cloned().collect();
         move || ledgers.iter().map(|ledger| conditional_drops(ledger)).collect::<Vec<_>>()
     });
@@ -97,23 +97,23 @@ pub fn undo(
                     .address()
                     .is_some_and(|url| added.get(&(source, url)).is_some_and(|it| *it != step.node))
         };
-        part.outcome = match objection(state, &trials, &rivals, part, target, force) {
-            _ if !call.is_authorized() => Outcome::Refused(RefusalReason::AiNotAuthorized),
+        part.outcome = match objection(state, &trials, &conditional_drops, part, target, force) {
+            _ if !call.is_authorized() => UndoOutcome::Refused(RefusalReason::AiNotAuthorized),
             _ if part.steps.iter().any(would_double) => {
-                Outcome::Refused(RefusalReason::NotLatestEvent)
+                UndoOutcome::Refused(RefusalReason::NotLatestEvent)
             }
-            None => Outcome::TakenBack,
-            Some(Objection::Covered(_)) if force => Outcome::Withdrawn,
-            Some(Objection::Covered(why) | Objection::Firm(why)) => Outcome::Refused(why),
+            None => UndoOutcome::TakenBack,
+            Some(Objection::Covered(_)) if force => UndoOutcome::Withdrawn,
+            Some(Objection::Covered(why) | Objection::Firm(why)) => UndoOutcome::Refused(why),
         };
-        if !matches!(part.outcome, Outcome::Refused(_)) {
+        if !matches!(part.outcome, UndoOutcome::Refused(_)) {
             take_back(state, &mut trials, call, &by, part);
         }
     }
     refuse_cycles(state, &mut trials, &mut parts);
 
     let moves: Vec<_> = parts.iter().filter_map(|part| part.moved).collect();
-    cover_drops(state, catalog.trees(), &moves, Ground::Unsaved, &|_, _| false);
+    cover_drops(state, catalog.trees(), &moves, DropReason::Unsaved, &|_, _| false);
     for Trial { source, mut ledger, .. } in trials.into_iter().filter(|trial| trial.is_changed) {
         // The covering has only added to the stored ledger.
         let mut stored = (*state.header.ledgers[&source]).clone();
@@ -124,7 +124,8 @@ pub fn undo(
     follow_addresses_back(state, call);
     note_lost_tags(state, catalog, &mut parts);
     parts.retain(|part| !part.is_separator);
-    let changed = parts.iter().filter(|part| !matches!(part.outcome, Outcome::Refused(_))).count();
+    let changed =
+        parts.iter().filter(|part| !matches!(part.outcome, UndoOutcome::Refused(_))).count();
     (call.close(state, changed), parts)
 }
 
@@ -158,7 +159,7 @@ struct Trial {
     source: SourceId,
     ledger: Ledger,
     steps_of: HashMap<NodeId, Vec<StepId>>,
-    seats: Vec<Seat>,
+    positions: Vec<SlotPosition>,
     is_changed: bool,
 }
 
@@ -168,24 +169,30 @@ impl Trial {
         ledger
             .step_ids()
             .for_each(|id| steps_of.entry(ledger.steps[id].node).or_default().push(id));
-        let seats = ledger.seats();
-        Trial { source: source.clone(), ledger: ledger.clone(), steps_of, seats, is_changed: false }
+        let positions = ledger.positions();
+        Trial {
+            source: source.clone(),
+            ledger: ledger.clone(),
+            steps_of,
+            positions,
+            is_changed: false,
+        }
     }
 
-    fn deed_mut(&mut self, id: StepId) -> Option<&mut Deed> {
+    fn stamp_mut(&mut self, id: StepId) -> Option<&mut EditStamp> {
         self.is_changed = true;
-        self.ledger.steps[id].deed_mut()
+        self.ledger.steps[id].stamp_mut()
     }
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Subject {
-    Item(Position),
+    Item(ItemIndex),
     Node(usize, NodeId),
 }
 
 /// The events first, each with what its batch did to the same item. Then the edits, newest first.
-fn gather(state: &State, trials: &[Trial], target: &Target, force: bool) -> Vec<Part> {
+fn gather(state: &State, trials: &[Trial], target: &UndoTarget, force: bool) -> Vec<Part> {
     let mut parts: Vec<_> = (target.events(state, force).into_iter())
         .map(|event| Part {
             item: event.map(|(item, _)| item),
@@ -199,7 +206,7 @@ fn gather(state: &State, trials: &[Trial], target: &Target, force: bool) -> Vec<
         };
         part.batch = item.history[event].batch().cloned();
         let is_of_batch = |index: &usize| {
-            part.batch.as_ref().is_some_and(|batch| item.edits()[*index].deed.involves(batch))
+            part.batch.as_ref().is_some_and(|batch| item.edits()[*index].stamp.involves(batch))
         };
         part.edits = (0..item.edits().len()).filter(is_of_batch).collect();
     }
@@ -210,17 +217,18 @@ fn gather(state: &State, trials: &[Trial], target: &Target, force: bool) -> Vec<
         state.header.batches.iter().map(|batch| &batch.batch_id).zip(0_usize..).collect();
     let mut edits: BTreeMap<_, Part> = BTreeMap::new();
     let mut part_for =
-        |deed: &Deed, subject: Subject, is_in_source: bool, fill: &dyn Fn(&mut Part)| {
+        |stamp: &EditStamp, subject: Subject, is_in_source: bool, fill: &dyn Fn(&mut Part)| {
             let batch = match target {
-                Target::Batch(batch) => Some(batch).filter(|batch| deed.involves(batch)),
-                Target::Filter(filter) => filter.batch_of(deed).filter(|_| is_in_source),
-                Target::Events(_) => None,
+                UndoTarget::Batch(batch) => Some(batch).filter(|batch| stamp.involves(batch)),
+                UndoTarget::Filter(filter) => filter.batch_of(stamp).filter(|_| is_in_source),
+                UndoTarget::Events(_) => None,
             };
             let Some(batch) = batch else { return };
             let item = if let Subject::Item(position) = subject { Some(position) } else { None };
             // What a save or a decision did to an item stands or falls with its event.
             if item.is_none_or(|at| state.item(at).event_of(batch).is_none()) {
-                let at = if matches!(target, Target::Filter(_)) { deed.at } else { Timestamp(0) };
+                let at =
+                    if matches!(target, UndoTarget::Filter(_)) { stamp.at } else { Timestamp(0) };
                 let key = (Reverse((ranks.get(batch).copied(), at)), batch.clone(), subject);
                 fill(edits.entry(key).or_insert_with(|| Part {
                     item,
@@ -229,12 +237,12 @@ fn gather(state: &State, trials: &[Trial], target: &Target, force: bool) -> Vec<
                 }));
             }
         };
-    let filter = if let Target::Filter(filter) = target { Some(filter) } else { None };
+    let filter = if let UndoTarget::Filter(filter) = target { Some(filter) } else { None };
     let is_in_source =
-        |at: Position| filter.is_none_or(|filter| filter.has_source_of(state.item(at)));
+        |at: ItemIndex| filter.is_none_or(|filter| filter.has_source_of(state.item(at)));
     for position in state.having(|status| status.has_changes) {
         for (index, edit) in state.item(position).edits().iter().enumerate() {
-            part_for(&edit.deed, Subject::Item(position), is_in_source(position), &|part| {
+            part_for(&edit.stamp, Subject::Item(position), is_in_source(position), &|part| {
                 part.edits.push(index)
             });
         }
@@ -244,16 +252,16 @@ fn gather(state: &State, trials: &[Trial], target: &Target, force: bool) -> Vec<
             .and_then(|filter| filter.source_id.as_ref())
             .is_none_or(|name| source.answers_to(name));
         for (id, step) in ledger.step_ids().zip(&ledger.steps) {
-            let (Some(deed), node) = (step.deed(), &ledger.nodes[step.node]) else { continue };
+            let (Some(stamp), node) = (step.stamp(), &ledger.nodes[step.node]) else { continue };
             if step.has_left_its_batch(state) {
                 continue;
             }
             let item = node.address().and_then(|url| state.find_url(url));
             let subject = item.map_or(Subject::Node(number, step.node), Subject::Item);
-            part_for(deed, subject, is_named || item.is_some_and(is_in_source), &|part| {
+            part_for(stamp, subject, is_named || item.is_some_and(is_in_source), &|part| {
                 part.steps.push((number, id));
                 part.title = node.seen_title().filter(|_| item.is_none()).cloned();
-                part.is_separator = node.kind == Kind::Separator;
+                part.is_separator = node.kind == NodeKind::Separator;
             });
         }
     }
@@ -266,9 +274,9 @@ fn add_steps_of_events(state: &State, trials: &[Trial], parts: &mut [Part]) {
     let by_item: HashMap<_, _> = parts.iter().map(|part| part.item).zip(0_usize..).collect();
     for (number, Trial { ledger, .. }) in trials.iter().enumerate() {
         for (id, step) in ledger.step_ids().zip(&ledger.steps) {
-            if let (Some(deed), Some(url)) = (step.deed(), ledger.nodes[step.node].address())
+            if let (Some(stamp), Some(url)) = (step.stamp(), ledger.nodes[step.node].address())
                 && let Some(&at) = state.find_url(url).and_then(|item| by_item.get(&Some(item)))
-                && parts[at].batch.as_ref().is_some_and(|batch| deed.is_as_left_by(batch))
+                && parts[at].batch.as_ref().is_some_and(|batch| stamp.is_as_left_by(batch))
             {
                 parts[at].steps.push((number, id));
             }
@@ -282,14 +290,14 @@ enum Objection {
     Firm(RefusalReason),
 }
 
-type Rivals = Vec<HashMap<String, Vec<StepId>>>;
+type ConditionalDrops = Vec<HashMap<String, Vec<StepId>>>;
 
 fn objection(
     state: &State,
     trials: &[Trial],
-    rivals: &LazyCell<Rivals, impl FnOnce() -> Rivals>,
+    conditional_drops: &LazyCell<ConditionalDrops, impl FnOnce() -> ConditionalDrops>,
     part: &Part,
-    target: &Target,
+    target: &UndoTarget,
     force: bool,
 ) -> Option<Objection> {
     let item = part.item.map(|position| state.item(position));
@@ -314,7 +322,7 @@ fn objection(
 
     let is_noted_later = |index: &usize| {
         edits[*index].note.is_some()
-            && edits[index + 1..].iter().any(|later| later.deed.stands() && later.note.is_some())
+            && edits[index + 1..].iter().any(|later| later.stamp.stands() && later.note.is_some())
     };
     if force && part.event.is_some() {
         return None;
@@ -334,9 +342,10 @@ fn objection(
     let is_deleted = |(trial, _, step): (&Trial, StepId, &Step)| {
         let is_withdrawal = trial.ledger.is_addition(step) && step.stands(state);
         let node = &trial.ledger.nodes[step.node];
-        node.presence == Presence::Missing
+        node.presence == Presence::DeletedByUser
             && !is_withdrawal
-            && !(node.kind == Kind::Folder && is_to_hold_something(&trial.ledger, state, step.node))
+            && !(node.kind == NodeKind::Folder
+                && is_to_hold_something(&trial.ledger, state, step.node))
     };
     if is_only_of_steps && steps().all(is_deleted) {
         return Some(Objection::Covered(RefusalReason::DeletedInBrowser));
@@ -347,7 +356,7 @@ fn objection(
         let is_there =
             ledger.is_addition(step) && step.stands(state) && node.presence == Presence::Present;
         let Some(url) = node.address().filter(|_| is_there) else { return false };
-        let drops = rivals[number].get(&page_key(url));
+        let drops = conditional_drops[number].get(&page_key(url));
         drops.into_iter().flatten().any(|drop| *drop > id && ledger.steps[*drop].stands(state))
     };
     part.steps
@@ -359,10 +368,10 @@ fn objection(
 /// A later step that stands and settles the same thing, so that flipping this one would show nothing.
 fn covering_step<'a>(state: &State, trial: &'a Trial, id: StepId) -> Option<&'a Step> {
     let (ledger, step) = (&trial.ledger, &trial.ledger.steps[id]);
-    let is_link = ledger.nodes[step.node].kind == Kind::Link;
+    let is_link = ledger.nodes[step.node].kind == NodeKind::Link;
     let settles_it = |later: &Step| match (&step.act, &later.act) {
-        (Act::Drop(_), Act::Drop(ground)) => *ground != Ground::Along,
-        (Act::Drop(Ground::TimedOut), Act::Put(_)) => true,
+        (Act::Drop(_), Act::Drop(reason)) => *reason != DropReason::Along,
+        (Act::Drop(DropReason::TimedOut), Act::Put(_)) => true,
         (Act::Drop(_), Act::Put(_)) => later.is_by_hand(),
         (act, later) if act.is_like(later) => true,
         // A link that the person has edited is theirs, and stays.
@@ -375,8 +384,9 @@ fn covering_step<'a>(state: &State, trial: &'a Trial, id: StepId) -> Option<&'a 
         (_, Act::Drop(_)) => later.is_by_hand() && !ledger.is_addition(step),
         _ => false,
     };
-    let is_of_other_batch =
-        |later: &Step| later.deed().map(Deed::made_by) != step.deed().map(Deed::made_by);
+    let is_of_other_batch = |later: &Step| {
+        later.stamp().map(EditStamp::made_by) != step.stamp().map(EditStamp::made_by)
+    };
     let later = |node| {
         let ids =
             trial.steps_of.get(&node).into_iter().flatten().rev().take_while(|later| **later > id);
@@ -392,19 +402,19 @@ fn covering_step<'a>(state: &State, trial: &'a Trial, id: StepId) -> Option<&'a 
 /// The folder within which a step only changes its node's place.
 fn reordered_by(
     state: &State,
-    Trial { ledger, steps_of, seats, .. }: &Trial,
+    Trial { ledger, steps_of, positions, .. }: &Trial,
     id: StepId,
 ) -> Option<NodeId> {
-    let place = |step: &Step| if let Act::Put(place) = step.act { Some(place) } else { None };
+    let slot = |step: &Step| if let Act::Put(slot) = step.act { Some(slot) } else { None };
     let step = &ledger.steps[id];
     let earlier =
         steps_of[&step.node].iter().rev().filter(|it| **it < id).map(|it| &ledger.steps[*it]);
     let from = earlier
         .filter(|it| it.stands(state))
-        .find_map(place)
+        .find_map(slot)
         .unwrap_or(ledger.nodes[step.node].origin);
-    let to = place(step).filter(|to| *to != from)?;
-    Some(seats[to].folder).filter(|folder| *folder == seats[from].folder)
+    let to = slot(step).filter(|to| *to != from)?;
+    Some(positions[to].folder).filter(|folder| *folder == positions[from].folder)
 }
 
 /// By page, the steps that drop one of the person's own copies in favour of another copy.
@@ -412,7 +422,7 @@ fn conditional_drops(ledger: &Ledger) -> HashMap<String, Vec<StepId>> {
     let mut by_page: HashMap<_, Vec<_>> = HashMap::new();
     for (id, step) in ledger.step_ids().zip(&ledger.steps) {
         let node = &ledger.nodes[step.node];
-        if let (Act::Drop(Ground::Repeat | Ground::NearCopy), Some(url)) =
+        if let (Act::Drop(DropReason::Repeat | DropReason::NearCopy), Some(url)) =
             (&step.act, node.address())
             && !node.made
         {
@@ -428,8 +438,8 @@ fn take_back(state: &mut State, trials: &mut [Trial], call: &Call, by: &BatchId,
         part.edits.iter().for_each(|index| flip_edit(state, position, *index, by));
     }
     for &(number, id) in &part.steps {
-        if let Some(deed) = trials[number].deed_mut(id) {
-            deed.flip(by.clone());
+        if let Some(stamp) = trials[number].stamp_mut(id) {
+            stamp.flip(by.clone());
         }
     }
 }
@@ -447,7 +457,7 @@ fn refuse_cycles(state: &State, trials: &mut [Trial], parts: &mut [Part]) {
             };
             let mut culprits: Vec<_> = (parts.iter_mut())
                 .filter(|part| {
-                    !matches!(part.outcome, Outcome::Refused(_))
+                    !matches!(part.outcome, UndoOutcome::Refused(_))
                         && part.steps.iter().any(moves_a_member)
                 })
                 .collect();
@@ -455,9 +465,9 @@ fn refuse_cycles(state: &State, trials: &mut [Trial], parts: &mut [Part]) {
                 break;
             }
             for part in &mut culprits {
-                part.outcome = Outcome::Refused(RefusalReason::FolderInsideItself);
+                part.outcome = UndoOutcome::Refused(RefusalReason::FolderInsideItself);
                 part.steps.iter().for_each(|(_, id)| {
-                    trial.deed_mut(*id).into_iter().for_each(Deed::cancel_flip)
+                    trial.stamp_mut(*id).into_iter().for_each(EditStamp::cancel_flip)
                 });
             }
         }
@@ -473,7 +483,8 @@ fn note_missing_copies(state: &State, catalog: &Catalog, parts: &mut [Part]) {
         });
         for step in &wanted.ledger.steps {
             let node = &wanted.ledger.nodes[step.node];
-            let Some(url) = node.address().filter(|_| node.presence == Presence::Missing) else {
+            let Some(url) = node.address().filter(|_| node.presence == Presence::DeletedByUser)
+            else {
                 continue;
             };
             let of_step = match &step.cause {
@@ -489,10 +500,10 @@ fn note_missing_copies(state: &State, catalog: &Catalog, parts: &mut [Part]) {
         if part.moved.is_some() {
             (part.lacks_a_copy, part.has_changed_copy) =
                 (deleted.contains(&key), changed.contains(&key));
-        } else if part.outcome == Outcome::Refused(RefusalReason::DeletedInBrowser)
+        } else if part.outcome == UndoOutcome::Refused(RefusalReason::DeletedInBrowser)
             && changed.contains(&key)
         {
-            part.outcome = Outcome::Refused(RefusalReason::ChangedInBrowser);
+            part.outcome = UndoOutcome::Refused(RefusalReason::ChangedInBrowser);
         }
     }
 }
@@ -502,14 +513,15 @@ fn note_lost_tags(state: &State, catalog: &Catalog, parts: &mut [Part]) {
     let mut tagged = HashSet::default();
     for wanted in catalog.trees().iter().map(|tree| &tree.wanted) {
         let is_deleted = |id: &&EntryId| {
-            wanted.sight(**id).is_none() && wanted.tracked(**id).is_some_and(|node| node.is_taken())
+            wanted.holding_status(**id).is_none()
+                && wanted.tracked(**id).is_some_and(|node| node.is_removed_by_plan())
         };
         let entries = wanted.order.iter().filter(|_| wanted.family() == Family::Firefox);
         let links = entries.filter(is_deleted).filter_map(|id| wanted.bookmark(*id));
         tagged
             .extend(links.filter(|link| link.metadata.is_some()).map(|it| state.find_url(&it.url)));
     }
-    for part in parts.iter_mut().filter(|part| part.outcome == Outcome::TakenBack) {
+    for part in parts.iter_mut().filter(|part| part.outcome == UndoOutcome::TakenBack) {
         let returns = part.item.is_some_and(|at| !state.status(at).is_dropped());
         part.loses_tags = returns && tagged.contains(&part.item);
     }

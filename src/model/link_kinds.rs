@@ -115,8 +115,9 @@ pub fn is_layout(link: &Link) -> bool {
 
 /// Whether a copy can go in favour of one with this keyword. A plain keyword can be handed on, but a
 /// bookmark has only one.
-pub fn may_give_way(link: &Link, heirs_keyword: Option<&Text>) -> bool {
-    let has_another = link.keyword().zip(heirs_keyword).is_some_and(|(its, heirs)| its != heirs);
+pub fn may_give_way(link: &Link, survivors_keyword: Option<&Text>) -> bool {
+    let has_another =
+        link.keyword().zip(survivors_keyword).is_some_and(|(its, survivors)| its != survivors);
     !has_another && !link.is_keyword_search() && !serves_as_separator(link)
 }
 

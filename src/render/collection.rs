@@ -14,12 +14,12 @@ use crate::model::{
 };
 
 named_enum! {
-    Format { Json = "json", Html = "html", Csv = "csv", Markdown = "markdown" }
+    ExportFormat { Json = "json", Html = "html", Csv = "csv", Markdown = "markdown" }
 }
 
-impl Format {
+impl ExportFormat {
     pub fn extension(self) -> &'static str {
-        if self == Format::Markdown { "md" } else { self.name() }
+        if self == ExportFormat::Markdown { "md" } else { self.name() }
     }
 }
 
@@ -142,16 +142,16 @@ fn visits<S: Serializer>(profile: &Profile, out: S) -> Result<S::Ok, S::Error> {
     }))
 }
 
-pub fn write(out: &mut impl Write, profiles: &[Profile], format: Format) -> io::Result<()> {
+pub fn write(out: &mut impl Write, profiles: &[Profile], format: ExportFormat) -> io::Result<()> {
     match format {
-        Format::Json => {
+        ExportFormat::Json => {
             write!(out, "{{\"total\":{},\"profiles\":", total(profiles))?;
             serde_json::to_writer(&mut *out, profiles)?;
             writeln!(out, "}}")
         }
-        Format::Html => html(out, profiles),
-        Format::Csv => csv(out, profiles),
-        Format::Markdown => markdown(out, profiles),
+        ExportFormat::Html => html(out, profiles),
+        ExportFormat::Csv => csv(out, profiles),
+        ExportFormat::Markdown => markdown(out, profiles),
     }
 }
 

@@ -7,13 +7,13 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 
 use super::{Escaped, markup_escape};
-use crate::actions::library::graph::{Graph, Kind, Vertex};
+use crate::actions::library::graph::{Graph, Vertex, VertexKind};
 use crate::model::secrets::mask_secrets;
 use crate::model::text::cut;
 use crate::model::{Timestamp, named_enum};
 
 named_enum! {
-    Format { Json = "json", Dot = "dot", Gexf = "gexf", Html = "html" }
+    GraphFormat { Json = "json", Dot = "dot", Gexf = "gexf", Html = "html" }
 }
 
 /// Graphviz refuses very long strings, and a picture has no room for them.
@@ -25,14 +25,14 @@ pub fn write(
     out: &mut impl Write,
     graph: &Graph,
     whole: &Graph,
-    format: Format,
+    format: GraphFormat,
     now: Timestamp,
 ) -> io::Result<()> {
     match format {
-        Format::Json => json(out, graph, whole, now),
-        Format::Dot => dot(out, graph),
-        Format::Gexf => gexf(out, graph),
-        Format::Html => super::map::write(out, whole),
+        GraphFormat::Json => json(out, graph, whole, now),
+        GraphFormat::Dot => dot(out, graph),
+        GraphFormat::Gexf => gexf(out, graph),
+        GraphFormat::Html => super::map::write(out, whole),
     }
 }
 
@@ -42,7 +42,7 @@ fn json(out: &mut impl Write, graph: &Graph, whole: &Graph, now: Timestamp) -> i
         #[serde(serialize_with = "as_text")]
         id: Id,
         title: Cow<'a, str>,
-        node_type: Kind,
+        node_type: VertexKind,
         url: Option<Cow<'a, str>>,
         domain: Option<Cow<'a, str>>,
         folder: Option<Cow<'a, str>>,
@@ -77,9 +77,9 @@ fn json(out: &mut impl Write, graph: &Graph, whole: &Graph, now: Timestamp) -> i
     let metadata = serde_json::json!({
         "total_nodes": graph.vertices.len(),
         "total_edges": graph.edges.len(),
-        "bookmark_count": whole.count(Kind::Bookmark),
-        "domain_count": whole.count(Kind::Domain),
-        "folder_count": whole.count(Kind::Folder),
+        "bookmark_count": whole.count(VertexKind::Bookmark),
+        "domain_count": whole.count(VertexKind::Domain),
+        "folder_count": whole.count(VertexKind::Folder),
         "generated_at": now,
     });
     write!(out, "],\"metadata\":{metadata}}}")
@@ -114,7 +114,7 @@ fn dot(out: &mut impl Write, graph: &Graph) -> io::Result<()> {
 /// Bookmarks are dots and hubs are labels that grow with their size, so the topics stand out.
 fn dot_attributes(out: &mut impl Write, vertex: &Vertex, largest: u64) -> io::Result<()> {
     let colour = match vertex.kind {
-        Kind::Bookmark => {
+        VertexKind::Bookmark => {
             let (title, url) = (
                 cut(&vertex.title, DOT_LABEL_LIMIT),
                 cut(vertex.url().unwrap_or_default(), DOT_URL_LIMIT),
@@ -126,18 +126,18 @@ fn dot_attributes(out: &mut impl Write, vertex: &Vertex, largest: u64) -> io::Re
                 "shape=point, width=0.{hundredths:02}, fillcolor=gray50, label=\"{title}\", URL=\"{url}\""
             );
         }
-        Kind::Domain => "#cfe3f7",
-        Kind::Folder => "#fbe7b2",
-        Kind::Tag => "#e6d5f5",
-        Kind::Category => "#b9e6c3",
-        Kind::Topic => "#f7cfc6",
+        VertexKind::Domain => "#cfe3f7",
+        VertexKind::Folder => "#fbe7b2",
+        VertexKind::Tag => "#e6d5f5",
+        VertexKind::Category => "#b9e6c3",
+        VertexKind::Topic => "#f7cfc6",
     };
     // A folder's own name says more than the path above it.
     let folder_name = vertex
         .title
         .rsplit('/')
         .next()
-        .filter(|name| vertex.kind == Kind::Folder && !name.is_empty());
+        .filter(|name| vertex.kind == VertexKind::Folder && !name.is_empty());
     let name = cut(folder_name.unwrap_or(&vertex.title), DOT_LABEL_LIMIT);
     let points = 9.0 + 31.0 * (vertex.size as f64 / largest as f64).sqrt();
     write!(
@@ -219,7 +219,7 @@ pub fn counts(graph: &Graph) -> serde_json::Value {
     serde_json::json!({
         "nodes": graph.vertices.len(),
         "edges": graph.edges.len(),
-        "bookmarks": graph.count(Kind::Bookmark),
-        "domains": graph.count(Kind::Domain),
+        "bookmarks": graph.count(VertexKind::Bookmark),
+        "domains": graph.count(VertexKind::Domain),
     })
 }

@@ -71,14 +71,14 @@ pub struct Params<'a> {
     pub meta: Member<'a>,
 }
 
-pub struct Request<'a> {
+pub struct RpcRequest<'a> {
     pub id: Id<'a>,
     pub method: String,
     pub params: Params<'a>,
 }
 
 pub enum Incoming<'a> {
-    Request(Request<'a>),
+    Request(RpcRequest<'a>),
     /// A notification, or a response to a request that we never sent.
     Unanswerable,
     Invalid(Option<Id<'a>>, RpcError),
@@ -108,7 +108,7 @@ impl Incoming<'_> {
             None => Some(Params::default()),
         };
         match params {
-            Some(params) => Incoming::Request(Request { id, method, params }),
+            Some(params) => Incoming::Request(RpcRequest { id, method, params }),
             None => {
                 Incoming::Invalid(Some(id), RpcError::invalid_params("params must be an object"))
             }

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use super::message::{Id, Outgoing, Params, Request, RpcError};
+use super::message::{Id, Outgoing, Params, RpcError, RpcRequest};
 use super::revision::Revision;
 use super::{CallTool, prompts};
 use crate::model::text::cut;
@@ -39,7 +39,7 @@ impl Connection<'_> {
     /// A panic costs this request and the caches, never the process.
     pub fn handle<'a>(
         &mut self,
-        Request { id, method, params }: Request<'a>,
+        RpcRequest { id, method, params }: RpcRequest<'a>,
         in_batch: bool,
     ) -> Outgoing<'a> {
         let started = Instant::now();

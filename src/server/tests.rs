@@ -2,14 +2,16 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::config::{CommandLine, Config, Environment};
-use crate::session::Upkeep;
+use crate::session::HousekeepingScope;
 
 /// Stands in for a bug in `decide`, halfway through a change.
 fn with_a_bug(session: &mut Session, tool: &str, arguments: &str) -> Result<Reply, ToolError> {
     if tool == "decide" {
-        session.update(&session.context()?, Upkeep::ExpiryAndDrip, |_, _| -> Result<(), _> {
-            panic!("a bug")
-        })?;
+        session.update(
+            &session.context()?,
+            HousekeepingScope::ExpiryAndDrip,
+            |_, _| -> Result<(), _> { panic!("a bug") },
+        )?;
     }
     crate::tools::call(session, tool, arguments)
 }

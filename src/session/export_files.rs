@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::context::CallContext;
 use super::error::ToolError;
-use super::{Collection, Session, Upkeep};
-use crate::actions::apply::export::{Exported, Request, settle};
+use super::{Collection, HousekeepingScope, Session};
+use crate::actions::apply::export::{ExportRequest, Exported, settle};
 use crate::actions::apply::import_check::Expected;
 use crate::actions::apply::summary::Summary;
 use crate::collection::lifecycle::State;
@@ -24,7 +24,7 @@ use crate::model::{Text, Timestamp, Tree};
 use crate::render::apply_page::PagePlan;
 use crate::render::{firefox_backup, netscape};
 
-pub struct Export {
+pub struct WrittenExport {
     pub settled: Exported,
     pub summary: Summary,
     /// `None` with `pageOnly`.
@@ -46,9 +46,9 @@ impl Session {
         &mut self,
         context: &CallContext,
         call: &Call,
-        request: &Request,
+        request: &ExportRequest,
         is_page_only: bool,
-    ) -> Result<Export, ToolError> {
+    ) -> Result<WrittenExport, ToolError> {
         let (folders, source) = (self.folders()?, request.source);
         let mut export = None;
         let work = |state: &mut State, collection: &mut Collection| {
@@ -84,7 +84,7 @@ impl Session {
 
             let page = ApplyFolder::of(&folders.pages, &source.id);
             let path = page_plan.as_ref().map(|_| page.path().to_owned());
-            export = Some(Export { settled, summary, files, page: path });
+            export = Some(WrittenExport { settled, summary, files, page: path });
             let Some(page_plan) = page_plan else { return Ok(None) };
             // Whenever the process dies, no page has a plan that the state lacks or has replaced.
             page.install()?;
@@ -92,7 +92,7 @@ impl Session {
             let offer: AfterSave = Some(Box::new(move || page.offer(&page_plan)));
             Ok(offer)
         };
-        self.update_and_publish(context, Upkeep::ExpiryOnly, work, publish)?;
+        self.update_and_publish(context, HousekeepingScope::ExpiryOnly, work, publish)?;
         self.warn_of_large_exports();
         Ok(export.expect("a new export always changes the state"))
     }
@@ -105,7 +105,7 @@ impl Session {
 
 fn write_files(
     state: &State,
-    Request { source, reading, .. }: &Request,
+    ExportRequest { source, reading, .. }: &ExportRequest,
     wanted: &Wanted,
     state_folder: &Path,
     now: Timestamp,

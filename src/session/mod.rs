@@ -19,11 +19,11 @@ mod updates;
 pub mod warnings;
 
 pub use collection::Collection;
-pub use export_files::{Export, Files};
+pub use export_files::{Files, WrittenExport};
 pub use noticing::is_emptied;
 pub use shown::ShownSource;
 pub use sources::whole;
-pub use updates::Upkeep;
+pub use updates::HousekeepingScope;
 
 use crate::collection::lifecycle::decide::Call;
 use crate::collection::lifecycle::{Actor, State};
@@ -84,7 +84,7 @@ impl Session {
                 .for_each(|folder| crate::files::store::exports::clear_litter(folder));
         }
         if set != ToolSet::Workspace {
-            self.look_for_rivals();
+            self.look_for_conflicting_files();
         }
         Ok(())
     }

@@ -10,16 +10,16 @@ use crate::files::store::repair::{LastChange, Repaired};
 use crate::files::store::{Store, StoreError};
 use crate::model::text::counted;
 
-const RIVALS_NAMED: usize = 3;
+const CONFLICTS_NAMED: usize = 3;
 
 impl Session {
     /// Keeps a newer state than the present one, and warns of each that lies beside it.
-    pub(super) fn look_for_rivals(&mut self) {
+    pub(super) fn look_for_conflicting_files(&mut self) {
         let (Ok(folders), Ok(store)) = (self.folders(), &mut self.store) else { return };
-        if let Err(error) = store.settle_rivals(|store| withdraw_pages(store, &folders.pages)) {
+        if let Err(error) = store.settle_conflicts(|store| withdraw_pages(store, &folders.pages)) {
             self.warnings.push(format!("There may be two states. {error}"));
         }
-        self.warnings.extend(store.rivals().iter().take(RIVALS_NAMED).map(|file| {
+        self.warnings.extend(store.conflicting_files().iter().take(CONFLICTS_NAMED).map(|file| {
             let is_backup = file.file_name().is_some_and(|name| name.to_string_lossy().contains(".newer"));
             format!(
                 "A sync service or a restore has left two states, and each may hold decisions that the other \
@@ -42,7 +42,7 @@ impl Session {
             None => vec!["There is nothing to repair.".into()],
             Some(repaired) => withdraw_pages(store, &folders.pages).map(|()| report(&repaired))?,
         };
-        self.look_for_rivals();
+        self.look_for_conflicting_files();
         lines.append(&mut self.warnings);
         Ok(lines.join("\n"))
     }

@@ -8,7 +8,7 @@ use super::warnings::source_warnings;
 use crate::actions::select::selection::Selection;
 use crate::actions::select::view::View;
 use crate::collection::catalog::shown::Shown;
-use crate::collection::catalog::{Catalog, Copy, Presence};
+use crate::collection::catalog::{Catalog, CopyStatus, LinkCopy};
 use crate::collection::lifecycle::State;
 use crate::collection::tree::SourceTree;
 use crate::files::sources::Freshness;
@@ -60,13 +60,13 @@ impl Session {
 fn selected<'a>(
     view: View<'a>,
     selection: &Selection,
-) -> HashMap<SourceId, Vec<(usize, &'a Copy)>> {
+) -> HashMap<SourceId, Vec<(usize, &'a LinkCopy)>> {
     let mut by_source: HashMap<_, Vec<_>> = HashMap::new();
     let shows_dropped = selection.conditions.asks_after_gone_links();
     for entry in selection.matches(&view) {
         let mut places = HashSet::new();
         for copy in view.catalog.copies(entry) {
-            let is_shown = shows_dropped || copy.presence != Presence::Leaving;
+            let is_shown = shows_dropped || copy.presence != CopyStatus::Leaving;
             if is_shown && selection.selects(copy) && places.insert((&copy.source, &copy.folder)) {
                 by_source.entry(copy.source.clone()).or_default().push((entry, copy));
             }

@@ -25,7 +25,7 @@ impl Session {
         choose(self.discover()?, name).map_err(ToolError::SourceNotFound)
     }
 
-    fn search(&mut self) -> Result<(sources::Found, Vec<KnownSource>), ToolError> {
+    fn search(&mut self) -> Result<(sources::FoundSources, Vec<KnownSource>), ToolError> {
         let locations = self.config.locations.clone()?;
         let known = self.store().map(|store| store.known_sources()).unwrap_or_default();
         Ok((sources::discover(&locations, &known), known))

@@ -10,7 +10,7 @@ use super::error::ToolError;
 use super::footer::Housekeeping;
 use super::{Collection, Session};
 use crate::collection::lifecycle::State;
-use crate::collection::lifecycle::clock::{self, Finding};
+use crate::collection::lifecycle::clock::{self, ClockVerdict};
 use crate::collection::lifecycle::drip::{drip, recall_protected};
 use crate::collection::lifecycle::expiry::expire;
 use crate::collection::lifecycle::ledger::Ledger;
@@ -21,7 +21,7 @@ use crate::model::{Now, SourceId};
 use crate::render::apply_page::Heard;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Upkeep {
+pub enum HousekeepingScope {
     ExpiryAndDrip,
     ExpiryOnly,
     /// For `intake`, which sees to the profiles itself, since the caller may say which replaces which.
@@ -54,17 +54,17 @@ impl Session {
     pub fn update<T>(
         &mut self,
         context: &CallContext,
-        upkeep: Upkeep,
+        housekeeping_scope: HousekeepingScope,
         work: impl FnMut(&mut State, &mut Collection) -> Result<T, ToolError>,
     ) -> Result<(T, Housekeeping, &State), ToolError> {
-        self.update_and_publish(context, upkeep, work, |_, _| Ok(None))
+        self.update_and_publish(context, housekeeping_scope, work, |_, _| Ok(None))
     }
 
     /// `publish` runs under the lock, if there is anything to save, and before it is.
     pub(super) fn update_and_publish<T>(
         &mut self,
         context: &CallContext,
-        upkeep: Upkeep,
+        housekeeping_scope: HousekeepingScope,
         mut work: impl FnMut(&mut State, &mut Collection) -> Result<T, ToolError>,
         publish: impl FnOnce(&State, &mut T) -> Result<AfterSave, ToolError>,
     ) -> Result<(T, Housekeeping, &State), ToolError> {
@@ -72,7 +72,8 @@ impl Session {
         self.read_collection_if_needed()?;
         let store = self.store.as_mut().map_err(|error| error.clone())?;
         let change = |state: &mut State| {
-            let mut housekeeping = keep_house(state, &mut self.collection, context, upkeep);
+            let mut housekeeping =
+                keep_house(state, &mut self.collection, context, housekeeping_scope);
             let result = work(state, &mut self.collection)?;
             housekeeping.outdated = outdated(state);
             Ok((result, housekeeping))
@@ -90,10 +91,10 @@ impl Session {
     pub fn look<T>(
         &mut self,
         context: &CallContext,
-        upkeep: Upkeep,
+        housekeeping_scope: HousekeepingScope,
         mut work: impl FnMut(&mut State, &mut Collection) -> Result<T, ToolError>,
     ) -> Result<(T, Housekeeping, &State), ToolError> {
-        let (result, housekeeping) = match self.update(context, upkeep, &mut work) {
+        let (result, housekeeping) = match self.update(context, housekeeping_scope, &mut work) {
             Ok((result, housekeeping, _)) => (result, housekeeping),
             Err(ToolError::Store(error @ StoreError::Unsaved { .. })) => {
                 self.warnings.push(format!("This is as of the last save. {error}"));
@@ -118,7 +119,8 @@ impl Session {
         self.read_collection_if_needed()?;
         let store = self.store.as_mut().map_err(|error| error.clone())?;
         store.rehearse(|state| {
-            let housekeeping = keep_house(state, &mut self.collection, context, Upkeep::ExpiryOnly);
+            let housekeeping =
+                keep_house(state, &mut self.collection, context, HousekeepingScope::ExpiryOnly);
             // Any other warning is of something that happens only once a call saves.
             if state.is_clock_doubted() {
                 self.warnings.extend(housekeeping.warnings);
@@ -137,34 +139,34 @@ fn keep_house(
     state: &mut State,
     collection: &mut Collection,
     context: &CallContext,
-    upkeep: Upkeep,
+    housekeeping_scope: HousekeepingScope,
 ) -> Housekeeping {
     let mut housekeeping = Housekeeping::default();
     let finding = clock::check(state, &context.policy, context.now);
     housekeeping.warnings.extend(finding.map(|finding| clock_warning(finding, context.now)));
-    if upkeep != Upkeep::ExpiryWithoutHandover && state.has_ever_intaken() {
+    if housekeeping_scope != HousekeepingScope::ExpiryWithoutHandover && state.has_ever_intaken() {
         housekeeping.warnings.extend(collection.follow_profiles(state));
     }
     collection.mark(state);
     let mut moves = recall_protected(state, context.now.at);
     moves.append(&mut expire(state, &context.policy, context.now.at));
-    if upkeep == Upkeep::ExpiryAndDrip {
+    if housekeeping_scope == HousekeepingScope::ExpiryAndDrip {
         moves.append(&mut drip(state, &context.policy, context.now));
     }
     housekeeping.add(state, &moves);
     housekeeping
 }
 
-fn clock_warning(finding: Finding, now: Now) -> String {
+fn clock_warning(finding: ClockVerdict, now: Now) -> String {
     match finding {
-        Finding::ClockIsBelieved(at) => format!(
+        ClockVerdict::ClockIsBelieved(at) => format!(
             "The clock says {}, but the record has a later day. The server cannot tell whether the clock is behind \
              now, or had run ahead, to {}. It goes by the clock, and has taken back what timed out or joined the \
              queue on that day. Decisions stand. If the clock is behind, correct it, and the old deadlines return.",
             now.date,
             at.day()
         ),
-        Finding::ClockIsDoubted(at) => format!(
+        ClockVerdict::ClockIsDoubted(at) => format!(
             "The clock says {}, but the record goes on until {}, so nothing times out or joins the queue. \
              Decisions still work. Ask the user to check the date; if it is right, this ends after some days of use.",
             now.date,

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::param::{Kind, Param, UNBOUNDED};
+use super::param::{Param, ParamKind, UNBOUNDED};
 use crate::actions::organize::request::Mistake;
 use crate::model::json_size::{TOO_MANY_VALUES, has_too_many_values};
 use crate::model::text::cut;
@@ -26,9 +26,9 @@ pub enum ArgumentError {
     #[error("unknown argument \"{name}\". {}", valid_names(params))]
     Unknown { name: String, params: &'static [Param] },
     #[error("{name} is required, and takes {}", takes(*kind))]
-    Missing { name: String, kind: Kind },
+    Missing { name: String, kind: ParamKind },
     #[error("{name} takes {}", takes(*kind))]
-    Mistyped { name: String, kind: Kind },
+    Mistyped { name: String, kind: ParamKind },
     #[error("{name} is empty. Leave it out, to select by the other keys alone")]
     EmptyList { name: String },
     #[error("{name} {TOO_MANY_VALUES}; send less in one call")]
@@ -122,21 +122,21 @@ fn is_filler(param: &Param, raw: &str, is_at_top: bool) -> bool {
     let is_null = raw == "\"null\"";
     matches!(raw, "null" | "\"\"")
         || match param.kind {
-            Kind::Records(_) => false,
+            ParamKind::Records(_) => false,
             // It is also a word that a person may look for.
-            Kind::Text => is_null && is_at_top && !param.is_required,
-            Kind::Ids { .. } => (is_null && is_at_top) || is_empty_list(raw),
-            Kind::Integer { least, .. } => {
+            ParamKind::Text => is_null && is_at_top && !param.is_required,
+            ParamKind::Ids { .. } => (is_null && is_at_top) || is_empty_list(raw),
+            ParamKind::Integer { least, .. } => {
                 is_null || is_empty_list(raw) || (least > 0 && unquoted(raw) == "0")
             }
-            Kind::Object(_) | Kind::BareObject(_) => is_null,
+            ParamKind::Object(_) | ParamKind::BareObject(_) => is_null,
             _ => is_null || is_empty_list(raw),
         }
 }
 
 /// `None` for `Records`, whose text goes to `records`.
 fn check_value<'a>(
-    kind: Kind,
+    kind: ParamKind,
     raw: &'a str,
     name: String,
     is_change: bool,
@@ -148,7 +148,7 @@ fn check_value<'a>(
         return Err(ArgumentError::TooLarge { name });
     }
     match kind {
-        Kind::Objects { of, most } => {
+        ParamKind::Objects { of, most } => {
             let Some(members) = list(&text, most) else {
                 return Err(ArgumentError::Mistyped { name, kind });
             };
@@ -163,10 +163,10 @@ fn check_value<'a>(
             };
             Ok(Some(members.into_iter().enumerate().map(check).collect::<Result<_, _>>()?))
         }
-        Kind::Object(params) | Kind::BareObject(params) => {
+        ParamKind::Object(params) | ParamKind::BareObject(params) => {
             Ok(Some(check_object(params, &text, &format!("{name}."), is_change, &mut None)?.into()))
         }
-        Kind::Records(_) => {
+        ParamKind::Records(_) => {
             *records = Some(text);
             Ok(None)
         }
@@ -179,32 +179,35 @@ fn unquoted(raw: &str) -> Cow<'_, str> {
     serde_json::from_str::<String>(raw).map_or(raw.into(), Cow::Owned)
 }
 
-fn coerce(kind: Kind, raw: &str) -> Option<Value> {
+fn coerce(kind: ParamKind, raw: &str) -> Option<Value> {
     let text = unquoted(raw);
     match kind {
-        Kind::Text => short_text(raw, MAX_TEXT_CHARS),
-        Kind::Boolean => text.trim().to_lowercase().parse::<bool>().ok().map(Value::from),
-        Kind::Integer { least, most } => {
+        ParamKind::Text => short_text(raw, MAX_TEXT_CHARS),
+        ParamKind::Boolean => text.trim().to_lowercase().parse::<bool>().ok().map(Value::from),
+        ParamKind::Integer { least, most } => {
             let number = text.trim().parse::<f64>().ok().filter(|number| number.fract() == 0.0)?;
             (least..=most).contains(&(number as i64)).then(|| (number as i64).into())
         }
-        Kind::Choice(names) => names
+        ParamKind::Choice(names) => names
             .iter()
             .find(|name| name.eq_ignore_ascii_case(text.trim()))
             .map(|name| (*name).into()),
-        Kind::Ids { most } => {
+        ParamKind::Ids { most } => {
             members(raw, &text, most)?.into_iter().map(|id| short_text(id, MAX_ID_CHARS)).collect()
         }
-        Kind::Texts { most } => members(raw, &text, most)?
+        ParamKind::Texts { most } => members(raw, &text, most)?
             .into_iter()
             .filter(|member| *member != "null")
-            .map(|member| coerce(Kind::Text, member))
+            .map(|member| coerce(ParamKind::Text, member))
             .collect(),
-        Kind::Choices(names) => members(raw, &text, MAX_CHOICES)?
+        ParamKind::Choices(names) => members(raw, &text, MAX_CHOICES)?
             .into_iter()
-            .map(|member| coerce(Kind::Choice(names), member))
+            .map(|member| coerce(ParamKind::Choice(names), member))
             .collect(),
-        Kind::Object(_) | Kind::BareObject(_) | Kind::Objects { .. } | Kind::Records(_) => None,
+        ParamKind::Object(_)
+        | ParamKind::BareObject(_)
+        | ParamKind::Objects { .. }
+        | ParamKind::Records(_) => None,
     }
 }
 
@@ -242,22 +245,22 @@ fn valid_names(params: &[Param]) -> String {
     format!("The valid names are: {}", names(params))
 }
 
-fn takes(kind: Kind) -> String {
+fn takes(kind: ParamKind) -> String {
     match kind {
-        Kind::Text => format!("text of 1 to {MAX_TEXT_CHARS} characters"),
-        Kind::Boolean => "true or false".into(),
-        Kind::Integer { least, most: UNBOUNDED } => format!("a whole number from {least}"),
-        Kind::Integer { least, most } => format!("a whole number from {least} to {most}"),
-        Kind::Choice(names) => format!("one of: {}", names.join(", ")),
-        Kind::Ids { most } => format!("a list of 1 to {most} ids"),
-        Kind::Texts { most } => format!("a list of up to {most} texts"),
-        Kind::Choices(names) => format!("a list of: {}", names.join(", ")),
-        Kind::Objects { of, most } => {
+        ParamKind::Text => format!("text of 1 to {MAX_TEXT_CHARS} characters"),
+        ParamKind::Boolean => "true or false".into(),
+        ParamKind::Integer { least, most: UNBOUNDED } => format!("a whole number from {least}"),
+        ParamKind::Integer { least, most } => format!("a whole number from {least} to {most}"),
+        ParamKind::Choice(names) => format!("one of: {}", names.join(", ")),
+        ParamKind::Ids { most } => format!("a list of 1 to {most} ids"),
+        ParamKind::Texts { most } => format!("a list of up to {most} texts"),
+        ParamKind::Choices(names) => format!("a list of: {}", names.join(", ")),
+        ParamKind::Objects { of, most } => {
             format!("a list of 1 to {most} objects with the keys: {}", names(of))
         }
-        Kind::Object(params) | Kind::BareObject(params) => {
+        ParamKind::Object(params) | ParamKind::BareObject(params) => {
             format!("an object with the keys: {}", names(params))
         }
-        Kind::Records(_) => "a list".into(),
+        ParamKind::Records(_) => "a list".into(),
     }
 }

@@ -9,7 +9,7 @@ pub const UNBOUNDED: i64 = (1 << 53) - 1;
 #[derive(Clone, Copy, Debug)]
 pub struct Param {
     pub name: &'static str,
-    pub kind: Kind,
+    pub kind: ParamKind,
     pub is_required: bool,
     /// As JSON.
     default: Option<&'static str>,
@@ -17,7 +17,7 @@ pub struct Param {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Kind {
+pub enum ParamKind {
     Text,
     Boolean,
     Integer {
@@ -46,16 +46,16 @@ pub enum Kind {
 }
 
 impl Param {
-    pub const fn new(name: &'static str, kind: Kind, description: &'static str) -> Param {
+    pub const fn new(name: &'static str, kind: ParamKind, description: &'static str) -> Param {
         Param { name, kind, is_required: false, default: None, description }
     }
 
     pub const fn text(name: &'static str, description: &'static str) -> Param {
-        Param::new(name, Kind::Text, description)
+        Param::new(name, ParamKind::Text, description)
     }
 
     pub const fn boolean(name: &'static str, description: &'static str) -> Param {
-        Param::new(name, Kind::Boolean, description)
+        Param::new(name, ParamKind::Boolean, description)
     }
 
     pub const fn integer(
@@ -64,7 +64,7 @@ impl Param {
         most: i64,
         description: &'static str,
     ) -> Param {
-        Param::new(name, Kind::Integer { least, most }, description)
+        Param::new(name, ParamKind::Integer { least, most }, description)
     }
 
     pub const fn choice(
@@ -72,7 +72,7 @@ impl Param {
         names: &'static [&'static str],
         description: &'static str,
     ) -> Param {
-        Param::new(name, Kind::Choice(names), description)
+        Param::new(name, ParamKind::Choice(names), description)
     }
 
     pub const fn required(self) -> Param {
@@ -89,20 +89,20 @@ impl Param {
 
     fn schema(&self) -> Value {
         let mut schema = match self.kind {
-            Kind::Text => json!({"type": "string"}),
-            Kind::Boolean => json!({"type": "boolean"}),
-            Kind::Integer { least, most: UNBOUNDED } => {
+            ParamKind::Text => json!({"type": "string"}),
+            ParamKind::Boolean => json!({"type": "boolean"}),
+            ParamKind::Integer { least, most: UNBOUNDED } => {
                 json!({"type": "integer", "minimum": least})
             }
-            Kind::Integer { least, most } => {
+            ParamKind::Integer { least, most } => {
                 json!({"type": "integer", "minimum": least, "maximum": most})
             }
-            Kind::Choice(names) => json!({"type": "string", "enum": names}),
-            Kind::Ids { most } => {
+            ParamKind::Choice(names) => json!({"type": "string", "enum": names}),
+            ParamKind::Ids { most } => {
                 json!({"type": "array", "items": {"type": "string"}, "minItems": 1, "maxItems": most})
             }
-            Kind::Object(params) => object_schema(params),
-            Kind::BareObject(params) => {
+            ParamKind::Object(params) => object_schema(params),
+            ParamKind::BareObject(params) => {
                 let mut schema = object_schema(params);
                 for key in schema["properties"]
                     .as_object_mut()
@@ -114,14 +114,14 @@ impl Param {
                 }
                 schema
             }
-            Kind::Texts { .. } => json!({"type": "array", "items": {"type": "string"}}),
-            Kind::Choices(names) => {
+            ParamKind::Texts { .. } => json!({"type": "array", "items": {"type": "string"}}),
+            ParamKind::Choices(names) => {
                 json!({"type": "array", "items": {"type": "string", "enum": names}})
             }
-            Kind::Objects { of, most } => {
+            ParamKind::Objects { of, most } => {
                 json!({"type": "array", "items": object_schema(of), "minItems": 1, "maxItems": most})
             }
-            Kind::Records(params) => json!({"type": "array", "items": object_schema(params)}),
+            ParamKind::Records(params) => json!({"type": "array", "items": object_schema(params)}),
         };
         if let Some(default) = self.default_value().filter(|it| *it != false && *it != 0) {
             schema["default"] = default;

@@ -10,4 +10,4 @@ pub use crate::session::error::ToolError;
 pub use crate::session::footer::Footer;
 pub use crate::session::reply::Reply;
 pub use crate::session::warnings::{NONE_FOUND, few_warnings, source_warnings};
-pub use crate::session::{Session, Upkeep};
+pub use crate::session::{HousekeepingScope, Session};

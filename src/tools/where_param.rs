@@ -1,16 +1,16 @@
 //! The `where` argument.
 
-use super::param::{Kind, Param, UNBOUNDED};
+use super::param::{Param, ParamKind, UNBOUNDED};
 use crate::actions::checks::Finding;
 use crate::collection::lifecycle::Layer;
 use crate::model::link_kinds::LinkKind;
 
 const KEYS: &[Param] = &[
-    Param::new("ids", Kind::Ids { most: 1000 }, ""),
-    Param::new("exceptIds", Kind::Texts { most: 1000 }, ""),
+    Param::new("ids", ParamKind::Ids { most: 1000 }, ""),
+    Param::new("exceptIds", ParamKind::Texts { most: 1000 }, ""),
     Param::text("folder", "Whole path segments, with subfolders. \\/ is a slash within a name."),
-    Param::new("folders", Kind::Texts { most: 200 }, "Any of these."),
-    Param::new("exceptFolders", Kind::Texts { most: 200 }, ""),
+    Param::new("folders", ParamKind::Texts { most: 200 }, "Any of these."),
+    Param::new("exceptFolders", ParamKind::Texts { most: 200 }, ""),
     Param::text("site", "A host, with subdomains."),
     Param::text("query", "Fragments of the title, URL, folder, tags or note."),
     Param::text("words", "Like query, but whole words."),
@@ -37,5 +37,5 @@ const KEYS: &[Param] = &[
 
 /// For `browse`, the one tool that explains the keys.
 pub const DESCRIBED_WHERE: Param =
-    Param::new("where", Kind::Object(KEYS), "Conditions that must all hold.");
-pub const WHERE: Param = Param::new("where", Kind::BareObject(KEYS), "As in browse.");
+    Param::new("where", ParamKind::Object(KEYS), "Conditions that must all hold.");
+pub const WHERE: Param = Param::new("where", ParamKind::BareObject(KEYS), "As in browse.");

@@ -262,7 +262,7 @@ fn a_repair_onto_a_dropped_link_can_be_undone_after_the_drip() {
 #[test]
 fn a_link_in_use_is_never_dead() {
     let world = World::new();
-    let entry = |name: &str, days_ago: i64| profile::Entry {
+    let entry = |name: &str, days_ago: i64| profile::SampleLink {
         url: url(name),
         title: name.into(),
         folder: "Other bookmarks".into(),

@@ -108,7 +108,7 @@ impl World {
 
     /// A Chromium profile with these titles and URLs under "Other bookmarks".
     pub fn chromium(&self, relative: &str, links: &[(&str, &str)]) {
-        let entry = |(title, url): &(&str, &str)| profile::Entry {
+        let entry = |(title, url): &(&str, &str)| profile::SampleLink {
             url: url.to_string(),
             title: title.to_string(),
             folder: "Other bookmarks".into(),

@@ -10,9 +10,9 @@ use super::timed_out::{self, TimedOut};
 use super::waiting_batches::{BatchKind, WaitingBatch, waiting_batches};
 use crate::actions::organize::request::Mistake;
 use crate::collection::lifecycle::decide::Call;
-use crate::collection::lifecycle::ledger::{Export, Ledger, Outcome};
+use crate::collection::lifecycle::ledger::{Ledger, Outcome, SentPlan};
 use crate::collection::lifecycle::{BatchId, State};
-use crate::collection::tree::plan::{Change, Kind, plan};
+use crate::collection::tree::plan::{Operation, OperationKind, plan};
 use crate::collection::tree::{SourceTree, Wanted, WasLeftOut};
 use crate::model::text::short_hash;
 use crate::model::{Reading, Scan, Source, SourceId, Text};
@@ -20,7 +20,7 @@ use crate::model::{Reading, Scan, Source, SourceId, Text};
 /// A page that was open at the last export, or a browser that had not saved, may lag this far.
 const REMEMBERED_EXPORTS: usize = 3;
 
-pub struct Request<'a> {
+pub struct ExportRequest<'a> {
     pub source: &'a Source,
     pub reading: &'a Arc<Reading>,
     pub also_timed_out: bool,
@@ -34,7 +34,7 @@ pub struct Request<'a> {
 
 pub struct Exported {
     pub tree: SourceTree,
-    pub plan: Vec<Change>,
+    pub plan: Vec<Operation>,
     pub merged: Merged,
     /// `None` unless the call has `alsoTimedOut`.
     pub timed_out: Option<TimedOut>,
@@ -62,7 +62,7 @@ impl Exported {
 pub fn settle(
     state: &mut State,
     call: &Call,
-    request: &Request,
+    request: &ExportRequest,
     was_left_out: WasLeftOut,
 ) -> Result<Exported, CannotExport> {
     let derive = |state: &mut State| {
@@ -103,11 +103,11 @@ pub fn settle(
     Ok(Exported { tree, plan, merged, timed_out, waiting_batches, dropped_as_in_backup })
 }
 
-fn dropped_as_in_backup(state: &State, wanted: &Wanted, plan: &[Change]) -> Vec<Text> {
+fn dropped_as_in_backup(state: &State, wanted: &Wanted, plan: &[Operation]) -> Vec<Text> {
     let items = state.having(|status| status.is_dropped()).map(|at| state.item(at));
     let mut recovered: HashSet<_> =
         items.filter(|item| item.is_dropped_as_in_backup()).map(|item| &item.url).collect();
-    let drops = plan.iter().filter(|change| change.kind == Kind::Drop);
+    let drops = plan.iter().filter(|change| change.kind == OperationKind::Drop);
     let urls = drops.filter_map(|change| Some(&wanted.bookmark(change.entry)?.url));
     urls.filter(|url| recovered.remove(url)).cloned().collect()
 }
@@ -115,33 +115,34 @@ fn dropped_as_in_backup(state: &State, wanted: &Wanted, plan: &[Change]) -> Vec<
 /// Whether the latest plan has no receipt yet, and asked for something that is no longer wanted.
 pub fn may_have_been_clicked(wanted: &Wanted) -> bool {
     let planned: HashSet<_> = plan(wanted).iter().map(|it| wanted.entries[it.entry].node).collect();
-    let mut changes = wanted.ledger.exports.last().into_iter().flat_map(|export| &export.changes);
+    let mut changes =
+        wanted.ledger.sent_plans.last().into_iter().flat_map(|export| &export.changes);
     !wanted.has_latest_receipt()
         && changes.any(|asked| asked.outcome.is_none() && !planned.contains(&Some(asked.node)))
 }
 
-impl Request<'_> {
+impl ExportRequest<'_> {
     fn scan(&self) -> Scan {
         Scan { source: self.source.clone(), outcome: Ok(self.reading.clone()) }
     }
 }
 
 /// The ledger with this plan as its latest export.
-fn remember(state: &State, wanted: &Wanted, plan: &[Change]) -> Ledger {
+fn remember(state: &State, wanted: &Wanted, plan: &[Operation]) -> Ledger {
     let mut tracker = wanted.tracker();
     // What merely goes along with its folder may not have been followed yet.
     let mut changes: Vec<_> =
         plan.iter().map(|change| change.asked(wanted, tracker.track(change.entry))).collect();
     let mut ledger = tracker.ledger;
     // What the page makes anew has its latest title and URL from the start.
-    for change in plan.iter().filter(|change| wanted.sight(change.entry).is_none()) {
+    for change in plan.iter().filter(|change| wanted.holding_status(change.entry).is_none()) {
         let entry = &wanted.entries[change.entry];
         if let Some(node) = entry.node {
             ledger.nodes[node].see_titled(&entry.content.title());
             entry.content.as_link().inspect(|link| ledger.nodes[node].see_addressed(&link.url));
         }
     }
-    if let Some(last) = ledger.exports.last() {
+    if let Some(last) = ledger.sent_plans.last() {
         let open = last.changes.iter().filter(|asked| asked.outcome.is_none());
         let since: HashMap<_, _> =
             open.map(|it| ((it.node, &it.act), it.since.unwrap_or(last.number))).collect();
@@ -150,13 +151,13 @@ fn remember(state: &State, wanted: &Wanted, plan: &[Change]) -> Ledger {
         }
     }
     // After an older state has come back, the browser may have receipts of later plans.
-    let used = ledger.exports.last().map(|export| export.number).max(wanted.highest_receipt());
+    let used = ledger.sent_plans.last().map(|export| export.number).max(wanted.highest_receipt());
     let number = used.map_or(1, |number| number % u32::MAX + 1);
     ledger
-        .exports
+        .sent_plans
         .retain(|export| export.changes.iter().any(|change| change.outcome != Some(Outcome::Done)));
-    ledger.exports.drain(..ledger.exports.len().saturating_sub(REMEMBERED_EXPORTS - 1));
-    let wishes = ledger.wishes(state);
-    ledger.exports.push(Export { number, wishes, changes, unknown: Default::default() });
+    ledger.sent_plans.drain(..ledger.sent_plans.len().saturating_sub(REMEMBERED_EXPORTS - 1));
+    let steps_hash = ledger.steps_hash(state);
+    ledger.sent_plans.push(SentPlan { number, steps_hash, changes, unknown: Default::default() });
     ledger
 }

@@ -8,7 +8,7 @@ use super::merge_choice::{Lacking, Merge};
 use crate::actions::organize::request::Mistake;
 use crate::actions::take_in::take_in;
 use crate::collection::catalog::Catalog;
-use crate::collection::lifecycle::batch::Deed;
+use crate::collection::lifecycle::batch::EditStamp;
 use crate::collection::lifecycle::decide::Call;
 use crate::collection::lifecycle::ledger::{Act, Cause, Presence, StepId, Tracked};
 use crate::collection::lifecycle::{BatchId, State};
@@ -49,13 +49,13 @@ pub fn merge(
     // With `alsoTimedOut` the call may have begun a batch, and one undo is to take back all of the call.
     let has_begun =
         state.header.batches.last().is_some_and(|it| it.batch_id == call.batch_id(state));
-    let replaced = if has_begun { None } else { unapplied_deed(&catalog.trees()[0], &waiting) };
+    let replaced = if has_begun { None } else { unapplied_stamp(&catalog.trees()[0], &waiting) };
     if cancel_outdated(state, merge, &catalog, &waiting) {
         catalog = Catalog::new(state, scans, was_left_out);
     }
-    let deed = replaced.clone().unwrap_or_else(|| call.deed(state));
-    let (added, mut merged) = add_what_is_lacking(state, merge, &catalog, &deed)?;
-    merged.batch = match replaced.as_ref().and_then(Deed::made_by) {
+    let stamp = replaced.clone().unwrap_or_else(|| call.stamp(state));
+    let (added, mut merged) = add_what_is_lacking(state, merge, &catalog, &stamp)?;
+    merged.batch = match replaced.as_ref().and_then(EditStamp::made_by) {
         Some(batch) => {
             *count_of(state, batch).unwrap_or(&mut 0) += added;
             Some(batch.clone())
@@ -86,7 +86,7 @@ fn waiting_additions(state: &State, merge: &Merge, target: &SourceTree) -> Vec<S
     };
     let is_waiting = |id: &StepId| {
         let (step, node) = (&ledger.steps[*id], &ledger.nodes[ledger.steps[*id].node]);
-        node.presence == Presence::Unborn
+        node.presence == Presence::ToBeCreated
             && is_from_them(node)
             && arriving.contains(&step.node)
             && ledger.is_addition(step)
@@ -96,11 +96,11 @@ fn waiting_additions(state: &State, merge: &Merge, target: &SourceTree) -> Vec<S
 }
 
 /// The batch of the latest waiting addition, unless some of that batch has reached the browser.
-fn unapplied_deed(target: &SourceTree, waiting: &[StepId]) -> Option<Deed> {
+fn unapplied_stamp(target: &SourceTree, waiting: &[StepId]) -> Option<EditStamp> {
     let steps = &target.wanted.ledger.steps;
-    let deed = steps[*waiting.last()?].deed()?;
-    let is_applied = steps.iter().any(|step| step.reached && step.deed() == Some(deed));
-    (!is_applied).then(|| deed.clone())
+    let stamp = steps[*waiting.last()?].stamp()?;
+    let is_applied = steps.iter().any(|step| step.reached && step.stamp() == Some(stamp));
+    (!is_applied).then(|| stamp.clone())
 }
 
 /// Cancels for good each waiting addition that this merge would not make: its source has deleted
@@ -131,7 +131,7 @@ fn cancel_outdated(
     let mut ledger = (**ledger).clone();
     for &id in outdated {
         ledger.steps[id].void = true;
-        let batch = ledger.steps[id].deed().and_then(Deed::made_by);
+        let batch = ledger.steps[id].stamp().and_then(EditStamp::made_by);
         if let Some(count) = batch.and_then(|batch| count_of(state, batch)) {
             *count = count.saturating_sub(1);
         }
@@ -145,7 +145,7 @@ fn add_what_is_lacking(
     state: &mut State,
     merge: &Merge,
     catalog: &Catalog,
-    deed: &Deed,
+    stamp: &EditStamp,
 ) -> Result<(usize, Merged), Mistake> {
     let wanted = &catalog.trees()[0].wanted;
     let Lacking { additions, left_out, left_by_you, timed_out } = merge.lacking(state, catalog);
@@ -168,15 +168,15 @@ fn add_what_is_lacking(
             draft.add_merged_link(folder, addition.link(state, catalog), merge.origin_of(addition));
         }
     }
-    let mut ledger = draft.into_ledger(deed, state).unwrap_or_else(|| (*wanted.ledger).clone());
+    let mut ledger = draft.into_ledger(stamp, state).unwrap_or_else(|| (*wanted.ledger).clone());
     for node in kept {
         let step =
-            ledger.add_step(node, Act::Put(ledger.nodes[node].origin), Cause::Edit(deed.clone()));
+            ledger.add_step(node, Act::Put(ledger.nodes[node].origin), Cause::Edit(stamp.clone()));
         ledger.steps[step].reached = true;
     }
     state.change_ledger(&merge.source.id, ledger);
 
-    let annotations = merge.annotations(state, catalog, &additions, deed);
+    let annotations = merge.annotations(state, catalog, &additions, stamp);
     let annotated = annotations.len();
     for (position, edit) in annotations {
         state.amend(position, |changes| changes.edits.push(edit));

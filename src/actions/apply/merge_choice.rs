@@ -6,11 +6,11 @@ use std::collections::{BTreeMap, HashSet};
 use crate::actions::organize::destination::Destination;
 use crate::actions::organize::request::{Mistake, one_line};
 use crate::actions::select::near_copies::staying;
-use crate::collection::catalog::{Catalog, Copy, Filing, Presence};
-use crate::collection::lifecycle::batch::Deed;
+use crate::collection::catalog::{Catalog, CopyStatus, Filing, LinkCopy};
+use crate::collection::lifecycle::batch::EditStamp;
 use crate::collection::lifecycle::changes::Edit;
 use crate::collection::lifecycle::ledger::MergeOrigin;
-use crate::collection::lifecycle::{Position, State};
+use crate::collection::lifecycle::{ItemIndex, State};
 use crate::collection::tree::{Draft, HOLDING_FOLDER};
 use crate::model::address::{article_in, scheme};
 use crate::model::link_kinds::is_browser_page;
@@ -28,8 +28,8 @@ pub struct Merge<'a> {
 }
 
 pub struct Addition<'a> {
-    position: Position,
-    copy: &'a Copy,
+    position: ItemIndex,
+    copy: &'a LinkCopy,
     pub url: Text,
 }
 
@@ -57,8 +57,8 @@ impl Merge<'_> {
             let copies = catalog.copies(entry);
             let status = (entry < state.items().len()).then(|| state.status(entry));
             let is_dropped = status.is_some_and(|status| status.is_dropped());
-            let is_there = |copy: &Copy| {
-                copy.source == self.source.id && (is_dropped || copy.presence != Presence::Gone)
+            let is_there = |copy: &LinkCopy| {
+                copy.source == self.source.id && (is_dropped || copy.presence != CopyStatus::Gone)
             };
             if copies.iter().any(is_there) {
                 pages.insert(page_key(catalog.url(state, entry)));
@@ -68,8 +68,8 @@ impl Merge<'_> {
                 let is_left_out = self.leaves_out_timed_out
                     && status.has_timed_out()
                     && !state.was_never_listed(entry);
-                let is_offered = |copy: &&Copy| {
-                    copy.presence == Presence::Stays && self.from.contains(&copy.source)
+                let is_offered = |copy: &&LinkCopy| {
+                    copy.presence == CopyStatus::Stays && self.from.contains(&copy.source)
                 };
                 let mut copies = copies.iter().filter(is_offered).peekable();
                 let is_dropped =
@@ -137,10 +137,10 @@ impl Merge<'_> {
         state: &State,
         catalog: &Catalog,
         added: &[Addition],
-        deed: &Deed,
-    ) -> Vec<(Position, Edit)> {
-        let link_of = |at: Position, copy: &Copy| catalog.as_bookmark(state, at, copy).link;
-        let offered = |at: Position| {
+        stamp: &EditStamp,
+    ) -> Vec<(ItemIndex, Edit)> {
+        let link_of = |at: ItemIndex, copy: &LinkCopy| catalog.as_bookmark(state, at, copy).link;
+        let offered = |at: ItemIndex| {
             let copies = staying(catalog, at).filter(|copy| self.from.contains(&copy.source));
             copies.map(move |copy| link_of(at, copy)).filter(|link| link.metadata.is_some())
         };
@@ -148,11 +148,13 @@ impl Merge<'_> {
             Some((at, staying(catalog, at).find(|copy| copy.source == self.source.id)?))
         });
         let mut edits = BTreeMap::new();
-        for (position, heir) in there.chain(added.iter().map(|it| (it.position, it.copy))) {
+        for (position, survivor) in there.chain(added.iter().map(|it| (it.position, it.copy))) {
             let page = [position].into_iter().chain(state.near_copies().some_others(position));
             let others: Vec<_> = page.flat_map(offered).collect();
-            let mut edit = Edit::blank(deed.clone());
-            if !others.is_empty() && !edit.take_over(&link_of(position, heir), &others).is_empty() {
+            let mut edit = Edit::blank(stamp.clone());
+            if !others.is_empty()
+                && !edit.take_over(&link_of(position, survivor), &others).is_empty()
+            {
                 edits.entry(position).or_insert(edit);
             }
         }
@@ -189,9 +191,9 @@ impl Merge<'_> {
         let names = names.take_while(|name| *name != HOLDING_FOLDER);
         let names: Vec<String> =
             names.map(|name| one_line(name).as_deref().unwrap_or_default().into()).collect();
-        let role = copy.spot.and_then(|spot| {
-            let wanted = &catalog.tree_at(spot).wanted;
-            wanted.role(wanted.root_of(spot.entry))
+        let role = copy.entry_ref.and_then(|entry_ref| {
+            let wanted = &catalog.tree_at(entry_ref).wanted;
+            wanted.role(wanted.root_of(entry_ref.entry))
         });
         let role = role.or_else(|| Role::usually_named(names.first()?));
         let below_root = names.get(1..).unwrap_or_default();

@@ -35,8 +35,8 @@ impl Asking {
         let wanted = self.wanted();
         let mut draft = Draft::new(&wanted);
         change(&mut draft, &|title| named(&wanted, title));
-        let deed = self.story.call(None).deed(&self.story.state);
-        self.store(draft.into_ledger(&deed, &self.story.state).unwrap());
+        let stamp = self.story.call(None).stamp(&self.story.state);
+        self.store(draft.into_ledger(&stamp, &self.story.state).unwrap());
     }
 
     fn drop(&mut self, name: &str) {
@@ -99,5 +99,5 @@ fn a_copy_that_was_saved_after_the_drop_is_spared() {
     let [(entry, why)] = Summary::of(&asking.story.state, &wanted).spared[..] else {
         panic!("one is spared")
     };
-    assert_eq!((wanted.place_of(entry), why), (None, Sparing::NotCovered));
+    assert_eq!((wanted.folder_of(entry), why), (None, Sparing::NotCovered));
 }

@@ -3,10 +3,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::collection::lifecycle::changes::Ground;
+use crate::collection::lifecycle::changes::DropReason;
 use crate::collection::lifecycle::decide::Call;
 use crate::collection::lifecycle::ledger::{Act, Cause};
-use crate::collection::lifecycle::{BatchId, Position, State};
+use crate::collection::lifecycle::{BatchId, ItemIndex, State};
 use crate::collection::tree::{EntryId, Fate, SourceTree};
 use crate::model::Role;
 
@@ -46,11 +46,11 @@ pub fn take_out(state: &mut State, call: &Call, tree: &SourceTree) -> TimedOut {
         return outcome;
     }
 
-    let (mut tracker, deed) = (wanted.tracker(), call.deed(state));
+    let (mut tracker, stamp) = (wanted.tracker(), call.stamp(state));
     tracker.track_copies(&leaving.iter().map(|(at, _)| &*state.item(*at).url).collect());
     for &(position, entry) in &leaving {
-        let (node, cause) = (tracker.track(entry), Cause::time_out(state.item(position), &deed));
-        tracker.ledger.add_step(node, Act::Drop(Ground::TimedOut), cause);
+        let (node, cause) = (tracker.track(entry), Cause::time_out(state.item(position), &stamp));
+        tracker.ledger.add_step(node, Act::Drop(DropReason::TimedOut), cause);
     }
     state.change_ledger(&tree.source, tracker.ledger);
     let items: BTreeSet<_> = leaving.iter().map(|(position, _)| *position).collect();
@@ -60,7 +60,7 @@ pub fn take_out(state: &mut State, call: &Call, tree: &SourceTree) -> TimedOut {
 }
 
 /// Saving or filing a copy by hand after the link timed out shows that the person wants it.
-fn is_untouched(state: &State, tree: &SourceTree, (position, entry): (Position, EntryId)) -> bool {
+fn is_untouched(state: &State, tree: &SourceTree, (position, entry): (ItemIndex, EntryId)) -> bool {
     let (wanted, item) = (&tree.wanted, state.item(position));
     wanted.entries[entry].fate == Fate::Stays
         && (wanted.is_filed_by_us(entry)

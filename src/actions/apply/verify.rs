@@ -6,16 +6,16 @@ use foldhash::{HashMap, HashSet};
 
 use super::import_check::{Damage, Expected};
 use super::summary::tags_waiting;
-use crate::collection::lifecycle::ledger::{Act, Asked, Outcome, Presence};
+use crate::collection::lifecycle::ledger::{Act, Outcome, PlannedChange, Presence};
 use crate::collection::lifecycle::{Item, Layer, State};
-use crate::collection::tree::plan::{Kind, plan};
+use crate::collection::tree::plan::{OperationKind, plan};
 use crate::collection::tree::{EntryId, SourceTree, Wanted};
 use crate::model::outline::Outline;
 use crate::model::text::is_same_title;
 use crate::model::{FolderPath, Text, Timestamp};
 
 #[derive(Debug, Default)]
-pub struct Findings {
+pub struct Verification {
     pub missing: BTreeSet<Text>,
     /// How many of those the plan adds or puts back. The rest were lost in an import.
     pub to_bring: usize,
@@ -44,7 +44,7 @@ pub struct Findings {
     pub saved_since_and_gone: usize,
 }
 
-impl Findings {
+impl Verification {
     pub fn is_clean(&self) -> bool {
         let lists = [
             &self.missing,
@@ -58,19 +58,19 @@ impl Findings {
 }
 
 /// What the person has done by hand since the export never makes it unclean.
-pub fn verify(state: &mut State, tree: &SourceTree, expected: &Expected) -> Findings {
+pub fn verify(state: &mut State, tree: &SourceTree, expected: &Expected) -> Verification {
     tree.record(state);
     let wanted = &tree.wanted;
-    let mut findings = Findings {
+    let mut findings = Verification {
         out_of_date: wanted.ledger.is_export_outdated(state),
         was_clicked: wanted.has_latest_receipt(),
         tags_waiting: tags_waiting(state, wanted),
         spent_holding_folder: wanted.spent_holding_folder(),
-        ..Findings::default()
+        ..Verification::default()
     };
     note_what_is_left(&mut findings, wanted);
     note_what_was_declined(&mut findings, wanted);
-    let export = wanted.ledger.exports.last();
+    let export = wanted.ledger.sent_plans.last();
     let Some(now) = tree
         .reading
         .as_ref()
@@ -100,7 +100,7 @@ pub fn verify(state: &mut State, tree: &SourceTree, expected: &Expected) -> Find
 
 /// An import replaces the bookmarks, and so deletes what was saved after the export.
 fn note_what_the_files_lack(
-    findings: &mut Findings,
+    findings: &mut Verification,
     state: &State,
     tree: &SourceTree,
     now: &Outline,
@@ -125,8 +125,8 @@ fn note_what_the_files_lack(
     findings.saved_since_and_gone = undropped.filter(is_gone).count();
 }
 
-fn latest_changes(wanted: &Wanted) -> &[Asked] {
-    wanted.ledger.exports.last().map_or(&[], |export| &export.changes)
+fn latest_changes(wanted: &Wanted) -> &[PlannedChange] {
+    wanted.ledger.sent_plans.last().map_or(&[], |export| &export.changes)
 }
 
 /// A link's URL, or a folder's path as the browser has it.
@@ -134,16 +134,16 @@ fn name_of(wanted: &Wanted, entry: EntryId) -> Option<Text> {
     let url = wanted.entries[entry].content.as_link().map(|link| link.url.clone());
     let path = || match wanted.seen.get(entry).filter(|_| wanted.seen.is_shown(entry)) {
         Some(seen) => {
-            Some(FolderPath::child(wanted.seen_place_of(entry).as_ref(), &seen.content.title()))
+            Some(FolderPath::child(wanted.seen_folder_of(entry).as_ref(), &seen.content.title()))
         }
         None => wanted.path(entry).cloned(),
     };
     url.or_else(|| wanted.folder(entry).and_then(|_| path()).map(|path| Text::from(&*path)))
 }
 
-fn note_what_is_left(findings: &mut Findings, wanted: &Wanted) {
-    let exports = &wanted.ledger.exports;
-    let nodes_with = |changes: &[Asked], outcome| -> HashSet<_> {
+fn note_what_is_left(findings: &mut Verification, wanted: &Wanted) {
+    let exports = &wanted.ledger.sent_plans;
+    let nodes_with = |changes: &[PlannedChange], outcome| -> HashSet<_> {
         changes.iter().filter(|it| it.outcome == outcome).map(|it| Some(it.node)).collect()
     };
     let open = nodes_with(latest_changes(wanted), None);
@@ -169,26 +169,29 @@ fn note_what_is_left(findings: &mut Findings, wanted: &Wanted) {
                 continue;
             }
             _ if wanted.folder(change.entry).is_some() => &mut findings.folders_left,
-            Kind::Add | Kind::PutBack => &mut findings.missing,
-            Kind::Move | Kind::Retitle | Kind::Readdress | Kind::Sort => &mut findings.misplaced,
-            Kind::Drop => &mut findings.still_present,
+            OperationKind::Add | OperationKind::PutBack => &mut findings.missing,
+            OperationKind::Move
+            | OperationKind::Retitle
+            | OperationKind::Readdress
+            | OperationKind::Sort => &mut findings.misplaced,
+            OperationKind::Drop => &mut findings.still_present,
         };
         list.insert(name);
     }
     findings.to_bring = findings.missing.len();
 }
 
-fn note_what_was_declined(findings: &mut Findings, wanted: &Wanted) {
-    let seats = wanted.ledger.seats();
+fn note_what_was_declined(findings: &mut Verification, wanted: &Wanted) {
+    let positions = wanted.ledger.positions();
     let entry = |id: &EntryId| Some((wanted.entries[*id].node?, *id));
     let entries: HashMap<_, _> = wanted.order.iter().filter_map(entry).collect();
-    for Asked { node, act, outcome, .. } in latest_changes(wanted) {
+    for PlannedChange { node, act, outcome, .. } in latest_changes(wanted) {
         let tracked = &wanted.ledger.nodes[*node];
         let is_reversed = || match act {
             Act::Drop(_) => tracked.presence == Presence::Present,
             Act::Put(place) => {
-                tracked.presence == Presence::Missing
-                    || seats[*place].folder != seats[tracked.seen()].folder
+                tracked.presence == Presence::DeletedByUser
+                    || positions[*place].folder != positions[tracked.seen()].folder
             }
             Act::Title(title) => tracked.seen_title().is_some_and(|it| !is_same_title(it, title)),
             Act::Address(url) => tracked.seen_address() != Some(url),

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::collection::lifecycle::ledger::NodeId;
 use crate::collection::lifecycle::{BatchId, State};
 use crate::collection::tree::Wanted;
-use crate::collection::tree::plan::{Change, Kind};
+use crate::collection::tree::plan::{Operation, OperationKind};
 use crate::model::named_enum;
 
 named_enum! {
@@ -25,15 +25,15 @@ pub struct WaitingBatch {
 }
 
 /// Oldest first.
-pub fn waiting_batches(state: &State, wanted: &Wanted, plan: &[Change]) -> Vec<WaitingBatch> {
+pub fn waiting_batches(state: &State, wanted: &Wanted, plan: &[Operation]) -> Vec<WaitingBatch> {
     let ledger = &wanted.ledger;
     let (mut steps, mut to_add) = (Vec::new(), HashMap::<NodeId, _>::default());
-    for &Change { kind, entry } in plan.iter().filter(|it| wanted.bookmark(it.entry).is_some()) {
+    for &Operation { kind, entry } in plan.iter().filter(|it| wanted.bookmark(it.entry).is_some()) {
         match kind {
-            Kind::Add => {
+            OperationKind::Add => {
                 to_add.extend(wanted.entries[entry].node.map(|node| (node, BatchKind::Merge)))
             }
-            Kind::Drop => {
+            OperationKind::Drop => {
                 steps.extend(wanted.time_out(entry).map(|id| (id, BatchKind::AlsoTimedOut)))
             }
             _ => {}
@@ -48,7 +48,7 @@ pub fn waiting_batches(state: &State, wanted: &Wanted, plan: &[Change]) -> Vec<W
 
     let mut batches: Vec<WaitingBatch> = Vec::new();
     for (id, kind) in steps {
-        let batch_id = ledger.steps[id].deed().and_then(|deed| deed.made_by());
+        let batch_id = ledger.steps[id].stamp().and_then(|stamp| stamp.made_by());
         match batches.iter_mut().rfind(|it| (it.batch_id.as_ref(), it.kind) == (batch_id, kind)) {
             Some(batch) => batch.count += 1,
             None => batches.push(WaitingBatch { batch_id: batch_id.cloned(), kind, count: 1 }),

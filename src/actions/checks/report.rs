@@ -12,7 +12,7 @@ use url::Url;
 use super::exposure::{is_on_a_private_host, objection};
 use super::moves::{Kept, what_is_kept};
 use super::{Check, Finding, LIST_NAME};
-use crate::collection::lifecycle::{Item, Position, State};
+use crate::collection::lifecycle::{Item, ItemIndex, State};
 use crate::model::address::{is_web_address, site, split_fragment};
 use crate::model::page_key::page_key;
 use crate::model::purpose::{
@@ -94,8 +94,8 @@ struct Hop {
     code: u16,
 }
 
-pub struct Findings {
-    pub checks: Vec<(Position, Check)>,
+pub struct ReportFindings {
+    pub checks: Vec<(ItemIndex, Check)>,
     /// How many of its links are not ours.
     pub unknown: usize,
     /// It was made without `--verbose`, and lists only failures.
@@ -104,7 +104,7 @@ pub struct Findings {
     pub is_doubtful: bool,
 }
 
-pub fn read(text: &str, state: &State, now: Timestamp) -> Result<Findings, ReportError> {
+pub fn read(text: &str, state: &State, now: Timestamp) -> Result<ReportFindings, ReportError> {
     let report: Report = serde_json::from_str(text).map_err(|error| match error.is_eof() {
         true => ReportError::CutShort,
         false => ReportError::NotLychee(error.to_string()),
@@ -156,7 +156,7 @@ pub fn read(text: &str, state: &State, now: Timestamp) -> Result<Findings, Repor
     if checks.is_empty() {
         return Err(ReportError::Foreign);
     }
-    Ok(Findings {
+    Ok(ReportFindings {
         checks,
         unknown: by_url.values().filter(|number| !is_known[**number]).count(),
         lacks_successes: has_successes && !entries.iter().any(Entry::has_succeeded),

@@ -9,10 +9,12 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use crate::collection::catalog::Catalog;
-use crate::collection::lifecycle::batch::Deed;
-use crate::collection::lifecycle::changes::Ground;
-use crate::collection::lifecycle::ledger::{Act, Cause, Kind, Ledger, NodeId, Seat, Step};
-use crate::collection::lifecycle::{Batch, BatchId, Item, Layer, Position, State};
+use crate::collection::lifecycle::batch::EditStamp;
+use crate::collection::lifecycle::changes::DropReason;
+use crate::collection::lifecycle::ledger::{
+    Act, Cause, Ledger, NodeId, NodeKind, SlotPosition, Step,
+};
+use crate::collection::lifecycle::{Batch, BatchId, Item, ItemIndex, Layer, State};
 use crate::collection::tree::plan::plan;
 use crate::model::address::site;
 use crate::model::text::{counted, cut};
@@ -32,12 +34,12 @@ named_enum! {
 #[derive(Default)]
 pub struct Account<'a> {
     /// Perhaps with repeats.
-    pub items: Vec<Position>,
+    pub items: Vec<ItemIndex>,
     standing: Option<Standing>,
     /// The nodes whose change the person unticked or reversed, each with the number of its tree.
     left_by_you: HashSet<(usize, NodeId)>,
     /// By verb, noun and destination.
-    deeds: BTreeMap<(&'static str, &'static str, Option<Cow<'a, str>>), Names<'a>>,
+    stamps: BTreeMap<(&'static str, &'static str, Option<Cow<'a, str>>), Names<'a>>,
     undoes: Option<&'a BatchId>,
 }
 
@@ -90,9 +92,9 @@ impl<'a> Accounts<'a> {
             for change in plan(wanted).iter().filter(|_| !tree.source.is_saved()) {
                 wanted.entries[change.entry].node.inspect(|node| is_planned[*node] = true);
             }
-            let seats = ledger.seats();
+            let positions = ledger.positions();
             for step in &ledger.steps {
-                accounts.add_step(state, ledger, &seats, step, is_planned[step.node]);
+                accounts.add_step(state, ledger, &positions, step, is_planned[step.node]);
             }
             for (batch, node) in overruled_by_hand(state, ledger) {
                 accounts.0.entry(batch).or_default().left_by_you.insert((number, node));
@@ -111,7 +113,7 @@ impl<'a> Accounts<'a> {
         account
     }
 
-    fn add_item(&mut self, position: Position, item: &'a Item) {
+    fn add_item(&mut self, position: ItemIndex, item: &'a Item) {
         for (index, event) in item.history.iter().enumerate() {
             let Some(batch) = event.batch() else { continue };
             let account = self.note(batch, recorded_if(!item.is_taken_back(index)));
@@ -128,8 +130,8 @@ impl<'a> Accounts<'a> {
             account.add((verb, "link", None), &item.title, item.folder.as_deref());
         }
         for edit in item.edits() {
-            for (batch, undone) in chain(&edit.deed) {
-                let account = self.note(batch, recorded_if(edit.deed.is_as_left_by(batch)));
+            for (batch, undone) in chain(&edit.stamp) {
+                let account = self.note(batch, recorded_if(edit.stamp.is_as_left_by(batch)));
                 account.items.push(position);
                 account.undoes = undone.or(account.undoes);
                 let (verb, tag) = match (edit.add_tags.first(), edit.remove_tags.first()) {
@@ -147,7 +149,7 @@ impl<'a> Accounts<'a> {
         &mut self,
         state: &'a State,
         ledger: &'a Ledger,
-        seats: &[Seat],
+        positions: &[SlotPosition],
         step: &'a Step,
         is_planned: bool,
     ) {
@@ -160,7 +162,7 @@ impl<'a> Accounts<'a> {
             (_, true) => Standing::Applied,
             _ => Standing::Recorded,
         };
-        match (&step.cause, step.deed()) {
+        match (&step.cause, step.stamp()) {
             (Cause::Verdict { item, event, .. }, _) => {
                 let Some(item) = state.history_of(&item.0).map(|at| state.item(at)) else { return };
                 let mut index = Some(*event);
@@ -173,12 +175,12 @@ impl<'a> Accounts<'a> {
                     index = item.undo_of(at);
                 }
             }
-            (_, Some(deed)) if step.has_left_its_batch(state) && !step.reached => {
-                deed.made_by().inspect(|batch| _ = self.note(batch, Standing::Undone));
+            (_, Some(stamp)) if step.has_left_its_batch(state) && !step.reached => {
+                stamp.made_by().inspect(|batch| _ = self.note(batch, Standing::Undone));
             }
-            (_, Some(deed)) if node.kind != Kind::Separator => {
+            (_, Some(stamp)) if node.kind != NodeKind::Separator => {
                 let item = node.address().and_then(|url| state.find_url(url));
-                let noun = if node.kind == Kind::Folder { "folder" } else { "bookmark" };
+                let noun = if node.kind == NodeKind::Folder { "folder" } else { "bookmark" };
                 let text = |text: &'a Text| Cow::from(&**text);
                 let stripped = || without_tracking(node.detail.as_ref()?.first_url.as_ref()?);
                 let (verb, object) = match &step.act {
@@ -186,9 +188,9 @@ impl<'a> Accounts<'a> {
                     Act::Put(place) if node.made && *place == node.origin => ("merged in", None),
                     Act::Put(place) if *place == node.origin => ("brought back", None),
                     Act::Put(place) => {
-                        ("moved", ledger.nodes[seats[*place].folder].seen_title().map(text))
+                        ("moved", ledger.nodes[positions[*place].folder].seen_title().map(text))
                     }
-                    Act::Title(title) if node.kind == Kind::Folder => {
+                    Act::Title(title) if node.kind == NodeKind::Folder => {
                         ("renamed", Some(text(title)))
                     }
                     Act::Title(title) if title.is_empty() => ("cleared the title of", None),
@@ -198,7 +200,7 @@ impl<'a> Accounts<'a> {
                     }
                     Act::Address(url) => ("changed the address of", site(url)),
                     Act::Order(_) => ("sorted", None),
-                    Act::Drop(Ground::TimedOut) => ("took out as timed out", None),
+                    Act::Drop(DropReason::TimedOut) => ("took out as timed out", None),
                     Act::Drop(_) => ("removed", None),
                     Act::Protect(_) => ("protected", None),
                     Act::Unprotect => ("stopped protecting", None),
@@ -207,9 +209,9 @@ impl<'a> Accounts<'a> {
                     .detail
                     .as_ref()
                     .map(|it| if it.title.is_empty() { &it.url } else { &it.title });
-                for (batch, undone) in chain(deed) {
+                for (batch, undone) in chain(stamp) {
                     let standing = match &step.act {
-                        _ if !deed.is_as_left_by(batch) => Standing::Undone,
+                        _ if !stamp.is_as_left_by(batch) => Standing::Undone,
                         _ if step.has_left_its_batch(state) => Standing::Applied,
                         Act::Protect(_) | Act::Unprotect => Standing::Recorded,
                         _ => standing(undone.is_some()),
@@ -232,11 +234,11 @@ impl<'a> Accounts<'a> {
         {
             (account, undos) = (Some(undone), undos + 1);
         }
-        let mut deeds: Vec<_> = account.iter().flat_map(|account| &account.deeds).collect();
-        deeds.sort_by_key(|(_, names)| std::cmp::Reverse(names.count));
+        let mut stamps: Vec<_> = account.iter().flat_map(|account| &account.stamps).collect();
+        stamps.sort_by_key(|(_, names)| std::cmp::Reverse(names.count));
         let mut clauses: Vec<_> =
-            deeds.iter().take(CLAUSES).map(|(deed, names)| names.clause(deed)).collect();
-        clauses.extend((deeds.len() > CLAUSES).then(|| "and more".into()));
+            stamps.iter().take(CLAUSES).map(|(stamp, names)| names.clause(stamp)).collect();
+        clauses.extend((stamps.len() > CLAUSES).then(|| "and more".into()));
         match (clauses.join("; "), undos) {
             (words, _)
                 if words.is_empty() && self.standing(&batch.batch_id) == Standing::Undone =>
@@ -266,18 +268,19 @@ fn recorded_if(stands: bool) -> Standing {
 }
 
 /// Each batch that made or flipped it, with the one that it undid.
-fn chain(deed: &Deed) -> impl Iterator<Item = (&BatchId, Option<&BatchId>)> {
-    deed.batches().iter().zip([None].into_iter().chain(deed.batches().iter().map(Some)))
+fn chain(stamp: &EditStamp) -> impl Iterator<Item = (&BatchId, Option<&BatchId>)> {
+    stamp.batches().iter().zip([None].into_iter().chain(stamp.batches().iter().map(Some)))
 }
 
 impl<'a> Account<'a> {
     fn add(
         &mut self,
-        deed: (&'static str, &'static str, Option<Cow<'a, str>>),
+        stamp: (&'static str, &'static str, Option<Cow<'a, str>>),
         name: &'a Text,
         folder: Option<&'a str>,
     ) {
-        let names = self.deeds.entry(deed).or_insert_with(|| Names { folder, ..Names::default() });
+        let names =
+            self.stamps.entry(stamp).or_insert_with(|| Names { folder, ..Names::default() });
         names.count += 1;
         names.folder = names.folder.filter(|_| names.folder == folder);
         if names.first.len() < EXAMPLES && !names.first.contains(&name) {

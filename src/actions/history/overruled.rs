@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::collection::lifecycle::ledger::{Act, Cause, Kind, Ledger, NodeId, Step};
+use crate::collection::lifecycle::ledger::{Act, Cause, Ledger, NodeId, NodeKind, Step};
 use crate::collection::lifecycle::{BatchId, State};
 
 /// Each such batch, with the node that the change was about. A step that was undone speaks for the
@@ -18,7 +18,7 @@ pub fn overruled_by_hand<'a>(state: &'a State, ledger: &'a Ledger) -> Vec<(&'a B
             for our in ours.extract_if(.., |our| overrules(state, step, our, kind)) {
                 overruled.extend(latest_batch(state, our).map(|batch| (batch, step.node)));
             }
-        } else if !step.is_by_hand() && kind != Kind::Separator {
+        } else if !step.is_by_hand() && kind != NodeKind::Separator {
             let ours = open.entry(step.node).or_default();
             if step.stands(state) || step.reached {
                 ours.retain(|earlier| !earlier.act.is_like(&step.act));
@@ -29,7 +29,7 @@ pub fn overruled_by_hand<'a>(state: &'a State, ledger: &'a Ledger) -> Vec<(&'a B
     overruled
 }
 
-fn overrules(state: &State, by_hand: &Step, our: &Step, kind: Kind) -> bool {
+fn overrules(state: &State, by_hand: &Step, our: &Step, kind: NodeKind) -> bool {
     let stands = our.stands(state);
     // What was undone before it reached the browser asks for nothing.
     if !stands && !our.reached {
@@ -40,15 +40,15 @@ fn overrules(state: &State, by_hand: &Step, our: &Step, kind: Kind) -> bool {
         (Act::Put(_), Act::Drop(_)) => stands,
         (Act::Drop(_), Act::Drop(_)) => !stands,
         // Renaming a folder says nothing about keeping it.
-        (Act::Drop(_), act) => stands && (act.is_put() || kind == Kind::Link),
+        (Act::Drop(_), act) => stands && (act.is_put() || kind == NodeKind::Link),
         (ours, theirs) => ours.is_like(theirs),
     }
 }
 
 /// The batch that made the step, or else the last one that undid or redid it.
 fn latest_batch<'a>(state: &'a State, step: &'a Step) -> Option<&'a BatchId> {
-    if let Some(deed) = step.deed() {
-        return deed.batches().last();
+    if let Some(stamp) = step.stamp() {
+        return stamp.batches().last();
     }
     let (item, event) = step.cause.event()?;
     let item = state.item(state.history_of(&item.0)?);

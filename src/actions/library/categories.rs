@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-use super::entry::Entry;
+use super::entry::InputBookmark;
 use crate::model::FolderPath;
 use crate::model::address::site;
 use crate::model::purpose::is_home_page;
@@ -76,7 +76,7 @@ fn vote(site: &str, title: &str) -> Option<&'static str> {
 }
 
 /// Puts the entry's category above its folder, unless it is there already.
-pub fn organize(entry: &mut Entry) {
+pub fn organize(entry: &mut InputBookmark) {
     let Some(url) = entry.sound_url() else { return };
     let named = category(url, entry.title.as_deref().unwrap_or_default()).map(String::from);
     let Some(top) = named.or_else(|| Some(format!("Domains/{}", site(url)?))) else { return };

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::entry::Entry;
+use super::entry::InputBookmark;
 use crate::model::named_enum;
 use crate::model::page_key::page_key;
 use crate::model::text::is_untitled;
@@ -15,7 +15,7 @@ named_enum! {
 }
 
 #[derive(Serialize)]
-pub struct Group {
+pub struct DuplicateGroup {
     /// The survivor's URL.
     pub url: String,
     pub count: usize,
@@ -23,9 +23,12 @@ pub struct Group {
 }
 
 /// Each page's survivor, where the page was first seen; and the groups that had copies.
-pub fn dedupe(entries: Vec<Entry>, strategy: Strategy) -> (Vec<Entry>, Vec<Group>) {
+pub fn dedupe(
+    entries: Vec<InputBookmark>,
+    strategy: Strategy,
+) -> (Vec<InputBookmark>, Vec<DuplicateGroup>) {
     let mut slots = HashMap::with_capacity(entries.len());
-    let mut later_copies: HashMap<usize, Vec<Entry>> = HashMap::new();
+    let mut later_copies: HashMap<usize, Vec<InputBookmark>> = HashMap::new();
     let mut survivors = Vec::with_capacity(entries.len());
     for entry in entries {
         let next = survivors.len();
@@ -34,13 +37,13 @@ pub fn dedupe(entries: Vec<Entry>, strategy: Strategy) -> (Vec<Entry>, Vec<Group
             slot => later_copies.entry(slot).or_default().push(entry),
         }
     }
-    let url_of = |entry: &Entry| entry.sound_url().unwrap_or_default().to_owned();
+    let url_of = |entry: &InputBookmark| entry.sound_url().unwrap_or_default().to_owned();
     let mut groups = Vec::new();
     for (slot, survivor) in survivors.iter_mut().enumerate() {
         if let Some(mut copies) = later_copies.remove(&slot) {
             copies.insert(0, std::mem::take(survivor));
             *survivor = choose(&copies, strategy);
-            groups.push(Group {
+            groups.push(DuplicateGroup {
                 url: url_of(survivor),
                 count: copies.len(),
                 urls: copies.iter().map(url_of).collect(),
@@ -50,7 +53,7 @@ pub fn dedupe(entries: Vec<Entry>, strategy: Strategy) -> (Vec<Entry>, Vec<Group
     (survivors, groups)
 }
 
-fn choose(copies: &[Entry], strategy: Strategy) -> Entry {
+fn choose(copies: &[InputBookmark], strategy: Strategy) -> InputBookmark {
     let chosen = match strategy {
         Strategy::First => copies.first(),
         Strategy::Last => copies.last(),
@@ -60,7 +63,7 @@ fn choose(copies: &[Entry], strategy: Strategy) -> Entry {
     chosen.expect("a group has members").clone()
 }
 
-fn merge(copies: &[Entry]) -> Entry {
+fn merge(copies: &[InputBookmark]) -> InputBookmark {
     let mut merged = copies[0].clone();
     let titled = copies.iter().filter(|copy| {
         copy.title

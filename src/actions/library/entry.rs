@@ -15,7 +15,7 @@ use crate::model::json_size::{TOO_MANY_VALUES, has_too_many_values};
 /// Values are kept as they came, so that an odd entry passes through unharmed.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, expecting = "a bookmark: an object with a url")]
-pub struct Entry {
+pub struct InputBookmark {
     pub id: Option<Loose>,
     pub title: Option<String>,
     pub url: Option<Loose>,
@@ -24,7 +24,7 @@ pub struct Entry {
     #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "lenient_list")]
     pub tags: Option<Vec<String>>,
     #[serde(skip_serializing, deserialize_with = "lenient_list")]
-    children: Option<Vec<Entry>>,
+    children: Option<Vec<InputBookmark>>,
     // Search results carry these, and may be handed in as they are.
     #[serde(skip_serializing, rename = "sources")]
     _sources: IgnoredAny,
@@ -97,7 +97,7 @@ fn text(value: &Option<Loose>) -> Option<&str> {
     }
 }
 
-impl Entry {
+impl InputBookmark {
     /// The URL, unless it is missing or odd. One that was cut no longer says which page it is.
     pub fn sound_url(&self) -> Option<&str> {
         text(&self.url).filter(|url| scheme(url).is_some() && self.truncated != Some(true))
@@ -110,7 +110,7 @@ impl Entry {
 }
 
 /// Lifts nested entries to one list. An entry with children and no URL is their folder.
-pub fn flatten(entries: Vec<Entry>) -> Vec<Entry> {
+pub fn flatten(entries: Vec<InputBookmark>) -> Vec<InputBookmark> {
     if entries.iter().all(|entry| entry.children.is_none()) {
         return entries;
     }
@@ -119,7 +119,7 @@ pub fn flatten(entries: Vec<Entry>) -> Vec<Entry> {
     flat
 }
 
-fn lift(entries: Vec<Entry>, parent: Option<&str>, flat: &mut Vec<Entry>) {
+fn lift(entries: Vec<InputBookmark>, parent: Option<&str>, flat: &mut Vec<InputBookmark>) {
     for mut entry in entries {
         entry.folder =
             entry.folder.filter(|folder| !folder.is_empty()).or(parent.map(String::from));

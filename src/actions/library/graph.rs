@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::categories::category;
 use crate::collection::search::topics::{Subject, Topic, topics};
-use crate::collection::search::{Field, Index};
+use crate::collection::search::{Index, SearchField};
 use crate::model::address::site;
 use crate::model::{Bookmark, named_enum};
 
@@ -16,12 +16,12 @@ use crate::model::{Bookmark, named_enum};
 const TIES_PER_HUB: usize = 2;
 
 named_enum! {
-    Kind { Bookmark = "bookmark", Domain = "domain", Folder = "folder", Tag = "tag", Category = "category", Topic = "topic" }
+    VertexKind { Bookmark = "bookmark", Domain = "domain", Folder = "folder", Tag = "tag", Category = "category", Topic = "topic" }
 }
 
 #[derive(Clone)]
 pub struct Vertex<'a> {
-    pub kind: Kind,
+    pub kind: VertexKind,
     /// Unique in the whole graph, and the same in its summary.
     pub number: usize,
     pub title: Cow<'a, str>,
@@ -48,10 +48,10 @@ pub struct Graph<'a> {
 pub fn topics_of(bookmarks: &[&Bookmark]) -> Vec<Topic> {
     let mut index = Index::with_capacity(bookmarks.len());
     for Bookmark { link, folder, .. } in bookmarks {
-        index.add(Field::Title, &link.title);
-        link.tags().iter().for_each(|tag| index.add(Field::Tags, tag));
-        folder.iter().for_each(|folder| index.add(Field::Folder, folder));
-        link.note().iter().for_each(|note| index.add(Field::Note, note));
+        index.add(SearchField::Title, &link.title);
+        link.tags().iter().for_each(|tag| index.add(SearchField::Tags, tag));
+        folder.iter().for_each(|folder| index.add(SearchField::Folder, folder));
+        link.note().iter().for_each(|note| index.add(SearchField::Note, note));
         index.finish(&link.url, None);
     }
     let subject = |at: usize| {
@@ -63,7 +63,7 @@ pub fn topics_of(bookmarks: &[&Bookmark]) -> Vec<Topic> {
 
 impl Vertex<'_> {
     pub fn id(&self) -> impl std::fmt::Display + use<> {
-        struct Id(Kind, usize);
+        struct Id(VertexKind, usize);
         impl std::fmt::Display for Id {
             fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
                 write!(out, "{}_{}", self.0.name(), self.1)
@@ -77,11 +77,19 @@ impl Vertex<'_> {
     }
 
     pub fn domain(&self) -> Option<Cow<'_, str>> {
-        if self.kind == Kind::Domain { Some(Cow::Borrowed(&self.title)) } else { site(self.url()?) }
+        if self.kind == VertexKind::Domain {
+            Some(Cow::Borrowed(&self.title))
+        } else {
+            site(self.url()?)
+        }
     }
 
     pub fn folder(&self) -> Option<&str> {
-        if self.kind == Kind::Folder { Some(&self.title) } else { self.bookmark?.folder.as_deref() }
+        if self.kind == VertexKind::Folder {
+            Some(&self.title)
+        } else {
+            self.bookmark?.folder.as_deref()
+        }
     }
 }
 
@@ -106,7 +114,7 @@ impl<'a> Graph<'a> {
             let title =
                 Cow::Borrowed(&**if link.title.is_empty() { &link.url } else { &link.title });
             let size = visits(&link.url).saturating_add(1);
-            Vertex { kind: Kind::Bookmark, number, title, bookmark: Some(*bookmark), size }
+            Vertex { kind: VertexKind::Bookmark, number, title, bookmark: Some(*bookmark), size }
         };
         let mut graph = Graph {
             vertices: bookmarks.iter().enumerate().map(vertex).collect(),
@@ -117,12 +125,14 @@ impl<'a> Graph<'a> {
             let domain = site.clone().filter(|site| per_site[&**site] >= min_threshold);
             let category = category(&bookmark.link.url, &bookmark.link.title);
             let fixed = [
-                (Kind::Domain, domain),
-                (Kind::Folder, bookmark.folder.as_deref().map(Cow::Borrowed)),
-                (Kind::Category, category.map(Cow::Borrowed)),
+                (VertexKind::Domain, domain),
+                (VertexKind::Folder, bookmark.folder.as_deref().map(Cow::Borrowed)),
+                (VertexKind::Category, category.map(Cow::Borrowed)),
             ];
-            let tags = bookmark.link.tags().iter().map(|tag| (Kind::Tag, Cow::Borrowed(&**tag)));
-            let topics = topics_of[source].iter().map(|it| (Kind::Topic, Cow::from(&it.name)));
+            let tags =
+                bookmark.link.tags().iter().map(|tag| (VertexKind::Tag, Cow::Borrowed(&**tag)));
+            let topics =
+                topics_of[source].iter().map(|it| (VertexKind::Topic, Cow::from(&it.name)));
             for (kind, title) in fixed
                 .into_iter()
                 .filter_map(|(kind, title)| Some((kind, title?)))
@@ -142,18 +152,18 @@ impl<'a> Graph<'a> {
     }
 
     pub fn hubs(&self) -> impl Iterator<Item = &Vertex<'a>> {
-        self.vertices.iter().filter(|vertex| vertex.kind != Kind::Bookmark)
+        self.vertices.iter().filter(|vertex| vertex.kind != VertexKind::Bookmark)
     }
 
     /// A hub that holds most of the links says nothing of any. The largest come first.
     pub fn telling_hubs(&self) -> Vec<&Vertex<'a>> {
-        let links = self.count(Kind::Bookmark) as u64;
+        let links = self.count(VertexKind::Bookmark) as u64;
         let mut hubs: Vec<_> = self.hubs().filter(|hub| hub.size * 2 <= links).collect();
         hubs.sort_by_key(|hub| (Reverse(hub.size), hub.number));
         hubs
     }
 
-    pub fn count(&self, kind: Kind) -> usize {
+    pub fn count(&self, kind: VertexKind) -> usize {
         self.vertices.iter().filter(|vertex| vertex.kind == kind).count()
     }
 
@@ -164,11 +174,11 @@ impl<'a> Graph<'a> {
     /// An edge is named for what it leads to.
     pub fn edge_type(&self, edge: &Edge) -> &'static str {
         match self.vertices[edge.target].kind {
-            Kind::Domain | Kind::Bookmark => "belongstodomain",
-            Kind::Folder => "infolder",
-            Kind::Tag => "hastag",
-            Kind::Category => "incategory",
-            Kind::Topic => "abouttopic",
+            VertexKind::Domain | VertexKind::Bookmark => "belongstodomain",
+            VertexKind::Folder => "infolder",
+            VertexKind::Tag => "hastag",
+            VertexKind::Category => "incategory",
+            VertexKind::Topic => "abouttopic",
         }
     }
 
@@ -184,7 +194,8 @@ impl<'a> Graph<'a> {
             for (source, target) in
                 ends().flat_map(|source| ends().map(move |target| (source, target)))
             {
-                let are_topics = [source, target].iter().all(|end| hubs[*end].kind == Kind::Topic);
+                let are_topics =
+                    [source, target].iter().all(|end| hubs[*end].kind == VertexKind::Topic);
                 if hubs[source].kind < hubs[target].kind || (are_topics && source > target) {
                     *shared.entry((source, target)).or_default() += 1;
                 }

@@ -2,7 +2,7 @@
 
 use super::request::{Mistake, check_new_name};
 use crate::collection::catalog::Catalog;
-use crate::collection::tree::{Draft, EntryId, Sight};
+use crate::collection::tree::{Draft, EntryId, HoldingStatus};
 use crate::model::tree::Family;
 use crate::model::{Folder, Role};
 
@@ -110,7 +110,7 @@ impl Destination {
 /// One that stays is the best, and then one that is spelt just so. One that was emptied comes back.
 fn subfolder(draft: &Draft, parent: EntryId, name: &str) -> Option<EntryId> {
     draft.subfolders(parent, name).min_by_key(|id| {
-        let is_mirror = draft.wanted.sight(*id) == Some(Sight::Stray);
+        let is_mirror = draft.wanted.holding_status(*id) == Some(HoldingStatus::Stray);
         (is_mirror, !draft.stays(*id), *draft.title(*id) != *name)
     })
 }

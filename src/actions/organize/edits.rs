@@ -5,31 +5,31 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use serde::Serialize;
 
 use super::request::Checked;
-use crate::collection::catalog::{Catalog, Copy};
-use crate::collection::lifecycle::batch::Deed;
+use crate::collection::catalog::{Catalog, LinkCopy};
+use crate::collection::lifecycle::batch::EditStamp;
 use crate::collection::lifecycle::changes::{Edit, is_same_tag};
 use crate::collection::lifecycle::decide::Call;
 use crate::collection::lifecycle::ledger::Ledger;
 use crate::collection::lifecycle::url_change::join;
-use crate::collection::lifecycle::{BatchId, Item, Position, State};
+use crate::collection::lifecycle::{BatchId, Item, ItemIndex, State};
 use crate::collection::tree::{Difference, Draft, follow_addresses};
 use crate::model::text::Fingerprint;
 use crate::model::{FolderPath, SourceId, Text, is_default};
 
 pub struct Edits<'a> {
-    pub(super) deed: Deed,
+    pub(super) stamp: EditStamp,
     /// By the number of their tree.
     pub(super) drafts: BTreeMap<u32, Draft<'a>>,
-    pub(super) annotations: BTreeMap<Position, Annotation>,
-    pub skipped: Skipped,
+    pub(super) annotations: BTreeMap<ItemIndex, Annotation>,
+    pub skipped: EditSkips,
     pub per_change: Vec<PerChange>,
     pub survivors: Vec<Survivor>,
 }
 
 /// A copy that stays where others go.
 pub struct Survivor {
-    pub item: Position,
-    pub copy: Copy,
+    pub item: ItemIndex,
+    pub copy: LinkCopy,
     /// The folders of the others.
     pub replaces: Vec<Option<FolderPath>>,
     pub address: Option<Text>,
@@ -57,7 +57,7 @@ pub struct PerChange {
 /// Links that a change named and left alone, by cause.
 #[derive(Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Skipped {
+pub struct EditSkips {
     #[serde(skip_serializing_if = "is_default")]
     pub not_found: usize,
     /// In `ids`, but outside `where` or `fromFolder`.
@@ -97,10 +97,10 @@ pub struct Annotation {
 }
 
 impl Annotation {
-    pub fn of(item: &Item, deed: &Deed) -> Annotation {
+    pub fn of(item: &Item, stamp: &EditStamp) -> Annotation {
         let tags = item.tags().iter().map(|tag| tag.to_lowercase()).collect();
         Annotation {
-            edit: Edit::blank(deed.clone()),
+            edit: Edit::blank(stamp.clone()),
             tags,
             note_before: item.edited_note().cloned(),
         }
@@ -134,7 +134,7 @@ impl Annotation {
 
 /// What is done to one item, or else to one folder or one link that has not been taken in.
 pub struct Edited<'a> {
-    pub item: Option<Position>,
+    pub item: Option<ItemIndex>,
     pub differences: Vec<(&'a Draft<'a>, Difference)>,
     pub annotation: Option<&'a Edit>,
 }
@@ -143,7 +143,7 @@ pub struct Edited<'a> {
 pub struct Prepared {
     pub count: usize,
     ledgers: Vec<(SourceId, Ledger)>,
-    annotations: Vec<(Position, Edit)>,
+    annotations: Vec<(ItemIndex, Edit)>,
 }
 
 impl Edits<'_> {
@@ -187,7 +187,7 @@ impl Edits<'_> {
             for (draft, Difference { entry, moved_to, title, url, protects, is_removed, .. }) in
                 &edited.differences
             {
-                token.add(draft.former_place_of(*entry).map_or("", |path| path));
+                token.add(draft.former_folder_of(*entry).map_or("", |path| path));
                 token.add(&draft.content(*entry).title());
                 if draft.is_folder(*entry) {
                     token.add(&draft.link_count(*entry).to_string());
@@ -232,7 +232,7 @@ impl Edits<'_> {
         let ledger = |(tree, draft): (u32, Draft)| {
             Some((
                 catalog.trees()[tree as usize].source.clone(),
-                draft.into_ledger(&self.deed, state)?,
+                draft.into_ledger(&self.stamp, state)?,
             ))
         };
         Prepared {

@@ -6,8 +6,8 @@ use super::Organizer;
 use super::request::{Checked, Mistake};
 use crate::actions::select::folder_match::FolderMatch;
 use crate::actions::select::selection::Selection;
-use crate::collection::catalog::Spot;
-use crate::collection::tree::{Draft, EntryId, Fate, Sight};
+use crate::collection::catalog::EntryRef;
+use crate::collection::tree::{Draft, EntryId, Fate, HoldingStatus};
 use crate::model::text::cut;
 use crate::model::tree::MAX_DEPTH;
 
@@ -21,16 +21,17 @@ impl Organizer<'_> {
     }
 
     /// Whether `where` takes the folder whole. The holding folder and its contents are never taken.
-    pub(super) fn is_in_scope(&self, Spot { tree, entry }: Spot) -> bool {
+    pub(super) fn is_in_scope(&self, EntryRef { tree, entry }: EntryRef) -> bool {
         let (draft, source) =
             (&self.edits.drafts[&tree], &self.view.catalog.trees()[tree as usize].source);
         let is_selected =
             |selection: &Selection| selection.takes_folder(source, draft.path(entry).as_ref());
-        draft.wanted.sight(entry) != Some(Sight::Stray) && self.selection.is_none_or(is_selected)
+        draft.wanted.holding_status(entry) != Some(HoldingStatus::Stray)
+            && self.selection.is_none_or(is_selected)
     }
 
     /// The outermost folders that match, of those that stay and perhaps of those that are to leave.
-    pub(super) fn folders_named(&mut self, from: &FolderMatch, or_leaving: bool) -> Vec<Spot> {
+    pub(super) fn folders_named(&mut self, from: &FolderMatch, or_leaving: bool) -> Vec<EntryRef> {
         let mut named = Vec::new();
         for tree in self.editable_trees() {
             let draft = self.draft(tree);
@@ -47,21 +48,21 @@ impl Organizer<'_> {
                 .folders()
                 .into_iter()
                 .chain(draft.wanted.folders.iter().copied().filter(is_leaving));
-            named.extend(all.filter(is_named).map(|entry| Spot { tree, entry }));
+            named.extend(all.filter(is_named).map(|entry| EntryRef { tree, entry }));
         }
         named
     }
 
     /// Refuses folders of several paths. One path in several sources is one folder.
-    pub(super) fn one_folder(&self, named: Vec<Spot>) -> Result<Vec<Spot>, Mistake> {
-        let path = |it: &Spot| Some(self.edits.drafts[&it.tree].path(it.entry)?.typed());
+    pub(super) fn one_folder(&self, named: Vec<EntryRef>) -> Result<Vec<EntryRef>, Mistake> {
+        let path = |it: &EntryRef| Some(self.edits.drafts[&it.tree].path(it.entry)?.typed());
         let paths: BTreeSet<_> = named.iter().filter_map(path).collect();
         let listed: Vec<_> = paths.iter().take(LISTED).map(|path| cut(path, 200)).collect();
         if paths.len() > 1 { Err(Mistake::SeveralFolders(listed.join("; "))) } else { Ok(named) }
     }
 
     /// The folders that the change is about as a whole.
-    pub(super) fn folders_meant(&mut self, change: &Checked) -> Result<Vec<Spot>, Mistake> {
+    pub(super) fn folders_meant(&mut self, change: &Checked) -> Result<Vec<EntryRef>, Mistake> {
         let could_be = !change.picks_links()
             && !change.asked.bring_back
             && self
@@ -79,7 +80,7 @@ impl Organizer<'_> {
             return Ok(named);
         }
         let named = self.one_folder(named)?;
-        let side = |it: &Spot| (it.tree, self.edits.drafts[&it.tree].is_in_account(it.entry));
+        let side = |it: &EntryRef| (it.tree, self.edits.drafts[&it.tree].is_in_account(it.entry));
         let has_twins = named.iter().map(side).collect::<BTreeSet<_>>().len() < named.len();
         match named.first() {
             None => Err(Mistake::NoSuchFolder),
@@ -93,10 +94,10 @@ impl Organizer<'_> {
     /// Returns what is to be placed: the folder, or what it held if that has joined another.
     pub(super) fn change_folder(
         &mut self,
-        spot: Spot,
+        entry_ref: EntryRef,
         change: &Checked,
-    ) -> Result<Vec<Spot>, Mistake> {
-        let (draft, folder) = (self.draft(spot.tree), spot.entry);
+    ) -> Result<Vec<EntryRef>, Mistake> {
+        let (draft, folder) = (self.draft(entry_ref.tree), entry_ref.entry);
         if let Some(is_on) = change.protect {
             draft.protect(folder, is_on);
         }
@@ -115,23 +116,23 @@ impl Organizer<'_> {
             draft.retitle(folder, name.clone());
         }
         let mut children = draft.children(folder);
-        self.move_folder(spot, change)?;
-        let draft = self.draft(spot.tree);
+        self.move_folder(entry_ref, change)?;
+        let draft = self.draft(entry_ref.tree);
         children.retain(|child| draft.parent(*child) != folder);
         let placed =
             if children.is_empty() && draft.stays(folder) { vec![folder] } else { children };
-        Ok(placed.into_iter().map(|entry| Spot { entry, ..spot }).collect())
+        Ok(placed.into_iter().map(|entry| EntryRef { entry, ..entry_ref }).collect())
     }
 
     /// Where `toFolder` does not exist yet, the folder itself becomes that. Otherwise its contents join it.
-    fn move_folder(&mut self, spot: Spot, change: &Checked) -> Result<(), Mistake> {
+    fn move_folder(&mut self, entry_ref: EntryRef, change: &Checked) -> Result<(), Mistake> {
         let Some((names @ [.., name], folder)) =
-            change.to.as_deref().map(|names| (names, spot.entry))
+            change.to.as_deref().map(|names| (names, entry_ref.entry))
         else {
             return Ok(());
         };
-        let mut destination = self.destination(spot, names)?;
-        let draft = self.draft(spot.tree);
+        let mut destination = self.destination(entry_ref, names)?;
+        let draft = self.draft(entry_ref.tree);
         if destination.found == folder && destination.missing.is_empty() {
             let title = draft.title(folder);
             if !draft.is_root(folder)
@@ -215,8 +216,9 @@ pub(super) fn namesake(draft: &Draft, folder: EntryId, parent: EntryId) -> Optio
     if !draft.is_folder(folder) || is_nameless(draft, folder) {
         return None;
     }
-    let is_ordinary =
-        |id: &EntryId| !draft.is_root(*id) && draft.wanted.sight(*id) != Some(Sight::Stray);
+    let is_ordinary = |id: &EntryId| {
+        !draft.is_root(*id) && draft.wanted.holding_status(*id) != Some(HoldingStatus::Stray)
+    };
     draft.subfolders(parent, &draft.title(folder)).find(|id| draft.stays(*id) && is_ordinary(id))
 }
 

@@ -8,8 +8,8 @@ use super::destination::Destination;
 use super::edits::{Annotation, Edits};
 use super::request::{Checked, Mistake};
 use super::rewrite::HostChange;
-use crate::collection::catalog::{Copy, Presence, Spot};
-use crate::collection::lifecycle::Position;
+use crate::collection::catalog::{CopyStatus, EntryRef, LinkCopy};
+use crate::collection::lifecycle::ItemIndex;
 use crate::collection::search::Scope;
 use crate::collection::tree::EntryId;
 use crate::model::address::{browser_spellings, is_web};
@@ -21,8 +21,8 @@ impl<'a> Organizer<'a> {
     pub(super) fn change_links(
         &mut self,
         change: &Checked,
-        folders: &[Spot],
-    ) -> Result<Vec<Spot>, Mistake> {
+        folders: &[EntryRef],
+    ) -> Result<Vec<EntryRef>, Mistake> {
         let mut named = self.scope.to_vec();
         if let Some(ids) = change.ids {
             named = ids.iter().filter_map(|id| self.view.state.find(id)).collect();
@@ -76,13 +76,13 @@ impl<'a> Organizer<'a> {
     /// Only a toolbar shows icons alone. Titles elsewhere are cleared if nothing else can be meant.
     fn keep_to_the_toolbar(
         &mut self,
-        chosen: &mut Vec<(Position, Vec<&'a Copy>)>,
+        chosen: &mut Vec<(ItemIndex, Vec<&'a LinkCopy>)>,
         change: &Checked,
     ) {
         let is_unselected =
             change.ids.is_none() && change.from.is_none() && self.selection.is_none();
-        let mut is_on_toolbar = |copy: &&Copy| {
-            copy.spot.is_some_and(|Spot { tree, entry }| {
+        let mut is_on_toolbar = |copy: &&LinkCopy| {
+            copy.entry_ref.is_some_and(|EntryRef { tree, entry }| {
                 let draft = self.draft(tree);
                 draft.role(draft.parent(entry)) == Some(Role::Toolbar)
             })
@@ -98,12 +98,12 @@ impl<'a> Organizer<'a> {
     }
 
     /// The item's copies that both `where` and `fromFolder` take.
-    pub(super) fn chosen(&mut self, position: Position, change: &Checked) -> Vec<&'a Copy> {
+    pub(super) fn chosen(&mut self, position: ItemIndex, change: &Checked) -> Vec<&'a LinkCopy> {
         let mut copies: Vec<_> = self.view.catalog.known_copies(position).collect();
         copies.retain(|copy| self.selection.is_none_or(|selection| selection.selects(copy)));
         if let Some(from) = &change.from {
-            copies.retain(|copy| match copy.spot {
-                Some(spot) => self.origin_of(spot, change).is_some(),
+            copies.retain(|copy| match copy.entry_ref {
+                Some(entry_ref) => self.origin_of(entry_ref, change).is_some(),
                 None => copy.folder.as_ref().is_some_and(|folder| from.holds(folder)),
             });
         }
@@ -114,7 +114,7 @@ impl<'a> Organizer<'a> {
     /// has counted as skipped, because they hold the text and yet stay as they are.
     fn keep_to_what_is_found(
         &mut self,
-        chosen: &mut [(Position, Vec<&'a Copy>)],
+        chosen: &mut [(ItemIndex, Vec<&'a LinkCopy>)],
         change: &Checked,
     ) -> usize {
         let mut host_change = HostChange::asked_by(change.asked);
@@ -126,7 +126,7 @@ impl<'a> Organizer<'a> {
         for (_, copies) in chosen {
             let url = copies.iter().find_map(|copy| self.url_of(copy)).unwrap_or_default();
             copies.retain(|copy| {
-                let Some(Spot { tree, entry }) = copy.spot else { return false };
+                let Some(EntryRef { tree, entry }) = copy.entry_ref else { return false };
                 let draft = self.draft(tree);
                 let has_new_url = |url: &Text| {
                     !matches!(change.new_url(&view, url, host_change.as_ref()), Ok(None))
@@ -150,108 +150,122 @@ impl<'a> Organizer<'a> {
     }
 
     /// As the earlier changes of this call have left it.
-    fn url_of(&mut self, copy: &Copy) -> Option<Text> {
-        let Spot { tree, entry } = copy.spot?;
+    fn url_of(&mut self, copy: &LinkCopy) -> Option<Text> {
+        let EntryRef { tree, entry } = copy.entry_ref?;
         self.draft(tree).url(entry).cloned()
     }
 
-    fn origin_of(&mut self, Spot { tree, entry }: Spot, change: &Checked) -> Option<Spot> {
+    fn origin_of(
+        &mut self,
+        EntryRef { tree, entry }: EntryRef,
+        change: &Checked,
+    ) -> Option<EntryRef> {
         let from = change.from.as_ref()?;
         let folder = self.draft(tree).parent(entry);
         let draft = &self.edits.drafts[&tree];
-        let origin = self.origins.entry(Spot { tree, entry: folder }).or_insert_with(|| {
+        let origin = self.origins.entry(EntryRef { tree, entry: folder }).or_insert_with(|| {
             let path = draft.path(folder)?;
             draft.lineage(folder).nth(path.depth() - from.depth_in(&path)?)
         });
-        origin.map(|entry| Spot { tree, entry })
+        origin.map(|entry| EntryRef { tree, entry })
     }
 
     /// Where the copy is, if it is to stay and its source can be changed.
-    pub(super) fn editable(&mut self, copy: &Copy) -> Option<Spot> {
-        let spot = copy.spot.filter(|spot| self.view.catalog.tree_at(*spot).is_reliable)?;
-        self.draft(spot.tree).stays(spot.entry).then_some(spot)
+    pub(super) fn editable(&mut self, copy: &LinkCopy) -> Option<EntryRef> {
+        let entry_ref =
+            copy.entry_ref.filter(|entry_ref| self.view.catalog.tree_at(*entry_ref).is_reliable)?;
+        self.draft(entry_ref.tree).stays(entry_ref.entry).then_some(entry_ref)
     }
 
     /// Returns the copies that are to be placed.
     fn change_item(
         &mut self,
-        position: Position,
-        copies: &[&Copy],
+        position: ItemIndex,
+        copies: &[&LinkCopy],
         change: &Checked,
-        folders: &HashSet<Spot>,
-    ) -> Result<Vec<Spot>, Mistake> {
-        let mut spots: Vec<_> = copies.iter().filter_map(|copy| self.editable(copy)).collect();
-        let is_protected = |it: &Spot| self.edits.drafts[&it.tree].is_protected(it.entry);
-        if !spots.is_empty() && spots.iter().all(is_protected) {
-            self.draft(spots[0].tree).spared.insert(spots[0].entry);
+        folders: &HashSet<EntryRef>,
+    ) -> Result<Vec<EntryRef>, Mistake> {
+        let mut entry_refs: Vec<_> = copies.iter().filter_map(|copy| self.editable(copy)).collect();
+        let is_protected = |it: &EntryRef| self.edits.drafts[&it.tree].is_protected(it.entry);
+        if !entry_refs.is_empty() && entry_refs.iter().all(is_protected) {
+            self.draft(entry_refs[0].tree).spared.insert(entry_refs[0].entry);
             return Ok(Vec::new());
         }
         if change.annotates() && self.annotation(position).apply(change) {
             self.annotated.push(position);
         }
-        if change.is_about_copies() && spots.is_empty() {
+        if change.is_about_copies() && entry_refs.is_empty() {
             if self.view.state.status(position).is_dropped() {
                 self.edits.skipped.dropped += 1;
-            } else if copies.iter().any(|copy| copy.presence == Presence::Leaving) {
+            } else if copies.iter().any(|copy| copy.presence == CopyStatus::Leaving) {
                 self.edits.skipped.timed_out += 1;
             } else {
                 self.edits.skipped.out_of_reach += 1;
             }
-            return Ok(spots);
+            return Ok(entry_refs);
         }
         if change.asked.remove {
-            if !self.remove_but_one(position, &spots) {
+            if !self.remove_but_one(position, &entry_refs) {
                 self.edits.skipped.last_copy += 1;
             }
             return Ok(Vec::new());
         }
-        for &spot in &spots {
-            self.rewrite(spot, change)?;
+        for &entry_ref in &entry_refs {
+            self.rewrite(entry_ref, change)?;
         }
-        let count = spots.len();
-        spots.retain(|spot| !self.origin_of(*spot, change).is_some_and(|it| folders.contains(&it)));
-        if spots.len() == count || change.to.is_none() {
+        let count = entry_refs.len();
+        entry_refs.retain(|entry_ref| {
+            !self.origin_of(*entry_ref, change).is_some_and(|it| folders.contains(&it))
+        });
+        if entry_refs.len() == count || change.to.is_none() {
             self.reached.push(position);
         }
         if change.to.is_some() {
-            self.leave_what_is_well_placed(&mut spots, change);
+            self.leave_what_is_well_placed(&mut entry_refs, change);
         }
         if change.asked.is_of_one_copy
             || change.asked.after.is_some()
             || (change.places() && change.to.is_some())
         {
-            spots
-                .sort_by_cached_key(|spot| (spot.tree, Reverse(self.claim_to_move(*spot, change))));
-            spots.dedup_by_key(|spot| spot.tree);
+            entry_refs.sort_by_cached_key(|entry_ref| {
+                (entry_ref.tree, Reverse(self.claim_to_move(*entry_ref, change)))
+            });
+            entry_refs.dedup_by_key(|entry_ref| entry_ref.tree);
         }
-        spots.iter().try_for_each(|spot| self.move_link(*spot, change))?;
-        Ok(spots)
+        entry_refs.iter().try_for_each(|entry_ref| self.move_link(*entry_ref, change))?;
+        Ok(entry_refs)
     }
 
     /// A link that is on the toolbar too is there for a reason, so that copy moves only if its folder
     /// is named. Nor, otherwise, do words take any from the toolbar or from a folder on their subject.
-    fn leave_what_is_well_placed(&self, spots: &mut Vec<Spot>, change: &Checked) {
+    fn leave_what_is_well_placed(&self, entry_refs: &mut Vec<EntryRef>, change: &Checked) {
         let is_named = change.from.is_some() || self.selection.is_some_and(|it| it.names_folders());
-        let is_on_toolbar = |spot: &Spot| {
-            let draft = &self.edits.drafts[&spot.tree];
-            draft.role(draft.parent(spot.entry)) == Some(Role::Toolbar)
+        let is_on_toolbar = |entry_ref: &EntryRef| {
+            let draft = &self.edits.drafts[&entry_ref.tree];
+            draft.role(draft.parent(entry_ref.entry)) == Some(Role::Toolbar)
         };
         let elsewhere: HashSet<_> =
-            spots.iter().filter(|it| !is_on_toolbar(it)).map(|it| it.tree).collect();
+            entry_refs.iter().filter(|it| !is_on_toolbar(it)).map(|it| it.tree).collect();
         let goes_to_toolbar =
             |names: &Vec<String>| matches!(&names[..], [name] if is_toolbar_name(name));
         if !is_named && !change.to.as_ref().is_some_and(goes_to_toolbar) {
-            let may_leave = |spot: &Spot| change.words.is_none() && !elsewhere.contains(&spot.tree);
-            spots.retain(|spot| !is_on_toolbar(spot) || may_leave(spot));
-            spots.retain(|spot| {
-                let draft = &self.edits.drafts[&spot.tree];
-                let path = draft.path(draft.parent(spot.entry));
+            let may_leave = |entry_ref: &EntryRef| {
+                change.words.is_none() && !elsewhere.contains(&entry_ref.tree)
+            };
+            entry_refs.retain(|entry_ref| !is_on_toolbar(entry_ref) || may_leave(entry_ref));
+            entry_refs.retain(|entry_ref| {
+                let draft = &self.edits.drafts[&entry_ref.tree];
+                let path = draft.path(draft.parent(entry_ref.entry));
                 !change.words.as_ref().zip(path).is_some_and(|(words, path)| words.is_in(&path))
             });
         }
     }
 
-    fn rewrite(&mut self, Spot { tree, entry }: Spot, change: &Checked) -> Result<(), Mistake> {
+    fn rewrite(
+        &mut self,
+        EntryRef { tree, entry }: EntryRef,
+        change: &Checked,
+    ) -> Result<(), Mistake> {
         let url = match self.draft(tree).url(entry).cloned() {
             Some(old) => change.new_url(&self.view, &old, self.host_change.as_ref())?,
             None => None,
@@ -284,42 +298,45 @@ impl<'a> Organizer<'a> {
     }
 
     /// Of a link's copies, the one that is there already; or else the newest, and last the toolbar's.
-    fn claim_to_move(&mut self, spot: Spot, change: &Checked) -> impl Ord + use<> {
-        let destination = change.to.as_ref().and_then(|names| self.destination(spot, names).ok());
-        let draft = &self.edits.drafts[&spot.tree];
-        let beside = self.anchor_for(spot).map(|anchor| draft.parent(anchor));
+    fn claim_to_move(&mut self, entry_ref: EntryRef, change: &Checked) -> impl Ord + use<> {
+        let destination =
+            change.to.as_ref().and_then(|names| self.destination(entry_ref, names).ok());
+        let draft = &self.edits.drafts[&entry_ref.tree];
+        let beside = self.anchor_for(entry_ref).map(|anchor| draft.parent(anchor));
         let target = destination.filter(|it| it.missing.is_empty()).map(|it| it.found).or(beside);
-        let (folder, added_at) = (draft.parent(spot.entry), draft.content(spot.entry).added_at());
+        let (folder, added_at) =
+            (draft.parent(entry_ref.entry), draft.content(entry_ref.entry).added_at());
         let is_free = (!draft.is_protected(folder), draft.role(folder) != Some(Role::Toolbar));
         (target == Some(folder), is_free, added_at)
     }
 
-    pub(super) fn annotation(&mut self, position: Position) -> &mut Annotation {
-        let Edits { annotations, deed, .. } = &mut self.edits;
+    pub(super) fn annotation(&mut self, position: ItemIndex) -> &mut Annotation {
+        let Edits { annotations, stamp, .. } = &mut self.edits;
         annotations
             .entry(position)
-            .or_insert_with(|| Annotation::of(self.view.state.item(position), deed))
+            .or_insert_with(|| Annotation::of(self.view.state.item(position), stamp))
     }
 
-    fn move_link(&mut self, spot: Spot, change: &Checked) -> Result<(), Mistake> {
+    fn move_link(&mut self, entry_ref: EntryRef, change: &Checked) -> Result<(), Mistake> {
         let Some(names) = &change.to else { return Ok(()) };
-        let folder = Spot { entry: self.draft(spot.tree).parent(spot.entry), ..spot };
+        let folder =
+            EntryRef { entry: self.draft(entry_ref.tree).parent(entry_ref.entry), ..entry_ref };
         let target = match self.targets.get(&folder) {
             Some(target) => *target,
             None => {
-                let origin = self.origin_of(spot, change).map(|origin| origin.entry);
+                let origin = self.origin_of(entry_ref, change).map(|origin| origin.entry);
                 self.target_for(folder, origin, names, change)?
             }
         };
         self.targets.insert(folder, target);
-        self.draft(spot.tree).move_to(spot.entry, target);
+        self.draft(entry_ref.tree).move_to(entry_ref.entry, target);
         Ok(())
     }
 
     /// Where the links of `folder` go. The folders between it and `origin` are kept.
     fn target_for(
         &mut self,
-        folder: Spot,
+        folder: EntryRef,
         origin: Option<EntryId>,
         names: &[String],
         change: &Checked,

@@ -14,15 +14,15 @@ mod tidy;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-pub use edits::{Edited, Edits, PerChange, Skipped, Survivor, carry_items};
+pub use edits::{EditSkips, Edited, Edits, PerChange, Survivor, carry_items};
 use request::{Change, ChangeError, Checked, Mistake, Tidy};
 use rewrite::HostChange;
 
 use super::select::selection::Selection;
 use super::select::view::View;
-use crate::collection::catalog::Spot;
-use crate::collection::lifecycle::Position;
-use crate::collection::lifecycle::batch::Deed;
+use crate::collection::catalog::EntryRef;
+use crate::collection::lifecycle::ItemIndex;
+use crate::collection::lifecycle::batch::EditStamp;
 use crate::collection::tree::{Draft, EntryId};
 use crate::model::text::counted;
 use destination::Destination;
@@ -31,44 +31,44 @@ pub struct Organizer<'a> {
     view: View<'a>,
     selection: Option<&'a Selection>,
     /// What `where` selects, or else every item, in stored order.
-    scope: &'a [Position],
+    scope: &'a [ItemIndex],
     edits: Edits<'a>,
     /// For the change in hand and each folder: the outermost one at or above it that `fromFolder` names.
-    origins: HashMap<Spot, Option<EntryId>>,
+    origins: HashMap<EntryRef, Option<EntryId>>,
     /// For the change in hand and each folder: where what is in it goes.
-    targets: HashMap<Spot, EntryId>,
+    targets: HashMap<EntryRef, EntryId>,
     /// For the change in hand: what `after` names, the items that it is about, and those it annotated.
-    anchors: Vec<Spot>,
-    reached: Vec<Position>,
-    annotated: Vec<Position>,
+    anchors: Vec<EntryRef>,
+    reached: Vec<ItemIndex>,
+    annotated: Vec<ItemIndex>,
     /// For the change in hand: the items that keep their address, so that no keyword is lost.
-    keyword_clashes: HashSet<Position>,
+    keyword_clashes: HashSet<ItemIndex>,
     /// Set while the change in hand moves a site to another host.
     host_change: Option<HostChange>,
-    recovered: HashSet<Position>,
+    recovered: HashSet<ItemIndex>,
     /// What earlier changes have picked, by ids or by words. Words take no link a second time.
-    picked: HashSet<Position>,
+    picked: HashSet<ItemIndex>,
 }
 
 /// What a change counts once.
 #[derive(PartialEq, Eq, Hash)]
 enum Subject {
-    Item(Position),
-    Other(Spot),
+    Item(ItemIndex),
+    Other(EntryRef),
 }
 
 impl<'a> Organizer<'a> {
     pub fn new(
         view: View<'a>,
         selection: Option<&'a Selection>,
-        scope: &'a [Position],
-        deed: Deed,
+        scope: &'a [ItemIndex],
+        stamp: EditStamp,
     ) -> Organizer<'a> {
         let edits = Edits {
-            deed,
+            stamp,
             drafts: BTreeMap::new(),
             annotations: BTreeMap::new(),
-            skipped: Skipped::default(),
+            skipped: EditSkips::default(),
             per_change: Vec::new(),
             survivors: Vec::new(),
         };
@@ -153,7 +153,7 @@ impl<'a> Organizer<'a> {
             self.sort(&folders, order, change);
         }
         let held_back =
-            |it: &Spot| self.edits.drafts[&it.tree].held_back_in(it.entry, self.view.state);
+            |it: &EntryRef| self.edits.drafts[&it.tree].held_back_in(it.entry, self.view.state);
         let waiting = folders.iter().filter(|_| change.protect.is_some()).map(held_back).sum();
         if waiting > 0 {
             let verb = if change.protect == Some(true) { "holds back" } else { "releases" };
@@ -178,7 +178,7 @@ impl<'a> Organizer<'a> {
             let subject = |entry| {
                 let item =
                     draft.content(entry).as_link().and_then(|link| state.find_url(&link.url));
-                item.map_or(Subject::Other(Spot { tree, entry }), Subject::Item)
+                item.map_or(Subject::Other(EntryRef { tree, entry }), Subject::Item)
             };
             changed
                 .extend(entries.0.into_iter().filter(|id| !draft.is_separator(*id)).map(subject));
@@ -197,7 +197,7 @@ impl<'a> Organizer<'a> {
     }
 
     /// On the side of the account or the device that `from` is on.
-    fn destination(&mut self, from: Spot, names: &[String]) -> Result<Destination, Mistake> {
+    fn destination(&mut self, from: EntryRef, names: &[String]) -> Result<Destination, Mistake> {
         let catalog = self.view.catalog;
         let draft = self.draft(from.tree);
         Destination::typed(draft, names, draft.is_in_account(from.entry), catalog).checked(draft)

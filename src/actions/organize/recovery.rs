@@ -7,8 +7,8 @@ use super::destination::Destination;
 use super::request::{Checked, Mistake};
 use crate::actions::select::conditions::Where;
 use crate::actions::select::view::View;
-use crate::collection::catalog::{Copy, Presence, Spot};
-use crate::collection::lifecycle::{Position, ledger};
+use crate::collection::catalog::{CopyStatus, EntryRef, LinkCopy};
+use crate::collection::lifecycle::{ItemIndex, ledger};
 use crate::collection::tree::{Draft, EntryId, SourceTree};
 use crate::model::{FolderPath, Link};
 
@@ -64,9 +64,9 @@ impl Organizer<'_> {
 
     /// Items are stored in the order that the tree had when they were taken in. So a link or folder
     /// that is made anew goes after the sibling that was stored last before it.
-    fn return_to_former_places(&mut self, remade: &[Spot]) {
+    fn return_to_former_places(&mut self, remade: &[EntryRef]) {
         let mut folders = BTreeSet::new();
-        for &Spot { tree, entry } in remade {
+        for &EntryRef { tree, entry } in remade {
             let draft = &self.edits.drafts[&tree];
             folders
                 .extend(draft.lineage(entry).find(|id| !draft.is_made(*id)).map(|id| (tree, id)));
@@ -93,20 +93,26 @@ impl Organizer<'_> {
     }
 
     /// A copy that went in favour of another was not deleted by the person.
-    fn deleted_copies(&mut self, position: Position, change: &Checked) -> Vec<Copy> {
+    fn deleted_copies(&mut self, position: ItemIndex, change: &Checked) -> Vec<LinkCopy> {
         let catalog = self.view.catalog;
-        let was_deleted = |copy: &&Copy| {
-            let node = copy.spot.and_then(|spot| catalog.tree_at(spot).wanted.tracked(spot.entry));
-            node.is_none_or(|node| node.presence == ledger::Presence::Missing)
+        let was_deleted = |copy: &&LinkCopy| {
+            let node = copy
+                .entry_ref
+                .and_then(|entry_ref| catalog.tree_at(entry_ref).wanted.tracked(entry_ref.entry));
+            node.is_none_or(|node| node.presence == ledger::Presence::DeletedByUser)
         };
         self.chosen(position, change).into_iter().filter(was_deleted).cloned().collect()
     }
 
     /// A folder comes back whole: also with the links that have another copy elsewhere.
-    fn copies_in_deleted_folders(&mut self, position: Position, change: &Checked) -> Vec<Copy> {
+    fn copies_in_deleted_folders(
+        &mut self,
+        position: ItemIndex,
+        change: &Checked,
+    ) -> Vec<LinkCopy> {
         let (item, catalog) = (self.view.state.item(position), self.view.catalog);
         let there =
-            || catalog.copies(position).iter().filter(|copy| copy.presence != Presence::Gone);
+            || catalog.copies(position).iter().filter(|copy| copy.presence != CopyStatus::Gone);
         let mut lost: Vec<_> =
             item.changes.iter().flat_map(|it| &it.lost_from).map(|it| (&it.0, &it.1)).collect();
         // What no intake has noticed yet.
@@ -124,7 +130,8 @@ impl Organizer<'_> {
         }
         let copy = |(source, folder): (&_, &FolderPath)| {
             let model = there().next()?.clone();
-            let copy = Copy { source: Clone::clone(source), folder: Some(folder.clone()), ..model };
+            let copy =
+                LinkCopy { source: Clone::clone(source), folder: Some(folder.clone()), ..model };
             let is_selected = change.from.as_ref().is_none_or(|from| from.holds(folder))
                 && self.selection.is_none_or(|selection| selection.selects(&copy));
             (is_selected && !catalog.has_folder(source, folder)).then_some(copy)
@@ -134,10 +141,10 @@ impl Organizer<'_> {
 
     fn remake(
         &mut self,
-        position: Position,
-        copies: &[Copy],
+        position: ItemIndex,
+        copies: &[LinkCopy],
         change: &Checked,
-    ) -> Result<Vec<Spot>, Mistake> {
+    ) -> Result<Vec<EntryRef>, Mistake> {
         let (state, catalog) = (self.view.state, self.view.catalog);
         let (mut filled, mut remade) = (HashSet::new(), Vec::new());
         for copy in copies {
@@ -162,7 +169,7 @@ impl Organizer<'_> {
             // A protected folder that was itself deleted has nothing left to guard.
             if draft
                 .lineage(folder)
-                .any(|it| draft.protects(it) && draft.wanted.sight(it).is_some())
+                .any(|it| draft.protects(it) && draft.wanted.holding_status(it).is_some())
             {
                 self.edits.skipped.protected += 1;
                 return Ok(remade);
@@ -170,7 +177,7 @@ impl Organizer<'_> {
             if filled.insert((tree, folder)) {
                 let link = catalog.as_bookmark(state, position, copy).link;
                 let link = Link { guid: None, browser_id: None, ..(*link).clone() };
-                remade.push(Spot { tree, entry: draft.add_recovered_link(folder, link) });
+                remade.push(EntryRef { tree, entry: draft.add_recovered_link(folder, link) });
             }
         }
         self.edits.skipped.out_of_reach += usize::from(filled.is_empty());
@@ -180,19 +187,19 @@ impl Organizer<'_> {
 
 /// Where a merge added the link and the person deleted it since, in each source that has no other
 /// copy. The merged source still has the link, so it does not count as gone.
-fn deleted_additions(View { state, catalog, .. }: View, position: Position) -> Vec<Copy> {
+fn deleted_additions(View { state, catalog, .. }: View, position: ItemIndex) -> Vec<LinkCopy> {
     let (url, copies) = (&state.item(position).url, catalog.copies(position));
     let mut deleted = Vec::new();
     for SourceTree { source, wanted, .. } in catalog.trees() {
-        if copies.iter().any(|copy| copy.source == *source && copy.presence != Presence::Gone) {
+        if copies.iter().any(|copy| copy.source == *source && copy.presence != CopyStatus::Gone) {
             continue;
         }
         let is_it = |id: &&EntryId| {
             wanted.is_declined(**id) && wanted.bookmark(**id).is_some_and(|link| link.url == *url)
         };
         if let Some((entry, model)) = wanted.order.iter().find(is_it).zip(copies.first()) {
-            let folder = wanted.place_of(*entry).cloned();
-            deleted.push(Copy { source: source.clone(), folder, ..model.clone() });
+            let folder = wanted.folder_of(*entry).cloned();
+            deleted.push(LinkCopy { source: source.clone(), folder, ..model.clone() });
         }
     }
     deleted
@@ -200,7 +207,7 @@ fn deleted_additions(View { state, catalog, .. }: View, position: Position) -> V
 
 /// Where a link is stored among the items, or else the first of a folder's links. A link with a copy
 /// elsewhere tells nothing, since it may be stored for that copy.
-fn first_stored(view: View, draft: &Draft, entry: EntryId) -> Option<Position> {
+fn first_stored(view: View, draft: &Draft, entry: EntryId) -> Option<ItemIndex> {
     match draft.content(entry).as_link() {
         Some(link) => {
             view.state.find_url(&link.url).filter(|at| view.catalog.copies(*at).len() == 1)

@@ -6,8 +6,8 @@ use std::collections::{HashMap, HashSet};
 use super::Organizer;
 use super::request::{Checked, Mistake};
 use crate::actions::select::near_copies::staying;
-use crate::collection::catalog::Spot;
-use crate::collection::lifecycle::Position;
+use crate::collection::catalog::EntryRef;
+use crate::collection::lifecycle::ItemIndex;
 use crate::collection::lifecycle::ledger::Presence;
 use crate::collection::tree::{EntryId, Fate, Wanted};
 use crate::model::FolderPath;
@@ -17,7 +17,7 @@ impl Organizer<'_> {
     pub(super) fn bring_back_held(
         &mut self,
         change: &Checked,
-        named: Option<&HashSet<Position>>,
+        named: Option<&HashSet<ItemIndex>>,
     ) -> Result<(), Mistake> {
         let (state, catalog) = (self.view.state, self.view.catalog);
         let is_under = |path: Option<&FolderPath>| {
@@ -28,7 +28,7 @@ impl Organizer<'_> {
             let (source, wanted) =
                 (&catalog.trees()[tree as usize].source, &catalog.trees()[tree as usize].wanted);
             for &entry in wanted.order.iter().filter(|id| can_return(wanted, **id)) {
-                let spot = Spot { tree, entry };
+                let entry_ref = EntryRef { tree, entry };
                 let Some(link) = wanted.bookmark(entry) else {
                     // A folder with links returns around them. This is for an empty one.
                     if named.is_none()
@@ -38,14 +38,14 @@ impl Organizer<'_> {
                         && is_under(wanted.path(entry))
                     {
                         self.draft(tree);
-                        if self.is_in_scope(spot) {
+                        if self.is_in_scope(entry_ref) {
                             self.draft(tree).bring_back(entry);
                         }
                     }
                     continue;
                 };
                 let Some(position) = state.find_url(&link.url) else { continue };
-                let folder = wanted.place_of(entry);
+                let folder = wanted.folder_of(entry);
                 let is_recovered = wanted.tracked(entry).is_some_and(|node| node.is_recovered());
                 // A deleted folder comes back whole, also with a link that only another source has.
                 let is_in_scope = self.scope.binary_search(&position).is_ok()
@@ -71,7 +71,7 @@ impl Organizer<'_> {
                 if self.draft(tree).bring_back(entry)
                     && let Some(names) = &change.to
                 {
-                    let folder = self.destination(spot, names)?.make(self.draft(tree));
+                    let folder = self.destination(entry_ref, names)?.make(self.draft(tree));
                     self.draft(tree).move_to(entry, folder);
                 }
             }
@@ -86,15 +86,15 @@ fn can_return(wanted: &Wanted, id: EntryId) -> bool {
     let is_at_hand =
         node.is_recovered() || matches!(wanted.entries[id].fate, Fate::Held | Fate::Leaves);
     match node.presence {
-        Presence::Missing => false,
-        Presence::Unborn => wanted.is_unticked_arrival(id),
+        Presence::DeletedByUser => false,
+        Presence::ToBeCreated => wanted.is_unticked_arrival(id),
         // It was brought back, and that was undone. It is in the browser until the next Apply.
         Presence::Present => {
             wanted.is_unticked_arrival(id)
                 || wanted.time_out(id).is_some_and(|step| wanted.ledger.steps[step].reached)
                 || (wanted.is_undone_addition(id) && is_at_hand)
         }
-        Presence::Taken | Presence::PresumedTaken => {
+        Presence::RemovedByPlan | Presence::PresumedRemoved => {
             wanted.is_unticked_arrival(id)
                 || wanted.time_out(id).is_some()
                 || (wanted.is_undone_addition(id) && is_at_hand)

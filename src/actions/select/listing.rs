@@ -6,20 +6,20 @@ use serde::Serialize;
 
 use super::selection::Selection;
 use super::view::View;
-use crate::collection::catalog::{Catalog, Copy, Presence};
-use crate::collection::lifecycle::{Position, State};
+use crate::collection::catalog::{Catalog, CopyStatus, LinkCopy};
+use crate::collection::lifecycle::{ItemIndex, State};
 use crate::model::random::Random;
 use crate::model::text::lasting_hash;
 use crate::model::{FolderPath, named_enum};
 
 named_enum! {
-    Order { Folder = "folder", Newest = "newest", Oldest = "oldest", Random = "random" }
+    ListOrder { Folder = "folder", Newest = "newest", Oldest = "oldest", Random = "random" }
 }
 
 #[derive(Clone, Copy)]
 pub struct Listed<'a> {
-    pub position: Position,
-    pub copy: &'a Copy,
+    pub position: ItemIndex,
+    pub copy: &'a LinkCopy,
 }
 
 #[derive(Default, Serialize)]
@@ -32,14 +32,18 @@ pub struct FolderCount {
 
 /// Each selected link once for each folder that it is in. One that has left every source shows
 /// only if the selection asks after such links.
-pub fn links<'a>(view: &View<'a>, selection: Option<&Selection>, order: Order) -> Vec<Listed<'a>> {
+pub fn links<'a>(
+    view: &View<'a>,
+    selection: Option<&Selection>,
+    order: ListOrder,
+) -> Vec<Listed<'a>> {
     let mut items = view.select(selection);
-    if order != Order::Folder {
+    if order != ListOrder::Folder {
         let mut is_selected = vec![false; view.state.items().len()];
         items.iter().for_each(|position| is_selected[*position] = true);
         items = view.state.oldest_first().iter().copied().filter(|at| is_selected[*at]).collect();
     }
-    if order == Order::Newest {
+    if order == ListOrder::Newest {
         items.reverse();
     }
     let shows_gone =
@@ -53,14 +57,14 @@ pub fn links<'a>(view: &View<'a>, selection: Option<&Selection>, order: Order) -
             .iter()
             .filter(|copy| selection.map_or(copy.is_known, |selection| selection.selects(copy)))
         {
-            if (shows_gone || copy.presence != Presence::Gone)
+            if (shows_gone || copy.presence != CopyStatus::Gone)
                 && (copies.len() == 1 || folders.insert(&copy.folder))
             {
                 listed.push(Listed { position, copy });
             }
         }
     }
-    if order == Order::Folder { in_tree_order(view.catalog, listed) } else { listed }
+    if order == ListOrder::Folder { in_tree_order(view.catalog, listed) } else { listed }
 }
 
 /// In an order that depends on the day and on each link alone, so that paging holds all day.
@@ -111,7 +115,7 @@ pub fn folders(view: &View, selection: Option<&Selection>) -> Vec<FolderCount> {
     let mut numbers: HashMap<Option<FolderPath>, usize> = HashMap::new();
     let mut lineages: HashMap<&Option<FolderPath>, Vec<usize>> = HashMap::new();
     // For each folder its count, and the link that it counted last.
-    let mut counts: Vec<(FolderCount, Option<Position>)> = Vec::new();
+    let mut counts: Vec<(FolderCount, Option<ItemIndex>)> = Vec::new();
     let mut number_of = |folder: Option<FolderPath>, counts: &mut Vec<_>| {
         *numbers.entry(folder).or_insert_with_key(|folder| {
             counts.push((
@@ -124,7 +128,7 @@ pub fn folders(view: &View, selection: Option<&Selection>) -> Vec<FolderCount> {
             counts.len() - 1
         })
     };
-    for Listed { position, copy } in links(view, selection, Order::Oldest) {
+    for Listed { position, copy } in links(view, selection, ListOrder::Oldest) {
         let lineage = lineages.entry(&copy.folder).or_insert_with(|| match &copy.folder {
             Some(folder) => {
                 folder.lineage().map(|path| number_of(Some(path), &mut counts)).collect()

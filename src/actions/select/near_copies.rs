@@ -6,17 +6,17 @@ use foldhash::HashMap;
 
 use super::view::View;
 use crate::actions::checks::Check;
-use crate::collection::catalog::{Catalog, Copy, Presence};
-use crate::collection::lifecycle::{Layer, Position};
+use crate::collection::catalog::{Catalog, CopyStatus, LinkCopy};
+use crate::collection::lifecycle::{ItemIndex, Layer};
 use crate::model::link_kinds::{may_give_way, serves_as_separator};
 use crate::model::tracking::without_tracking;
 use crate::model::tree::Family;
 
 /// Each near copy for which a better one stays in every source that has it, with that survivor.
-pub fn spares(view: &View) -> HashMap<Position, Position> {
+pub fn spares(view: &View) -> HashMap<ItemIndex, ItemIndex> {
     let View { state, catalog, .. } = view;
-    let is_decided = |at: Position| matches!(state.item(at).layer, Layer::Kept | Layer::Watching);
-    let merit = |&position: &Position| {
+    let is_decided = |at: ItemIndex| matches!(state.item(at).layer, Layer::Kept | Layer::Watching);
+    let merit = |&position: &ItemIndex| {
         let item = state.item(position);
         (
             !state.status(position).is_dropped(),
@@ -27,7 +27,7 @@ pub fn spares(view: &View) -> HashMap<Position, Position> {
             Reverse((item.added_at, &item.id)),
         )
     };
-    let links = |at: Position| staying(catalog, at).filter_map(|copy| catalog.link(copy));
+    let links = |at: ItemIndex| staying(catalog, at).filter_map(|copy| catalog.link(copy));
     let mut spares = HashMap::default();
     for group in state.near_copies().groups() {
         let mut ranked = group.clone();
@@ -54,7 +54,7 @@ pub fn spares(view: &View) -> HashMap<Position, Position> {
     spares
 }
 
-pub fn address_merit(view: &View, position: Position) -> impl Ord + use<> {
+pub fn address_merit(view: &View, position: ItemIndex) -> impl Ord + use<> {
     let url = &view.state.item(position).url;
     let is_plain = without_tracking(url).is_none();
     (
@@ -67,29 +67,32 @@ pub fn address_merit(view: &View, position: Position) -> impl Ord + use<> {
 }
 
 /// Whether every copy of both can be changed, and the survivor loses nothing by it.
-pub fn can_take_address(catalog: &Catalog, survivor: Position, spare: Position) -> bool {
-    let can_change =
-        |copy: &Copy| copy.is_known && copy.spot.is_some_and(|it| catalog.tree_at(it).is_reliable);
-    let has_heir = |copy: &Copy| staying(catalog, survivor).any(|heir| heir.source == copy.source);
+pub fn can_take_address(catalog: &Catalog, survivor: ItemIndex, spare: ItemIndex) -> bool {
+    let can_change = |copy: &LinkCopy| {
+        copy.is_known && copy.entry_ref.is_some_and(|it| catalog.tree_at(it).is_reliable)
+    };
+    let has_survivor =
+        |copy: &LinkCopy| staying(catalog, survivor).any(|survivor| survivor.source == copy.source);
     staying(catalog, spare).next().is_some()
-        && staying(catalog, spare).all(|copy| can_change(copy) && has_heir(copy))
+        && staying(catalog, spare).all(|copy| can_change(copy) && has_survivor(copy))
         && staying(catalog, survivor).all(can_change)
         && !catalog.is_protected(survivor)
         && !holds_tags(catalog, survivor)
 }
 
 /// Firefox keeps tags and keywords by URL, and the page cannot set them.
-fn holds_tags(catalog: &Catalog, position: Position) -> bool {
+fn holds_tags(catalog: &Catalog, position: ItemIndex) -> bool {
     staying(catalog, position).any(|copy| {
-        copy.spot.is_some_and(|spot| catalog.tree_at(spot).wanted.family() == Family::Firefox)
+        copy.entry_ref
+            .is_some_and(|entry_ref| catalog.tree_at(entry_ref).wanted.family() == Family::Firefox)
             && catalog.link(copy).is_some_and(|link| link.metadata.is_some())
     })
 }
 
-fn is_broken(View { state, evidence, .. }: &View, position: Position) -> bool {
+fn is_broken(View { state, evidence, .. }: &View, position: ItemIndex) -> bool {
     evidence.checks.get(&state.item(position).id).is_some_and(Check::is_broken)
 }
 
-pub fn staying(catalog: &Catalog, position: Position) -> impl Iterator<Item = &Copy> {
-    catalog.copies(position).iter().filter(|copy| copy.presence == Presence::Stays)
+pub fn staying(catalog: &Catalog, position: ItemIndex) -> impl Iterator<Item = &LinkCopy> {
+    catalog.copies(position).iter().filter(|copy| copy.presence == CopyStatus::Stays)
 }

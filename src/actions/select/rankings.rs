@@ -6,11 +6,11 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::listing::{Order, links};
+use super::listing::{ListOrder, links};
 use super::selection::Selection;
 use super::view::View;
 use crate::collection::catalog::Catalog;
-use crate::collection::lifecycle::{Position, State};
+use crate::collection::lifecycle::{ItemIndex, State};
 use crate::collection::search::topics::{Subject, Topic, topics};
 use crate::model::address::site;
 
@@ -18,7 +18,7 @@ use crate::model::address::site;
 pub type Ranking<'a> = Vec<(Cow<'a, str>, usize)>;
 
 /// `None` stands for the undated.
-pub fn by_year(state: &State, items: &[Position]) -> BTreeMap<Option<i32>, usize> {
+pub fn by_year(state: &State, items: &[ItemIndex]) -> BTreeMap<Option<i32>, usize> {
     let mut years = BTreeMap::new();
     for position in items {
         *years.entry(state.item(*position).added_at.map(|at| at.year())).or_default() += 1;
@@ -29,10 +29,10 @@ pub fn by_year(state: &State, items: &[Position]) -> BTreeMap<Option<i32>, usize
 /// Each link counts in the first of its folders that `selection` takes.
 pub fn by_folder<'a>(
     catalog: &'a Catalog,
-    items: &[Position],
+    items: &[ItemIndex],
     selection: Option<&Selection>,
 ) -> Ranking<'a> {
-    let folder = |position: &Position| {
+    let folder = |position: &ItemIndex| {
         let mut selected = catalog
             .known_copies(*position)
             .filter(|copy| selection.is_none_or(|selection| selection.selects(copy)));
@@ -41,12 +41,12 @@ pub fn by_folder<'a>(
     rank_by_count(items.iter().filter_map(folder))
 }
 
-pub fn by_site<'a>(state: &'a State, items: &[Position]) -> Ranking<'a> {
+pub fn by_site<'a>(state: &'a State, items: &[ItemIndex]) -> Ranking<'a> {
     rank_by_count(items.iter().filter_map(|position| site(&state.item(*position).url)))
 }
 
 /// Tags that differ only in letter case are one, spelt as it was first met.
-pub fn by_tag<'a>(View { state, catalog, .. }: &View, items: &[Position]) -> Ranking<'a> {
+pub fn by_tag<'a>(View { state, catalog, .. }: &View, items: &[ItemIndex]) -> Ranking<'a> {
     let mut spellings = HashMap::new();
     let present =
         items.iter().filter(|at| !catalog.is_gone(**at) && !state.status(**at).is_dropped());
@@ -67,7 +67,7 @@ pub struct TopicCount {
 
 /// Each count is that of the lines which `browse` lists for the topic.
 pub fn by_topic(view: &View, selection: Option<&Selection>) -> Vec<TopicCount> {
-    let (View { state, catalog, .. }, listed) = (view, links(view, selection, Order::Oldest));
+    let (View { state, catalog, .. }, listed) = (view, links(view, selection, ListOrder::Oldest));
     let runs: Vec<_> = listed.chunk_by(|a, b| a.position == b.position).collect();
     let documents: Vec<_> = runs.iter().map(|run| run[0].position).collect();
     let subject = |place: usize| {

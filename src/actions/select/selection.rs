@@ -6,8 +6,8 @@ use super::conditions::{Where, WhereError, period};
 use super::folder_match::FolderMatch;
 use super::near_copies::spares;
 use super::view::View;
-use crate::collection::catalog::Copy;
-use crate::collection::lifecycle::Position;
+use crate::collection::catalog::LinkCopy;
+use crate::collection::lifecycle::ItemIndex;
 use crate::collection::search::{Query, Scope};
 use crate::model::address::{is_within, site};
 use crate::model::link_kinds::{self, LinkKind};
@@ -38,7 +38,7 @@ pub struct Selection {
 
 impl View<'_> {
     /// With no selection, every item. In stored order.
-    pub fn select(&self, selection: Option<&Selection>) -> Vec<Position> {
+    pub fn select(&self, selection: Option<&Selection>) -> Vec<ItemIndex> {
         selection.map_or_else(
             || self.catalog.items(self.state).collect(),
             |selection| selection.matches(self),
@@ -96,7 +96,7 @@ impl Selection {
     }
 
     /// Every item that matches, decided or not, in stored order.
-    pub fn matches(&self, view: &View) -> Vec<Position> {
+    pub fn matches(&self, view: &View) -> Vec<ItemIndex> {
         let mut found: Vec<_> = match &self.conditions.ids {
             Some(ids) => ids.iter().filter_map(|id| view.state.find(id)).collect(),
             None => view.catalog.items(view.state).collect(),
@@ -107,7 +107,7 @@ impl Selection {
     }
 
     /// Those of `items` that meet every condition but `ids`.
-    pub fn narrow(&self, view: &View, mut items: Vec<Position>) -> Vec<Position> {
+    pub fn narrow(&self, view: &View, mut items: Vec<ItemIndex>) -> Vec<ItemIndex> {
         if let Some(wanted) = self.conditions.duplicates {
             let spares = spares(view);
             items.retain(|position| spares.contains_key(position) == wanted);
@@ -149,7 +149,7 @@ impl Selection {
         self.excepted.is_some()
     }
 
-    pub fn is_in_place(&self, copy: &Copy) -> bool {
+    pub fn is_in_place(&self, copy: &LinkCopy) -> bool {
         self.is_in_folder(copy.folder.as_ref())
             && (copy.in_saved_tabs || self.conditions.kind != Some(LinkKind::SavedTabs))
     }
@@ -160,14 +160,14 @@ impl Selection {
     }
 
     /// Whether this copy is one by which its item is selected.
-    pub fn selects(&self, copy: &Copy) -> bool {
+    pub fn selects(&self, copy: &LinkCopy) -> bool {
         copy.is_known
             && self.is_in_place(copy)
             && self.is_in_source(&copy.source)
             && (copy.on_toolbar || self.conditions.on_toolbar != Some(true))
     }
 
-    fn holds_for(&self, view: &View, position: Position) -> bool {
+    fn holds_for(&self, view: &View, position: ItemIndex) -> bool {
         let Where { layer, source, source_gone, min_visits, on_toolbar, kind, .. } =
             &self.conditions;
         let item = view.state.item(position);
@@ -210,7 +210,7 @@ impl Selection {
     }
 }
 
-pub fn is_of_kind(view: &View, position: Position, kind: LinkKind) -> bool {
+pub fn is_of_kind(view: &View, position: ItemIndex, kind: LinkKind) -> bool {
     let url = &view.state.item(position).url;
     let is_of_it = match kind {
         LinkKind::SearchResults => link_kinds::is_search_results(url),
@@ -224,13 +224,13 @@ pub fn is_of_kind(view: &View, position: Position, kind: LinkKind) -> bool {
     is_of_it && !is_layout(view, position)
 }
 
-fn is_layout(View { state, catalog, .. }: &View, position: Position) -> bool {
+fn is_layout(View { state, catalog, .. }: &View, position: ItemIndex) -> bool {
     let mut links = catalog.copies(position).iter().filter_map(|copy| catalog.link(copy));
     links.any(|link| link_kinds::is_layout(link)) || state.item(position).edited_keyword().is_some()
 }
 
 /// A way in, which does not go stale as a page that was saved to be read does.
-pub fn is_entry_point(view: &View, position: Position) -> bool {
+pub fn is_entry_point(view: &View, position: ItemIndex) -> bool {
     let url = &view.state.item(position).url;
     // This machine's own front page is whatever ran there at the time.
     let is_elsewhere = || !matches!(site(url).as_deref(), Some("localhost" | "127.0.0.1"));
@@ -239,12 +239,12 @@ pub fn is_entry_point(view: &View, position: Position) -> bool {
     *view.catalog.purposes(position).is_entry_point.get_or_init(work_out)
 }
 
-pub fn is_own_document(view: &View, position: Position) -> bool {
+pub fn is_own_document(view: &View, position: ItemIndex) -> bool {
     let work_out = || purpose::is_own_document(&view.state.item(position).url);
     *view.catalog.purposes(position).is_own_document.get_or_init(work_out)
 }
 
-pub fn is_reference(view: &View, position: Position) -> bool {
+pub fn is_reference(view: &View, position: ItemIndex) -> bool {
     let url = &view.state.item(position).url;
     let work_out = || {
         let mut titles = view.catalog.known_copies(position).map(|copy| &copy.title);
@@ -257,7 +257,7 @@ pub fn is_reference(view: &View, position: Position) -> bool {
 }
 
 /// Whether any copy was. A page that was saved years ago may be among this week's tabs too.
-pub fn was_added_since(view: &View, position: Position, limit: Timestamp) -> bool {
+pub fn was_added_since(view: &View, position: ItemIndex, limit: Timestamp) -> bool {
     let mut links = view.catalog.known_copies(position).filter_map(|copy| view.catalog.link(copy));
     view.state.item(position).added_at >= Some(limit) || links.any(|it| it.added_at >= Some(limit))
 }

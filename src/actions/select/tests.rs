@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use super::evidence::Evidence;
 use super::selection::Selection;
 use super::view::View;
-use crate::actions::sweep::{Skipped, Sweep};
+use crate::actions::sweep::{Sweep, SweepSkips};
 use crate::collection::catalog::Catalog;
 use crate::collection::lifecycle::decide::Action;
 use crate::collection::lifecycle::scenario::*;
@@ -18,7 +18,7 @@ fn at(url: &str, title: &str, added: Option<&str>) -> Node {
     Node::from(Link { url: url.into(), title: title.into(), added_at, ..Link::default() })
 }
 
-fn dropping(conditions: Value) -> Result<(String, Skipped), super::conditions::WhereError> {
+fn dropping(conditions: Value) -> Result<(String, SweepSkips), super::conditions::WhereError> {
     let roots = [
         toolbar([
             link("bar"),
@@ -78,11 +78,11 @@ fn each_condition_selects_just_what_it_says() {
 fn a_drop_counts_what_it_spares() {
     assert_eq!(
         dropping(json!({"folder": "Dev"})).unwrap().1,
-        Skipped { also_elsewhere: 1, ..Skipped::default() }
+        SweepSkips { also_elsewhere: 1, ..SweepSkips::default() }
     );
     assert_eq!(
         dropping(json!({"layer": "inbox"})).unwrap().1,
-        Skipped { on_toolbar: 1, ..Skipped::default() }
+        SweepSkips { on_toolbar: 1, ..SweepSkips::default() }
     );
 }
 

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::evidence::Evidence;
 use crate::actions::checks::{Check, Finding};
 use crate::collection::catalog::Catalog;
-use crate::collection::lifecycle::{Position, State};
+use crate::collection::lifecycle::{ItemIndex, State};
 
 /// All that a selection is judged by.
 #[derive(Clone, Copy)]
@@ -17,13 +17,13 @@ pub struct View<'a> {
 
 impl View<'_> {
     /// What the latest report said of the link, in the light of its use.
-    pub fn check(&self, position: Position) -> Option<Check> {
+    pub fn check(&self, position: ItemIndex) -> Option<Check> {
         let item = self.state.item(position);
         Some(self.evidence.checks.get(&item.id)?.given(self.evidence.use_of(&item.url)))
     }
 
     /// Those of `items` that have this finding. It starts from the report, in which most links are ok.
-    pub fn having(&self, finding: Finding, mut items: Vec<Position>) -> Vec<Position> {
+    pub fn having(&self, finding: Finding, mut items: Vec<ItemIndex>) -> Vec<ItemIndex> {
         let may_have_it = |check: &Check| {
             check.finding == finding || (check.is_broken() && finding == Finding::Unsure)
         };

@@ -15,7 +15,7 @@ use super::select::rankings::Ranking;
 use super::select::selection::{Selection, is_entry_point};
 use super::select::view::View;
 use super::sweep::Sweep;
-use crate::collection::lifecycle::Position;
+use crate::collection::lifecycle::ItemIndex;
 use crate::collection::lifecycle::decide::{Action, can_sweep};
 use crate::model::link_kinds::LinkKind;
 use crate::model::text::counted;
@@ -63,7 +63,7 @@ pub struct Suggestion {
     #[serde(rename = "where")]
     pub conditions: Where,
     #[serde(skip)]
-    items: Vec<Position>,
+    items: Vec<ItemIndex>,
     /// What it leaves alone, in words.
     #[serde(skip)]
     spared: Vec<String>,
@@ -75,8 +75,8 @@ pub struct Survey<'a> {
     /// The caller's own conditions, which every suggestion keeps.
     pub base: &'a Where,
     /// The items that those select, in stored order.
-    pub scope: &'a [Position],
-    pub undecided: &'a [Position],
+    pub scope: &'a [ItemIndex],
+    pub undecided: &'a [ItemIndex],
     pub sites: &'a Ranking<'a>,
     pub now: Timestamp,
     pub zone: Zone,
@@ -101,7 +101,7 @@ impl Survey<'_> {
     }
 
     /// Whether the suggestions by age stay modest together, with this one added to their `reached`.
-    fn admits(&self, suggestion: &Suggestion, reached: &mut HashSet<Position>) -> bool {
+    fn admits(&self, suggestion: &Suggestion, reached: &mut HashSet<ItemIndex>) -> bool {
         let further = suggestion.items.iter().filter(|at| !reached.contains(at)).count();
         let is_modest = self.has_usage(&suggestion.items) || self.is_few(reached.len() + further);
         if is_modest {
@@ -195,7 +195,7 @@ impl Survey<'_> {
         let further = if has_usage { STALE_YEARS..=STALE_YEARS } else { ANCIENT_YEARS + 1..=30 };
         [ANCIENT_YEARS].into_iter().chain(further).filter_map(move |years| {
             let (month, cutoff) = self.years_ago(years);
-            let is_older = |at: &&Position| {
+            let is_older = |at: &&ItemIndex| {
                 self.view.state.item(**at).added_at.is_some_and(|added| added < cutoff)
             };
             let older: Vec<_> = self.unread().filter(is_older).copied().collect();
@@ -279,11 +279,11 @@ impl Survey<'_> {
         chosen
     }
 
-    fn unread(&self) -> impl Iterator<Item = &Position> {
+    fn unread(&self) -> impl Iterator<Item = &ItemIndex> {
         self.undecided.iter().filter(|at| !self.view.state.status(**at).is_read)
     }
 
-    fn is_fresh(&self, position: Position, cutoff: Timestamp) -> bool {
+    fn is_fresh(&self, position: ItemIndex, cutoff: Timestamp) -> bool {
         let item = self.view.state.item(position);
         item.added_at >= Some(cutoff) || self.view.evidence.use_of(&item.url).last >= Some(cutoff)
     }
@@ -297,7 +297,7 @@ impl Survey<'_> {
     }
 
     /// Where nothing is known of use, an age that most links share says nothing about any of them.
-    fn is_modest(&self, items: &[Position]) -> bool {
+    fn is_modest(&self, items: &[ItemIndex]) -> bool {
         self.is_few(items.len()) || self.has_usage(items)
     }
 
@@ -306,7 +306,7 @@ impl Survey<'_> {
     }
 
     /// Whether each of the links is in a source that records use.
-    fn has_usage(&self, items: &[Position]) -> bool {
+    fn has_usage(&self, items: &[ItemIndex]) -> bool {
         let View { catalog, evidence, .. } = self.view;
         items
             .iter()
@@ -317,7 +317,7 @@ impl Survey<'_> {
     fn by_age(
         &self,
         mut conditions: Where,
-        age: impl FnOnce(&[Position]) -> Option<String>,
+        age: impl FnOnce(&[ItemIndex]) -> Option<String>,
     ) -> Option<Suggestion> {
         // What was read has served its purpose, and its age says nothing against it.
         if self.view.state.having(|status| status.is_read).next().is_some() {
@@ -338,7 +338,7 @@ impl Survey<'_> {
         &self,
         conditions: Where,
         spared: &[Spared],
-        why: impl FnOnce(&[Position]) -> Option<String>,
+        why: impl FnOnce(&[ItemIndex]) -> Option<String>,
     ) -> Option<Suggestion> {
         let mut found = self.plan(Action::Drop, conditions)?;
         for kind in spared {
@@ -393,7 +393,7 @@ impl Survey<'_> {
 
 impl Suggestion {
     /// `None` if it takes nothing, or `why` has no reason for it.
-    fn explained(mut self, why: impl FnOnce(&[Position]) -> Option<String>) -> Option<Suggestion> {
+    fn explained(mut self, why: impl FnOnce(&[ItemIndex]) -> Option<String>) -> Option<Suggestion> {
         self.why = Some(&self.items[..]).filter(|items| !items.is_empty()).and_then(why)?;
         if self.spared_on_toolbar > 0 {
             self.spared.insert(0, format!("{} on the toolbar", self.spared_on_toolbar));

@@ -6,7 +6,7 @@ use crate::actions::select::selection::{
     is_entry_point, is_own_document, is_reference, was_added_since,
 };
 use crate::actions::select::view::View;
-use crate::collection::lifecycle::Position;
+use crate::collection::lifecycle::ItemIndex;
 use crate::model::text::counted;
 use crate::model::{DAY_MS, Timestamp, Zone};
 
@@ -36,7 +36,7 @@ impl Spared {
     /// many there were.
     pub fn take_out(
         self,
-        items: &mut Vec<Position>,
+        items: &mut Vec<ItemIndex>,
         conditions: &mut Where,
         view: &View,
         (now, zone): (Timestamp, Zone),

@@ -2,9 +2,9 @@
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::{Catalog, Copy, Presence, Spot};
-use crate::collection::lifecycle::ledger::Presence::Unborn;
-use crate::collection::lifecycle::{Item, Layer, Position, State};
+use super::{Catalog, CopyStatus, EntryRef, LinkCopy};
+use crate::collection::lifecycle::ledger::Presence::ToBeCreated;
+use crate::collection::lifecycle::{Item, ItemIndex, Layer, State};
 use crate::collection::tree::{Fate, SourceTree, WasLeftOut};
 use crate::model::{Role, Scan};
 
@@ -20,7 +20,7 @@ impl Catalog {
             copies: Vec::new(),
             starts: vec![0],
             index: Default::default(),
-            homes: Default::default(),
+            folders_by_site: Default::default(),
             waiting: Default::default(),
             purposes: Default::default(),
         };
@@ -32,9 +32,9 @@ impl Catalog {
             let item = state.items().get(entry);
             for find in groups.next_if(|group| group[0].entry == entry).unwrap_or_default() {
                 let is_listed =
-                    |item: &Item| state.has_seen(item, &catalog.tree_at(find.spot).source);
+                    |item: &Item| state.has_seen(item, &catalog.tree_at(find.entry_ref).source);
                 let is_seen = item.is_some_and(is_listed);
-                catalog.are_known[find.spot.tree as usize] |= is_seen;
+                catalog.are_known[find.entry_ref.tree as usize] |= is_seen;
                 let is_lapsed = item.is_some_and(|item| item.layer == Layer::Lapsed);
                 copies.push(catalog.copy_at(find, is_seen, is_lapsed));
             }
@@ -54,7 +54,8 @@ impl Catalog {
         for (SourceTree { wanted, .. }, tree) in self.trees.iter().zip(0..) {
             for &id in &wanted.order {
                 let Some(link) = wanted.bookmark(id) else { continue };
-                let never_came = || wanted.tracked(id).is_none_or(|node| node.presence == Unborn);
+                let never_came =
+                    || wanted.tracked(id).is_none_or(|node| node.presence == ToBeCreated);
                 let entry = match state.find_url(&link.url) {
                     Some(position) if wanted.stays(id) || !never_came() => position,
                     None if wanted.stays(id) => {
@@ -66,7 +67,7 @@ impl Catalog {
                 found.push(Find {
                     entry,
                     rank: found.len() as u32,
-                    spot: Spot { tree, entry: id },
+                    entry_ref: EntryRef { tree, entry: id },
                 });
             }
         }
@@ -75,37 +76,42 @@ impl Catalog {
     }
 
     /// Once a dropped link has come up again, its earlier copy is as good as gone.
-    fn copy_at(&self, &Find { rank, spot, .. }: &Find, is_seen: bool, is_lapsed: bool) -> Copy {
-        let SourceTree { source, wanted, .. } = self.tree_at(spot);
-        let entry = &wanted.entries[spot.entry];
+    fn copy_at(
+        &self,
+        &Find { rank, entry_ref, .. }: &Find,
+        is_seen: bool,
+        is_lapsed: bool,
+    ) -> LinkCopy {
+        let SourceTree { source, wanted, .. } = self.tree_at(entry_ref);
+        let entry = &wanted.entries[entry_ref.entry];
         let presence = match entry.fate {
-            Fate::Stays | Fate::Spared(_) | Fate::Arrives => Presence::Stays,
-            Fate::Leaves if is_lapsed && wanted.is_dropped(spot.entry) => Presence::Leaving,
-            Fate::Leaves | Fate::Held | Fate::Gone => Presence::Gone,
+            Fate::Stays | Fate::Spared(_) | Fate::Arrives => CopyStatus::Stays,
+            Fate::Leaves if is_lapsed && wanted.is_dropped(entry_ref.entry) => CopyStatus::Leaving,
+            Fate::Leaves | Fate::Held | Fate::Gone => CopyStatus::Gone,
         };
         let seen_folder = wanted
             .seen
-            .get(spot.entry)
+            .get(entry_ref.entry)
             .map(|seen| seen.parent)
             .filter(|folder| *folder == entry.parent);
-        Copy {
+        LinkCopy {
             source: source.clone(),
-            folder: wanted.place_of(spot.entry).cloned(),
+            folder: wanted.folder_of(entry_ref.entry).cloned(),
             title: entry.content.title(),
             presence,
-            on_toolbar: presence != Presence::Gone
+            on_toolbar: presence != CopyStatus::Gone
                 && wanted.role(entry.parent) == Some(Role::Toolbar),
             in_saved_tabs: seen_folder
                 .is_some_and(|folder| wanted.seen.entries[folder].is_saved_tabs),
-            is_left_by_you: is_lapsed && wanted.is_left_by_you(spot.entry),
-            is_known: is_seen || wanted.is_our_addition(spot.entry),
+            is_left_by_you: is_lapsed && wanted.is_left_by_you(entry_ref.entry),
+            is_known: is_seen || wanted.is_our_addition(entry_ref.entry),
             rank,
-            spot: Some(spot),
+            entry_ref: Some(entry_ref),
         }
     }
 
     /// Adds what only the item's record knows. Copies that are gone stay only if no other is known.
-    fn complete(&self, state: &State, position: Position, copies: &mut Vec<Copy>) {
+    fn complete(&self, state: &State, position: ItemIndex, copies: &mut Vec<LinkCopy>) {
         let item = state.item(position);
         // A file proves no absence: the next export of a service may have replaced it.
         for listing in item.sources.iter().filter(|_| !item.source_gone) {
@@ -115,20 +121,20 @@ impl Catalog {
                 && self.scans.iter().any(is_inconclusive)
             {
                 let presence = if state.status(position).is_dropped() {
-                    Presence::Leaving
+                    CopyStatus::Leaving
                 } else {
-                    Presence::Stays
+                    CopyStatus::Stays
                 };
                 copies
                     .extend(recorded(item, presence).filter(|copy| copy.source == listing.source));
             }
         }
-        if copies.iter().any(|copy| copy.is_known && copy.presence != Presence::Gone) {
-            copies.retain(|copy| copy.presence != Presence::Gone);
+        if copies.iter().any(|copy| copy.is_known && copy.presence != CopyStatus::Gone) {
+            copies.retain(|copy| copy.presence != CopyStatus::Gone);
         } else if state.status(position).is_retired {
             copies.clear();
         } else if !copies.iter().any(|copy| copy.is_known) {
-            copies.extend(recorded(item, Presence::Gone));
+            copies.extend(recorded(item, CopyStatus::Gone));
         }
     }
 }
@@ -136,12 +142,12 @@ impl Catalog {
 struct Find {
     entry: usize,
     rank: u32,
-    spot: Spot,
+    entry_ref: EntryRef,
 }
 
-fn recorded(item: &Item, presence: Presence) -> impl Iterator<Item = Copy> {
+fn recorded(item: &Item, presence: CopyStatus) -> impl Iterator<Item = LinkCopy> {
     item.sources.iter().flat_map(move |listing| {
-        item.folders_in(listing).iter().map(move |folder| Copy {
+        item.folders_in(listing).iter().map(move |folder| LinkCopy {
             source: listing.source.clone(),
             folder: folder.clone(),
             title: item.browser_title(),
@@ -151,7 +157,7 @@ fn recorded(item: &Item, presence: Presence) -> impl Iterator<Item = Copy> {
             is_left_by_you: false,
             is_known: true,
             rank: u32::MAX,
-            spot: None,
+            entry_ref: None,
         })
     })
 }

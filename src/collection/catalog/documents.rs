@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Catalog, Copy};
+use super::{Catalog, LinkCopy};
 use crate::collection::lifecycle::State;
-use crate::collection::search::{Field, Index};
+use crate::collection::search::{Index, SearchField};
 use crate::model::page_key::page_key;
 use crate::model::tree::Metadata;
 use crate::model::{Bookmark, Link, Text};
@@ -27,32 +27,34 @@ impl Catalog {
         &'a self,
         state: &State,
         entry: usize,
-        copies: impl Iterator<Item = &'a Copy> + Clone,
+        copies: impl Iterator<Item = &'a LinkCopy> + Clone,
         index: &mut Index,
     ) {
         let item = state.items().get(entry);
         let metadata = || copies.clone().filter_map(|copy| self.metadata(state, entry, copy));
-        copies.clone().for_each(|copy| index.add(Field::Title, &copy.title));
+        copies.clone().for_each(|copy| index.add(SearchField::Title, &copy.title));
         // A toolbar of icons can still be searched by the titles that it had.
         if let Some(item) = item.filter(|_| copies.clone().all(|copy| copy.title.is_empty())) {
-            index.add(Field::Title, &item.browser_title());
+            index.add(SearchField::Title, &item.browser_title());
         }
         let tags = metadata().flat_map(|metadata| &metadata.tags);
         match item.filter(|item| !item.edits().is_empty()) {
-            Some(item) => item.edit_tags(tags).iter().for_each(|tag| index.add(Field::Tags, tag)),
-            None => tags.for_each(|tag| index.add(Field::Tags, tag)),
+            Some(item) => {
+                item.edit_tags(tags).iter().for_each(|tag| index.add(SearchField::Tags, tag))
+            }
+            None => tags.for_each(|tag| index.add(SearchField::Tags, tag)),
         }
         copies
             .clone()
             .filter_map(|copy| copy.folder.as_deref())
-            .for_each(|folder| index.add(Field::Folder, folder));
+            .for_each(|folder| index.add(SearchField::Folder, folder));
         let our_notes = item.into_iter().flat_map(|item| {
             item.note.iter().chain(item.edited_note()).chain(item.edited_keyword())
         });
-        our_notes.for_each(|note| index.add(Field::Note, note));
+        our_notes.for_each(|note| index.add(SearchField::Note, note));
         metadata()
             .flat_map(|metadata| metadata.note.iter().chain(&metadata.keyword))
-            .for_each(|note| index.add(Field::Note, note));
+            .for_each(|note| index.add(SearchField::Note, note));
         let added_at = copies.clone().find_map(|copy| self.link(copy)?.added_at);
         index.finish(self.url(state, entry), item.map_or(added_at, |item| item.added_at));
     }
@@ -63,7 +65,12 @@ impl Catalog {
         url.expect("an entry is an item or a bookmark")
     }
 
-    fn metadata<'a>(&'a self, state: &'a State, entry: usize, copy: &Copy) -> Option<&'a Metadata> {
+    fn metadata<'a>(
+        &'a self,
+        state: &'a State,
+        entry: usize,
+        copy: &LinkCopy,
+    ) -> Option<&'a Metadata> {
         if let Some(link) = self.link(copy) {
             return link.metadata.as_deref();
         }
@@ -72,7 +79,7 @@ impl Catalog {
     }
 
     /// The copy as it is to be, with our tags and note.
-    pub fn as_bookmark(&self, state: &State, entry: usize, copy: &Copy) -> Bookmark {
+    pub fn as_bookmark(&self, state: &State, entry: usize, copy: &LinkCopy) -> Bookmark {
         let recorded = || Link {
             url: self.url(state, entry).clone(),
             title: copy.title.clone(),

@@ -7,16 +7,16 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::{Catalog, Filing, Presence, Spot};
-use crate::collection::lifecycle::{Item, Position, State};
-use crate::collection::tree::Sight;
+use super::{Catalog, CopyStatus, EntryRef, Filing};
+use crate::collection::lifecycle::{Item, ItemIndex, State};
+use crate::collection::tree::HoldingStatus;
 use crate::collection::tree::plan::plan;
 use crate::model::address::site;
 use crate::model::link_kinds::is_search_results;
 use crate::model::{FolderPath, SourceId};
 
 /// By site, the folders with its links, and how many each has.
-pub type Homes = HashMap<Box<str>, HashMap<FolderPath, usize>>;
+pub type FoldersBySite = HashMap<Box<str>, HashMap<FolderPath, usize>>;
 
 #[derive(Serialize)]
 pub struct Waiting {
@@ -25,25 +25,30 @@ pub struct Waiting {
 }
 
 impl Catalog {
-    /// The two folders that have most of the other links of the item's site, once `find_homes` has run.
-    pub fn filed_with(&self, state: &State, position: Position) -> Vec<(FolderPath, usize)> {
-        let homes = self.homes.borrow();
-        let homes = own_site(&state.item(position).url).and_then(|site| homes.get(&*site));
+    /// The two folders that have most of the other links of the item's site, once `index_folders_by_site` has run.
+    pub fn filed_with(&self, state: &State, position: ItemIndex) -> Vec<(FolderPath, usize)> {
+        let folders_by_site = self.folders_by_site.borrow();
+        let folders_by_site =
+            own_site(&state.item(position).url).and_then(|site| folders_by_site.get(&*site));
         let its_folders = self.chosen_folders(position);
         let others = |(folder, links): (_, &usize)| {
             (folder, links - usize::from(its_folders.contains(&folder)))
         };
-        let mut ranked: Vec<_> =
-            homes.into_iter().flatten().map(others).filter(|(_, links)| *links > 0).collect();
+        let mut ranked: Vec<_> = folders_by_site
+            .into_iter()
+            .flatten()
+            .map(others)
+            .filter(|(_, links)| *links > 0)
+            .collect();
         ranked.sort_unstable_by_key(|(folder, links)| (Reverse(*links), *folder));
         ranked.into_iter().take(2).map(|(folder, links)| (folder.clone(), links)).collect()
     }
 
     /// One pass for the sites of all these items.
-    pub fn find_homes(&self, state: &State, items: &[Position]) {
-        let mut known = self.homes.borrow_mut();
+    pub fn index_folders_by_site(&self, state: &State, items: &[ItemIndex]) {
+        let mut known = self.folders_by_site.borrow_mut();
         let sites = items.iter().filter_map(|at| own_site(&state.item(*at).url));
-        let mut new: Homes = sites
+        let mut new: FoldersBySite = sites
             .filter(|it| !known.contains_key(&**it))
             .map(|it| (it.into(), HashMap::default()))
             .collect();
@@ -51,26 +56,28 @@ impl Catalog {
             return;
         }
         for (position, Item { url, .. }) in state.items().iter().enumerate() {
-            let homes = site(url).and_then(|site| new.get_mut(&*site));
-            if let Some(homes) = homes.filter(|_| !is_search_results(url)) {
+            let folders_by_site = site(url).and_then(|site| new.get_mut(&*site));
+            if let Some(folders_by_site) = folders_by_site.filter(|_| !is_search_results(url)) {
                 self.chosen_folders(position)
                     .into_iter()
-                    .for_each(|it| *homes.entry(it.clone()).or_default() += 1);
+                    .for_each(|it| *folders_by_site.entry(it.clone()).or_default() += 1);
             }
         }
         known.extend(new);
     }
 
     /// Where someone has filed the link, each folder once.
-    fn chosen_folders(&self, position: Position) -> Vec<&FolderPath> {
-        let is_in_holding = |spot: Spot| {
-            let wanted = &self.tree_at(spot).wanted;
-            wanted.sight(wanted.entries[spot.entry].parent).is_some_and(|it| it != Sight::Open)
+    fn chosen_folders(&self, position: ItemIndex) -> Vec<&FolderPath> {
+        let is_in_holding = |entry_ref: EntryRef| {
+            let wanted = &self.tree_at(entry_ref).wanted;
+            wanted
+                .holding_status(wanted.entries[entry_ref.entry].parent)
+                .is_some_and(|it| it != HoldingStatus::Open)
         };
         let filed = (self.known_copies(position)).filter(|copy| {
-            copy.presence == Presence::Stays
+            copy.presence == CopyStatus::Stays
                 && matches!(self.filing(copy), Filing::Unsorted | Filing::Filed)
-                && !copy.spot.is_some_and(is_in_holding)
+                && !copy.entry_ref.is_some_and(is_in_holding)
         });
         let mut folders: Vec<_> = filed
             .filter_map(|copy| copy.folder.as_ref())

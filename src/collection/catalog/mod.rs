@@ -14,7 +14,7 @@ use std::sync::{Arc, OnceLock};
 use super::lifecycle::ledger::Ledger;
 use super::lifecycle::state::Edition;
 use super::lifecycle::url_change::revive;
-use super::lifecycle::{Position, State};
+use super::lifecycle::{ItemIndex, State};
 use super::search::Index;
 use super::tree::{EntryId, SourceTree};
 use crate::model::saved_tabs::names_no_subject;
@@ -30,21 +30,21 @@ pub struct Catalog {
     trees: Vec<SourceTree>,
     /// For each tree, whether the person has had the chance to see its links.
     are_known: Vec<bool>,
-    copies: Vec<Copy>,
+    copies: Vec<LinkCopy>,
     /// Where each entry's copies start, and where the last one's end.
     starts: Vec<u32>,
     index: OnceLock<Index>,
-    homes: RefCell<folder_hints::Homes>,
+    folders_by_site: RefCell<folder_hints::FoldersBySite>,
     waiting: OnceLock<Vec<folder_hints::Waiting>>,
     purposes: OnceCell<Vec<Purposes>>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Copy {
+pub struct LinkCopy {
     pub source: SourceId,
     pub folder: Option<FolderPath>,
     pub title: Text,
-    pub presence: Presence,
+    pub presence: CopyStatus,
     pub on_toolbar: bool,
     pub in_saved_tabs: bool,
     /// Its link is lapsed, but the person unticked its drop, dragged it back or changed it.
@@ -55,7 +55,7 @@ pub struct Copy {
     /// Orders all copies by source, and within one as its tree does.
     pub rank: u32,
     /// `None` for a copy that only its item's record lists.
-    pub spot: Option<Spot>,
+    pub entry_ref: Option<EntryRef>,
 }
 
 /// What a link is for. Each answer is kept, since every suggestion asks it of every old link.
@@ -68,13 +68,13 @@ pub struct Purposes {
 
 /// An entry of one of the catalog's trees.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Spot {
+pub struct EntryRef {
     pub tree: u32,
     pub entry: EntryId,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Presence {
+pub enum CopyStatus {
     /// In the source, or on its way there.
     Stays,
     /// Dropped, or to go for having timed out, and still in the source.
@@ -138,9 +138,9 @@ impl Catalog {
     /// Like `record`, before a change by `where`, which may select a former address that is back.
     pub fn record_and_revive(&self, state: &mut State) {
         self.record(state);
-        let is_saved_again = |at: &Position| {
+        let is_saved_again = |at: &ItemIndex| {
             state.status(*at).is_retired
-                && self.known_copies(*at).any(|copy| copy.presence == Presence::Stays)
+                && self.known_copies(*at).any(|copy| copy.presence == CopyStatus::Stays)
         };
         for position in (0..state.items().len().min(self.entry_count()))
             .filter(is_saved_again)
@@ -163,18 +163,19 @@ impl Catalog {
         (0..).zip(&self.trees).filter(|(number, _)| self.are_known[*number as usize])
     }
 
-    pub fn tree_at(&self, spot: Spot) -> &SourceTree {
-        &self.trees[spot.tree as usize]
+    pub fn tree_at(&self, entry_ref: EntryRef) -> &SourceTree {
+        &self.trees[entry_ref.tree as usize]
     }
 
-    pub fn link(&self, copy: &Copy) -> Option<&Arc<Link>> {
-        copy.spot.and_then(|spot| self.tree_at(spot).wanted.bookmark(spot.entry))
+    pub fn link(&self, copy: &LinkCopy) -> Option<&Arc<Link>> {
+        copy.entry_ref
+            .and_then(|entry_ref| self.tree_at(entry_ref).wanted.bookmark(entry_ref.entry))
     }
 
     /// How many bookmarks come before the copy in its source as it is now.
-    pub fn number_in_source(&self, entry: usize, copy: &Copy) -> usize {
-        match copy.spot {
-            Some(spot) => self.tree_at(spot).wanted.number_of(spot.entry),
+    pub fn number_in_source(&self, entry: usize, copy: &LinkCopy) -> usize {
+        match copy.entry_ref {
+            Some(entry_ref) => self.tree_at(entry_ref).wanted.number_of(entry_ref.entry),
             None => self.copies.len() + entry,
         }
     }
@@ -183,21 +184,21 @@ impl Catalog {
         self.starts.len() - 1
     }
 
-    pub fn copies(&self, entry: usize) -> &[Copy] {
+    pub fn copies(&self, entry: usize) -> &[LinkCopy] {
         &self.copies[self.starts[entry] as usize..self.starts[entry + 1] as usize]
     }
 
-    pub fn known_copies(&self, position: Position) -> impl Iterator<Item = &Copy> {
+    pub fn known_copies(&self, position: ItemIndex) -> impl Iterator<Item = &LinkCopy> {
         self.copies(position).iter().filter(|copy| copy.is_known)
     }
 
     /// Whether no source holds the link any more.
     pub fn is_gone(&self, entry: usize) -> bool {
-        self.copies(entry).iter().all(|copy| copy.presence == Presence::Gone)
+        self.copies(entry).iter().all(|copy| copy.presence == CopyStatus::Gone)
     }
 
     /// All items but those whose copies have been given other URLs.
-    pub fn items<'a>(&'a self, state: &'a State) -> impl Iterator<Item = Position> {
+    pub fn items<'a>(&'a self, state: &'a State) -> impl Iterator<Item = ItemIndex> {
         (0..state.items().len()).filter(|at| !state.status(*at).is_retired || !self.is_gone(*at))
     }
 
@@ -207,15 +208,16 @@ impl Catalog {
             self.trees.iter().filter(|tree| tree.source == *source).map(|tree| &tree.wanted);
         trees.any(|wanted| {
             wanted.folders.iter().any(|id| {
-                wanted.path(*id) == Some(path) && (wanted.stays(*id) || wanted.sight(*id).is_some())
+                wanted.path(*id) == Some(path)
+                    && (wanted.stays(*id) || wanted.holding_status(*id).is_some())
             })
         })
     }
 
-    pub fn filing(&self, copy: &Copy) -> Filing {
-        let is_in_root = copy.spot.is_some_and(|spot| {
-            let wanted = &self.tree_at(spot).wanted;
-            wanted.is_root(wanted.entries[spot.entry].parent)
+    pub fn filing(&self, copy: &LinkCopy) -> Filing {
+        let is_in_root = copy.entry_ref.is_some_and(|entry_ref| {
+            let wanted = &self.tree_at(entry_ref).wanted;
+            wanted.is_root(wanted.entries[entry_ref.entry].parent)
         });
         if copy.on_toolbar {
             Filing::Toolbar
@@ -234,7 +236,7 @@ impl Catalog {
         self.copies(entry).iter().any(|copy| copy.is_left_by_you)
     }
 
-    pub fn is_on_toolbar(&self, position: Position) -> bool {
+    pub fn is_on_toolbar(&self, position: ItemIndex) -> bool {
         self.copies(position).iter().any(|copy| copy.on_toolbar)
     }
 
@@ -242,7 +244,7 @@ impl Catalog {
     pub fn title_and_folder<'a>(
         &'a self,
         state: &'a State,
-        position: Position,
+        position: ItemIndex,
     ) -> (&'a Text, Option<&'a FolderPath>) {
         let item = state.item(position);
         let leader = item

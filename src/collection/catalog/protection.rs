@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{Catalog, Copy, Presence};
-use crate::collection::lifecycle::{Position, State};
+use super::{Catalog, CopyStatus, LinkCopy};
+use crate::collection::lifecycle::{ItemIndex, State};
 use crate::collection::tree::SourceTree;
 use crate::model::SourceId;
 use crate::model::text::cut;
@@ -17,16 +17,19 @@ impl Catalog {
 
     /// A folder in a profile that is away does not protect a link that a source on this computer
     /// has too, because nobody could lift that protection. The copy in that folder stays safe.
-    pub fn is_protected(&self, position: Position) -> bool {
-        let copies = || self.copies(position).iter().filter(|copy| copy.presence != Presence::Gone);
-        let is_here = |copy: &Copy| !self.is_away(&copy.source);
-        let is_in_protected_folder = |copy: &&Copy| {
-            copy.spot.is_some_and(|spot| self.tree_at(spot).wanted.entries[spot.entry].is_protected)
+    pub fn is_protected(&self, position: ItemIndex) -> bool {
+        let copies =
+            || self.copies(position).iter().filter(|copy| copy.presence != CopyStatus::Gone);
+        let is_here = |copy: &LinkCopy| !self.is_away(&copy.source);
+        let is_in_protected_folder = |copy: &&LinkCopy| {
+            copy.entry_ref.is_some_and(|entry_ref| {
+                self.tree_at(entry_ref).wanted.entries[entry_ref.entry].is_protected
+            })
         };
         copies().filter(is_in_protected_folder).any(|copy| is_here(copy) || !copies().any(is_here))
     }
 
-    pub fn protected_items(&self, state: &State) -> Vec<Position> {
+    pub fn protected_items(&self, state: &State) -> Vec<ItemIndex> {
         let mut items = Vec::new();
         for SourceTree { wanted, .. } in &self.trees {
             let entries = wanted.order.iter().filter(|id| wanted.entries[**id].is_protected);

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Catalog, Copy};
+use super::{Catalog, LinkCopy};
 use crate::collection::lifecycle::State;
 use crate::collection::tree::{EntryId, SourceTree};
 use crate::model::outline::Outline;
@@ -32,7 +32,7 @@ impl Shown {
         state: &State,
         catalog: &Catalog,
         tree: &SourceTree,
-        mut copies: Vec<(usize, &Copy)>,
+        mut copies: Vec<(usize, &LinkCopy)>,
     ) -> Shown {
         copies.sort_by_key(|(_, copy)| copy.rank);
         let mut first_seen = HashMap::new();

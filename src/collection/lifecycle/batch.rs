@@ -21,7 +21,7 @@ pub struct Batch {
 /// Who made an edit and when, and whether it has been undone.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Deed {
+pub struct EditStamp {
     /// The batch that made it, and then each batch that undid the one before.
     batch_ids: Vec<BatchId>,
     pub at: Timestamp,
@@ -31,9 +31,9 @@ pub struct Deed {
     unknown: UnknownFields,
 }
 
-impl Deed {
-    pub fn new(batch: BatchId, at: Timestamp, by: Text) -> Deed {
-        Deed { batch_ids: vec![batch], at, by, unknown: UnknownFields::default() }
+impl EditStamp {
+    pub fn new(batch: BatchId, at: Timestamp, by: Text) -> EditStamp {
+        EditStamp { batch_ids: vec![batch], at, by, unknown: UnknownFields::default() }
     }
 
     pub fn batches(&self) -> &[BatchId] {

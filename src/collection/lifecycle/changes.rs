@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::batch::Deed;
+use super::batch::EditStamp;
 use super::item_source::{ItemId, ItemSource};
 use crate::model::{FolderPath, Link, SourceId, Text, UnknownFields, is_default};
 
@@ -49,7 +49,8 @@ pub struct Retirement {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DropRecord {
     pub event: usize,
-    pub ground: Ground,
+    #[serde(rename = "ground")]
+    pub reason: DropReason,
     /// The sources that could not be read at the time. Their copies are covered once they can.
     #[serde(default, skip_serializing_if = "is_default")]
     pub unread: Vec<SourceId>,
@@ -60,7 +61,7 @@ pub struct DropRecord {
 /// Why something is to leave its source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Ground {
+pub enum DropReason {
     /// The page, or the folder, was itself not wanted.
     Page,
     /// It goes in favour of a near copy.
@@ -82,7 +83,7 @@ pub enum Ground {
 #[serde(rename_all = "camelCase")]
 pub struct Edit {
     #[serde(flatten)]
-    pub deed: Deed,
+    pub stamp: EditStamp,
     #[serde(default, skip_serializing_if = "is_default")]
     pub add_tags: Vec<Text>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -111,9 +112,9 @@ pub struct Whereabouts {
 
 impl Edit {
     /// One that does nothing yet.
-    pub fn blank(deed: Deed) -> Edit {
+    pub fn blank(stamp: EditStamp) -> Edit {
         let (add_tags, remove_tags) = Default::default();
-        Edit { deed, add_tags, remove_tags, note: None, keyword: None, other_record: None }
+        Edit { stamp, add_tags, remove_tags, note: None, keyword: None, other_record: None }
     }
 
     pub fn annotates(&self) -> bool {
@@ -123,18 +124,19 @@ impl Edit {
             || self.keyword.is_some()
     }
 
-    /// Adds the tags, notes and keyword that `others` have and `heir` lacks, and names which it did.
-    pub fn take_over(&mut self, heir: &Link, others: &[Arc<Link>]) -> Vec<&'static str> {
+    /// Adds the tags, notes and keyword that `others` have and `survivor` lacks, and names which it did.
+    pub fn take_over(&mut self, survivor: &Link, others: &[Arc<Link>]) -> Vec<&'static str> {
         let mut taken = BTreeSet::new();
         for other in others.iter().filter_map(|link| link.metadata.as_deref()) {
             for tag in &other.tags {
-                let mut known = heir.tags().iter().chain(&self.add_tags).chain(&self.remove_tags);
+                let mut known =
+                    survivor.tags().iter().chain(&self.add_tags).chain(&self.remove_tags);
                 if !known.any(|known| is_same_tag(known, tag)) {
                     self.add_tags.push(tag.clone());
                     taken.insert("tags");
                 }
             }
-            let note = self.note.as_ref().or(heir.note());
+            let note = self.note.as_ref().or(survivor.note());
             if let Some(more) =
                 other.note.as_ref().filter(|more| note.is_none_or(|it| !it.contains(&***more)))
             {
@@ -142,7 +144,7 @@ impl Edit {
                     Some(note.map_or(more.clone(), |note| format!("{note}\n{more}").into()));
                 taken.insert("note");
             }
-            let has_keyword = self.keyword.is_some() || heir.keyword().is_some();
+            let has_keyword = self.keyword.is_some() || survivor.keyword().is_some();
             if other.keyword.is_some() && !has_keyword {
                 self.keyword = other.keyword.clone();
                 taken.insert("keyword");

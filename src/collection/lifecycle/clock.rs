@@ -8,7 +8,7 @@
 use std::collections::BTreeSet;
 
 use super::item::EventDetail;
-use super::{By, Event, Layer, Policy, Position, State};
+use super::{By, Event, ItemIndex, Layer, Policy, State};
 use crate::model::time::WEEK_MS;
 use crate::model::{DAY_MS, Now, Timestamp};
 
@@ -17,14 +17,14 @@ use crate::model::{DAY_MS, Now, Timestamp};
 const FEWEST_DAYS_OF_DOUBT: usize = 3;
 
 /// What was made of a record that lies in the future. The time is the latest that it has.
-pub enum Finding {
+pub enum ClockVerdict {
     /// What expiry and the drip did in the future has been taken back.
     ClockIsBelieved(Timestamp),
     /// Expiry and the drip wait.
     ClockIsDoubted(Timestamp),
 }
 
-pub fn check(state: &mut State, policy: &Policy, now: Now) -> Option<Finding> {
+pub fn check(state: &mut State, policy: &Policy, now: Now) -> Option<ClockVerdict> {
     catch_up(state, policy, now.at);
     let limit = now.at.plus(WEEK_MS);
     let future = calls_after(state, limit);
@@ -39,12 +39,12 @@ pub fn check(state: &mut State, policy: &Policy, now: Now) -> Option<Finding> {
         state.agenda_mut().doubted_days.insert(now.date.to_string());
         let days: BTreeSet<_> = future.iter().map(|at| at.0 / DAY_MS).collect();
         if state.header.agenda.doubted_days.len() <= days.len().max(FEWEST_DAYS_OF_DOUBT) {
-            return Some(Finding::ClockIsDoubted(last));
+            return Some(ClockVerdict::ClockIsDoubted(last));
         }
     }
     end_doubt(state);
     take_back_the_future(state, now.at, limit);
-    Some(Finding::ClockIsBelieved(last))
+    Some(ClockVerdict::ClockIsBelieved(last))
 }
 
 impl State {
@@ -61,15 +61,15 @@ fn end_doubt(state: &mut State) {
 
 /// When calls were made after `limit`, as far as they still have effect.
 fn calls_after(state: &State, limit: Timestamp) -> BTreeSet<Timestamp> {
-    let last_call = |position: Position| {
+    let last_call = |position: ItemIndex| {
         let item = state.item(position);
         // A time-out is dated at its deadline, and not at the call that noticed it.
         let before = || item.history.iter().rfind(|it| it.by != By::Expiry).map(|it| it.at);
         if state.status(position).has_timed_out() { before() } else { Some(item.entered_at) }
     };
     let moves = state.having(|status| status.entered_at > limit).filter_map(last_call);
-    let upkeep = [state.header.last_drip_at, state.header.agenda.last_expiry_at];
-    moves.chain(upkeep.into_iter().flatten()).filter(|at| *at > limit).collect()
+    let housekeeping_scope = [state.header.last_drip_at, state.header.agenda.last_expiry_at];
+    moves.chain(housekeeping_scope.into_iter().flatten()).filter(|at| *at > limit).collect()
 }
 
 /// Takes back what expiry and the drip did too early. A decision stands, and its time starts now.
@@ -84,7 +84,7 @@ fn take_back_the_future(state: &mut State, now: Timestamp, limit: Timestamp) {
             { state.item(position).standing_events().next() }.filter(is_early)
         {
             match return_to(state, position, index - 1) {
-                Layer::Inbox if !state.is_fresh(position) => state.end_turn(position),
+                Layer::Inbox if !state.is_fresh(position) => state.remove_from_agenda(position),
                 Layer::Lapsed => state.set_listed(position, false),
                 _ => {}
             }
@@ -103,7 +103,7 @@ fn take_back_the_future(state: &mut State, now: Timestamp, limit: Timestamp) {
 /// Say a link was watched on 1 February, and a clock that showed 15 January started that watch anew.
 /// Once the date is 1 February again, the watch counts from that day, as it did at first.
 fn catch_up(state: &mut State, policy: &Policy, now: Timestamp) {
-    let last_upkeep = state.header.last_drip_at.max(state.header.agenda.last_expiry_at);
+    let last_housekeeping = state.header.last_drip_at.max(state.header.agenda.last_expiry_at);
     for position in state.having(|status| status.has_later_event).collect::<Vec<_>>() {
         let item = state.item(position);
         // Nothing before the person's last decision counts. Expiry takes care of its own events.
@@ -113,7 +113,7 @@ fn catch_up(state: &mut State, policy: &Policy, now: Timestamp) {
         let Some((index, event)) = starts.max_by_key(|(_, event)| event.at) else { continue };
         let (began_at, is_drip) = (event.at, event.by == By::Drip);
         // If the days in between have really passed, a link that timed out in them stays so.
-        let have_days_passed = last_upkeep >= Some(began_at.plus(-WEEK_MS));
+        let have_days_passed = last_housekeeping >= Some(began_at.plus(-WEEK_MS));
         let has_timed_out_since = state.status(position).has_timed_out() && have_days_passed;
         // A day in the queue that is over has no deadline left to give back.
         let is_over = is_drip && began_at.plus(policy.pending_ms) < now;
@@ -132,7 +132,7 @@ fn catch_up(state: &mut State, policy: &Policy, now: Timestamp) {
 }
 
 /// Takes back every event after this one, and returns the layer that the item is then in.
-fn return_to(state: &mut State, position: Position, event: usize) -> Layer {
+fn return_to(state: &mut State, position: ItemIndex, event: usize) -> Layer {
     let Event { layer, at, .. } = state.item(position).history[event];
     let detail = EventDetail { undoes: Some(event + 1), ..EventDetail::default() };
     state.record(position, Event { layer, at, by: By::System, detail: Some(detail.into()) }).to

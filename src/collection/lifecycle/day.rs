@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::drip::{drip_after, is_drip_due, release};
-use super::{By, Event, Layer, Move, Policy, Position, State};
+use super::{By, Event, ItemIndex, Layer, Move, Policy, State};
 use crate::model::Now;
 
 pub fn open_day(state: &mut State, policy: &Policy, now: Now) -> Vec<Move> {
@@ -20,7 +20,7 @@ pub fn open_day(state: &mut State, policy: &Policy, now: Now) -> Vec<Move> {
     }
     // Another tool has made the day's drip. They take what it left of the quota, and then the turns
     // of those of its links that nobody has seen.
-    let was_released_today = |at: &Position| {
+    let was_released_today = |at: &ItemIndex| {
         state.item(*at).history.iter().any(|it| it.by == By::Drip && it.at >= now.day_start)
     };
     if unseen.is_empty() {
@@ -29,7 +29,7 @@ pub fn open_day(state: &mut State, policy: &Policy, now: Now) -> Vec<Move> {
     let count =
         state.having(|it| it.entered_at >= now.day_start).filter(was_released_today).count();
     let room = (policy.drip_per_day + fresh_today(state, now)).saturating_sub(count);
-    let is_of_today = |at: &Position| {
+    let is_of_today = |at: &ItemIndex| {
         let came_from = state.item(*at).history.iter().rev().nth(1).map(|event| event.layer);
         state.status(*at).layer == Layer::Pending
             && state.status(*at).entered_at >= now.day_start
@@ -40,7 +40,7 @@ pub fn open_day(state: &mut State, policy: &Policy, now: Now) -> Vec<Move> {
     moves.extend(unseen.by_ref().take(room).map(|position| release(state, position, now.at)));
     for (returning, yielding) in unseen.zip(released) {
         moves.push(state.record(yielding, Event::new(Layer::Inbox, now.at, By::System)));
-        state.end_turn(yielding);
+        state.remove_from_agenda(yielding);
         moves.push(release(state, returning, now.at));
     }
     moves
@@ -67,7 +67,7 @@ fn release_fresh(state: &mut State, policy: &Policy, now: Now) -> Vec<Move> {
 
 /// The pending links as `today` lists them: fresh ones, newest first, then those that come round
 /// again, then the rest, and last those that have left the browser.
-pub fn in_order_of_the_day(state: &State, mut pending: Vec<Position>) -> Vec<Position> {
+pub fn in_order_of_the_day(state: &State, mut pending: Vec<ItemIndex>) -> Vec<ItemIndex> {
     pending.retain(|at| !state.status(*at).is_away);
     pending.sort_by_cached_key(|at| {
         let item = state.item(*at);

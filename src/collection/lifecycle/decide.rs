@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::batch::Deed;
+use super::batch::EditStamp;
 use super::item::EventDetail;
 use super::{
-    Actor, Batch, BatchId, By, Event, Layer, Move, Outcome, Position, Refusal, RefusalReason, State,
+    Actor, Batch, BatchId, By, Event, ItemIndex, Layer, Move, MoveResult, Refusal, RefusalReason,
+    State,
 };
 use crate::model::text::short_hash;
 use crate::model::{Text, Timestamp, named_enum};
@@ -41,7 +42,7 @@ pub struct Applied {
     /// `None` if nothing changed.
     pub batch: Option<BatchId>,
     /// One for each entry, in order.
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<MoveResult>,
 }
 
 impl Call {
@@ -55,7 +56,7 @@ impl Call {
         &self,
         state: &mut State,
         entries: impl IntoIterator<Item = T>,
-        rule: impl Fn(&State, T) -> Result<(Position, Layer), Refusal>,
+        rule: impl Fn(&State, T) -> Result<(ItemIndex, Layer), Refusal>,
     ) -> Applied {
         let event = self.event(state, Layer::Inbox, None);
         let apply_one = |entry| -> Result<Move, Refusal> {
@@ -90,8 +91,8 @@ impl Call {
     }
 
     /// What marks an edit as this call's.
-    pub fn deed(&self, state: &State) -> Deed {
-        Deed::new(self.batch_id(state), self.at, By::Caller(self.claim).name().into())
+    pub fn stamp(&self, state: &State) -> EditStamp {
+        EditStamp::new(self.batch_id(state), self.at, By::Caller(self.claim).name().into())
     }
 
     /// Records the call as a batch, if it changed anything.
@@ -148,13 +149,13 @@ pub fn redecide(state: &mut State, call: &Call, ids: &[String], action: Action) 
 }
 
 /// Whether a sweep may decide the item: any that is undecided, and a watched one to keep it.
-pub fn can_sweep(state: &State, item: Position, action: Action) -> bool {
+pub fn can_sweep(state: &State, item: ItemIndex, action: Action) -> bool {
     let status = state.status(item);
     status.is_undecided() || (status.layer == Layer::Watching && action == Action::Keep)
 }
 
 /// Decides the items whatever their layers. The caller has chosen which may be.
-pub fn decide_all(state: &mut State, call: &Call, items: &[Position], action: Action) -> Applied {
+pub fn decide_all(state: &mut State, call: &Call, items: &[ItemIndex], action: Action) -> Applied {
     call.apply(state, items, |_, &item| Ok((item, action.layer())))
 }
 

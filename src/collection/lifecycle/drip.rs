@@ -1,11 +1,11 @@
 //! Feeding the daily queue from the inbox.
 
 use super::state::Status;
-use super::{By, Event, Layer, Move, Policy, Position, State};
+use super::{By, Event, ItemIndex, Layer, Move, Policy, State};
 use crate::model::{DAY_MS, Now, Timestamp, named_enum};
 
 named_enum! {
-    Order { Oldest = "oldest", Newest = "newest" }
+    DripOrder { Oldest = "oldest", Newest = "newest" }
 }
 
 /// Releases one quota per local calendar day, and nothing for days missed.
@@ -24,11 +24,11 @@ pub(super) fn drip_after(
     state: &mut State,
     policy: &Policy,
     now: Now,
-    first: &[Position],
+    first: &[ItemIndex],
 ) -> Vec<Move> {
     let first = first.iter().take(policy.drip_per_day);
     let mut moves: Vec<_> = first.map(|position| release(state, *position, now.at)).collect();
-    moves.extend(pull(state, policy.drip_per_day - moves.len(), Order::Oldest, now.at));
+    moves.extend(pull(state, policy.drip_per_day - moves.len(), DripOrder::Oldest, now.at));
     if !moves.is_empty() {
         state.header.last_drip_at = Some(now.at);
     }
@@ -36,27 +36,27 @@ pub(super) fn drip_after(
 }
 
 /// Moves up to `count` items to `pending`, whatever the quota.
-pub fn pull(state: &mut State, count: usize, order: Order, now: Timestamp) -> Vec<Move> {
+pub fn pull(state: &mut State, count: usize, order: DripOrder, now: Timestamp) -> Vec<Move> {
     if state.having(Status::can_drip).next().is_none() {
         return Vec::new();
     }
     let waiting = state.oldest_first().iter().copied().filter(|at| state.status(*at).can_drip());
     let chosen: Vec<_> = match order {
-        Order::Oldest => waiting.take(count).collect(),
-        Order::Newest => waiting.rev().take(count).collect(),
+        DripOrder::Oldest => waiting.take(count).collect(),
+        DripOrder::Newest => waiting.rev().take(count).collect(),
     };
     chosen.into_iter().map(|position| release(state, position, now)).collect()
 }
 
-pub(super) fn release(state: &mut State, position: Position, now: Timestamp) -> Move {
-    state.begin_turn(position);
+pub(super) fn release(state: &mut State, position: ItemIndex, now: Timestamp) -> Move {
+    state.add_to_agenda(position);
     state.record(position, Event::new(Layer::Pending, now, By::Drip))
 }
 
 /// Returns to the inbox what the drip had released from a folder that is protected now.
 pub fn recall_protected(state: &mut State, now: Timestamp) -> Vec<Move> {
     let was_dripped =
-        |at: &Position| state.item(*at).history.last().is_some_and(|it| it.by == By::Drip);
+        |at: &ItemIndex| state.item(*at).history.last().is_some_and(|it| it.by == By::Drip);
     let recalled: Vec<_> = state
         .having(|status| status.is_protected && status.layer == Layer::Pending)
         .filter(was_dripped)

@@ -3,13 +3,13 @@
 
 use serde::Deserialize;
 
-use super::batch::Deed;
-use super::changes::Ground;
+use super::batch::EditStamp;
+use super::changes::DropReason;
 use super::decide::Call;
-use super::{BatchId, By, Event, Item, Layer, Move, Position, RefusalReason, State};
+use super::{BatchId, By, Event, Item, ItemIndex, Layer, Move, RefusalReason, State};
 use crate::model::Timestamp;
 
-pub enum Target {
+pub enum UndoTarget {
     Events(Vec<String>),
     Batch(BatchId),
     Filter(Filter),
@@ -25,15 +25,15 @@ pub struct Filter {
 }
 
 /// An event: its item, and its index in that item's history.
-pub type EventRef = (Position, usize);
+pub type EventRef = (ItemIndex, usize);
 
-impl Target {
+impl UndoTarget {
     /// `None` stands for an unknown id.
     pub fn events(&self, state: &State, force: bool) -> Vec<Option<EventRef>> {
         match self {
-            Target::Events(ids) => ids.iter().map(|id| find_event(state, id)).collect(),
-            Target::Batch(id) => one_per_item(state, |item| item.event_of(id)),
-            Target::Filter(filter) => one_per_item(state, |item| filter.pick(item, force)),
+            UndoTarget::Events(ids) => ids.iter().map(|id| find_event(state, id)).collect(),
+            UndoTarget::Batch(id) => one_per_item(state, |item| item.event_of(id)),
+            UndoTarget::Filter(filter) => one_per_item(state, |item| filter.pick(item, force)),
         }
     }
 
@@ -46,7 +46,7 @@ impl Target {
             && later.all(|(index, it)| index > event && !matches!(it.by, By::Caller(_)));
         let is_last = event == item.latest_index()
             || has_only_drifted
-            || (matches!(self, Target::Batch(_)) && item.is_in_effect(event));
+            || (matches!(self, UndoTarget::Batch(_)) && item.is_in_effect(event));
         if !force && (!is_last || item.retirement().is_some()) {
             return Some(RefusalReason::NotLatestEvent);
         }
@@ -67,8 +67,8 @@ pub fn undo_event(state: &mut State, call: &Call, (position, event): EventRef) -
 }
 
 /// Undoes one of an item's edits if it stands, and otherwise redoes it.
-pub fn flip_edit(state: &mut State, position: Position, index: usize, by: &BatchId) {
-    state.amend(position, |changes| changes.edits[index].deed.flip(by.clone()));
+pub fn flip_edit(state: &mut State, position: ItemIndex, index: usize, by: &BatchId) {
+    state.amend(position, |changes| changes.edits[index].stamp.flip(by.clone()));
     if let Some(mut other) = state.item(position).edits()[index].other_record.clone() {
         let mut item = state.item(position).clone();
         item.swap_whereabouts(&mut other);
@@ -112,7 +112,7 @@ impl Filter {
     fn pick(&self, item: &Item, force: bool) -> Option<usize> {
         if !self.has_source_of(item)
             || item.retirement().is_some()
-            || item.drop_ground() == Some(Ground::Unsaved)
+            || item.drop_reason() == Some(DropReason::Unsaved)
         {
             return None;
         }
@@ -130,8 +130,8 @@ impl Filter {
     }
 
     /// The batch that made an edit, if the edit stands and matches.
-    pub fn batch_of<'a>(&self, deed: &'a Deed) -> Option<&'a BatchId> {
-        deed.made_by().filter(|_| deed.stands() && self.matches(deed.at, &deed.by))
+    pub fn batch_of<'a>(&self, stamp: &'a EditStamp) -> Option<&'a BatchId> {
+        stamp.made_by().filter(|_| stamp.stands() && self.matches(stamp.at, &stamp.by))
     }
 
     fn matches(&self, at: Timestamp, by: &str) -> bool {

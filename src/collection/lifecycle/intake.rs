@@ -126,7 +126,7 @@ fn note_lost_copies(old: &Item, new: &mut Item) {
 /// A record from before tags, notes and lists of names were stored gains them in silence.
 fn is_visible_edit(old: &Item, new: &Item) -> bool {
     fn places(item: &Item) -> impl Iterator<Item = Option<&str>> {
-        item.places().map(|place| place.map(|path| &**path))
+        item.all_folders().map(|place| place.map(|path| &**path))
     }
     let is_retagged =
         old.source_metadata().next().is_some() && !old.source_metadata().eq(new.source_metadata());
@@ -196,7 +196,7 @@ fn reconcile(mut item: Item, finds: &[Find], whole_sources: &[&SourceId], now: T
         item.sources.retain(|entry| is_found(entry) || !(was_gone || has_left(entry)));
     }
     for in_source in finds.chunk_by(|a, b| a.source == b.source) {
-        sight(&mut item, in_source, now);
+        note_finds(&mut item, in_source, now);
     }
     describe(&mut item, finds);
 
@@ -209,7 +209,7 @@ fn reconcile(mut item: Item, finds: &[Find], whole_sources: &[&SourceId], now: T
 }
 
 /// Records one source's finds. `lastSeenAt` moves only with news, so a rescan writes nothing.
-fn sight(item: &mut Item, finds: &[Find], now: Timestamp) {
+fn note_finds(item: &mut Item, finds: &[Find], now: Timestamp) {
     let bookmarks = || finds.iter().map(|find| find.bookmark);
     for bookmark in bookmarks() {
         item.added_at = earliest(item.added_at, bookmark.link.added_at);

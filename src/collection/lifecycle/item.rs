@@ -1,7 +1,7 @@
 //! One tracked link, and what its history says about it.
 
 use super::BatchId;
-use super::changes::{Changes, Ground};
+use super::changes::{Changes, DropReason};
 use super::item_source::{ItemId, ItemSource};
 use crate::model::tree::Metadata;
 use crate::model::{DAY_MS, FolderPath, SourceId, Text, Timestamp, UnknownFields, named_enum};
@@ -162,7 +162,7 @@ impl Item {
     pub fn is_taken_back(&self, index: usize) -> bool {
         let undos = std::iter::successors(self.undo_of(index), |at| self.undo_of(*at));
         let is_save = || self.changes.iter().any(|changes| changes.saves.contains(&index));
-        undos.count() % 2 == 1 || (is_save() && self.drop_ground() == Some(Ground::Unsaved))
+        undos.count() % 2 == 1 || (is_save() && self.drop_reason() == Some(DropReason::Unsaved))
     }
 
     fn standing_before(&self, mut end: usize) -> impl Iterator<Item = (usize, &Event)> {
@@ -272,7 +272,7 @@ impl Item {
     }
 
     /// Every place that the link lives in, perhaps with repeats.
-    pub fn places(&self) -> impl Iterator<Item = Option<&FolderPath>> {
+    pub fn all_folders(&self) -> impl Iterator<Item = Option<&FolderPath>> {
         let further = self.sources.iter().flat_map(|entry| &entry.folders);
         std::iter::once(&self.folder).chain(further).map(Option::as_ref)
     }

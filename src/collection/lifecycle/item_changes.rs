@@ -1,7 +1,7 @@
 //! What an item's `Changes` say of it now: why it was dropped, and which tags and note it has.
 
 use super::Item;
-use super::changes::{DropRecord, Edit, Ground, Retirement, Whereabouts};
+use super::changes::{DropReason, DropRecord, Edit, Retirement, Whereabouts};
 use crate::model::Text;
 
 impl Item {
@@ -16,8 +16,8 @@ impl Item {
         recovered.is_some() && recovered == self.lapse_event()
     }
 
-    pub fn drop_ground(&self) -> Option<Ground> {
-        self.drop_record().map(|record| record.ground)
+    pub fn drop_reason(&self) -> Option<DropReason> {
+        self.drop_record().map(|record| record.reason)
     }
 
     /// It lasts only while no source lists the URL.
@@ -35,7 +35,7 @@ impl Item {
     }
 
     pub fn standing_edits(&self) -> impl DoubleEndedIterator<Item = &Edit> {
-        self.edits().iter().filter(|edit| edit.deed.stands())
+        self.edits().iter().filter(|edit| edit.stamp.stands())
     }
 
     /// `tags`, each once, as the standing edits leave them.
@@ -67,7 +67,7 @@ impl Item {
         let edit = self.standing_edits().rev().find(|edit| edit.note.is_some());
         let decision = self.standing_events().find(|(_, event)| event.note().is_some());
         let decided_at = decision.map(|(_, event)| event.at);
-        edit.filter(|edit| Some(edit.deed.at) >= decided_at)
+        edit.filter(|edit| Some(edit.stamp.at) >= decided_at)
             .and_then(|edit| edit.note.as_ref())
             .or(self.note.as_ref())
             .or_else(|| self.source_metadata().find_map(|metadata| metadata.note.as_ref()))

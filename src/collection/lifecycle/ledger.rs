@@ -9,8 +9,8 @@ use std::mem::discriminant;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::batch::Deed;
-use super::changes::Ground;
+use super::batch::EditStamp;
+use super::changes::DropReason;
 use super::{Item, ItemId, State};
 use crate::model::text::lasting_hash;
 use crate::model::tree::Metadata;
@@ -26,12 +26,12 @@ index_type!(StepId);
 index_type! {
     /// A position among a folder's children. It is never removed, so what returns to it
     /// lies between its old neighbours.
-    PlaceId
+    SlotId
 }
 
 /// Where a place lies at present.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Seat {
+pub struct SlotPosition {
     pub folder: NodeId,
     /// How many places come before it there.
     pub rank: u32,
@@ -47,7 +47,8 @@ impl NodeId {
 pub struct Ledger {
     /// Tells this state's plans from another computer's. Empty before the first export.
     pub key: Text,
-    pub place_count: u32,
+    #[serde(rename = "placeCount")]
+    pub slot_count: u32,
     pub nodes: Vec<Tracked>,
     /// Oldest first. None is ever removed.
     pub steps: Vec<Step>,
@@ -58,8 +59,8 @@ pub struct Ledger {
     #[serde(default, skip_serializing_if = "is_default")]
     pub pages: Option<Text>,
     /// The last few, oldest first: the browser may still come to any of them.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub exports: Vec<Export>,
+    #[serde(default, rename = "exports", skip_serializing_if = "is_default")]
+    pub sent_plans: Vec<SentPlan>,
     /// The last few plans that were applied, oldest first.
     #[serde(default, skip_serializing_if = "is_default")]
     pub applied: Vec<AppliedPlan>,
@@ -84,7 +85,7 @@ pub struct AppliedPlan {
 #[serde(default, rename_all = "camelCase")]
 pub struct Tracked {
     #[serde(skip_serializing_if = "is_default")]
-    pub kind: Kind,
+    pub kind: NodeKind,
     /// Hashes of the browser's id for it, and of its URL as the browser spells it. 0 for none.
     #[serde(skip_serializing_if = "is_default")]
     pub guid: u64,
@@ -94,24 +95,24 @@ pub struct Tracked {
     #[serde(skip_serializing_if = "is_default")]
     pub added: Option<i64>,
     /// Where it was first found, or where we were to make it.
-    pub origin: PlaceId,
+    pub origin: SlotId,
     /// Where it was last seen, if not at its origin.
     #[serde(skip_serializing_if = "is_default")]
-    pub moved_to: Option<PlaceId>,
+    pub moved_to: Option<SlotId>,
     #[serde(skip_serializing_if = "is_default")]
     pub presence: Presence,
     /// It is our addition, and not the person's.
     #[serde(skip_serializing_if = "is_default")]
     pub made: bool,
     #[serde(skip_serializing_if = "is_default")]
-    pub detail: Option<Box<Detail>>,
+    pub detail: Option<Box<NodeDetail>>,
     #[serde(flatten)]
     pub unknown: UnknownFields,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Kind {
+pub enum NodeKind {
     #[default]
     Link,
     Folder,
@@ -124,19 +125,23 @@ pub enum Presence {
     #[default]
     Present,
     /// We are to make it, and have not yet.
-    Unborn,
+    #[serde(rename = "unborn")]
+    ToBeCreated,
     /// A plan took it, to the holding folder or out of an imported file. An undo brings it back.
-    Taken,
+    #[serde(rename = "taken")]
+    RemovedByPlan,
     /// It vanished with no receipt while a plan was to take it. If it returns, its drop still waits.
-    PresumedTaken,
+    #[serde(rename = "presumedTaken")]
+    PresumedRemoved,
     /// The person deleted it. That is no step, so if it returns all is as before.
-    Missing,
+    #[serde(rename = "missing")]
+    DeletedByUser,
 }
 
 /// What it takes to make a node anew. Every folder has it, and every copy of a touched link.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Detail {
+pub struct NodeDetail {
     /// As its item spells it.
     #[serde(skip_serializing_if = "is_default")]
     pub url: Text,
@@ -172,8 +177,8 @@ pub struct Detail {
     #[serde(skip_serializing_if = "is_default")]
     pub ordered: u64,
     /// A listed folder's places, in the order that the source has. All of its children are followed.
-    #[serde(skip_serializing_if = "is_default")]
-    pub places: Option<Vec<PlaceId>>,
+    #[serde(rename = "places", skip_serializing_if = "is_default")]
+    pub slots: Option<Vec<SlotId>>,
     #[serde(flatten)]
     pub unknown: UnknownFields,
 }
@@ -211,12 +216,12 @@ named_enum! {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Act {
-    Put(PlaceId),
+    Put(SlotId),
     Title(Text),
     Address(Text),
     /// A folder's places. One that it does not list stays behind the place before it.
-    Order(Vec<PlaceId>),
-    Drop(Ground),
+    Order(Vec<SlotId>),
+    Drop(DropReason),
     /// With the waiting steps that it suspends.
     Protect(Vec<StepId>),
     Unprotect,
@@ -232,14 +237,14 @@ pub enum Cause {
         #[serde(flatten)]
         unknown: UnknownFields,
     },
-    Edit(Deed),
+    Edit(EditStamp),
     /// An export with `alsoTimedOut`.
     TimeOut(Box<TimeOut>),
     /// The person did it in the browser, or unticked a change.
     Hand,
     /// An import left the node here, perhaps for the person to drag on. Then it is void.
     Import {
-        from: PlaceId,
+        from: SlotId,
     },
 }
 
@@ -249,24 +254,25 @@ pub struct TimeOut {
     pub item: ItemId,
     pub event: usize,
     #[serde(flatten)]
-    pub deed: Deed,
+    pub stamp: EditStamp,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Export {
+pub struct SentPlan {
     /// 0 for one by a release whose page left no receipt.
     pub number: u32,
-    /// `Ledger::wishes` at the time.
-    pub wishes: u64,
+    /// `Ledger::steps_hash` at the time.
+    #[serde(rename = "wishes")]
+    pub steps_hash: u64,
     /// In the order of the plan, by which a receipt numbers them.
-    pub changes: Vec<Asked>,
+    pub changes: Vec<PlannedChange>,
     #[serde(flatten)]
     pub unknown: UnknownFields,
 }
 
 /// One change of an exported plan.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Asked {
+pub struct PlannedChange {
     pub node: NodeId,
     pub act: Act,
     /// The node was not among the bookmarks, so this was to add it or put it back.
@@ -293,15 +299,15 @@ named_enum! {
 impl Default for Ledger {
     fn default() -> Ledger {
         let top =
-            Tracked { kind: Kind::Folder, detail: Some(Box::default()), ..Tracked::default() };
+            Tracked { kind: NodeKind::Folder, detail: Some(Box::default()), ..Tracked::default() };
         Ledger {
             key: Text::default(),
-            place_count: 1,
+            slot_count: 1,
             nodes: vec![top],
             steps: Vec::new(),
             holding: Vec::new(),
             pages: None,
-            exports: Vec::new(),
+            sent_plans: Vec::new(),
             applied: Vec::new(),
             unknown: UnknownFields::default(),
         }
@@ -310,7 +316,7 @@ impl Default for Ledger {
 
 impl Ledger {
     pub fn is_blank(&self) -> bool {
-        self.steps.is_empty() && self.exports.is_empty()
+        self.steps.is_empty() && self.sent_plans.is_empty()
     }
 
     /// Whether a folder is protected, or ever was.
@@ -355,15 +361,15 @@ impl Ledger {
     }
 
     /// The caller puts it among some folder's places.
-    pub fn new_place(&mut self) -> PlaceId {
-        self.place_count += 1;
-        PlaceId(self.place_count - 1)
+    pub fn new_slot(&mut self) -> SlotId {
+        self.slot_count += 1;
+        SlotId(self.slot_count - 1)
     }
 
-    pub fn new_last_place(&mut self, folder: NodeId) -> PlaceId {
-        let place = self.new_place();
-        self.nodes[folder].places_mut().push(place);
-        place
+    pub fn new_last_slot(&mut self, folder: NodeId) -> SlotId {
+        let slot = self.new_slot();
+        self.nodes[folder].slots_mut().push(slot);
+        slot
     }
 
     pub fn add_node(&mut self, node: Tracked) -> NodeId {
@@ -392,18 +398,19 @@ impl Ledger {
     }
 
     /// Indexed by place.
-    pub fn seats(&self) -> Vec<Seat> {
-        let mut seats = vec![Seat { folder: NodeId::TOP, rank: 0 }; self.place_count as usize];
+    pub fn positions(&self) -> Vec<SlotPosition> {
+        let mut positions =
+            vec![SlotPosition { folder: NodeId::TOP, rank: 0 }; self.slot_count as usize];
         for folder in NodeId::below(self.nodes.len()) {
-            for (place, rank) in self.nodes[folder].places().iter().zip(0..) {
-                seats[*place] = Seat { folder, rank };
+            for (slot, rank) in self.nodes[folder].slots().iter().zip(0..) {
+                positions[*slot] = SlotPosition { folder, rank };
             }
         }
-        seats
+        positions
     }
 
     /// Changes whenever a decision or an edit starts or ceases to stand.
-    pub fn wishes(&self, state: &State) -> u64 {
+    pub fn steps_hash(&self, state: &State) -> u64 {
         let is_wish = |id: &StepId| !self.steps[*id].is_by_hand() && self.steps[*id].stands(state);
         let ids = self.step_ids().filter(is_wish);
         lasting_hash(ids.flat_map(|id| id.0.to_le_bytes()).collect::<Vec<_>>())
@@ -411,40 +418,40 @@ impl Ledger {
 
     /// Whether something was decided, edited or undone since the latest export.
     pub fn is_export_outdated(&self, state: &State) -> bool {
-        self.exports.last().is_some_and(|export| export.wishes != self.wishes(state))
+        self.sent_plans.last().is_some_and(|export| export.steps_hash != self.steps_hash(state))
     }
 
-    pub fn plan_id(&self, export: &Export) -> String {
+    pub fn plan_id(&self, export: &SentPlan) -> String {
         format!("{}-{}", self.key, export.number)
     }
 
     /// Whether every id in it names something, so that no lookup can fail.
     fn is_sound(&self) -> bool {
         let is_node = |id: NodeId| id != NodeId::TOP && id.index() < self.nodes.len();
-        let is_place = |id: PlaceId| id.0 < self.place_count;
-        let is_act = |act: &Act| if let Act::Put(place) = act { is_place(*place) } else { true };
+        let is_slot = |id: SlotId| id.0 < self.slot_count;
+        let is_act = |act: &Act| if let Act::Put(slot) = act { is_slot(*slot) } else { true };
         let is_sound_node = |node: &Tracked| {
-            let is_listable = node.kind == Kind::Folder || node.places().is_empty();
-            let mut places = node.places().iter().copied().chain([node.origin, node.seen()]);
+            let is_listable = node.kind == NodeKind::Folder || node.slots().is_empty();
+            let mut slots = node.slots().iter().copied().chain([node.origin, node.seen()]);
             is_listable
-                && places.all(is_place)
-                && (node.kind != Kind::Folder || node.detail.is_some())
+                && slots.all(is_slot)
+                && (node.kind != NodeKind::Folder || node.detail.is_some())
         };
         let is_sound_step = |step: &Step| {
             let from = if let Cause::Import { from } = step.cause { Some(from) } else { None };
-            is_node(step.node) && is_act(&step.act) && from.is_none_or(is_place)
+            is_node(step.node) && is_act(&step.act) && from.is_none_or(is_slot)
         };
-        let is_sound_change = |asked: &Asked| {
+        let is_sound_change = |asked: &PlannedChange| {
             is_node(asked.node)
                 && is_act(&asked.act)
                 && asked.untick.is_none_or(|step| step.index() < self.steps.len())
         };
-        let listed: usize = self.nodes.iter().map(|node| node.places().len()).sum();
-        self.nodes.first().is_some_and(|top| top.kind == Kind::Folder)
-            && listed + 1 == self.place_count as usize
+        let listed: usize = self.nodes.iter().map(|node| node.slots().len()).sum();
+        self.nodes.first().is_some_and(|top| top.kind == NodeKind::Folder)
+            && listed + 1 == self.slot_count as usize
             && self.nodes.iter().all(is_sound_node)
             && self.steps.iter().all(is_sound_step)
-            && self.exports.iter().flat_map(|export| &export.changes).all(is_sound_change)
+            && self.sent_plans.iter().flat_map(|export| &export.changes).all(is_sound_change)
             && (self.applied.iter().flat_map(|plan| &plan.before))
                 .all(|(node, act)| is_node(*node) && is_act(act))
     }
@@ -467,12 +474,12 @@ impl<'de> Deserialize<'de> for Ledger {
 }
 
 impl Tracked {
-    pub fn seen(&self) -> PlaceId {
+    pub fn seen(&self) -> SlotId {
         self.moved_to.unwrap_or(self.origin)
     }
 
-    pub fn see_at(&mut self, place: PlaceId) {
-        self.moved_to = Some(place).filter(|place| *place != self.origin);
+    pub fn see_at(&mut self, slot: SlotId) {
+        self.moved_to = Some(slot).filter(|slot| *slot != self.origin);
     }
 
     pub fn seen_title(&self) -> Option<&Text> {
@@ -488,7 +495,7 @@ impl Tracked {
 
     /// The URL of a link that has its details.
     pub fn address(&self) -> Option<&Text> {
-        self.detail.as_ref().filter(|_| self.kind == Kind::Link).map(|detail| &detail.url)
+        self.detail.as_ref().filter(|_| self.kind == NodeKind::Link).map(|detail| &detail.url)
     }
 
     /// `None` unless some step gives it another.
@@ -512,25 +519,25 @@ impl Tracked {
         self.detail.as_ref()?.merged_from.as_deref()
     }
 
-    pub fn is_taken(&self) -> bool {
-        matches!(self.presence, Presence::Taken | Presence::PresumedTaken)
+    pub fn is_removed_by_plan(&self) -> bool {
+        matches!(self.presence, Presence::RemovedByPlan | Presence::PresumedRemoved)
     }
 
     /// A folder that an earlier release knew only by its path.
     pub fn is_only_a_name(&self) -> bool {
-        self.kind == Kind::Folder && self.guid == 0 && self.added.is_none() && !self.made
+        self.kind == NodeKind::Folder && self.guid == 0 && self.added.is_none() && !self.made
     }
 
     pub fn is_listed(&self) -> bool {
-        self.detail.as_ref().is_some_and(|detail| detail.places.is_some())
+        self.detail.as_ref().is_some_and(|detail| detail.slots.is_some())
     }
 
-    pub fn places(&self) -> &[PlaceId] {
-        self.detail.as_ref().and_then(|detail| detail.places.as_deref()).unwrap_or_default()
+    pub fn slots(&self) -> &[SlotId] {
+        self.detail.as_ref().and_then(|detail| detail.slots.as_deref()).unwrap_or_default()
     }
 
-    pub fn places_mut(&mut self) -> &mut Vec<PlaceId> {
-        self.detail.get_or_insert_default().places.get_or_insert_default()
+    pub fn slots_mut(&mut self) -> &mut Vec<SlotId> {
+        self.detail.get_or_insert_default().slots.get_or_insert_default()
     }
 }
 
@@ -539,9 +546,9 @@ impl Cause {
         Cause::Verdict { item: item.id.clone(), event, unknown: UnknownFields::default() }
     }
 
-    pub fn time_out(item: &Item, deed: &Deed) -> Cause {
-        let (item, event, deed) = (item.id.clone(), item.latest_index(), deed.clone());
-        Cause::TimeOut(Box::new(TimeOut { item, event, deed }))
+    pub fn time_out(item: &Item, stamp: &EditStamp) -> Cause {
+        let (item, event, stamp) = (item.id.clone(), item.latest_index(), stamp.clone());
+        Cause::TimeOut(Box::new(TimeOut { item, event, stamp }))
     }
 
     /// The item, and the event in its history, that it rests on.
@@ -580,8 +587,8 @@ impl Step {
             Cause::Verdict { item, event, .. } => state
                 .history_of(&item.0)
                 .is_some_and(|at| state.item(at).lapses_in_force().any(|it| it == *event)),
-            Cause::Edit(deed) => deed.stands(),
-            Cause::TimeOut(time_out) => time_out.deed.stands(),
+            Cause::Edit(stamp) => stamp.stands(),
+            Cause::TimeOut(time_out) => time_out.stamp.stands(),
             Cause::Hand | Cause::Import { .. } => true,
         };
         cause_stands && !self.has_left_its_batch(state)
@@ -598,26 +605,34 @@ impl Step {
         matches!(self.cause, Cause::Hand | Cause::Import { .. })
     }
 
-    pub fn deed(&self) -> Option<&Deed> {
+    pub fn stamp(&self) -> Option<&EditStamp> {
         match &self.cause {
-            Cause::Edit(deed) => Some(deed),
-            Cause::TimeOut(time_out) => Some(&time_out.deed),
+            Cause::Edit(stamp) => Some(stamp),
+            Cause::TimeOut(time_out) => Some(&time_out.stamp),
             Cause::Verdict { .. } | Cause::Hand | Cause::Import { .. } => None,
         }
     }
 
-    pub fn deed_mut(&mut self) -> Option<&mut Deed> {
+    pub fn stamp_mut(&mut self) -> Option<&mut EditStamp> {
         match &mut self.cause {
-            Cause::Edit(deed) => Some(deed),
-            Cause::TimeOut(time_out) => Some(&mut time_out.deed),
+            Cause::Edit(stamp) => Some(stamp),
+            Cause::TimeOut(time_out) => Some(&mut time_out.stamp),
             Cause::Verdict { .. } | Cause::Hand | Cause::Import { .. } => None,
         }
     }
 }
 
-impl Asked {
-    pub fn new(node: NodeId, act: Act) -> Asked {
+impl PlannedChange {
+    pub fn new(node: NodeId, act: Act) -> PlannedChange {
         let unknown = UnknownFields::default();
-        Asked { node, act, brings: false, since: None, outcome: None, untick: None, unknown }
+        PlannedChange {
+            node,
+            act,
+            brings: false,
+            since: None,
+            outcome: None,
+            untick: None,
+            unknown,
+        }
     }
 }

@@ -33,7 +33,7 @@ mod tests;
 pub use batch::{Batch, BatchId};
 pub use item::{Actor, By, Event, Item, LapsedBy, Layer};
 pub use item_source::ItemId;
-pub use state::{Position, State, Status};
+pub use state::{ItemIndex, State, Status};
 
 use crate::model::{Timestamp, named_enum};
 
@@ -65,7 +65,7 @@ impl Policy {
 /// One item's change of layer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Move {
-    pub item: Position,
+    pub item: ItemIndex,
     pub from: Layer,
     pub to: Layer,
     /// The new event's place in the item's history.
@@ -93,15 +93,15 @@ named_enum! {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Refusal {
     pub why: RefusalReason,
-    pub item: Option<Position>,
+    pub item: Option<ItemIndex>,
 }
 
 impl Refusal {
     pub const NOT_FOUND: Refusal = Refusal { why: RefusalReason::NotFound, item: None };
 
-    pub fn of(item: Position, why: RefusalReason) -> Refusal {
+    pub fn of(item: ItemIndex, why: RefusalReason) -> Refusal {
         Refusal { why, item: Some(item) }
     }
 }
 
-pub type Outcome = Result<Move, Refusal>;
+pub type MoveResult = Result<Move, Refusal>;

@@ -4,21 +4,21 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::{Item, Position};
+use super::{Item, ItemIndex};
 use crate::model::page_key::page_key;
 
 #[derive(Debug)]
 pub struct NearCopies {
     /// Of each item's key, in order. They outlast the adding of items.
-    pub(super) hashed: Vec<(u64, Position)>,
-    groups: Vec<Vec<Position>>,
-    group_of: HashMap<Position, usize>,
+    pub(super) hashed: Vec<(u64, ItemIndex)>,
+    groups: Vec<Vec<ItemIndex>>,
+    group_of: HashMap<ItemIndex, usize>,
 }
 
 impl NearCopies {
     /// `hashed` has the first of the items already.
-    pub(super) fn among(items: &[Item], mut hashed: Vec<(u64, Position)>) -> NearCopies {
-        let key = |position: Position| page_key(&items[position].url);
+    pub(super) fn among(items: &[Item], mut hashed: Vec<(u64, ItemIndex)>) -> NearCopies {
+        let key = |position: ItemIndex| page_key(&items[position].url);
         // Hashes find the few candidates without holding every key; the keys then decide.
         hashed.extend((hashed.len()..items.len()).map(|at| (hash(&key(at)), at)));
         hashed.sort();
@@ -38,16 +38,16 @@ impl NearCopies {
     }
 
     /// Every group of two or more, in no particular order.
-    pub fn groups(&self) -> &[Vec<Position>] {
+    pub fn groups(&self) -> &[Vec<ItemIndex>] {
         &self.groups
     }
 
     /// For a pass over every item, which a page with thousands of copies would make quadratic.
-    pub fn some_others(&self, position: Position) -> impl Iterator<Item = Position> {
+    pub fn some_others(&self, position: ItemIndex) -> impl Iterator<Item = ItemIndex> {
         self.others(position).take(100)
     }
 
-    pub fn others(&self, position: Position) -> impl Iterator<Item = Position> {
+    pub fn others(&self, position: ItemIndex) -> impl Iterator<Item = ItemIndex> {
         let group = self.group_of.get(&position).map_or(&[][..], |index| &self.groups[*index]);
         group.iter().copied().filter(move |other| *other != position)
     }

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use foldhash::HashSet;
 
-use super::{Position, State};
+use super::{ItemIndex, State};
 use crate::model::source::KnownSource;
 use crate::model::text::short_hash;
 use crate::model::{Scan, SourceId};
@@ -170,14 +170,14 @@ pub fn absent_profiles<'a>(state: &'a State, scans: &[Scan]) -> Vec<&'a KnownSou
 }
 
 /// The items that only absent profiles hold.
-pub fn items_that_are_away(state: &State, scans: &[Scan]) -> Vec<Position> {
+pub fn items_that_are_away(state: &State, scans: &[Scan]) -> Vec<ItemIndex> {
     let mut absent = absent_profiles(state, scans);
     // The first release stored no paths. Such a profile counts as away once an intake has missed it.
     absent.retain(|known| known.gone || !known.path.is_empty());
     if absent.is_empty() {
         return Vec::new();
     }
-    let is_away = |at: &Position| {
+    let is_away = |at: &ItemIndex| {
         let sources = &state.item(*at).sources;
         !sources.is_empty() && sources.iter().all(|it| absent.iter().any(|a| a.id == it.source))
     };

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::{Layer, Policy, Position, State, Status};
+use super::{ItemIndex, Layer, Policy, State, Status};
 use crate::model::{DAY_MS, Now, Timestamp};
 
 const DUE_SOON_MS: i64 = 3 * DAY_MS;
 const RAN_OUT_LATELY_MS: i64 = 7 * DAY_MS;
 
 /// A layer oldest first; `pending` and `watching` by deadline before that.
-pub fn in_layer(state: &State, layer: Layer) -> Vec<Position> {
+pub fn in_layer(state: &State, layer: Layer) -> Vec<ItemIndex> {
     if !matches!(layer, Layer::Pending | Layer::Watching) {
         let all = state.oldest_first().iter().copied();
         let is_member = |status: &Status| status.layer == layer && !status.is_retired;
@@ -26,7 +26,7 @@ pub fn in_layer(state: &State, layer: Layer) -> Vec<Position> {
 /// Has every layer, also the empty ones.
 pub type Counts = BTreeMap<Layer, usize>;
 
-pub fn count_layers(state: &State, items: impl IntoIterator<Item = Position>) -> Counts {
+pub fn count_layers(state: &State, items: impl IntoIterator<Item = ItemIndex>) -> Counts {
     let mut counts = [0; Layer::ALL.len()];
     items.into_iter().for_each(|position| counts[state.status(position).layer as usize] += 1);
     Layer::ALL.iter().copied().zip(counts).collect()
@@ -34,7 +34,7 @@ pub fn count_layers(state: &State, items: impl IntoIterator<Item = Position>) ->
 
 /// The watches with under 3 days left, soonest first. Then those that ran out in the last 7 days, or
 /// at any time without having been named, and that nobody has decided about since.
-pub fn watches_to_name(state: &State, policy: &Policy, now: Timestamp) -> Vec<Position> {
+pub fn watches_to_name(state: &State, policy: &Policy, now: Timestamp) -> Vec<ItemIndex> {
     let is_due = |status: &Status| {
         status.layer == Layer::Watching && policy.deadline(status) < Some(now.plus(DUE_SOON_MS))
     };
@@ -51,8 +51,8 @@ pub fn watches_to_name(state: &State, policy: &Policy, now: Timestamp) -> Vec<Po
 }
 
 /// How many of these links the daily queue has yet to bring up.
-pub fn yet_to_come(state: &State, items: impl IntoIterator<Item = Position>) -> usize {
-    let will_come = |at: &Position| {
+pub fn yet_to_come(state: &State, items: impl IntoIterator<Item = ItemIndex>) -> usize {
+    let will_come = |at: &ItemIndex| {
         let status = state.status(*at);
         let is_unseen = || status.is_at_hand() && state.was_never_listed(*at);
         status.can_drip() || status.is_open() || (status.has_timed_out() && is_unseen())

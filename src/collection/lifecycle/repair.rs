@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use super::ledger::Step;
-use super::{Batch, Position, State, Status};
+use super::{Batch, ItemIndex, State, Status};
 
 /// Without its own header the state has an older one, or none.
-pub fn mend(state: &mut State, has_own_header: bool) {
+pub fn make_consistent(state: &mut State, has_own_header: bool) {
     // Otherwise whichever event came next, even a time-out, would pass for the lost verdict.
     let lacks_its_event = |state: &State, step: &Step| {
         step.cause.event().is_some_and(|(item, event)| {
@@ -25,7 +25,7 @@ pub fn mend(state: &mut State, has_own_header: bool) {
 }
 
 /// Marks the drops of the items from `first` on, so that an export can name them. Returns how many.
-pub fn mark_drops_from_backup(state: &mut State, first: Position) -> usize {
+pub fn mark_drops_from_backup(state: &mut State, first: ItemIndex) -> usize {
     let dropped: Vec<_> = state.having(Status::is_dropped).filter(|at| *at >= first).collect();
     for &position in &dropped {
         let event = state.item(position).lapse_event();

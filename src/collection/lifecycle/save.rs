@@ -4,7 +4,7 @@ use super::changes::{Edit, Whereabouts};
 use super::decide::{Action, Call};
 use super::intake::blank;
 use super::item_source::ItemSource;
-use super::{Layer, Position, State};
+use super::{ItemIndex, Layer, State};
 use crate::model::source::SAVED;
 use crate::model::{FolderPath, SourceId, Text};
 
@@ -22,10 +22,10 @@ pub fn save(
     state: &mut State,
     call: &Call,
     link: &NewLink,
-    known: Option<Position>,
+    known: Option<ItemIndex>,
     is_held: bool,
     action: Option<Action>,
-) -> (Position, bool) {
+) -> (ItemIndex, bool) {
     let position = known.unwrap_or(state.items().len());
     if known.is_none() {
         let mut item = blank(state, &link.url, call.at);
@@ -35,7 +35,7 @@ pub fn save(
     let mut edit = Edit {
         add_tags: link.tags.clone(),
         note: link.note.clone(),
-        ..Edit::blank(call.deed(state))
+        ..Edit::blank(call.stamp(state))
     };
     if known.is_none() || !is_held {
         let replaced = file_as_saved(state, position, link, call);
@@ -64,7 +64,7 @@ pub fn save(
 /// Returns what the record said before.
 fn file_as_saved(
     state: &mut State,
-    position: Position,
+    position: ItemIndex,
     link: &NewLink,
     call: &Call,
 ) -> Whereabouts {

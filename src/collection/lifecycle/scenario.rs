@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::decide::{self, Action, Applied, Call};
-use super::drip::{Order, drip, pull};
-use super::event_undo::{Filter, Target, undo_event};
+use super::drip::{DripOrder, drip, pull};
+use super::event_undo::{Filter, UndoTarget, undo_event};
 use super::expiry::expire;
 use super::intake::{Report, intake};
 use super::{BatchId, Item, Layer, Move, Policy, Refusal, State};
@@ -120,7 +120,7 @@ impl Scenario {
     }
 
     /// Of events alone.
-    pub fn undo(&mut self, target: Target, force: bool) -> Applied {
+    pub fn undo(&mut self, target: UndoTarget, force: bool) -> Applied {
         let call = self.call(Some("changed my mind"));
         let events = target.events(&self.state, force);
         let take_back = |event: Option<(usize, usize)>| {
@@ -135,11 +135,11 @@ impl Scenario {
     }
 
     pub fn undo_event(&mut self, name: &str, index: usize, force: bool) -> Applied {
-        self.undo(Target::Events(vec![self.item(name).event_id(index)]), force)
+        self.undo(UndoTarget::Events(vec![self.item(name).event_id(index)]), force)
     }
 
     /// One random call or jump of the clock, and what it moved, with the kind of each move.
-    pub fn step(&mut self, random: &mut Random) -> (Cause, Vec<Move>) {
+    pub fn step(&mut self, random: &mut Random) -> (MoveKind, Vec<Move>) {
         let position = random.below(self.state.items().len());
         let item = self.state.item(position).clone();
         let (ids, action) = ([item.id.0.to_string()], random.pick(Action::ALL));
@@ -148,32 +148,35 @@ impl Scenario {
         let done = |applied: Applied| applied.outcomes.into_iter().flatten().collect();
         match random.below(10) {
             0 => (
-                Cause::Expiry,
+                MoveKind::Expiry,
                 self.wait(random.pick(&[HOUR_MS, 13 * HOUR_MS, DAY_MS + 1, 31 * DAY_MS])),
             ),
-            1 => (Cause::Drip, drip(&mut self.state, &POLICY, now)),
-            2 => (Cause::Other, pull(&mut self.state, 2, random.pick(Order::ALL), now.at)),
+            1 => (MoveKind::Drip, drip(&mut self.state, &POLICY, now)),
+            2 => (MoveKind::Other, pull(&mut self.state, 2, random.pick(DripOrder::ALL), now.at)),
             3 | 4 => (
-                Cause::Decision(action),
+                MoveKind::Decision(action),
                 done(decide::decide(&mut self.state, &call, &ids, action)),
             ),
             5 => {
                 let mut items = vec![0, position];
                 items.dedup();
                 (
-                    Cause::Decision(action),
+                    MoveKind::Decision(action),
                     done(decide::decide_all(&mut self.state, &call, &items, action)),
                 )
             }
-            6 => (Cause::Other, done(decide::restore(&mut self.state, &call, &ids))),
+            6 => (MoveKind::Other, done(decide::restore(&mut self.state, &call, &ids))),
             7 => {
                 let index = item.latest_index().saturating_sub(random.below(3));
-                (Cause::Undo, done(self.undo(Target::Events(vec![item.event_id(index)]), force)))
+                (
+                    MoveKind::Undo,
+                    done(self.undo(UndoTarget::Events(vec![item.event_id(index)]), force)),
+                )
             }
             8 => {
                 let batch = self.state.header.batches.iter().nth_back(random.below(3));
                 let id = batch.map_or(BatchId("none".into()), |batch| batch.batch_id.clone());
-                (Cause::Undo, done(self.undo(Target::Batch(id), force)))
+                (MoveKind::Undo, done(self.undo(UndoTarget::Batch(id), force)))
             }
             _ => {
                 let filter = Filter {
@@ -181,7 +184,7 @@ impl Scenario {
                     by: Some("mcp-client".into()),
                     ..Filter::default()
                 };
-                (Cause::Undo, done(self.undo(Target::Filter(filter), force)))
+                (MoveKind::Undo, done(self.undo(UndoTarget::Filter(filter), force)))
             }
         }
     }
@@ -192,7 +195,7 @@ impl Scenario {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Cause {
+pub enum MoveKind {
     Expiry,
     Drip,
     Decision(Action),

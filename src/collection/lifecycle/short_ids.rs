@@ -1,13 +1,13 @@
 //! The shortest start of each id that names it alone.
 
-use super::{Item, Position};
+use super::{Item, ItemIndex};
 
 pub const MIN_LENGTH: usize = 6;
 
 #[derive(Debug)]
 pub struct ShortIds {
     /// In the order of their ids.
-    sorted: Vec<(u64, Position)>,
+    sorted: Vec<(u64, ItemIndex)>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -25,7 +25,7 @@ fn first_bytes(id: &str) -> u64 {
 impl ShortIds {
     pub(super) fn among(items: &[Item]) -> ShortIds {
         let mut keyed: Vec<_> = items.iter().map(|item| first_bytes(&item.id.0)).zip(0..).collect();
-        keyed.sort_unstable_by(|a: &(u64, Position), b| {
+        keyed.sort_unstable_by(|a: &(u64, ItemIndex), b| {
             a.0.cmp(&b.0).then_with(|| items[a.1].id.cmp(&items[b.1].id))
         });
         ShortIds { sorted: keyed }

@@ -21,7 +21,7 @@ const FEW_ITEMS: usize = 100;
 const MAX_SUCCESSORS: usize = 1000;
 
 /// An item's place in the state. Items are never removed or reordered, so it lasts.
-pub type Position = usize;
+pub type ItemIndex = usize;
 
 /// All of the state that is not an item.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -158,9 +158,9 @@ pub struct State {
 /// Each is built on first use. None depends on an item's layer, so decisions keep them.
 #[derive(Debug, Default)]
 struct Indexes {
-    by_id: OnceLock<HashMap<ItemId, Position>>,
-    by_url: OnceLock<HashMap<Text, Position>>,
-    oldest_first: OnceLock<Vec<Position>>,
+    by_id: OnceLock<HashMap<ItemId, ItemIndex>>,
+    by_url: OnceLock<HashMap<Text, ItemIndex>>,
+    oldest_first: OnceLock<Vec<ItemIndex>>,
     near_copies: OnceLock<NearCopies>,
     short_ids: OnceLock<ShortIds>,
 }
@@ -170,7 +170,7 @@ struct Indexes {
 struct Journal {
     header: Header,
     item_count: usize,
-    originals: BTreeMap<Position, Item>,
+    originals: BTreeMap<ItemIndex, Item>,
     revised: bool,
     edition: Edition,
 }
@@ -188,16 +188,16 @@ impl State {
         &self.items
     }
 
-    pub fn item(&self, position: Position) -> &Item {
+    pub fn item(&self, position: ItemIndex) -> &Item {
         &self.items[position]
     }
 
-    pub fn status(&self, position: Position) -> &Status {
+    pub fn status(&self, position: ItemIndex) -> &Status {
         &self.statuses[position]
     }
 
     /// The items whose status passes `test`, in stored order. Never a retired one.
-    pub fn having(&self, test: impl Fn(&Status) -> bool) -> impl Iterator<Item = Position> {
+    pub fn having(&self, test: impl Fn(&Status) -> bool) -> impl Iterator<Item = ItemIndex> {
         let passing = self
             .statuses
             .iter()
@@ -224,7 +224,7 @@ impl State {
     }
 
     /// Says which items lie in a protected folder, and which only an absent profile holds.
-    pub fn mark(&mut self, protected: &[Position], away: &[Position]) {
+    pub fn mark(&mut self, protected: &[ItemIndex], away: &[ItemIndex]) {
         if self.has_marks {
             self.statuses.iter_mut().for_each(|it| (it.is_protected, it.is_away) = (false, false));
         }
@@ -281,26 +281,29 @@ impl State {
     }
 
     /// A link's earlier ids still name it.
-    pub fn find(&self, id: &str) -> Option<Position> {
+    pub fn find(&self, id: &str) -> Option<ItemIndex> {
         self.follow(id, true)
     }
 
     /// The item that has the events which were recorded under that id.
-    pub fn history_of(&self, id: &str) -> Option<Position> {
+    pub fn history_of(&self, id: &str) -> Option<ItemIndex> {
         self.follow(id, false)
     }
 
     /// Like `having`, but also those that have joined another and keep a history of their own.
-    pub fn with_histories(&self, test: impl Fn(&Status) -> bool) -> impl Iterator<Item = Position> {
+    pub fn with_histories(
+        &self,
+        test: impl Fn(&Status) -> bool,
+    ) -> impl Iterator<Item = ItemIndex> {
         let is_current =
-            |at: &Position| !self.statuses[*at].is_retired || !self.item(*at).is_superseded();
+            |at: &ItemIndex| !self.statuses[*at].is_retired || !self.item(*at).is_superseded();
         (0..self.items.len()).filter(move |at| test(&self.statuses[*at])).filter(is_current)
     }
 
-    fn follow(&self, id: &str, follows_joins: bool) -> Option<Position> {
+    fn follow(&self, id: &str, follows_joins: bool) -> Option<ItemIndex> {
         let index = || self.items.iter().map(|item| item.id.clone()).zip(0..).collect();
         let by_id = self.indexes.by_id.get_or_init(index);
-        let successor = |at: &Position| {
+        let successor = |at: &ItemIndex| {
             let retirement = self.statuses[*at].is_retired.then(|| self.item(*at).retirement());
             by_id.get(&retirement?.filter(|it| follows_joins || !it.is_joined)?.successor).copied()
         };
@@ -311,7 +314,7 @@ impl State {
         self.indexes.short_ids.get_or_init(|| ShortIds::among(&self.items))
     }
 
-    pub fn short_id(&self, position: Position) -> &str {
+    pub fn short_id(&self, position: ItemIndex) -> &str {
         self.short_ids().shorten(&self.items, &self.item(position).id.0)
     }
 
@@ -337,20 +340,20 @@ impl State {
         self.by_url();
     }
 
-    fn by_url(&self) -> &HashMap<Text, Position> {
+    fn by_url(&self) -> &HashMap<Text, ItemIndex> {
         let index = || self.items.iter().map(|item| item.url.clone()).zip(0..).collect();
         self.indexes.by_url.get_or_init(index)
     }
 
-    pub fn find_url(&self, url: &str) -> Option<Position> {
+    pub fn find_url(&self, url: &str) -> Option<ItemIndex> {
         self.by_url().get(url).copied()
     }
 
     /// Undated items, then the rest by age; ties by folder and id.
-    pub fn oldest_first(&self) -> &[Position] {
+    pub fn oldest_first(&self) -> &[ItemIndex] {
         self.indexes.oldest_first.get_or_init(|| {
             let mut dated: Vec<_> = self.items.iter().map(|item| item.added_at).zip(0..).collect();
-            let tie = |position: Position| (&self.item(position).folder, &self.item(position).id);
+            let tie = |position: ItemIndex| (&self.item(position).folder, &self.item(position).id);
             dated.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| tie(a.1).cmp(&tie(b.1))));
             dated.into_iter().map(|(_, position)| position).collect()
         })
@@ -361,19 +364,19 @@ impl State {
     }
 
     /// Moves an item to the event's layer.
-    pub(super) fn record(&mut self, position: Position, event: Event) -> Move {
+    pub(super) fn record(&mut self, position: ItemIndex, event: Event) -> Move {
         let (from, to) = (self.item(position).layer, event.layer);
         self.edit(position, |item| item.record(event));
         Move { item: position, from, to, event: self.item(position).latest_index() }
     }
 
     /// For an item that entered its layer under a wrong clock.
-    pub(super) fn restart_clock(&mut self, position: Position, now: Timestamp) {
+    pub(super) fn restart_clock(&mut self, position: ItemIndex, now: Timestamp) {
         self.edit(position, |item| item.entered_at = now);
     }
 
     /// Changes what is recorded of an item beside its history.
-    pub fn amend(&mut self, position: Position, change: impl FnOnce(&mut Changes)) {
+    pub fn amend(&mut self, position: ItemIndex, change: impl FnOnce(&mut Changes)) {
         self.edit(position, |item| change(item.changes.get_or_insert_default()));
         self.edition = Edition::new();
     }
@@ -385,7 +388,7 @@ impl State {
     }
 
     /// Replaces what the sources say of an item.
-    pub(super) fn revise(&mut self, position: Position, mut revised: Item) {
+    pub(super) fn revise(&mut self, position: ItemIndex, mut revised: Item) {
         if let Some(changes) = revised.changes.as_mut().filter(|_| !revised.source_gone) {
             changes.retired = None;
         }
@@ -426,7 +429,7 @@ impl State {
         }
     }
 
-    fn edit(&mut self, position: Position, change: impl FnOnce(&mut Item)) {
+    fn edit(&mut self, position: ItemIndex, change: impl FnOnce(&mut Item)) {
         let item = &mut self.items[position];
         if position < self.journal.item_count {
             self.journal.originals.entry(position).or_insert_with(|| item.clone());
@@ -461,7 +464,7 @@ impl State {
     }
 
     /// The items edited or added since the last commit, in order.
-    pub fn changed_items(&self) -> impl Iterator<Item = Position> {
+    pub fn changed_items(&self) -> impl Iterator<Item = ItemIndex> {
         self.journal.originals.keys().copied().chain(self.journal.item_count..self.items.len())
     }
 

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use super::decide::{Action, Call, decide};
-use super::event_undo::{Filter, Target};
+use super::event_undo::{Filter, UndoTarget};
 use super::intake::Report;
 use super::queue::decided_today;
 use super::scenario::*;
@@ -117,12 +117,12 @@ fn batches_undo_in_reverse_order_and_a_filter_redoes_nothing() {
     let batches =
         [Action::Watch, Action::Keep].map(|action| story.decide("a", action, None).batch.unwrap());
     for batch in batches.iter().rev() {
-        assert_eq!(objection(story.undo(Target::Batch(batch.clone()), false)), None);
+        assert_eq!(objection(story.undo(UndoTarget::Batch(batch.clone()), false)), None);
     }
     assert_eq!(story.layer("a"), Layer::Pending);
 
     story.decide("a", Action::Drop, None);
-    let everything = || Target::Filter(Filter { since_ms: Some(0), ..Filter::default() });
+    let everything = || UndoTarget::Filter(Filter { since_ms: Some(0), ..Filter::default() });
     assert_eq!(story.undo(everything(), false).outcomes.len(), 1);
     assert_eq!(story.undo(everything(), false).outcomes.len(), 0);
 }
@@ -237,7 +237,7 @@ fn random_calls_lose_nothing_undo_exactly_and_respect_the_quota() {
                 }
             }
             let today = dripped_on.entry(story.now().day_start).or_default();
-            *today += if cause == Cause::Drip { moves.len() } else { 0 };
+            *today += if cause == MoveKind::Drip { moves.len() } else { 0 };
             assert!(*today <= POLICY.drip_per_day, "seed {seed}");
         }
     }

@@ -10,7 +10,7 @@ use memchr::memmem;
 use rust_stemmers::{Algorithm, Stemmer};
 
 use super::words::{is_in_word, is_unspaced};
-use super::{FIELDS, Field, Index, Scope, Wordings};
+use super::{FIELDS, Index, Scope, SearchField, Wordings};
 use crate::model::Timestamp;
 
 const MAX_CLUES: usize = 64;
@@ -219,13 +219,13 @@ struct Match {
     worth: f32,
 }
 
-fn field_weight(field: Field) -> f32 {
+fn field_weight(field: SearchField) -> f32 {
     match field {
-        Field::Title => 1.0,
-        Field::Tags => 0.9,
-        Field::Note => 0.7,
-        Field::Url => 0.6,
-        Field::Folder => 0.45,
+        SearchField::Title => 1.0,
+        SearchField::Tags => 0.9,
+        SearchField::Note => 0.7,
+        SearchField::Url => 0.6,
+        SearchField::Folder => 0.45,
     }
 }
 

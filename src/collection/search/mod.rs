@@ -15,7 +15,7 @@ mod tests;
 use std::ops::Range;
 
 pub use query::Query;
-pub use rank::Found;
+pub use rank::Hits;
 pub use wordings::Wordings;
 
 use crate::model::Timestamp;
@@ -24,7 +24,7 @@ use crate::model::text::{fold_into, fold_url_into};
 
 /// A document's parts, in the order in which they are added.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub enum Field {
+pub enum SearchField {
     Title,
     Tags,
     Folder,
@@ -35,16 +35,22 @@ pub enum Field {
 
 /// Small in tests, so that their few documents span several blocks.
 const BLOCK: usize = if cfg!(test) { 2 } else { 512 };
-const FIELDS: [Field; 5] = [Field::Title, Field::Tags, Field::Folder, Field::Note, Field::Url];
+const FIELDS: [SearchField; 5] = [
+    SearchField::Title,
+    SearchField::Tags,
+    SearchField::Folder,
+    SearchField::Note,
+    SearchField::Url,
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scope {
     Everything,
-    Only(Field),
+    Only(SearchField),
 }
 
 impl Scope {
-    fn has(self, field: Field) -> bool {
+    fn has(self, field: SearchField) -> bool {
         self == Scope::Everything || self == Scope::Only(field)
     }
 }
@@ -72,7 +78,7 @@ impl Index {
     }
 
     /// Adds a value to the next document. Its fields come in their order.
-    pub fn add(&mut self, field: Field, text: &str) {
+    pub fn add(&mut self, field: SearchField, text: &str) {
         self.start(field);
         let text = mask_secrets(text);
         fold_into(&mut self.folded, &text);
@@ -89,14 +95,14 @@ impl Index {
     }
 
     pub fn finish(&mut self, url: &str, added_at: Option<Timestamp>) {
-        self.start(Field::Url);
+        self.start(SearchField::Url);
         fold_url_into(&mut self.folded, url);
         self.folded.push('\n');
         self.starts.push(self.folded.len());
         self.added.push(added_at);
     }
 
-    fn start(&mut self, field: Field) {
+    fn start(&mut self, field: SearchField) {
         let count = self.added.len() * FIELDS.len() + field as usize + 1;
         self.starts.resize(count.max(self.starts.len()), self.folded.len());
     }
@@ -127,7 +133,7 @@ impl<'a> Document<'a> {
         &self.index.folded[starts[fields.start]..starts[fields.end]]
     }
 
-    fn field(self, field: Field) -> &'a str {
+    fn field(self, field: SearchField) -> &'a str {
         self.fields(field as usize..field as usize + 1)
     }
 
@@ -140,6 +146,6 @@ impl<'a> Document<'a> {
 
     /// A link that is there twice has its title twice.
     fn title_length(self) -> usize {
-        self.field(Field::Title).lines().next().map_or(0, str::len)
+        self.field(SearchField::Title).lines().next().map_or(0, str::len)
     }
 }

@@ -1,7 +1,7 @@
 //! What was typed, and whether a document holds all of it.
 
 use super::words::{Fit, fit};
-use super::{Document, Field, Scope};
+use super::{Document, Scope, SearchField};
 use crate::model::text::folded;
 
 const HALF_SPACE: char = '\u{200c}';
@@ -120,12 +120,12 @@ impl Query {
             Term::Tag(name) => has_tag(document, name),
             Term::Hash(word) => {
                 text.contains(word.as_str())
-                    || (scope.has(Field::Tags) && has_tag(document, &word[1..]))
+                    || (scope.has(SearchField::Tags) && has_tag(document, &word[1..]))
             }
         })
     }
 }
 
 pub(super) fn has_tag(document: Document, name: &str) -> bool {
-    document.field(Field::Tags).lines().any(|tag| tag == name)
+    document.field(SearchField::Tags).lines().any(|tag| tag == name)
 }

@@ -7,17 +7,17 @@ use memchr::memmem;
 
 use super::query::{Term, has_tag};
 use super::words::fit;
-use super::{Document, Field, Index, Query, Scope, Wordings};
+use super::{Document, Index, Query, Scope, SearchField, Wordings};
 use crate::model::text::folded;
 
 /// What a word is worth in a field: whole, as the start of a word, or as a fragment.
 /// Any match in a title beats a fragment elsewhere.
-const WORTH: [(Field, [u32; 3]); 5] = [
-    (Field::Title, [100, 60, 25]),
-    (Field::Tags, [70, 30, 10]),
-    (Field::Url, [40, 20, 5]),
-    (Field::Folder, [35, 18, 6]),
-    (Field::Note, [30, 12, 4]),
+const WORTH: [(SearchField, [u32; 3]); 5] = [
+    (SearchField::Title, [100, 60, 25]),
+    (SearchField::Tags, [70, 30, 10]),
+    (SearchField::Url, [40, 20, 5]),
+    (SearchField::Folder, [35, 18, 6]),
+    (SearchField::Note, [30, 12, 4]),
 ];
 const ENOUGH_EXACT: usize = 5;
 const EXACT_TAG: u32 = 170;
@@ -25,7 +25,7 @@ const PHRASE_IN_TITLE: u32 = 40;
 const WHOLE_TITLE: u32 = 60;
 
 /// The documents that hold all of some wording, and those that come closest.
-pub struct Found {
+pub struct Hits {
     pub total: usize,
     pub exact: Vec<usize>,
     pub closest: Vec<usize>,
@@ -41,7 +41,7 @@ impl Index {
         holds: impl Fn(usize) -> bool,
         admits: impl Fn(usize) -> bool,
         (wanted, near): (usize, usize),
-    ) -> Found {
+    ) -> Hits {
         let admits = |number| admits(number) && !wordings.excludes(self.document(number));
         let matching = |query, documents| {
             let is_match =
@@ -77,7 +77,7 @@ impl Index {
         // The bits of positive floats are in their order.
         let others = (0..closeness.len()).filter(|_| has_few).filter(is_near);
         let closest = self.best(others.map(|at| (closeness[at].score.to_bits(), at)), near);
-        Found { total: hits.len(), exact: self.best(hits, wanted), closest }
+        Hits { total: hits.len(), exact: self.best(hits, wanted), closest }
     }
 
     /// Those of `documents` that have the query's longest word. One scan of their text finds them soonest.
@@ -111,8 +111,11 @@ impl Index {
 }
 
 fn score(document: Document, query: &Query, phrase: &str, scope: Scope) -> u32 {
-    let bonus =
-        if scope.has(Field::Title) { title_bonus(document.field(Field::Title), phrase) } else { 0 };
+    let bonus = if scope.has(SearchField::Title) {
+        title_bonus(document.field(SearchField::Title), phrase)
+    } else {
+        0
+    };
     query.terms.iter().map(|term| worth(document, term, scope)).sum::<u32>() + bonus
 }
 

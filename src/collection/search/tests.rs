@@ -4,13 +4,13 @@ use super::*;
 fn index(links: &[(&str, &str)]) -> Index {
     let mut index = Index::with_capacity(links.len());
     for (title, url) in links {
-        index.add(Field::Title, title);
+        index.add(SearchField::Title, title);
         index.finish(url, None);
     }
     index
 }
 
-fn search(index: &Index, typed: &[Query]) -> Found {
+fn search(index: &Index, typed: &[Query]) -> Hits {
     let wordings = Wordings::new(typed, index, Scope::Everything);
     index.search(&wordings, Scope::Everything, |_| true, |_| true, (10, 10))
 }
@@ -140,8 +140,8 @@ fn alternatives_are_ranked_together_and_one_common_word_is_no_likeness() {
 fn a_tag_with_a_space_can_be_excluded() {
     let mut index = Index::with_capacity(2);
     for tag in ["to read", "read"] {
-        index.add(Field::Title, "Python");
-        index.add(Field::Tags, tag);
+        index.add(SearchField::Title, "Python");
+        index.add(SearchField::Tags, tag);
         index.finish("x:", None);
     }
     let found = search(&index, &[Query::parse("python -#\"to read\"")]);

@@ -10,7 +10,7 @@ use rust_stemmers::{Algorithm, Stemmer};
 
 use super::filler::Filler;
 use super::words::{is_in_word, is_unspaced, words};
-use super::{Field, Index, Query, Scope};
+use super::{Index, Query, Scope, SearchField};
 use crate::model::Text;
 use crate::model::address::site;
 use crate::model::text::{folded, is_untitled};
@@ -55,8 +55,9 @@ pub fn topics<'a>(
     // `html` would select by the ending of an address. What is filed under a word is about it.
     let is_sound = |(term, members): &(Term, Vec<usize>)| {
         let query = Query::whole_words(&term.spelling);
-        let is_filed =
-            |at: usize| query.matches(index.document(documents[at]), Scope::Only(Field::Folder));
+        let is_filed = |at: usize| {
+            query.matches(index.document(documents[at]), Scope::Only(SearchField::Folder))
+        };
         members.iter().filter(|at| !is_filed(**at)).count() <= term.links * step * 4
     };
     let mut topics: Vec<Topic> = Vec::new();

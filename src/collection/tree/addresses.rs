@@ -6,10 +6,10 @@ use foldhash::{HashMap, HashSet};
 
 use super::replay::replay;
 use super::seen::Seen;
-use crate::collection::lifecycle::changes::Ground;
+use crate::collection::lifecycle::changes::DropReason;
 use crate::collection::lifecycle::ledger::{Act, Ledger, NodeId, Presence};
-use crate::collection::lifecycle::url_change::{Passages, carry};
-use crate::collection::lifecycle::{Position, State};
+use crate::collection::lifecycle::url_change::{UrlChanges, carry};
+use crate::collection::lifecycle::{ItemIndex, State};
 use crate::model::Text;
 use crate::model::address::browser_spellings;
 use crate::model::text::lasting_hash;
@@ -73,13 +73,13 @@ impl Addresses {
 
 /// Moves each item to the URL that its copies are to have. Returns those whose URL was another
 /// item's, each with that one.
-pub fn follow_addresses(state: &mut State) -> Vec<(Position, Position)> {
-    let (mut passages, mut ledgers) = (Passages::new(), Vec::new());
+pub fn follow_addresses(state: &mut State) -> Vec<(ItemIndex, ItemIndex)> {
+    let (mut url_changes, mut ledgers) = (UrlChanges::new(), Vec::new());
     for (source, stored) in &state.header.ledgers {
         if stored.steps.iter().all(|step| !matches!(step.act, Act::Address(_))) {
             continue;
         }
-        let intents = replay(stored, &stored.seats(), state);
+        let intents = replay(stored, &stored.positions(), state);
         let links = || {
             let urls =
                 |id: NodeId| Some((id, stored.nodes[id].address()?, intents[id].url(stored, id)?));
@@ -90,9 +90,9 @@ pub fn follow_addresses(state: &mut State) -> Vec<(Position, Position)> {
         }
         // A dropped copy keeps its item on record. One that gave way to another does not.
         let is_wanted = |id: NodeId| {
-            intents[id].drop.is_none_or(|drop| drop.is_verdict && drop.ground != Ground::Repeat)
+            intents[id].drop.is_none_or(|drop| drop.is_verdict && drop.reason != DropReason::Repeat)
                 && !intents[id].is_unmade
-                && stored.nodes[id].presence != Presence::Missing
+                && stored.nodes[id].presence != Presence::DeletedByUser
         };
         let staying: HashSet<_> = links()
             .filter(|(id, from, to)| from == to && is_wanted(*id))
@@ -102,14 +102,14 @@ pub fn follow_addresses(state: &mut State) -> Vec<(Position, Position)> {
         for (id, from, to) in links().filter(|(_, from, to)| from != to) {
             ledger.nodes[id].detail.get_or_insert_default().url = to.clone();
             let Some(item) = state.find_url(from) else { continue };
-            let passage = passages.entry((item, to.clone())).or_default();
+            let url_change = url_changes.entry((item, to.clone())).or_default();
             moved.insert(id, (item, to.clone()));
-            passage.sources.push(source.clone());
-            passage.left.extend((!staying.contains(from)).then(|| source.clone()));
+            url_change.sources.push(source.clone());
+            url_change.left.extend((!staying.contains(from)).then(|| source.clone()));
         }
         ledgers.push((source.clone(), ledger, moved));
     }
-    let outcomes: HashMap<_, _> = passages.keys().zip(carry(state, &passages)).collect();
+    let outcomes: HashMap<_, _> = url_changes.keys().zip(carry(state, &url_changes)).collect();
     for (source, mut ledger, moved) in ledgers {
         // A verdict that was undone can be redone, and is then in the copied record.
         for step in &mut ledger.steps {
@@ -122,6 +122,6 @@ pub fn follow_addresses(state: &mut State) -> Vec<(Position, Position)> {
         }
         state.change_ledger(&source, ledger);
     }
-    let joins = passages.keys().filter_map(|key| Some((key.0, *outcomes.get(key)?)));
+    let joins = url_changes.keys().filter_map(|key| Some((key.0, *outcomes.get(key)?)));
     joins.filter(|(_, (_, is_copied))| !is_copied).map(|(from, (to, _))| (from, to)).collect()
 }

@@ -10,8 +10,10 @@ use std::ops::RangeInclusive;
 use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::addresses::Addresses;
-use super::seen::{EntryId, Seen, Sight};
-use crate::collection::lifecycle::ledger::{Act, Kind, Ledger, NodeId, Presence, Seat, Tracked};
+use super::seen::{EntryId, HoldingStatus, Seen};
+use crate::collection::lifecycle::ledger::{
+    Act, Ledger, NodeId, NodeKind, Presence, SlotPosition, Tracked,
+};
 use crate::model::Text;
 use crate::model::address::browser_spellings;
 use crate::model::text::lasting_hash;
@@ -48,12 +50,12 @@ pub fn bind(ledger: &Ledger, seen: &Seen, made: &Made, addresses: &Addresses) ->
     binder.by_unique_date();
     binder.by_time_of_making();
     // First without the weakest sign, so that a link that has not moved is no other's look-alike.
-    binder.by_place(&SUREST_FIRST[..3]);
-    binder.by_place(&SUREST_FIRST);
+    binder.by_slot(&SUREST_FIRST[..3]);
+    binder.by_slot(&SUREST_FIRST);
     binder.folders_by_contents();
-    binder.by_place(&SUREST_FIRST);
+    binder.by_slot(&SUREST_FIRST);
     binder.folders_anywhere();
-    binder.by_place(&SUREST_FIRST);
+    binder.by_slot(&SUREST_FIRST);
     binder.links_anywhere();
     binder.binding
 }
@@ -70,7 +72,7 @@ struct Binder<'a> {
     seen: &'a Seen,
     made: &'a Made,
     binding: Binding,
-    seats: Vec<Seat>,
+    positions: Vec<SlotPosition>,
     entry_urls: Vec<u64>,
     node_urls: Vec<u64>,
     /// What exports have asked of each node, with no word on it yet.
@@ -97,25 +99,25 @@ const SUREST_FIRST: [Signs; 4] = [
     Signs { title: false, date: false },
 ];
 
-type Look = (Kind, u64, Option<Text>, Option<i64>);
+type Look = (NodeKind, u64, Option<Text>, Option<i64>);
 
 impl<'a> Binder<'a> {
     fn new(ledger: &'a Ledger, seen: &'a Seen, made: &'a Made, binding: Binding) -> Binder<'a> {
         let mut asked: HashMap<_, Vec<_>> = HashMap::new();
-        for change in ledger.exports.iter().flat_map(|export| &export.changes) {
+        for change in ledger.sent_plans.iter().flat_map(|export| &export.changes) {
             if change.outcome.is_none() {
                 asked.entry(change.node).or_default().push(&change.act);
             }
         }
-        let latest = ledger.exports.last().into_iter().flat_map(|export| &export.changes);
+        let latest = ledger.sent_plans.last().into_iter().flat_map(|export| &export.changes);
         let is_present_link =
-            |node: &Tracked| node.kind == Kind::Link && node.presence == Presence::Present;
+            |node: &Tracked| node.kind == NodeKind::Link && node.presence == Presence::Present;
         Binder {
             ledger,
             seen,
             made,
             binding,
-            seats: ledger.seats(),
+            positions: ledger.positions(),
             entry_urls: EntryId::below(seen.entries.len()).map(|id| seen.url_hash(id)).collect(),
             node_urls: Vec::new(),
             asked,
@@ -135,20 +137,20 @@ impl<'a> Binder<'a> {
     }
 
     /// The free entries that some free node has the URL of, and all free folders and separators.
-    fn rivals(&self) -> Vec<EntryId> {
+    fn candidates(&self) -> Vec<EntryId> {
         let urls: HashSet<_> = self.free_nodes().iter().map(|node| self.node_urls[*node]).collect();
-        let is_rival = |entry: &EntryId| urls.contains(&self.entry_urls[*entry]);
-        self.seen.ids().filter(|entry| self.is_free(entry)).filter(is_rival).collect()
+        let is_candidate = |entry: &EntryId| urls.contains(&self.entry_urls[*entry]);
+        self.seen.ids().filter(|entry| self.is_free(entry)).filter(is_candidate).collect()
     }
 
-    fn asks(&self, node: NodeId) -> impl Iterator<Item = &'a Act> {
+    fn progress(&self, node: NodeId) -> impl Iterator<Item = &'a Act> {
         self.asked.get(&node).into_iter().flatten().copied()
     }
 
     /// A plan was to make it, so it may come with a new id and today's date.
     fn is_awaited(&self, node: NodeId) -> bool {
         let is_absent = self.ledger.nodes[node].presence != Presence::Present;
-        self.made.contains_key(&node) || (is_absent && self.asks(node).any(Act::is_put))
+        self.made.contains_key(&node) || (is_absent && self.progress(node).any(Act::is_put))
     }
 
     /// Whether there is a reason for an absent node to turn up. After an empty reading, all that
@@ -156,15 +158,16 @@ impl<'a> Binder<'a> {
     /// the folder that shows is the one that was there before.
     fn is_due(&self, node: NodeId) -> bool {
         self.is_awaited(node)
-            || (self.was_empty && self.ledger.nodes[node].presence == Presence::Missing)
+            || (self.was_empty && self.ledger.nodes[node].presence == Presence::DeletedByUser)
     }
 
     fn may_have_left(&self, node: NodeId) -> bool {
-        self.ledger.nodes[node].is_taken() || self.asks(node).any(|act| matches!(act, Act::Drop(_)))
+        self.ledger.nodes[node].is_removed_by_plan()
+            || self.progress(node).any(|act| matches!(act, Act::Drop(_)))
     }
 
     fn is_in_holding(&self, entry: EntryId) -> bool {
-        self.seen.entries[entry].sight != Sight::Open
+        self.seen.entries[entry].holding_status != HoldingStatus::Open
     }
 
     /// Its id would have found it, if it were there.
@@ -174,7 +177,7 @@ impl<'a> Binder<'a> {
 
     /// Until a plan makes it, a link of its URL elsewhere is the person's.
     fn may_lie_anywhere(&self, node: NodeId) -> bool {
-        self.ledger.nodes[node].presence != Presence::Unborn
+        self.ledger.nodes[node].presence != Presence::ToBeCreated
             || (self.binding.is_renewed && self.is_awaited(node))
     }
 
@@ -206,25 +209,25 @@ impl<'a> Binder<'a> {
     /// Whether links have turned up under new ids in a way that the person's own doing does not
     /// explain: no id has lasted, or several links have another id and yet their old date.
     fn are_ids_renewed(&self) -> bool {
-        let rivals = self.rivals();
-        let urls: HashSet<_> = rivals.iter().map(|entry| self.entry_urls[*entry]).collect();
+        let candidates = self.candidates();
+        let urls: HashSet<_> = candidates.iter().map(|entry| self.entry_urls[*entry]).collect();
         let dated: HashSet<_> =
-            rivals.iter().map(|id| (self.entry_urls[*id], self.seen.second(*id))).collect();
+            candidates.iter().map(|id| (self.entry_urls[*id], self.seen.second(*id))).collect();
         let (mut found, mut lost, mut replaced, mut with_their_dates) = (0, 0, 0, 0);
         for id in self.ledger.node_ids() {
             let node = &self.ledger.nodes[id];
-            let is_expected = matches!(node.presence, Presence::Present | Presence::Missing);
+            let is_expected = matches!(node.presence, Presence::Present | Presence::DeletedByUser);
             let is_root = node.detail.as_ref().is_some_and(|detail| detail.role.is_some());
             if self.binding.entry_of[id].is_some() {
                 let is_telling =
-                    node.kind == Kind::Folder || (node.kind == Kind::Link && is_expected);
+                    node.kind == NodeKind::Folder || (node.kind == NodeKind::Link && is_expected);
                 found += usize::from(is_telling && !is_root);
-            } else if node.kind != Kind::Link || node.guid == 0 || !is_expected {
+            } else if node.kind != NodeKind::Link || node.guid == 0 || !is_expected {
                 continue;
             } else if urls.contains(&self.node_urls[id]) {
                 replaced += 1;
                 with_their_dates += usize::from(dated.contains(&(self.node_urls[id], node.added)));
-            } else if node.presence == Presence::Present && self.asks(id).next().is_none() {
+            } else if node.presence == Presence::Present && self.progress(id).next().is_none() {
                 lost += 1;
             }
         }
@@ -269,14 +272,14 @@ impl<'a> Binder<'a> {
         let mut groups: HashMap<_, (Vec<NodeId>, Vec<EntryId>)> = HashMap::new();
         for id in self.free_nodes() {
             let node = &self.ledger.nodes[id];
-            let goes_by_date = node.kind == Kind::Link || !self.has_lasting_id(id);
+            let goes_by_date = node.kind == NodeKind::Link || !self.has_lasting_id(id);
             // A link that is merged a second time has the date of the first one, which was taken out.
-            let is_rival = self.may_lie_anywhere(id) || self.is_awaited(id);
-            if goes_by_date && node.added.is_some() && is_rival {
+            let is_candidate = self.may_lie_anywhere(id) || self.is_awaited(id);
+            if goes_by_date && node.added.is_some() && is_candidate {
                 groups.entry((node.kind, self.node_urls[id], node.added)).or_default().0.push(id);
             }
         }
-        for entry in self.rivals() {
+        for entry in self.candidates() {
             let key = (self.seen.kind(entry), self.entry_urls[entry], self.seen.second(entry));
             if let Some((_, entries)) = groups.get_mut(&key) {
                 entries.push(entry);
@@ -295,11 +298,11 @@ impl<'a> Binder<'a> {
     fn by_time_of_making(&mut self) {
         let mut groups: HashMap<_, Vec<NodeId>> = HashMap::new();
         for id in self.free_nodes() {
-            if self.ledger.nodes[id].kind == Kind::Link && self.made.contains_key(&id) {
+            if self.ledger.nodes[id].kind == NodeKind::Link && self.made.contains_key(&id) {
                 groups.entry(self.node_urls[id]).or_default().push(id);
             }
         }
-        for entry in self.rivals() {
+        for entry in self.candidates() {
             if let Some([node]) = groups.get(&self.entry_urls[entry]).map(Vec::as_slice)
                 && self.binding.entry_of[*node].is_none()
                 && was_made_then(self.made, *node, self.seen, entry)
@@ -311,16 +314,16 @@ impl<'a> Binder<'a> {
 
     /// From the top down: the free children of each bound folder, against the nodes that were last
     /// seen there or were to be made there, and then against those that a plan was to move there.
-    fn by_place(&mut self, signs: &[Signs]) {
+    fn by_slot(&mut self, signs: &[Signs]) {
         let mut expected: HashMap<NodeId, [Vec<NodeId>; 2]> = HashMap::new();
         for id in self.free_nodes() {
             let node = &self.ledger.nodes[id];
-            if node.presence != Presence::Unborn || self.is_awaited(id) {
-                expected.entry(self.seats[node.seen()].folder).or_default()[0].push(id);
+            if node.presence != Presence::ToBeCreated || self.is_awaited(id) {
+                expected.entry(self.positions[node.seen()].folder).or_default()[0].push(id);
             }
-            for act in self.asks(id) {
-                if let Act::Put(place) = act {
-                    expected.entry(self.seats[*place].folder).or_default()[1].push(id);
+            for act in self.progress(id) {
+                if let Act::Put(slot) = act {
+                    expected.entry(self.positions[*slot].folder).or_default()[1].push(id);
                 }
             }
         }
@@ -355,15 +358,17 @@ impl<'a> Binder<'a> {
         let is_dated = signs.date && node.added.is_some();
         let may_have_new_date = node.added.is_none() || !self.has_dates || signs.date;
         let are_enough = match node.kind {
-            Kind::Link => {
+            NodeKind::Link => {
                 is_dated || self.is_awaited(id) || (may_have_new_date && !self.has_lasting_id(id))
             }
-            Kind::Folder => signs.title,
-            Kind::Separator => !signs.title && (!self.has_lasting_id(id) || self.is_awaited(id)),
+            NodeKind::Folder => signs.title,
+            NodeKind::Separator => {
+                !signs.title && (!self.has_lasting_id(id) || self.is_awaited(id))
+            }
         };
         // What the page makes anew has a date that we do not know yet, unless it is a separator.
         let has_unknown_date =
-            node.added.is_none() && node.kind != Kind::Separator && self.made.contains_key(&id);
+            node.added.is_none() && node.kind != NodeKind::Separator && self.made.contains_key(&id);
         if !are_enough || (signs.date && has_unknown_date) {
             return Vec::new();
         }
@@ -373,7 +378,7 @@ impl<'a> Binder<'a> {
             return vec![look(None)];
         }
         let asked = self
-            .asks(id)
+            .progress(id)
             .filter_map(|act| if let Act::Title(title) = act { Some(title) } else { None });
         node.seen_title().into_iter().chain(asked).map(|title| look(Some(title.clone()))).collect()
     }
@@ -381,12 +386,12 @@ impl<'a> Binder<'a> {
     /// A folder is the one that most of its links were in.
     fn folders_by_contents(&mut self) {
         for folder in self.seen.ids().rev() {
-            if self.seen.kind(folder) != Kind::Folder || !self.is_free(&folder) {
+            if self.seen.kind(folder) != NodeKind::Folder || !self.is_free(&folder) {
                 continue;
             }
             let children = self.seen.children(folder).filter_map(|id| self.binding.node_of[id]);
             let mut homes: Vec<_> =
-                children.map(|id| self.seats[self.ledger.nodes[id].seen()].folder).collect();
+                children.map(|id| self.positions[self.ledger.nodes[id].seen()].folder).collect();
             homes.sort_unstable();
             let most = homes.chunk_by(|a, b| a == b).find(|run| run.len() * 2 > homes.len());
             if let Some(&[home, ..]) = most
@@ -405,7 +410,7 @@ impl<'a> Binder<'a> {
         if self.is_in_holding(entry) && !self.may_have_left(folder) && !node.is_only_a_name() {
             return false;
         }
-        let is_lost = !self.has_lasting_id(folder) && !node.is_taken() && !node.made;
+        let is_lost = !self.has_lasting_id(folder) && !node.is_removed_by_plan() && !node.made;
         let has_its_date = node.added.is_some() && node.added == self.seen.second(entry);
         was_made_then(self.made, folder, self.seen, entry)
             || (has_its_date && !self.has_lasting_id(folder))
@@ -417,21 +422,22 @@ impl<'a> Binder<'a> {
         let mut folders = self.free_nodes();
         folders.retain(|id| {
             let node = &self.ledger.nodes[*id];
-            let is_lost = node.guid != 0 && !self.has_lasting_id(*id) && !node.is_taken();
+            let is_lost = node.guid != 0 && !self.has_lasting_id(*id) && !node.is_removed_by_plan();
             let is_imported = self.binding.is_renewed && self.is_awaited(*id);
             let is_dated = node.added.is_some() && !self.has_lasting_id(*id);
-            node.kind == Kind::Folder && (is_lost || is_imported || is_dated)
+            node.kind == NodeKind::Folder && (is_lost || is_imported || is_dated)
         });
-        let mut entries = self.rivals();
+        let mut entries = self.candidates();
         self.by_signs(&folders, &entries, Signs { title: true, date: true });
         folders.retain(|id| self.binding.is_renewed && !self.may_have_left(*id));
         let by_title = Signs { title: true, date: false };
-        let (new, old): (Vec<_>, Vec<_>) =
-            folders.iter().partition(|id| self.ledger.nodes[**id].presence == Presence::Unborn);
+        let (new, old): (Vec<_>, Vec<_>) = folders
+            .iter()
+            .partition(|id| self.ledger.nodes[**id].presence == Presence::ToBeCreated);
         entries.retain(|id| !self.is_in_holding(*id));
         self.by_signs(&old, &entries, by_title);
         // A name alone does not show that a new folder has been made.
-        let sent = self.asked.keys().filter(|id| self.asks(**id).any(Act::is_put));
+        let sent = self.asked.keys().filter(|id| self.progress(**id).any(Act::is_put));
         let sent: HashSet<_> = sent.map(|id| self.node_urls[*id]).filter(|url| *url != 0).collect();
         entries.retain(|id| self.seen.subtree(*id).any(|it| sent.contains(&self.entry_urls[it])));
         self.by_signs(&new, &entries, by_title);
@@ -441,11 +447,11 @@ impl<'a> Binder<'a> {
         let mut links = self.free_nodes();
         links.retain(|id| {
             let is_named_by_place = self.is_awaited(*id) && !self.binding.is_renewed;
-            self.ledger.nodes[*id].kind == Kind::Link
+            self.ledger.nodes[*id].kind == NodeKind::Link
                 && self.may_lie_anywhere(*id)
                 && !is_named_by_place
         });
-        let entries = self.rivals();
+        let entries = self.candidates();
         for signs in SUREST_FIRST {
             self.by_signs(&links, &entries, signs);
         }
@@ -495,10 +501,16 @@ impl<'a> Binder<'a> {
                 let is_unexpected = is_absent && !self.is_due(*id);
                 // If a merge was undone and made again, both exports were to add the link.
                 let is_outdated = is_absent && !self.asked_last.contains(id);
-                (is_absent, is_unexpected, presence != Presence::Missing, is_outdated, is_to_change)
+                (
+                    is_absent,
+                    is_unexpected,
+                    presence != Presence::DeletedByUser,
+                    is_outdated,
+                    is_to_change,
+                )
             });
             nodes.truncate(entries.len());
-            nodes.sort_by_key(|id| self.seats[self.ledger.nodes[*id].seen()]);
+            nodes.sort_by_key(|id| self.positions[self.ledger.nodes[*id].seen()]);
             pairs.extend(nodes.into_iter().zip(entries));
         }
         pairs.sort_unstable();

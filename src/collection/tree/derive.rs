@@ -9,9 +9,11 @@ use super::observe::observe;
 use super::order::rank;
 use super::replay::{in_cycles, replay};
 use super::seen::{EntryId, Seen};
-use super::wanted::{Entry, Fate, Wanted};
+use super::wanted::{Fate, Wanted, WantedEntry};
 use crate::collection::lifecycle::State;
-use crate::collection::lifecycle::ledger::{Act, Kind, Ledger, NodeId, PlaceId, Seat, Tracked};
+use crate::collection::lifecycle::ledger::{
+    Act, Ledger, NodeId, NodeKind, SlotId, SlotPosition, Tracked,
+};
 use crate::model::text::is_same_title;
 use crate::model::tree::MAX_DEPTH;
 use crate::model::{Folder, FolderPath, Link, Node, Reading, Separator, Timestamp};
@@ -25,9 +27,9 @@ impl Wanted {
     ) -> Wanted {
         let mut seen = Seen::of(reading, &ledger.holding, is_from_records);
         let (ledger, node_of) = observe(state, ledger.clone(), &mut seen);
-        let mut seats = ledger.seats();
+        let mut positions = ledger.positions();
         let mut wanted = Wanted {
-            intents: replay(&ledger, &seats, state),
+            intents: replay(&ledger, &positions, state),
             entries: Vec::new(),
             order: Vec::new(),
             folders: Vec::new(),
@@ -38,10 +40,10 @@ impl Wanted {
             seen,
         };
         for node in wanted.ledger.node_ids().filter(|node| wanted.intents[*node].order.is_some()) {
-            rank(&mut seats, &wanted.places_in(node));
+            rank(&mut positions, &wanted.slots_in(node));
         }
         let entry_of = wanted.gather(node_of);
-        wanted.place(&seats, &entry_of);
+        wanted.arrange(&positions, &entry_of);
         fate::settle(&mut wanted);
         wanted
     }
@@ -54,12 +56,12 @@ impl Wanted {
             if let Some(node) = node {
                 entry_of[node] = Some(EntryId::at(self.entries.len()));
             }
-            self.entries.push(Entry::new(seen.content.clone(), seen.parent, node));
+            self.entries.push(WantedEntry::new(seen.content.clone(), seen.parent, node));
         }
         for node in self.ledger.node_ids() {
             if let (None, Some(content)) = (entry_of[node], remade(&self.ledger.nodes[node])) {
                 entry_of[node] = Some(EntryId::at(self.entries.len()));
-                self.entries.push(Entry::new(content, EntryId::TOP, Some(node)));
+                self.entries.push(WantedEntry::new(content, EntryId::TOP, Some(node)));
             }
         }
         for entry in &mut self.entries {
@@ -89,11 +91,11 @@ impl Wanted {
     }
 
     /// Gives each entry its folder, its rank there, and its path.
-    fn place(&mut self, seats: &[Seat], entry_of: &[Option<EntryId>]) {
-        let folder_of = |place: PlaceId| entry_of[seats[place].folder].unwrap_or(EntryId::TOP);
+    fn arrange(&mut self, positions: &[SlotPosition], entry_of: &[Option<EntryId>]) {
+        let folder_of = |slot: SlotId| entry_of[positions[slot].folder].unwrap_or(EntryId::TOP);
         let parents_by = |wanted: &Wanted| -> Vec<EntryId> {
-            let parent = |entry: &Entry| {
-                entry.node.map_or(entry.parent, |node| folder_of(wanted.intents[node].place))
+            let parent = |entry: &WantedEntry| {
+                entry.node.map_or(entry.parent, |node| folder_of(wanted.intents[node].slot))
             };
             wanted.entries.iter().map(parent).collect()
         };
@@ -107,23 +109,23 @@ impl Wanted {
             let mut has_given_way = false;
             for node in members.iter().filter_map(|member| self.entries[*member].node) {
                 let seen = self.ledger.nodes[node].seen();
-                has_given_way |= std::mem::replace(&mut self.intents[node].place, seen) != seen;
+                has_given_way |= std::mem::replace(&mut self.intents[node].slot, seen) != seen;
             }
             for member in members {
                 parents[member] = match self.entries[member].node {
-                    Some(node) if has_given_way => folder_of(self.intents[node].place),
+                    Some(node) if has_given_way => folder_of(self.intents[node].slot),
                     _ if has_given_way => parents[member],
                     _ => EntryId::TOP,
                 };
             }
         }
 
-        let seat = |id: &EntryId| {
-            let place = self.entries[*id].node.map(|node| seats[self.intents[node].place].rank);
-            (parents[*id], place.unwrap_or(u32::MAX), *id)
+        let position = |id: &EntryId| {
+            let slot = self.entries[*id].node.map(|node| positions[self.intents[node].slot].rank);
+            (parents[*id], slot.unwrap_or(u32::MAX), *id)
         };
         let mut ranked: Vec<_> =
-            EntryId::below(parents.len()).skip(1).map(|id| seat(&id)).collect();
+            EntryId::below(parents.len()).skip(1).map(|id| position(&id)).collect();
         ranked.sort_unstable();
         for (&(parent, _, id), at) in ranked.iter().zip(0..) {
             self.entries[id].parent = parent;
@@ -151,9 +153,9 @@ impl Wanted {
     }
 }
 
-impl Entry {
-    fn new(content: Node, parent: EntryId, node: Option<NodeId>) -> Entry {
-        Entry {
+impl WantedEntry {
+    fn new(content: Node, parent: EntryId, node: Option<NodeId>) -> WantedEntry {
+        WantedEntry {
             content,
             parent,
             fate: Fate::Stays,
@@ -168,13 +170,13 @@ impl Entry {
 /// A node that is not in the source, as it would be made anew. `None` for a link that was never
 /// touched, and so never will be.
 fn remade(node: &Tracked) -> Option<Node> {
-    if node.kind == Kind::Separator {
+    if node.kind == NodeKind::Separator {
         return Some(Separator::default().into());
     }
     let detail = node.detail.as_ref()?;
     let title = node.seen_title()?.clone();
     let added_at = node.added.map(|second| Timestamp(second.saturating_mul(1000)));
-    Some(if node.kind == Kind::Folder {
+    Some(if node.kind == NodeKind::Folder {
         Folder {
             title,
             added_at,

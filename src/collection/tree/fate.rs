@@ -5,9 +5,9 @@ use std::cell::LazyCell;
 use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::replay::{Intent, Sparing};
-use super::seen::{EntryId, Sight};
+use super::seen::{EntryId, HoldingStatus};
 use super::wanted::{Fate, Wanted};
-use crate::collection::lifecycle::changes::Ground;
+use crate::collection::lifecycle::changes::DropReason;
 use crate::collection::lifecycle::ledger::{Presence, StepId};
 use crate::model::page_key::page_key;
 use crate::model::{Node, Text};
@@ -28,19 +28,20 @@ fn presence(wanted: &Wanted, id: EntryId) -> Presence {
 }
 
 fn fate(wanted: &Wanted, id: EntryId, is_wanted: bool) -> Fate {
-    match (wanted.sight(id), is_wanted) {
-        (Some(Sight::Open | Sight::Stray), true) => Fate::Stays,
-        (Some(Sight::Open | Sight::Stray), false) => Fate::Leaves,
-        (Some(Sight::Foreign), _) | (Some(Sight::Held), false) => Fate::Held,
-        (Some(Sight::Held) | None, true) => Fate::Arrives,
+    match (wanted.holding_status(id), is_wanted) {
+        (Some(HoldingStatus::Open | HoldingStatus::Stray), true) => Fate::Stays,
+        (Some(HoldingStatus::Open | HoldingStatus::Stray), false) => Fate::Leaves,
+        (Some(HoldingStatus::Foreign), _) | (Some(HoldingStatus::Held), false) => Fate::Held,
+        (Some(HoldingStatus::Held) | None, true) => Fate::Arrives,
         (None, false) => Fate::Gone,
     }
 }
 
 fn of_link(wanted: &Wanted, id: EntryId) -> Fate {
     let Some(intent) = wanted.intent(id) else { return fate(wanted, id, true) };
-    let is_wanted =
-        intent.drop.is_none() && !intent.is_unmade && presence(wanted, id) != Presence::Missing;
+    let is_wanted = intent.drop.is_none()
+        && !intent.is_unmade
+        && presence(wanted, id) != Presence::DeletedByUser;
     match fate(wanted, id, is_wanted) {
         Fate::Stays => intent.reprieve.map_or(Fate::Stays, Fate::Spared),
         Fate::Leaves if is_guarded(wanted, id) => Fate::Spared(Sparing::Protected),
@@ -50,9 +51,10 @@ fn of_link(wanted: &Wanted, id: EntryId) -> Fate {
 
 /// In a protected folder only an undo takes anything away, and that only what we had added.
 fn is_guarded(wanted: &Wanted, id: EntryId) -> bool {
-    let is_undone =
-        |it: &Intent| it.is_unmade || it.drop.is_some_and(|drop| drop.ground == Ground::Unsaved);
-    wanted.sight(id) == Some(Sight::Open)
+    let is_undone = |it: &Intent| {
+        it.is_unmade || it.drop.is_some_and(|drop| drop.reason == DropReason::Unsaved)
+    };
+    wanted.holding_status(id) == Some(HoldingStatus::Open)
         && wanted.seen.lineage(id).any(|above| wanted.protects(above))
         && !wanted.intent(id).is_some_and(is_undone)
 }
@@ -63,7 +65,7 @@ fn links(wanted: &Wanted) -> impl Iterator<Item = (EntryId, &Text)> {
 
 /// A link that the person has saved meanwhile is not added a second time.
 fn withhold_needless_additions(wanted: &mut Wanted) {
-    let is_to_be_made = |id| wanted.stays(id) && presence(wanted, id) == Presence::Unborn;
+    let is_to_be_made = |id| wanted.stays(id) && presence(wanted, id) == Presence::ToBeCreated;
     let additions: Vec<_> = links(wanted).filter(|(id, _)| is_to_be_made(*id)).collect();
     if additions.is_empty() {
         return;
@@ -71,16 +73,16 @@ fn withhold_needless_additions(wanted: &mut Wanted) {
     let is_there = |id| wanted.stays(id) && !is_to_be_made(id) && !wanted.is_our_addition(id);
     let there = || links(wanted).filter(|(id, _)| is_there(*id));
     let urls: HashSet<_> = there().map(|(_, url)| url).collect();
-    let places = LazyCell::new(|| {
-        there().map(|(id, url)| (url, wanted.place_of(id))).collect::<HashSet<_>>()
+    let slots = LazyCell::new(|| {
+        there().map(|(id, url)| (url, wanted.folder_of(id))).collect::<HashSet<_>>()
     });
     // What is recovered belongs in its folder, whatever other copies there are.
     let is_needless = |(id, url): &&(EntryId, &Text)| {
         let is_recovered = wanted.tracked(*id).is_some_and(|node| node.is_recovered());
-        urls.contains(url) && (!is_recovered || places.contains(&(url, wanted.place_of(*id))))
+        urls.contains(url) && (!is_recovered || slots.contains(&(url, wanted.folder_of(*id))))
     };
     let needless: Vec<_> = additions.iter().filter(is_needless).map(|(id, _)| *id).collect();
-    drop(places);
+    drop(slots);
     for id in needless {
         wanted.entries[id].fate = Fate::Gone;
     }
@@ -111,7 +113,7 @@ fn spare_last_copies(wanted: &mut Wanted) {
     let drop_of = |id| wanted.intent(id).and_then(|intent| intent.drop);
     let is_conditional = |id: EntryId| {
         wanted.entries[id].fate == Fate::Leaves
-            && drop_of(id).is_none_or(|drop| !drop.ground.is_outright())
+            && drop_of(id).is_none_or(|drop| !drop.reason.is_outright())
     };
     let mut leaving: Vec<_> = links(wanted)
         .filter(|(id, _)| is_conditional(*id))
@@ -131,11 +133,12 @@ fn spare_last_copies(wanted: &mut Wanted) {
         let Some(page) = pages.get_mut(&page_key(url)) else { continue };
         match drop_of(id) {
             _ if wanted.stays(id) => page.keep(url, url),
-            Some(drop) if drop.ground.is_outright() => {
+            Some(drop) if drop.reason.is_outright() => {
                 page.dropped_outright = page.dropped_outright.max(Some(drop.step));
             }
             Some(_) if !wanted.is_our_addition(id) => {
-                page.has_given_way |= wanted.tracked(id).is_some_and(|node| node.is_taken());
+                page.has_given_way |=
+                    wanted.tracked(id).is_some_and(|node| node.is_removed_by_plan());
             }
             _ => {}
         }
@@ -145,12 +148,12 @@ fn spare_last_copies(wanted: &mut Wanted) {
     let (mut spared, mut survivors) = (Vec::new(), HashMap::new());
     for (id, url) in leaving {
         let Some(page) = pages.get_mut(&page_key(&url)) else { continue };
-        let drop = drop_of(id).filter(|drop| drop.ground != Ground::Unsaved);
+        let drop = drop_of(id).filter(|drop| drop.reason != DropReason::Unsaved);
         let is_withdrawn_addition =
             drop.is_none() || wanted.intent(id).is_some_and(|it| it.is_unmade);
         let survivor = match drop {
             _ if is_withdrawn_addition && !page.has_given_way => continue,
-            Some(drop) if drop.ground == Ground::Repeat => page.staying.get(&url),
+            Some(drop) if drop.reason == DropReason::Repeat => page.staying.get(&url),
             Some(drop) if page.dropped_outright > Some(drop.step) => continue,
             _ => page.survivor.as_ref(),
         };
@@ -181,7 +184,7 @@ fn prune_folders(wanted: &mut Wanted) {
             Node::Folder(_) => {
                 let intent = wanted.intent(id);
                 let drop = intent.and_then(|intent| intent.drop);
-                let removal = drop.filter(|drop| drop.ground != Ground::Along);
+                let removal = drop.filter(|drop| drop.reason != DropReason::Along);
                 if let Some(intent) = intent {
                     let our_removal = removal.map(|drop| drop.step);
                     let our_removal =
@@ -192,9 +195,9 @@ fn prune_folders(wanted: &mut Wanted) {
                 has_reason[id] = emptied_by[id].is_some()
                     || removal.is_some()
                     || intent.is_some_and(|intent| intent.is_unmade)
-                    || presence(wanted, id) == Presence::Missing
+                    || presence(wanted, id) == Presence::DeletedByUser
                     || is_part_of_holding(wanted, id);
-                is_needed[id] |= (wanted.is_root(id) && wanted.sight(id).is_some())
+                is_needed[id] |= (wanted.is_root(id) && wanted.holding_status(id).is_some())
                     || is_guarded(wanted, id)
                     || (!has_reason[id] && drop.is_none());
                 is_needed[parent] |= is_needed[id] || wanted.seen.holdings.contains(&id);
@@ -209,9 +212,11 @@ fn prune_folders(wanted: &mut Wanted) {
         let is_parent_wanted = wanted.stays(wanted.entries[id].parent);
         wanted.entries[id].fate = match wanted.entries[id].content {
             Node::Link(_) => continue,
-            Node::Separator(_) => {
-                fate(wanted, id, is_parent_wanted && presence(wanted, id) != Presence::Missing)
-            }
+            Node::Separator(_) => fate(
+                wanted,
+                id,
+                is_parent_wanted && presence(wanted, id) != Presence::DeletedByUser,
+            ),
             Node::Folder(_) if !is_needed[id] && is_part_of_holding(wanted, id) => Fate::Held,
             Node::Folder(_) => {
                 fate(wanted, id, is_needed[id] || (!has_reason[id] && is_parent_wanted))
@@ -222,8 +227,7 @@ fn prune_folders(wanted: &mut Wanted) {
 
 /// The holding folder itself, or a folder that Apply made in it, such as "Dropped from Recipes".
 fn is_part_of_holding(wanted: &Wanted, id: EntryId) -> bool {
-    wanted
-        .seen
-        .get(id)
-        .is_some_and(|seen| seen.sight == Sight::Stray && seen.parent == wanted.entries[id].parent)
+    wanted.seen.get(id).is_some_and(|seen| {
+        seen.holding_status == HoldingStatus::Stray && seen.parent == wanted.entries[id].parent
+    })
 }

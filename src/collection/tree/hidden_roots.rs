@@ -5,7 +5,7 @@ use foldhash::HashSet;
 
 use super::seen::EntryId;
 use super::wanted::Wanted;
-use crate::collection::lifecycle::ledger::{Detail, Kind, Ledger, Presence, Tracked};
+use crate::collection::lifecycle::ledger::{Ledger, NodeDetail, NodeKind, Presence, Tracked};
 use crate::model::Role;
 use crate::model::tree::Family;
 
@@ -15,11 +15,11 @@ pub fn with_stand_ins(wanted: &Wanted) -> Option<Ledger> {
     let mut tracker = None;
     for &root in wanted.children(EntryId::TOP).iter().filter(|root| is_hidden(wanted, **root)) {
         let arriving = wanted.children(root).iter().filter(|child| wanted.stays(**child));
-        let places: Vec<_> = arriving.filter_map(|child| wanted.wanted_place(*child)).collect();
+        let slots: Vec<_> = arriving.filter_map(|child| wanted.wanted_slot(*child)).collect();
         let (Some(folder), Some(other)) = (wanted.folder(root), visible_other(wanted, root)) else {
             continue;
         };
-        if places.is_empty() {
+        if slots.is_empty() {
             continue;
         }
         let title = if folder.in_account == wanted.is_in_account(other) {
@@ -29,14 +29,15 @@ pub fn with_stand_ins(wanted: &Wanted) -> Option<Ledger> {
         };
         let tracker = tracker.get_or_insert_with(|| wanted.tracker());
         let (root, other) = (tracker.track(root), tracker.list(other));
-        let moved: HashSet<_> = places.iter().copied().collect();
-        tracker.ledger.nodes[root].places_mut().retain(|place| !moved.contains(place));
-        let origin = tracker.ledger.new_last_place(other);
-        let detail = Detail { title, places: Some(places), stands_in: true, ..Detail::default() };
+        let moved: HashSet<_> = slots.iter().copied().collect();
+        tracker.ledger.nodes[root].slots_mut().retain(|slot| !moved.contains(slot));
+        let origin = tracker.ledger.new_last_slot(other);
+        let detail =
+            NodeDetail { title, slots: Some(slots), stands_in: true, ..NodeDetail::default() };
         tracker.ledger.add_node(Tracked {
-            kind: Kind::Folder,
+            kind: NodeKind::Folder,
             origin,
-            presence: Presence::Unborn,
+            presence: Presence::ToBeCreated,
             made: true,
             detail: Some(detail.into()),
             ..Tracked::default()
@@ -47,7 +48,7 @@ pub fn with_stand_ins(wanted: &Wanted) -> Option<Ledger> {
 
 fn is_hidden(wanted: &Wanted, root: EntryId) -> bool {
     let is_empty =
-        |root| wanted.sight(root).is_none() || wanted.seen.children(root).next().is_none();
+        |root| wanted.holding_status(root).is_none() || wanted.seen.children(root).next().is_none();
     let roots = || wanted.seen.children(EntryId::TOP);
     let is_device_unused = || {
         roots().any(|root| wanted.is_in_account(root))

@@ -8,9 +8,9 @@
 use std::cell::LazyCell;
 
 use super::wanted::Wanted;
-use crate::collection::lifecycle::changes::Ground;
+use crate::collection::lifecycle::changes::DropReason;
 use crate::collection::lifecycle::ledger::{
-    Act, AppliedPlan, Asked, Kind, Ledger, NodeId, Outcome, Presence, Seat,
+    Act, AppliedPlan, Ledger, NodeId, NodeKind, Outcome, PlannedChange, Presence, SlotPosition,
 };
 use crate::model::Timestamp;
 use crate::model::text::is_same_title;
@@ -20,8 +20,8 @@ const SAMPLED_CHANGES: usize = 15;
 
 /// `wanted` was derived from `stored` and from a reading of the profile that was made at `created_at`.
 pub fn lags_behind(stored: &Ledger, wanted: &Wanted, created_at: Timestamp) -> bool {
-    let (stored_seats, seen_seats) =
-        (LazyCell::new(|| stored.seats()), LazyCell::new(|| wanted.ledger.seats()));
+    let (stored_positions, seen_positions) =
+        (LazyCell::new(|| stored.positions()), LazyCell::new(|| wanted.ledger.positions()));
     let mut unseen = stored.applied.iter().filter(|plan| {
         !plan.seen_in.contains(&created_at) && wanted.highest_receipt() < Some(plan.number)
     });
@@ -29,12 +29,12 @@ pub fn lags_behind(stored: &Ledger, wanted: &Wanted, created_at: Timestamp) -> b
         let (mut lacking, mut showing) = (0, 0);
         for change in &plan.before {
             // A change that a later plan has taken back tells nothing.
-            if is_as_before(stored, &stored_seats, change) {
+            if is_as_before(stored, &stored_positions, change) {
                 continue;
             }
             // Nor does one whose entry we cannot find, such as a renamed folder after an import.
             let is_present = |ledger: &Ledger| ledger.nodes[change.0].presence == Presence::Present;
-            if is_as_before(&wanted.ledger, &seen_seats, change) {
+            if is_as_before(&wanted.ledger, &seen_positions, change) {
                 lacking += 1;
             } else if is_present(stored) == is_present(&wanted.ledger) {
                 showing += 1;
@@ -44,12 +44,16 @@ pub fn lags_behind(stored: &Ledger, wanted: &Wanted, created_at: Timestamp) -> b
     })
 }
 
-fn is_as_before(ledger: &Ledger, seats: &[Seat], (node, before): &(NodeId, Act)) -> bool {
+fn is_as_before(
+    ledger: &Ledger,
+    positions: &[SlotPosition],
+    (node, before): &(NodeId, Act),
+) -> bool {
     let node = &ledger.nodes[*node];
     let is_there = node.presence == Presence::Present;
     match before {
         Act::Drop(_) => !is_there,
-        Act::Put(place) => is_there && seats[node.seen()].folder == seats[*place].folder,
+        Act::Put(slot) => is_there && positions[node.seen()].folder == positions[*slot].folder,
         Act::Title(title) => {
             is_there && node.seen_title().is_some_and(|it| is_same_title(it, title))
         }
@@ -65,18 +69,18 @@ pub fn applied_plans(stored: &Ledger, wanted: &Wanted, created_at: Timestamp) ->
     let is_filled = LazyCell::new(|| {
         let count =
             |presence| wanted.ledger.nodes.iter().filter(|it| it.presence == presence).count();
-        wanted.seen.has_links() && count(Presence::Missing) * 2 < count(Presence::Present)
+        wanted.seen.has_links() && count(Presence::DeletedByUser) * 2 < count(Presence::Present)
     });
     for plan in plans.iter_mut().filter(|plan| !plan.seen_in.contains(&created_at)) {
         if wanted.highest_receipt() >= Some(plan.number) || *is_filled {
             plan.seen_in.push(created_at);
         }
     }
-    for (earlier, export) in stored.exports.iter().zip(&wanted.ledger.exports) {
+    for (earlier, export) in stored.sent_plans.iter().zip(&wanted.ledger.sent_plans) {
         // A drop that left no receipt has no outcome. It shows only in that its node is gone.
-        let is_done = |ledger: &Ledger, change: &Asked| {
-            let is_gone =
-                matches!(change.act, Act::Drop(_)) && ledger.nodes[change.node].is_taken();
+        let is_done = |ledger: &Ledger, change: &PlannedChange| {
+            let is_gone = matches!(change.act, Act::Drop(_))
+                && ledger.nodes[change.node].is_removed_by_plan();
             change.outcome == Some(Outcome::Done) || (is_gone && *is_filled)
         };
         let changes = earlier.changes.iter().zip(&export.changes);
@@ -95,11 +99,11 @@ pub fn applied_plans(stored: &Ledger, wanted: &Wanted, created_at: Timestamp) ->
 
 /// The act that would undo this change. A sort is left out: seeing the old order logs no step, so
 /// the next reading on the first computer puts that right by itself.
-fn way_back(stored: &Ledger, change: &Asked) -> Option<(NodeId, Act)> {
+fn way_back(stored: &Ledger, change: &PlannedChange) -> Option<(NodeId, Act)> {
     let node = &stored.nodes[change.node];
     let act = match change.act {
-        _ if node.kind == Kind::Separator => return None,
-        Act::Put(_) if change.brings => Act::Drop(Ground::Page),
+        _ if node.kind == NodeKind::Separator => return None,
+        Act::Put(_) if change.brings => Act::Drop(DropReason::Page),
         Act::Put(_) | Act::Drop(_) => Act::Put(node.seen()),
         Act::Title(_) => Act::Title(node.seen_title()?.clone()),
         Act::Address(_) => Act::Address(node.seen_address()?.clone()),

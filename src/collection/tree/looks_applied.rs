@@ -10,10 +10,10 @@ use foldhash::{HashMap, HashSet};
 
 use super::bind::Binding;
 use super::order::{arranged, longest_run};
-use super::seen::{EntryId, Seen, Sight};
+use super::seen::{EntryId, HoldingStatus, Seen};
 use crate::collection::lifecycle::State;
 use crate::collection::lifecycle::ledger::{
-    Act, Asked, Export, Kind, Ledger, NodeId, PlaceId, Seat,
+    Act, Ledger, NodeId, NodeKind, PlannedChange, SentPlan, SlotId, SlotPosition,
 };
 use crate::model::address::browser_spellings;
 use crate::model::text::is_same_title;
@@ -21,7 +21,7 @@ use crate::model::tree::Family;
 
 /// What we may conclude where the tree matches one change of an export.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Trust {
+pub enum LooksApplied {
     /// Nothing: the page would have refused the plan, since it was withdrawn or replaced.
     None,
     /// The plan may have been clicked, but too little of it shows. Only a link that lies in the
@@ -33,52 +33,57 @@ pub enum Trust {
     Additions,
 }
 
-pub struct Evidence<'a> {
+pub struct TreeSigns<'a> {
     pub ledger: &'a Ledger,
     pub seen: &'a Seen,
     pub binding: &'a Binding,
-    pub seats: &'a [Seat],
+    pub positions: &'a [SlotPosition],
     /// The links that seem to be missing only because the person gave them another URL.
     pub readdressed: HashSet<NodeId>,
 }
 
-impl Evidence<'_> {
+impl TreeSigns<'_> {
     /// For each export, oldest first. `has_receipt` says which of them left one.
-    pub fn weigh(&self, state: &State, has_receipt: &[bool]) -> Vec<Trust> {
-        let Evidence { ledger, seen, binding, .. } = self;
+    pub fn weigh(&self, state: &State, has_receipt: &[bool]) -> Vec<LooksApplied> {
+        let TreeSigns { ledger, seen, binding, .. } = self;
         let is_file = seen.family != Family::Chromium
             && seen.entries.iter().all(|entry| entry.content.guid().is_none());
-        let wishes = LazyCell::new(|| ledger.wishes(state));
-        let trust = |(at, export): (usize, &Export)| {
+        let steps_hash = LazyCell::new(|| ledger.steps_hash(state));
+        let looks_applied = |(at, export): (usize, &SentPlan)| {
             // A file can be imported at any time, and a page of an earlier release left no receipt.
             let may_be_imported = binding.is_renewed || is_file || export.number == 0;
             if has_receipt[at] {
-                return if may_be_imported { Trust::Additions } else { Trust::Changes };
+                return if may_be_imported {
+                    LooksApplied::Additions
+                } else {
+                    LooksApplied::Changes
+                };
             }
             let (mostly_shows, present) = self.count(export);
             // The page refuses a withdrawn plan. Only Firefox restores its file with the same ids.
-            let is_possible =
-                export.wishes == *wishes || (seen.family == Family::Firefox && mostly_shows);
-            let is_latest = at + 1 == ledger.exports.len();
+            let is_possible = export.steps_hash == *steps_hash
+                || (seen.family == Family::Firefox && mostly_shows);
+            let is_latest = at + 1 == ledger.sent_plans.len();
             // A person may well save one of the links by hand, and delete others. So it takes two
             // changes that show by what is there for a new link to count as ours.
             if mostly_shows && (may_be_imported || (is_possible && present >= 2)) {
-                Trust::Additions
+                LooksApplied::Additions
             } else if mostly_shows && is_possible && is_latest {
-                Trust::Changes
+                LooksApplied::Changes
             } else if may_be_imported || (is_possible && is_latest) {
-                Trust::HoldingFolder
+                LooksApplied::HoldingFolder
             } else {
-                Trust::None
+                LooksApplied::None
             }
         };
-        ledger.exports.iter().enumerate().map(trust).collect()
+        ledger.sent_plans.iter().enumerate().map(looks_applied).collect()
     }
 
     /// Whether more than half of the changes show, and how many do so by something that is there.
     /// Separators only follow their folders, and do not count.
-    fn count(&self, export: &Export) -> (bool, usize) {
-        let is_listed = |change: &&Asked| self.ledger.nodes[change.node].kind != Kind::Separator;
+    fn count(&self, export: &SentPlan) -> (bool, usize) {
+        let is_listed =
+            |change: &&PlannedChange| self.ledger.nodes[change.node].kind != NodeKind::Separator;
         let changes: Vec<_> = export.changes.iter().filter(is_listed).collect();
         let mut in_order = HashMap::default();
         let shown: Vec<_> =
@@ -90,12 +95,14 @@ impl Evidence<'_> {
     /// `in_order` keeps what `is_arranged` has said of each folder.
     fn shows(
         &self,
-        change: &Asked,
-        export: &Export,
+        change: &PlannedChange,
+        export: &SentPlan,
         in_order: &mut HashMap<EntryId, bool>,
     ) -> bool {
         let entry = self.binding.entry_of[change.node];
-        let Some(id) = entry.filter(|id| self.seen.entries[*id].sight == Sight::Open) else {
+        let Some(id) =
+            entry.filter(|id| self.seen.entries[*id].holding_status == HoldingStatus::Open)
+        else {
             return matches!(change.act, Act::Drop(_)) && !self.readdressed.contains(&change.node);
         };
         let entry = &self.seen.entries[id];
@@ -103,9 +110,9 @@ impl Evidence<'_> {
             |folder| *in_order.entry(folder).or_insert_with(|| self.is_arranged(folder, export));
         match &change.act {
             Act::Put(_) if change.brings => true,
-            Act::Put(place) => {
-                let from = self.seats[self.ledger.nodes[change.node].seen()].folder;
-                let (to, now) = (self.seats[*place].folder, self.binding.node_of[entry.parent]);
+            Act::Put(slot) => {
+                let from = self.positions[self.ledger.nodes[change.node].seen()].folder;
+                let (to, now) = (self.positions[*slot].folder, self.binding.node_of[entry.parent]);
                 if from == to {
                     now == Some(to) && is_arranged(entry.parent)
                 } else {
@@ -124,26 +131,26 @@ impl Evidence<'_> {
 
     /// Whether the folder's children lie more as the export asked than as they did before. If they
     /// were last seen as it asked, there is no difference, and that counts too.
-    fn is_arranged(&self, folder: EntryId, export: &Export) -> bool {
+    fn is_arranged(&self, folder: EntryId, export: &SentPlan) -> bool {
         let Some(node) = self.binding.node_of[folder] else { return false };
-        let before = self.ledger.nodes[node].places();
+        let before = self.ledger.nodes[node].slots();
         let (mut after, mut asked) = (before.to_vec(), HashMap::default());
         for change in &export.changes {
             match &change.act {
                 Act::Order(list) if change.node == node => after = arranged(before, list),
-                Act::Put(place) if self.seats[*place].folder == node => {
-                    asked.insert(change.node, *place);
+                Act::Put(slot) if self.positions[*slot].folder == node => {
+                    asked.insert(change.node, *slot);
                 }
                 _ => {}
             }
         }
         let children: Vec<_> =
             self.seen.children(folder).filter_map(|child| self.binding.node_of[child]).collect();
-        let in_order = |places: &[PlaceId], asked: &HashMap<NodeId, PlaceId>| {
-            let ranks: HashMap<_, _> = places.iter().zip(0_u32..).collect();
+        let in_order = |slots: &[SlotId], asked: &HashMap<NodeId, SlotId>| {
+            let ranks: HashMap<_, _> = slots.iter().zip(0_u32..).collect();
             let rank = |child: &NodeId| {
-                let place = asked.get(child).copied();
-                ranks.get(&place.unwrap_or(self.ledger.nodes[*child].seen())).copied()
+                let slot = asked.get(child).copied();
+                ranks.get(&slot.unwrap_or(self.ledger.nodes[*child].seen())).copied()
             };
             let run = longest_run(&children.iter().map(rank).collect::<Vec<_>>());
             run.into_iter().filter(|is_in_run| *is_in_run).count()

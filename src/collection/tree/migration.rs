@@ -7,10 +7,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::wanted::Wanted;
-use crate::collection::lifecycle::batch::Deed;
-use crate::collection::lifecycle::changes::Ground;
+use crate::collection::lifecycle::batch::EditStamp;
+use crate::collection::lifecycle::changes::DropReason;
 use crate::collection::lifecycle::ledger::{
-    Act, Asked, Cause, Detail, Export, Kind, Ledger, NodeId, PlaceId, Presence, Tracked,
+    Act, Cause, Ledger, NodeDetail, NodeId, NodeKind, PlannedChange, Presence, SentPlan, SlotId,
+    Tracked,
 };
 use crate::collection::lifecycle::{BatchId, Item, State};
 use crate::model::address::browser_spellings;
@@ -28,10 +29,10 @@ struct OldCopy {
     index: Option<usize>,
     metadata: Option<Box<Metadata>>,
     /// `None` for a copy that a merge added.
-    origin: Option<Spot>,
-    seen: Option<Spot>,
+    origin: Option<OldPlace>,
+    seen: Option<OldPlace>,
     /// What the last exports asked for. `None` is a drop.
-    exported: Vec<Option<Spot>>,
+    exported: Vec<Option<OldPlace>>,
     steps: Vec<OldStep>,
     /// It was known only from the record, and stands for each copy in its folder saved by then.
     listed_at: Option<Timestamp>,
@@ -40,7 +41,7 @@ struct OldCopy {
 }
 
 #[derive(Clone, Default, Deserialize)]
-struct Spot {
+struct OldPlace {
     folder: Option<FolderPath>,
     twin: Option<Twin>,
     title: Text,
@@ -61,7 +62,7 @@ enum OldStep {
     Move { edit: usize, to: FolderPath },
     JoinTwin { edit: usize },
     Retitle { edit: usize, to: Text },
-    Add { edit: usize, at: Spot },
+    Add { edit: usize, at: OldPlace },
 }
 
 #[derive(Deserialize)]
@@ -125,7 +126,7 @@ fn stood_for(copy: OldCopy, item: &Item, reading: &Reading) -> Vec<OldCopy> {
     if copy.listed_at.is_none() {
         return vec![copy];
     }
-    let folder = copy.origin.as_ref().and_then(|spot| spot.folder.as_deref());
+    let folder = copy.origin.as_ref().and_then(|place| place.folder.as_deref());
     let all = reading.outline.copies_of(&item.url).map(|at| &reading.outline.bookmarks[at]);
     let there = all.filter(|bookmark| {
         bookmark.folder.as_deref() == folder
@@ -142,13 +143,18 @@ fn stood_for(copy: OldCopy, item: &Item, reading: &Reading) -> Vec<OldCopy> {
 
 /// Notes changes that an earlier release exported. Its page left no receipt.
 pub fn note_export(ledger: &mut Ledger, state: &State, changes: Vec<(NodeId, Act)>) {
-    if changes.is_empty() || ledger.exports.iter().any(|export| export.number > 0) {
+    if changes.is_empty() || ledger.sent_plans.iter().any(|export| export.number > 0) {
         return;
     }
-    let mut all = ledger.exports.pop().map(|export| export.changes).unwrap_or_default();
-    all.extend(changes.into_iter().map(|(node, act)| Asked::new(node, act)));
-    let wishes = ledger.wishes(state);
-    ledger.exports.push(Export { number: 0, wishes, changes: all, unknown: Default::default() });
+    let mut all = ledger.sent_plans.pop().map(|export| export.changes).unwrap_or_default();
+    all.extend(changes.into_iter().map(|(node, act)| PlannedChange::new(node, act)));
+    let steps_hash = ledger.steps_hash(state);
+    ledger.sent_plans.push(SentPlan {
+        number: 0,
+        steps_hash,
+        changes: all,
+        unknown: Default::default(),
+    });
 }
 
 /// The copies that the first release dropped and exported, and that have left since.
@@ -169,7 +175,7 @@ fn left_out_by_first_release(
     let copy = |folder: &Option<FolderPath>| OldCopy {
         added_at: item.added_at,
         metadata: listing.metadata.clone(),
-        origin: Some(Spot { folder: folder.clone(), twin: None, title: item.browser_title() }),
+        origin: Some(OldPlace { folder: folder.clone(), twin: None, title: item.browser_title() }),
         exported: vec![None],
         steps: vec![OldStep::Drop { event }],
         ..OldCopy::default()
@@ -209,11 +215,11 @@ impl<'a> Migration<'a> {
     }
 
     /// The folders on the way to a spot, from the top down.
-    fn folders_to(&mut self, spot: &Spot, in_account: bool) -> Vec<NodeId> {
+    fn folders_to(&mut self, place: &OldPlace, in_account: bool) -> Vec<NodeId> {
         let mut folders = vec![NodeId::TOP];
-        for (depth, name) in spot.folder.iter().flat_map(FolderPath::names).enumerate() {
+        for (depth, name) in place.folder.iter().flat_map(FolderPath::names).enumerate() {
             let twin =
-                spot.twin.as_ref().filter(|twin| twin.depth == depth).map(|twin| twin.key.clone());
+                place.twin.as_ref().filter(|twin| twin.depth == depth).map(|twin| twin.key.clone());
             let key = (folders[depth], Text::from(name), in_account, twin.clone());
             let known = self.folders.get(&key).copied();
             let folder = known.unwrap_or_else(|| {
@@ -235,17 +241,17 @@ impl<'a> Migration<'a> {
         let is_top = parent == NodeId::TOP;
         let root = self.reading.tree.top_folders().find(|root| *root.title == *name);
         let role = root.map_or(Role::usually_named(name), |root| root.role).filter(|_| is_top);
-        let detail = Detail {
+        let detail = NodeDetail {
             title: name.into(),
             role,
             in_account: in_account && is_top,
-            ..Detail::default()
+            ..NodeDetail::default()
         };
-        let origin = self.ledger.new_last_place(parent);
+        let origin = self.ledger.new_last_slot(parent);
         // Where a folder had no guid, its key was its index.
         let guid = guid.filter(|key| key.parse::<usize>().is_err()).map_or(0, lasting_hash);
         self.ledger.add_node(Tracked {
-            kind: Kind::Folder,
+            kind: NodeKind::Folder,
             guid,
             origin,
             detail: Some(detail.into()),
@@ -254,13 +260,13 @@ impl<'a> Migration<'a> {
     }
 
     /// A new place at a spot, and its folder. `sent_at` is when an edit chose that spot.
-    fn place_at(
+    fn slot_at(
         &mut self,
-        spot: &Spot,
+        place: &OldPlace,
         in_account: bool,
         sent_at: Option<Timestamp>,
-    ) -> (NodeId, PlaceId) {
-        let folders = self.folders_to(spot, in_account);
+    ) -> (NodeId, SlotId) {
+        let folders = self.folders_to(place, in_account);
         for &folder in &folders {
             if let Some(at) = sent_at {
                 let first = self.destinations.entry(folder).or_insert(at);
@@ -270,42 +276,42 @@ impl<'a> Migration<'a> {
             }
         }
         let folder = folders[folders.len() - 1];
-        (folder, self.ledger.new_last_place(folder))
+        (folder, self.ledger.new_last_slot(folder))
     }
 
     fn add_copy(&mut self, item: &Item, copy: &OldCopy) {
-        let deed = |edit: usize| item.edits().get(edit).map(|edit| edit.deed.clone());
+        let stamp = |edit: usize| item.edits().get(edit).map(|edit| edit.stamp.clone());
         let addition = copy.steps.iter().find_map(|step| match step {
-            OldStep::Add { edit, at } => Some((at, deed(*edit)?.at)),
+            OldStep::Add { edit, at } => Some((at, stamp(*edit)?.at)),
             _ => None,
         });
         let (first, sent_at) = match (&copy.origin, addition) {
             (Some(origin), _) => (origin.clone(), None),
             (None, Some((at, when))) => (at.clone(), Some(when)),
             // The person deleted what a merge had added, so it is not to be added again.
-            (None, None) if copy.overruled => (Spot::default(), Some(item.entered_at)),
+            (None, None) if copy.overruled => (OldPlace::default(), Some(item.entered_at)),
             (None, None) => return,
         };
-        let mut places = vec![self.place_at(&first, copy.in_account, sent_at)];
+        let mut slots = vec![self.slot_at(&first, copy.in_account, sent_at)];
         let is_made = copy.origin.is_none();
         let respelt = browser_spellings(&item.url)
             .find(|url| is_made && self.reading.outline.copies_of(url).next().is_some());
-        let detail = Detail {
+        let detail = NodeDetail {
             url: item.url.clone(),
             title: first.title.clone(),
             metadata: copy.metadata.clone(),
-            ..Detail::default()
+            ..NodeDetail::default()
         };
         let node = self.ledger.add_node(Tracked {
             guid: copy.guid.as_deref().map_or(0, lasting_hash),
             url: lasting_hash(respelt.as_deref().unwrap_or(&item.url)),
             added: copy.added_at.map(|at| at.0.div_euclid(1000)),
-            origin: places[0].1,
+            origin: slots[0].1,
             presence: match copy.seen {
                 Some(_) => Presence::Present,
-                None if is_made && copy.overruled => Presence::Missing,
-                None if is_made && !copy.arrived => Presence::Unborn,
-                None => Presence::Taken,
+                None if is_made && copy.overruled => Presence::DeletedByUser,
+                None if is_made && !copy.arrived => Presence::ToBeCreated,
+                None => Presence::RemovedByPlan,
             },
             made: is_made,
             detail: Some(detail.into()),
@@ -325,55 +331,52 @@ impl<'a> Migration<'a> {
                     let cause = Cause::verdict(item, *event);
                     self.ledger.add_step(
                         node,
-                        Act::Drop(record.map_or(Ground::Unknown, |drop| drop.ground)),
+                        Act::Drop(record.map_or(DropReason::Unknown, |drop| drop.reason)),
                         cause,
                     );
                     continue;
                 }
-                OldStep::Remove { edit } => (Act::Drop(Ground::Repeat), edit),
+                OldStep::Remove { edit } => (Act::Drop(DropReason::Repeat), edit),
                 OldStep::Retitle { edit, to } => (Act::Title(to.clone()), edit),
-                OldStep::Add { edit, .. } => (Act::Put(places[0].1), edit),
+                OldStep::Add { edit, .. } => (Act::Put(slots[0].1), edit),
                 OldStep::Move { edit, .. } | OldStep::JoinTwin { edit } => {
                     let is_move = matches!(step, OldStep::Move { .. });
                     if let OldStep::Move { to, .. } = step {
                         folder = Some(to.clone());
                     }
-                    let spot = Spot { folder: folder.clone(), ..Spot::default() };
-                    let sent_at = deed(*edit).map(|deed| deed.at).filter(|_| is_move);
-                    places.push(self.place_at(&spot, copy.in_account, sent_at));
-                    (Act::Put(places[places.len() - 1].1), edit)
+                    let place = OldPlace { folder: folder.clone(), ..OldPlace::default() };
+                    let sent_at = stamp(*edit).map(|stamp| stamp.at).filter(|_| is_move);
+                    slots.push(self.slot_at(&place, copy.in_account, sent_at));
+                    (Act::Put(slots[slots.len() - 1].1), edit)
                 }
             };
-            if let Some(deed) = deed(*edit) {
-                self.ledger.add_step(node, act, Cause::Edit(deed));
+            if let Some(stamp) = stamp(*edit) {
+                self.ledger.add_step(node, act, Cause::Edit(stamp));
             }
         }
-        self.note_progress(node, copy, &places);
+        self.note_progress(node, copy, &slots);
     }
 
     /// Where the copy was last seen, and what had been exported for it.
-    fn note_progress(&mut self, node: NodeId, copy: &OldCopy, places: &[(NodeId, PlaceId)]) {
-        let place_of = |migration: &mut Migration, spot: &Spot| {
-            let folder = migration.folders_to(spot, copy.in_account).pop();
-            places
-                .iter()
-                .rfind(|(its_folder, _)| Some(*its_folder) == folder)
-                .map(|(_, place)| *place)
+    fn note_progress(&mut self, node: NodeId, copy: &OldCopy, slots: &[(NodeId, SlotId)]) {
+        let folder_of = |migration: &mut Migration, place: &OldPlace| {
+            let folder = migration.folders_to(place, copy.in_account).pop();
+            slots.iter().rfind(|(its_folder, _)| Some(*its_folder) == folder).map(|(_, slot)| *slot)
         };
         if let Some(seen) = &copy.seen {
-            let place = place_of(self, seen).unwrap_or(places[0].1);
-            self.ledger.nodes[node].see_at(place);
+            let slot = folder_of(self, seen).unwrap_or(slots[0].1);
+            self.ledger.nodes[node].see_at(slot);
             self.ledger.nodes[node].see_titled(&seen.title);
         }
         for asked in &copy.exported {
-            let Some(spot) = asked else {
-                self.exported.push((node, Act::Drop(Ground::Page)));
+            let Some(place) = asked else {
+                self.exported.push((node, Act::Drop(DropReason::Page)));
                 continue;
             };
-            let place = place_of(self, spot);
-            self.exported.extend(place.map(|place| (node, Act::Put(place))));
-            if self.ledger.nodes[node].seen_title() != Some(&spot.title) {
-                self.exported.push((node, Act::Title(spot.title.clone())));
+            let slot = folder_of(self, place);
+            self.exported.extend(slot.map(|slot| (node, Act::Put(slot))));
+            if self.ledger.nodes[node].seen_title() != Some(&place.title) {
+                self.exported.push((node, Act::Title(place.title.clone())));
             }
         }
     }
@@ -381,35 +384,40 @@ impl<'a> Migration<'a> {
     fn add_folder_edit(&mut self, state: &State, edit: &FolderEdit) {
         let Some((batch, undos)) = edit.batch_ids.split_first() else { return };
         let recorded = state.header.batches.iter().find(|known| known.batch_id == *batch);
-        let mut deed = Deed::new(
+        let mut stamp = EditStamp::new(
             batch.clone(),
             recorded.map_or(Timestamp(0), |known| known.at),
             "mcp-client".into(),
         );
-        undos.iter().for_each(|undo| deed.flip(undo.clone()));
+        undos.iter().for_each(|undo| stamp.flip(undo.clone()));
 
         // Only its guid tells it from a sibling of its name. One that is yet to be made has none.
         let is_twin = self.twins.contains(&edit.path) && (edit.exists || !edit.makes);
         let twin = is_twin.then(|| Twin { depth: edit.path.depth() - 1, key: edit.key.clone() });
         let folders = self.folders_to(
-            &Spot { folder: Some(edit.path.clone()), twin, title: Text::default() },
+            &OldPlace { folder: Some(edit.path.clone()), twin, title: Text::default() },
             edit.in_account,
         );
         let node = folders[folders.len() - 1];
         let folder = &mut self.ledger.nodes[node];
         folder.made = edit.makes;
         if !edit.exists {
-            folder.presence = if edit.makes { Presence::Unborn } else { Presence::Taken };
+            folder.presence =
+                if edit.makes { Presence::ToBeCreated } else { Presence::RemovedByPlan };
         }
-        let (arrival, departure) = (Act::Put(folder.origin), Act::Drop(Ground::Page));
+        let (arrival, departure) = (Act::Put(folder.origin), Act::Drop(DropReason::Page));
         if edit.exported {
             self.exported
                 .push((node, if edit.exists { departure.clone() } else { arrival.clone() }));
         }
         if edit.makes {
-            self.destinations.extend(folders.iter().map(|folder| (*folder, deed.at)));
+            self.destinations.extend(folders.iter().map(|folder| (*folder, stamp.at)));
         }
-        self.ledger.add_step(node, if edit.makes { arrival } else { departure }, Cause::Edit(deed));
+        self.ledger.add_step(
+            node,
+            if edit.makes { arrival } else { departure },
+            Cause::Edit(stamp),
+        );
     }
 
     /// Settles what only the reading could tell: which folders were of our making, and where among
@@ -424,32 +432,35 @@ impl<'a> Migration<'a> {
             folder.made |=
                 !is_root && folder.added.is_none_or(|added| added >= sent_at.0.div_euclid(1000));
         }
-        let seats = ledger.seats();
-        let mut vacated: HashMap<NodeId, Vec<(usize, PlaceId)>> = HashMap::new();
+        let positions = ledger.positions();
+        let mut vacated: HashMap<NodeId, Vec<(usize, SlotId)>> = HashMap::new();
         for (id, index) in self.indexes {
             let node = &ledger.nodes[id];
             if node.presence != Presence::Present || node.moved_to.is_some() {
-                vacated.entry(seats[node.origin].folder).or_default().push((index, node.origin));
+                vacated
+                    .entry(positions[node.origin].folder)
+                    .or_default()
+                    .push((index, node.origin));
             }
         }
         let is_there = |node: &&Tracked| node.presence == Presence::Present;
         let occupied: HashSet<_> =
             ledger.nodes.iter().filter(is_there).map(Tracked::seen).collect();
         for (folder, returning) in vacated {
-            let places = ledger.nodes[folder].places_mut();
-            let lifted: HashSet<_> = returning.iter().map(|(_, place)| *place).collect();
-            let (there, mut empty): (Vec<_>, Vec<_>) = places
+            let slots = ledger.nodes[folder].slots_mut();
+            let lifted: HashSet<_> = returning.iter().map(|(_, slot)| *slot).collect();
+            let (there, mut empty): (Vec<_>, Vec<_>) = slots
                 .iter()
-                .filter(|place| !lifted.contains(place))
-                .partition(|place| occupied.contains(place));
+                .filter(|slot| !lifted.contains(slot))
+                .partition(|slot| occupied.contains(slot));
             let mut there = there.into_iter();
-            places.clear();
-            for (index, place) in returning {
-                places.extend(there.by_ref().take(index.saturating_sub(places.len())));
-                places.push(place);
+            slots.clear();
+            for (index, slot) in returning {
+                slots.extend(there.by_ref().take(index.saturating_sub(slots.len())));
+                slots.push(slot);
             }
-            places.extend(there);
-            places.append(&mut empty);
+            slots.extend(there);
+            slots.append(&mut empty);
         }
         ledger
     }

@@ -37,7 +37,7 @@ pub use addresses::follow_addresses;
 pub use draft::{Anchor, Difference, Draft};
 pub use replay::Sparing;
 pub use replay::{folders_in_cycles, is_to_hold_something};
-pub use seen::{EntryId, HOLDING_FOLDER, Sight};
+pub use seen::{EntryId, HOLDING_FOLDER, HoldingStatus};
 pub use source_tree::{SourceTree, WasLeftOut, ask_again, cover_drops};
 pub use wanted::Fate;
 pub use wanted::Wanted;

@@ -7,52 +7,58 @@ use foldhash::{HashMap, HashSet};
 
 use super::addresses::Addresses;
 use super::bind::{Binding, Made, bind, was_made_then};
-use super::looks_applied::{Evidence, Trust};
+use super::looks_applied::{LooksApplied, TreeSigns};
 use super::order::{arranged, longest_run, rank, rearranged};
 use super::replay::{Intent, replay};
-use super::seen::{EntryId, Seen, Sight};
-use super::sent_plans::Asks;
+use super::seen::{EntryId, HoldingStatus, Seen};
+use super::sent_plans::PlanProgress;
 use super::tracker::Tracker;
 use crate::collection::lifecycle::State;
 use crate::collection::lifecycle::ledger::{
-    Act, Cause, Kind, Ledger, NodeId, Outcome, PlaceId, Presence, Seat,
+    Act, Cause, Ledger, NodeId, NodeKind, Outcome, Presence, SlotId, SlotPosition,
 };
 use crate::model::text::is_same_title;
 use crate::model::tree::{Family, Metadata};
 
-/// Returns the ledger, and each entry's node. Also settles each entry's `sight`.
+/// Returns the ledger, and each entry's node. Also settles each entry's `holding_status`.
 pub fn observe(
     state: &State,
     mut ledger: Ledger,
     seen: &mut Seen,
 ) -> (Ledger, Vec<Option<NodeId>>) {
-    let mut asks = Asks::of(&ledger);
-    let made = asks.hear_receipts(&mut ledger, seen);
+    let mut progress = PlanProgress::of(&ledger);
+    let made = progress.hear_receipts(&mut ledger, seen);
     let addresses = Addresses::of(&ledger);
     let mut binding = bind(&ledger, seen, &made, &addresses);
-    let seats = ledger.seats();
+    let positions = ledger.positions();
     let readdressed = readdressed(&ledger, seen, &binding);
     let edited = readdressed.values().copied().collect();
-    asks.weigh(
+    progress.weigh(
         state,
-        &Evidence { ledger: &ledger, seen, binding: &binding, seats: &seats, readdressed: edited },
+        &TreeSigns {
+            ledger: &ledger,
+            seen,
+            binding: &binding,
+            positions: &positions,
+            readdressed: edited,
+        },
     );
-    sort_out_holdings(&mut ledger, seen, &mut binding, &mut asks);
+    sort_out_holdings(&mut ledger, seen, &mut binding, &mut progress);
     if ledger.nodes.len() == 1 {
         return (ledger, binding.node_of);
     }
-    note_absences(&mut ledger, seen, &binding, &asks, &readdressed);
-    void_imports(&mut ledger, seen, &binding, &seats);
+    note_absences(&mut ledger, seen, &binding, &progress, &readdressed);
+    void_imports(&mut ledger, seen, &binding, &positions);
 
     let Binding { node_of, is_renewed, .. } = binding;
-    let intents = replay(&ledger, &seats, state);
+    let intents = replay(&ledger, &positions, state);
     let tracker = Tracker { ledger, seen, node_of };
     let mut observer = Observer {
         tracker,
-        asks,
+        progress,
         made,
         addresses,
-        seats,
+        positions,
         intents,
         readdressed,
         is_renewed,
@@ -60,26 +66,31 @@ pub fn observe(
     };
     observer.follow_folders();
     observer.keep_dragged_folders();
-    let Observer { mut tracker, asks, .. } = observer;
-    asks.note_what_has_reached(&mut tracker.ledger, state);
+    let Observer { mut tracker, progress, .. } = observer;
+    progress.note_what_has_reached(&mut tracker.ledger, state);
     (tracker.ledger, tracker.node_of)
 }
 
 /// Tells what Apply put in each holding folder from what else lies there.
-fn sort_out_holdings(ledger: &mut Ledger, seen: &mut Seen, binding: &mut Binding, asks: &mut Asks) {
+fn sort_out_holdings(
+    ledger: &mut Ledger,
+    seen: &mut Seen,
+    binding: &mut Binding,
+    progress: &mut PlanProgress,
+) {
     for holding in seen.holdings.clone() {
         for entry in seen.subtree(holding) {
             let Some(node) = binding.node_of[entry] else { continue };
-            let asked = asks.open_drop(ledger, node, Trust::HoldingFolder);
+            let asked = progress.open_drop(ledger, node, LooksApplied::HoldingFolder);
             // An earlier release removed an emptied folder, and made one of its name here.
             let is_namesake = entry != holding && ledger.nodes[node].is_only_a_name();
-            if asked.is_some() || ledger.nodes[node].is_taken() || is_namesake {
+            if asked.is_some() || ledger.nodes[node].is_removed_by_plan() || is_namesake {
                 if let Some(act) = asked {
-                    asks.mark_done(ledger, node, &act);
+                    progress.mark_done(ledger, node, &act);
                 }
                 let tracked = &mut ledger.nodes[node];
-                (tracked.presence, tracked.guid) = (Presence::Taken, seen.guid_hash(entry));
-                seen.entries[entry].sight = Sight::Held;
+                (tracked.presence, tracked.guid) = (Presence::RemovedByPlan, seen.guid_hash(entry));
+                seen.entries[entry].holding_status = HoldingStatus::Held;
             }
         }
         let guid = seen.guid_hash(holding);
@@ -87,15 +98,18 @@ fn sort_out_holdings(ledger: &mut Ledger, seen: &mut Seen, binding: &mut Binding
         let is_ours = match receipts.peek() {
             Some(_) => receipts.all(|(_, receipt)| receipt.is_of(&ledger.key)),
             None => {
-                ledger.holding.contains(&guid) || ledger.nodes.iter().any(|node| node.is_taken())
+                ledger.holding.contains(&guid)
+                    || ledger.nodes.iter().any(|node| node.is_removed_by_plan())
             }
         };
         if is_ours && guid != 0 && !ledger.holding.contains(&guid) {
             ledger.holding.push(guid);
         }
         for entry in seen.subtree(holding).filter(|_| !is_ours) {
-            if seen.entries[entry].sight == Sight::Stray && seen.kind(entry) != Kind::Folder {
-                seen.entries[entry].sight = Sight::Foreign;
+            if seen.entries[entry].holding_status == HoldingStatus::Stray
+                && seen.kind(entry) != NodeKind::Folder
+            {
+                seen.entries[entry].holding_status = HoldingStatus::Foreign;
                 if let Some(node) = binding.node_of[entry].take() {
                     binding.entry_of[node] = None;
                 }
@@ -103,9 +117,9 @@ fn sort_out_holdings(ledger: &mut Ledger, seen: &mut Seen, binding: &mut Binding
         }
     }
     // A record lists a link until the next intake, and in a file for good.
-    for node in ledger.node_ids().filter(|node| ledger.nodes[*node].is_taken()) {
+    for node in ledger.node_ids().filter(|node| ledger.nodes[*node].is_removed_by_plan()) {
         if let Some(entry) = binding.entry_of[node].filter(|_| seen.is_from_records) {
-            seen.entries[entry].sight = Sight::Held;
+            seen.entries[entry].holding_status = HoldingStatus::Held;
         }
     }
 }
@@ -127,7 +141,7 @@ fn note_absences(
     ledger: &mut Ledger,
     seen: &Seen,
     binding: &Binding,
-    asks: &Asks,
+    progress: &PlanProgress,
     readdressed: &HashMap<EntryId, NodeId>,
 ) {
     let readdressed: HashSet<_> = readdressed.values().collect();
@@ -137,30 +151,30 @@ fn note_absences(
     let was_to_go = |node: &NodeId| {
         !seen.is_from_records
             && !readdressed.contains(node)
-            && asks.open_drop(ledger, *node, Trust::Changes).is_some()
+            && progress.open_drop(ledger, *node, LooksApplied::Changes).is_some()
     };
     let (dropped, deleted): (Vec<_>, Vec<_>) =
         ledger.node_ids().filter(is_newly_absent).partition(was_to_go);
     let is_calm =
-        deleted.iter().all(|node| ledger.nodes[*node].kind != Kind::Link) && seen.has_links();
+        deleted.iter().all(|node| ledger.nodes[*node].kind != NodeKind::Link) && seen.has_links();
     for node in dropped {
         // A half-filled profile looks the same. Only a date can tell its return from a new save.
         let is_final = is_calm && ledger.nodes[node].added.is_none();
         ledger.nodes[node].presence =
-            if is_final { Presence::Taken } else { Presence::PresumedTaken };
+            if is_final { Presence::RemovedByPlan } else { Presence::PresumedRemoved };
     }
     for node in deleted {
-        ledger.nodes[node].presence = Presence::Missing;
+        ledger.nodes[node].presence = Presence::DeletedByUser;
     }
 }
 
 /// What an import left in the wrong folder, and has been dragged on, was never the person's move.
-fn void_imports(ledger: &mut Ledger, seen: &Seen, binding: &Binding, seats: &[Seat]) {
+fn void_imports(ledger: &mut Ledger, seen: &Seen, binding: &Binding, positions: &[SlotPosition]) {
     for step in ledger.steps.iter_mut().filter(|step| !step.void) {
-        if let (Cause::Import { from }, Act::Put(place)) = (&step.cause, &step.act)
+        if let (Cause::Import { from }, Act::Put(slot)) = (&step.cause, &step.act)
             && let Some(entry) = binding.entry_of[step.node].filter(|entry| seen.is_shown(*entry))
-            && ledger.nodes[step.node].seen() == *place
-            && binding.node_of[seen.entries[entry].parent] != Some(seats[*place].folder)
+            && ledger.nodes[step.node].seen() == *slot
+            && binding.node_of[seen.entries[entry].parent] != Some(positions[*slot].folder)
         {
             step.void = true;
             ledger.nodes[step.node].see_at(*from);
@@ -170,11 +184,11 @@ fn void_imports(ledger: &mut Ledger, seen: &Seen, binding: &Binding, seats: &[Se
 
 struct Observer<'a> {
     tracker: Tracker<'a>,
-    asks: Asks,
+    progress: PlanProgress,
     made: Made,
     addresses: Addresses,
     /// These two know nothing of the places and nodes that are added here.
-    seats: Vec<Seat>,
+    positions: Vec<SlotPosition>,
     intents: Vec<Intent>,
     readdressed: HashMap<EntryId, NodeId>,
     is_renewed: bool,
@@ -185,16 +199,16 @@ struct Observer<'a> {
 /// The places in its present folder that a child may be in.
 #[derive(Clone, Copy, Default)]
 struct Candidates {
-    seen: Option<PlaceId>,
-    asked: Option<PlaceId>,
-    wanted: Option<PlaceId>,
+    seen: Option<SlotId>,
+    asked: Option<SlotId>,
+    wanted: Option<SlotId>,
     /// The holding folder, which a sort leaves last. It is no sign of the others' order.
     floats: bool,
 }
 
 /// One way to read a folder's children as its places.
 struct Fit {
-    places: Vec<Option<PlaceId>>,
+    slots: Vec<Option<SlotId>>,
     /// Which of them lie in order.
     are_fixed: Vec<bool>,
     /// How many of the known places do not.
@@ -226,18 +240,18 @@ impl Observer<'_> {
             seen.children(folder).filter(|child| seen.is_shown(*child)).collect();
         let candidates: Vec<_> =
             children.iter().map(|child| self.candidates(*child, folder_node)).collect();
-        let Fit { places, are_fixed, .. } = self.follow_order(folder_node, &candidates);
+        let Fit { slots, are_fixed, .. } = self.follow_order(folder_node, &candidates);
 
         let mut order = Vec::with_capacity(children.len());
         for (at, &child) in children.iter().enumerate() {
-            let place = places[at].unwrap_or_else(|| self.tracker.ledger.new_place());
+            let slot = slots[at].unwrap_or_else(|| self.tracker.ledger.new_slot());
             match self.tracker.node_of[child] {
-                Some(node) => self.follow(child, node, place, candidates[at]),
-                None => _ = self.tracker.add(child, place),
+                Some(node) => self.follow(child, node, slot, candidates[at]),
+                None => _ = self.tracker.add(child, slot),
             }
-            order.push((place, are_fixed[at]));
+            order.push((slot, are_fixed[at]));
         }
-        let listed = self.tracker.ledger.nodes[folder_node].places_mut();
+        let listed = self.tracker.ledger.nodes[folder_node].slots_mut();
         if are_fixed.contains(&false) {
             *listed = rearranged(listed, &order);
         }
@@ -248,42 +262,42 @@ impl Observer<'_> {
         let (mut best, ledger) = (self.best_fit(candidates), &self.tracker.ledger);
         let waiting =
             self.intents.get(folder.index()).and_then(|it| it.waiting_order(ledger, folder));
-        let asked = self.asks.open(ledger, folder).filter_map(|(act, _)| match act {
+        let asked = self.progress.open(ledger, folder).filter_map(|(act, _)| match act {
             Act::Order(list) => Some(&list[..]),
             _ => None,
         });
         for list in waiting.into_iter().chain(asked).map(<[_]>::to_vec).collect::<Vec<_>>() {
-            let places = arranged(self.tracker.ledger.nodes[folder].places(), &list);
-            rank(&mut self.seats, &places);
+            let slots = arranged(self.tracker.ledger.nodes[folder].slots(), &list);
+            rank(&mut self.positions, &slots);
             let (fit, ledger) = (self.best_fit(candidates), &mut self.tracker.ledger);
             if fit.astray < best.astray {
                 best = fit;
                 ledger.nodes[folder].see_ordered(&list);
-                self.asks.mark_done(ledger, folder, &Act::Order(list));
+                self.progress.mark_done(ledger, folder, &Act::Order(list));
             }
-            rank(&mut self.seats, ledger.nodes[folder].places());
+            rank(&mut self.positions, ledger.nodes[folder].slots());
         }
         best
     }
 
     fn candidates(&self, child: EntryId, folder: NodeId) -> Candidates {
         let ledger = &self.tracker.ledger;
-        let is_here = |place: &PlaceId| self.seats[*place].folder == folder;
+        let is_here = |slot: &SlotId| self.positions[*slot].folder == folder;
         let Some(node) = self.tracker.node_of[child] else {
             // With another URL it is another copy, but it has not moved.
             let seen = self.readdressed.get(&child).map(|former| ledger.nodes[*former].seen());
             return Candidates { seen: seen.filter(is_here), ..Candidates::default() };
         };
-        let mut asked = self.asks.open(ledger, node).filter_map(|(act, _)| match act {
-            Act::Put(place) => Some(*place),
+        let mut asked = self.progress.open(ledger, node).filter_map(|(act, _)| match act {
+            Act::Put(slot) => Some(*slot),
             _ => None,
         });
         let (tracked, asked) = (&ledger.nodes[node], asked.find(is_here));
         // What was missing may be back just where it was, after a sync.
-        let was_out = !matches!(tracked.presence, Presence::Present | Presence::Missing);
+        let was_out = !matches!(tracked.presence, Presence::Present | Presence::DeletedByUser);
         let has_arrived = asked.is_some() && was_out;
-        let seen = Some(tracked.seen()).filter(|place| is_here(place) && !has_arrived);
-        let wanted = seen.and(Some(self.intents[node].place)).filter(is_here);
+        let seen = Some(tracked.seen()).filter(|slot| is_here(slot) && !has_arrived);
+        let wanted = seen.and(Some(self.intents[node].slot)).filter(is_here);
         let is_sorted =
             self.intents.get(folder.index()).is_some_and(|intent| intent.order.is_some());
         let floats = is_sorted && self.tracker.seen.holdings.contains(&child);
@@ -293,20 +307,16 @@ impl Observer<'_> {
     /// A node that was moved away and back has two places in one folder, and only the order of all
     /// can tell which it is in.
     fn best_fit(&self, candidates: &[Candidates]) -> Fit {
-        let fit = |choose: fn(&Candidates) -> Option<PlaceId>| {
-            let places: Vec<_> = candidates.iter().map(choose).collect();
+        let fit = |choose: fn(&Candidates) -> Option<SlotId>| {
+            let slots: Vec<_> = candidates.iter().map(choose).collect();
             let rank = |child: &Candidates| {
-                Some(self.seats[choose(child).filter(|_| !child.floats)?].rank)
+                Some(self.positions[choose(child).filter(|_| !child.floats)?].rank)
             };
             let ranks: Vec<_> = candidates.iter().map(rank).collect();
             let are_fixed = longest_run(&ranks);
             let is_astray =
                 |(rank, is_fixed): &(&Option<u32>, &bool)| rank.is_some() && !**is_fixed;
-            Fit {
-                astray: ranks.iter().zip(&are_fixed).filter(is_astray).count(),
-                places,
-                are_fixed,
-            }
+            Fit { astray: ranks.iter().zip(&are_fixed).filter(is_astray).count(), slots, are_fixed }
         };
         let as_seen = fit(|child| child.seen.or(child.asked));
         let has_choice = |child: &Candidates| {
@@ -324,41 +334,43 @@ impl Observer<'_> {
         if as_asked.astray < as_seen.astray { as_asked } else { as_seen }
     }
 
-    /// Notes that the node is now at `place`, and whose doing that is.
-    fn follow(&mut self, entry: EntryId, node: NodeId, place: PlaceId, candidates: Candidates) {
+    /// Notes that the node is now at `slot`, and whose doing that is.
+    fn follow(&mut self, entry: EntryId, node: NodeId, slot: SlotId, candidates: Candidates) {
         let (seen, tracked) = (self.tracker.seen, &self.tracker.ledger.nodes[node]);
         let (was_at, presence) = (tracked.seen(), tracked.presence);
-        let is_as_asked = candidates.asked == Some(place);
-        let was_out = matches!(presence, Presence::Unborn | Presence::Taken);
+        let is_as_asked = candidates.asked == Some(slot);
+        let was_out = matches!(presence, Presence::ToBeCreated | Presence::RemovedByPlan);
         let is_arrival =
             self.made.contains_key(&node) || (is_as_asked && presence != Presence::Present);
         let has_other_id = tracked.guid == 0 || tracked.guid != seen.guid_hash(entry);
         let is_asked_for = || {
-            self.asks.open(&self.tracker.ledger, node).any(|(act, _)| matches!(act, Act::Put(_)))
+            self.progress
+                .open(&self.tracker.ledger, node)
+                .any(|(act, _)| matches!(act, Act::Put(_)))
         };
         let is_imported = has_other_id && !is_arrival && (!was_out || is_asked_for());
 
         if !self.is_same_copy(entry, node, is_arrival) {
             self.tracker.ledger.nodes[node].made = false;
-            self.log_by_hand(node, Act::Put(place));
+            self.log_by_hand(node, Act::Put(slot));
         } else if is_as_asked {
             // As with a receipt: a deleted folder is back only to hold what we sent there.
-            let is_remade =
-                presence == Presence::Missing && self.asks.brings(&self.tracker.ledger, node);
+            let is_remade = presence == Presence::DeletedByUser
+                && self.progress.brings(&self.tracker.ledger, node);
             let tracked = &mut self.tracker.ledger.nodes[node];
-            tracked.made |= is_remade && tracked.kind == Kind::Folder && place != was_at;
-            self.asks.mark_done(&mut self.tracker.ledger, node, &Act::Put(place));
+            tracked.made |= is_remade && tracked.kind == NodeKind::Folder && slot != was_at;
+            self.progress.mark_done(&mut self.tracker.ledger, node, &Act::Put(slot));
         } else if candidates.seen.is_none() && is_imported {
-            self.tracker.ledger.add_step(node, Act::Put(place), Cause::Import { from: was_at });
+            self.tracker.ledger.add_step(node, Act::Put(slot), Cause::Import { from: was_at });
         } else if candidates.seen.is_none() || was_out {
-            self.log_by_hand(node, Act::Put(place));
+            self.log_by_hand(node, Act::Put(slot));
             self.guard(entry);
-            if !was_out && seen.kind(entry) == Kind::Folder {
+            if !was_out && seen.kind(entry) == NodeKind::Folder {
                 self.dragged.push(entry);
             }
         }
-        if presence == Presence::Taken {
-            self.asks.close(&mut self.tracker.ledger, node, Outcome::Skipped, |act| {
+        if presence == Presence::RemovedByPlan {
+            self.progress.close(&mut self.tracker.ledger, node, Outcome::Skipped, |act| {
                 matches!(act, Act::Drop(_))
             });
         }
@@ -366,7 +378,7 @@ impl Observer<'_> {
         self.follow_address(entry, node);
 
         let tracked = &mut self.tracker.ledger.nodes[node];
-        tracked.see_at(place);
+        tracked.see_at(slot);
         tracked.presence = Presence::Present;
         if let (Some(detail), Some(link)) =
             (&mut tracked.detail, seen.entries[entry].content.as_link())
@@ -395,20 +407,23 @@ impl Observer<'_> {
     fn is_same_copy(&self, entry: EntryId, node: NodeId, is_arrival: bool) -> bool {
         let (seen, ledger) = (self.tracker.seen, &self.tracker.ledger);
         let tracked = &ledger.nodes[node];
-        let is_asked_for = is_arrival || self.asks.open(ledger, node).next().is_some();
-        if tracked.presence == Presence::Unborn && !is_asked_for {
+        let is_asked_for = is_arrival || self.progress.open(ledger, node).next().is_some();
+        if tracked.presence == Presence::ToBeCreated && !is_asked_for {
             return false;
         }
         let has_same_id = tracked.guid != 0 && tracked.guid == seen.guid_hash(entry);
         let has_same_date = tracked.added.is_some() && tracked.added == seen.second(entry);
-        if has_same_id || has_same_date || self.is_renewed || tracked.kind == Kind::Separator {
+        if has_same_id || has_same_date || self.is_renewed || tracked.kind == NodeKind::Separator {
             return true;
         }
         if is_arrival {
             return was_made_then(&self.made, node, seen, entry)
-                || self.asks.open(ledger, node).any(|(_, trust)| trust == Trust::Additions);
+                || self
+                    .progress
+                    .open(ledger, node)
+                    .any(|(_, looks_applied)| looks_applied == LooksApplied::Additions);
         }
-        tracked.kind == Kind::Link || tracked.guid == 0 || seen.guid_hash(entry) == 0
+        tracked.kind == NodeKind::Link || tracked.guid == 0 || seen.guid_hash(entry) == 0
     }
 
     fn follow_title(&mut self, entry: EntryId, node: NodeId) {
@@ -420,7 +435,7 @@ impl Observer<'_> {
         }
         let is_this = |act: &Act| matches!(act, Act::Title(asked) if is_same_title(asked, &title));
         let asked =
-            self.asks.open(ledger, node).map(|(act, _)| act).find(|act| is_this(act)).cloned();
+            self.progress.open(ledger, node).map(|(act, _)| act).find(|act| is_this(act)).cloned();
         // What is put back or added gets its new title on the way.
         let is_wanted = match self.intents[node].title {
             Some(step) => is_this(&ledger.steps[step].act),
@@ -428,7 +443,7 @@ impl Observer<'_> {
         };
         ledger.nodes[node].see_titled(&title);
         if let Some(act) = asked {
-            self.asks.mark_done(ledger, node, &act);
+            self.progress.mark_done(ledger, node, &act);
         } else if !is_wanted {
             self.log_by_hand(node, Act::Title(title));
         }
@@ -448,10 +463,10 @@ impl Observer<'_> {
                 Some(node) => self.intents.get(node.index()).is_some_and(|intent| {
                     intent.drop.is_none()
                         && !intent.is_unmade
-                        && nodes.contains(&self.seats[intent.place].folder)
+                        && nodes.contains(&self.positions[intent.slot].folder)
                 }),
             };
-            if inside().filter(|id| seen.kind(*id) == Kind::Link).any(was_to_stay) {
+            if inside().filter(|id| seen.kind(*id) == NodeKind::Link).any(was_to_stay) {
                 continue;
             }
             let is_dropped =
@@ -501,8 +516,8 @@ impl Observer<'_> {
         ledger.nodes[node].see_addressed(&url);
         ledger.nodes[node].url = seen.url_hash(entry);
         let act = Act::Address(url);
-        if self.asks.open(ledger, node).any(|(asked, _)| *asked == act) {
-            self.asks.mark_done(ledger, node, &act);
+        if self.progress.open(ledger, node).any(|(asked, _)| *asked == act) {
+            self.progress.mark_done(ledger, node, &act);
         } else if !is_known && !is_wanted {
             self.log_by_hand(node, act);
         }
@@ -511,12 +526,12 @@ impl Observer<'_> {
     /// A step by hand, which overrules what exports asked of the node in that respect.
     fn log_by_hand(&mut self, node: NodeId, act: Act) {
         let ledger = &mut self.tracker.ledger;
-        let is_link = ledger.nodes[node].kind == Kind::Link;
+        let is_link = ledger.nodes[node].kind == NodeKind::Link;
         let is_overruled = |asked: &Act| match (asked, &act) {
             (Act::Drop(_), _) => is_link || act.is_put(),
             _ => asked.is_like(&act),
         };
-        self.asks.close(ledger, node, Outcome::Skipped, is_overruled);
+        self.progress.close(ledger, node, Outcome::Skipped, is_overruled);
         ledger.add_step(node, act, Cause::Hand);
     }
 }

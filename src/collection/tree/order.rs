@@ -2,43 +2,43 @@
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 
-use crate::collection::lifecycle::ledger::{PlaceId, Seat, Tracked};
+use crate::collection::lifecycle::ledger::{SlotId, SlotPosition, Tracked};
 use crate::model::text::lasting_hash;
 
-/// `places` in the order of `list`. One that is not listed travels behind the place before it.
-pub fn arranged(places: &[PlaceId], list: &[PlaceId]) -> Vec<PlaceId> {
+/// `slots` in the order of `list`. One that is not listed travels behind the place before it.
+pub fn arranged(slots: &[SlotId], list: &[SlotId]) -> Vec<SlotId> {
     let ranks: HashMap<_, _> = list.iter().zip(1..).collect();
     let mut rank = 0_u32;
-    let mut ranked = Vec::with_capacity(places.len());
-    for place in places {
-        rank = ranks.get(place).copied().unwrap_or(rank);
-        ranked.push((rank, *place));
+    let mut ranked = Vec::with_capacity(slots.len());
+    for slot in slots {
+        rank = ranks.get(slot).copied().unwrap_or(rank);
+        ranked.push((rank, *slot));
     }
     ranked.sort_by_key(|(rank, _)| *rank);
-    ranked.into_iter().map(|(_, place)| place).collect()
+    ranked.into_iter().map(|(_, slot)| slot).collect()
 }
 
 /// Numbers one folder's places in this order.
-pub fn rank(seats: &mut [Seat], places: &[PlaceId]) {
-    places.iter().zip(0..).for_each(|(place, rank)| seats[place.index()].rank = rank);
+pub fn rank(positions: &mut [SlotPosition], slots: &[SlotId]) {
+    slots.iter().zip(0..).for_each(|(slot, rank)| positions[slot.index()].rank = rank);
 }
 
-fn hash_of(list: &[PlaceId]) -> u64 {
-    lasting_hash(list.iter().flat_map(|place| place.0.to_le_bytes()).collect::<Vec<_>>())
+fn hash_of(list: &[SlotId]) -> u64 {
+    lasting_hash(list.iter().flat_map(|slot| slot.0.to_le_bytes()).collect::<Vec<_>>())
 }
 
 impl Tracked {
     /// Whether that was the last order to reach the source. What the person did to it since stands.
-    pub(super) fn was_ordered(&self, list: &[PlaceId]) -> bool {
+    pub(super) fn was_ordered(&self, list: &[SlotId]) -> bool {
         self.detail.as_ref().is_some_and(|detail| detail.ordered == hash_of(list))
     }
 
-    pub(super) fn see_ordered(&mut self, list: &[PlaceId]) {
-        *self.places_mut() = arranged(self.places(), list);
+    pub(super) fn see_ordered(&mut self, list: &[SlotId]) {
+        *self.slots_mut() = arranged(self.slots(), list);
         self.note_ordered(list);
     }
 
-    pub(super) fn note_ordered(&mut self, list: &[PlaceId]) {
+    pub(super) fn note_ordered(&mut self, list: &[SlotId]) {
         self.detail.get_or_insert_default().ordered = hash_of(list);
     }
 }
@@ -67,21 +67,21 @@ pub fn longest_run(ranks: &[Option<u32>]) -> Vec<bool> {
 /// was. The others move to just before the next one that is, and vacant places stay as they lie.
 ///
 /// With `a (x) b` and the children `a n b`, that gives `a (x) n b`.
-pub fn rearranged(places: &[PlaceId], seen: &[(PlaceId, bool)]) -> Vec<PlaceId> {
+pub fn rearranged(slots: &[SlotId], seen: &[(SlotId, bool)]) -> Vec<SlotId> {
     let mut before = HashMap::new();
     let mut waiting = Vec::new();
-    for &(place, is_fixed) in seen {
+    for &(slot, is_fixed) in seen {
         if !is_fixed {
-            waiting.push(place);
+            waiting.push(slot);
         } else if !waiting.is_empty() {
-            before.insert(place, std::mem::take(&mut waiting));
+            before.insert(slot, std::mem::take(&mut waiting));
         }
     }
     let moved: HashSet<_> = before.values().flatten().chain(&waiting).copied().collect();
-    let mut order = Vec::with_capacity(places.len() + moved.len());
-    for place in places.iter().filter(|place| !moved.contains(place)) {
-        order.extend(before.get(place).into_iter().flatten());
-        order.push(*place);
+    let mut order = Vec::with_capacity(slots.len() + moved.len());
+    for slot in slots.iter().filter(|slot| !moved.contains(slot)) {
+        order.extend(before.get(slot).into_iter().flatten());
+        order.push(*slot);
     }
     order.extend(waiting);
     order

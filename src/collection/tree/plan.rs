@@ -2,13 +2,13 @@
 //! file is its result, and `verify_clean` reports what is left of it.
 
 use super::{EntryId, Fate, Wanted};
-use crate::collection::lifecycle::changes::Ground;
-use crate::collection::lifecycle::ledger::{Act, Asked, NodeId};
+use crate::collection::lifecycle::changes::DropReason;
+use crate::collection::lifecycle::ledger::{Act, NodeId, PlannedChange};
 use crate::model::named_enum;
 use crate::model::text::is_same_title;
 
 named_enum! {
-    Kind {
+    OperationKind {
         Readdress = "readdress",
         Retitle = "retitle",
         PutBack = "put-back",
@@ -21,42 +21,42 @@ named_enum! {
 
 /// One thing to do to a link, a folder or a separator. The wanted tree has its particulars.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Change {
-    pub kind: Kind,
+pub struct Operation {
+    pub kind: OperationKind,
     pub entry: EntryId,
 }
 
 /// In the order in which to carry them out. What arrives goes from the top down, so that its folder
 /// and its neighbour are in place. The drops come last, since they may rely on a copy that arrives.
-pub fn plan(wanted: &Wanted) -> Vec<Change> {
+pub fn plan(wanted: &Wanted) -> Vec<Operation> {
     let (mut edits, mut arrivals, mut drops) = (Vec::new(), Vec::new(), Vec::new());
     for &entry in wanted.order.iter().filter(|id| !wanted.is_root(**id)) {
         let Some(node) = wanted.tracked(entry) else {
             if wanted.entries[entry].fate == Fate::Leaves {
-                drops.push(Change { kind: Kind::Drop, entry });
+                drops.push(Operation { kind: OperationKind::Drop, entry });
             }
             continue;
         };
-        let change = |kind| Change { kind, entry };
+        let change = |kind| Operation { kind, entry };
         if wanted.waiting_address(entry).is_some() && !wanted.would_delete_keyword(entry) {
-            edits.push(change(Kind::Readdress));
+            edits.push(change(OperationKind::Readdress));
         }
         match wanted.entries[entry].fate {
             Fate::Stays | Fate::Spared(_) => {
                 let seen = &wanted.seen.entries[entry];
                 if !is_same_title(&seen.content.title(), &wanted.entries[entry].content.title()) {
-                    edits.push(change(Kind::Retitle));
+                    edits.push(change(OperationKind::Retitle));
                 }
-                if wanted.wanted_place(entry) != Some(node.seen()) {
-                    arrivals.push(change(Kind::Move));
+                if wanted.wanted_slot(entry) != Some(node.seen()) {
+                    arrivals.push(change(OperationKind::Move));
                 }
             }
             Fate::Arrives => arrivals.push(change(if node.made && !node.is_recovered() {
-                Kind::Add
+                OperationKind::Add
             } else {
-                Kind::PutBack
+                OperationKind::PutBack
             })),
-            Fate::Leaves => drops.push(change(Kind::Drop)),
+            Fate::Leaves => drops.push(change(OperationKind::Drop)),
             Fate::Held | Fate::Gone => {}
         }
     }
@@ -64,24 +64,29 @@ pub fn plan(wanted: &Wanted) -> Vec<Change> {
         .folders
         .iter()
         .filter(|id| wanted.stays(**id) && wanted.waiting_order(**id).is_some());
-    let sorts = unsorted.map(|&entry| Change { kind: Kind::Sort, entry }).collect();
+    let sorts = unsorted.map(|&entry| Operation { kind: OperationKind::Sort, entry }).collect();
     [edits, arrivals, sorts, drops].concat()
 }
 
-impl Change {
+impl Operation {
     /// As the ledger remembers it. `node` is its entry's.
-    pub fn asked(self, wanted: &Wanted, node: NodeId) -> Asked {
-        let act = match (self.kind, wanted.wanted_place(self.entry)) {
-            (Kind::Retitle, _) => Act::Title(wanted.entries[self.entry].content.title()),
-            (Kind::Readdress, _) => {
+    pub fn asked(self, wanted: &Wanted, node: NodeId) -> PlannedChange {
+        let act = match (self.kind, wanted.wanted_slot(self.entry)) {
+            (OperationKind::Retitle, _) => Act::Title(wanted.entries[self.entry].content.title()),
+            (OperationKind::Readdress, _) => {
                 Act::Address(wanted.waiting_address(self.entry).cloned().unwrap_or_default())
             }
-            (Kind::Sort, _) => {
+            (OperationKind::Sort, _) => {
                 Act::Order(wanted.waiting_order(self.entry).unwrap_or_default().into())
             }
-            (Kind::PutBack | Kind::Add | Kind::Move, Some(place)) => Act::Put(place),
-            _ => Act::Drop(Ground::Page),
+            (OperationKind::PutBack | OperationKind::Add | OperationKind::Move, Some(slot)) => {
+                Act::Put(slot)
+            }
+            _ => Act::Drop(DropReason::Page),
         };
-        Asked { brings: matches!(self.kind, Kind::PutBack | Kind::Add), ..Asked::new(node, act) }
+        PlannedChange {
+            brings: matches!(self.kind, OperationKind::PutBack | OperationKind::Add),
+            ..PlannedChange::new(node, act)
+        }
     }
 }

@@ -4,16 +4,16 @@ use foldhash::HashSet;
 
 use super::seen::EntryId;
 use crate::collection::lifecycle::State;
-use crate::collection::lifecycle::changes::Ground;
+use crate::collection::lifecycle::changes::DropReason;
 use crate::collection::lifecycle::ledger::{
-    Act, Cause, Kind, Ledger, NodeId, PlaceId, Presence, Seat, Step, StepId,
+    Act, Cause, Ledger, NodeId, NodeKind, Presence, SlotId, SlotPosition, Step, StepId,
 };
 use crate::model::tree::MAX_DEPTH;
 use crate::model::{Text, named_enum};
 
 #[derive(Clone, Copy)]
 pub struct Intent {
-    pub place: PlaceId,
+    pub slot: SlotId,
     /// The steps that give it its title, its URL, and the order of its children.
     pub title: Option<StepId>,
     pub address: Option<StepId>,
@@ -35,7 +35,7 @@ pub struct Intent {
 #[derive(Clone, Copy)]
 pub struct Dropping {
     pub step: StepId,
-    pub ground: Ground,
+    pub reason: DropReason,
     /// It follows from what became of the item: a drop, or a time-out. Otherwise it is of this copy alone.
     pub is_verdict: bool,
 }
@@ -50,17 +50,17 @@ named_enum! {
     }
 }
 
-impl Ground {
+impl DropReason {
     /// Whether it holds whatever else stays.
     pub fn is_outright(self) -> bool {
-        matches!(self, Ground::Page | Ground::TimedOut | Ground::Unknown)
+        matches!(self, DropReason::Page | DropReason::TimedOut | DropReason::Unknown)
     }
 }
 
-pub fn replay(ledger: &Ledger, seats: &[Seat], state: &State) -> Vec<Intent> {
+pub fn replay(ledger: &Ledger, positions: &[SlotPosition], state: &State) -> Vec<Intent> {
     let mut intents: Vec<_> = (ledger.nodes.iter())
         .map(|node| Intent {
-            place: node.origin,
+            slot: node.origin,
             title: None,
             address: None,
             order: None,
@@ -80,17 +80,17 @@ pub fn replay(ledger: &Ledger, seats: &[Seat], state: &State) -> Vec<Intent> {
         let step = &ledger.steps[id];
         let mut intent = intents[step.node];
         let is_reorder = !step.is_by_hand()
-            && matches!(step.act, Act::Put(to) if seats[to].folder == seats[intent.place].folder);
-        let takes_it =
-            matches!(step.act, Act::Put(_) | Act::Drop(_)) && step.act != Act::Drop(Ground::Along);
-        let is_undoing = step.act == Act::Drop(Ground::Unsaved) && ledger.nodes[step.node].made;
+            && matches!(step.act, Act::Put(to) if positions[to].folder == positions[intent.slot].folder);
+        let takes_it = matches!(step.act, Act::Put(_) | Act::Drop(_))
+            && step.act != Act::Drop(DropReason::Along);
+        let is_undoing = step.act == Act::Drop(DropReason::Unsaved) && ledger.nodes[step.node].made;
         if takes_it && !is_reorder && !is_undoing && intent.is_placed_by_hand && !step.is_by_hand()
         {
-            intents[seats[intent.place].folder].emptied_by = Some(id);
+            intents[positions[intent.slot].folder].emptied_by = Some(id);
         }
         match step.act {
-            Act::Put(place) => {
-                intent.place = place;
+            Act::Put(slot) => {
+                intent.slot = slot;
                 intent.is_placed_by_hand =
                     step.is_by_hand() || (is_reorder && intent.is_placed_by_hand);
                 intent.is_unmade = false;
@@ -98,31 +98,31 @@ pub fn replay(ledger: &Ledger, seats: &[Seat], state: &State) -> Vec<Intent> {
                 // a time-out, or the drop of the folder around it.
                 intent.drop.take_if(|drop| {
                     ledger.steps[drop.step].is_by_hand()
-                        || drop.ground == Ground::Along
-                        || (drop.ground == Ground::TimedOut && !step.is_by_hand())
+                        || drop.reason == DropReason::Along
+                        || (drop.reason == DropReason::TimedOut && !step.is_by_hand())
                 });
             }
             Act::Title(_) => intent.title = Some(id),
             Act::Address(_) => intent.address = Some(id),
             Act::Order(_) => intent.order = Some(id),
             Act::Protect(_) | Act::Unprotect => intent.protects = step.act != Act::Unprotect,
-            Act::Drop(ground) => {
-                let Some(ground) = present_ground(ledger, step, ground, state) else { continue };
+            Act::Drop(reason) => {
+                let Some(reason) = present_reason(ledger, step, reason, state) else { continue };
                 let is_verdict = step.cause.event().is_some();
                 if !intent
                     .drop
-                    .is_some_and(|earlier| earlier.ground.is_outright() && !ground.is_outright())
+                    .is_some_and(|earlier| earlier.reason.is_outright() && !reason.is_outright())
                 {
-                    intent.drop = Some(Dropping { step: id, ground, is_verdict });
+                    intent.drop = Some(Dropping { step: id, reason, is_verdict });
                 }
                 intent.reprieve = None;
             }
         }
         // The person has the last word. Renaming a folder says nothing about keeping it.
-        let is_rename = ledger.nodes[step.node].kind == Kind::Folder && !takes_it;
+        let is_rename = ledger.nodes[step.node].kind == NodeKind::Folder && !takes_it;
         if step.is_by_hand() && !is_rename && !matches!(step.act, Act::Drop(_)) {
             if intent.drop.is_some() {
-                let is_as_before = step.act == Act::Put(intents[step.node].place);
+                let is_as_before = step.act == Act::Put(intents[step.node].slot);
                 intent.reprieve = Some(if is_as_before { Sparing::Left } else { Sparing::Changed });
             }
             intent.drop = None;
@@ -136,20 +136,25 @@ pub fn replay(ledger: &Ledger, seats: &[Seat], state: &State) -> Vec<Intent> {
 
 /// Once a dropped link has been saved again, its old copy goes only in favour of the new one. A copy
 /// that has been given another item's address is no longer under the verdict at all.
-fn present_ground(ledger: &Ledger, step: &Step, ground: Ground, state: &State) -> Option<Ground> {
-    let Some((item, event)) = step.cause.event() else { return Some(ground) };
+fn present_reason(
+    ledger: &Ledger,
+    step: &Step,
+    reason: DropReason,
+    state: &State,
+) -> Option<DropReason> {
+    let Some((item, event)) = step.cause.event() else { return Some(reason) };
     let (position, node) = (state.history_of(&item.0)?, &ledger.nodes[step.node]);
     let item = state.item(position);
     if node.seen_address().is_some() && node.address() != Some(&item.url) {
         None
     } else if matches!(step.cause, Cause::TimeOut(_)) {
-        Some(Ground::TimedOut)
+        Some(DropReason::TimedOut)
     } else if item.lapse_event() != Some(event) {
-        Some(Ground::Repeat)
+        Some(DropReason::Repeat)
     } else if state.status(position).has_timed_out() {
-        Some(Ground::TimedOut)
+        Some(DropReason::TimedOut)
     } else {
-        Some(ground)
+        Some(reason)
     }
 }
 
@@ -165,7 +170,7 @@ impl Intent {
     }
 
     /// The order that a folder is to have, if that has yet to reach the source.
-    pub fn waiting_order<'a>(&self, ledger: &'a Ledger, node: NodeId) -> Option<&'a [PlaceId]> {
+    pub fn waiting_order<'a>(&self, ledger: &'a Ledger, node: NodeId) -> Option<&'a [SlotId]> {
         match &ledger.steps[self.order?].act {
             Act::Order(list) if !ledger.nodes[node].was_ordered(list) => Some(list),
             _ => None,
@@ -176,13 +181,14 @@ impl Intent {
 /// Whether the standing steps leave a link or folder below this folder. Then it is made anew even
 /// if the person has deleted it.
 pub fn is_to_hold_something(ledger: &Ledger, state: &State, folder: NodeId) -> bool {
-    let seats = ledger.seats();
-    let intents = replay(ledger, &seats, state);
-    let parent = |node: &NodeId| (*node != NodeId::TOP).then(|| seats[intents[*node].place].folder);
+    let positions = ledger.positions();
+    let intents = replay(ledger, &positions, state);
+    let parent =
+        |node: &NodeId| (*node != NodeId::TOP).then(|| positions[intents[*node].slot].folder);
     ledger.node_ids().any(|id| {
         let (node, intent) = (&ledger.nodes[id], &intents[id]);
-        let is_wanted = node.kind != Kind::Separator
-            && node.presence != Presence::Missing
+        let is_wanted = node.kind != NodeKind::Separator
+            && node.presence != Presence::DeletedByUser
             && intent.drop.is_none()
             && !intent.is_unmade;
         // The limit ends the walk if the steps put a folder inside itself.
@@ -193,10 +199,10 @@ pub fn is_to_hold_something(ledger: &Ledger, state: &State, folder: NodeId) -> b
 
 /// The folders that the standing steps put inside themselves.
 pub fn folders_in_cycles(ledger: &Ledger, state: &State) -> Vec<NodeId> {
-    let seats = ledger.seats();
-    let intents = replay(ledger, &seats, state);
+    let positions = ledger.positions();
+    let intents = replay(ledger, &positions, state);
     let parents: Vec<_> =
-        intents.iter().map(|intent| EntryId(seats[intent.place].folder.0)).collect();
+        intents.iter().map(|intent| EntryId(positions[intent.slot].folder.0)).collect();
     in_cycles(&parents).into_iter().map(|id| NodeId(id.0)).collect()
 }
 

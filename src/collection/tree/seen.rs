@@ -1,7 +1,7 @@
 //! A reading laid out flat, with each folder before its contents.
 
 use super::receipt::Receipt;
-use crate::collection::lifecycle::ledger::Kind;
+use crate::collection::lifecycle::ledger::NodeKind;
 use crate::model::text::lasting_hash;
 use crate::model::tree::Family;
 use crate::model::{Folder, Node, Reading, index_type};
@@ -38,11 +38,11 @@ pub struct SeenEntry {
     /// How many bookmarks come before it.
     pub number: u32,
     pub is_saved_tabs: bool,
-    pub sight: Sight,
+    pub holding_status: HoldingStatus,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Sight {
+pub enum HoldingStatus {
     /// Among the person's bookmarks.
     Open,
     /// A holding folder, or something in one that Apply did not put there.
@@ -84,14 +84,14 @@ impl Seen {
 
     fn push(&mut self, content: Node, parent: EntryId) -> EntryId {
         let id = EntryId::at(self.entries.len());
-        let (end, sight) = (EntryId(id.0 + 1), Sight::Open);
+        let (end, holding_status) = (EntryId(id.0 + 1), HoldingStatus::Open);
         self.entries.push(SeenEntry {
             content,
             parent,
             end,
             number: 0,
             is_saved_tabs: false,
-            sight,
+            holding_status,
         });
         id
     }
@@ -120,7 +120,7 @@ impl Seen {
         }
         for id in self.ids() {
             let Some(folder) = self.folder(id) else { continue };
-            if folder.role.is_some() || self.entries[id].sight != Sight::Open {
+            if folder.role.is_some() || self.entries[id].holding_status != HoldingStatus::Open {
                 continue;
             }
             if &*folder.title == HOLDING_FOLDER
@@ -129,7 +129,7 @@ impl Seen {
             {
                 self.holdings.push(id);
                 for inside in self.subtree(id) {
-                    self.entries[inside].sight = Sight::Stray;
+                    self.entries[inside].holding_status = HoldingStatus::Stray;
                 }
             }
         }
@@ -171,17 +171,19 @@ impl Seen {
         self.entries[id].content.as_folder()
     }
 
-    pub fn kind(&self, id: EntryId) -> Kind {
+    pub fn kind(&self, id: EntryId) -> NodeKind {
         kind_of(&self.entries[id].content)
     }
 
     pub fn has_links(&self) -> bool {
-        self.ids().any(|id| self.kind(id) == Kind::Link)
+        self.ids().any(|id| self.kind(id) == NodeKind::Link)
     }
 
     /// Whether it counts as being in the source.
     pub fn is_shown(&self, id: EntryId) -> bool {
-        self.get(id).is_some_and(|entry| matches!(entry.sight, Sight::Open | Sight::Stray))
+        self.get(id).is_some_and(|entry| {
+            matches!(entry.holding_status, HoldingStatus::Open | HoldingStatus::Stray)
+        })
     }
 
     pub fn guid_hash(&self, id: EntryId) -> u64 {
@@ -199,10 +201,10 @@ impl Seen {
     }
 }
 
-pub fn kind_of(content: &Node) -> Kind {
+pub fn kind_of(content: &Node) -> NodeKind {
     match content {
-        Node::Link(_) => Kind::Link,
-        Node::Folder(_) => Kind::Folder,
-        Node::Separator(_) => Kind::Separator,
+        Node::Link(_) => NodeKind::Link,
+        Node::Folder(_) => NodeKind::Folder,
+        Node::Separator(_) => NodeKind::Separator,
     }
 }

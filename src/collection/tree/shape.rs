@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::seen::{EntryId, Sight};
+use super::seen::{EntryId, HoldingStatus};
 use super::wanted::{Fate, Wanted};
 use crate::collection::lifecycle::State;
 use crate::model::{Folder, Node, Reading, Text, Tree};
@@ -21,7 +21,9 @@ impl Wanted {
             let is_kept = |id: &EntryId| self.stays(*id) || self.seen.holdings.contains(id);
             let mut children: Vec<_> =
                 self.children(folder).iter().copied().filter(is_kept).collect();
-            if self.sight(folder) == Some(Sight::Stray) || self.entries[folder].fate == Fate::Held {
+            if self.holding_status(folder) == Some(HoldingStatus::Stray)
+                || self.entries[folder].fate == Fate::Held
+            {
                 children.extend(
                     self.seen.children(folder).filter(|id| self.entries[*id].fate == Fate::Held),
                 );
@@ -76,7 +78,7 @@ impl Wanted {
     /// The links in a holding folder that Apply did not put there, and that no edit takes out.
     pub fn strays(&self) -> impl Iterator<Item = EntryId> {
         self.in_holding().filter(|id| {
-            self.sight(*id) == Some(Sight::Stray)
+            self.holding_status(*id) == Some(HoldingStatus::Stray)
                 && self.stays(*id)
                 && self.seen.entries[*id].parent == self.entries[*id].parent
         })
@@ -84,12 +86,12 @@ impl Wanted {
 
     /// The links in a holding folder that another computer fills.
     pub fn foreign(&self) -> impl Iterator<Item = EntryId> {
-        self.in_holding().filter(|id| self.sight(*id) == Some(Sight::Foreign))
+        self.in_holding().filter(|id| self.holding_status(*id) == Some(HoldingStatus::Foreign))
     }
 
     /// The holding folder's name, if there is one and deleting it would delete only what was dropped.
     pub fn spent_holding_folder(&self) -> Option<Text> {
-        let is_spent = |id| self.sight(id) == Some(Sight::Held) && !self.stays(id);
+        let is_spent = |id| self.holding_status(id) == Some(HoldingStatus::Held) && !self.stays(id);
         let holding = self.seen.holdings.first()?;
         self.in_holding().all(is_spent).then(|| self.seen.entries[*holding].content.title())
     }

@@ -11,12 +11,12 @@ use super::lag::{applied_plans, lags_behind};
 use super::replay::Sparing;
 use super::seen::EntryId;
 use super::tracker::Tracker;
-use super::wanted::{Entry, Fate, Wanted};
+use super::wanted::{Fate, Wanted, WantedEntry};
 use super::{migration, records};
-use crate::collection::lifecycle::batch::Deed;
-use crate::collection::lifecycle::changes::{DropRecord, Ground};
+use crate::collection::lifecycle::batch::EditStamp;
+use crate::collection::lifecycle::changes::{DropReason, DropRecord};
 use crate::collection::lifecycle::ledger::{Act, Cause, Ledger, Presence};
-use crate::collection::lifecycle::{Item, Layer, Move, Position, State};
+use crate::collection::lifecycle::{Item, ItemIndex, Layer, Move, State};
 use crate::model::text::{counted, cut};
 use crate::model::{FolderPath, Reading, Scan, SourceId, SourceKind, Text, Timestamp};
 
@@ -40,7 +40,7 @@ pub struct SourceTree {
     /// What `record` stores.
     ledger: Arc<Ledger>,
     /// The items whose drops were made while this source could not be asked, and are covered now.
-    covered: Vec<Position>,
+    covered: Vec<ItemIndex>,
 }
 
 impl SourceTree {
@@ -156,7 +156,7 @@ impl SourceTree {
                 if changes.drops.iter().all(|record| record.event != event) {
                     changes.drops.push(DropRecord {
                         event,
-                        ground: Ground::Unknown,
+                        reason: DropReason::Unknown,
                         unread,
                         unknown: Default::default(),
                     });
@@ -166,7 +166,7 @@ impl SourceTree {
                 }
             });
         }
-        let is_readdressed = |entry: &Entry| {
+        let is_readdressed = |entry: &WantedEntry| {
             let url = entry.node.and_then(|node| self.wanted.ledger.nodes[node].address());
             url.zip(entry.content.as_link()).is_some_and(|(url, link)| *url != link.url)
         };
@@ -244,13 +244,13 @@ impl SourceTree {
 
 impl Wanted {
     /// The copies of these items that the person has not deleted, wherever they are.
-    pub fn copies_of(&self, state: &State, items: &[Position]) -> Vec<(Position, EntryId)> {
+    pub fn copies_of(&self, state: &State, items: &[ItemIndex]) -> Vec<(ItemIndex, EntryId)> {
         if items.is_empty() {
             return Vec::new();
         }
         let by_url: HashMap<_, _> = items.iter().map(|at| (&*state.item(*at).url, *at)).collect();
         let exists = |id: &EntryId| match self.tracked(*id) {
-            Some(node) => node.presence != Presence::Missing,
+            Some(node) => node.presence != Presence::DeletedByUser,
             None => self.seen.is_shown(*id),
         };
         let copy = |id: EntryId| Some((*by_url.get(&*self.bookmark(id)?.url)?, id));
@@ -268,12 +268,12 @@ impl Wanted {
     }
 
     /// A tracker in which each copy is dropped under the event by which its item is lapsed.
-    pub fn with_drops(&self, state: &State, copies: &[(Position, EntryId)]) -> Tracker<'_> {
+    pub fn with_drops(&self, state: &State, copies: &[(ItemIndex, EntryId)]) -> Tracker<'_> {
         let mut tracker = self.tracker();
         tracker.track_copies(&copies.iter().map(|(at, _)| &*state.item(*at).url).collect());
         for &(position, entry) in copies {
             let item = state.item(position);
-            tracker.drop_under(item, entry, item.drop_ground().unwrap_or(Ground::Unknown));
+            tracker.drop_under(item, entry, item.drop_reason().unwrap_or(DropReason::Unknown));
         }
         tracker
     }
@@ -286,7 +286,7 @@ impl Wanted {
         source: &SourceId,
         time: Timestamp,
     ) -> bool {
-        let (folder, added_at) = (self.seen_place_of(id), self.entries[id].content.added_at());
+        let (folder, added_at) = (self.seen_folder_of(id), self.entries[id].content.added_at());
         let listings = item.sources.iter().filter(|listing| listing.source == *source);
         let mut folders = listings.flat_map(|listing| item.folders_in(listing));
         // A record may hold a path only as joined text.
@@ -297,10 +297,10 @@ impl Wanted {
 }
 
 impl Tracker<'_> {
-    fn drop_under(&mut self, item: &Item, entry: EntryId, ground: Ground) {
+    fn drop_under(&mut self, item: &Item, entry: EntryId, reason: DropReason) {
         let node = self.track(entry);
         if let Some(event) = item.lapse_event() {
-            self.ledger.add_step(node, Act::Drop(ground), Cause::verdict(item, event));
+            self.ledger.add_step(node, Act::Drop(reason), Cause::verdict(item, event));
         }
     }
 }
@@ -312,7 +312,7 @@ pub fn cover_drops(
     state: &mut State,
     trees: &[SourceTree],
     moves: &[Move],
-    ground: Ground,
+    reason: DropReason,
     is_dropped_whole: &dyn Fn(&SourceTree, EntryId) -> bool,
 ) {
     let is_drop = |done: &&Move| {
@@ -322,7 +322,7 @@ pub fn cover_drops(
     for done in &drops {
         let record = DropRecord {
             event: done.event,
-            ground,
+            reason,
             unread: Vec::new(),
             unknown: Default::default(),
         };
@@ -335,10 +335,10 @@ pub fn cover_drops(
             continue;
         }
         let mut copies = tree.wanted.copies_of(state, &items);
-        copies.retain(|&(position, entry)| match ground {
+        copies.retain(|&(position, entry)| match reason {
             _ if tree.wanted.is_our_addition(entry) => true,
             // Undoing a save takes back what we added, and not what the person saved themselves.
-            Ground::Unsaved => tree.source.is_saved(),
+            DropReason::Unsaved => tree.source.is_saved(),
             _ => state.has_seen(state.item(position), &tree.source),
         });
         if !copies.is_empty() {
@@ -352,30 +352,30 @@ pub fn cover_drops(
 
 /// A new decision to keep or watch these items overrules an untick of their addition or return.
 /// `trees` are from after that decision.
-pub fn ask_again(state: &mut State, trees: &[SourceTree], moves: &[Move], deed: &Deed) {
+pub fn ask_again(state: &mut State, trees: &[SourceTree], moves: &[Move], stamp: &EditStamp) {
     let urls: HashSet<_> = moves.iter().map(|done| state.item(done.item).url.clone()).collect();
     for SourceTree { source, wanted, .. } in trees.iter().filter(|tree| tree.is_reliable) {
         let asked = wanted.unticked_arrivals().filter(|(_, url)| urls.contains(*url));
-        let places: Vec<_> = asked
-            .filter_map(|(id, _)| wanted.entries[id].node.zip(wanted.wanted_place(id)))
+        let slots: Vec<_> = asked
+            .filter_map(|(id, _)| wanted.entries[id].node.zip(wanted.wanted_slot(id)))
             .collect();
-        if places.is_empty() {
+        if slots.is_empty() {
             continue;
         }
         let mut ledger = (*wanted.ledger).clone();
-        for (node, place) in places {
-            ledger.add_step(node, Act::Put(place), Cause::Edit(deed.clone()));
+        for (node, slot) in slots {
+            ledger.add_step(node, Act::Put(slot), Cause::Edit(stamp.clone()));
         }
         state.change_ledger(source, ledger);
     }
 }
 
 /// Leaves the covering of these items' latest drops in a source until it can be read.
-fn put_off(state: &mut State, tree: &SourceTree, items: &[Position]) {
+fn put_off(state: &mut State, tree: &SourceTree, items: &[ItemIndex]) {
     let copies = tree.wanted.copies_of(state, items);
     let added =
         copies.iter().filter(|(_, entry)| tree.wanted.is_our_addition(*entry)).map(|(at, _)| *at);
-    let is_listed = |at: &Position| state.item(*at).is_in(&tree.source);
+    let is_listed = |at: &ItemIndex| state.item(*at).is_in(&tree.source);
     let concerned: BTreeSet<_> = items.iter().copied().filter(is_listed).chain(added).collect();
     for position in concerned {
         state.amend(position, |changes| {
@@ -391,7 +391,7 @@ fn drop_empty_subfolders(
     tracker: &mut Tracker,
     state: &State,
     tree: &SourceTree,
-    copies: &[(Position, EntryId)],
+    copies: &[(ItemIndex, EntryId)],
     is_dropped_whole: &dyn Fn(&SourceTree, EntryId) -> bool,
 ) {
     let wanted = &tree.wanted;
@@ -410,14 +410,14 @@ fn drop_empty_subfolders(
             .filter(|outermost| *outermost != id)
             .and_then(|outermost| verdicts.get(&outermost))
         {
-            tracker.drop_under(state.item(*item), id, Ground::Along);
+            tracker.drop_under(state.item(*item), id, DropReason::Along);
         }
     }
 }
 
 /// The items that were dropped by a program that records no copies, or while the source was unread.
-fn uncovered_drops(state: &State, source: &SourceId) -> Vec<Position> {
-    let is_uncovered = |position: &Position| {
+fn uncovered_drops(state: &State, source: &SourceId) -> Vec<ItemIndex> {
+    let is_uncovered = |position: &ItemIndex| {
         let item = state.item(*position);
         match item.drop_record() {
             Some(record) => record.unread.contains(source),
@@ -432,7 +432,7 @@ fn cover_as_listed(
     state: &State,
     source: &SourceId,
     wanted: &Wanted,
-    items: &[Position],
+    items: &[ItemIndex],
     was_left_out: &dyn Fn(&str) -> bool,
 ) -> Ledger {
     let mut copies = wanted.copies_of(state, items);
@@ -443,15 +443,17 @@ fn cover_as_listed(
             !wanted.seen.is_shown(entry) || wanted.is_as_recorded(entry, item, source, dropped_at)
         };
         wanted.is_our_addition(entry)
-            || (item.drop_ground() != Some(Ground::Unsaved) && is_listed())
+            || (item.drop_reason() != Some(DropReason::Unsaved) && is_listed())
     });
     let mut tracker = wanted.with_drops(state, &copies);
     copies.retain(|&(position, entry)| {
         let item = state.item(position);
         wanted.seen.is_shown(entry) && item.drop_record().is_none() && was_left_out(&item.url)
     });
-    let exported =
-        copies.iter().map(|(_, entry)| (tracker.track(*entry), Act::Drop(Ground::Page))).collect();
+    let exported = copies
+        .iter()
+        .map(|(_, entry)| (tracker.track(*entry), Act::Drop(DropReason::Page)))
+        .collect();
     migration::note_export(&mut tracker.ledger, state, exported);
     tracker.ledger
 }

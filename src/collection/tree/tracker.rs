@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::seen::{EntryId, Seen};
-use crate::collection::lifecycle::ledger::{Detail, Kind, Ledger, NodeId, PlaceId, Tracked};
+use crate::collection::lifecycle::ledger::{Ledger, NodeDetail, NodeId, NodeKind, SlotId, Tracked};
 use crate::model::{Node, Text};
 
 pub struct Tracker<'a> {
@@ -21,8 +21,8 @@ impl Tracker<'_> {
         // In a listed folder, only what another computer has dropped is not followed.
         let node = self.node_of[entry].unwrap_or_else(|| {
             let folder = self.list(self.seen.entries[entry].parent);
-            let place = self.ledger.new_last_place(folder);
-            self.add(entry, place)
+            let slot = self.ledger.new_last_slot(folder);
+            self.add(entry, slot)
         });
         if self.ledger.nodes[node].detail.is_none() {
             let content = self.seen.get(entry).map(|seen| &seen.content);
@@ -35,12 +35,12 @@ impl Tracker<'_> {
     pub fn list(&mut self, folder: EntryId) -> NodeId {
         let node = self.track(folder);
         if !self.ledger.nodes[node].is_listed() {
-            self.ledger.nodes[node].places_mut();
+            self.ledger.nodes[node].slots_mut();
             let seen = self.seen;
             let children = seen.get(folder).into_iter().flat_map(|_| seen.children(folder));
             for child in children.filter(|child| seen.is_shown(*child)) {
-                let place = self.ledger.new_last_place(node);
-                self.add(child, place);
+                let slot = self.ledger.new_last_slot(node);
+                self.add(child, slot);
             }
         }
         node
@@ -59,7 +59,7 @@ impl Tracker<'_> {
         }
     }
 
-    pub(super) fn add(&mut self, entry: EntryId, origin: PlaceId) -> NodeId {
+    pub(super) fn add(&mut self, entry: EntryId, origin: SlotId) -> NodeId {
         let kind = self.seen.kind(entry);
         let node = self.ledger.add_node(Tracked {
             kind,
@@ -67,7 +67,8 @@ impl Tracker<'_> {
             url: self.seen.url_hash(entry),
             added: self.seen.second(entry),
             origin,
-            detail: (kind == Kind::Folder).then(|| detail_of(&self.seen.entries[entry].content)),
+            detail: (kind == NodeKind::Folder)
+                .then(|| detail_of(&self.seen.entries[entry].content)),
             ..Tracked::default()
         });
         self.node_of[entry] = Some(node);
@@ -75,14 +76,14 @@ impl Tracker<'_> {
     }
 }
 
-pub fn detail_of(content: &Node) -> Box<Detail> {
+pub fn detail_of(content: &Node) -> Box<NodeDetail> {
     let (link, folder) = (content.as_link(), content.as_folder());
-    Box::new(Detail {
+    Box::new(NodeDetail {
         url: link.map_or_else(Text::default, |link| link.url.clone()),
         title: content.title(),
         metadata: link.and_then(|link| link.lasting_metadata()),
         role: folder.and_then(|folder| folder.role),
         in_account: folder.is_some_and(|folder| folder.in_account),
-        ..Detail::default()
+        ..NodeDetail::default()
     })
 }

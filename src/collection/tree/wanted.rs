@@ -7,11 +7,11 @@ use foldhash::HashMap;
 
 use super::order::arranged;
 use super::replay::{Dropping, Intent, Sparing};
-use super::seen::{EntryId, Seen, Sight};
+use super::seen::{EntryId, HoldingStatus, Seen};
 use super::tracker::Tracker;
-use crate::collection::lifecycle::changes::Ground;
+use crate::collection::lifecycle::changes::DropReason;
 use crate::collection::lifecycle::ledger::{
-    Ledger, NodeId, PlaceId, Presence, SortBy, StepId, Tracked,
+    Ledger, NodeId, Presence, SlotId, SortBy, StepId, Tracked,
 };
 use crate::model::tree::Family;
 use crate::model::{Folder, FolderPath, Link, Node, Role, Text};
@@ -21,7 +21,7 @@ pub struct Wanted {
     /// Brought in line with what was seen.
     pub ledger: Arc<Ledger>,
     /// Those of `seen` under the same ids, and then the nodes that are not in the source.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<WantedEntry>,
     /// All but the top, each folder before its contents.
     pub order: Vec<EntryId>,
     /// Just the folders of `order`.
@@ -35,7 +35,7 @@ pub struct Wanted {
     pub(super) siblings: Vec<EntryId>,
 }
 
-pub struct Entry {
+pub struct WantedEntry {
     /// With the title that it is to have. A folder comes without its children.
     pub content: Node,
     pub parent: EntryId,
@@ -97,12 +97,12 @@ impl Wanted {
     }
 
     /// The path of the folder that the entry is to be in.
-    pub fn place_of(&self, id: EntryId) -> Option<&FolderPath> {
+    pub fn folder_of(&self, id: EntryId) -> Option<&FolderPath> {
         self.path(self.entries[id].parent)
     }
 
     /// The folders that the entry was seen in, from its root down.
-    pub fn seen_place_of(&self, id: EntryId) -> Option<FolderPath> {
+    pub fn seen_folder_of(&self, id: EntryId) -> Option<FolderPath> {
         let above = |id: &EntryId| {
             self.seen.get(*id).map(|entry| entry.parent).filter(|id| *id != EntryId::TOP)
         };
@@ -145,8 +145,8 @@ impl Wanted {
             && links().filter(|id| self.is_in_account(**id)).count() * 2 >= links().count()
     }
 
-    pub fn sight(&self, id: EntryId) -> Option<Sight> {
-        self.seen.get(id).map(|entry| entry.sight)
+    pub fn holding_status(&self, id: EntryId) -> Option<HoldingStatus> {
+        self.seen.get(id).map(|entry| entry.holding_status)
     }
 
     pub fn tracked(&self, id: EntryId) -> Option<&Tracked> {
@@ -183,8 +183,9 @@ impl Wanted {
     /// Whether a merge must not add this link: the person unticked its arrival, or deleted it after
     /// we had added it. Undoing the batch that added it clears the way again.
     pub fn is_declined(&self, id: EntryId) -> bool {
-        let is_deleted =
-            self.tracked(id).is_some_and(|node| node.made && node.presence == Presence::Missing);
+        let is_deleted = self
+            .tracked(id)
+            .is_some_and(|node| node.made && node.presence == Presence::DeletedByUser);
         self.is_unticked_arrival(id) || (is_deleted && !self.is_undone_addition(id))
     }
 
@@ -196,7 +197,7 @@ impl Wanted {
     /// The step by which it goes for having timed out, if it does.
     pub fn time_out(&self, id: EntryId) -> Option<StepId> {
         let drop = self.intent(id)?.drop?;
-        (drop.ground == Ground::TimedOut).then_some(drop.step)
+        (drop.reason == DropReason::TimedOut).then_some(drop.step)
     }
 
     pub fn is_filed_by_us(&self, id: EntryId) -> bool {
@@ -209,28 +210,28 @@ impl Wanted {
             .is_some_and(|intent| intent.is_unmade || intent.emptied_by > intent.kept_by)
     }
 
-    pub fn wanted_place(&self, id: EntryId) -> Option<PlaceId> {
-        Some(self.intent(id)?.place)
+    pub fn wanted_slot(&self, id: EntryId) -> Option<SlotId> {
+        Some(self.intent(id)?.slot)
     }
 
     /// A folder's places, in the order that it is to have.
-    pub(super) fn places_in(&self, folder: NodeId) -> Vec<PlaceId> {
+    pub(super) fn slots_in(&self, folder: NodeId) -> Vec<SlotId> {
         let list = self.intents[folder].waiting_order(&self.ledger, folder);
-        arranged(self.ledger.nodes[folder].places(), list.unwrap_or_default())
+        arranged(self.ledger.nodes[folder].slots(), list.unwrap_or_default())
     }
 
     /// The sort that has yet to reach the source.
-    pub fn unreached_order(&self, folder: EntryId) -> Option<&[PlaceId]> {
+    pub fn unreached_order(&self, folder: EntryId) -> Option<&[SlotId]> {
         let node = self.entries[folder].node?;
         self.intents[node].waiting_order(&self.ledger, node)
     }
 
     /// The same, if it changes the order of what stays.
-    pub fn waiting_order(&self, folder: EntryId) -> Option<&[PlaceId]> {
+    pub fn waiting_order(&self, folder: EntryId) -> Option<&[SlotId]> {
         let (node, list) = (self.entries[folder].node?, self.unreached_order(folder)?);
-        let ranks: HashMap<_, _> = self.ledger.nodes[node].places().iter().zip(0_u32..).collect();
+        let ranks: HashMap<_, _> = self.ledger.nodes[node].slots().iter().zip(0_u32..).collect();
         let staying = self.children(folder).iter().filter(|child| self.stays(**child));
-        let as_they_lie = staying.filter_map(|child| ranks.get(&self.wanted_place(*child)?));
+        let as_they_lie = staying.filter_map(|child| ranks.get(&self.wanted_slot(*child)?));
         (!as_they_lie.is_sorted()).then_some(list)
     }
 
@@ -241,7 +242,8 @@ impl Wanted {
 
     /// The URL that a link in the source has yet to be given.
     pub fn waiting_address(&self, id: EntryId) -> Option<&Text> {
-        let seen = self.tracked(id)?.seen_address().filter(|_| self.sight(id).is_some())?;
+        let seen =
+            self.tracked(id)?.seen_address().filter(|_| self.holding_status(id).is_some())?;
         Some(&self.entries[id].content.as_link()?.url).filter(|url| *url != seen && self.stays(id))
     }
 
@@ -259,7 +261,7 @@ impl Wanted {
     /// Whether it is to go only together with the folder that it is in.
     pub fn goes_along(&self, id: EntryId) -> bool {
         let is_along = |intent: &Intent| {
-            intent.drop.is_some_and(|drop| drop.ground == Ground::Along)
+            intent.drop.is_some_and(|drop| drop.reason == DropReason::Along)
                 && intent.emptied_by.is_none()
         };
         let has_no_cause = matches!(self.entries[id].content, Node::Separator(_))
@@ -271,7 +273,7 @@ impl Wanted {
 
     /// Whether the page has left word of the latest export.
     pub fn has_latest_receipt(&self) -> bool {
-        let plan = self.ledger.exports.last().map(|export| self.ledger.plan_id(export));
+        let plan = self.ledger.sent_plans.last().map(|export| self.ledger.plan_id(export));
         self.seen.receipts.iter().any(|(_, receipt)| Some(&receipt.plan) == plan.as_ref())
     }
 

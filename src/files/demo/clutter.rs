@@ -1,7 +1,7 @@
 //! What real collections have besides their honest folders, in about the shares that they do.
 
 use super::mess::{DAY_MS, generate};
-use super::profile::Entry;
+use super::profile::SampleLink;
 use crate::model::random::Random;
 
 const TOPICS: [&str; 12] = [
@@ -22,7 +22,7 @@ const TAB_FOLDERS: usize = 6;
 const TABS: usize = 6;
 
 /// Exactly `count` distinct URLs, of which some 180 are clutter. Some are there more than once.
-pub fn generate_with_clutter(count: usize, now_ms: i64) -> Vec<Entry> {
+pub fn generate_with_clutter(count: usize, now_ms: i64) -> Vec<SampleLink> {
     let mut clutter = Clutter { entries: Vec::new(), random: Random(2), now_ms };
     for (number, topic) in TOPICS.iter().cycle().take(36).enumerate() {
         let folder = if number % 3 == 0 { "Bookmarks bar" } else { "Other bookmarks" };
@@ -55,7 +55,7 @@ pub fn generate_with_clutter(count: usize, now_ms: i64) -> Vec<Entry> {
     entries.extend(tabs);
     for name in ["To read", "Misc", "Temp"] {
         let folder = format!("Other bookmarks/{name}");
-        entries.push(Entry {
+        entries.push(SampleLink {
             url: String::new(),
             title: String::new(),
             folder,
@@ -67,7 +67,7 @@ pub fn generate_with_clutter(count: usize, now_ms: i64) -> Vec<Entry> {
 }
 
 struct Clutter {
-    entries: Vec<Entry>,
+    entries: Vec<SampleLink>,
     random: Random,
     now_ms: i64,
 }
@@ -79,7 +79,7 @@ impl Clutter {
 
     fn add(&mut self, folder: &str, title: &str, url: String) {
         let added_ms = Some(self.some_time());
-        self.entries.push(Entry {
+        self.entries.push(SampleLink {
             url,
             title: title.into(),
             folder: folder.into(),
@@ -89,7 +89,7 @@ impl Clutter {
     }
 
     /// Twins called "New folder". Half of each was bookmarked already.
-    fn saved_tabs(&mut self, known: &[Entry]) -> Vec<Entry> {
+    fn saved_tabs(&mut self, known: &[SampleLink]) -> Vec<SampleLink> {
         let mut tabs = Vec::new();
         for window in 0..TAB_FOLDERS {
             let saved_at = self.some_time();
@@ -104,7 +104,7 @@ impl Clutter {
                         ),
                     };
                 let folder = format!("Other bookmarks/New folder\0{window}");
-                tabs.push(Entry {
+                tabs.push(SampleLink {
                     url,
                     title,
                     folder,

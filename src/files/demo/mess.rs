@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::profile::Entry;
+use super::profile::SampleLink;
 use crate::model::random::Random;
 
 pub(super) const DAY_MS: i64 = 86_400_000;
@@ -82,13 +82,13 @@ const SHELVES: &[Shelf] = &[
 ];
 
 /// Exactly `count` links with distinct URLs; the same ones for the same arguments.
-pub fn generate(count: usize, now_ms: i64) -> Vec<Entry> {
+pub fn generate(count: usize, now_ms: i64) -> Vec<SampleLink> {
     let mut random = Random(1);
     let mut entries = Vec::with_capacity(count);
     for (title, url) in TOOLBAR {
         let (added_ms, visits) =
             (Some(ago(&mut random, now_ms, 400..3000)), Some((40, ago(&mut random, now_ms, 0..3))));
-        entries.push(Entry {
+        entries.push(SampleLink {
             url: (*url).into(),
             title: (*title).into(),
             folder: "Bookmarks bar".into(),
@@ -115,7 +115,7 @@ pub fn generate(count: usize, now_ms: i64) -> Vec<Entry> {
             ),
         };
         let added_ms = Some(ago(&mut random, now_ms, 10..1500));
-        entries.push(Entry {
+        entries.push(SampleLink {
             url,
             title: original.title.clone(),
             folder: "Other bookmarks".into(),
@@ -128,7 +128,7 @@ pub fn generate(count: usize, now_ms: i64) -> Vec<Entry> {
 }
 
 impl Shelf {
-    fn entry(&self, index: usize, serial: usize, now_ms: i64, random: &mut Random) -> Entry {
+    fn entry(&self, index: usize, serial: usize, now_ms: i64, random: &mut Random) -> SampleLink {
         let mut one_of = |list: &'static str| random.pick(&list.split('|').collect::<Vec<_>>());
         let (host, title) =
             (one_of(self.hosts), one_of(self.forms).replace('_', one_of(self.subjects)));
@@ -151,7 +151,7 @@ impl Shelf {
         let visits = is_in_use.then(|| {
             (1 + random.below(12) as i64, ago(random, now_ms, 0..80).max(added_ms.unwrap_or(0)))
         });
-        Entry { url, title, folder, added_ms, visits }
+        SampleLink { url, title, folder, added_ms, visits }
     }
 }
 

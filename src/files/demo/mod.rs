@@ -8,7 +8,7 @@ pub mod profile;
 use std::io;
 use std::path::PathBuf;
 
-use profile::Entry;
+use profile::SampleLink;
 use tempfile::TempDir;
 
 use super::sources::{self, Sources};
@@ -48,7 +48,7 @@ impl Demo {
         let scans =
             Sources::default().scan(sources::discover(&Locations::default(), &[]).only_at(&path));
         let bookmarks = scans.iter().flat_map(|scan| scan.bookmarks());
-        let entry = |Bookmark { link, folder, .. }: &Bookmark| Entry {
+        let entry = |Bookmark { link, folder, .. }: &Bookmark| SampleLink {
             url: link.url.to_string(),
             title: link.title.to_string(),
             folder: folder.as_deref().unwrap_or_default().into(),

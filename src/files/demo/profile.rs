@@ -8,7 +8,7 @@ use rusqlite::Connection;
 use serde_json::{Value, json};
 
 #[derive(Clone)]
-pub struct Entry {
+pub struct SampleLink {
     /// Empty for an entry that only makes its folder.
     pub url: String,
     pub title: String,
@@ -20,7 +20,7 @@ pub struct Entry {
 }
 
 /// Entries of one folder must stand together.
-pub fn write_bookmarks(profile: &Path, entries: &[Entry]) -> io::Result<()> {
+pub fn write_bookmarks(profile: &Path, entries: &[SampleLink]) -> io::Result<()> {
     let (on_bar, others): (Vec<_>, Vec<_>) =
         entries.iter().partition(|entry| entry.folder.starts_with("Bookmarks bar"));
     let mut ids = 1..;
@@ -37,11 +37,11 @@ pub fn write_bookmarks(profile: &Path, entries: &[Entry]) -> io::Result<()> {
 
 fn folder(
     name: &str,
-    entries: &[&Entry],
+    entries: &[&SampleLink],
     depth: usize,
     ids: &mut std::ops::RangeFrom<u64>,
 ) -> Value {
-    fn subfolder(entry: &Entry, depth: usize) -> Option<&str> {
+    fn subfolder(entry: &SampleLink, depth: usize) -> Option<&str> {
         entry.folder.split('/').nth(depth)
     }
     let mut node = identified(json!({"name": name.split('\0').next(), "type": "folder"}), ids);
@@ -49,7 +49,7 @@ fn folder(
     for run in entries.chunk_by(|a, b| subfolder(a, depth) == subfolder(b, depth)) {
         match subfolder(run[0], depth) {
             Some(name) => children.push(folder(name, run, depth + 1, ids)),
-            None => children.extend(run.iter().filter(|entry| !entry.url.is_empty()).map(|Entry { url, title, added_ms, .. }| {
+            None => children.extend(run.iter().filter(|entry| !entry.url.is_empty()).map(|SampleLink { url, title, added_ms, .. }| {
                 let added = added_ms.map_or(0, chromium_time).to_string();
                 identified(json!({"date_added": added, "date_last_used": "0", "name": title, "type": "url", "url": url}), ids)
             })),
@@ -66,7 +66,7 @@ fn identified(mut node: Value, ids: &mut std::ops::RangeFrom<u64>) -> Value {
     node
 }
 
-pub fn write_history(profile: &Path, entries: &[Entry]) -> rusqlite::Result<()> {
+pub fn write_history(profile: &Path, entries: &[SampleLink]) -> rusqlite::Result<()> {
     let database = Connection::open(profile.join("History"))?;
     database.execute_batch(
         "PRAGMA synchronous = OFF; BEGIN;

@@ -10,7 +10,7 @@ pub const COARSE_TICK: Duration = Duration::from_secs(2);
 const FINE_TICK: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Debug)]
-pub struct Stamp {
+pub struct FileStamp {
     facts: Result<Facts, ErrorKind>,
     /// False while a second write could still get the same modification time.
     settled: bool,
@@ -23,25 +23,25 @@ struct Facts {
     identity: Identity,
 }
 
-impl Stamp {
+impl FileStamp {
     /// Take it before reading the file, so that a change during the read shows later.
-    pub fn of(path: &Path) -> Stamp {
+    pub fn of(path: &Path) -> FileStamp {
         let facts = fs::metadata(path).map_err(|error| error.kind()).map(|metadata| Facts {
             size: metadata.len(),
             modified: metadata.modified().ok(),
             identity: identity(&metadata),
         });
         let settled = facts.as_ref().map_or(true, |facts| facts.modified.is_some_and(is_settled));
-        Stamp { facts, settled }
+        FileStamp { facts, settled }
     }
 
     /// Whether the file is certain to be as it was when `self` was taken.
-    pub fn vouches_for(&self, later: &Stamp) -> bool {
+    pub fn vouches_for(&self, later: &FileStamp) -> bool {
         self.settled && self.looks_like(later)
     }
 
     /// Whether no change shows.
-    pub fn looks_like(&self, later: &Stamp) -> bool {
+    pub fn looks_like(&self, later: &FileStamp) -> bool {
         self.facts == later.facts
     }
 

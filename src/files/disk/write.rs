@@ -15,23 +15,23 @@ const WAIT_FOR_READERS: Duration = Duration::from_secs(5);
 pub type Sink<'a> = BufWriter<&'a File>;
 
 /// A complete, synced, private (0600) file that does not have its real name yet.
-pub struct Draft(NamedTempFile);
+pub struct NewFile(NamedTempFile);
 
-impl Draft {
+impl NewFile {
     pub fn beside(
         target: &Path,
         fill: impl FnOnce(&mut Sink) -> io::Result<()>,
-    ) -> io::Result<Draft> {
+    ) -> io::Result<NewFile> {
         let draft = temporary_beside(target)?;
         let mut sink = BufWriter::with_capacity(1 << 18, draft.as_file());
         fill(&mut sink)?;
         sink.flush()?;
         drop(sink);
-        Ok(Draft(draft))
+        Ok(NewFile(draft))
     }
 
     /// Sets the modification time back one tick, so that any later write gets another one.
-    pub fn backdated(self) -> Draft {
+    pub fn backdated(self) -> NewFile {
         // Without it the file is only read once more than it need be.
         let _ = self.0.as_file().set_modified(SystemTime::now() - COARSE_TICK);
         self
@@ -188,7 +188,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let name = folder.path().join("export.html");
         let placed = ["first", "second"].map(|text| {
-            let draft = Draft::beside(&name, |sink| sink.write_all(text.as_bytes())).unwrap();
+            let draft = NewFile::beside(&name, |sink| sink.write_all(text.as_bytes())).unwrap();
             reserve_and_rename(draft.0, &name).unwrap().is_ok()
         });
         assert_eq!((placed, &*fs::read_to_string(name).unwrap()), ([true, false], "first"));

@@ -1,17 +1,17 @@
 //! Where each browser keeps its profiles. Adding a browser is adding a row.
 
 use Base::{Config, Flatpak, Home, Local, Mac, Roaming, Snap};
-use Family::{Arc, Chromium, Firefox, Safari};
+use BrowserFamily::{Arc, Chromium, Firefox, Safari};
 
 pub struct Browser {
     pub name: &'static str,
-    pub family: Family,
+    pub family: BrowserFamily,
     /// A `*` may end one segment of a path.
     pub folders: &'static [(Base, &'static str)],
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Family {
+pub enum BrowserFamily {
     Chromium,
     Firefox,
     Safari,
@@ -43,7 +43,11 @@ impl Base {
     }
 }
 
-const fn row(name: &'static str, family: Family, folders: &'static [(Base, &str)]) -> Browser {
+const fn row(
+    name: &'static str,
+    family: BrowserFamily,
+    folders: &'static [(Base, &str)],
+) -> Browser {
     Browser { name, family, folders }
 }
 

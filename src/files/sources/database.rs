@@ -14,7 +14,7 @@ use rusqlite::{Connection, OpenFlags, Row};
 use super::failure::{in_file, unreadable};
 use crate::files::disk;
 use crate::files::disk::scratch::Scratch;
-use crate::files::disk::stamp::Stamp;
+use crate::files::disk::stamp::FileStamp;
 use crate::model::{Failure, Reason, Text};
 
 /// The pauses before each try, in milliseconds. Together they outlast the coarsest file clock.
@@ -64,7 +64,7 @@ fn open(copy: &Path) -> rusqlite::Result<Connection> {
 /// False if the copy may be torn. A torn one opens without an error, and lacks rows.
 fn copy_whole(database: &Path, copy: &Path) -> io::Result<bool> {
     let files = files_of(database);
-    let stamps: Vec<_> = files.iter().map(|file| Stamp::of(file)).collect();
+    let stamps: Vec<_> = files.iter().map(|file| FileStamp::of(file)).collect();
     let header = log_header(&files[1]);
     for (from, to) in files.iter().zip(files_of(copy)) {
         copy_if_present(from, &to)?;
@@ -76,7 +76,7 @@ fn copy_whole(database: &Path, copy: &Path) -> io::Result<bool> {
     // can have gained meanwhile.
     let is_covered_by_log = header.len() as u64 == LOG_HEADER_BYTES;
     Ok(is_covered_by_log
-        || stamps.iter().zip(&files).all(|(old, file)| old.vouches_for(&Stamp::of(file))))
+        || stamps.iter().zip(&files).all(|(old, file)| old.vouches_for(&FileStamp::of(file))))
 }
 
 /// It changes whenever the log is restarted.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::browsers::{BROWSERS, Base, Family};
+use super::browsers::{BROWSERS, Base, BrowserFamily};
 use super::files::{
     CHROMIUM_FILES, PLACES_FILE, chromium_files, is_denied, settings_text, subfolders,
 };
@@ -20,7 +20,7 @@ const CUSTOM: &str = "custom";
 
 /// The sources so far, each with the real path that makes it one and not two.
 #[derive(Default)]
-pub struct Found {
+pub struct FoundSources {
     sources: Vec<(PathBuf, Source)>,
     /// The index of every source reached, also a second time.
     reached: Vec<usize>,
@@ -29,10 +29,10 @@ pub struct Found {
 }
 
 /// Every source on this machine, in a fixed order.
-pub fn everything(locations: &Locations, known: &[KnownSource]) -> Found {
+pub fn everything(locations: &Locations, known: &[KnownSource]) -> FoundSources {
     let known =
         known.iter().map(|source| (real_path(source.path.as_ref()), source.clone())).collect();
-    let mut found = Found { known, ..Found::default() };
+    let mut found = FoundSources { known, ..FoundSources::default() };
     if let Some(home) = &locations.home {
         found.search_home(home, locations);
     }
@@ -52,7 +52,7 @@ pub fn everything(locations: &Locations, known: &[KnownSource]) -> Found {
     found
 }
 
-impl Found {
+impl FoundSources {
     pub fn into_sources(self) -> Vec<Source> {
         self.sources.into_iter().map(|(_, source)| source).collect()
     }
@@ -83,7 +83,7 @@ impl Found {
     }
 
     fn search_path(&mut self, path: &Path) {
-        let as_file = |found: &mut Found| {
+        let as_file = |found: &mut FoundSources| {
             found.add("file", Some(&name_of(path)), None, path, SourceKind::Export);
         };
         let holds_file = |(_, source): &(PathBuf, Source)| {
@@ -97,7 +97,7 @@ impl Found {
     }
 
     /// A profile, a browser's folder of profiles, or a home folder.
-    fn search_folder(&mut self, folder: &Path, otherwise: impl FnOnce(&mut Found)) {
+    fn search_folder(&mut self, folder: &Path, otherwise: impl FnOnce(&mut FoundSources)) {
         let before = self.reached.len();
         self.search_chromium(CUSTOM, folder);
         self.search_firefox(CUSTOM, folder);
@@ -156,7 +156,7 @@ impl Found {
         }
     }
 
-    fn search_browser(&mut self, browser: &'static str, family: Family, folder: &Path) {
+    fn search_browser(&mut self, browser: &'static str, family: BrowserFamily, folder: &Path) {
         if !may_exist(folder) {
             return;
         }
@@ -166,10 +166,10 @@ impl Found {
             }
         };
         match family {
-            Family::Chromium => self.search_chromium(browser, folder),
-            Family::Firefox => self.search_firefox(browser, folder),
-            Family::Safari => single("Bookmarks.plist", SourceKind::SafariFile),
-            Family::Arc => {
+            BrowserFamily::Chromium => self.search_chromium(browser, folder),
+            BrowserFamily::Firefox => self.search_firefox(browser, folder),
+            BrowserFamily::Safari => single("Bookmarks.plist", SourceKind::SafariFile),
+            BrowserFamily::Arc => {
                 single("StorableSidebar.json", SourceKind::ArcSidebar);
                 self.search_chromium(browser, &folder.join("User Data"));
             }

@@ -19,12 +19,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use browsers::is_known_browser;
-pub use discover::{Found, everything as discover};
+pub use discover::{FoundSources, everything as discover};
 pub use firefox_profiles::folder_for_new_bookmarks;
 pub use history::{Usage, all_visits};
 pub use read::saves_late;
 
-use super::disk::stamp::Stamp;
+use super::disk::stamp::FileStamp;
 use crate::model::{Failure, Reading, Scan, Source, SourceKind, Text, Timestamp};
 
 /// Reads sources, and remembers each for as long as its files are unchanged.
@@ -47,17 +47,20 @@ const RECENT: Duration = Duration::from_secs(60);
 const LARGE_BYTES: u64 = 16 << 20;
 
 struct Stamps {
-    files: Vec<Stamp>,
+    files: Vec<FileStamp>,
     taken: Instant,
 }
 
 impl Stamps {
     fn of(files: &[PathBuf]) -> Stamps {
-        Stamps { files: files.iter().map(|file| Stamp::of(file)).collect(), taken: Instant::now() }
+        Stamps {
+            files: files.iter().map(|file| FileStamp::of(file)).collect(),
+            taken: Instant::now(),
+        }
     }
 
     fn is_large(&self) -> bool {
-        self.files.iter().map(Stamp::size).sum::<u64>() > LARGE_BYTES
+        self.files.iter().map(FileStamp::size).sum::<u64>() > LARGE_BYTES
     }
 
     fn serve_for(&self, later: &Stamps, freshness: Freshness) -> bool {

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 
 use super::StoreError;
 use super::exports::file_name_part;
-use crate::files::disk::write::{Draft, clear_litter, create_private_folder};
+use crate::files::disk::write::{NewFile, clear_litter, create_private_folder};
 use crate::files::disk::{self, MAX_FILE_BYTES};
 use crate::model::SourceId;
 use crate::model::text::short_hash;
@@ -61,7 +61,7 @@ impl ApplyFolder {
             return Ok(());
         }
         clear_litter(&file);
-        Draft::beside(&file, |sink| sink.write_all(bytes))
+        NewFile::beside(&file, |sink| sink.write_all(bytes))
             .and_then(|draft| draft.replace(&file))
             .map_err(|cause| self.unsaved(cause))
     }
@@ -97,7 +97,7 @@ impl ApplyFolder {
     fn save(&self, name: &str, content: &impl Serialize) -> Result<(), StoreError> {
         let file = self.0.join(name);
         clear_litter(&file);
-        Draft::beside(&file, |sink| Ok(serde_json::to_writer(sink, content)?))
+        NewFile::beside(&file, |sink| Ok(serde_json::to_writer(sink, content)?))
             .and_then(|draft| draft.replace(&file))
             .map_err(|cause| self.unsaved(cause))
     }

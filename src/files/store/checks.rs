@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::{StoreError, read_version};
 use crate::actions::checks::Checks;
 use crate::files::disk::ReadError;
-use crate::files::disk::stamp::Stamp;
-use crate::files::disk::write::{Draft, create_private_folder};
+use crate::files::disk::stamp::FileStamp;
+use crate::files::disk::write::{NewFile, create_private_folder};
 use crate::model::Timestamp;
 
 const VERSION: u64 = 1;
@@ -24,7 +24,7 @@ struct Record<Links> {
 
 pub struct ChecksFile {
     folder: PathBuf,
-    loaded: Option<(Stamp, Rc<Checks>)>,
+    loaded: Option<(FileStamp, Rc<Checks>)>,
 }
 
 impl ChecksFile {
@@ -41,7 +41,7 @@ impl ChecksFile {
     }
 
     pub fn read(&mut self) -> Result<Rc<Checks>, StoreError> {
-        let (file, stamp) = (self.path(), Stamp::of(&self.path()));
+        let (file, stamp) = (self.path(), FileStamp::of(&self.path()));
         let checks = match self.loaded.take().filter(|(old, _)| old.vouches_for(&stamp)) {
             Some((_, checks)) => checks,
             None => {
@@ -68,10 +68,10 @@ impl ChecksFile {
         let record = Record { version: VERSION, links: checks.iter().collect::<BTreeMap<_, _>>() };
         let path = self.path();
         create_private_folder(&self.folder)
-            .and_then(|()| Draft::beside(&path, |sink| Ok(serde_json::to_writer(sink, &record)?)))
+            .and_then(|()| NewFile::beside(&path, |sink| Ok(serde_json::to_writer(sink, &record)?)))
             .and_then(|draft| draft.backdated().replace(&path))
             .map_err(|cause| StoreError::FileUnsaved { folder: self.folder.clone(), cause })?;
-        self.loaded = Some((Stamp::of(&path), checks.into()));
+        self.loaded = Some((FileStamp::of(&path), checks.into()));
         Ok(())
     }
 }

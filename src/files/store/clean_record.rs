@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{StoreError, read_version};
 use crate::actions::apply::import_check::Expected;
-use crate::files::disk::write::{Draft, create_private_folder};
+use crate::files::disk::write::{NewFile, create_private_folder};
 use crate::model::SourceId;
 use crate::model::text::short_hash;
 
@@ -31,7 +31,7 @@ pub fn save(state_folder: &Path, source: &SourceId, promise: &Expected) -> Resul
     let path = path_for(state_folder, source);
     let record = Record { version: VERSION, source: source.clone(), promise };
     create_private_folder(&state_folder.join("clean"))
-        .and_then(|()| Draft::beside(&path, |sink| Ok(serde_json::to_writer(sink, &record)?)))
+        .and_then(|()| NewFile::beside(&path, |sink| Ok(serde_json::to_writer(sink, &record)?)))
         .and_then(|draft| draft.replace(&path))
         .map_err(|cause| StoreError::FileUnsaved { folder: state_folder.join("clean"), cause })
 }

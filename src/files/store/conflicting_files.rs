@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Store, StoreError};
-use crate::files::disk::write::Draft;
+use crate::files::disk::write::NewFile;
 use crate::files::disk::{self, write};
 
 /// An empty file, there while the person has yet to choose.
@@ -19,13 +19,14 @@ impl Store {
     }
 
     /// Gives a newer backup a name of its own. That, and the end of a choice, come after `first`.
-    pub fn settle_rivals(
+    pub fn settle_conflicts(
         &mut self,
         first: impl FnOnce(&mut Store) -> Result<(), StoreError>,
     ) -> Result<(), StoreError> {
         let mark = self.folder.join(CHOOSING);
-        let is_settled =
-            |store: &Store| !store.has_newer_backup() && mark.exists() != store.rivals().is_empty();
+        let is_settled = |store: &Store| {
+            !store.has_newer_backup() && mark.exists() != store.conflicting_files().is_empty()
+        };
         if is_settled(self) {
             return Ok(());
         }
@@ -34,7 +35,7 @@ impl Store {
         if is_settled(self) || self.read().is_err() {
             return Ok(());
         }
-        let has_chosen = mark.exists() && self.rivals().is_empty();
+        let has_chosen = mark.exists() && self.conflicting_files().is_empty();
         if has_chosen || self.has_newer_backup() {
             first(self)?;
         }
@@ -48,7 +49,7 @@ impl Store {
             if has_chosen {
                 fs::remove_file(&mark)
             } else {
-                Draft::beside(&mark, |_| Ok(()))?.replace(&mark)
+                NewFile::beside(&mark, |_| Ok(()))?.replace(&mark)
             }
         };
         settle().map_err(|error| self.unsaved(error))
@@ -67,14 +68,15 @@ impl Store {
     }
 
     /// Such as `state.newer.json`, `state 2.json` and `state (conflicted copy).json`.
-    pub fn rivals(&self) -> Vec<PathBuf> {
-        let is_rival = |name: &str| {
+    pub fn conflicting_files(&self) -> Vec<PathBuf> {
+        let is_candidate = |name: &str| {
             let middle = name.strip_prefix("state").and_then(|rest| rest.strip_suffix(".json"));
             middle.is_some_and(|it| it.starts_with(|c: char| !c.is_alphabetic()))
         };
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        let rivals = entries.filter(|entry| is_rival(&entry.file_name().to_string_lossy()));
-        let mut paths: Vec<_> = rivals.map(|entry| entry.path()).collect();
+        let conflicting_files =
+            entries.filter(|entry| is_candidate(&entry.file_name().to_string_lossy()));
+        let mut paths: Vec<_> = conflicting_files.map(|entry| entry.path()).collect();
         paths.retain(|path| *path != write::through_links(&self.file()));
         paths.sort();
         paths

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::StoreError;
 use crate::files::disk;
 use crate::files::disk::scratch::{self, Scratch};
-use crate::files::disk::write::{Draft, Sink, create_private_folder};
+use crate::files::disk::write::{NewFile, Sink, create_private_folder};
 use crate::model::Timestamp;
 
 const FOLDER: &str = "exports";
@@ -35,7 +35,7 @@ pub fn save(
     });
     create_private_folder(&folder)
         .and_then(|()| Scratch::within(&folder))
-        .and_then(|scratch| Draft::beside(&scratch.path().join("export"), fill)?.claim(names))
+        .and_then(|scratch| NewFile::beside(&scratch.path().join("export"), fill)?.claim(names))
         .map_err(|cause| StoreError::FileUnsaved { folder: folder.clone(), cause })
 }
 

@@ -26,8 +26,8 @@ pub use record::{EventRecord, ItemRecord, RECENT_BATCHES};
 use serde::de::DeserializeOwned;
 
 use super::disk::lock::Lock;
-use super::disk::stamp::Stamp;
-use super::disk::write::{self, Draft, Sink};
+use super::disk::stamp::FileStamp;
+use super::disk::write::{self, NewFile, Sink};
 use super::disk::{self, ReadError};
 use crate::collection::lifecycle::State;
 use crate::model::source::KnownSource;
@@ -46,7 +46,7 @@ pub struct Store {
 struct Loaded {
     state: State,
     lines: Lines,
-    stamp: Stamp,
+    stamp: FileStamp,
 }
 
 impl Store {
@@ -108,7 +108,7 @@ impl Store {
             let mut loaded = self.loaded.take().expect("`fresh` has just filled the cache");
             if lock.is_none() {
                 lock = Some(self.lock().map_err(|error| self.unsaved(error))?);
-                if !loaded.stamp.vouches_for(&Stamp::of(&self.file())) {
+                if !loaded.stamp.vouches_for(&FileStamp::of(&self.file())) {
                     continue;
                 }
             }
@@ -130,7 +130,7 @@ impl Store {
     }
 
     fn fresh(&mut self) -> Result<&mut Loaded, StoreError> {
-        let stamp = Stamp::of(&self.file());
+        let stamp = FileStamp::of(&self.file());
         // The old state is freed before the new one is read, which halves the peak.
         let cached =
             self.loaded.take().filter(|old| stamp.size() > 0 && old.stamp.vouches_for(&stamp));
@@ -138,7 +138,7 @@ impl Store {
         Ok(self.loaded.insert(loaded))
     }
 
-    fn load(&self, stamp: Stamp) -> Result<Loaded, StoreError> {
+    fn load(&self, stamp: FileStamp) -> Result<Loaded, StoreError> {
         let (file, backup) = (self.file(), self.backup());
         let streamable = disk::open_regular(&file).ok().filter(|_| stamp.size() <= MAX_STATE_BYTES);
         if let Some((state, lines)) = streamable.and_then(lines::read) {
@@ -200,9 +200,9 @@ impl Store {
         state.header.revision = state.header.revision.wrapping_add(1);
         let fill =
             |sink: &mut Sink| lines.write(sink, state, &file).map(|written| *lines = written);
-        let draft = Draft::beside(&file, fill)?.backdated();
+        let draft = NewFile::beside(&file, fill)?.backdated();
         // An editor takes no lock, and lines copied during its write could be anything.
-        if !stamp.looks_like(&Stamp::of(&file)) {
+        if !stamp.looks_like(&FileStamp::of(&file)) {
             return Err(io::Error::new(
                 io::ErrorKind::ResourceBusy,
                 "another program changed it meanwhile; call again",
@@ -216,7 +216,7 @@ impl Store {
 
         let previous = write::temporary_name(&backup);
         let replaced = keep_generation(&file, &previous).and_then(|()| draft.replace(&file));
-        *stamp = Stamp::of(&file);
+        *stamp = FileStamp::of(&file);
         if replaced.is_ok()
             && previous.exists()
             && let Err(error) = write::rename(&previous, &backup)

@@ -166,7 +166,7 @@ impl<Items> FileRecord<Items> {
 impl ItemRecord<'_> {
     pub fn of(item: &Item) -> ItemRecord<'_> {
         let events = (0..item.history.len()).map(|index| EventRecord::of(item, index));
-        let slashed = item.places().flatten().filter(|path| path.has_slash_in_a_name());
+        let slashed = item.all_folders().flatten().filter(|path| path.has_slash_in_a_name());
         let mut folder_names: Vec<_> = slashed.cloned().collect();
         folder_names.sort();
         folder_names.dedup();

@@ -11,10 +11,10 @@ use super::conflicting_files::leading_number;
 use super::decode::{self, DecodeError, Pool};
 use super::lines::Lines;
 use super::{MAX_STATE_BYTES, Store, StoreError, VERSION};
-use crate::collection::lifecycle::repair::{mark_drops_from_backup, mend};
+use crate::collection::lifecycle::repair::{make_consistent, mark_drops_from_backup};
 use crate::collection::lifecycle::state::Header;
 use crate::collection::lifecycle::{Item, ItemId, State};
-use crate::files::disk::write::{self, Draft, Sink};
+use crate::files::disk::write::{self, NewFile, Sink};
 use crate::files::disk::{self, encoding};
 use crate::model::Timestamp;
 use crate::model::threads::{both, halves};
@@ -77,7 +77,7 @@ impl Store {
             return Err(StoreError::NothingWhole { file });
         }
         let mut state = State::new(salvage.header.unwrap_or_default(), salvage.items);
-        mend(&mut state, has_own_header);
+        make_consistent(&mut state, has_own_header);
         let last_change = if has_own_header { LastChange::of(&state) } else { None };
         let is_last_change_whole = last_change.as_ref().is_some_and(|it| it.kept >= it.count);
         let dropped_in_backup =
@@ -94,13 +94,13 @@ impl Store {
                 let fill =
                     |sink: &mut Sink| io::copy(&mut disk::open_regular(old)?, sink).map(drop);
                 let name = self.free_name(&format!("{stem}-{}", now.day()));
-                Draft::beside(&self.file(), fill)?.claim([name])
+                NewFile::beside(&self.file(), fill)?.claim([name])
             };
             olds.filter(|(old, _)| old.exists()).map(copy).collect::<io::Result<Vec<_>>>()
         };
         let replace = || {
             let fill = |sink: &mut Sink| Lines::default().write(sink, &state, &file).map(drop);
-            let (set_aside, draft) = both(set_aside, || Draft::beside(&file, fill));
+            let (set_aside, draft) = both(set_aside, || NewFile::beside(&file, fill));
             let set_aside = set_aside?;
             draft?.replace(&file).map(|()| set_aside)
         };

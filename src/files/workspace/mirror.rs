@@ -4,16 +4,16 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::error::{MirrorError, WorkspaceError};
-use super::uri::Target;
+use super::uri::BookmarkTarget;
 use crate::model::named_enum;
 
 const VERSION: u64 = 2;
 
 named_enum! {
-    Kind { File = "file", Folder = "folder" }
+    BookmarkKind { File = "file", Folder = "folder" }
 }
 
-pub type Record = Map<String, Value>;
+pub type JsonObject = Map<String, Value>;
 
 /// What an addition or an edit says of an item.
 #[derive(Deserialize)]
@@ -26,16 +26,16 @@ pub struct Details {
 }
 
 #[derive(Deserialize)]
-pub struct Addition {
+pub struct NewBookmark {
     pub uri: String,
     #[serde(rename = "type")]
-    pub kind: Kind,
+    pub kind: BookmarkKind,
     #[serde(flatten)]
     pub details: Details,
 }
 
 #[derive(Deserialize)]
-pub struct Edit {
+pub struct BookmarkEdit {
     pub id: String,
     pub uncollected: bool,
     pub remove: bool,
@@ -47,10 +47,10 @@ pub struct Edit {
 pub struct Mirror {
     /// `None` if the file is absent or empty.
     pub version: Option<u64>,
-    pub items: Vec<Record>,
-    pub collections: Vec<Record>,
+    pub items: Vec<JsonObject>,
+    pub collections: Vec<JsonObject>,
     /// The top level as it was read, for its other fields and their order.
-    frame: Record,
+    frame: JsonObject,
 }
 
 impl Mirror {
@@ -60,8 +60,8 @@ impl Mirror {
         }
         #[derive(Deserialize)]
         struct Lists {
-            items: Vec<Record>,
-            collections: Vec<Record>,
+            items: Vec<JsonObject>,
+            collections: Vec<JsonObject>,
         }
         let file: Value = serde_json::from_str(text).map_err(MirrorError::NotJson)?;
         let version = match file["version"].as_u64() {
@@ -71,7 +71,7 @@ impl Mirror {
         };
         let Lists { items, collections } =
             Lists::deserialize(&file).map_err(|_| MirrorError::Foreign)?;
-        let all_have = |records: &[Record], key| {
+        let all_have = |records: &[JsonObject], key| {
             records.iter().all(|record| field(record, "id").and(field(record, key)).is_some())
         };
         if !all_have(&items, "uri") || !all_have(&collections, "name") {
@@ -89,11 +89,11 @@ impl Mirror {
         format!("{file:#}\n")
     }
 
-    pub fn item(&self, id: &str) -> Option<&Record> {
+    pub fn item(&self, id: &str) -> Option<&JsonObject> {
         self.items.iter().find(|item| field(item, "id") == Some(id))
     }
 
-    pub fn collection_of(&self, item: &Record) -> Option<&Record> {
+    pub fn collection_of(&self, item: &JsonObject) -> Option<&JsonObject> {
         let id = field(item, "collectionId")?;
         self.collections.iter().find(|collection| field(collection, "id") == Some(id))
     }
@@ -101,8 +101,8 @@ impl Mirror {
     pub(super) fn append(
         &mut self,
         id: &str,
-        target: &Target,
-        addition: &Addition,
+        target: &BookmarkTarget,
+        addition: &NewBookmark,
     ) -> Result<(), WorkspaceError> {
         let mut item = record(json!({"id": id, "type": addition.kind, "uri": target.uri}));
         let collection = self.collection_for(&addition.details)?;
@@ -114,7 +114,7 @@ impl Mirror {
 
     pub(super) fn edit(
         &mut self,
-        Edit { id, uncollected, remove, details }: &Edit,
+        BookmarkEdit { id, uncollected, remove, details }: &BookmarkEdit,
     ) -> Result<(), WorkspaceError> {
         let at = self.items.iter().position(|item| field(item, "id") == Some(id));
         let at = at.ok_or_else(|| WorkspaceError::NoSuchItem(id.clone()))?;
@@ -134,8 +134,8 @@ impl Mirror {
     }
 
     /// Puts an item that is not in the list last in a collection, or among those that have none.
-    fn file(&self, item: &mut Record, collection: Option<&str>) -> Result<(), WorkspaceError> {
-        let target = Target::stored(field(item, "uri").unwrap_or_default());
+    fn file(&self, item: &mut JsonObject, collection: Option<&str>) -> Result<(), WorkspaceError> {
+        let target = BookmarkTarget::stored(field(item, "uri").unwrap_or_default());
         let siblings = || self.items.iter().filter(|it| field(it, "collectionId") == collection);
         if let Some(twin) =
             siblings().find(|it| field(it, "uri").is_some_and(|uri| target.is_same_as(uri)))
@@ -154,7 +154,7 @@ impl Mirror {
             return Ok(None);
         }
         let matching = |is_same: fn(&str, &str) -> bool| -> Vec<_> {
-            let has_name = |collection: &&Record| {
+            let has_name = |collection: &&JsonObject| {
                 name.is_none_or(|name| {
                     field(collection, "name").is_some_and(|stored| is_same(stored, name))
                 })
@@ -189,17 +189,17 @@ impl Mirror {
     }
 }
 
-fn record(object: Value) -> Record {
+fn record(object: Value) -> JsonObject {
     object.as_object().cloned().unwrap_or_default()
 }
 
-fn next_order<'a>(siblings: impl Iterator<Item = &'a Record>) -> i64 {
+fn next_order<'a>(siblings: impl Iterator<Item = &'a JsonObject>) -> i64 {
     let largest = siblings.filter_map(|record| record.get("order")?.as_f64()).reduce(f64::max);
     largest.map_or(0, |largest| (largest.floor() as i64).saturating_add(1))
 }
 
 /// The extension has no blank description, and none that is `null`.
-fn describe(item: &mut Record, details: &Details) {
+fn describe(item: &mut JsonObject, details: &Details) {
     match details.description.as_deref().map(str::trim) {
         Some("") => _ = item.shift_remove("description"),
         Some(text) => _ = item.insert("description".into(), text.into()),
@@ -207,11 +207,11 @@ fn describe(item: &mut Record, details: &Details) {
     }
 }
 
-fn name_and_id(collection: &Record) -> String {
+fn name_and_id(collection: &JsonObject) -> String {
     let [name, id] = ["name", "id"].map(|key| field(collection, key).unwrap_or_default());
     format!("{name} (id {id})")
 }
 
-pub(super) fn field<'a>(record: &'a Record, key: &str) -> Option<&'a str> {
+pub(super) fn field<'a>(record: &'a JsonObject, key: &str) -> Option<&'a str> {
     record.get(key)?.as_str()
 }

@@ -13,13 +13,13 @@ use std::time::{Duration, Instant};
 use error::MirrorError;
 pub use error::WorkspaceError;
 use mirror::field;
-pub use mirror::{Addition, Edit, Kind, Mirror, Record};
-use uri::Target;
+pub use mirror::{BookmarkEdit, BookmarkKind, JsonObject, Mirror, NewBookmark};
+use uri::BookmarkTarget;
 
 use super::disk;
 use super::disk::lock::Lock;
 use super::disk::stamp;
-use super::disk::write::{self, Draft};
+use super::disk::write::{self, NewFile};
 
 const MAX_MIRROR_BYTES: u64 = 16 << 20;
 /// The longest that an editor is taken to need for a save.
@@ -34,7 +34,7 @@ pub struct Workspace {
 pub struct Added {
     pub id: String,
     pub uri: String,
-    pub collection: Option<Record>,
+    pub collection: Option<JsonObject>,
     pub warning: Option<String>,
 }
 
@@ -80,11 +80,11 @@ impl Workspace {
 
     pub fn add(
         &self,
-        addition: &Addition,
+        addition: &NewBookmark,
         home: Option<&Path>,
         delay: Duration,
     ) -> Result<Added, WorkspaceError> {
-        let target = Target::resolve(&addition.uri, &self.folder, home)?;
+        let target = BookmarkTarget::resolve(&addition.uri, &self.folder, home)?;
         let id = uuid::Uuid::new_v4().to_string();
         let Changed { after, .. } =
             self.change(&id, delay, |mirror| mirror.append(&id, &target, addition))?;
@@ -94,13 +94,13 @@ impl Workspace {
         Ok(Added { id, uri: target.uri, collection, warning })
     }
 
-    pub fn edit(&self, edit: &Edit, delay: Duration) -> Result<Changed, WorkspaceError> {
+    pub fn edit(&self, edit: &BookmarkEdit, delay: Duration) -> Result<Changed, WorkspaceError> {
         self.change(&edit.id, delay, |mirror| mirror.edit(edit))
     }
 
     /// The extension rejects a whole mirror in which it finds a new URI that is not under its root.
     pub fn warning(&self, mirror: &Mirror) -> Option<String> {
-        let is_outside = |item: &&Record| {
+        let is_outside = |item: &&JsonObject| {
             field(item, "uri").is_some_and(|uri| uri::is_outside(uri, &self.folder))
         };
         let ids: Vec<_> =
@@ -166,13 +166,13 @@ fn gist<'a>(mirror: &'a Mirror, id: &str) -> Option<[Option<&'a str>; 2]> {
 }
 
 /// Whether it is a file or folder of this machine that is not there.
-pub fn is_missing(item: &Record) -> bool {
-    field(item, "uri").is_some_and(|uri| Target::stored(uri).is_missing())
+pub fn is_missing(item: &JsonObject) -> bool {
+    field(item, "uri").is_some_and(|uri| BookmarkTarget::stored(uri).is_missing())
 }
 
 fn save(file: &Path, text: &str) -> io::Result<()> {
     write::clear_litter(file);
-    let draft = Draft::beside(file, |sink| sink.write_all(text.as_bytes()))?;
+    let draft = NewFile::beside(file, |sink| sink.write_all(text.as_bytes()))?;
     match fs::metadata(file) {
         Ok(old) => draft.set_permissions(old.permissions())?,
         // A new mirror is an ordinary file of the project, not a private one.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::{Kind, WorkspaceError};
+use super::{BookmarkKind, WorkspaceError};
 use crate::model::address::{is_web, percent_decode, scheme};
 
 /// VS Code escapes all but the unreserved characters, even a drive's colon.
@@ -12,7 +12,7 @@ const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'/');
 
 /// What is to be bookmarked.
-pub struct Target {
+pub struct BookmarkTarget {
     pub uri: String,
     /// `None` for a remote or virtual URI.
     local: Option<PathBuf>,
@@ -20,12 +20,12 @@ pub struct Target {
     real: Option<PathBuf>,
 }
 
-impl Target {
+impl BookmarkTarget {
     pub fn resolve(
         text: &str,
         workspace: &Path,
         home: Option<&Path>,
-    ) -> Result<Target, WorkspaceError> {
+    ) -> Result<BookmarkTarget, WorkspaceError> {
         let (text, base) = match (text.trim(), home) {
             ("", _) => return Err(WorkspaceError::EmptyUri),
             (text, Some(home)) if text == "~" || text.starts_with("~/") => {
@@ -33,15 +33,15 @@ impl Target {
             }
             (text, _) => (text, workspace),
         };
-        let mut target = Target::of(text, base);
+        let mut target = BookmarkTarget::of(text, base);
         if target.is_missing() && !without_line(text).is_empty() {
-            target = Target::of(without_line(text), base);
+            target = BookmarkTarget::of(without_line(text), base);
         }
         Ok(target.under(workspace))
     }
 
-    pub fn stored(uri: &str) -> Target {
-        Target::of(uri, Path::new("/"))
+    pub fn stored(uri: &str) -> BookmarkTarget {
+        BookmarkTarget::of(uri, Path::new("/"))
     }
 
     pub fn is_missing(&self) -> bool {
@@ -49,41 +49,42 @@ impl Target {
     }
 
     /// The extension compares text, so a file that a link leads to is spelt as the root is.
-    fn under(self, workspace: &Path) -> Target {
+    fn under(self, workspace: &Path) -> BookmarkTarget {
         let root = workspace.canonicalize().ok().filter(|_| is_outside(&self.uri, workspace));
         let path = self.real.as_ref().or(self.local.as_ref());
         match path.zip(root).and_then(|(path, root)| path.strip_prefix(root).ok()) {
-            Some(below) => Target::of(&format!("./{}", below.display()), workspace),
+            Some(below) => BookmarkTarget::of(&format!("./{}", below.display()), workspace),
             None => self,
         }
     }
 
-    fn of(text: &str, workspace: &Path) -> Target {
+    fn of(text: &str, workspace: &Path) -> BookmarkTarget {
         match scheme(text) {
             Some(scheme) if scheme.eq_ignore_ascii_case("file") => {
                 let rest = &text["file:".len()..];
                 // What follows `?` or `#` is no part of the path.
                 let (path, suffix) = rest.split_at(rest.find(['?', '#']).unwrap_or(rest.len()));
-                let target = Target::of_path(&percent_decode(path).replace("//localhost/", "///"));
-                Target { uri: target.uri + suffix, ..target }
+                let target =
+                    BookmarkTarget::of_path(&percent_decode(path).replace("//localhost/", "///"));
+                BookmarkTarget { uri: target.uri + suffix, ..target }
             }
             Some(scheme)
                 if scheme == "untitled"
                     || (scheme.len() > 1 && text[scheme.len()..].starts_with(":/")) =>
             {
-                Target { uri: text.into(), local: None, real: None }
+                BookmarkTarget { uri: text.into(), local: None, real: None }
             }
             _ if has_drive(text) || text.starts_with("\\\\") => {
-                Target::of_path(&without_verbatim_prefix(text.replace('\\', "/")))
+                BookmarkTarget::of_path(&without_verbatim_prefix(text.replace('\\', "/")))
             }
-            _ => Target::of_path(&without_verbatim_prefix(
+            _ => BookmarkTarget::of_path(&without_verbatim_prefix(
                 workspace.join(text).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
             )),
         }
     }
 
     /// `path` is absolute, with forward slashes, and may start with `//server`.
-    fn of_path(path: &str) -> Target {
+    fn of_path(path: &str) -> BookmarkTarget {
         let (server, path) = match path.strip_prefix("//").filter(|rest| !has_drive(rest)) {
             Some(rest) => rest.split_once('/').unwrap_or((rest, "")),
             None => ("", path),
@@ -105,28 +106,33 @@ impl Target {
         let local = server
             .is_empty()
             .then(|| PathBuf::from(if cfg!(windows) { path } else { format!("/{path}") }));
-        Target { uri, real: local.as_ref().and_then(|path| path.canonicalize().ok()), local }
+        BookmarkTarget {
+            uri,
+            real: local.as_ref().and_then(|path| path.canonicalize().ok()),
+            local,
+        }
     }
 
     /// Whether a stored URI is the same file, however it is spelt.
     pub fn is_same_as(&self, stored: &str) -> bool {
-        let other = Target::stored(stored);
-        let plain = |target: &Target| percent_decode(target.uri.trim_end_matches('/'));
-        let suffix =
-            |target: &Target| target.uri.find(['?', '#']).map(|at| target.uri[at..].to_owned());
+        let other = BookmarkTarget::stored(stored);
+        let plain = |target: &BookmarkTarget| percent_decode(target.uri.trim_end_matches('/'));
+        let suffix = |target: &BookmarkTarget| {
+            target.uri.find(['?', '#']).map(|at| target.uri[at..].to_owned())
+        };
         plain(self) == plain(&other)
             || (self.real.is_some() && self.real == other.real && suffix(self) == suffix(&other))
     }
 
-    pub fn remarks(&self, kind: Kind) -> impl Iterator<Item = String> {
+    pub fn remarks(&self, kind: BookmarkKind) -> impl Iterator<Item = String> {
         let web =
             "This is a web link, which belongs in save_links; it was bookmarked all the same.";
         self.mismatch(kind).into_iter().chain(is_web(&self.uri).then(|| web.into()))
     }
 
-    fn mismatch(&self, kind: Kind) -> Option<String> {
+    fn mismatch(&self, kind: BookmarkKind) -> Option<String> {
         let path = self.local.as_ref()?;
-        let problem = match (path.exists(), path.is_dir() == (kind == Kind::Folder)) {
+        let problem = match (path.exists(), path.is_dir() == (kind == BookmarkKind::Folder)) {
             (false, _) => "does not exist".into(),
             (true, false) => format!("is not a {}", kind.name()),
             (true, true) => return None,
@@ -137,7 +143,7 @@ impl Target {
 
 /// The editor may know this very folder by a remote URI, so such a one is not judged.
 pub fn is_outside(uri: &str, workspace: &Path) -> bool {
-    let (root, uri) = (Target::of(".", workspace).uri, Target::stored(uri).uri);
+    let (root, uri) = (BookmarkTarget::of(".", workspace).uri, BookmarkTarget::stored(uri).uri);
     let is_inside = format!("{uri}/").starts_with(&format!("{}/", root.trim_end_matches('/')));
     !is_inside && scheme(&uri) != Some("vscode-remote")
 }
@@ -182,7 +188,7 @@ mod tests {
             ("\\\\Server\\share\\x", "file://server/share/x"),
             ("vscode-remote://wsl+debian/home/x", "vscode-remote://wsl+debian/home/x"),
         ] {
-            assert_eq!(Target::of(text, Path::new("/project")).uri, uri);
+            assert_eq!(BookmarkTarget::of(text, Path::new("/project")).uri, uri);
         }
     }
 }

@@ -6,8 +6,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::collection::lifecycle::ledger::{Ledger, Outcome, SortBy};
-use crate::collection::tree::plan::{Change, Kind};
-use crate::collection::tree::{EntryId, Fate, HOLDING_FOLDER, Sight, Wanted};
+use crate::collection::tree::plan::{Operation, OperationKind};
+use crate::collection::tree::{EntryId, Fate, HOLDING_FOLDER, HoldingStatus, Wanted};
 use crate::model::tree::Family;
 use crate::model::{Folder, FolderPath, Node, Role, Source, SourceId, Text, Timestamp, is_default};
 
@@ -137,7 +137,7 @@ struct PageNode {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct PageChange {
-    kind: Kind,
+    kind: OperationKind,
     node: usize,
     #[serde(skip_serializing_if = "is_default")]
     to: Option<usize>,
@@ -173,7 +173,7 @@ impl Heard {
     /// Of the latest export. `None` while nothing is known of it.
     pub fn of(ledger: &Ledger) -> Option<Heard> {
         let export = ledger
-            .exports
+            .sent_plans
             .last()
             .filter(|export| export.changes.iter().any(|it| it.outcome.is_some()))?;
         let with = |outcome| {
@@ -191,13 +191,13 @@ impl PagePlan {
     pub fn new(
         source: &Source,
         wanted: &Wanted,
-        plan: &[Change],
+        plan: &[Operation],
         ledger: &Ledger,
         saves_into: Option<String>,
         at: Timestamp,
     ) -> PagePlan {
         let mut writer = Writer::new(wanted);
-        let export = ledger.exports.last();
+        let export = ledger.sent_plans.last();
         let asked = export.into_iter().flat_map(|export| &export.changes);
         PagePlan {
             family: wanted.family(),
@@ -263,7 +263,7 @@ impl<'a> Writer<'a> {
             for &child in wanted.children(folder) {
                 neighbours[child] = previous;
                 let is_unmoved =
-                    wanted.tracked(child).map(|node| node.seen()) == wanted.wanted_place(child);
+                    wanted.tracked(child).map(|node| node.seen()) == wanted.wanted_slot(child);
                 if wanted.stays(child) || (wanted.seen.is_shown(child) && is_unmoved && is_in_order)
                 {
                     previous = Some(child);
@@ -321,22 +321,24 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn change(&mut self, Change { kind, entry }: Change, since: Option<u32>) -> PageChange {
+    fn change(&mut self, Operation { kind, entry }: Operation, since: Option<u32>) -> PageChange {
         let wanted = self.wanted;
         let (node, parent) = (self.number(entry), wanted.entries[entry].parent);
-        let arrives = matches!(kind, Kind::Add | Kind::PutBack | Kind::Move);
+        let arrives =
+            matches!(kind, OperationKind::Add | OperationKind::PutBack | OperationKind::Move);
         if arrives {
             self.name_neighbours(entry);
         }
         // What is still dropped must not come back inside its folder.
-        if arrives && wanted.sight(entry) == Some(Sight::Held) {
+        if arrives && wanted.holding_status(entry) == Some(HoldingStatus::Held) {
             wanted.seen.children(entry).for_each(|child| _ = self.number(child));
         }
         let title = wanted.entries[entry].content.title();
         let is_seen_in = |folder| {
-            kind == Kind::Drop && wanted.seen.get(entry).is_some_and(|seen| seen.parent != folder)
+            kind == OperationKind::Drop
+                && wanted.seen.get(entry).is_some_and(|seen| seen.parent != folder)
         };
-        let sorted = if kind == Kind::Sort { wanted.children(entry) } else { &[] }.iter();
+        let sorted = if kind == OperationKind::Sort { wanted.children(entry) } else { &[] }.iter();
         // What is to leave has its rank too, in case it is unticked.
         let is_listed = |child: &&EntryId| {
             wanted.stays(**child) || wanted.entries[**child].fate == Fate::Leaves
@@ -346,19 +348,19 @@ impl<'a> Writer<'a> {
             node,
             to: (arrives && parent != EntryId::TOP).then(|| self.number(parent)),
             title: Some(title).filter(|title| {
-                matches!(kind, Kind::Retitle | Kind::Add | Kind::PutBack)
+                matches!(kind, OperationKind::Retitle | OperationKind::Add | OperationKind::PutBack)
                     && *title != self.nodes[node].title
             }),
             since,
             order: sorted.filter(is_listed).map(|child| self.number(*child)).collect(),
-            sort_by: if kind == Kind::Sort { wanted.sorted_by(entry) } else { None },
-            loses_tags: kind == Kind::Readdress && wanted.loses_tags(entry),
+            sort_by: if kind == OperationKind::Sort { wanted.sorted_by(entry) } else { None },
+            loses_tags: kind == OperationKind::Readdress && wanted.loses_tags(entry),
             needs: wanted.survivors.get(&entry).cloned(),
-            along: kind == Kind::Drop && wanted.goes_along(entry),
+            along: kind == OperationKind::Drop && wanted.goes_along(entry),
             folder: if is_seen_in(parent) {
-                wanted.seen_place_of(entry)
+                wanted.seen_folder_of(entry)
             } else {
-                wanted.place_of(entry).cloned()
+                wanted.folder_of(entry).cloned()
             },
         }
     }
@@ -387,7 +389,7 @@ impl<'a> Writer<'a> {
             .map(|parent| self.number(parent));
         let content = seen.map_or(&self.wanted.entries[entry].content, |seen| &seen.content);
         let folder = content.as_folder();
-        let sight = seen.map(|seen| seen.sight);
+        let holding_status = seen.map(|seen| seen.holding_status);
         self.nodes.push(PageNode {
             r#type: match content {
                 Node::Link(_) => "link",
@@ -407,8 +409,9 @@ impl<'a> Writer<'a> {
             after: None,
             first: false,
             leaves: self.wanted.entries[entry].fate == Fate::Leaves,
-            held: matches!(sight, Some(Sight::Held | Sight::Foreign)),
-            mirror: sight == Some(Sight::Stray) && self.wanted.entries[entry].fate == Fate::Held,
+            held: matches!(holding_status, Some(HoldingStatus::Held | HoldingStatus::Foreign)),
+            mirror: holding_status == Some(HoldingStatus::Stray)
+                && self.wanted.entries[entry].fate == Fate::Held,
         });
         self.numbers.insert(entry, self.nodes.len() - 1);
         self.nodes.len() - 1

@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::Escaped;
-use crate::actions::library::graph::{Graph, Kind, Vertex};
+use crate::actions::library::graph::{Graph, Vertex, VertexKind};
 use crate::collection::catalog::SHELVES;
 use crate::model::Role;
 use crate::model::saved_tabs::names_no_subject;
@@ -16,7 +16,8 @@ use crate::model::secrets::mask_secrets;
 use crate::model::text::{cut, folded};
 
 /// What the links are about comes first, which takes in their tags. More would crowd a screen.
-const SHARES: [(Kind, usize); 3] = [(Kind::Topic, 52), (Kind::Folder, 14), (Kind::Domain, 6)];
+const SHARES: [(VertexKind, usize); 3] =
+    [(VertexKind::Topic, 52), (VertexKind::Folder, 14), (VertexKind::Domain, 6)];
 const TITLE_LIMIT: usize = 200;
 const FEWEST_LINKS: usize = 10;
 /// With fewer hubs there is room for the links that have nothing in common.
@@ -38,7 +39,7 @@ struct Hub<'a> {
 }
 
 pub fn write(out: &mut impl Write, graph: &Graph) -> io::Result<()> {
-    let (total, mut hubs) = (graph.count(Kind::Bookmark), hubs(graph));
+    let (total, mut hubs) = (graph.count(VertexKind::Bookmark), hubs(graph));
     let mut shown: BTreeSet<_> = hubs.iter().flat_map(|hub| hub.links.clone()).collect();
     if total < FEWEST_LINKS || hubs.len() < 2 {
         (hubs, shown) = Default::default();
@@ -70,8 +71,8 @@ pub fn write(out: &mut impl Write, graph: &Graph) -> io::Result<()> {
 fn hubs<'a>(graph: &'a Graph) -> Vec<Hub<'a>> {
     let (mut telling, mut hubs) = (graph.telling_hubs(), Vec::new());
     // A subject says something however many links it has.
-    telling.retain(|hub| hub.kind != Kind::Topic);
-    telling.extend(graph.hubs().filter(|hub| hub.kind == Kind::Topic));
+    telling.retain(|hub| hub.kind != VertexKind::Topic);
+    telling.extend(graph.hubs().filter(|hub| hub.kind == VertexKind::Topic));
     telling.sort_by_key(|hub| (Reverse(hub.size), hub.number));
     let (mut names, mut places) = (HashSet::new(), HashMap::new());
     for (kind, share) in SHARES {
@@ -98,7 +99,8 @@ fn gist(name: &str) -> String {
 
 /// A folder goes by its own name. A browser's top folders have none that says anything.
 fn name<'a>(hub: &'a Vertex) -> Option<&'a str> {
-    let name = if hub.kind == Kind::Folder { hub.title.rsplit('/').next()? } else { &hub.title };
+    let name =
+        if hub.kind == VertexKind::Folder { hub.title.rsplit('/').next()? } else { &hub.title };
     let says_nothing = name.trim().is_empty()
         || names_no_subject(name)
         || SHELVES.contains(&name)

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use crate::actions::select::conditions::Where;
-use crate::actions::select::listing::{self, FolderCount, Order};
+use crate::actions::select::listing::{self, FolderCount, ListOrder};
 use crate::actions::select::rankings::{TopicCount, by_tag, by_topic};
 use crate::actions::select::view::View;
 use crate::collection::lifecycle::State;
@@ -14,7 +14,7 @@ use crate::model::text::{counted, cut};
 use crate::session::reply::{NextStep, Page, TEXT_LIMIT, past_the_end};
 use crate::tools::param::{OFFSET, UNBOUNDED};
 use crate::tools::prelude::*;
-use crate::tools::views::item::Detail;
+use crate::tools::views::item::ReplyDetail;
 use crate::tools::views::link_list::{Group, groups, lines_within};
 use crate::tools::views::ranking::{Top, top_of};
 use crate::tools::where_param::DESCRIBED_WHERE;
@@ -34,9 +34,9 @@ pub const TOOL: Tool = Tool {
         DESCRIBED_WHERE,
         Param::choice("view", Show::NAMES, "topics says what the links are about.")
             .default("\"links\""),
-        Param::choice("order", Order::NAMES, "random stays the same all day.")
+        Param::choice("order", ListOrder::NAMES, "random stays the same all day.")
             .default("\"folder\""),
-        Param::choice("detail", Detail::NAMES, "full adds each URL, date and note.")
+        Param::choice("detail", ReplyDetail::NAMES, "full adds each URL, date and note.")
             .default("\"brief\""),
         Param::integer("limit", 1, UNBOUNDED, "Default: all that fit."),
         OFFSET,
@@ -49,8 +49,8 @@ struct Input {
     #[serde(rename = "where")]
     conditions: Option<Where>,
     view: Show,
-    order: Order,
-    detail: Detail,
+    order: ListOrder,
+    detail: ReplyDetail,
     limit: Option<usize>,
     offset: usize,
 }
@@ -128,7 +128,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             }));
         }
         let mut links = listing::links(&view, selection.as_ref(), order);
-        if order == Order::Random {
+        if order == ListOrder::Random {
             listing::shuffle(&mut links, state, context.now.date);
         }
         let lines = lines_within(cap, &view, detail, links.iter().skip(offset).take(limit));

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::actions::checks::exposure::{LeftOut, objection};
-use crate::actions::checks::report::{self, Findings};
+use crate::actions::checks::report::{self, ReportFindings};
 use crate::actions::checks::{Checks, Finding, LIST_NAME};
 use crate::actions::select::conditions::Where;
 use crate::actions::select::view::View;
@@ -161,7 +161,7 @@ fn read_report(session: &mut Session, path: &str) -> Result<Reply, ToolError> {
     let scans = session.read_collection(Freshness::Recent);
     let bytes = disk::read(&path, MAX_FILE_BYTES).map_err(|error| refusal(&error))?;
     let state = session.state()?;
-    let Findings { checks, unknown, lacks_successes, is_doubtful } =
+    let ReportFindings { checks, unknown, lacks_successes, is_doubtful } =
         report::read(&encoding::unicode(&bytes).text, state, context.now.at)
             .map_err(|error| refusal(&error))?;
     drop(bytes);

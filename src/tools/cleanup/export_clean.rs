@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::actions::apply::export::{Request, settle};
+use crate::actions::apply::export::{ExportRequest, settle};
 use crate::actions::apply::instructions;
 use crate::actions::apply::losses::losses;
 use crate::actions::organize::request::folder_names;
@@ -14,7 +14,7 @@ use crate::collection::tree::{EntryId, Sparing, Wanted};
 use crate::model::text::{counted, cut};
 use crate::model::{Text, is_default};
 use crate::session::reply::{NextStep, TEXT_LIMIT};
-use crate::session::{Export, Files, whole};
+use crate::session::{Files, WrittenExport, whole};
 use crate::tools::param::{self, ONE_SOURCE};
 use crate::tools::prelude::*;
 use crate::tools::views::plan::{self, Figures};
@@ -39,7 +39,7 @@ pub const TOOL: Tool = Tool {
         .default("false"),
         Param::new(
             "mergeFrom",
-            param::Kind::Texts { most: 50 },
+            param::ParamKind::Texts { most: 50 },
             "Other sources, such as firefox or saved, whose links to add.",
         ),
         Param::text("mergeInto", "One folder to take all that is merged."),
@@ -142,7 +142,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     };
     let others = session.scan(others);
     others.iter().try_for_each(|scan| whole(scan).map(drop))?;
-    let request = Request {
+    let request = ExportRequest {
         source: &source,
         reading: &reading,
         also_timed_out,
@@ -162,8 +162,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     Ok(reply(&session.export(&context, &call, &request, page_only)?, &request))
 }
 
-fn reply(export: &Export, Request { source, reading, .. }: &Request) -> Reply {
-    let Export { settled, summary, files, page } = export;
+fn reply(export: &WrittenExport, ExportRequest { source, reading, .. }: &ExportRequest) -> Reply {
+    let WrittenExport { settled, summary, files, page } = export;
     let (tree, spared) = (&settled.tree, &summary.spared);
     let file_route = files.as_ref().map(|Files { outline, .. }| FileRoute {
         file_steps: instructions::with_the_file(source, reading.tree.family, outline),
@@ -219,12 +219,12 @@ fn backup_warning(urls: &[Text]) -> Option<String> {
 
 impl<'a> SparedCopy<'a> {
     fn of(wanted: &'a Wanted, &(entry, why): &(EntryId, Sparing)) -> Option<SparedCopy<'a>> {
-        let folder = wanted.place_of(entry).map(|folder| cut(folder, TEXT_LIMIT).into_owned());
+        let folder = wanted.folder_of(entry).map(|folder| cut(folder, TEXT_LIMIT).into_owned());
         Some(SparedCopy { url: cut(&wanted.bookmark(entry)?.url, TEXT_LIMIT), folder, why })
     }
 }
 
-fn advise(Export { settled, summary, files, page }: &Export) -> NextStep {
+fn advise(WrittenExport { settled, summary, files, page }: &WrittenExport) -> NextStep {
     let step = match (settled.plan.is_empty(), page.is_some(), files.is_some()) {
         (true, _, true) if summary.has_annotations => NextStep::new(
             "follow-steps",

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::actions::history::{Accounts, Standing, batches};
 use crate::actions::select::conditions::{Where, parse_period};
 use crate::actions::select::evidence::Evidence;
-use crate::actions::select::listing::{self, Order};
+use crate::actions::select::listing::{self, ListOrder};
 use crate::actions::select::selection::Selection;
 use crate::actions::select::view::View;
 use crate::collection::catalog::Catalog;
@@ -16,7 +16,7 @@ use crate::model::{Timestamp, Zone, is_default};
 use crate::session::reply::{NextStep, past_the_end};
 use crate::tools::param::OFFSET;
 use crate::tools::prelude::*;
-use crate::tools::views::item::Detail;
+use crate::tools::views::item::ReplyDetail;
 use crate::tools::views::link_list::{Group, groups, lines_within};
 
 const PAGE: usize = 50;
@@ -153,8 +153,8 @@ fn links_of(
     let ids = items.map(|at| state.item(*at).id.0.to_string()).collect();
     let selection = Selection::new(Where { ids: Some(ids), ..Where::default() }, Zone::UTC)?;
     let view = View { state, catalog, evidence: &Evidence::default() };
-    let links = listing::links(&view, Some(&selection), Order::Folder);
-    let lines = lines_within(cap, &view, Detail::Brief, links.iter().skip(offset));
+    let links = listing::links(&view, Some(&selection), ListOrder::Folder);
+    let lines = lines_within(cap, &view, ReplyDetail::Brief, links.iter().skip(offset));
     let entry = [Entry::of(batch, accounts)];
     Ok(Reply::page(cap, links.len(), offset, lines.len(), |page| {
         Reply::json(&Output {

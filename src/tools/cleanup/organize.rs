@@ -10,14 +10,14 @@ use crate::collection::lifecycle::Actor;
 use crate::collection::lifecycle::ledger::SortBy;
 use crate::model::text::counted;
 use crate::session::reply::NextStep;
-use crate::tools::param::Kind;
+use crate::tools::param::ParamKind;
 use crate::tools::prelude::*;
 use crate::tools::views::edits::preview;
 use crate::tools::views::results::{ACTOR_CLAIM, CONFIRM, Confirmed};
 use crate::tools::where_param::WHERE;
 
 const CHANGE: &[Param] = &[
-    Param::new("ids", Kind::Ids { most: 1000 }, "Default: all that where selects."),
+    Param::new("ids", ParamKind::Ids { most: 1000 }, "Default: all that where selects."),
     Param::text("words", "Or those with this topic that no earlier change took."),
     Param::text(
         "fromFolder",
@@ -37,8 +37,8 @@ const CHANGE: &[Param] = &[
     Param::text("replaceWith", "Default: nothing."),
     Param::boolean("stripTracking", ""),
     Param::choice("repair", Repair::NAMES, "For links that check_links found moved."),
-    Param::new("addTags", Kind::Texts { most: 50 }, ""),
-    Param::new("removeTags", Kind::Texts { most: 50 }, ""),
+    Param::new("addTags", ParamKind::Texts { most: 50 }, ""),
+    Param::new("removeTags", ParamKind::Texts { most: 50 }, ""),
     Param::text("note", ""),
     Param::boolean("remove", "Take these copies away, but never a link's last."),
     Param::boolean("protect", "No tool may change fromFolder."),
@@ -54,10 +54,10 @@ pub const TOOL: Tool = Tool {
     set: ToolSet::Cleanup,
     params: &[
         WHERE,
-        Param::new("changes", Kind::Objects { of: CHANGE, most: 200 }, ""),
+        Param::new("changes", ParamKind::Objects { of: CHANGE, most: 200 }, ""),
         Param::new(
             "tidy",
-            Kind::Choices(Tidy::NAMES),
+            ParamKind::Choices(Tidy::NAMES),
             "repeats: within a folder. copies: leaves one of each URL.",
         ),
         CONFIRM,
@@ -99,7 +99,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             let view = View { state, catalog: &collection.catalog(state), evidence: &evidence };
             let scope = view.select(selection);
             let edits =
-                Organizer::new(view, selection, &scope, call.deed(state)).run(&changes, &tidy)?;
+                Organizer::new(view, selection, &scope, call.stamp(state)).run(&changes, &tidy)?;
             let newer = view.catalog.entry_count() - state.items().len();
             if newer > 0 && changes.iter().any(|change| change.ids.is_none()) {
                 let links = counted(newer, "newer link");
@@ -112,12 +112,12 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         return Ok(Reply::json(&Confirmed::unauthorized()));
     }
     let ((count, batch), housekeeping, _) =
-        session.update(&context, Upkeep::ExpiryOnly, |state, collection| {
+        session.update(&context, HousekeepingScope::ExpiryOnly, |state, collection| {
             let catalog = collection.catalog(state);
             let view = View { state, catalog: &catalog, evidence: &evidence };
             let scope = view.select(selection);
             let edits =
-                Organizer::new(view, selection, &scope, call.deed(state)).run(&changes, &tidy)?;
+                Organizer::new(view, selection, &scope, call.stamp(state)).run(&changes, &tidy)?;
             let edited = edits.list(state);
             let count = Edited::count(&edited);
             if edits.token(&edited, state) != token.trim() {

@@ -16,7 +16,7 @@ use crate::actions::suggest::{Suggestion, Survey};
 use crate::actions::sweep::{DROP_AGAIN, dropped_but_back};
 use crate::collection::lifecycle::decide::Call;
 use crate::collection::lifecycle::queue::{Counts, count_layers, yet_to_come};
-use crate::collection::lifecycle::{Position, State};
+use crate::collection::lifecycle::{ItemIndex, State};
 use crate::model::is_default;
 use crate::session::reply::NextStep;
 use crate::tools::prelude::*;
@@ -85,8 +85,10 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     warnings.truncate(MAX_WARNINGS);
     let call = session.call(&context, TOOL.name, None, None)?;
     let is_unchecked = session.checks().is_ok_and(|file| !file.exists());
-    let (catalog, _, state) = session
-        .look(&context, Upkeep::ExpiryOnly, |state, collection| Ok(collection.catalog(state)))?;
+    let (catalog, _, state) =
+        session.look(&context, HousekeepingScope::ExpiryOnly, |state, collection| {
+            Ok(collection.catalog(state))
+        })?;
 
     let view = View { state, catalog: &catalog, evidence: &evidence };
     let scope = view.select(selection.as_ref());
@@ -152,7 +154,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
 fn tidy_calls(
     view: View,
     selection: Option<&Selection>,
-    scope: &[Position],
+    scope: &[ItemIndex],
     call: &Call,
 ) -> Vec<TidyCall> {
     let kinds = [
@@ -180,7 +182,7 @@ fn tidy_calls(
     let mut calls = Vec::new();
     for (why, mut arguments, scope, changes, tidy) in repairing.into_iter().chain(tidying) {
         let edits =
-            Organizer::new(view, selection, scope, call.deed(view.state)).run(&changes, &tidy);
+            Organizer::new(view, selection, scope, call.stamp(view.state)).run(&changes, &tidy);
         let count = edits.map_or(0, |edits| Edited::count(&edits.list(view.state)));
         if let Some(selection) = selection {
             arguments["where"] = json!(selection.conditions);

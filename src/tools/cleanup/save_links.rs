@@ -6,7 +6,7 @@ use crate::actions::organize::request::{
     Mistake, check_new_name, folder_names, one_line, tags, unmasked,
 };
 use crate::actions::save::{self, save_all};
-use crate::collection::catalog::Copy;
+use crate::collection::catalog::LinkCopy;
 use crate::collection::lifecycle::decide::Action;
 use crate::collection::lifecycle::save::NewLink;
 use crate::collection::lifecycle::{Actor, BatchId, ItemId, Layer, RefusalReason, State};
@@ -15,7 +15,7 @@ use crate::model::address::typed_url;
 use crate::model::text::{cut, trimmed};
 use crate::session::reply::{NextStep, TEXT_LIMIT};
 use crate::tools::arguments::ArgumentError;
-use crate::tools::param::Kind;
+use crate::tools::param::ParamKind;
 use crate::tools::prelude::*;
 use crate::tools::views::results::{ACTOR_CLAIM, ask_the_user};
 
@@ -25,7 +25,7 @@ const LINK: &[Param] = &[
     Param::text("url", "").required(),
     Param::text("title", ""),
     Param::text("folder", ""),
-    Param::new("tags", Kind::Texts { most: 50 }, ""),
+    Param::new("tags", ParamKind::Texts { most: 50 }, ""),
     Param::text("note", ""),
 ];
 
@@ -37,7 +37,7 @@ pub const TOOL: Tool = Tool {
     effect: Effect::Settles,
     set: ToolSet::Cleanup,
     params: &[
-        Param::new("links", Kind::Objects { of: LINK, most: 25 }, "").required(),
+        Param::new("links", ParamKind::Objects { of: LINK, most: 25 }, "").required(),
         Param::choice("action", &["keep", "watch"], ""),
         ACTOR_CLAIM,
     ],
@@ -99,7 +99,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     }
     session.read_collection(Freshness::Exact);
     let ((batch_id, results), housekeeping, _) =
-        session.update(&context, Upkeep::ExpiryOnly, |state, collection| {
+        session.update(&context, HousekeepingScope::ExpiryOnly, |state, collection| {
             let catalog = collection.catalog(state);
             let (batch_id, saved) = save_all(state, &catalog, &call, &links, action);
             Ok((batch_id, saved.iter().map(|saved| Saved::of(state, saved)).collect::<Vec<_>>()))
@@ -132,7 +132,7 @@ impl Given {
 
 impl Saved {
     fn of(state: &State, saved: &save::Saved) -> Saved {
-        let place = |copy: &&Copy| match &copy.folder {
+        let place = |copy: &&LinkCopy| match &copy.folder {
             Some(folder) => format!("{}: {}", copy.source, cut(&folder.typed(), TEXT_LIMIT)),
             None => copy.source.to_string(),
         };

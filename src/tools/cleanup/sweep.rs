@@ -8,7 +8,7 @@ use crate::actions::select::listing::spread;
 use crate::actions::select::rankings::by_folder;
 use crate::actions::select::selection::Selection;
 use crate::actions::select::view::View;
-use crate::actions::sweep::{Skipped, Sweep};
+use crate::actions::sweep::{Sweep, SweepSkips};
 use crate::collection::catalog::Catalog;
 use crate::collection::lifecycle::decide::{Action, Call};
 use crate::collection::lifecycle::state::Status;
@@ -17,7 +17,7 @@ use crate::model::text::counted;
 use crate::model::{Scan, Timestamp};
 use crate::session::reply::{NextStep, TEXT_LIMIT};
 use crate::tools::prelude::*;
-use crate::tools::views::item::{Detail, ItemView};
+use crate::tools::views::item::{ItemView, ReplyDetail};
 use crate::tools::views::link_line::link_line;
 use crate::tools::views::ranking::{Top, top_of};
 use crate::tools::views::results::{
@@ -65,7 +65,7 @@ struct Preview<'a> {
     #[serde(flatten)]
     survivors: SurvivorsView<'a>,
     folders: Vec<Top<'a>>,
-    skipped: &'a Skipped,
+    skipped: &'a SweepSkips,
     token: String,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     warnings: &'a [String],
@@ -150,7 +150,7 @@ impl Request {
             let folders = by_folder(catalog, &sweep.items, Some(&self.selection));
             let view = |at: &usize| {
                 let view = View { state, catalog, evidence };
-                ItemView::of(view, *at, Detail::Brief, context).with_evidence(view, *at)
+                ItemView::of(view, *at, ReplyDetail::Brief, context).with_evidence(view, *at)
             };
             Ok(Reply::fitted(cap, 0, sample.len() + more.len().max(survivors.len()), |room| {
                 let shown = room.min(sample.len());
@@ -175,7 +175,7 @@ impl Request {
             return Ok(Reply::json(&Confirmed::unauthorized()));
         }
         let ((batch, sweep), housekeeping, state) =
-            session.update(&self.context, Upkeep::ExpiryOnly, |state, collection| {
+            session.update(&self.context, HousekeepingScope::ExpiryOnly, |state, collection| {
                 let (sweep, expected) = self.plan(state, &collection.catalog(state));
                 if expected != token {
                     return Err(ToolError::StaleToken {
@@ -238,14 +238,14 @@ impl Request {
 }
 
 fn advise(state: &State, sweep: &Sweep, redecides: bool) -> NextStep {
-    let Skipped { already_decided, watching, also_elsewhere, on_toolbar, .. } = sweep.skipped;
+    let SweepSkips { already_decided, watching, also_elsewhere, on_toolbar, .. } = sweep.skipped;
     let decided = (!redecides && already_decided + watching > 0)
         .then(|| "To change a decision, or renew a watch, pass redecide: true.".into());
     let step = if !sweep.items.is_empty() {
         return NextStep::confirm("confirm-sweep").and(decided);
     } else if !state.has_ever_intaken() {
         return NextStep::call_intake_first();
-    } else if sweep.skipped == Skipped::default() {
+    } else if sweep.skipped == SweepSkips::default() {
         "No link meets all the conditions. overview shows the folders and sites; an undated link meets no date."
     } else {
         "Every match was skipped; skipped gives the causes."

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use crate::actions::apply::losses::chromium_may_refuse;
-use crate::actions::apply::verify::{Findings, verify};
+use crate::actions::apply::verify::{Verification, verify};
 use crate::actions::sweep::DROP_AGAIN;
 use crate::collection::lifecycle::State;
 use crate::collection::tree::SourceTree;
@@ -103,7 +103,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         let (findings, warnings) = match namesake {
             // Another file says nothing lasting about the source.
             Some(_) => session.preview(&context, check)?,
-            None => session.update(&context, Upkeep::ExpiryOnly, check)?.0,
+            None => session.update(&context, HousekeepingScope::ExpiryOnly, check)?.0,
         };
         if findings.is_clean() || findings.out_of_date {
             break (findings, warnings);
@@ -144,7 +144,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     }))
 }
 
-fn on_newer_links(findings: &Findings) -> Option<String> {
+fn on_newer_links(findings: &Verification) -> Option<String> {
     if findings.saved_since_and_gone > 0 {
         return Some(format!(
             "No longer in the browser: {} saved after this export. If an import took that, organize \
@@ -161,8 +161,8 @@ fn on_newer_links(findings: &Findings) -> Option<String> {
     })
 }
 
-fn sum_up(findings: &Findings) -> NextStep {
-    let Findings { left_by_you, refused, further, tags_waiting, drops_reversed, .. } = findings;
+fn sum_up(findings: &Verification) -> NextStep {
+    let Verification { left_by_you, refused, further, tags_waiting, drops_reversed, .. } = findings;
     let is_whole = left_by_you.is_empty() && refused.is_empty() && *tags_waiting == 0;
     let said = if is_whole {
         "The browser matches the export."
@@ -205,7 +205,7 @@ fn finding(texts: &BTreeSet<Text>) -> Finding<'_> {
     Finding { count: texts.len(), sample: sample.collect() }
 }
 
-fn advise(findings: &Findings, source: &Source) -> NextStep {
+fn advise(findings: &Verification, source: &Source) -> NextStep {
     let to_bring = findings.to_bring;
     let is_unfinished = to_bring > 0
         || !(findings.still_present.is_empty()

@@ -12,7 +12,7 @@ use crate::files::store::exports;
 use crate::model::secrets::has_secret;
 use crate::model::threads::both;
 use crate::model::{Visit, is_default, named_enum};
-use crate::render::collection::{self, Format, Profile};
+use crate::render::collection::{self, ExportFormat, Profile};
 use crate::session::ShownSource;
 use crate::session::reply::{TEXT_LIMIT, past_the_end};
 use crate::session::warnings::HISTORY_IS_OFF;
@@ -40,7 +40,7 @@ pub const TOOL: Tool = Tool {
         Param::choice("data_type", DataType::NAMES, "").default("\"bookmarks\""),
         Param::integer("limit", 1, UNBOUNDED, "Default: all that fit."),
         OFFSET,
-        Param::choice("save", Format::NAMES, "Save everything in this format instead."),
+        Param::choice("save", ExportFormat::NAMES, "Save everything in this format instead."),
         Param::boolean("forSharing", "Leave out notes, private links, local pages and secrets.")
             .default("false"),
     ],
@@ -55,7 +55,7 @@ struct Input {
     data_type: DataType,
     limit: Option<usize>,
     offset: usize,
-    save: Option<Format>,
+    save: Option<ExportFormat>,
     #[serde(rename = "forSharing")]
     is_for_sharing: bool,
 }

@@ -7,7 +7,7 @@ use crate::actions::select::conditions::Where;
 use crate::actions::select::evidence::Evidence;
 use crate::files::store::exports;
 use crate::model::{SourceKind, Timestamp};
-use crate::render::graph::{self, Format};
+use crate::render::graph::{self, GraphFormat};
 use crate::tools::param::{BROWSER, UNBOUNDED};
 use crate::tools::prelude::*;
 use crate::tools::where_param::WHERE;
@@ -27,7 +27,7 @@ pub const TOOL: Tool = Tool {
     params: &[
         BROWSER.default("\"all\""),
         WHERE,
-        Param::choice("format", Format::NAMES, "dot is for Graphviz, gexf for Gephi.")
+        Param::choice("format", GraphFormat::NAMES, "dot is for Graphviz, gexf for Gephi.")
             .default("\"json\""),
         Param::integer(
             "min_threshold",
@@ -47,7 +47,7 @@ struct Input {
     browser: String,
     #[serde(rename = "where")]
     conditions: Option<Where>,
-    format: Format,
+    format: GraphFormat,
     min_threshold: usize,
     topics: bool,
     save: bool,
@@ -67,7 +67,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let cap = session.reply_cap()?;
     let ids = session.ids_named(Some(&browser))?;
     let selection = session.optional_selection(conditions)?;
-    let (mut warnings, is_map) = (Vec::new(), format == Format::Html);
+    let (mut warnings, is_map) = (Vec::new(), format == GraphFormat::Html);
     let shown = session.show_sources(ids.as_deref(), selection.as_ref(), &mut warnings)?;
     let mut bookmarks: Vec<_> =
         shown.iter().flat_map(|source| &source.shown).flat_map(|shown| &shown.bookmarks).collect();
@@ -126,7 +126,12 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
 }
 
 /// The whole graph if it fits; otherwise its summary, and a notice that says so.
-fn inline(whole: &Graph, format: Format, now: Timestamp, cap: usize) -> (Reply, Option<String>) {
+fn inline(
+    whole: &Graph,
+    format: GraphFormat,
+    now: Timestamp,
+    cap: usize,
+) -> (Reply, Option<String>) {
     let render = |part: &Graph| {
         let mut bytes = Vec::new();
         graph::write(&mut bytes, part, whole, format, now).expect("writing to memory cannot fail");

@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use crate::actions::library::categories::organize;
-use crate::actions::library::dedupe::{Group, Strategy, dedupe};
-use crate::actions::library::entry::{Entry, flatten};
+use crate::actions::library::dedupe::{DuplicateGroup, Strategy, dedupe};
+use crate::actions::library::entry::{InputBookmark, flatten};
 use crate::model::named_enum;
 use crate::tools::arguments::ArgumentError;
-use crate::tools::param::Kind;
+use crate::tools::param::ParamKind;
 use crate::tools::prelude::*;
 
 named_enum! {
@@ -20,8 +20,12 @@ const ENTRY: &[Param] = &[
     Param::text("title", ""),
     Param::text("folder", ""),
     Param::text("date_added", "RFC 3339."),
-    Param::new("tags", Kind::Texts { most: usize::MAX }, ""),
-    Param::new("children", Kind::Records(&[Param::text("url", "")]), "Nested, with the same keys."),
+    Param::new("tags", ParamKind::Texts { most: usize::MAX }, ""),
+    Param::new(
+        "children",
+        ParamKind::Records(&[Param::text("url", "")]),
+        "Nested, with the same keys.",
+    ),
 ];
 
 pub const TOOL: Tool = Tool {
@@ -32,7 +36,7 @@ pub const TOOL: Tool = Tool {
     effect: Effect::Reads,
     set: ToolSet::Library,
     params: &[
-        Param::new("bookmarks", Kind::Records(ENTRY), "Each needs only url.").required(),
+        Param::new("bookmarks", ParamKind::Records(ENTRY), "Each needs only url.").required(),
         Param::choice("mode", Mode::NAMES, "What to do.").default("\"both\""),
         Param::choice("strategy", Strategy::NAMES, "Which near copy survives.")
             .default("\"merge\""),
@@ -51,8 +55,8 @@ struct Output {
     original_count: usize,
     final_count: usize,
     duplicates_removed: usize,
-    duplicate_groups: Vec<Group>,
-    processed_bookmarks: Vec<Entry>,
+    duplicate_groups: Vec<DuplicateGroup>,
+    processed_bookmarks: Vec<InputBookmark>,
     warnings: Vec<String>,
 }
 

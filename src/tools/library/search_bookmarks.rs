@@ -9,13 +9,13 @@ use crate::actions::select::evidence::Evidence;
 use crate::actions::select::selection::Selection;
 use crate::actions::select::view::View;
 use crate::actions::take_in::take_in;
-use crate::collection::catalog::{Catalog, Copy, Presence};
+use crate::collection::catalog::{Catalog, CopyStatus, LinkCopy};
 use crate::collection::lifecycle::{ItemId, Layer, State};
-use crate::collection::search::{Field, Found, Index, Query, Scope, Wordings};
+use crate::collection::search::{Hits, Index, Query, Scope, SearchField, Wordings};
 use crate::model::SourceId;
 use crate::render::collection::BookmarkView;
 use crate::session::reply::{TEXT_LIMIT, past_the_end};
-use crate::tools::param::{BROWSER, Kind, OFFSET, UNBOUNDED};
+use crate::tools::param::{BROWSER, OFFSET, ParamKind, UNBOUNDED};
 use crate::tools::prelude::*;
 use crate::tools::views::check::CheckView;
 use crate::tools::where_param::WHERE;
@@ -33,7 +33,11 @@ pub const TOOL: Tool = Tool {
     set: ToolSet::Library,
     params: &[
         Param::text("query", "Words, \"a phrase\", #tag, -word.").required(),
-        Param::new("alternatives", Kind::Texts { most: 8 }, "Up to 8 synonyms or translations."),
+        Param::new(
+            "alternatives",
+            ParamKind::Texts { most: 8 },
+            "Up to 8 synonyms or translations.",
+        ),
         Param::boolean("title_only", "").default("false"),
         Param::boolean("url_only", "").default("false"),
         Param::text("tag", ""),
@@ -117,8 +121,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     }
     let scope = match (input.title_only, input.url_only) {
         (true, true) => return Err(ToolError::breaks("give title_only or url_only, not both")),
-        (true, false) => Scope::Only(Field::Title),
-        (false, true) => Scope::Only(Field::Url),
+        (true, false) => Scope::Only(SearchField::Title),
+        (false, true) => Scope::Only(SearchField::Url),
         (false, false) => Scope::Everything,
     };
     let sources = session.ids_named(input.browser.as_deref())?;
@@ -179,7 +183,7 @@ impl Search {
         let holds = |entry| self.matches_in_chosen_sources(wordings, state, catalog, entry);
         let counts =
             (self.offset.saturating_add(self.limit), if self.offset == 0 { CLOSEST } else { 0 });
-        let Found { total, exact, closest } =
+        let Hits { total, exact, closest } =
             index.search(wordings, self.scope, holds, admits, counts);
         let reword = if wordings.has_alternatives() {
             ""
@@ -219,22 +223,22 @@ impl Search {
         &self,
         catalog: &'a Catalog,
         entry: usize,
-    ) -> impl Iterator<Item = &'a Copy> + Clone {
+    ) -> impl Iterator<Item = &'a LinkCopy> + Clone {
         let shows_gone = self
             .selection
             .as_ref()
             .is_some_and(|selection| selection.conditions.asks_after_gone_links());
         let copies = self.in_chosen_sources(catalog, entry);
-        copies.filter(move |copy| shows_gone || copy.presence != Presence::Gone)
+        copies.filter(move |copy| shows_gone || copy.presence != CopyStatus::Gone)
     }
 
     fn in_chosen_sources<'a>(
         &self,
         catalog: &'a Catalog,
         entry: usize,
-    ) -> impl Iterator<Item = &'a Copy> + Clone {
+    ) -> impl Iterator<Item = &'a LinkCopy> + Clone {
         let is_chosen =
-            |copy: &&Copy| self.sources.as_ref().is_none_or(|ids| ids.contains(&copy.source));
+            |copy: &&LinkCopy| self.sources.as_ref().is_none_or(|ids| ids.contains(&copy.source));
         catalog.copies(entry).iter().filter(is_chosen)
     }
 
@@ -265,7 +269,8 @@ impl Search {
         entry: usize,
         tracked: usize,
     ) -> Option<Hit<'a>> {
-        let is_shown = |copy: &&Copy| copy.presence != Presence::Gone || catalog.is_gone(entry);
+        let is_shown =
+            |copy: &&LinkCopy| copy.presence != CopyStatus::Gone || catalog.is_gone(entry);
         let copies = self.in_chosen_sources(catalog, entry).filter(is_shown);
         let copy = copies.clone().min_by_key(|copy| {
             Reverse((wordings.worth_in_title(&copy.title), !copy.title.is_empty()))

@@ -2,21 +2,21 @@
 
 use serde::Deserialize;
 
-use crate::actions::decide::{Decision, Filed};
+use crate::actions::decide::{Decision, FilingReport};
 use crate::actions::organize::request::folder_names;
 use crate::collection::lifecycle::decide::{Action, Applied};
 use crate::collection::lifecycle::{Actor, RefusalReason, State, Status};
 use crate::model::FolderPath;
 use crate::model::text::{counted, cut};
 use crate::session::reply::{NextStep, TEXT_LIMIT};
-use crate::tools::param::Kind;
+use crate::tools::param::ParamKind;
 use crate::tools::prelude::*;
 use crate::tools::views::results::{self, ACTION, ACTOR_CLAIM, IDS, NOTE, REDECIDE, UNTIL};
 
 const MAX_IDS: usize = 100;
 
 const FURTHER: &[Param] = &[
-    Param::new("ids", Kind::Texts { most: 25 }, "").required(),
+    Param::new("ids", ParamKind::Texts { most: 25 }, "").required(),
     Param::choice("action", Action::NAMES, "").required(),
     Param::text("toFolder", ""),
     Param::text("until", ""),
@@ -38,7 +38,7 @@ pub const TOOL: Tool = Tool {
         UNTIL,
         Param::new(
             "also",
-            Kind::Objects { of: FURTHER, most: 50 },
+            ParamKind::Objects { of: FURTHER, most: 50 },
             "Further decisions, in the same batch.",
         ),
         REDECIDE,
@@ -98,8 +98,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     }
     let is_authorized = decisions[0].call.is_authorized();
     let ((applied, filed, offer), housekeeping, state) =
-        session.update(&context, Upkeep::ExpiryAndDrip, |state, collection| {
-            let (mut all, mut filed) = (Applied::default(), Filed::default());
+        session.update(&context, HousekeepingScope::ExpiryAndDrip, |state, collection| {
+            let (mut all, mut filed) = (Applied::default(), FilingReport::default());
             for decision in &decisions {
                 let Applied { batch, outcomes } = decision
                     .apply(state, &mut filed, &mut |state| collection.catalog(state))
@@ -124,7 +124,10 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
 }
 
 /// There is no preview, so a slip in the path must show here.
-fn tell_of_filing(step: NextStep, Filed { new_folders, out_of_reach }: &Filed) -> NextStep {
+fn tell_of_filing(
+    step: NextStep,
+    FilingReport { new_folders, out_of_reach }: &FilingReport,
+) -> NextStep {
     let new = |path: &FolderPath| format!("The folder {} is new.", cut(&path.typed(), TEXT_LIMIT));
     let unfiled = (*out_of_reach > 0).then(|| {
         format!(

@@ -91,7 +91,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         Ok((taken_in, may_replace, context.offer_a_sitting(state)))
     };
     let ((taken_in, may_replace, offer), mut housekeeping, state) =
-        session.update(&context, Upkeep::ExpiryWithoutHandover, work)?;
+        session.update(&context, HousekeepingScope::ExpiryWithoutHandover, work)?;
     let TakenIn { report, scans, behind, warnings: notices, .. } = taken_in;
     housekeeping.add(state, &dripped);
     let (source_status, next_step) = match behind.first() {
@@ -134,9 +134,9 @@ fn sort_out_profiles(
 ) -> Result<(Vec<String>, Vec<MayReplace>), ToolError> {
     let (all, was_left_out) = (collection.scans_of_this_call(), collection.was_left_out());
     let mut notices = Vec::new();
-    if let (Some(name), [heir]) = (&input.replaces, &chosen[..]) {
+    if let (Some(name), [new_profile]) = (&input.replaces, &chosen[..]) {
         note_presence(state, all.as_deref().unwrap_or_default());
-        let (old, id) = (replace(state, name, heir, &was_left_out)?, &heir.source.id);
+        let (old, id) = (replace(state, name, new_profile, &was_left_out)?, &new_profile.source.id);
         notices.push(format!(
             "{id} has taken over the records of {old}. Call export_clean for it, and load its apply page."
         ));

@@ -10,7 +10,7 @@ use crate::model::text::counted;
 use crate::session::reply::{NextStep, past_the_end};
 use crate::tools::param::OFFSET;
 use crate::tools::prelude::*;
-use crate::tools::views::item::{DETAIL, Detail, ItemView};
+use crate::tools::views::item::{DETAIL, ItemView, ReplyDetail};
 
 pub const TOOL: Tool = Tool {
     name: "list_layer",
@@ -35,7 +35,7 @@ struct Input {
     limit: usize,
     offset: usize,
     query: Option<String>,
-    detail: Detail,
+    detail: ReplyDetail,
 }
 
 #[derive(Serialize)]
@@ -61,7 +61,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     session.read_collection(Freshness::Recent);
     let (evidence, _) = session.evidence_of_checks();
     let (catalog, housekeeping, state) =
-        session.look(&context, Upkeep::ExpiryAndDrip, |state, collection| {
+        session.look(&context, HousekeepingScope::ExpiryAndDrip, |state, collection| {
             Ok(collection.catalog(state))
         })?;
     let mut members = in_layer(state, layer);
@@ -89,7 +89,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
                 ),
             ),
         };
-        let detail = if page.is_abridged { Detail::Brief } else { detail };
+        let detail = if page.is_abridged { ReplyDetail::Brief } else { detail };
         let items: Vec<_> = members[page.entries]
             .iter()
             .map(|at| ItemView::of(view, *at, detail, &context))

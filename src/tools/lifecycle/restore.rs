@@ -33,7 +33,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     session.read_collection(Freshness::Exact);
     session.state()?.expand_ids(&mut ids)?;
     let (applied, housekeeping, state) =
-        session.update(&context, Upkeep::ExpiryAndDrip, |state, collection| {
+        session.update(&context, HousekeepingScope::ExpiryAndDrip, |state, collection| {
             collection.catalog(state).record(state);
             Ok(restore(state, &call, &ids))
         })?;

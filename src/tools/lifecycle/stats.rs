@@ -45,7 +45,7 @@ fn run(session: &mut Session, _: Arguments) -> Result<Reply, ToolError> {
         session.read_collection(Freshness::Recent);
     }
     let ((catalog, offer), housekeeping, state) =
-        session.look(&context, Upkeep::ExpiryAndDrip, |state, collection| {
+        session.look(&context, HousekeepingScope::ExpiryAndDrip, |state, collection| {
             Ok((may_wait.then(|| collection.catalog(state)), context.offer_a_sitting(state)))
         })?;
     let counts = count_layers(state, state.having(|_| true));

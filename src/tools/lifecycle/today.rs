@@ -12,9 +12,9 @@ use crate::actions::take_in::{TakenIn, take_in};
 use crate::collection::catalog::Catalog;
 use crate::collection::catalog::folder_hints::Waiting;
 use crate::collection::lifecycle::day::{in_order_of_the_day, open_day};
-use crate::collection::lifecycle::drip::{Order, pull};
+use crate::collection::lifecycle::drip::{DripOrder, pull};
 use crate::collection::lifecycle::queue::{in_layer, watches_to_name};
-use crate::collection::lifecycle::{Layer, Move, Position, State, Status};
+use crate::collection::lifecycle::{ItemIndex, Layer, Move, State, Status};
 use crate::model::link_kinds::LinkKind;
 use crate::model::text::{counted, cut};
 use crate::model::{FolderPath, Scan, is_default};
@@ -23,7 +23,7 @@ use crate::session::{Collection, is_emptied};
 use crate::tools::param::OFFSET;
 use crate::tools::prelude::*;
 use crate::tools::views::due_soon::Due;
-use crate::tools::views::item::{DETAIL, Detail, ItemView};
+use crate::tools::views::item::{DETAIL, ItemView, ReplyDetail};
 
 const MAX_DUE: usize = 25;
 
@@ -41,7 +41,7 @@ pub const TOOL: Tool = Tool {
             100,
             "Also start the clock on this many further links from the inbox.",
         ),
-        Param::choice("order", Order::NAMES, "Which links more takes.").default("\"oldest\""),
+        Param::choice("order", DripOrder::NAMES, "Which links more takes.").default("\"oldest\""),
         OFFSET,
         DETAIL,
     ],
@@ -51,9 +51,9 @@ pub const TOOL: Tool = Tool {
 #[derive(Deserialize)]
 struct Input {
     more: Option<usize>,
-    order: Order,
+    order: DripOrder,
     offset: usize,
-    detail: Detail,
+    detail: ReplyDetail,
 }
 
 #[derive(Serialize)]
@@ -97,9 +97,9 @@ struct Home {
 /// What the update leaves for the reply.
 struct Day {
     moves: Vec<Move>,
-    queue: Vec<Position>,
+    queue: Vec<ItemIndex>,
     /// Those of the queue from `offset` that no reply has shown, and whether they are marked as listed.
-    unlisted: Vec<Position>,
+    unlisted: Vec<ItemIndex>,
     are_marked: bool,
     /// How many links were found that are too old to be fresh.
     older: usize,
@@ -118,11 +118,11 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let unnoticed =
         if context.policy.fresh_ms > 0 { session.unnoticed(&scans)? } else { Vec::new() };
     let (mut day, mut housekeeping, state) =
-        session.update(&context, Upkeep::ExpiryOnly, |state, collection| {
+        session.update(&context, HousekeepingScope::ExpiryOnly, |state, collection| {
             Ok(begin(state, collection, &unnoticed, &input, &context, cap))
         })?;
     housekeeping.add(state, &day.moves);
-    if input.detail == Detail::Brief {
+    if input.detail == ReplyDetail::Brief {
         housekeeping.shorten();
     }
     let listed = day.queue.iter().skip(input.offset).map(|at| state.item(*at).url.clone());
@@ -146,7 +146,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     // Of the pages that are tried, the one that is sent is the longest that fits.
     let end = Cell::new(input.offset + 1);
     let reply = Reply::page(cap, day.queue.len(), input.offset, usize::MAX, |page| {
-        let detail = if page.is_abridged { Detail::Brief } else { input.detail };
+        let detail = if page.is_abridged { ReplyDetail::Brief } else { input.detail };
         let items = day.queue[page.entries.clone()].iter();
         let reply = Reply::json(&Output {
             count: state.count(Status::is_open),
@@ -168,7 +168,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let cut_off = day.queue.get(end.get()..).unwrap_or_default();
     day.unlisted.retain(|position| cut_off.contains(position) == day.are_marked);
     if !day.unlisted.is_empty() {
-        session.update(&context, Upkeep::ExpiryOnly, |state, _| {
+        session.update(&context, HousekeepingScope::ExpiryOnly, |state, _| {
             // Another program may have replaced the file meanwhile.
             day.unlisted.retain(|position| *position < state.items().len());
             day.unlisted.iter().for_each(|position| state.set_listed(*position, !day.are_marked));
@@ -201,7 +201,7 @@ fn begin(
         input.more.map(|count| pull(state, count, input.order, now.at)).unwrap_or_default(),
     );
     let queue = in_order_of_the_day(state, in_layer(state, Layer::Pending));
-    let is_unlisted = |at: &Position| state.was_never_listed(*at);
+    let is_unlisted = |at: &ItemIndex| state.was_never_listed(*at);
     let unlisted: Vec<_> = queue.iter().copied().skip(input.offset).filter(is_unlisted).collect();
     let are_marked = state.has_changes();
     unlisted.iter().filter(|_| are_marked).for_each(|position| state.set_listed(*position, true));
@@ -218,12 +218,12 @@ fn begin(
     watches.iter().for_each(|position| state.name_watch(*position));
     let offer = context.offer_a_sitting(state);
     if state.has_changes() {
-        state.forget_past_turns();
+        state.prune_agenda();
     }
     let catalog = collection.catalog(state);
     let behind = catalog.trees().iter().filter(|tree| tree.is_behind);
     warnings.extend(behind.map(|tree| lag_notice(&tree.source)));
-    catalog.find_homes(state, &queue);
+    catalog.index_folders_by_site(state, &queue);
     let due = watches.iter().map(|at| Due::of(state, &catalog, *at, &policy)).collect();
     Day {
         moves,
@@ -241,7 +241,12 @@ fn begin(
 }
 
 impl<'a> Entry<'a> {
-    fn of(view: View<'a>, position: Position, detail: Detail, context: &CallContext) -> Entry<'a> {
+    fn of(
+        view: View<'a>,
+        position: ItemIndex,
+        detail: ReplyDetail,
+        context: &CallContext,
+    ) -> Entry<'a> {
         let View { state, catalog, .. } = view;
         let home = |(folder, links): (FolderPath, usize)| Home {
             folder: cut(&folder.typed(), TEXT_LIMIT).into_owned(),
@@ -305,7 +310,7 @@ fn next_step(
     let unread = warnings.first().filter(|_| warnings.len() > day.warnings.len());
     let unread = unread
         .map(|first| format!("{first} Its links may be missing here: call intake for what to do."));
-    let is_idle = input.order == Order::Newest && input.more.is_none();
+    let is_idle = input.order == DripOrder::Newest && input.more.is_none();
     let can_export = context.can_sweep && !day.catalog.waiting().is_empty();
     advise(state, context)
         .and(reminder)

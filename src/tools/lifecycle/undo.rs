@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::actions::undo::{Outcome, Part, undo};
-use crate::collection::lifecycle::event_undo::{Filter, Target};
+use crate::actions::undo::{Part, UndoOutcome, undo};
+use crate::collection::lifecycle::event_undo::{Filter, UndoTarget};
 use crate::collection::lifecycle::{Actor, BatchId, By, ItemId, Refusal, RefusalReason, State};
 use crate::model::is_default;
 use crate::model::text::{counted, cut};
 use crate::session::Collection;
 use crate::session::footer::Housekeeping;
 use crate::session::reply::NextStep;
-use crate::tools::param::{Kind, OFFSET, UNBOUNDED};
+use crate::tools::param::{OFFSET, ParamKind, UNBOUNDED};
 use crate::tools::prelude::*;
 use crate::tools::views::results::{self, ACTOR_CLAIM, EntryResult, NOTE};
 
@@ -35,10 +35,10 @@ pub const TOOL: Tool = Tool {
     set: ToolSet::Lifecycle,
     params: &[
         Param::text("batchId", "A whole call, of any size."),
-        Param::new("eventIds", Kind::Ids { most: 25 }, "Single events."),
+        Param::new("eventIds", ParamKind::Ids { most: 25 }, "Single events."),
         Param::new(
             "filter",
-            Kind::Object(FILTER),
+            ParamKind::Object(FILTER),
             "Each link's latest event, and every edit, that matches all keys.",
         ),
         Param::boolean("preview", "Show the outcome and change nothing.").default("false"),
@@ -136,7 +136,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     };
     let filter = filter.filter(|filter| !is_filler(filter));
     let target = target(event_ids, batch_id, filter)?;
-    if let Target::Filter(Filter { source_id: Some(name), .. }) = &target {
+    if let UndoTarget::Filter(Filter { source_id: Some(name), .. }) = &target {
         session.refuse_unknown_source(name)?;
     }
     let context = session.context()?;
@@ -151,7 +151,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let (output, housekeeping) = if preview {
         (session.preview(&context, work)?, Housekeeping::default())
     } else {
-        let (output, housekeeping, _) = session.update(&context, Upkeep::ExpiryOnly, work)?;
+        let (output, housekeeping, _) =
+            session.update(&context, HousekeepingScope::ExpiryOnly, work)?;
         (output, housekeeping)
     };
     let next_step =
@@ -163,12 +164,12 @@ fn target(
     events: Option<Vec<String>>,
     batch: Option<String>,
     filter: Option<Filter>,
-) -> Result<Target, ToolError> {
+) -> Result<UndoTarget, ToolError> {
     let mistake = match (events, batch, filter) {
-        (Some(ids), None, None) => return Ok(Target::Events(ids)),
-        (None, Some(id), None) => return Ok(Target::Batch(BatchId(id.into()))),
+        (Some(ids), None, None) => return Ok(UndoTarget::Events(ids)),
+        (None, Some(id), None) => return Ok(UndoTarget::Batch(BatchId(id.into()))),
         (None, None, Some(filter)) if filter != Filter::default() => {
-            return Ok(Target::Filter(filter));
+            return Ok(UndoTarget::Filter(filter));
         }
         (None, None, Some(_)) => "filter needs at least one of: sourceId, sinceMs, untilMs, by",
         _ => "give exactly one of eventIds, batchId and filter; stats lists the recent batches",
@@ -181,16 +182,17 @@ impl Output {
         state: &State,
         batch_id: Option<BatchId>,
         parts: &[Part],
-        target: &Target,
+        target: &UndoTarget,
         preview: bool,
         offset: usize,
     ) -> Output {
-        let refusal =
-            |part: &Part| if let Outcome::Refused(why) = part.outcome { Some(why) } else { None };
+        let refusal = |part: &Part| {
+            if let UndoOutcome::Refused(why) = part.outcome { Some(why) } else { None }
+        };
         let entry = |(place, part): (usize, &Part)| {
             let item = part.item.map(|position| state.item(position));
             let event_id = match target {
-                Target::Events(ids) => Some(ids[place].clone()),
+                UndoTarget::Events(ids) => Some(ids[place].clone()),
                 _ => item.zip(part.event).map(|(item, event)| item.event_id(event)),
             };
             let result = match (part.moved, refusal(part)) {
@@ -212,7 +214,7 @@ impl Output {
                     .moved
                     .filter(|_| !preview)
                     .and_then(|moved| results::new_event_id(state, &Ok(moved))),
-                withdrawn: part.outcome == Outcome::Withdrawn,
+                withdrawn: part.outcome == UndoOutcome::Withdrawn,
                 deleted_in_browser: part.lacks_a_copy,
                 changed_in_browser: part.has_changed_copy,
             }
@@ -220,9 +222,9 @@ impl Output {
         let count = |outcome| parts.iter().filter(|part| part.outcome == outcome).count();
         Output {
             preview,
-            count: count(Outcome::TakenBack),
+            count: count(UndoOutcome::TakenBack),
             failed_count: parts.iter().filter_map(refusal).count(),
-            withdrawn_count: count(Outcome::Withdrawn),
+            withdrawn_count: count(UndoOutcome::Withdrawn),
             batch_id: batch_id.filter(|_| !preview),
             results: parts.iter().enumerate().skip(offset).take(SHOWN).map(entry).collect(),
             next_offset: Some(offset.saturating_add(SHOWN))
@@ -232,7 +234,7 @@ impl Output {
             changed_count: parts.iter().filter(|part| part.has_changed_copy).count(),
             untagged_count: parts.iter().filter(|part| part.loses_tags).count(),
             has_moved_links: parts.iter().any(|part| part.moved.is_some()),
-            is_known_batch: matches!(target, Target::Batch(id) if state.header.batches.iter().any(|it| it.batch_id == *id)),
+            is_known_batch: matches!(target, UndoTarget::Batch(id) if state.header.batches.iter().any(|it| it.batch_id == *id)),
         }
     }
 }
@@ -259,7 +261,7 @@ fn way_forward(why: &RefusalReason) -> Option<&'static str> {
     })
 }
 
-fn advise(output: &Output, target: &Target) -> NextStep {
+fn advise(output: &Output, target: &UndoTarget) -> NextStep {
     let failed = (output.failed_count > 0).then(|| {
         let count = format!(
             "{} cannot be taken back; see each reason.",
@@ -299,7 +301,7 @@ fn advise(output: &Output, target: &Target) -> NextStep {
     let count = counted(output.count, "change");
     let changes_nothing = output.count + output.withdrawn_count == 0;
     let step = match target {
-        Target::Batch(_)
+        UndoTarget::Batch(_)
             if changes_nothing && output.failed_count == 0 && output.is_known_batch =>
         {
             NextStep::new(
@@ -307,7 +309,7 @@ fn advise(output: &Output, target: &Target) -> NextStep {
                 "Nothing of that batch is left to take back: its links were restored, decided or merged again since.",
             )
         }
-        Target::Batch(_) if changes_nothing && output.failed_count == 0 => {
+        UndoTarget::Batch(_) if changes_nothing && output.failed_count == 0 => {
             NextStep::new("nothing-matched", "No batch has that id. stats lists the recent ones.")
         }
         _ if changes_nothing && output.failed_count == 0 => {

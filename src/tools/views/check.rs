@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::actions::checks::{Finding, archive_url};
 use crate::actions::select::view::View;
-use crate::collection::lifecycle::Position;
+use crate::collection::lifecycle::ItemIndex;
 use crate::model::text::cut;
 
 /// A URL that is cut cannot be opened.
@@ -22,7 +22,7 @@ pub struct CheckView {
 }
 
 impl CheckView {
-    pub fn of(view: &View, position: Position) -> Option<CheckView> {
+    pub fn of(view: &View, position: ItemIndex) -> Option<CheckView> {
         let check = view.check(position)?;
         let archived = check.is_broken().then(|| archive_url(view.state.item(position)));
         Some(CheckView {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::collection::catalog::Catalog;
-use crate::collection::lifecycle::{ItemId, Layer, Policy, Position, State};
+use crate::collection::lifecycle::{ItemId, ItemIndex, Layer, Policy, State};
 use crate::model::text::cut;
 use crate::model::{Text, Timestamp, is_default};
 
@@ -31,7 +31,7 @@ pub struct Due {
 }
 
 impl Due {
-    pub fn of(state: &State, catalog: &Catalog, position: Position, policy: &Policy) -> Due {
+    pub fn of(state: &State, catalog: &Catalog, position: ItemIndex, policy: &Policy) -> Due {
         let item = state.item(position);
         let short = |text: &str| cut(text, TEXT_LIMIT).into_owned();
         Due {

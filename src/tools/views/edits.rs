@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::link_line::link_line;
 use super::ranking::{Top, top_of};
 use super::survivors::{Survivors, SurvivorsView};
-use crate::actions::organize::{Edited, Edits, PerChange, Skipped};
+use crate::actions::organize::{EditSkips, Edited, Edits, PerChange};
 use crate::actions::select::listing::spread;
 use crate::actions::select::rankings::rank_by_count;
 use crate::collection::lifecycle::State;
@@ -43,7 +43,7 @@ struct Preview<'a> {
     emptied_folders: &'a [String],
     #[serde(skip_serializing_if = "Vec::is_empty")]
     new_hosts: Vec<Top<'a>>,
-    skipped: &'a Skipped,
+    skipped: &'a EditSkips,
     token: &'a str,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     warnings: &'a [String],
@@ -65,7 +65,7 @@ pub fn preview(state: &State, mut edits: Edits, warnings: &[String], cap: usize)
         NextStep::confirm("confirm-organize")
     } else if !state.has_ever_intaken() {
         NextStep::call_intake_first()
-    } else if edits.skipped == Skipped::default() {
+    } else if edits.skipped == EditSkips::default() {
         NextStep::new(
             "no-match",
             "Nothing is selected, holds that text in that letter case, or needs the change. browse shows the folders.",
@@ -137,7 +137,7 @@ fn describe(state: &State, Edited { item, differences, annotation }: &Edited) ->
         if draft.is_folder(*entry) {
             return cut(&describe_folder(draft, &differences[0].1), limit).into();
         }
-        let from = typed(draft.former_place_of(*entry));
+        let from = typed(draft.former_folder_of(*entry));
         parts.extend(is_removed.then(|| format!("remove its copy in {from}")));
         if let Some(to) = moved_to.map(|folder| typed(draft.path(folder).as_ref())) {
             parts.push(match rank(draft, *entry) {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::check::CheckView;
 use crate::actions::select::view::View;
 use crate::collection::catalog::Catalog;
-use crate::collection::lifecycle::{ItemId, LapsedBy, Layer, Position, State};
+use crate::collection::lifecycle::{ItemId, ItemIndex, LapsedBy, Layer, State};
 use crate::files::store::{EventRecord, ItemRecord};
 use crate::model::text::{any_cut, cut};
 use crate::model::{Timestamp, named_enum};
@@ -19,11 +19,11 @@ const MAX_TAGS: usize = 20;
 const TAG_LIMIT: usize = 100;
 
 named_enum! {
-    Detail { Brief = "brief", Full = "full" }
+    ReplyDetail { Brief = "brief", Full = "full" }
 }
 
 pub const DETAIL: Param =
-    Param::choice("detail", Detail::NAMES, "full gives each whole record with its history.")
+    Param::choice("detail", ReplyDetail::NAMES, "full gives each whole record with its history.")
         .default("\"brief\"");
 
 #[derive(Serialize)]
@@ -87,8 +87,8 @@ struct EvidenceView {
 impl<'a> ItemView<'a> {
     pub fn of(
         view: View<'a>,
-        position: Position,
-        detail: Detail,
+        position: ItemIndex,
+        detail: ReplyDetail,
         context: &CallContext,
     ) -> ItemView<'a> {
         let View { state, catalog, .. } = view;
@@ -96,7 +96,7 @@ impl<'a> ItemView<'a> {
         let lapsed_by = if left_by_you { None } else { state.status(position).lapsed_by };
         let deadline = context.policy.deadline(state.status(position));
         ItemView {
-            record: if detail == Detail::Full {
+            record: if detail == ReplyDetail::Full {
                 Record::Full(ItemRecord::of(item))
             } else {
                 brief(state, catalog, position)
@@ -106,15 +106,17 @@ impl<'a> ItemView<'a> {
             lapsed_by,
             left_by_you,
             read: state.status(position).is_read,
-            attention_state: (detail == Detail::Full).then_some(match (item.layer, lapsed_by) {
-                (Layer::Inbox, _) => "waiting for its turn",
-                (Layer::Pending, _) => "needs a decision",
-                (Layer::Watching, _) => "being watched",
-                (Layer::Kept, _) => "kept",
-                (Layer::Lapsed, _) if left_by_you => "left by you",
-                (Layer::Lapsed, Some(LapsedBy::Drop)) => "dropped",
-                (Layer::Lapsed, _) => "timed out",
-            }),
+            attention_state: (detail == ReplyDetail::Full).then_some(
+                match (item.layer, lapsed_by) {
+                    (Layer::Inbox, _) => "waiting for its turn",
+                    (Layer::Pending, _) => "needs a decision",
+                    (Layer::Watching, _) => "being watched",
+                    (Layer::Kept, _) => "kept",
+                    (Layer::Lapsed, _) if left_by_you => "left by you",
+                    (Layer::Lapsed, Some(LapsedBy::Drop)) => "dropped",
+                    (Layer::Lapsed, _) => "timed out",
+                },
+            ),
             evidence: EvidenceView::default(),
             check: CheckView::of(&view, position),
         }
@@ -123,13 +125,13 @@ impl<'a> ItemView<'a> {
     pub fn with_evidence(
         self,
         View { state, catalog, evidence }: View,
-        position: Position,
+        position: ItemIndex,
     ) -> ItemView<'a> {
         let item = state.item(position);
         let used = evidence.use_of(&item.url);
         // Dropping a link is safe only because of copies that will stay.
         let is_live =
-            |copy: &Position| !catalog.is_gone(*copy) && !state.status(*copy).is_dropped();
+            |copy: &ItemIndex| !catalog.is_gone(*copy) && !state.status(*copy).is_dropped();
         let evidence = EvidenceView {
             last_used_at: used.last,
             visit_count: Some(used.visits).filter(|visits| *visits > 0),
@@ -141,7 +143,7 @@ impl<'a> ItemView<'a> {
     }
 }
 
-fn brief<'a>(state: &'a State, catalog: &Catalog, position: Position) -> Record<'a> {
+fn brief<'a>(state: &'a State, catalog: &Catalog, position: ItemIndex) -> Record<'a> {
     let item = state.item(position);
     let (title, folder) = catalog.title_and_folder(state, position);
     let url = cut(&item.url, TEXT_LIMIT);

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::collection::lifecycle::{Layer, Position, State};
+use crate::collection::lifecycle::{ItemIndex, Layer, State};
 use crate::model::address::{after_host, in_own_script, percent_decode, site};
 use crate::model::secrets::mask_secrets;
 use crate::model::text::is_untitled;
@@ -12,7 +12,7 @@ const TITLE_LETTERS: usize = 84;
 const PATH_LETTERS: usize = 64;
 
 /// `1f3a9c Title (site.example) [kept]`. A link with no title shows its path.
-pub fn link_line(state: &State, position: Position, title: &str, is_left_by_you: bool) -> String {
+pub fn link_line(state: &State, position: ItemIndex, title: &str, is_left_by_you: bool) -> String {
     let item = state.item(position);
     let mut line = format!("{} ", state.short_id(position));
     let site = site(&item.url);

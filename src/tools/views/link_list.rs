@@ -6,11 +6,11 @@ use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::check::{CheckView, URL_LIMIT};
-use super::item::Detail;
+use super::item::ReplyDetail;
 use super::link_line::link_line;
 use crate::actions::select::listing::Listed;
 use crate::actions::select::view::View;
-use crate::collection::catalog::Presence;
+use crate::collection::catalog::CopyStatus;
 use crate::collection::lifecycle::{LapsedBy, Layer};
 use crate::model::text::cut;
 use crate::model::{Timestamp, is_default};
@@ -48,18 +48,18 @@ struct FullLink<'a> {
 pub fn lines_within<'a>(
     cap: usize,
     view: &View,
-    detail: Detail,
+    detail: ReplyDetail,
     links: impl Iterator<Item = &'a Listed<'a>>,
 ) -> Vec<Box<RawValue>> {
     let mut bytes = 0;
     let lines = links.flat_map(|link| match detail {
-        Detail::Brief => to_raw_value(&link_line(
+        ReplyDetail::Brief => to_raw_value(&link_line(
             view.state,
             link.position,
             &link.copy.title,
             link.copy.is_left_by_you,
         )),
-        Detail::Full => to_raw_value(&FullLink::of(view, link)),
+        ReplyDetail::Full => to_raw_value(&FullLink::of(view, link)),
     });
     let fitting = lines.take_while(|line| {
         let has_room = bytes < cap;
@@ -83,7 +83,7 @@ impl<'a> FullLink<'a> {
             left_by_you: copy.is_left_by_you,
             note: item.latest_note().map(|note| cut(note, TEXT_LIMIT)),
             read: status.is_read,
-            source_gone: copy.presence == Presence::Gone,
+            source_gone: copy.presence == CopyStatus::Gone,
             check: CheckView::of(view, position),
         }
     }

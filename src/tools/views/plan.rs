@@ -9,7 +9,7 @@ use crate::actions::apply::export::Exported;
 use crate::actions::apply::timed_out::TimedOut;
 use crate::actions::apply::waiting_batches::{BatchKind, WaitingBatch};
 use crate::collection::tree::EntryId;
-use crate::collection::tree::plan::{Change, Kind};
+use crate::collection::tree::plan::{Operation, OperationKind};
 use crate::model::text::{counted, cut};
 use crate::model::{FolderPath, is_default};
 use crate::session::reply::{NextStep, Reply, TEXT_LIMIT};
@@ -86,20 +86,20 @@ impl Figures {
         let folders = |kind| of_kind(kind).filter(|id| wanted.folder(*id).is_some()).count();
         Figures {
             before: wanted.seen.ids().filter(|id| wanted.seen.is_shown(*id) && is_link(id)).count(),
-            removed: links(Kind::Drop),
+            removed: links(OperationKind::Drop),
             after: wanted.order.iter().filter(|id| wanted.stays(**id) && is_link(id)).count(),
             changes: Counts {
-                dropped: links(Kind::Drop),
-                moved: links(Kind::Move),
-                retitled: links(Kind::Retitle),
-                added: links(Kind::Add),
-                restored: links(Kind::PutBack),
-                folders_removed: folders(Kind::Drop),
-                folders_moved: folders(Kind::Move),
-                folders_renamed: folders(Kind::Retitle),
-                folders_restored: folders(Kind::PutBack),
-                folders_sorted: folders(Kind::Sort),
-                readdressed: links(Kind::Readdress),
+                dropped: links(OperationKind::Drop),
+                moved: links(OperationKind::Move),
+                retitled: links(OperationKind::Retitle),
+                added: links(OperationKind::Add),
+                restored: links(OperationKind::PutBack),
+                folders_removed: folders(OperationKind::Drop),
+                folders_moved: folders(OperationKind::Move),
+                folders_renamed: folders(OperationKind::Retitle),
+                folders_restored: folders(OperationKind::PutBack),
+                folders_sorted: folders(OperationKind::Sort),
+                readdressed: links(OperationKind::Readdress),
             },
             left_out: merged.left_out,
             annotated: merged.annotated,
@@ -142,7 +142,9 @@ struct Additions {
 pub fn preview(settled: &Exported, cap: usize) -> Reply {
     let wanted = &settled.tree.wanted;
     let mut by_folder: BTreeMap<EntryId, Additions> = BTreeMap::new();
-    for &Change { entry, .. } in settled.plan.iter().filter(|change| change.kind == Kind::Add) {
+    for &Operation { entry, .. } in
+        settled.plan.iter().filter(|change| change.kind == OperationKind::Add)
+    {
         let Some(link) = wanted.bookmark(entry) else { continue };
         let folder = wanted.entries[entry].parent;
         let additions = by_folder.entry(folder).or_insert_with(|| Additions {

@@ -3,12 +3,14 @@
 use serde::Serialize;
 
 use crate::collection::lifecycle::decide::{Action, Applied};
-use crate::collection::lifecycle::{Actor, BatchId, Layer, Outcome, Refusal, RefusalReason, State};
+use crate::collection::lifecycle::{
+    Actor, BatchId, Layer, MoveResult, Refusal, RefusalReason, State,
+};
 use crate::session::footer::{Footer, Housekeeping};
 use crate::session::reply::{NextStep, Reply};
-use crate::tools::param::{Kind, Param};
+use crate::tools::param::{Param, ParamKind};
 
-pub const IDS: Param = Param::new("ids", Kind::Ids { most: 25 }, "Item ids.").required();
+pub const IDS: Param = Param::new("ids", ParamKind::Ids { most: 25 }, "Item ids.").required();
 pub const ACTION: Param =
     Param::choice("action", Action::NAMES, "keep for good, watch for a while, or drop.").required();
 pub const UNTIL: Param =
@@ -77,7 +79,7 @@ impl EntryResult {
         EntryResult { ok: refusal.is_none(), reason: refusal, ..EntryResult::default() }
     }
 
-    pub fn of(state: &State, outcome: &Outcome) -> EntryResult {
+    pub fn of(state: &State, outcome: &MoveResult) -> EntryResult {
         match *outcome {
             Ok(done) => EntryResult {
                 ok: true,
@@ -100,7 +102,7 @@ impl EntryResult {
 }
 
 /// The id of the event that an entry made.
-pub fn new_event_id(state: &State, outcome: &Outcome) -> Option<String> {
+pub fn new_event_id(state: &State, outcome: &MoveResult) -> Option<String> {
     outcome.ok().map(|done| state.item(done.item).event_id(done.event))
 }
 

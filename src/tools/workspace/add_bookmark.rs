@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::scope::{SCOPE, WORKSPACE, refuse_global, scoped};
-use crate::files::workspace::{Added, Kind, Record};
+use crate::files::workspace::{Added, BookmarkKind, JsonObject};
 use crate::tools::prelude::*;
 
 pub const CREATE_COLLECTION: Param =
@@ -19,7 +19,7 @@ pub const TOOL: Tool = Tool {
     params: &[
         Param::text("uri", "A file: URI, or a path that is absolute or relative to the workspace.")
             .required(),
-        Param::choice("type", Kind::NAMES, "What it is.").required(),
+        Param::choice("type", BookmarkKind::NAMES, "What it is.").required(),
         Param::text("collectionId", "A collection's id, from list_bookmarks."),
         Param::text("collectionName", "Or its name."),
         CREATE_COLLECTION,
@@ -36,7 +36,7 @@ struct Output {
     uri: String,
     mirror_path: String,
     scope: &'static str,
-    collection: Option<Record>,
+    collection: Option<JsonObject>,
     #[serde(skip_serializing_if = "Option::is_none")]
     warning: Option<String>,
 }

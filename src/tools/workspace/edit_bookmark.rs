@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::add_bookmark::CREATE_COLLECTION;
 use super::scope::scoped;
-use crate::files::workspace::{Changed, Edit, Mirror, Record};
+use crate::files::workspace::{BookmarkEdit, Changed, JsonObject, Mirror};
 use crate::tools::prelude::*;
 
 pub const TOOL: Tool = Tool {
@@ -28,16 +28,16 @@ pub const TOOL: Tool = Tool {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Output {
-    before: Option<Record>,
+    before: Option<JsonObject>,
     /// `None` once it is removed.
-    after: Option<Record>,
+    after: Option<JsonObject>,
     mirror_path: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     warning: Option<String>,
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
-    let edit: Edit = arguments.parse()?;
+    let edit: BookmarkEdit = arguments.parse()?;
     let files = edit.details.collection_id.is_some() || edit.details.collection_name.is_some();
     let changes = files || edit.uncollected || edit.details.description.is_some();
     if changes == edit.remove || (files && edit.uncollected) {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::scope::{SCOPE, refuse_global, scoped};
-use crate::files::workspace::{Record, is_missing};
+use crate::files::workspace::{JsonObject, is_missing};
 use crate::tools::prelude::*;
 
 pub const TOOL: Tool = Tool {
@@ -24,8 +24,8 @@ struct Output {
     mirror_path: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     version: Option<u64>,
-    collections: Vec<Record>,
-    items: Vec<Record>,
+    collections: Vec<JsonObject>,
+    items: Vec<JsonObject>,
     #[serde(skip_serializing_if = "Option::is_none")]
     warning: Option<String>,
 }
@@ -44,7 +44,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     }))
 }
 
-fn marked(mut item: Record) -> Record {
+fn marked(mut item: JsonObject) -> JsonObject {
     if is_missing(&item) {
         item.insert("missing".into(), true.into());
     }

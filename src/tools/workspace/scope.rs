@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::files::workspace::{Record, WorkspaceError};
+use crate::files::workspace::{JsonObject, WorkspaceError};
 use crate::tools::prelude::*;
 
 pub const WORKSPACE: &str = "workspace";
@@ -21,7 +21,7 @@ pub fn refuse_global(arguments: &Arguments) -> Result<(), ToolError> {
 }
 
 /// A record as a result shows it. The file itself never holds a scope.
-pub fn scoped(mut record: Record) -> Record {
+pub fn scoped(mut record: JsonObject) -> JsonObject {
     record.insert("scope".into(), WORKSPACE.into());
     record
 }

@@ -8,7 +8,7 @@ use std::cell::OnceCell;
 use foldhash::{HashMap, HashSet};
 pub use steps::Difference;
 
-use super::seen::{EntryId, Sight};
+use super::seen::{EntryId, HoldingStatus};
 use super::wanted::Wanted;
 use crate::collection::lifecycle::ledger::{MergeOrigin, SortBy};
 use crate::model::text::is_same_title;
@@ -198,8 +198,8 @@ impl<'a> Draft<'a> {
     }
 
     /// `None` also for what the draft makes.
-    pub fn former_place_of(&self, id: EntryId) -> Option<&FolderPath> {
-        Some(id).filter(|id| !self.is_made(*id)).and_then(|id| self.wanted.place_of(id))
+    pub fn former_folder_of(&self, id: EntryId) -> Option<&FolderPath> {
+        Some(id).filter(|id| !self.is_made(*id)).and_then(|id| self.wanted.folder_of(id))
     }
 
     pub fn is_in_account(&self, id: EntryId) -> bool {
@@ -253,7 +253,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Puts the entries there in this order, unless that is where they are.
-    pub fn place(&mut self, ids: &[EntryId], folder: EntryId, anchor: Anchor) {
+    pub fn put_in_order(&mut self, ids: &[EntryId], folder: EntryId, anchor: Anchor) {
         let (before, moved) = (self.children(folder), ids.iter().collect::<HashSet<_>>());
         let mut after: Vec<_> = before.iter().copied().filter(|id| !moved.contains(id)).collect();
         let index = match anchor {
@@ -286,7 +286,7 @@ impl<'a> Draft<'a> {
         key: impl Fn(&Draft, EntryId) -> Key,
     ) {
         let mut before = self.children(folder);
-        before.retain(|id| self.wanted.sight(*id) != Some(Sight::Stray));
+        before.retain(|id| self.wanted.holding_status(*id) != Some(HoldingStatus::Stray));
         let mut after = before.clone();
         for run in after.split_mut(|id| self.is_separator(*id)) {
             run.sort_by_cached_key(|id| key(self, *id));

@@ -4,10 +4,10 @@ use foldhash::{HashMap, HashSet};
 
 use super::Draft;
 use crate::collection::lifecycle::State;
-use crate::collection::lifecycle::batch::Deed;
-use crate::collection::lifecycle::changes::Ground;
+use crate::collection::lifecycle::batch::EditStamp;
+use crate::collection::lifecycle::changes::DropReason;
 use crate::collection::lifecycle::ledger::{
-    Act, Cause, Ledger, NodeId, PlaceId, Presence, StepId, Tracked,
+    Act, Cause, Ledger, NodeId, Presence, SlotId, StepId, Tracked,
 };
 use crate::collection::tree::order::arranged;
 use crate::collection::tree::seen::{EntryId, kind_of};
@@ -102,7 +102,7 @@ impl Draft<'_> {
     }
 
     /// The ledger with a step for each difference. `None` if there is none.
-    pub fn into_ledger(self, deed: &Deed, state: &State) -> Option<Ledger> {
+    pub fn into_ledger(self, stamp: &EditStamp, state: &State) -> Option<Ledger> {
         let differences = Some(self.differences()).filter(|all| !all.is_empty())?;
         let mut tracker = self.wanted.tracker();
         let links = differences.iter().filter(|it| !self.is_made(it.entry));
@@ -111,7 +111,7 @@ impl Draft<'_> {
         });
         tracker.track_copies(&urls.map(|url| &**url).collect());
         self.make_nodes(&mut tracker);
-        let cause = || Cause::Edit(deed.clone());
+        let cause = || Cause::Edit(stamp.clone());
         let mut folders: Vec<_> = self.arrived_in.keys().copied().collect();
         folders.sort_unstable();
         let vacated = if self.recovered.is_empty() {
@@ -123,8 +123,8 @@ impl Draft<'_> {
         for Difference { entry, title, url, protects, is_removed, .. } in differences {
             let node = tracker.track(entry);
             if self.returns.contains(&entry) && !self.arrivals.contains_key(&entry) {
-                let place = self.wanted.intents[node].place;
-                tracker.ledger.add_step(node, Act::Put(place), cause());
+                let slot = self.wanted.intents[node].slot;
+                tracker.ledger.add_step(node, Act::Put(slot), cause());
             }
             if let Some(detail) =
                 tracker.ledger.nodes[node].detail.as_mut().filter(|_| url.is_some())
@@ -135,8 +135,8 @@ impl Draft<'_> {
             let guard = |is_on| {
                 if is_on { Act::Protect(self.waiting_in(entry, state)) } else { Act::Unprotect }
             };
-            let ground = if self.is_folder(entry) { Ground::Page } else { Ground::Repeat };
-            let removal = is_removed.then_some(Act::Drop(ground));
+            let reason = if self.is_folder(entry) { DropReason::Page } else { DropReason::Repeat };
+            let removal = is_removed.then_some(Act::Drop(reason));
             for act in [title.map(Act::Title), url.map(Act::Address), protects.map(guard), removal]
             {
                 act.map(|act| tracker.ledger.add_step(node, act, cause()));
@@ -155,7 +155,7 @@ impl Draft<'_> {
                 kind: kind_of(content),
                 url: content.as_link().map_or(0, |link| lasting_hash(&*link.url)),
                 added: content.added_at().map(|at| at.0.div_euclid(1000)),
-                presence: Presence::Unborn,
+                presence: Presence::ToBeCreated,
                 made: true,
                 detail: Some(detail),
                 ..Tracked::default()
@@ -184,9 +184,9 @@ impl Draft<'_> {
         let node = tracker.list(folder);
         let intent = self.wanted.intents.get(node.index());
         let waiting = intent.and_then(|intent| intent.waiting_order(&self.wanted.ledger, node));
-        let wanted_places =
-            |ledger: &Ledger| arranged(ledger.nodes[node].places(), waiting.unwrap_or_default());
-        let last = wanted_places(&tracker.ledger).pop();
+        let wanted_slots =
+            |ledger: &Ledger| arranged(ledger.nodes[node].slots(), waiting.unwrap_or_default());
+        let last = wanted_slots(&tracker.ledger).pop();
         let tail = children.iter().rposition(|id| !arrives(id)).map_or(0, |at| at + 1);
 
         // A new place goes directly behind its neighbour's, with which it then travels in any order.
@@ -196,32 +196,31 @@ impl Draft<'_> {
             let child = if arrives(&id) { Some(tracker.track(id)) } else { tracker.node_of[id] };
             let Some(child) = child else { continue };
             if !arrives(&id) {
-                previous =
-                    self.wanted.wanted_place(id).or(Some(tracker.ledger.nodes[child].origin));
+                previous = self.wanted.wanted_slot(id).or(Some(tracker.ledger.nodes[child].origin));
                 order.extend(previous);
                 continue;
             }
-            let place = tracker.ledger.new_place();
+            let slot = tracker.ledger.new_slot();
             let neighbour = if at >= tail { last } else { previous };
             let former = vacated
                 .get(&(node, tracker.ledger.nodes[child].url))
                 .filter(|_| self.recovered.contains(&id));
-            behind.entry(former.copied().or(neighbour)).or_default().push(place);
-            order.push(place);
+            behind.entry(former.copied().or(neighbour)).or_default().push(slot);
+            order.push(slot);
             if self.is_made(id) {
-                tracker.ledger.nodes[child].origin = place;
+                tracker.ledger.nodes[child].origin = slot;
             }
             // A folder of our making needs no step: it is there for as long as it holds something.
             if !(self.is_made(id) && self.is_folder(id)) {
-                tracker.ledger.add_step(child, Act::Put(place), cause());
+                tracker.ledger.add_step(child, Act::Put(slot), cause());
             }
         }
-        let places = tracker.ledger.nodes[node].places_mut();
-        for place in [None].into_iter().chain(std::mem::take(places).into_iter().map(Some)) {
-            places.extend(place.into_iter().chain(behind.remove(&place).unwrap_or_default()));
+        let slots = tracker.ledger.nodes[node].slots_mut();
+        for slot in [None].into_iter().chain(std::mem::take(slots).into_iter().map(Some)) {
+            slots.extend(slot.into_iter().chain(behind.remove(&slot).unwrap_or_default()));
         }
         if is_sorted {
-            let sorted = arranged(&wanted_places(&tracker.ledger), &order);
+            let sorted = arranged(&wanted_slots(&tracker.ledger), &order);
             let step = self.log_sort(tracker, node, sorted, cause());
             tracker.ledger.steps[step].sorted_by = self.sorted_by(folder);
         }
@@ -232,23 +231,23 @@ impl Draft<'_> {
         &self,
         tracker: &mut Tracker,
         folder: NodeId,
-        mut sorted: Vec<PlaceId>,
+        mut sorted: Vec<SlotId>,
         cause: Cause,
     ) -> StepId {
         let holdings = self.wanted.seen.holdings.iter().filter_map(|id| tracker.node_of[*id]);
         let ledger = &mut tracker.ledger;
         let unlisted: Vec<_> = holdings.map(|node| ledger.nodes[node].seen()).collect();
-        let mut places = ledger.nodes[folder].places().to_vec();
-        for list in [&mut places, &mut sorted] {
-            list.retain(|place| !unlisted.contains(place));
+        let mut slots = ledger.nodes[folder].slots().to_vec();
+        for list in [&mut slots, &mut sorted] {
+            list.retain(|slot| !unlisted.contains(slot));
         }
-        complete_orders(ledger, folder, &places);
+        complete_orders(ledger, folder, &slots);
         let latest = self.wanted.intents.get(folder.index()).and_then(|intent| intent.order);
         // A holding folder that has been deleted leaves a place behind, which is no sign of an order.
-        let deleted = ledger.nodes.iter().filter(|node| node.presence == Presence::Missing);
+        let deleted = ledger.nodes.iter().filter(|node| node.presence == Presence::DeletedByUser);
         let vacant: HashSet<_> = deleted.map(Tracked::seen).collect();
-        let mut filled = places.clone();
-        filled.retain(|place| !vacant.contains(place));
+        let mut filled = slots.clone();
+        filled.retain(|slot| !vacant.contains(slot));
         let is_on_record = |id: StepId| match &ledger.steps[id].act {
             Act::Order(list) => {
                 !ledger.nodes[folder].was_ordered(list) || arranged(&filled, list) == filled
@@ -256,8 +255,8 @@ impl Draft<'_> {
             _ => false,
         };
         if !latest.is_some_and(is_on_record) {
-            ledger.nodes[folder].see_ordered(&places);
-            ledger.add_step(folder, Act::Order(places), Cause::Hand);
+            ledger.nodes[folder].see_ordered(&slots);
+            ledger.add_step(folder, Act::Order(slots), Cause::Hand);
         }
         ledger.add_step(folder, Act::Order(sorted), cause)
     }
@@ -290,7 +289,7 @@ impl Draft<'_> {
             let has_reached = match &step.act {
                 Act::Order(list) => node.was_ordered(list),
                 _ if entry == folder => continue,
-                Act::Put(place) => *place == node.seen(),
+                Act::Put(slot) => *slot == node.seen(),
                 Act::Title(title) => {
                     node.seen_title().is_some_and(|seen| is_same_title(seen, title))
                 }
@@ -312,13 +311,13 @@ impl Draft<'_> {
 ///
 /// Say `a b` was sorted, `n` came after it, and a new sort is about to give `n a b`. Unless the
 /// first order becomes `a b n`, an undo of the new sort could not tell where `n` was.
-fn complete_orders(ledger: &mut Ledger, folder: NodeId, places: &[PlaceId]) {
+fn complete_orders(ledger: &mut Ledger, folder: NodeId, slots: &[SlotId]) {
     for step in ledger.steps.iter_mut().filter(|step| step.node == folder) {
         if let Act::Order(list) = &mut step.act
-            && list.len() < places.len()
+            && list.len() < slots.len()
         {
             let has_reached = ledger.nodes[folder].was_ordered(list);
-            *list = arranged(places, list);
+            *list = arranged(slots, list);
             if has_reached {
                 ledger.nodes[folder].note_ordered(list);
             }
@@ -327,10 +326,10 @@ fn complete_orders(ledger: &mut Ledger, folder: NodeId, places: &[PlaceId]) {
 }
 
 /// By folder and URL, the places of the links that the person has deleted.
-type Vacated = HashMap<(NodeId, u64), PlaceId>;
+type Vacated = HashMap<(NodeId, u64), SlotId>;
 
 fn vacated(ledger: &Ledger) -> Vacated {
-    let seats = ledger.seats();
-    let deleted = ledger.nodes.iter().filter(|node| node.presence == Presence::Missing);
-    deleted.map(|node| ((seats[node.seen()].folder, node.url), node.seen())).collect()
+    let positions = ledger.positions();
+    let deleted = ledger.nodes.iter().filter(|node| node.presence == Presence::DeletedByUser);
+    deleted.map(|node| ((positions[node.seen()].folder, node.url), node.seen())).collect()
 }
