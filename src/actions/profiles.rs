@@ -9,7 +9,7 @@ use crate::collection::lifecycle::handover::{
     candidates, clear_case, hand_over, has_own_changes, note_doubts, profiles_for_node_ids,
 };
 use crate::collection::lifecycle::profiles::{is_namesake, note_presence, profiles_among};
-use crate::collection::tree::{SourceTree, WasLeftOut};
+use crate::collection::tree::SourceTree;
 use crate::model::text::cut;
 use crate::model::{Scan, Source, SourceId};
 
@@ -48,18 +48,13 @@ pub enum CannotReplace {
 
 /// Notes which profiles are here, and lets each inherit whose case is clear. Says what it did.
 /// `scans` are of all that was found on this computer, and `on_disk` is as for `candidates`.
-pub fn follow_profiles(
-    state: &mut State,
-    scans: &[Scan],
-    on_disk: &[SourceId],
-    was_left_out: WasLeftOut,
-) -> Vec<String> {
+pub fn follow_profiles(state: &mut State, scans: &[Scan], on_disk: &[SourceId]) -> Vec<String> {
     let mut notices: Vec<_> =
         profiles_among(scans).filter_map(|it| news_of(state, it, scans)).collect();
     note_presence(state, scans);
     let mut open = candidates(state, scans, on_disk);
     while let Some(case) = clear_case(&open) {
-        inherit(state, &case.old, case.new_profile, was_left_out);
+        inherit(state, &case.old, case.new_profile);
         notices.push(format!(
             "{} is gone, and {} holds most of its links, so it inherits its records. Its apply page needs a new export_clean.",
             case.old, case.new_profile.source.id
@@ -128,7 +123,6 @@ pub fn replace(
     state: &mut State,
     name: &str,
     new_profile: &Scan,
-    was_left_out: WasLeftOut,
 ) -> Result<SourceId, CannotReplace> {
     let id = &new_profile.source.id;
     if !id.is_profile() {
@@ -139,12 +133,12 @@ pub fn replace(
     }
     let old = profile_to_replace(state, name, id)?;
     // An earlier release's edits show as steps only once the tree has been recorded.
-    SourceTree::of(state, new_profile, was_left_out).inspect(|tree| tree.record(state));
+    SourceTree::of(state, new_profile).inspect(|tree| tree.record(state));
     if has_own_changes(state, id) {
         return Err(CannotReplace::HasOwnChanges(id.clone()));
     }
     state.remember_source(&new_profile.source);
-    inherit(state, &old, new_profile, was_left_out);
+    inherit(state, &old, new_profile);
     Ok(old)
 }
 
@@ -172,12 +166,12 @@ fn profile_to_replace(
     }
 }
 
-fn inherit(state: &mut State, old: &SourceId, new_profile: &Scan, was_left_out: WasLeftOut) {
+fn inherit(state: &mut State, old: &SourceId, new_profile: &Scan) {
     // An earlier release's edits name their source, so they become a ledger before the name goes.
     if !state.header.ledgers.contains_key(old) {
         let source = Source { id: old.clone(), ..new_profile.source.clone() };
         let as_before = Scan { source, ..new_profile.clone() };
-        SourceTree::of(state, &as_before, was_left_out).inspect(|tree| tree.record(state));
+        SourceTree::of(state, &as_before).inspect(|tree| tree.record(state));
     }
     hand_over(state, old, &new_profile.source.id);
 }
@@ -193,7 +187,7 @@ pub fn accept_as_up_to_date(state: &mut State, scan: &Scan) {
     for plan in ledger.applied.iter_mut().filter(|plan| !plan.seen_in.contains(&date)) {
         plan.seen_in.push(date);
     }
-    state.change_ledger(&scan.source.id, ledger);
+    state.set_ledger(&scan.source.id, ledger);
 }
 
 /// Why nothing is read from a profile that lags behind, and what to do about it.

@@ -1,6 +1,6 @@
 //! Saving the links that the assistant hands in, without doubling one that is known.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::collection::catalog::{Catalog, CopyStatus, LinkCopy};
 use crate::collection::lifecycle::decide::{Action, Call};
@@ -26,7 +26,7 @@ pub fn save_all<'a>(
     catalog.record(state);
     let entries = catalog.entries_for(state, links.iter().map(|link| &*link.url));
     let item_count = state.items().len();
-    let (mut by_page, mut changed, mut results) = (HashMap::new(), 0, Vec::new());
+    let (mut by_page, mut changed, mut results) = (HashMap::default(), 0, Vec::new());
     for (link, entry) in links.iter().zip(entries) {
         let copies = entry.iter().flat_map(|entry| catalog.copies(*entry));
         let copies: Vec<_> = copies.filter(|copy| copy.presence != CopyStatus::Gone).collect();

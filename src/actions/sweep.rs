@@ -1,9 +1,10 @@
 //! What one bulk decision would change, and what it spares.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use foldhash::HashSet;
 use serde::Serialize;
 
 use super::organize::{Edits, Organizer, Survivor, carry_items};
@@ -181,7 +182,7 @@ pub const DROP_AGAIN: &str = "If dropped links are back by accident, as after a 
 
 /// How many of these items have a copy that Apply took, and that is among the bookmarks again.
 pub fn dropped_but_back(View { state, catalog, .. }: &View, items: &[ItemIndex]) -> usize {
-    let mut urls = HashSet::new();
+    let mut urls = HashSet::default();
     for SourceTree { wanted, .. } in catalog.trees() {
         let drops = wanted
             .ledger

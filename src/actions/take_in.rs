@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use crate::collection::lifecycle::intake::{Report, intake};
 use crate::collection::lifecycle::ledger::NodeId;
 use crate::collection::lifecycle::{Layer, State};
-use crate::collection::tree::{Fate, SourceTree, Wanted, WasLeftOut};
+use crate::collection::tree::{Fate, SourceTree, Wanted};
 use crate::model::{Scan, SourceId, SourceKind, Text, Timestamp};
 
 pub struct TakenIn {
@@ -25,7 +25,6 @@ pub struct TakenIn {
 pub fn take_in(
     state: &mut State,
     scans: &[Scan],
-    was_left_out: WasLeftOut,
     now: Timestamp,
     fresh_ms: i64,
     drip: impl FnOnce(&mut State),
@@ -36,7 +35,7 @@ pub fn take_in(
     let (mut seen, mut warnings, mut fresh) = (Vec::new(), Vec::new(), Vec::new());
     let mut behind = Vec::new();
     for scan in scans {
-        let Some(tree) = SourceTree::of(state, scan, was_left_out) else {
+        let Some(tree) = SourceTree::of(state, scan) else {
             seen.push(scan.clone());
             continue;
         };

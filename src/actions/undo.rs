@@ -7,7 +7,7 @@ use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::{HashMap, HashMapExt, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use crate::collection::catalog::Catalog;
 use crate::collection::lifecycle::batch::EditStamp;
@@ -118,7 +118,7 @@ pub fn undo(
         // The covering has only added to the stored ledger.
         let mut stored = (*state.header.ledgers[&source]).clone();
         stored.steps[..ledger.steps.len()].swap_with_slice(&mut ledger.steps);
-        state.change_ledger(&source, stored);
+        state.set_ledger(&source, stored);
     }
     note_missing_copies(state, catalog, &mut parts);
     follow_addresses_back(state, call);
@@ -131,7 +131,7 @@ pub fn undo(
 
 /// By source and URL, a link of our making that is there or on its way.
 fn standing_additions(catalog: &Catalog) -> HashMap<(&SourceId, &Text), NodeId> {
-    let mut added = HashMap::new();
+    let mut added = HashMap::default();
     for SourceTree { source, wanted, .. } in catalog.trees() {
         for &id in
             wanted.order.iter().filter(|id| wanted.stays(**id) && wanted.is_our_addition(**id))
@@ -165,7 +165,7 @@ struct Trial {
 
 impl Trial {
     fn new(source: &SourceId, ledger: &Ledger) -> Trial {
-        let mut steps_of: HashMap<_, Vec<_>> = HashMap::new();
+        let mut steps_of: HashMap<_, Vec<_>> = HashMap::default();
         ledger
             .step_ids()
             .for_each(|id| steps_of.entry(ledger.steps[id].node).or_default().push(id));
@@ -419,7 +419,7 @@ fn reordered_by(
 
 /// By page, the steps that drop one of the person's own copies in favour of another copy.
 fn conditional_drops(ledger: &Ledger) -> HashMap<String, Vec<StepId>> {
-    let mut by_page: HashMap<_, Vec<_>> = HashMap::new();
+    let mut by_page: HashMap<_, Vec<_>> = HashMap::default();
     for (id, step) in ledger.step_ids().zip(&ledger.steps) {
         let node = &ledger.nodes[step.node];
         if let (Act::Drop(DropReason::Repeat | DropReason::NearCopy), Some(url)) =
@@ -491,7 +491,7 @@ fn note_missing_copies(state: &State, catalog: &Catalog, parts: &mut [Part]) {
                 Cause::Verdict { item, event, .. } => (state.history_of(&item.0), Some(*event)),
                 _ => (state.find_url(url), None),
             };
-            let is_there = node.guid != 0 && ids.contains(&node.guid);
+            let is_there = node.guid.is_some() && ids.contains(&node.guid);
             if is_there { &mut changed } else { &mut deleted }.insert(of_step);
         }
     }

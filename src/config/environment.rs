@@ -1,6 +1,7 @@
 //! All that the program takes from its process, as a value.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
+
 use std::ffi::OsString;
 use std::path::PathBuf;
 

@@ -21,6 +21,7 @@ pub mod tokens;
 pub mod tracking;
 pub mod tree;
 mod unknown;
+pub mod word_list;
 
 pub use bookmark::Bookmark;
 pub use folder_path::FolderPath;

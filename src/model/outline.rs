@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::bookmark::{Bookmark, FolderEntry};
 use super::{Folder, FolderPath, Link, Node, Role, Text, Tree, saved_tabs};
@@ -42,7 +42,7 @@ impl Outline {
     }
 
     fn add_children(&mut self, nodes: &[Node], parent: usize) {
-        let mut names = HashSet::new();
+        let mut names = HashSet::default();
         for node in nodes {
             match node {
                 Node::Link(link) => self.add_link(link, parent),

@@ -116,7 +116,7 @@ mod tests {
             "javascript:void(0)",
             "",
         ];
-        let keys: std::collections::HashSet<_> = pages.into_iter().map(page_key).collect();
+        let keys: foldhash::HashSet<_> = pages.into_iter().map(page_key).collect();
         assert_eq!(keys.len(), pages.len());
     }
 }

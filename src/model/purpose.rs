@@ -1,49 +1,44 @@
 //! What a web address is for, as far as its text tells.
 
-use super::address::{after_host, is_within, site};
+use super::address::{after_host, site};
 use super::tracking::without_tracking;
+use super::word_list::WordList;
 
-const FRONT: &str = "index default home homepage main main_page start welcome";
+static FRONT: WordList = WordList::new("index default home homepage main main_page start welcome");
 /// The usual codes of languages and countries.
-const LOCALES: &str = "ar at au be bg br ca ch cn cs cz da de dk el en es et eu fa fi fr gb he hi hk hr hu id ie in it ja jp \
-    ko kr lt lv mx nb nl no nz pl pt ro ru se sg sk sl sr sv th tr tw ua uk us vi zh";
+static LOCALES: WordList = WordList::new(
+    "ar at au be bg br ca ch cn cs cz da de dk el en es et eu fa fi fr gb he hi hk hr hu id ie in it ja jp \
+    ko kr lt lv mx nb nl no nz pl pt ro ru se sg sk sl sr sv th tr tw ua uk us vi zh",
+);
 /// Each is the way into a part of a site, and no single page of it.
-const SECTIONS: &str = "blog blogs forum forums news wiki docs web shop store community portal app apps \
-    feed dashboard console admin account accounts inbox mail my";
-const SIGN_IN: &str = "login logon signin signon servicelogin auth authorize authenticate oauth oauth2 sso \
-    wplogin anmelden connexion entrar";
-const SIGN_IN_HOSTS: &str = "login signin auth sso accounts passport consent";
+static SECTIONS: WordList = WordList::new(
+    "blog blogs forum forums news wiki docs web shop store community portal app apps \
+    feed dashboard console admin account accounts inbox mail my",
+);
+static SIGN_IN: WordList = WordList::new(
+    "login logon signin signon servicelogin auth authorize authenticate oauth oauth2 sso \
+    wplogin anmelden connexion entrar",
+);
+static SIGN_IN_HOSTS: WordList = WordList::new("login signin auth sso accounts passport consent");
 /// What lies there is someone's own or was shared with them, and no search finds it again.
-const WORKSPACES: &str = "docs.google.com drive.google.com photos.google.com colab.research.google.com \
+static WORKSPACES: WordList = WordList::new(
+    "docs.google.com drive.google.com photos.google.com colab.research.google.com \
     onedrive.live.com sharepoint.com dropbox.com trello.com notion.so figma.com miro.com overleaf.com \
     notion.site notion.com atlassian.net airtable.com coda.io quip.com app.box.com app.slack.com app.asana.com \
-    hackmd.io docs.qq.com shimo.im feishu.cn";
+    hackmd.io docs.qq.com shimo.im feishu.cn",
+);
 /// The start of an address, without `www.`, at which a service keeps one person's mail, chats or files.
 const OWN_PLACES: &str = "mail.google.com/mail calendar.google.com/calendar keep.google.com/u script.google.com/home \
     outlook.live.com/mail outlook.office.com/mail chatgpt.com/c/ chat.openai.com/c/ claude.ai/chat/ \
     gemini.google.com/app/ canva.com/design/ evernote.com/shard/ evernote.com/client/ icloud.com/iclouddrive \
     icloud.com/pages icloud.com/numbers icloud.com/keynote icloud.com/notes 1drv.ms/ keep.google.com/# google.com/maps/d/ \
     sway.office.com/ app.nuclino.com/ cryptpad.fr/";
-const DOCUMENT_ENDINGS: &str =
-    "pdf doc docx odt rtf txt md xls xlsx ods csv ppt pptx odp epub pages numbers";
-const DOMAIN_SELLERS: &str =
-    "hugedomains.com sedo.com dan.com afternic.com godaddy.com buydomains.com";
+static DOCUMENT_ENDINGS: WordList =
+    WordList::new("pdf doc docx odt rtf txt md xls xlsx ods csv ppt pptx odp epub pages numbers");
+static DOMAIN_SELLERS: WordList =
+    WordList::new("hugedomains.com sedo.com dan.com afternic.com godaddy.com buydomains.com");
 const ERRORS: &str =
     "notfound error404 errorpage nosuchpage expired suspended parked domainprofile consent";
-
-/// Whether a list of words, which are separated by spaces, has this one in any letter case.
-pub fn is_in(list: &str, word: &str) -> bool {
-    entries(list).any(|listed| listed.eq_ignore_ascii_case(word))
-}
-
-/// Whether `site` is one of a list of domains, or lies below one.
-pub fn is_within_any(domains: &str, site: &str) -> bool {
-    entries(domains).any(|domain| is_within(site, domain))
-}
-
-fn entries(list: &str) -> impl Iterator<Item = &str> {
-    list.split_ascii_whitespace()
-}
 
 /// The path's segments, each less its file ending.
 pub fn segments(url: &str) -> impl Iterator<Item = &str> {
@@ -54,12 +49,12 @@ pub fn segments(url: &str) -> impl Iterator<Item = &str> {
 
 /// Whether the segment stands for a front page and so says nothing, as `index` and `en` do.
 pub fn is_front(segment: &str) -> bool {
-    is_language(segment) || is_in(FRONT, segment)
+    is_language(segment) || FRONT.has(segment)
 }
 
 fn is_language(segment: &str) -> bool {
     let (language, region) = segment.split_once(['-', '_']).unwrap_or((segment, "us"));
-    language.len() == 2 && region.len() == 2 && is_in(LOCALES, language)
+    language.len() == 2 && region.len() == 2 && LOCALES.has(language)
 }
 
 /// A site's front page, in any language, or that of a section such as its blog.
@@ -71,30 +66,30 @@ pub fn is_home_page(url: &str) -> bool {
         rest.is_some_and(|(_, rest)| rest.contains(|c: char| c.is_ascii_digit()))
     };
     after_host(url).is_some()
-        && segments(url).all(|it| is_front(it) || is_in(SECTIONS, it))
+        && segments(url).all(|it| is_front(it) || SECTIONS.has(it))
         && !picks_a_page()
 }
 
 pub fn is_sign_in_page(url: &str) -> bool {
     let is_sign_in =
-        |it: &str| (3..16).contains(&it.len()) && is_in(SIGN_IN, &it.replace(['-', '_'], ""));
+        |it: &str| (3..16).contains(&it.len()) && SIGN_IN.has(&it.replace(['-', '_'], ""));
     segments(url).any(is_sign_in)
-        || site(url).is_some_and(|site| site.split('.').take(1).any(|it| is_in(SIGN_IN_HOSTS, it)))
+        || site(url).is_some_and(|site| site.split('.').take(1).any(|it| SIGN_IN_HOSTS.has(it)))
 }
 
 pub fn is_in_a_workspace(url: &str) -> bool {
-    site(url).is_some_and(|site| is_within_any(WORKSPACES, &site))
+    site(url).is_some_and(|site| WORKSPACES.covers(&site))
 }
 
 /// A document, mail or chat of the person's own, in a service or on their computer.
 pub fn is_own_document(url: &str) -> bool {
     if let Some(path) = url.strip_prefix("file:") {
         let name = path.split(['?', '#']).next().unwrap_or_default();
-        return name.rsplit_once('.').is_some_and(|(_, ending)| is_in(DOCUMENT_ENDINGS, ending));
+        return name.rsplit_once('.').is_some_and(|(_, ending)| DOCUMENT_ENDINGS.has(ending));
     }
     let address = url.split_once("://").map_or("", |(_, rest)| rest.trim_start_matches("www."));
     is_in_a_workspace(url)
-        || entries(OWN_PLACES).any(|start| address.starts_with(start))
+        || OWN_PLACES.split_whitespace().any(|start| address.starts_with(start))
         || segments(url).last() == Some("edit")
 }
 
@@ -105,7 +100,7 @@ pub fn is_error_page(url: &str) -> bool {
         joined.len() < 20
             && (words(segment).eq(["404"]) || ERRORS.split(' ').any(|it| joined.contains(it)))
     };
-    segments(url).any(is_sign) || site(url).is_some_and(|site| is_within_any(DOMAIN_SELLERS, &site))
+    segments(url).any(is_sign) || site(url).is_some_and(|site| DOMAIN_SELLERS.covers(&site))
 }
 
 /// `confirm-email` and `accessToken` have two each.

@@ -1,14 +1,16 @@
 //! Pages that people look things up in, and which therefore do not go stale as an article does.
 
 use super::address::{after_host, percent_decode, site};
-use super::purpose::is_in;
+use super::word_list::WordList;
 
 /// Whole words, in the title, the host or the path.
-const WORDS: &str = "cheat cheatsheet cheatsheets cheatography refcard reference references manual manuals man \
+static WORDS: WordList = WordList::new(
+    "cheat cheatsheet cheatsheets cheatography refcard reference references manual manuals man \
     handbook documentation docs doc readthedocs api spec specification glossary dictionary shortcuts syntax \
     commands faq cookbook recipe book ebook guidelines awesome resources \
     calculator converter generator checker validator tester formatter tools \
-    instructions chart cppreference devdocs handbuch anleitung bedienungsanleitung emploi referenz manuel documentación documentação referencia diccionario dicionário manuale handleiding";
+    instructions chart cppreference devdocs handbuch anleitung bedienungsanleitung emploi referenz manuel documentación documentação referencia diccionario dicionário manuale handleiding",
+);
 /// These are sought as fragments, since their scripts inflect words or do not separate them.
 const FRAGMENTS: &str = "правочник паргалк окументаци уководство 手册 文档 速查 参考 指南 大全 工具 \
     リファレンス マニュアル チートシート ドキュメント 一覧";
@@ -20,7 +22,7 @@ const LONGEST_LABEL: usize = 24;
 pub fn is_reference(url: &str, title: &str) -> bool {
     let has_word = |text: &str| {
         let mut words = text.split(|c: char| !c.is_alphanumeric());
-        words.any(|word| word.len() > 2 && is_in(WORDS, word))
+        words.any(|word| word.len() > 2 && WORDS.has(word))
     };
     let page = url.split(['?', '#']).next().unwrap_or_default();
     after_host(url).is_some()

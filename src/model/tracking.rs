@@ -5,12 +5,14 @@
 //! strip. Whatever one of them had to spare, because a page broke, is spared here too.
 
 use super::address::{is_web, is_within, site_of_host, split, split_fragment};
-use super::purpose::{is_in, is_within_any};
 use super::tokens::has_token;
+use super::word_list::{WordList, is_in};
 
-const EVERYWHERE: &str = "fbclid gclid gclsrc dclid gbraid wbraid msclkid yclid ysclid twclid ttclid srsltid \
-    gad_source gad_campaignid mc_cid mc_eid _ga _gl _hsenc _hsmi __hsfp __hssc __hstc hsCtaTracking _openstat \
-    vero_id vero_conv oly_anon_id oly_enc_id wickedid rb_clickid fb_action_ids fb_action_types";
+static EVERYWHERE: WordList = WordList::new(
+    "fbclid gclid gclsrc dclid gbraid wbraid msclkid yclid ysclid twclid ttclid srsltid \
+    gad_source gad_campaignid mc_cid mc_eid _ga _gl _hsenc _hsmi __hsfp __hssc __hstc hsctatracking _openstat \
+    vero_id vero_conv oly_anon_id oly_enc_id wickedid rb_clickid fb_action_ids fb_action_types",
+);
 /// Each prefix with the endings that are known: Google Analytics, Matomo, and HubSpot's ads.
 const FAMILIES: [(&str, &str); 3] = [
     (
@@ -43,12 +45,14 @@ const ON_ONE_SITE: &[(&str, &str, &str)] = &[
 /// A signature may cover every parameter. It has one of these in its name.
 const SIGNS_OF_A_SIGNATURE: [&str; 4] = ["signature", "token", "hmac", "key-pair-id"];
 /// These are signatures only if their value looks like one.
-const SHORT_NAMES_OF_SIGNATURES: &str = "s h hash mac sign checksum";
+static SHORT_NAMES_OF_SIGNATURES: WordList = WordList::new("s h hash mac sign checksum");
 /// On these sites a download, a sign-in or the page itself has been seen to need such a parameter.
-const SITES_THAT_NEED_THEM: &str = "urldefense.com firebaseappdistribution.googleapis.com sendgb.com transfernow.net \
+static SITES_THAT_NEED_THEM: WordList = WordList::new(
+    "urldefense.com firebaseappdistribution.googleapis.com sendgb.com transfernow.net \
     uploadnow.io axs.com app.link plex.tv assetstore.unity.com onet.pl fakt.pl przegladsportowy.pl tradedoubler.com \
     doubleclick.net login.aliexpress.com accounts.google.com myaccount.google.com greenbuildingadvisor.com \
-    metabase.com xe.com lanacion.com.ar 3dnews.ru";
+    metabase.com xe.com lanacion.com.ar 3dnews.ru",
+);
 const PATHS_THAT_NEED_THEM: [(&str, &str); 4] = [
     ("twitter.com", "/i/redirect"),
     ("x.com", "/i/redirect"),
@@ -108,7 +112,7 @@ fn is_tracking(site: &str, path: &str, name: &str) -> bool {
         is_within(site, domain) && path.contains(sign) && names.split(' ').any(|it| it == name)
     };
     FAMILIES.iter().any(is_of_family)
-        || (name.len() > 2 && is_in(EVERYWHERE, name))
+        || (name.len() > 2 && EVERYWHERE.has(name))
         || ON_ONE_SITE.iter().any(is_of_site)
 }
 
@@ -119,14 +123,14 @@ fn must_stay_whole(site: &str, path: &str, query: &str) -> bool {
         // A mail's own links need `mkt_tok`, and may need any of the others.
         is_in("sig mkt_tok", &name)
             || SIGNS_OF_A_SIGNATURE.iter().any(|sign| name.contains(sign))
-            || (is_in(SHORT_NAMES_OF_SIGNATURES, &name) && has_token(value))
+            || (SHORT_NAMES_OF_SIGNATURES.has(&name) && has_token(value))
     };
     query.split(['&', ';']).filter_map(|pair| pair.split_once('=')).any(is_signature)
         // In an archive's address, the query belongs to the address inside it.
         || path.contains("://")
         || query.contains('?')
         || ["unsubscribe", "emailwebview"].iter().any(|word| text.contains(word))
-        || is_within_any(SITES_THAT_NEED_THEM, site)
+        || SITES_THAT_NEED_THEM.covers(site)
         || PATHS_THAT_NEED_THEM
             .iter()
             .any(|(on, start)| is_within(site, on) && path.starts_with(start))

@@ -1,8 +1,8 @@
 //! A source's bookmarks as the browser holds them.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Text, Timestamp, UnknownFields, is_default, named_enum};

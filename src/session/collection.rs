@@ -1,8 +1,6 @@
 //! Every source as it was last read, and the catalog that joins them to the state.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
@@ -13,38 +11,26 @@ use crate::collection::catalog::Catalog;
 use crate::collection::lifecycle::State;
 use crate::collection::lifecycle::profiles::items_that_are_away;
 use crate::collection::tree::SourceTree;
-use crate::config::Config;
 use crate::files::sources::Freshness;
-use crate::files::store::clean_record;
 use crate::model::source::KnownSource;
-use crate::model::{Scan, Source, SourceId};
+use crate::model::{Scan, Source};
 
 static NO_STATE: LazyLock<State> = LazyLock::new(State::default);
 
+#[derive(Default)]
 pub struct Collection {
     scans: Vec<Scan>,
     /// False for the scans of an earlier call, and if the settings do not say where to look.
     pub(super) is_of_this_call: bool,
     /// It lasts until a source changes, or what is wanted of one.
     catalog: Option<Rc<Catalog>>,
-    state_folder: Option<PathBuf>,
 }
 
 impl Collection {
-    pub(super) fn new(config: &Config) -> Collection {
-        Collection {
-            scans: Vec::new(),
-            is_of_this_call: false,
-            catalog: None,
-            state_folder: config.state_folder.clone().ok(),
-        }
-    }
-
     pub fn catalog(&mut self, state: &State) -> Rc<Catalog> {
         // The old one is freed before the new one is built.
         let cached = self.catalog.take().filter(|catalog| catalog.is_of(state, &self.scans));
-        let catalog = cached
-            .unwrap_or_else(|| Rc::new(Catalog::new(state, &self.scans, &self.was_left_out())));
+        let catalog = cached.unwrap_or_else(|| Rc::new(Catalog::new(state, &self.scans)));
         self.catalog.insert(catalog).clone()
     }
 
@@ -72,7 +58,7 @@ impl Collection {
         };
         let unlisted = state.header.sources.iter().filter(is_only_unlisted);
         let on_disk: Vec<_> = unlisted.map(|known| known.id.clone()).collect();
-        follow_profiles(state, &self.scans, &on_disk, &self.was_left_out())
+        follow_profiles(state, &self.scans, &on_disk)
     }
 
     /// Tells the state which of its items are protected, and which are away.
@@ -85,17 +71,6 @@ impl Collection {
             away = items_that_are_away(state, &self.scans);
         }
         state.mark(&protected, &away);
-    }
-
-    /// Opens a source's record of its latest export when it is first asked about.
-    pub fn was_left_out(&self) -> impl Fn(&SourceId, &str) -> bool + use<> {
-        let (folder, records) = (self.state_folder.clone(), RefCell::new(HashMap::new()));
-        move |source, url| {
-            let load = || clean_record::load(folder.as_ref()?, source).ok()?;
-            let mut records = records.borrow_mut();
-            let record = records.entry(source.clone()).or_insert_with(load);
-            record.as_ref().is_some_and(|expected| expected.removed.contains(url))
-        }
     }
 }
 
@@ -148,11 +123,9 @@ impl Session {
     /// The sources as they are, less what Apply has put in a holding folder.
     pub fn scan_as_seen(&mut self, sources: Vec<Source>) -> Vec<Scan> {
         let scans = self.scan_beside_state(sources, Freshness::Exact);
-        let was_left_out = self.collection.was_left_out();
         let state = self.state().unwrap_or(&NO_STATE);
         let as_seen = |scan: Scan| {
-            SourceTree::of(state, &scan, &was_left_out)
-                .map_or(scan.clone(), |tree| tree.as_seen(&scan))
+            SourceTree::of(state, &scan).map_or(scan.clone(), |tree| tree.as_seen(&scan))
         };
         scans.into_iter().map(as_seen).collect()
     }

@@ -51,8 +51,8 @@ impl Session {
     ) -> Result<WrittenExport, ToolError> {
         let (folders, source) = (self.folders()?, request.source);
         let mut export = None;
-        let work = |state: &mut State, collection: &mut Collection| {
-            let settled = settle(state, call, request, &collection.was_left_out())?;
+        let work = |state: &mut State, _: &mut Collection| {
+            let settled = settle(state, call, request)?;
             let ledger = state.header.ledgers.get_mut(&source.id);
             if let Some(ledger) = ledger.filter(|_| source.takes_extensions()) {
                 Arc::make_mut(ledger).pages = folders.pages.to_str().map(Text::from);

@@ -58,7 +58,7 @@ impl Session {
     pub fn new(config: Config) -> Session {
         let store = config.state_folder.clone().map(Store::new);
         Session {
-            collection: Collection::new(&config),
+            collection: Collection::default(),
             checks: config.state_folder.clone().map(ChecksFile::new),
             config,
             store,
@@ -104,7 +104,7 @@ impl Session {
         self.store = self.config.state_folder.clone().map(Store::new);
         self.checks = self.config.state_folder.clone().map(ChecksFile::new);
         self.sources = Sources::default();
-        self.collection = Collection::new(&self.config);
+        self.collection = Collection::default();
     }
 
     pub fn context(&self) -> Setting<CallContext> {

@@ -5,7 +5,6 @@ use std::sync::{Arc, Weak};
 
 use super::Session;
 use super::error::ToolError;
-use crate::collection::lifecycle::state::Edition;
 use crate::collection::lifecycle::{Item, State};
 use crate::model::{Reading, Scan, SourceKind};
 
@@ -13,7 +12,7 @@ use crate::model::{Reading, Scan, SourceKind};
 #[derive(Default)]
 pub struct Noticed {
     readings: Vec<Weak<Reading>>,
-    edition: Edition,
+    version: u64,
 }
 
 impl Session {
@@ -23,7 +22,7 @@ impl Session {
         let has_news = |reading: &Arc<Reading>| {
             let is_noticed = |old: &Weak<Reading>| old.as_ptr() == Arc::as_ptr(reading);
             !reading.is_incomplete()
-                && (self.noticed.edition != *state.edition()
+                && (self.noticed.version != state.version()
                     || !self.noticed.readings.iter().any(is_noticed))
         };
         let chosen = scans.iter().filter(|scan| {
@@ -38,7 +37,7 @@ impl Session {
     /// After an update that has taken in what `unnoticed` gave for these scans.
     pub fn mark_noticed(&mut self, scans: &[Scan]) -> Result<(), ToolError> {
         let readings = scans.iter().flat_map(|scan| &scan.outcome).map(Arc::downgrade).collect();
-        self.noticed = Noticed { readings, edition: self.last_state()?.edition().clone() };
+        self.noticed = Noticed { readings, version: self.last_state()?.version() };
         Ok(())
     }
 }

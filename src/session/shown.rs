@@ -1,6 +1,6 @@
 //! Choosing and loading the sources that a library export shows.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::Session;
 use super::error::ToolError;
@@ -61,10 +61,10 @@ fn selected<'a>(
     view: View<'a>,
     selection: &Selection,
 ) -> HashMap<SourceId, Vec<(usize, &'a LinkCopy)>> {
-    let mut by_source: HashMap<_, Vec<_>> = HashMap::new();
+    let mut by_source: HashMap<_, Vec<_>> = HashMap::default();
     let shows_dropped = selection.conditions.asks_after_gone_links();
     for entry in selection.matches(&view) {
-        let mut places = HashSet::new();
+        let mut places = HashSet::default();
         for copy in view.catalog.copies(entry) {
             let is_shown = shows_dropped || copy.presence != CopyStatus::Leaving;
             if is_shown && selection.selects(copy) && places.insert((&copy.source, &copy.folder)) {

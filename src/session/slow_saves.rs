@@ -52,14 +52,14 @@ impl Session {
         source: &Source,
         mut reading: Arc<Reading>,
     ) -> Result<Arc<Reading>, ToolError> {
-        let (folders, was_left_out) = (self.folders()?, self.collection.was_left_out());
+        let folders = self.folders()?;
         let page = folders.page_of(&source.id, self.state()?.header.ledgers.get(&source.id));
         let left = page.age().and_then(|age| self.usual_wait(source).checked_sub(age));
         let Some(left) = left.filter(|_| page.is_withdrawn()) else { return Ok(reading) };
         let deadline = Instant::now() + left;
         loop {
             let scan = Scan { source: source.clone(), outcome: Ok(reading.clone()) };
-            let tree = SourceTree::of(self.state()?, &scan, &was_left_out);
+            let tree = SourceTree::of(self.state()?, &scan);
             if !tree.is_some_and(|tree| may_have_been_clicked(&tree.wanted)) {
                 return Ok(reading);
             }

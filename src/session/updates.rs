@@ -2,6 +2,7 @@
 //! tool's own work it sees which profiles are here, and runs expiry and the drip. Before the save
 //! it sees to it that no apply page is left with an old plan.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -72,10 +73,11 @@ impl Session {
         self.read_collection_if_needed()?;
         let store = self.store.as_mut().map_err(|error| error.clone())?;
         let change = |state: &mut State| {
+            let before = steps_hashes(state);
             let mut housekeeping =
                 keep_house(state, &mut self.collection, context, housekeeping_scope);
             let result = work(state, &mut self.collection)?;
-            housekeeping.outdated = outdated(state);
+            housekeeping.outdated = outdated(state, &before);
             Ok((result, housekeeping))
         };
         let before_save = |state: &State, (result, housekeeping): &mut (T, Housekeeping)| {
@@ -175,13 +177,20 @@ fn clock_warning(finding: ClockVerdict, now: Now) -> String {
     }
 }
 
-/// The sources for which this change, not yet saved, wants something else than was exported.
-fn outdated(state: &State) -> Vec<SourceId> {
-    let ledgers = state.header.ledgers.iter().filter(|_| state.has_new_edition());
-    ledgers
-        .filter(|(_, ledger)| ledger.is_export_outdated(state))
-        .map(|(source, _)| source.clone())
-        .collect()
+/// For each source that has been exported, a hash of the decisions and edits that stand in it.
+fn steps_hashes(state: &State) -> BTreeMap<SourceId, u64> {
+    let exported = state.header.ledgers.iter().filter(|(_, it)| !it.sent_plans.is_empty());
+    exported.map(|(source, ledger)| (source.clone(), ledger.steps_hash(state))).collect()
+}
+
+/// The sources in which this call has changed what is wanted, so that their latest plan is out of date.
+fn outdated(state: &State, before: &BTreeMap<SourceId, u64>) -> Vec<SourceId> {
+    let mut now = steps_hashes(state);
+    now.retain(|source, hash| {
+        let sent = state.header.ledgers[source].sent_plans.last();
+        before.get(source) != Some(hash) && sent.is_some_and(|plan| plan.steps_hash != *hash)
+    });
+    now.into_keys().collect()
 }
 
 /// Withdraws each outdated plan, and tells the other pages what has become of theirs.

@@ -590,7 +590,7 @@ fn a_field_that_we_do_not_know_survives_at_every_level() {
         "/exports/0/changes/0",
     ];
     places.extend(ledger.map(|below| format!("/trees/chrome:Default{below}")));
-    places.extend(["/knownSources/0".into(), "/recentBatches/0".into()]);
+    places.extend(["/knownSources/0".into(), "/batches/0".into()]);
     let mut state = story.world.state();
     places.iter().for_each(|place| state.pointer_mut(place).unwrap()["future"] = json!([place]));
     state.pointer_mut(&changes).unwrap()["copies"] = json!([{"source": "x", "future": 1}]);
@@ -605,9 +605,7 @@ fn a_field_that_we_do_not_know_survives_at_every_level() {
         assert!(saved.to_string().contains(&format!("\"future\":{}", json!([place]))), "{place}");
     }
     assert_eq!(saved.pointer(&changes).unwrap()["copies"][0]["future"], 1);
-    let batches =
-        ["recentBatches", "earlierBatches"].map(|key| saved[key].as_array().unwrap().len());
-    assert_eq!(batches, [5, 3], "every batch is on record");
+    assert_eq!(saved["batches"].as_array().unwrap().len(), 8, "every batch is on record");
 }
 
 #[test]

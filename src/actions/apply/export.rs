@@ -13,7 +13,7 @@ use crate::collection::lifecycle::decide::Call;
 use crate::collection::lifecycle::ledger::{Ledger, Outcome, SentPlan};
 use crate::collection::lifecycle::{BatchId, State};
 use crate::collection::tree::plan::{Operation, OperationKind, plan};
-use crate::collection::tree::{SourceTree, Wanted, WasLeftOut};
+use crate::collection::tree::{SourceTree, Wanted};
 use crate::model::text::short_hash;
 use crate::model::{Reading, Scan, Source, SourceId, Text};
 
@@ -63,14 +63,13 @@ pub fn settle(
     state: &mut State,
     call: &Call,
     request: &ExportRequest,
-    was_left_out: WasLeftOut,
 ) -> Result<Exported, CannotExport> {
     let derive = |state: &mut State| {
-        let tree =
-            SourceTree::of(state, &request.scan(), was_left_out).expect("the scan has a reading");
+        let tree = SourceTree::of(state, &request.scan()).expect("the scan has a reading");
         tree.record(state);
         tree
     };
+    let version = state.version();
     let mut tree = derive(state);
     if tree.is_behind {
         return Err(CannotExport::Behind(tree.source));
@@ -85,10 +84,10 @@ pub fn settle(
             leaves_out_timed_out: request.also_timed_out,
         };
         let scans = [&[request.scan()], request.merged_scans].concat();
-        merged = merge(state, call, &asked, &scans, request.fresh_ms, was_left_out)
+        merged = merge(state, call, &asked, &scans, request.fresh_ms)
             .map_err(CannotExport::MergeInto)?;
     }
-    if state.has_new_edition() {
+    if state.version() != version {
         tree = derive(state);
     }
     let plan = plan(&tree.wanted);
@@ -96,7 +95,7 @@ pub fn settle(
     if ledger.key.is_empty() {
         ledger.key = short_hash(format!("{} {}", call.at, request.source.path.display()), 6).into();
     }
-    state.header.ledgers.insert(request.source.id.clone(), Arc::new(ledger));
+    state.set_ledger(&request.source.id, ledger);
     state.remember_source(request.source);
     let waiting_batches = waiting_batches(state, &tree.wanted, &plan);
     let dropped_as_in_backup = dropped_as_in_backup(state, &tree.wanted, &plan);

@@ -58,8 +58,10 @@ pub fn with_the_page(source: &Source, wanted: &Wanted) -> Option<Vec<String>> {
 /// The holding folder by its current name. The person may have renamed or moved it.
 fn holding_folder(wanted: &Wanted) -> String {
     let seen = &wanted.seen;
-    let ours =
-        seen.holdings.iter().find(|id| wanted.ledger.holding.contains(&seen.guid_hash(**id)));
+    let ours = seen
+        .holdings
+        .iter()
+        .find(|id| seen.guid_hash(**id).is_some_and(|guid| wanted.ledger.holding.contains(&guid)));
     let Some(&holding) = ours.or(seen.holdings.first()) else {
         return format!("\"{HOLDING_FOLDER}\" in Other bookmarks");
     };

@@ -12,7 +12,7 @@ use crate::collection::lifecycle::batch::EditStamp;
 use crate::collection::lifecycle::decide::Call;
 use crate::collection::lifecycle::ledger::{Act, Cause, Presence, StepId, Tracked};
 use crate::collection::lifecycle::{BatchId, State};
-use crate::collection::tree::{Draft, Fate, SourceTree, WasLeftOut};
+use crate::collection::tree::{Draft, Fate, SourceTree};
 use crate::model::Scan;
 
 #[derive(Default)]
@@ -40,18 +40,17 @@ pub fn merge(
     merge: &Merge,
     scans: &[Scan],
     fresh_ms: i64,
-    was_left_out: WasLeftOut,
 ) -> Result<Merged, Mistake> {
     // Only an item can be added, and taken out again by an undo.
-    take_in(state, &scans[1..], was_left_out, call.at, fresh_ms, |_| ());
-    let mut catalog = Catalog::new(state, scans, was_left_out);
+    take_in(state, &scans[1..], call.at, fresh_ms, |_| ());
+    let mut catalog = Catalog::new(state, scans);
     let waiting = waiting_additions(state, merge, &catalog.trees()[0]);
     // With `alsoTimedOut` the call may have begun a batch, and one undo is to take back all of the call.
     let has_begun =
         state.header.batches.last().is_some_and(|it| it.batch_id == call.batch_id(state));
     let replaced = if has_begun { None } else { unapplied_stamp(&catalog.trees()[0], &waiting) };
     if cancel_outdated(state, merge, &catalog, &waiting) {
-        catalog = Catalog::new(state, scans, was_left_out);
+        catalog = Catalog::new(state, scans);
     }
     let stamp = replaced.clone().unwrap_or_else(|| call.stamp(state));
     let (added, mut merged) = add_what_is_lacking(state, merge, &catalog, &stamp)?;
@@ -136,7 +135,7 @@ fn cancel_outdated(
             *count = count.saturating_sub(1);
         }
     }
-    state.change_ledger(&merge.source.id, ledger);
+    state.set_ledger(&merge.source.id, ledger);
     true
 }
 
@@ -174,7 +173,7 @@ fn add_what_is_lacking(
             ledger.add_step(node, Act::Put(ledger.nodes[node].origin), Cause::Edit(stamp.clone()));
         ledger.steps[step].reached = true;
     }
-    state.change_ledger(&merge.source.id, ledger);
+    state.set_ledger(&merge.source.id, ledger);
 
     let annotations = merge.annotations(state, catalog, &additions, stamp);
     let annotated = annotations.len();

@@ -1,7 +1,9 @@
 //! Adding to one source what others have and it lacks.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
 
 use crate::actions::organize::destination::Destination;
 use crate::actions::organize::request::{Mistake, one_line};
@@ -100,7 +102,7 @@ impl Merge<'_> {
             (self.from.iter().position(|id| *id == copy.source), copy.rank, *position)
         };
         offered.sort_by_cached_key(|it| (Reverse(catalog.filing(it.copy)), order(it)));
-        let (mut chosen, mut places) = (HashSet::new(), HashSet::new());
+        let (mut chosen, mut places) = (HashSet::default(), HashSet::default());
         offered.retain(|Addition { position, copy, url }| {
             if pages.insert(page_key(url)) {
                 chosen.insert((*position, &copy.source));
@@ -120,7 +122,7 @@ impl Merge<'_> {
 
     /// The origin of every addition that this merge could make, whatever the target has.
     pub fn origins(&self, state: &State, catalog: &Catalog) -> HashSet<MergeOrigin> {
-        let mut origins = HashSet::new();
+        let mut origins = HashSet::default();
         for position in catalog.items(state) {
             for copy in staying(catalog, position).filter(|copy| self.from.contains(&copy.source)) {
                 let url = self.url_to_add(&state.item(position).url);

@@ -24,11 +24,11 @@ impl Asking {
 
     fn wanted(&self) -> Wanted {
         let scan = scan("chrome", self.roots.clone());
-        SourceTree::of(&self.story.state, &scan, &|_, _| false).unwrap().wanted
+        SourceTree::of(&self.story.state, &scan).unwrap().wanted
     }
 
     fn store(&mut self, ledger: Ledger) {
-        self.story.state.change_ledger(&SourceId("chrome".into()), ledger);
+        self.story.state.set_ledger(&SourceId("chrome".into()), ledger);
     }
 
     fn edit(&mut self, change: impl FnOnce(&mut Draft, &dyn Fn(&str) -> EntryId)) {
@@ -43,7 +43,7 @@ impl Asking {
         self.story.drip();
         self.story.decide(name, Action::Drop, None);
         let scan = scan("chrome", self.roots.clone());
-        let tree = SourceTree::of(&self.story.state, &scan, &|_, _| false).unwrap();
+        let tree = SourceTree::of(&self.story.state, &scan).unwrap();
         tree.record(&mut self.story.state);
     }
 

@@ -52,10 +52,8 @@ pub fn take_out(state: &mut State, call: &Call, tree: &SourceTree) -> TimedOut {
         let (node, cause) = (tracker.track(entry), Cause::time_out(state.item(position), &stamp));
         tracker.ledger.add_step(node, Act::Drop(DropReason::TimedOut), cause);
     }
-    state.change_ledger(&tree.source, tracker.ledger);
+    state.set_ledger(&tree.source, tracker.ledger);
     let items: BTreeSet<_> = leaving.iter().map(|(position, _)| *position).collect();
-    // Only an item with `changes` is expected to change a tree when it moves between layers.
-    items.iter().for_each(|position| state.amend(*position, |_| ()));
     TimedOut { batch: call.close(state, items.len()), ..outcome }
 }
 

@@ -10,27 +10,35 @@ use url::{Host, Url};
 use super::side_effects::acts_when_opened;
 use crate::model::address::{after_host, is_web, is_within, percent_decode, site};
 use crate::model::named_enum;
-use crate::model::purpose::{
-    is_in, is_own_document, is_sign_in_page, is_within_any, segments, words,
-};
+use crate::model::purpose::{is_own_document, is_sign_in_page, segments, words};
 use crate::model::secrets::has_secret;
 use crate::model::tokens::{has_token, is_short_code};
 use crate::model::tracking::without_tracking;
+use crate::model::word_list::WordList;
 
-const PRIVATE_ENDINGS: &str = "localhost local localdomain internal intranet intra private corp home lan home.arpa \
-    fritz.box routerlogin.net tplinkwifi.net speedport.ip pi.hole ts.net onion";
+static PRIVATE_ENDINGS: WordList = WordList::new(
+    "localhost local localdomain internal intranet intra private corp home lan home.arpa \
+    fritz.box routerlogin.net tplinkwifi.net speedport.ip pi.hole ts.net onion",
+);
 /// Services that give a public name to a machine at home.
-const HOME_NAMES: &str = "duckdns.org ddns.net dyndns.org no-ip.org no-ip.biz hopto.org zapto.org dynv6.net myfritz.net \
-    synology.me quickconnect.to nabu.casa plex.direct ngrok.io ngrok.app ngrok-free.app trycloudflare.com nip.io sslip.io";
+static HOME_NAMES: WordList = WordList::new(
+    "duckdns.org ddns.net dyndns.org no-ip.org no-ip.biz hopto.org zapto.org dynv6.net myfritz.net \
+    synology.me quickconnect.to nabu.casa plex.direct ngrok.io ngrok.app ngrok-free.app trycloudflare.com nip.io sslip.io",
+);
 
 /// Any value of a parameter with one of these words in its name may be a secret, however short.
-const SECRET_WORDS: &str = "password passwd pwd pw pass pin sig signature auth session sessionid jsessionid \
-    phpsessid sid code ticket otp nonce jwt hash share sharing email mail pnr";
+static SECRET_WORDS: WordList = WordList::new(
+    "password passwd pwd pw pass pin sig signature auth session sessionid jsessionid \
+    phpsessid sid code ticket otp nonce jwt hash share sharing email mail pnr",
+);
 /// What follows one of these in a path is meant only for those who were given the address.
-const SECRET_SEGMENTS: &str = "secret secrets token key s share shared sharing private";
-const SHARING_SITES: &str = "1drv.ms we.tl wetransfer.com mega.nz mega.io icloud.com box.com pan.baidu.com weiyun.com \
+static SECRET_SEGMENTS: WordList =
+    WordList::new("secret secrets token key s share shared sharing private");
+static SHARING_SITES: WordList = WordList::new(
+    "1drv.ms we.tl wetransfer.com mega.nz mega.io icloud.com box.com pan.baidu.com weiyun.com \
     disk.yandex.ru yadi.sk privnote.com onetimesecret.com pwpush.com yopass.se send.bitwarden.com share.1password.com \
-    file.io zoom.us meet.google.com meet.jit.si teams.microsoft.com discord.gg chat.whatsapp.com docusign.net";
+    file.io zoom.us meet.google.com meet.jit.si teams.microsoft.com discord.gg chat.whatsapp.com docusign.net",
+);
 /// Here an id that looks random names a public page. Each entry is a domain and the start of a path,
 /// in which `*` stands for any one segment.
 const PUBLIC_IDS: &str = "youtube.com/watch youtube.com/playlist youtube.com/channel youtube.com/shorts \
@@ -39,16 +47,18 @@ const PUBLIC_IDS: &str = "youtube.com/watch youtube.com/playlist youtube.com/cha
     learn.microsoft.com/* juejin.im/post juejin.cn/post qiita.com/*/items zenn.dev/*/articles mp.weixin.qq.com/s \
     jianshu.com/p blog.sina.com.cn/s blog.163.com/*/blog blog.163.com/blog wenku.baidu.com/view medium.com/p imgur.com/*";
 /// On such a page, these parameters hold the id of a video or a playlist, or only track.
-const PUBLIC_PARAMETERS: &str = "v list si pp";
+static PUBLIC_PARAMETERS: WordList = WordList::new("v list si pp");
 /// In a code host's paths, the hash of a commit follows one of these.
-const BEFORE_COMMITS: &str = "commit commits blob tree blame";
+static BEFORE_COMMITS: WordList = WordList::new("commit commits blob tree blame");
 
-const REDIRECTING_SITES: &str = "bitly.com lnkd.in forms.gle tinyurl.com cutt.ly rebrand.ly shorturl.at tiny.cc goo.gl app.link page.link \
+static REDIRECTING_SITES: WordList = WordList::new(
+    "bitly.com lnkd.in forms.gle tinyurl.com cutt.ly rebrand.ly shorturl.at tiny.cc goo.gl app.link page.link \
     list-manage.com mailchi.mp mandrillapp.com sendgrid.net awstrack.me hubspotlinks.com rs6.net mjt.lu createsend.com \
-    safelinks.protection.outlook.com urldefense.com urldefense.proofpoint.com";
-const REDIRECTING_SUBDOMAINS: &str =
-    "click clicks clk track tracking trk link links ablink email mail e r t";
-const REDIRECTING_SEGMENTS: &str = "click track redirect redir";
+    safelinks.protection.outlook.com urldefense.com urldefense.proofpoint.com",
+);
+static REDIRECTING_SUBDOMAINS: WordList =
+    WordList::new("click clicks clk track tracking trk link links ablink email mail e r t");
+static REDIRECTING_SEGMENTS: WordList = WordList::new("click track redirect redir");
 /// Sites whose name is as short as `bit.ly` or `amzn.to` are nearly all shorteners.
 const LONGEST_SHORTENER: usize = 7;
 
@@ -92,7 +102,7 @@ pub fn is_on_a_private_host(url: &str) -> bool {
         true => Url::parse(url).is_ok_and(|parsed| parsed.host().is_some_and(is_private)),
         false => is_private(Host::Domain(&site)),
     };
-    is_private || is_within_any(HOME_NAMES, &site)
+    is_private || HOME_NAMES.covers(&site)
 }
 
 /// Whether knowing the address may be all that it takes to see something private, as with a share
@@ -106,14 +116,14 @@ pub fn may_give_access(url: &str) -> bool {
             && !Url::parse(url).is_ok_and(|parsed| has_public_id(&parsed, &site))
     };
     has_secret(url)
-        || (rest.len() > 1 && is_within_any(SHARING_SITES, &site))
+        || (rest.len() > 1 && SHARING_SITES.covers(&site))
         || (has_token(rest) && has_own_token())
 }
 
 /// A machine at home that can be reached from outside has a dynamic name, a bare number or an odd port.
 fn may_be_a_device(url: &Url, site: &str) -> bool {
     let is_bare = url.domain().is_none() || url.port().is_some();
-    is_within_any(HOME_NAMES, site) || (is_bare && &url[url::Position::BeforePath..] != "/")
+    HOME_NAMES.covers(site) || (is_bare && &url[url::Position::BeforePath..] != "/")
 }
 
 fn may_hold_a_secret(url: &Url, site: &str) -> bool {
@@ -122,7 +132,7 @@ fn may_hold_a_secret(url: &Url, site: &str) -> bool {
     let rest = rest.split(":~:text=").next().unwrap_or_default();
     let is_secret_word = |word: &str| {
         let word = word.to_ascii_lowercase();
-        is_in(SECRET_WORDS, &word) || ["token", "key", "secret"].iter().any(|it| word.ends_with(it))
+        SECRET_WORDS.has(&word) || ["token", "key", "secret"].iter().any(|it| word.ends_with(it))
     };
     let parameters = rest.split(['?', '&', '#', ';']).skip(1);
     let mut names = parameters.filter_map(|pair| Some(pair.split_once('=')?.0));
@@ -130,18 +140,18 @@ fn may_hold_a_secret(url: &Url, site: &str) -> bool {
         return true;
     }
     if has_public_id(url, site) {
-        let mut others = url.query_pairs().filter(|(name, _)| !is_in(PUBLIC_PARAMETERS, name));
+        let mut others = url.query_pairs().filter(|(name, _)| !PUBLIC_PARAMETERS.has(name));
         return others.any(|(_, value)| has_token(&value));
     }
     let path: Vec<_> = segments(url.as_str()).collect();
-    let is_shared = is_own_document(url.as_str()) || is_within_any(SHARING_SITES, site);
+    let is_shared = is_own_document(url.as_str()) || SHARING_SITES.covers(site);
     // A page may be called `/share`. It is what follows that counts, as in `/share/1` or `/share?id=1`.
     let folders = &path[..path.len().saturating_sub(usize::from(url.query().is_none()))];
     // `/login` is a page like any other, but `/login/abc` and `/login?u=1` may sign someone in.
     let signs_in = is_sign_in_page(url.as_str()) && (path.len() > 1 || url.query().is_some());
     (is_shared && rest != "/")
         || signs_in
-        || folders.iter().any(|segment| is_in(SECRET_SEGMENTS, segment))
+        || folders.iter().any(|segment| SECRET_SEGMENTS.has(segment))
         || has_token(&without_commit(rest))
         || site.rsplit('.').skip(2).any(has_token)
 }
@@ -160,7 +170,7 @@ fn has_public_id(url: &Url, site: &str) -> bool {
 fn without_commit(path: &str) -> String {
     let is_hash = |it: &str| it.len() == 40 && it.bytes().all(|byte| byte.is_ascii_hexdigit());
     let parts: Vec<_> = path.split(['/', '?', '#']).collect();
-    match parts.windows(2).find(|pair| is_in(BEFORE_COMMITS, pair[0]) && is_hash(pair[1])) {
+    match parts.windows(2).find(|pair| BEFORE_COMMITS.has(pair[0]) && is_hash(pair[1])) {
         Some(pair) => path.replace(pair[1], ""),
         None => path.into(),
     }
@@ -181,9 +191,9 @@ fn leads_elsewhere(url: &Url, site: &str) -> bool {
         _ => false,
     };
     is_shortened
-        || is_within_any(REDIRECTING_SITES, site)
-        || is_in(REDIRECTING_SUBDOMAINS, subdomain)
-        || path.iter().any(|segment| is_in(REDIRECTING_SEGMENTS, segment))
+        || REDIRECTING_SITES.covers(site)
+        || REDIRECTING_SUBDOMAINS.has(subdomain)
+        || path.iter().any(|segment| REDIRECTING_SEGMENTS.has(segment))
         || rest.contains("://")
 }
 
@@ -195,7 +205,7 @@ fn is_private(host: Host<&str>) -> bool {
             let name = name.trim_end_matches('.');
             let is_named_so = |label| ["intranet", "internal", "corp"].contains(&label);
             !name.contains('.')
-                || is_within_any(PRIVATE_ENDINGS, name)
+                || PRIVATE_ENDINGS.covers(name)
                 || name.rsplit('.').skip(2).any(is_named_so)
         }
     }

@@ -7,16 +7,19 @@
 use url::Url;
 
 use crate::model::address::{percent_decode, site};
-use crate::model::purpose::{is_front, is_home_page, is_in, segments};
+use crate::model::purpose::{is_front, is_home_page, segments};
 use crate::model::text::folded;
 use crate::model::tracking::without_tracking;
+use crate::model::word_list::WordList;
 
 /// Many pages of a site end in one of these, so it identifies none of them.
-const COMMON_ENDS: &str =
-    "overview intro introduction readme about view show page article post item product details";
+static COMMON_ENDS: WordList = WordList::new(
+    "overview intro introduction readme about view show page article post item product details",
+);
 /// A page with one of these words in its path stands in for another, though it may repeat its slug.
-const STAND_INS: &str =
-    "lander landing paywall subscribe unavailable blocked sold search tag tags category categories";
+static STAND_INS: WordList = WordList::new(
+    "lander landing paywall subscribe unavailable blocked sold search tag tags category categories",
+);
 /// Comparing longer addresses word by word would take too long.
 const LONGEST_ADDRESS: usize = 2000;
 const SHORTEST_NUMBER: usize = 3;
@@ -35,7 +38,7 @@ pub fn what_is_kept(old: &str, title: &str, new: &str) -> Kept {
     let (Some(old), Some(new)) = (Address::of(old), Address::of(new)) else { return Kept::Nothing };
     let has_gone_up = new.path.len() < old.path.len() && old.path.starts_with(&new.path);
     let is_stand_in = |it: &Address| {
-        it.path.iter().any(|words| words.iter().take(1).any(|word| is_in(STAND_INS, word)))
+        it.path.iter().any(|words| words.iter().take(1).any(|word| STAND_INS.has(word)))
     };
     if is_stand_in(&new) && !is_stand_in(&old) {
         Kept::Nothing
@@ -74,7 +77,7 @@ impl Address {
             return None;
         }
         let plain = Url::parse(without_tracking(url).as_deref().unwrap_or(url)).ok()?;
-        let telling = segments(url).filter(|it| !is_front(it) && !is_in(COMMON_ENDS, it));
+        let telling = segments(url).filter(|it| !is_front(it) && !COMMON_ENDS.has(it));
         let values: Vec<_> = plain.query_pairs().map(|(_, it)| words_of(&it).concat()).collect();
         Some(Address {
             is_home: is_home_page(url),

@@ -15,11 +15,10 @@ use super::{Check, Finding, LIST_NAME};
 use crate::collection::lifecycle::{Item, ItemIndex, State};
 use crate::model::address::{is_web_address, site, split_fragment};
 use crate::model::page_key::page_key;
-use crate::model::purpose::{
-    is_error_page, is_in, is_own_document, is_sign_in_page, is_within_any, segments,
-};
+use crate::model::purpose::{is_error_page, is_own_document, is_sign_in_page, segments};
 use crate::model::secrets::has_secret;
 use crate::model::tracking::without_tracking;
+use crate::model::word_list::{WordList, is_in};
 use crate::model::{Text, Timestamp};
 
 /// In an error's details, in lower case. A failed handshake is none of these: a server is there.
@@ -30,11 +29,14 @@ const NO_CONNECTION: [&str; 5] =
 const CATCH_ALL: usize = 3;
 
 /// These answer 404 for what is only private. For YouTube, lychee asks for a thumbnail in place of the page.
-const UNTRUSTED_404: &str = "github.com githubusercontent.com gitlab.com bitbucket.org codeberg.org gitee.com sr.ht \
+static UNTRUSTED_404: WordList = WordList::new(
+    "github.com githubusercontent.com gitlab.com bitbucket.org codeberg.org gitee.com sr.ht \
     dev.azure.com visualstudio.com huggingface.co hub.docker.com salsa.debian.org kaggle.com npmjs.com zendesk.com vimeo.com soundcloud.com \
-    youtube.com youtu.be youtube-nocookie.com";
+    youtube.com youtu.be youtube-nocookie.com",
+);
 /// So do code hosts and workspaces that a company runs for itself.
-const UNTRUSTED_404_SUBDOMAINS: &str = "git gitlab github gitea forgejo bitbucket jira confluence";
+static UNTRUSTED_404_SUBDOMAINS: WordList =
+    WordList::new("git gitlab github gitea forgejo bitbucket jira confluence");
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReportError {
@@ -195,8 +197,8 @@ impl Entry<'_> {
         let mut hops = self.chain().into_iter().flat_map(|chain| &chain.redirects);
         let hides_pages = |url: &str| {
             let site = site(url).unwrap_or_default();
-            is_within_any(UNTRUSTED_404, &site)
-                || site.split('.').take(1).any(|first| is_in(UNTRUSTED_404_SUBDOMAINS, first))
+            UNTRUSTED_404.covers(&site)
+                || site.split('.').take(1).any(|first| UNTRUSTED_404_SUBDOMAINS.has(first))
                 || is_own_document(url)
                 || segments(url)
                     .take(1)

@@ -3,8 +3,9 @@
 use url::Url;
 
 use crate::model::address::percent_decode;
-use crate::model::purpose::{is_in, segments, words};
+use crate::model::purpose::{segments, words};
 use crate::model::text::folded;
+use crate::model::word_list::{WordList, is_in};
 
 /// These count wherever they stand in an address, also when written in two words. Like the lists
 /// below, they are in English, German, French, Spanish, Portuguese, Italian and Dutch, without accents.
@@ -30,13 +31,16 @@ const ACTIONS: &str = "confirm confirmation verify verification validate activat
     bevestig bevestigen bevestiging verifieren activeer activeren verwijder verwijderen annuleer annuleren annulering opzegging opzeggen \
     accepteren weigeren stemmen uitnodiging";
 /// What is acted on. With one of these a name may be longer, or be written as one word.
-const OBJECTS: &str = "account email password user order link login subscription newsletter list me \
-    konto passwort bestellung compte commande cuenta suscripcion pedido abonnement assinatura conta senha ordine iscrizione wachtwoord";
+static OBJECTS: WordList = WordList::new(
+    "account email password user order link login subscription newsletter list me \
+    konto passwort bestellung compte commande cuenta suscripcion pedido abonnement assinatura conta senha ordine iscrizione wachtwoord",
+);
 /// A parameter of this name tells a script what to do.
-const COMMAND_NAMES: &str =
-    "action act cmd cmnd command do op task turn power switch aktion accion acao azione actie";
-const HARMLESS_COMMANDS: &str =
-    "view show display read detail details list search index home print history";
+static COMMAND_NAMES: WordList = WordList::new(
+    "action act cmd cmnd command do op task turn power switch aktion accion acao azione actie",
+);
+static HARMLESS_COMMANDS: WordList =
+    WordList::new("view show display read detail details list search index home print history");
 
 pub fn acts_when_opened(url: &Url) -> bool {
     let text = percent_decode(&url[url::Position::BeforeHost..]);
@@ -52,17 +56,17 @@ fn names_an_action(name: &str) -> bool {
     // Folding would also take away the capitals that part the words of `resetPassword`.
     let name = if name.is_ascii() { name.to_owned() } else { folded(name) };
     let words: Vec<_> = words(&name).map(str::to_ascii_lowercase).collect();
-    let has_object = words.iter().any(|word| is_in(OBJECTS, word));
+    let has_object = words.iter().any(|word| OBJECTS.has(word));
     let is_action = |word: &String| {
         let rest = |action| word.strip_prefix(action).or(word.strip_suffix(action));
         let mut rests = ACTIONS.split_whitespace().filter_map(rest);
-        rests.any(|rest| rest.is_empty() || is_in(OBJECTS, rest))
+        rests.any(|rest| rest.is_empty() || OBJECTS.has(rest))
     };
     words.len() <= if has_object { 5 } else { 3 } && words.iter().any(is_action)
 }
 
 fn is_command(name: &str, value: &str) -> bool {
-    (is_in(COMMAND_NAMES, name) && !is_in(HARMLESS_COMMANDS, value))
+    (COMMAND_NAMES.has(name) && !HARMLESS_COMMANDS.has(value))
         || is_in("on off", value)
         || (is_in("state", name) && is_in("0 1", value))
 }

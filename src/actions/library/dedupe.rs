@@ -1,8 +1,8 @@
 //! Folding near copies of a page into one entry.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
 
+use foldhash::{HashMap, HashMapExt, HashSet};
 use serde::Serialize;
 
 use super::entry::InputBookmark;
@@ -28,7 +28,7 @@ pub fn dedupe(
     strategy: Strategy,
 ) -> (Vec<InputBookmark>, Vec<DuplicateGroup>) {
     let mut slots = HashMap::with_capacity(entries.len());
-    let mut later_copies: HashMap<usize, Vec<InputBookmark>> = HashMap::new();
+    let mut later_copies: HashMap<usize, Vec<InputBookmark>> = HashMap::default();
     let mut survivors = Vec::with_capacity(entries.len());
     for entry in entries {
         let next = survivors.len();
@@ -78,7 +78,7 @@ fn merge(copies: &[InputBookmark]) -> InputBookmark {
         merged.date_added = oldest.date_added.clone();
     }
     merged.folder = copies.iter().find_map(|copy| copy.folder.clone());
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     let tags =
         copies.iter().flat_map(|copy| copy.tags.iter().flatten()).filter(|tag| seen.insert(*tag));
     merged.tags = Some(tags.cloned().collect::<Vec<_>>()).filter(|tags| !tags.is_empty());

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::HashMap;
 
 use super::categories::category;
 use crate::collection::search::topics::{Subject, Topic, topics};
@@ -106,7 +106,7 @@ impl<'a> Graph<'a> {
             topic.members.iter().for_each(|at| topics_of[*at].push(topic));
         }
         let sites: Vec<_> = bookmarks.iter().map(|bookmark| site(&bookmark.link.url)).collect();
-        let mut per_site: HashMap<&str, usize> = HashMap::new();
+        let mut per_site: HashMap<&str, usize> = HashMap::default();
         sites.iter().flatten().for_each(|site| *per_site.entry(site).or_default() += 1);
 
         let vertex = |(number, bookmark): (usize, &&'a Bookmark)| {
@@ -120,7 +120,7 @@ impl<'a> Graph<'a> {
             vertices: bookmarks.iter().enumerate().map(vertex).collect(),
             edges: Vec::new(),
         };
-        let mut hubs = HashMap::new();
+        let mut hubs = HashMap::default();
         for (source, (bookmark, site)) in bookmarks.iter().zip(&sites).enumerate() {
             let domain = site.clone().filter(|site| per_site[&**site] >= min_threshold);
             let category = category(&bookmark.link.url, &bookmark.link.title);

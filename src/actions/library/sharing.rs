@@ -7,9 +7,9 @@ use serde::Serialize;
 use crate::actions::checks::exposure::{is_on_a_private_host, may_give_access};
 use crate::collection::catalog::shown::Shown;
 use crate::model::address::{is_web, scheme};
-use crate::model::purpose::is_in;
 use crate::model::secrets::has_secret;
 use crate::model::tree::Metadata;
+use crate::model::word_list::WordList;
 use crate::model::{Bookmark, Folder, Link, Node};
 
 #[derive(Default, PartialEq, Serialize)]
@@ -72,10 +72,11 @@ fn shared_link(link: &Link) -> Option<Arc<Link>> {
 
 /// Such as a file, a page of the browser or of an extension, or a server in the person's network.
 fn is_local_page(Link { url, .. }: &Link) -> bool {
-    const OPEN_ANYWHERE: &str = "javascript data mailto tel ftp magnet gemini gopher";
+    static OPEN_ANYWHERE: WordList =
+        WordList::new("javascript data mailto tel ftp magnet gemini gopher");
     match is_web(url) {
         true => is_on_a_private_host(url),
-        false => !scheme(url).is_some_and(|scheme| is_in(OPEN_ANYWHERE, scheme)),
+        false => !scheme(url).is_some_and(|scheme| OPEN_ANYWHERE.has(scheme)),
     }
 }
 

@@ -1,7 +1,8 @@
 //! What one call of `organize` would do, and doing it.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashSet;
 use serde::Serialize;
 
 use super::request::Checked;
@@ -261,7 +262,7 @@ impl Prepared {
     pub fn commit(self, state: &mut State, catalog: &Catalog, call: &Call) -> Option<BatchId> {
         catalog.record_and_revive(state);
         for (source, ledger) in self.ledgers {
-            state.change_ledger(&source, ledger);
+            state.set_ledger(&source, ledger);
         }
         for (position, edit) in self.annotations {
             state.amend(position, |changes| changes.edits.push(edit));

@@ -1,7 +1,8 @@
 //! Changes to single links: choosing their copies, and filing, rewriting and annotating them.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+
+use foldhash::HashSet;
 
 use super::Organizer;
 use super::destination::Destination;
@@ -27,7 +28,7 @@ impl<'a> Organizer<'a> {
         if let Some(ids) = change.ids {
             named = ids.iter().filter_map(|id| self.view.state.find(id)).collect();
             self.edits.skipped.not_found += ids.len() - named.len();
-            let mut seen = HashSet::new();
+            let mut seen = HashSet::default();
             named.retain(|position| seen.insert(*position));
         }
         if let Some(words) = &change.words {

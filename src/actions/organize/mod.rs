@@ -12,7 +12,9 @@ mod rewrite;
 mod survivors;
 mod tidy;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
 
 pub use edits::{EditSkips, Edited, Edits, PerChange, Survivor, carry_items};
 use request::{Change, ChangeError, Checked, Mistake, Tidy};
@@ -77,15 +79,15 @@ impl<'a> Organizer<'a> {
             selection,
             scope,
             edits,
-            origins: HashMap::new(),
-            targets: HashMap::new(),
+            origins: HashMap::default(),
+            targets: HashMap::default(),
             anchors: Vec::new(),
             reached: Vec::new(),
             annotated: Vec::new(),
-            keyword_clashes: HashSet::new(),
+            keyword_clashes: HashSet::default(),
             host_change: None,
-            recovered: HashSet::new(),
-            picked: HashSet::new(),
+            recovered: HashSet::default(),
+            picked: HashSet::default(),
         }
     }
 
@@ -172,7 +174,7 @@ impl<'a> Organizer<'a> {
     fn tally(&mut self) -> usize {
         let (state, skipped) = (self.view.state, &mut self.edits.skipped);
         let mut changed: HashSet<_> = self.annotated.drain(..).map(Subject::Item).collect();
-        let mut spared = HashMap::new();
+        let mut spared = HashMap::default();
         for (&tree, draft) in &mut self.edits.drafts {
             let entries = (std::mem::take(&mut draft.changed), std::mem::take(&mut draft.spared));
             let subject = |entry| {

@@ -1,6 +1,8 @@
 //! Bringing back links that the person deleted in the browser, from their records.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashSet;
 
 use super::Organizer;
 use super::destination::Destination;
@@ -146,7 +148,7 @@ impl Organizer<'_> {
         change: &Checked,
     ) -> Result<Vec<EntryRef>, Mistake> {
         let (state, catalog) = (self.view.state, self.view.catalog);
-        let (mut filled, mut remade) = (HashSet::new(), Vec::new());
+        let (mut filled, mut remade) = (HashSet::default(), Vec::new());
         for copy in copies {
             let mut trees = catalog
                 .known_trees()

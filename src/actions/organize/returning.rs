@@ -1,7 +1,7 @@
 //! The part of `bringBack` that needs nothing made anew: what lies in the holding folder and is no
 //! longer dropped, and what stays out because its addition or its return was unticked.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::Organizer;
 use super::request::{Checked, Mistake};
@@ -23,7 +23,7 @@ impl Organizer<'_> {
         let is_under = |path: Option<&FolderPath>| {
             change.from.as_ref().is_none_or(|from| path.is_some_and(|path| from.holds(path)))
         };
-        let mut returned: HashMap<_, Vec<Option<&FolderPath>>> = HashMap::new();
+        let mut returned: HashMap<_, Vec<Option<&FolderPath>>> = HashMap::default();
         for tree in self.editable_trees() {
             let (source, wanted) =
                 (&catalog.trees()[tree as usize].source, &catalog.trees()[tree as usize].wanted);

@@ -1,7 +1,9 @@
 //! Taking away what is there twice, and what holds nothing. No link loses its last copy in a source.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
 
 use super::Organizer;
 use super::folders::{is_nameless, merge, namesake};

@@ -1,7 +1,7 @@
 //! Links by folder, and folders with their counts.
 
 use chrono::NaiveDate;
-use foldhash::{HashMap, HashMapExt};
+use foldhash::HashMap;
 use serde::Serialize;
 
 use super::selection::Selection;
@@ -49,7 +49,7 @@ pub fn links<'a>(
     let shows_gone =
         selection.is_some_and(|selection| selection.conditions.asks_after_gone_links());
     let mut listed: Vec<Listed> = Vec::with_capacity(items.len());
-    let mut folders = std::collections::HashSet::new();
+    let mut folders = foldhash::HashSet::default();
     for position in items {
         let copies = view.catalog.copies(position);
         folders.clear();
@@ -77,7 +77,7 @@ pub fn shuffle(listed: &mut [Listed], state: &State, day: NaiveDate) {
 }
 
 fn in_tree_order<'a>(catalog: &Catalog, listed: Vec<Listed<'a>>) -> Vec<Listed<'a>> {
-    let mut groups: HashMap<_, Vec<Listed>> = HashMap::new();
+    let mut groups: HashMap<_, Vec<Listed>> = HashMap::default();
     for run in listed.chunk_by(|a, b| a.copy.folder == b.copy.folder) {
         groups.entry(&run[0].copy.folder).or_default().extend(run);
     }
@@ -93,7 +93,7 @@ struct FolderRanks<'a>(HashMap<&'a FolderPath, usize>);
 
 impl FolderRanks<'_> {
     fn of(catalog: &Catalog) -> FolderRanks<'_> {
-        let mut ranks = HashMap::new();
+        let mut ranks = HashMap::default();
         for wanted in catalog.trees().iter().map(|tree| &tree.wanted) {
             for path in wanted.folders.iter().filter_map(|id| wanted.path(*id)) {
                 let next = ranks.len();
@@ -112,8 +112,8 @@ impl FolderRanks<'_> {
 
 /// A link counts once in each folder that it is in or below. With no selection, empty folders show too.
 pub fn folders(view: &View, selection: Option<&Selection>) -> Vec<FolderCount> {
-    let mut numbers: HashMap<Option<FolderPath>, usize> = HashMap::new();
-    let mut lineages: HashMap<&Option<FolderPath>, Vec<usize>> = HashMap::new();
+    let mut numbers: HashMap<Option<FolderPath>, usize> = HashMap::default();
+    let mut lineages: HashMap<&Option<FolderPath>, Vec<usize>> = HashMap::default();
     // For each folder its count, and the link that it counted last.
     let mut counts: Vec<(FolderCount, Option<ItemIndex>)> = Vec::new();
     let mut number_of = |folder: Option<FolderPath>, counts: &mut Vec<_>| {

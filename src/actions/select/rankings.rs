@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::HashMap;
 
 use super::listing::{ListOrder, links};
 use super::selection::Selection;
@@ -47,7 +47,7 @@ pub fn by_site<'a>(state: &'a State, items: &[ItemIndex]) -> Ranking<'a> {
 
 /// Tags that differ only in letter case are one, spelt as it was first met.
 pub fn by_tag<'a>(View { state, catalog, .. }: &View, items: &[ItemIndex]) -> Ranking<'a> {
-    let mut spellings = HashMap::new();
+    let mut spellings = HashMap::default();
     let present =
         items.iter().filter(|at| !catalog.is_gone(**at) && !state.status(**at).is_dropped());
     let tags = present.flat_map(|position| state.item(*position).tags());
@@ -86,7 +86,7 @@ pub fn by_topic(view: &View, selection: Option<&Selection>) -> Vec<TopicCount> {
 }
 
 pub fn rank_by_count<'a>(names: impl Iterator<Item = Cow<'a, str>>) -> Ranking<'a> {
-    let mut counts: HashMap<_, usize> = HashMap::new();
+    let mut counts: HashMap<_, usize> = HashMap::default();
     names.for_each(|name| *counts.entry(name).or_default() += 1);
     let mut ranking: Ranking = counts.into_iter().collect();
     ranking.sort_unstable_by(|a, b| (Reverse(a.1), &a.0).cmp(&(Reverse(b.1), &b.0)));

@@ -1,6 +1,6 @@
 //! Which items, and which of their copies, a `where` selects.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::conditions::{Where, WhereError, period};
 use super::folder_match::FolderMatch;

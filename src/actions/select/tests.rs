@@ -32,7 +32,7 @@ fn dropping(conditions: Value) -> Result<(String, SweepSkips), super::conditions
         at("http://www.a.example/x/", "spare", None),
     ];
     let story = Scenario::with(roots.clone());
-    let catalog = Catalog::new(&story.state, &[scan("chrome", roots)], &|_, _| false);
+    let catalog = Catalog::new(&story.state, &[scan("chrome", roots)]);
     let mut evidence = Evidence::default();
     evidence.add_use(
         &Default::default(),
@@ -111,7 +111,7 @@ fn the_last_live_copy_of_a_page_is_never_a_spare() {
         crate::model::Zone::UTC,
     )
     .unwrap();
-    let catalog = Catalog::new(&story.state, &[], &|_, _| false);
+    let catalog = Catalog::new(&story.state, &[]);
     let view = View { state: &story.state, catalog: &catalog, evidence: &Evidence::default() };
     assert!(Sweep::new(&view, &selection, Action::Drop, false).items.is_empty());
 }

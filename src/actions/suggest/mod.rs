@@ -6,7 +6,7 @@ pub mod spared;
 use std::cmp::Reverse;
 
 use chrono::{Datelike, Months};
-use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
+use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::checks::Finding;
@@ -88,7 +88,7 @@ impl Survey<'_> {
         let mut found = self.plain_cases();
         let (sites, stale_folders) = (self.dominant_sites(), self.stale_folders());
         let room = MAX_SUGGESTIONS.saturating_sub(found.len()).max(1);
-        let mut reached = HashSet::new();
+        let mut reached = HashSet::default();
         let mut admits = |suggestion: &Suggestion| self.admits(suggestion, &mut reached);
         let folders = stale_folders.iter().filter_map(|folder| self.folder(folder));
         let folders: Vec<_> = folders.filter(&mut admits).take(room).collect();
@@ -233,7 +233,7 @@ impl Survey<'_> {
     /// Folders that are at least half stale and at most a fifth fresh; largest first, none within another.
     fn stale_folders(&self) -> Vec<FolderPath> {
         let (_, cutoff) = self.years_ago(STALE_YEARS);
-        let mut direct: HashMap<&FolderPath, Tally> = HashMap::new();
+        let mut direct: HashMap<&FolderPath, Tally> = HashMap::default();
         for position in self.unread() {
             let Some(copy) = self.view.catalog.known_copies(*position).next() else { continue };
             let Some(folder) = &copy.folder else { continue };
@@ -246,7 +246,7 @@ impl Survey<'_> {
             tally.lacks_usage |= !self.view.evidence.has_usage(&copy.source);
             tally.is_root |= copy.on_toolbar;
         }
-        let mut nested: HashMap<FolderPath, Tally> = HashMap::new();
+        let mut nested: HashMap<FolderPath, Tally> = HashMap::default();
         for (folder, tally) in direct {
             for path in folder.lineage() {
                 let is_root = path.depth() == 1

@@ -1,20 +1,19 @@
 //! Sorting the trees' links by item.
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::HashMap;
 
 use super::{Catalog, CopyStatus, EntryRef, LinkCopy};
 use crate::collection::lifecycle::ledger::Presence::ToBeCreated;
 use crate::collection::lifecycle::{Item, ItemIndex, Layer, State};
-use crate::collection::tree::{Fate, SourceTree, WasLeftOut};
+use crate::collection::tree::{Fate, SourceTree};
 use crate::model::{Role, Scan};
 
 impl Catalog {
-    pub fn new(state: &State, scans: &[Scan], was_left_out: WasLeftOut) -> Catalog {
-        let trees = SourceTree::all(state, scans, was_left_out);
+    pub fn new(state: &State, scans: &[Scan]) -> Catalog {
+        let trees = SourceTree::all(state, scans);
         let mut catalog = Catalog {
             scans: scans.to_vec(),
-            edition: state.edition().clone(),
-            ledgers: state.header.ledgers.clone(),
+            version: state.version(),
             are_known: trees.iter().map(|tree| state.has_taken_in(&tree.source)).collect(),
             trees,
             copies: Vec::new(),
@@ -49,7 +48,7 @@ impl Catalog {
 
     /// Every link of every tree, by entry; and how many entries there are.
     fn find_copies(&self, state: &State) -> (Vec<Find>, usize) {
-        let mut untaken = HashMap::new();
+        let mut untaken = HashMap::default();
         let mut found = Vec::with_capacity(state.items().len());
         for (SourceTree { wanted, .. }, tree) in self.trees.iter().zip(0..) {
             for &id in &wanted.order {

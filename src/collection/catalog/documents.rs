@@ -1,7 +1,8 @@
 //! The catalog's entries as search sees them, and as exports show them.
 
-use std::collections::HashMap;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::{Catalog, LinkCopy};
 use crate::collection::lifecycle::State;

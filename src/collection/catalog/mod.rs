@@ -8,11 +8,8 @@ mod protection;
 pub mod shown;
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use super::lifecycle::ledger::Ledger;
-use super::lifecycle::state::Edition;
 use super::lifecycle::url_change::revive;
 use super::lifecycle::{ItemIndex, State};
 use super::search::Index;
@@ -24,9 +21,8 @@ use crate::model::{FolderPath, Link, Scan, SourceId, Text};
 /// that have not been taken in.
 pub struct Catalog {
     scans: Vec<Scan>,
-    edition: Edition,
-    /// An export or a look at a source changes these without changing what is wanted.
-    ledgers: BTreeMap<SourceId, Arc<Ledger>>,
+    /// Of the state that it was built from.
+    version: u64,
     trees: Vec<SourceTree>,
     /// For each tree, whether the person has had the chance to see its links.
     are_known: Vec<bool>,
@@ -124,8 +120,7 @@ impl Catalog {
     }
 
     pub fn is_of(&self, state: &State, scans: &[Scan]) -> bool {
-        self.edition == *state.edition()
-            && self.ledgers == state.header.ledgers
+        self.version == state.version()
             && self.scans.len() == scans.len()
             && self.scans.iter().zip(scans).all(|(old, new)| old.is_same_as(new))
     }

@@ -1,6 +1,6 @@
 //! One source's links as the library's exports show them.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::{Catalog, LinkCopy};
 use crate::collection::lifecycle::State;
@@ -35,7 +35,7 @@ impl Shown {
         mut copies: Vec<(usize, &LinkCopy)>,
     ) -> Shown {
         copies.sort_by_key(|(_, copy)| copy.rank);
-        let mut first_seen = HashMap::new();
+        let mut first_seen = HashMap::default();
         for (_, copy) in &copies {
             let next = first_seen.len();
             first_seen.entry(&copy.folder).or_insert(next);

@@ -171,7 +171,7 @@ pub fn hand_over(state: &mut State, source: &SourceId, new_profile: &SourceId) {
         }
     }
     if let Some(ledger) = state.header.ledgers.remove(source) {
-        state.change_ledger(new_profile, Arc::unwrap_or_clone(ledger));
+        state.set_ledger(new_profile, Arc::unwrap_or_clone(ledger));
     }
     if let Some(at) = state.header.sources.iter().position(|known| known.id == *source) {
         let old = state.header.sources.remove(at);

@@ -1,6 +1,6 @@
 //! Bringing the state in line with what the sources hold now.
 
-use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
+use foldhash::{HashMap, HashMapExt, HashSet};
 use serde::Serialize;
 
 use super::item_source::ItemSource;
@@ -214,7 +214,7 @@ fn note_finds(item: &mut Item, finds: &[Find], now: Timestamp) {
     for bookmark in bookmarks() {
         item.added_at = earliest(item.added_at, bookmark.link.added_at);
     }
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     let folders = bookmarks()
         .map(|copy| &copy.folder)
         .filter(|folder| finds.len() == 1 || seen.insert(*folder));

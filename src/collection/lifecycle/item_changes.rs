@@ -43,7 +43,7 @@ impl Item {
         let mut edited: Vec<Text> = tags.into_iter().cloned().collect();
         self.standing_edits().for_each(|edit| edit.apply_to(&mut edited));
         if edited.len() > 1 {
-            let mut seen = std::collections::HashSet::new();
+            let mut seen = foldhash::HashSet::default();
             edited.retain(|tag| seen.insert(tag.to_lowercase()));
         }
         edited

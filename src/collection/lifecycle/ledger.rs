@@ -86,9 +86,10 @@ pub struct AppliedPlan {
 pub struct Tracked {
     #[serde(skip_serializing_if = "is_default")]
     pub kind: NodeKind,
-    /// Hashes of the browser's id for it, and of its URL as the browser spells it. 0 for none.
+    /// A hash of the browser's id for it. Most export files have no ids.
     #[serde(skip_serializing_if = "is_default")]
-    pub guid: u64,
+    pub guid: Option<u64>,
+    /// A hash of its URL as the browser spells it. It is 0 for a folder or a separator.
     #[serde(skip_serializing_if = "is_default")]
     pub url: u64,
     /// In Unix seconds, which is all that an HTML file keeps.
@@ -525,7 +526,7 @@ impl Tracked {
 
     /// A folder that an earlier release knew only by its path.
     pub fn is_only_a_name(&self) -> bool {
-        self.kind == NodeKind::Folder && self.guid == 0 && self.added.is_none() && !self.made
+        self.kind == NodeKind::Folder && self.guid.is_none() && self.added.is_none() && !self.made
     }
 
     pub fn is_listed(&self) -> bool {

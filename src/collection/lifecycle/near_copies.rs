@@ -1,27 +1,23 @@
 //! Which items are the same page under slightly different URLs.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
-use foldhash::{HashMap, HashMapExt};
+use foldhash::HashMap;
 
 use super::{Item, ItemIndex};
 use crate::model::page_key::page_key;
+use crate::model::text::lasting_hash;
 
 #[derive(Debug)]
 pub struct NearCopies {
-    /// Of each item's key, in order. They outlast the adding of items.
-    pub(super) hashed: Vec<(u64, ItemIndex)>,
     groups: Vec<Vec<ItemIndex>>,
     group_of: HashMap<ItemIndex, usize>,
 }
 
 impl NearCopies {
-    /// `hashed` has the first of the items already.
-    pub(super) fn among(items: &[Item], mut hashed: Vec<(u64, ItemIndex)>) -> NearCopies {
+    pub(super) fn among(items: &[Item]) -> NearCopies {
         let key = |position: ItemIndex| page_key(&items[position].url);
         // Hashes find the few candidates without holding every key; the keys then decide.
-        hashed.extend((hashed.len()..items.len()).map(|at| (hash(&key(at)), at)));
-        hashed.sort();
+        let mut hashed: Vec<_> = (0..items.len()).map(|at| (lasting_hash(key(at)), at)).collect();
+        hashed.sort_unstable();
         let mut groups = Vec::new();
         for run in hashed.chunk_by(|a, b| a.0 == b.0).filter(|run| run.len() > 1) {
             let mut keyed: Vec<_> = run.iter().map(|&(_, at)| (key(at), at)).collect();
@@ -30,11 +26,11 @@ impl NearCopies {
                 groups.push(copies.iter().map(|(_, position)| *position).collect::<Vec<_>>());
             }
         }
-        let mut group_of = HashMap::new();
+        let mut group_of = HashMap::default();
         for (index, group) in groups.iter().enumerate() {
             group_of.extend(group.iter().map(|position| (*position, index)));
         }
-        NearCopies { hashed, groups, group_of }
+        NearCopies { groups, group_of }
     }
 
     /// Every group of two or more, in no particular order.
@@ -51,10 +47,4 @@ impl NearCopies {
         let group = self.group_of.get(&position).map_or(&[][..], |index| &self.groups[*index]);
         group.iter().copied().filter(move |other| *other != position)
     }
-}
-
-fn hash(key: &str) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    key.hash(&mut hasher);
-    hasher.finish()
 }

@@ -4,7 +4,6 @@
 //! A wrong guess would send one profile's changes to another. Where the evidence is not clear, two
 //! profiles therefore count as different.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use foldhash::HashSet;
@@ -138,28 +137,12 @@ pub fn profiles_among(scans: &[Scan]) -> impl Iterator<Item = &Scan> {
 
 /// Records that these profiles are here together, whether or not they have been taken in.
 pub fn note_presence(state: &mut State, scans: &[Scan]) {
-    if state.header.sources.iter().all(|known| known.seen_with.is_none()) {
-        note_profiles_of_older_state(state);
-    }
     let here: Vec<_> = profiles_among(scans).map(|scan| &scan.source.id).collect();
     for scan in profiles_among(scans) {
         let known = state.remember_source(&scan.source);
         let others = here.iter().copied().filter(|id| **id != scan.source.id).cloned();
         known.seen_with.get_or_insert_default().extend(others);
         known.note_dates_of(scan);
-    }
-}
-
-/// Earlier releases did not record this, so all the profiles that they list count as having been
-/// here together. The first release listed them only in its items.
-fn note_profiles_of_older_state(state: &mut State) {
-    let known = state.header.sources.iter().filter(|known| known.taken_in).map(|known| &known.id);
-    let listed = state.items().iter().flat_map(|item| &item.sources).map(|entry| &entry.source);
-    let older: BTreeSet<_> = known.chain(listed).filter(|id| id.is_profile()).collect();
-    let older: Vec<_> = older.into_iter().filter(|id| !id.is_of_node_package()).cloned().collect();
-    for id in &older {
-        let others = older.iter().filter(|other| *other != id).cloned().collect();
-        state.known_source_mut(id).seen_with = Some(others);
     }
 }
 

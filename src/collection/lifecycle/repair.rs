@@ -1,7 +1,9 @@
 //! Making a header and items agree that may be of two generations of the state.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use super::ledger::Step;
 use super::{Batch, ItemIndex, State, Status};
@@ -17,7 +19,7 @@ pub fn make_consistent(state: &mut State, has_own_header: bool) {
     for (source, ledger) in state.header.ledgers.clone() {
         let mut ledger = Arc::unwrap_or_clone(ledger);
         ledger.steps.iter_mut().for_each(|step| step.void |= lacks_its_event(state, step));
-        state.change_ledger(&source, ledger);
+        state.set_ledger(&source, ledger);
     }
     if !has_own_header {
         recover_batches(state);

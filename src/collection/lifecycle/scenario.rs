@@ -9,6 +9,7 @@ use super::expiry::expire;
 use super::intake::{Report, intake};
 use super::{BatchId, Item, Layer, Move, Policy, Refusal, State};
 use crate::model::random::Random;
+use crate::model::text::lasting_hash;
 use crate::model::{
     DAY_MS, Folder, HOUR_MS, Link, Node, Now, Reading, Scan, Source, SourceId, SourceKind,
     Timestamp, Tree,
@@ -39,6 +40,49 @@ pub fn dated(name: &str, day: i64) -> Node {
 
 pub fn folder(title: &str, children: impl Into<Vec<Node>>) -> Node {
     Folder::named(title, children.into()).into()
+}
+
+/// The tree that a text such as `a Work[w1 w2] b` describes, with the ids and dates that a browser gives.
+///
+/// Both follow from the word, so `a` is the same bookmark wherever it stands in a later text. `a#2` is
+/// another copy of `a`, and `a=Title` is `a` under another title. The same goes for folders.
+pub fn tree(text: &str) -> Vec<Node> {
+    let spaced = text.replace('[', "[ ").replace(']', " ] ");
+    let mut open = vec![Folder::default()];
+    for word in spaced.split_whitespace() {
+        let spelling = word.trim_end_matches('[');
+        let (id, title) = spelling.split_once('=').unwrap_or((spelling, spelling));
+        let [name, title] = [id, title].map(|it| it.split('#').next().unwrap());
+        let guid = Some(id.into());
+        let added_at =
+            Some(Timestamp(1_500_000_000_000 + (lasting_hash(id) % 1_000_000) as i64 * 1000));
+        let node = match word {
+            "]" => open.pop().unwrap().into(),
+            _ if word.ends_with('[') => {
+                open.push(Folder { guid, added_at, ..Folder::named(title, Vec::new()) });
+                continue;
+            }
+            _ => Link {
+                url: url(name).into(),
+                title: title.into(),
+                guid,
+                added_at,
+                ..Link::default()
+            }
+            .into(),
+        };
+        open.last_mut().unwrap().children.push(node);
+    }
+    open.remove(0).children
+}
+
+/// The titles of a tree, written as `tree` reads them.
+pub fn shape(nodes: &[Node]) -> String {
+    let word = |node: &Node| match node {
+        Node::Folder(folder) => format!("{}[{}]", folder.title, shape(&folder.children)),
+        other => other.title().to_string(),
+    };
+    nodes.iter().map(word).collect::<Vec<_>>().join(" ")
 }
 
 pub fn scan(id: &str, roots: impl Into<Vec<Node>>) -> Scan {

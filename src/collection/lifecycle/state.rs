@@ -1,7 +1,8 @@
 //! All items, with the indexes that keep a call quick and the journal that lets the
 //! store take a change back or save just what changed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
@@ -16,7 +17,6 @@ use crate::model::source::KnownSource;
 use crate::model::tree::Metadata;
 use crate::model::{Link, Source, SourceId, Text, Timestamp, UnknownFields};
 
-const FEW_ITEMS: usize = 100;
 /// Ends a circle that an edited file could hold.
 const MAX_SUCCESSORS: usize = 1000;
 
@@ -126,28 +126,18 @@ impl Status {
     }
 }
 
-/// Equal for two states only if they want the same trees, and their items have the same text.
-/// A move between layers keeps it, unless a step may stand or fall with it.
-#[derive(Clone, Debug, Default)]
-pub struct Edition(Option<Arc<()>>);
-
-impl Edition {
-    /// The default is that of every state with no items.
-    fn new() -> Edition {
-        Edition(Some(Arc::new(())))
-    }
-}
-
-impl PartialEq for Edition {
-    fn eq(&self, other: &Edition) -> bool {
-        self.0.as_ref().map(Arc::as_ptr) == other.0.as_ref().map(Arc::as_ptr)
-    }
-}
+/// Versions are counted for the whole process, so that none is used twice, not even by a state that
+/// was loaded anew or after a change was rolled back.
+static NEXT_VERSION: AtomicU64 = AtomicU64::new(1);
 
 #[derive(Debug, Default)]
 pub struct State {
-    edition: Edition,
+    /// Raised by every change to an item or a ledger. What is derived from them holds while it lasts.
+    version: u64,
     pub header: Header,
+    /// For each source, the URLs that the first release left out of its latest export. That release
+    /// kept them in a file beside the state, so the store adds them when it loads such a state.
+    pub left_out_by_first_release: BTreeMap<SourceId, BTreeSet<Text>>,
     items: Vec<Item>,
     statuses: Vec<Status>,
     has_marks: bool,
@@ -172,14 +162,14 @@ struct Journal {
     item_count: usize,
     originals: BTreeMap<ItemIndex, Item>,
     revised: bool,
-    edition: Edition,
+    version: u64,
 }
 
 impl State {
     pub fn new(header: Header, items: Vec<Item>) -> State {
         let statuses = items.iter().map(Status::of).collect();
-        let mut state =
-            State { edition: Edition::new(), header, items, statuses, ..State::default() };
+        let mut state = State { header, items, statuses, ..State::default() };
+        state.raise_version();
         state.commit();
         state
     }
@@ -210,8 +200,12 @@ impl State {
         self.having(test).count()
     }
 
-    pub fn edition(&self) -> &Edition {
-        &self.edition
+    pub fn version(&self) -> u64 {
+        self.version
+    }
+
+    fn raise_version(&mut self) {
+        self.version = NEXT_VERSION.fetch_add(1, Ordering::Relaxed);
     }
 
     /// Whether the person can have seen the item's copies in this source.
@@ -242,7 +236,7 @@ impl State {
     }
 
     /// Adds it if it is not known yet.
-    pub(super) fn known_source_mut(&mut self, id: &SourceId) -> &mut KnownSource {
+    pub fn known_source_mut(&mut self, id: &SourceId) -> &mut KnownSource {
         let sources = &mut self.header.sources;
         let index = sources.iter().position(|known| known.id == *id).unwrap_or_else(|| {
             sources.push(KnownSource { id: id.clone(), ..KnownSource::default() });
@@ -360,7 +354,7 @@ impl State {
     }
 
     pub fn near_copies(&self) -> &NearCopies {
-        self.indexes.near_copies.get_or_init(|| NearCopies::among(&self.items, Vec::new()))
+        self.indexes.near_copies.get_or_init(|| NearCopies::among(&self.items))
     }
 
     /// Moves an item to the event's layer.
@@ -378,13 +372,14 @@ impl State {
     /// Changes what is recorded of an item beside its history.
     pub fn amend(&mut self, position: ItemIndex, change: impl FnOnce(&mut Changes)) {
         self.edit(position, |item| change(item.changes.get_or_insert_default()));
-        self.edition = Edition::new();
     }
 
-    /// Stores a ledger in which steps were added, undone or redone.
-    pub fn change_ledger(&mut self, source: &SourceId, ledger: Ledger) {
-        self.header.ledgers.insert(source.clone(), Arc::new(ledger));
-        self.edition = Edition::new();
+    pub fn set_ledger(&mut self, source: &SourceId, ledger: impl Into<Arc<Ledger>>) {
+        let ledger = ledger.into();
+        if self.header.ledgers.get(source) != Some(&ledger) {
+            self.header.ledgers.insert(source.clone(), ledger);
+            self.raise_version();
+        }
     }
 
     /// Replaces what the sources say of an item.
@@ -394,7 +389,6 @@ impl State {
         }
         self.edit(position, |item| *item = revised);
         self.journal.revised = true;
-        self.edition = Edition::new();
         self.indexes.oldest_first.take();
     }
 
@@ -403,30 +397,14 @@ impl State {
             return;
         }
         self.statuses.extend(items.iter().map(Status::of));
-        let mut old = std::mem::take(&mut self.indexes);
-        // Adding to the indexes pays for a few links; after many they may never be asked again.
-        if items.len() > FEW_ITEMS {
-            old = Indexes::default();
-        }
-        for (item, position) in items.iter().zip(self.items.len()..) {
-            if let Some(index) = old.by_id.get_mut() {
-                index.insert(item.id.clone(), position);
-            }
-            if let Some(index) = old.by_url.get_mut() {
-                index.insert(item.url.clone(), position);
-            }
-        }
         if self.items.is_empty() {
             self.items = items;
         } else {
             self.items.append(&mut items);
         }
         self.journal.revised = true;
-        self.edition = Edition::new();
-        self.indexes = Indexes { by_id: old.by_id, by_url: old.by_url, ..Indexes::default() };
-        if let Some(NearCopies { hashed, .. }) = old.near_copies.take() {
-            self.indexes.near_copies = NearCopies::among(&self.items, hashed).into();
-        }
+        self.indexes = Indexes::default();
+        self.raise_version();
     }
 
     fn edit(&mut self, position: ItemIndex, change: impl FnOnce(&mut Item)) {
@@ -434,24 +412,9 @@ impl State {
         if position < self.journal.item_count {
             self.journal.originals.entry(position).or_insert_with(|| item.clone());
         }
-        let (note, lapse) = (item.note.clone(), item.lapses_in_force().collect::<Vec<_>>());
         change(item);
-        let status = self.statuses[position].renewed(item);
-        let may_have_steps =
-            status.has_changes || status.is_dropped() || self.statuses[position].is_dropped();
-        let leaves_a_drop = self.statuses[position].is_dropped() && !status.is_dropped();
-        if item.note != note
-            || leaves_a_drop
-            || (may_have_steps && !item.lapses_in_force().eq(lapse))
-        {
-            self.edition = Edition::new();
-        }
-        self.statuses[position] = status;
-    }
-
-    /// Whether what is wanted of the sources may have changed since the last commit.
-    pub fn has_new_edition(&self) -> bool {
-        self.edition != self.journal.edition
+        self.statuses[position] = self.statuses[position].renewed(item);
+        self.raise_version();
     }
 
     /// As they were at the last commit.
@@ -470,14 +433,13 @@ impl State {
 
     pub fn commit(&mut self) {
         let (header, item_count) = (self.header.clone(), self.items.len());
-        self.journal =
-            Journal { header, item_count, edition: self.edition.clone(), ..Journal::default() };
+        self.journal = Journal { header, item_count, version: self.version, ..Journal::default() };
     }
 
     pub fn roll_back(&mut self) {
         let journal = std::mem::take(&mut self.journal);
         self.header = journal.header;
-        self.edition = journal.edition;
+        self.version = journal.version;
         self.items.truncate(journal.item_count);
         self.statuses.truncate(journal.item_count);
         for (position, original) in journal.originals {

@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::decide::{Action, Call, decide};
 use super::event_undo::{Filter, UndoTarget};
@@ -218,8 +218,8 @@ fn random_calls_lose_nothing_undo_exactly_and_respect_the_quota() {
     for seed in 0..200 {
         let mut random = Random(seed);
         let mut story = Scenario::with(random_nodes(&mut random, 0));
-        let mut before_event = HashMap::new();
-        let mut dripped_on: HashMap<_, usize> = HashMap::new();
+        let mut before_event = HashMap::default();
+        let mut dripped_on: HashMap<_, usize> = HashMap::default();
         let facts = |item: &Item| (item.layer, item.note.clone(), item.lapsed_by());
         for _ in 0..80 {
             let before = story.state.items().to_vec();

@@ -1,7 +1,9 @@
 //! A new address is the same bookmark. An item's id follows from its URL, so its record is copied to
 //! the new one, and the old record retires: it stays, in no listing or count.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
 
 use super::changes::{Edit, Retirement, is_same_tag};
 use super::decide::Call;
@@ -84,7 +86,7 @@ fn which_are_copied(state: &State, url_changes: &UrlChanges) -> Vec<bool> {
     let mut vacated: HashSet<_> = emptied.map(|((from, _), _)| *from).collect();
     loop {
         let is_free = |at| vacated.contains(&at) || state.item(at).is_superseded();
-        let mut claimed = HashSet::new();
+        let mut claimed = HashSet::default();
         let is_copied = |(from, url): &(ItemIndex, Text)| {
             state.find_url(url).is_none_or(|at| is_free(at) && !state.item(*from).is_superseded())
                 && claimed.insert(url.clone())

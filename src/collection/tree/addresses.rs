@@ -59,7 +59,7 @@ impl Addresses {
             let all = || [node.url].into_iter().chain(urls.iter().flat_map(|url| spellings(url)));
             let title = || node.seen_title().cloned().unwrap_or_default();
             hashes[id] = all()
-                .find(|url| node.guid != 0 && by_id.contains(&(*url, node.guid)))
+                .find(|url| node.guid.is_some() && by_id.contains(&(*url, node.guid)))
                 .or_else(|| {
                     all().find(|url| node.added.is_some() && by_date.contains(&(*url, node.added)))
                 })
@@ -120,7 +120,7 @@ pub fn follow_addresses(state: &mut State) -> Vec<(ItemIndex, ItemIndex)> {
                 *item = state.item(to).id.clone();
             }
         }
-        state.change_ledger(&source, ledger);
+        state.set_ledger(&source, ledger);
     }
     let joins = url_changes.keys().filter_map(|key| Some((key.0, *outcomes.get(key)?)));
     joins.filter(|(_, (_, is_copied))| !is_copied).map(|(from, (to, _))| (from, to)).collect()

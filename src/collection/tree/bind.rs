@@ -103,7 +103,7 @@ type Look = (NodeKind, u64, Option<Text>, Option<i64>);
 
 impl<'a> Binder<'a> {
     fn new(ledger: &'a Ledger, seen: &'a Seen, made: &'a Made, binding: Binding) -> Binder<'a> {
-        let mut asked: HashMap<_, Vec<_>> = HashMap::new();
+        let mut asked: HashMap<_, Vec<_>> = HashMap::default();
         for change in ledger.sent_plans.iter().flat_map(|export| &export.changes) {
             if change.outcome.is_none() {
                 asked.entry(change.node).or_default().push(&change.act);
@@ -172,7 +172,7 @@ impl<'a> Binder<'a> {
 
     /// Its id would have found it, if it were there.
     fn has_lasting_id(&self, node: NodeId) -> bool {
-        self.has_ids && !self.binding.is_renewed && self.ledger.nodes[node].guid != 0
+        self.has_ids && !self.binding.is_renewed && self.ledger.nodes[node].guid.is_some()
     }
 
     /// Until a plan makes it, a link of its URL elsewhere is the person's.
@@ -185,7 +185,7 @@ impl<'a> Binder<'a> {
         let mut nodes = HashMap::with_capacity(self.ledger.nodes.len());
         for id in self.ledger.node_ids() {
             let node = &self.ledger.nodes[id];
-            if node.guid != 0 {
+            if node.guid.is_some() {
                 nodes
                     .entry((node.kind, node.guid, self.node_urls[id], self.is_account_root(id)))
                     .or_insert(id);
@@ -222,7 +222,7 @@ impl<'a> Binder<'a> {
                 let is_telling =
                     node.kind == NodeKind::Folder || (node.kind == NodeKind::Link && is_expected);
                 found += usize::from(is_telling && !is_root);
-            } else if node.kind != NodeKind::Link || node.guid == 0 || !is_expected {
+            } else if node.kind != NodeKind::Link || node.guid.is_none() || !is_expected {
                 continue;
             } else if urls.contains(&self.node_urls[id]) {
                 replaced += 1;
@@ -269,7 +269,7 @@ impl<'a> Binder<'a> {
     }
 
     fn by_unique_date(&mut self) {
-        let mut groups: HashMap<_, (Vec<NodeId>, Vec<EntryId>)> = HashMap::new();
+        let mut groups: HashMap<_, (Vec<NodeId>, Vec<EntryId>)> = HashMap::default();
         for id in self.free_nodes() {
             let node = &self.ledger.nodes[id];
             let goes_by_date = node.kind == NodeKind::Link || !self.has_lasting_id(id);
@@ -296,7 +296,7 @@ impl<'a> Binder<'a> {
 
     /// Finds a link that the page made, wherever the person has dragged it since.
     fn by_time_of_making(&mut self) {
-        let mut groups: HashMap<_, Vec<NodeId>> = HashMap::new();
+        let mut groups: HashMap<_, Vec<NodeId>> = HashMap::default();
         for id in self.free_nodes() {
             if self.ledger.nodes[id].kind == NodeKind::Link && self.made.contains_key(&id) {
                 groups.entry(self.node_urls[id]).or_default().push(id);
@@ -315,7 +315,7 @@ impl<'a> Binder<'a> {
     /// From the top down: the free children of each bound folder, against the nodes that were last
     /// seen there or were to be made there, and then against those that a plan was to move there.
     fn by_slot(&mut self, signs: &[Signs]) {
-        let mut expected: HashMap<NodeId, [Vec<NodeId>; 2]> = HashMap::new();
+        let mut expected: HashMap<NodeId, [Vec<NodeId>; 2]> = HashMap::default();
         for id in self.free_nodes() {
             let node = &self.ledger.nodes[id];
             if node.presence != Presence::ToBeCreated || self.is_awaited(id) {
@@ -422,7 +422,8 @@ impl<'a> Binder<'a> {
         let mut folders = self.free_nodes();
         folders.retain(|id| {
             let node = &self.ledger.nodes[*id];
-            let is_lost = node.guid != 0 && !self.has_lasting_id(*id) && !node.is_removed_by_plan();
+            let is_lost =
+                node.guid.is_some() && !self.has_lasting_id(*id) && !node.is_removed_by_plan();
             let is_imported = self.binding.is_renewed && self.is_awaited(*id);
             let is_dated = node.added.is_some() && !self.has_lasting_id(*id);
             node.kind == NodeKind::Folder && (is_lost || is_imported || is_dated)
@@ -467,7 +468,7 @@ impl<'a> Binder<'a> {
         of_entry: impl Fn(EntryId) -> Option<Key>,
     ) -> Vec<(NodeId, EntryId)> {
         // Each node with whether that is its first key, which is how it was last seen.
-        let mut groups: HashMap<Key, (Vec<_>, Vec<EntryId>)> = HashMap::new();
+        let mut groups: HashMap<Key, (Vec<_>, Vec<EntryId>)> = HashMap::default();
         for &node in nodes.iter().filter(|node| self.binding.entry_of[**node].is_none()) {
             for (rank, key) in of_node(node).into_iter().enumerate() {
                 groups.entry(key).or_default().0.push((node, rank == 0));

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::HashMap;
 
 use super::fate;
 use super::observe::observe;
@@ -33,7 +33,7 @@ impl Wanted {
             entries: Vec::new(),
             order: Vec::new(),
             folders: Vec::new(),
-            survivors: HashMap::new(),
+            survivors: HashMap::default(),
             annotated_by_url: OnceLock::new(),
             siblings: Vec::new(),
             ledger: Arc::new(ledger),

@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use foldhash::{HashMap, HashMapExt, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::replay::{Intent, Sparing};
 use super::seen::{EntryId, HoldingStatus};
@@ -145,7 +145,7 @@ fn spare_last_copies(wanted: &mut Wanted) {
     }
     // Of two that could be spared, it is the person's own.
     leaving.sort_by_key(|(id, _)| wanted.is_our_addition(*id));
-    let (mut spared, mut survivors) = (Vec::new(), HashMap::new());
+    let (mut spared, mut survivors) = (Vec::new(), HashMap::default());
     for (id, url) in leaving {
         let Some(page) = pages.get_mut(&page_key(&url)) else { continue };
         let drop = drop_of(id).filter(|drop| drop.reason != DropReason::Unsaved);

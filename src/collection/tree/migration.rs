@@ -2,7 +2,7 @@
 //! `folderEdits`, and the first release's exported drops. Those fields stay in the file as they
 //! are, and are not read again once the source has a ledger.
 
-use foldhash::{HashMap, HashMapExt, HashSet};
+use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -86,7 +86,6 @@ pub fn migrate(
     state: &State,
     source: &SourceId,
     reading: &Reading,
-    was_left_out: &dyn Fn(&str) -> bool,
     derive: &dyn Fn(&Ledger) -> Wanted,
 ) -> Ledger {
     let mut copies = Vec::new();
@@ -95,7 +94,7 @@ pub fn migrate(
         let stored = item.changes.as_ref().and_then(|changes| changes.unknown.get("copies"));
         let stored = each::<OldCopy>(stored).filter(|copy| copy.source == *source);
         let all = (stored.flat_map(|copy| stood_for(copy, item, reading)))
-            .chain(left_out_by_first_release(item, source, reading, was_left_out));
+            .chain(left_out_by_first_release(state, item, source, reading));
         copies.extend(all.map(|copy| (item, copy)));
     }
     // A merge numbered its links in the order in which to add them.
@@ -157,19 +156,23 @@ pub fn note_export(ledger: &mut Ledger, state: &State, changes: Vec<(NodeId, Act
     });
 }
 
+pub fn was_left_out(state: &State, source: &SourceId, item: &Item) -> bool {
+    state.left_out_by_first_release.get(source).is_some_and(|urls| urls.contains(&item.url))
+}
+
 /// The copies that the first release dropped and exported, and that have left since.
 fn left_out_by_first_release(
+    state: &State,
     item: &Item,
     source: &SourceId,
     reading: &Reading,
-    was_left_out: &dyn Fn(&str) -> bool,
 ) -> Vec<OldCopy> {
     let listing = item.sources.iter().find(|listing| listing.source == *source);
     let (Some(listing), Some(event), None) = (listing, item.lapse_event(), item.drop_record())
     else {
         return Vec::new();
     };
-    if !was_left_out(&item.url) || reading.outline.copies_of(&item.url).next().is_some() {
+    if !was_left_out(state, source, item) || reading.outline.copies_of(&item.url).next().is_some() {
         return Vec::new();
     }
     let copy = |folder: &Option<FolderPath>| OldCopy {
@@ -206,9 +209,9 @@ impl<'a> Migration<'a> {
             reading,
             twins: twins.filter_map(|folder| folder.path.as_ref()).collect(),
             ledger: Ledger::default(),
-            folders: HashMap::new(),
+            folders: HashMap::default(),
             origins: HashSet::default(),
-            destinations: HashMap::new(),
+            destinations: HashMap::default(),
             indexes: Vec::new(),
             exported: Vec::new(),
         }
@@ -249,7 +252,7 @@ impl<'a> Migration<'a> {
         };
         let origin = self.ledger.new_last_slot(parent);
         // Where a folder had no guid, its key was its index.
-        let guid = guid.filter(|key| key.parse::<usize>().is_err()).map_or(0, lasting_hash);
+        let guid = guid.filter(|key| key.parse::<usize>().is_err()).map(lasting_hash);
         self.ledger.add_node(Tracked {
             kind: NodeKind::Folder,
             guid,
@@ -303,7 +306,7 @@ impl<'a> Migration<'a> {
             ..NodeDetail::default()
         };
         let node = self.ledger.add_node(Tracked {
-            guid: copy.guid.as_deref().map_or(0, lasting_hash),
+            guid: copy.guid.as_deref().map(lasting_hash),
             url: lasting_hash(respelt.as_deref().unwrap_or(&item.url)),
             added: copy.added_at.map(|at| at.0.div_euclid(1000)),
             origin: slots[0].1,
@@ -433,7 +436,7 @@ impl<'a> Migration<'a> {
                 !is_root && folder.added.is_none_or(|added| added >= sent_at.0.div_euclid(1000));
         }
         let positions = ledger.positions();
-        let mut vacated: HashMap<NodeId, Vec<(usize, SlotId)>> = HashMap::new();
+        let mut vacated: HashMap<NodeId, Vec<(usize, SlotId)>> = HashMap::default();
         for (id, index) in self.indexes {
             let node = &ledger.nodes[id];
             if node.presence != Presence::Present || node.moved_to.is_some() {

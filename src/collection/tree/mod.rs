@@ -38,6 +38,6 @@ pub use draft::{Anchor, Difference, Draft};
 pub use replay::Sparing;
 pub use replay::{folders_in_cycles, is_to_hold_something};
 pub use seen::{EntryId, HOLDING_FOLDER, HoldingStatus};
-pub use source_tree::{SourceTree, WasLeftOut, ask_again, cover_drops};
+pub use source_tree::{SourceTree, ask_again, cover_drops};
 pub use wanted::Fate;
 pub use wanted::Wanted;

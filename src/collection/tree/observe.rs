@@ -98,11 +98,14 @@ fn sort_out_holdings(
         let is_ours = match receipts.peek() {
             Some(_) => receipts.all(|(_, receipt)| receipt.is_of(&ledger.key)),
             None => {
-                ledger.holding.contains(&guid)
+                guid.is_some_and(|guid| ledger.holding.contains(&guid))
                     || ledger.nodes.iter().any(|node| node.is_removed_by_plan())
             }
         };
-        if is_ours && guid != 0 && !ledger.holding.contains(&guid) {
+        if is_ours
+            && let Some(guid) = guid
+            && !ledger.holding.contains(&guid)
+        {
             ledger.holding.push(guid);
         }
         for entry in seen.subtree(holding).filter(|_| !is_ours) {
@@ -126,7 +129,7 @@ fn sort_out_holdings(
 
 /// The links that the person has given another URL: each new entry, and the node that it was.
 fn readdressed(ledger: &Ledger, seen: &Seen, binding: &Binding) -> HashMap<EntryId, NodeId> {
-    let is_lost = |id: &NodeId| binding.entry_of[*id].is_none() && ledger.nodes[*id].guid != 0;
+    let is_lost = |id: &NodeId| binding.entry_of[*id].is_none() && ledger.nodes[*id].guid.is_some();
     let lost: HashMap<_, _> =
         ledger.node_ids().filter(is_lost).map(|id| (ledger.nodes[id].guid, id)).collect();
     if lost.is_empty() {
@@ -342,7 +345,7 @@ impl Observer<'_> {
         let was_out = matches!(presence, Presence::ToBeCreated | Presence::RemovedByPlan);
         let is_arrival =
             self.made.contains_key(&node) || (is_as_asked && presence != Presence::Present);
-        let has_other_id = tracked.guid == 0 || tracked.guid != seen.guid_hash(entry);
+        let has_other_id = tracked.guid.is_none() || tracked.guid != seen.guid_hash(entry);
         let is_asked_for = || {
             self.progress
                 .open(&self.tracker.ledger, node)
@@ -411,7 +414,7 @@ impl Observer<'_> {
         if tracked.presence == Presence::ToBeCreated && !is_asked_for {
             return false;
         }
-        let has_same_id = tracked.guid != 0 && tracked.guid == seen.guid_hash(entry);
+        let has_same_id = tracked.guid.is_some() && tracked.guid == seen.guid_hash(entry);
         let has_same_date = tracked.added.is_some() && tracked.added == seen.second(entry);
         if has_same_id || has_same_date || self.is_renewed || tracked.kind == NodeKind::Separator {
             return true;
@@ -423,7 +426,7 @@ impl Observer<'_> {
                     .open(ledger, node)
                     .any(|(_, looks_applied)| looks_applied == LooksApplied::Additions);
         }
-        tracked.kind == NodeKind::Link || tracked.guid == 0 || seen.guid_hash(entry) == 0
+        tracked.kind == NodeKind::Link || tracked.guid.is_none() || seen.guid_hash(entry).is_none()
     }
 
     fn follow_title(&mut self, entry: EntryId, node: NodeId) {

@@ -1,6 +1,6 @@
 //! Bringing one folder's places in line with a sort, or with the order in which its children were seen.
 
-use foldhash::{HashMap, HashMapExt, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use crate::collection::lifecycle::ledger::{SlotId, SlotPosition, Tracked};
 use crate::model::text::lasting_hash;
@@ -68,7 +68,7 @@ pub fn longest_run(ranks: &[Option<u32>]) -> Vec<bool> {
 ///
 /// With `a (x) b` and the children `a n b`, that gives `a (x) n b`.
 pub fn rearranged(slots: &[SlotId], seen: &[(SlotId, bool)]) -> Vec<SlotId> {
-    let mut before = HashMap::new();
+    let mut before = HashMap::default();
     let mut waiting = Vec::new();
     for &(slot, is_fixed) in seen {
         if !is_fixed {

@@ -124,7 +124,7 @@ impl Seen {
                 continue;
             }
             if &*folder.title == HOLDING_FOLDER
-                || known.contains(&self.guid_hash(id))
+                || self.guid_hash(id).is_some_and(|guid| known.contains(&guid))
                 || marked.contains(&id)
             {
                 self.holdings.push(id);
@@ -186,8 +186,8 @@ impl Seen {
         })
     }
 
-    pub fn guid_hash(&self, id: EntryId) -> u64 {
-        self.entries[id].content.guid().map_or(0, |guid| lasting_hash(&**guid))
+    pub fn guid_hash(&self, id: EntryId) -> Option<u64> {
+        self.entries[id].content.guid().map(|guid| lasting_hash(&**guid))
     }
 
     pub fn url_hash(&self, id: EntryId) -> u64 {

@@ -1,6 +1,6 @@
 //! What has become of the exported changes, by the receipts or else by the look of the tree.
 
-use foldhash::{HashMap, HashMapExt, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::bind::Made;
 use super::looks_applied::{LooksApplied, TreeSigns};
@@ -29,7 +29,7 @@ struct ChangeRef {
 
 impl PlanProgress {
     pub fn of(ledger: &Ledger) -> PlanProgress {
-        let mut by_node: HashMap<_, Vec<_>> = HashMap::new();
+        let mut by_node: HashMap<_, Vec<_>> = HashMap::default();
         for (at, export) in ledger.sent_plans.iter().enumerate() {
             for (number, change) in export.changes.iter().enumerate() {
                 by_node.entry(change.node).or_default().push(ChangeRef { at, number });
@@ -40,7 +40,7 @@ impl PlanProgress {
     }
 
     pub fn hear_receipts(&mut self, ledger: &mut Ledger, seen: &Seen) -> Made {
-        let mut made = Made::new();
+        let mut made = Made::default();
         for at in 0..ledger.sent_plans.len() {
             let (plan, count) =
                 (ledger.plan_id(&ledger.sent_plans[at]), ledger.sent_plans[at].changes.len());

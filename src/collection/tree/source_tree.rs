@@ -23,9 +23,6 @@ use crate::model::{FolderPath, Reading, Scan, SourceId, SourceKind, Text, Timest
 /// The most letters of a title that a warning quotes.
 const NAME_LIMIT: usize = 50;
 
-/// Whether the first release's latest export of a source left a URL out. It kept that in a file.
-pub type WasLeftOut<'a> = &'a dyn Fn(&SourceId, &str) -> bool;
-
 pub struct SourceTree {
     pub source: SourceId,
     pub wanted: Wanted,
@@ -46,28 +43,23 @@ pub struct SourceTree {
 impl SourceTree {
     /// A tree for each scan, and for each further source that the state knows. For a profile that
     /// lags behind, the records are truer than the scan, so its tree is made from those.
-    pub fn all(state: &State, scans: &[Scan], was_left_out: WasLeftOut) -> Vec<SourceTree> {
-        let scanned = scans.iter().filter_map(|scan| SourceTree::of(state, scan, was_left_out));
+    pub fn all(state: &State, scans: &[Scan]) -> Vec<SourceTree> {
+        let scanned = scans.iter().filter_map(|scan| SourceTree::of(state, scan));
         let (behind, mut trees): (Vec<_>, Vec<_>) = scanned.partition(|tree| tree.is_behind);
         let read: Vec<_> = trees.iter().map(|tree| &tree.source).collect();
         for (source, reading) in records::readings(state, &read) {
             let is_behind = behind.iter().any(|tree| tree.source == source);
-            let tree = SourceTree::new(state, source, &reading, None, was_left_out);
+            let tree = SourceTree::new(state, source, &reading, None);
             trees.push(SourceTree { is_behind, ..tree });
         }
         trees
     }
 
     /// `None` if the scan failed.
-    pub fn of(state: &State, scan: &Scan, was_left_out: WasLeftOut) -> Option<SourceTree> {
+    pub fn of(state: &State, scan: &Scan) -> Option<SourceTree> {
         let reading = scan.outcome.as_ref().ok()?;
-        let mut tree = SourceTree::new(
-            state,
-            scan.source.id.clone(),
-            reading,
-            Some(reading.clone()),
-            was_left_out,
-        );
+        let mut tree =
+            SourceTree::new(state, scan.source.id.clone(), reading, Some(reading.clone()));
         if scan.source.kind == SourceKind::Export && tree.is_reliable {
             tree.drop_every_copy(state, reading);
         }
@@ -79,14 +71,12 @@ impl SourceTree {
         source: SourceId,
         reading: &Reading,
         real: Option<Arc<Reading>>,
-        was_left_out: WasLeftOut,
     ) -> SourceTree {
         let is_whole = if real.is_some() { !reading.is_incomplete() } else { !source.is_profile() };
         let derive = |ledger: &Ledger| Wanted::derive(state, ledger, reading, real.is_none());
-        let was_left_out = |url: &str| was_left_out(&source, url);
         let stored = match state.header.ledgers.get(&source) {
             Some(stored) => stored.clone(),
-            None => Arc::new(migration::migrate(state, &source, reading, &was_left_out, &derive)),
+            None => Arc::new(migration::migrate(state, &source, reading, &derive)),
         };
         let mut wanted = derive(&stored);
         let created_at = if source.is_profile() { reading.created_at().next() } else { None };
@@ -95,7 +85,7 @@ impl SourceTree {
         let shows_copies = is_reliable && (wanted.seen.has_links() || !source.is_profile());
         let covered = if shows_copies { uncovered_drops(state, &source) } else { Vec::new() };
         if !covered.is_empty() {
-            wanted = derive(&cover_as_listed(state, &source, &wanted, &covered, &was_left_out));
+            wanted = derive(&cover_as_listed(state, &source, &wanted, &covered));
         }
         if let Some(ledger) = with_stand_ins(&wanted).filter(|_| source.is_profile()) {
             wanted = derive(&ledger);
@@ -146,7 +136,7 @@ impl SourceTree {
     /// Stores what was seen. Every change starts with it, so that its steps come after the person's.
     pub fn record(&self, state: &mut State) {
         if !self.ledger.is_blank() {
-            state.header.ledgers.insert(self.source.clone(), self.ledger.clone());
+            state.set_ledger(&self.source, self.ledger.clone());
         }
         for &position in &self.covered {
             let item = state.item(position);
@@ -344,7 +334,7 @@ pub fn cover_drops(
         if !copies.is_empty() {
             let mut tracker = tree.wanted.with_drops(state, &copies);
             drop_empty_subfolders(&mut tracker, state, tree, &copies, is_dropped_whole);
-            state.change_ledger(&tree.source, tracker.ledger);
+            state.set_ledger(&tree.source, tracker.ledger);
         }
     }
     follow_addresses(state);
@@ -366,7 +356,7 @@ pub fn ask_again(state: &mut State, trees: &[SourceTree], moves: &[Move], stamp:
         for (node, slot) in slots {
             ledger.add_step(node, Act::Put(slot), Cause::Edit(stamp.clone()));
         }
-        state.change_ledger(source, ledger);
+        state.set_ledger(source, ledger);
     }
 }
 
@@ -433,7 +423,6 @@ fn cover_as_listed(
     source: &SourceId,
     wanted: &Wanted,
     items: &[ItemIndex],
-    was_left_out: &dyn Fn(&str) -> bool,
 ) -> Ledger {
     let mut copies = wanted.copies_of(state, items);
     copies.retain(|&(position, entry)| {
@@ -448,7 +437,9 @@ fn cover_as_listed(
     let mut tracker = wanted.with_drops(state, &copies);
     copies.retain(|&(position, entry)| {
         let item = state.item(position);
-        wanted.seen.is_shown(entry) && item.drop_record().is_none() && was_left_out(&item.url)
+        wanted.seen.is_shown(entry)
+            && item.drop_record().is_none()
+            && migration::was_left_out(state, source, item)
     });
     let exported = copies
         .iter()

@@ -202,7 +202,7 @@ impl<'a> Bundle<'a> {
 /// The parts of one export repeat its top folders.
 fn append(roots: &mut Vec<Node>, parts: impl Iterator<Item = Vec<Node>>) {
     let title = |node: &Node| node.as_folder().map(|folder| folder.title.clone());
-    let (mut known, mut indexed) = (std::collections::HashMap::new(), 0);
+    let (mut known, mut indexed) = (foldhash::HashMap::default(), 0);
     for part in parts {
         known.extend((indexed..roots.len()).filter_map(|at| Some((title(&roots[at])?, at))));
         indexed = roots.len();

@@ -1,7 +1,8 @@
 //! What Firefox's settings say: which profiles there are, and where one saves new bookmarks.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
 
 use super::database;
 use super::files::settings_text;
@@ -50,7 +51,7 @@ fn sections(ini: &str) -> Vec<HashMap<String, String>> {
     let mut sections: Vec<HashMap<_, _>> = Vec::new();
     for line in ini.split(['\n', '\r']).map(str::trim) {
         if line.starts_with('[') {
-            sections.push(HashMap::new());
+            sections.push(HashMap::default());
         } else if let (Some(keys), Some((key, value))) = (sections.last_mut(), line.split_once('='))
         {
             keys.insert(key.trim().to_lowercase(), value.trim().trim_matches('"').to_owned());

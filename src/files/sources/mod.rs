@@ -13,10 +13,11 @@ mod history;
 mod places;
 mod read;
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
+
+use foldhash::HashMap;
 
 pub use browsers::is_known_browser;
 pub use discover::{FoundSources, everything as discover};

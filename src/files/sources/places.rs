@@ -1,8 +1,9 @@
 //! Firefox's bookmarks, from `places.sqlite`.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::Path;
 
+use foldhash::HashMap;
 use rusqlite::Connection;
 
 use super::database::{self, text};

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use foldhash::{HashMap, HashSet, HashSetExt};
+use foldhash::{HashMap, HashSet};
 use serde::de::{self, MapAccess};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
@@ -91,7 +91,7 @@ impl<'de> de::Visitor<'de> for Items {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Items, A::Error> {
-        let (mut pool, mut ids) = (Pool::default(), HashSet::new());
+        let (mut pool, mut ids) = (Pool::default(), HashSet::default());
         while let Some((key, record)) = map.next_entry::<Str, ItemRecord>()? {
             let Some(item) = item(&key, record, &mut pool) else {
                 return Err(de::Error::custom(format!("the item under {} has another id", &*key)));

@@ -9,6 +9,7 @@ mod decode;
 mod error;
 pub mod exports;
 mod lines;
+mod migrate;
 mod record;
 pub mod repair;
 
@@ -22,7 +23,7 @@ use std::path::{Path, PathBuf};
 use decode::DecodeError;
 pub use error::StoreError;
 use lines::Lines;
-pub use record::{EventRecord, ItemRecord, RECENT_BATCHES};
+pub use record::{EventRecord, ItemRecord};
 use serde::de::DeserializeOwned;
 
 use super::disk::lock::Lock;
@@ -134,7 +135,11 @@ impl Store {
         // The old state is freed before the new one is read, which halves the peak.
         let cached =
             self.loaded.take().filter(|old| stamp.size() > 0 && old.stamp.vouches_for(&stamp));
-        let loaded = cached.map_or_else(|| self.load(stamp), Ok)?;
+        if let Some(cached) = cached {
+            return Ok(self.loaded.insert(cached));
+        }
+        let mut loaded = self.load(stamp)?;
+        migrate::migrate(&mut loaded.state, &self.folder);
         Ok(self.loaded.insert(loaded))
     }
 

@@ -19,9 +19,6 @@ use crate::model::text::cut;
 use crate::model::tree::Metadata;
 use crate::model::{FolderPath, SourceId, Text, Timestamp, UnknownFields, is_default};
 
-/// Earlier releases keep this many in `recentBatches`, and would drop any more.
-pub const RECENT_BATCHES: usize = 5;
-
 /// Borrowed from the file unless it has escapes, or from the item that is being written.
 #[derive(Default, Deserialize, Serialize)]
 pub struct Str<'a>(#[serde(borrow)] Cow<'a, str>);
@@ -49,9 +46,13 @@ pub struct FileRecord<Items> {
     pub last_drip_at: Option<Timestamp>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub first_intake_at: Option<Timestamp>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub recent_batches: Option<Vec<Batch>>,
+    /// Oldest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub batches: Vec<Batch>,
+    /// Earlier releases and the Node package write these two, newest first. They are only read.
+    #[serde(default, skip_serializing)]
+    pub recent_batches: Option<Vec<Batch>>,
+    #[serde(default, skip_serializing)]
     pub earlier_batches: Vec<Batch>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub known_sources: Vec<KnownSource>,
@@ -130,15 +131,14 @@ fn present<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Option<Text>>, 
 
 impl<Items> FileRecord<Items> {
     pub fn of(header: Header, items: Items) -> FileRecord<Items> {
-        let mut newest_first = header.batches.iter().rev().cloned();
-        let recent: Vec<_> = newest_first.by_ref().take(RECENT_BATCHES).collect();
         FileRecord {
             version: Some(super::VERSION),
             revision: Some(header.revision),
             last_drip_at: header.last_drip_at,
             first_intake_at: header.first_intake_at,
-            recent_batches: Some(recent).filter(|batches| !batches.is_empty()),
-            earlier_batches: newest_first.collect(),
+            batches: Arc::unwrap_or_clone(header.batches),
+            recent_batches: None,
+            earlier_batches: Vec::new(),
             known_sources: header.sources,
             trees: header.ledgers,
             agenda: header.agenda,
@@ -153,7 +153,7 @@ impl<Items> FileRecord<Items> {
             revision: self.revision.unwrap_or(0),
             last_drip_at: self.last_drip_at,
             first_intake_at: self.first_intake_at,
-            batches: Arc::new(newest_first.rev().collect()),
+            batches: Arc::new(self.batches.into_iter().chain(newest_first.rev()).collect()),
             sources: self.known_sources,
             ledgers: self.trees,
             agenda: self.agenda,

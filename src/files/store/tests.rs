@@ -68,12 +68,19 @@ fn any_state_survives_a_save_and_a_load_by_lines_and_whole() {
 fn every_sample_of_version_3_opens_whole() {
     for name in ["v3.json", "v3-changes.json", "v3-trees.json", "v3-node.json"] {
         let mut again = rewritten(&sample(name));
-        let original: Value = serde_json::from_str(&sample(name)).unwrap();
+        let mut original: Value = serde_json::from_str(&sample(name)).unwrap();
+        let fields = original.as_object_mut().unwrap();
+        let lists = ["recentBatches", "earlierBatches"].map(|key| fields.remove(key));
+        let batches = lists.iter().flatten().flat_map(|list| list.as_array().unwrap());
+        let oldest_first: Vec<_> = batches.rev().cloned().collect();
+        if !oldest_first.is_empty() {
+            fields.insert("batches".into(), oldest_first.into());
+        }
         if name == "v3-node.json" {
             let undo = again["items"]["0f115db062b7c0dd"]["history"][3].as_object_mut().unwrap();
             assert_eq!(undo.remove("undoOf"), Some(json!("0f115db062b7c0dd#2")));
         }
-        assert_eq!(again, original, "{name}");
+        assert!(again == original, "{name} has changed");
     }
 }
 

@@ -1,7 +1,7 @@
 //! The apply page: an unpacked extension, and the plan that it reads. plan.js describes the
 //! same fields from the other side.
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::HashMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -270,7 +270,7 @@ impl<'a> Writer<'a> {
                 }
             }
         }
-        Writer { wanted, nodes: Vec::new(), numbers: HashMap::new(), indexes, neighbours }
+        Writer { wanted, nodes: Vec::new(), numbers: HashMap::default(), indexes, neighbours }
     }
 
     /// Links that are to stay serve best: the person may have deleted the others.

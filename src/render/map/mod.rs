@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
+use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::Escaped;
@@ -74,7 +75,7 @@ fn hubs<'a>(graph: &'a Graph) -> Vec<Hub<'a>> {
     telling.retain(|hub| hub.kind != VertexKind::Topic);
     telling.extend(graph.hubs().filter(|hub| hub.kind == VertexKind::Topic));
     telling.sort_by_key(|hub| (Reverse(hub.size), hub.number));
-    let (mut names, mut places) = (HashSet::new(), HashMap::new());
+    let (mut names, mut places) = (HashSet::default(), HashMap::default());
     for (kind, share) in SHARES {
         let of_kind = telling.iter().filter(|hub| hub.kind == kind && hub.size > 1);
         let named = of_kind.filter_map(|hub| Some((hub.number, name(hub)?)));

@@ -152,8 +152,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         fresh_ms: context.policy.fresh_ms,
     };
     if preview {
-        return session.preview(&context, |state, collection| {
-            let mut settled = settle(state, &call, &request, &collection.was_left_out())?;
+        return session.preview(&context, |state, _| {
+            let mut settled = settle(state, &call, &request)?;
             // The batch that this call would make does not exist, so no undo could take its id.
             settled.waiting_batches.retain(|batch| batch.batch_id != Some(call.batch_id(state)));
             Ok(plan::preview(&settled, cap))

@@ -92,9 +92,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let deadline = Instant::now() + wait;
     let (findings, mut warnings) = loop {
         let scan = Scan { source: source.clone(), outcome: Ok(reading.clone()) };
-        let check = |state: &mut State, collection: &mut Collection| {
-            let tree = SourceTree::of(state, &scan, &collection.was_left_out())
-                .expect("the scan has a reading");
+        let check = |state: &mut State, _: &mut Collection| {
+            let tree = SourceTree::of(state, &scan).expect("the scan has a reading");
             if tree.is_behind {
                 return Err(ToolError::Behind(tree.source));
             }

@@ -148,7 +148,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             // A `where` is about items, so links that are none yet become items for this one look.
             let tracked = state.items().len();
             if collection.catalog(state).entry_count() > tracked {
-                take_in(state, &scans, &collection.was_left_out(), context.now.at, 0, |_| ());
+                take_in(state, &scans, context.now.at, 0, |_| ());
             }
             Ok(search.reply(state, &collection.catalog(state), tracked))
         });

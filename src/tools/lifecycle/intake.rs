@@ -84,8 +84,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         let (mut notices, may_replace) = sort_out_profiles(state, collection, &input, &mut scans)?;
         collection.mark(state);
         let drip = |state: &mut State| dripped = drip(state, &context.policy, context.now);
-        let (was_left_out, fresh_ms) = (collection.was_left_out(), context.policy.fresh_ms);
-        let mut taken_in = take_in(state, &scans, &was_left_out, context.now.at, fresh_ms, drip);
+        let fresh_ms = context.policy.fresh_ms;
+        let mut taken_in = take_in(state, &scans, context.now.at, fresh_ms, drip);
         taken_in.warnings.append(&mut notices);
         taken_in.warnings.extend(taken_in.behind.iter().map(lag_notice));
         Ok((taken_in, may_replace, context.offer_a_sitting(state)))
@@ -132,11 +132,11 @@ fn sort_out_profiles(
     input: &Input,
     chosen: &mut Vec<Scan>,
 ) -> Result<(Vec<String>, Vec<MayReplace>), ToolError> {
-    let (all, was_left_out) = (collection.scans_of_this_call(), collection.was_left_out());
+    let all = collection.scans_of_this_call();
     let mut notices = Vec::new();
     if let (Some(name), [new_profile]) = (&input.replaces, &chosen[..]) {
         note_presence(state, all.as_deref().unwrap_or_default());
-        let (old, id) = (replace(state, name, new_profile, &was_left_out)?, &new_profile.source.id);
+        let (old, id) = (replace(state, name, new_profile)?, &new_profile.source.id);
         notices.push(format!(
             "{id} has taken over the records of {old}. Call export_clean for it, and load its apply page."
         ));

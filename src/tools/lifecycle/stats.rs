@@ -7,10 +7,11 @@ use crate::collection::catalog::Catalog;
 use crate::collection::catalog::folder_hints::Waiting;
 use crate::collection::lifecycle::queue::{Counts, count_layers, decided_today};
 use crate::collection::lifecycle::{Batch, Status};
-use crate::files::store::RECENT_BATCHES;
 use crate::model::text::counted;
 use crate::session::reply::NextStep;
 use crate::tools::prelude::*;
+
+const RECENT_BATCHES: usize = 5;
 
 pub const TOOL: Tool = Tool {
     name: "stats",

@@ -190,9 +190,8 @@ fn begin(
     let CallContext { now, policy, .. } = *context;
     let (mut warnings, mut older) = (Vec::new(), 0);
     if !unnoticed.is_empty() {
-        let was_left_out = collection.was_left_out();
         TakenIn { warnings, older, .. } =
-            take_in(state, unnoticed, &was_left_out, now.at, policy.fresh_ms, |_| ());
+            take_in(state, unnoticed, now.at, policy.fresh_ms, |_| ());
         // A link that was just found may lie in a protected folder, or be in a profile that is here.
         collection.mark(state);
     }

@@ -1,7 +1,6 @@
 //! Arc's `StorableSidebar.json`. Pinned tabs and favourites are its bookmarks.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;

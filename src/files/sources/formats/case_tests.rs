@@ -126,10 +126,10 @@ fn a_guess_that_could_be_wrong_is_a_warning_instead() {
 
 #[test]
 fn near_copies_are_told_from_other_pages() {
-    let lists: std::collections::HashMap<String, Vec<String>> =
+    let lists: foldhash::HashMap<String, Vec<String>> =
         serde_json::from_slice(&sample("cases/pairs.json")).unwrap();
     for (name, urls) in lists {
-        let keys: std::collections::HashSet<_> =
+        let keys: foldhash::HashSet<_> =
             urls.iter().map(|url| crate::model::page_key::page_key(url)).collect();
         assert_eq!(keys.len(), if name == "distinct" { 6 } else { 1 }, "{name}");
     }

@@ -1,7 +1,7 @@
 //! Links in the JSON of any service. A record with a URL is a link. A named record is a folder of
 //! those that stand inside it, or that name its id.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::dates::DayOrder;
 use super::nested::{self, Dialect, Field, Key, Record};

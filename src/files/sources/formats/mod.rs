@@ -30,8 +30,8 @@ mod tests;
 
 use std::borrow::Cow;
 use std::cell::LazyCell;
-use std::collections::HashMap;
 
+use foldhash::HashMap;
 pub use parse_log::ParseLog;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
