@@ -129,7 +129,7 @@ fn cancel_outdated(
     }
     let mut ledger = (**ledger).clone();
     for &id in outdated {
-        ledger.steps[id].void = true;
+        ledger.steps[id].is_cancelled = true;
         let batch = ledger.steps[id].stamp().and_then(EditStamp::made_by);
         if let Some(count) = batch.and_then(|batch| count_of(state, batch)) {
             *count = count.saturating_sub(1);

@@ -11,7 +11,7 @@ pub fn overruled_by_hand<'a>(state: &'a State, ledger: &'a Ledger) -> Vec<(&'a B
     let mut overruled = Vec::new();
     // For each node, our steps that nothing has overruled or followed up so far.
     let mut open: HashMap<NodeId, Vec<&Step>> = HashMap::default();
-    for step in ledger.steps.iter().filter(|step| !step.void) {
+    for step in ledger.steps.iter().filter(|step| !step.is_cancelled) {
         let kind = ledger.nodes[step.node].kind;
         if step.cause == Cause::Hand {
             let Some(ours) = open.get_mut(&step.node) else { continue };

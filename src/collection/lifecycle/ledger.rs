@@ -198,8 +198,8 @@ pub struct Step {
     pub act: Act,
     pub cause: Cause,
     /// It is cancelled for good: a later merge replaced it, or what it recorded proved untrue.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub void: bool,
+    #[serde(default, rename = "void", skip_serializing_if = "is_default")]
+    pub is_cancelled: bool,
     /// It has reached the source at some time.
     #[serde(default, skip_serializing_if = "is_default")]
     pub reached: bool,
@@ -243,7 +243,7 @@ pub enum Cause {
     TimeOut(Box<TimeOut>),
     /// The person did it in the browser, or unticked a change.
     Hand,
-    /// An import left the node here, perhaps for the person to drag on. Then it is void.
+    /// An import left the node here, perhaps for the person to drag on. Then it is is_cancelled.
     Import {
         from: SlotId,
     },
@@ -320,6 +320,11 @@ impl Ledger {
         self.steps.is_empty() && self.sent_plans.is_empty()
     }
 
+    /// Whether it has no node but the top.
+    pub fn follows_nothing(&self) -> bool {
+        self.nodes.len() == 1
+    }
+
     /// Whether a folder is protected, or ever was.
     pub fn has_protected(&self) -> bool {
         self.steps.iter().any(|step| matches!(step.act, Act::Protect(_)))
@@ -384,7 +389,7 @@ impl Ledger {
             node,
             act,
             cause,
-            void: false,
+            is_cancelled: false,
             reached: false,
             sorted_by: None,
             unknown,
@@ -512,6 +517,28 @@ impl Tracked {
         }
     }
 
+    pub fn is_present(&self) -> bool {
+        self.presence == Presence::Present
+    }
+
+    pub fn is_deleted(&self) -> bool {
+        self.presence == Presence::DeletedByUser
+    }
+
+    /// Whether we know that it is not among the bookmarks: it is yet to be made, or a plan has taken it.
+    pub fn is_out_of_source(&self) -> bool {
+        matches!(self.presence, Presence::ToBeCreated | Presence::RemovedByPlan)
+    }
+
+    /// `None` unless it is one of the browser's own top folders.
+    pub fn role(&self) -> Option<Role> {
+        self.detail.as_ref()?.role
+    }
+
+    pub fn is_account_root(&self) -> bool {
+        self.detail.as_ref().is_some_and(|detail| detail.in_account)
+    }
+
     pub fn is_recovered(&self) -> bool {
         self.detail.as_ref().is_some_and(|detail| detail.recovered)
     }
@@ -575,6 +602,22 @@ impl Act {
         matches!(self, Act::Put(_))
     }
 
+    pub fn is_drop(&self) -> bool {
+        matches!(self, Act::Drop(_))
+    }
+
+    pub fn slot(&self) -> Option<SlotId> {
+        if let Act::Put(slot) = self { Some(*slot) } else { None }
+    }
+
+    pub fn title(&self) -> Option<&Text> {
+        if let Act::Title(title) = self { Some(title) } else { None }
+    }
+
+    pub fn order(&self) -> Option<&[SlotId]> {
+        if let Act::Order(slots) = self { Some(slots) } else { None }
+    }
+
     /// Whether both settle the same thing about a node, so that the later one wins.
     pub fn is_like(&self, other: &Act) -> bool {
         let is_guard = |act: &Act| matches!(act, Act::Protect(_) | Act::Unprotect);
@@ -597,9 +640,9 @@ impl Step {
 
     /// Whether it can never stand again, whatever is undone or redone.
     pub fn has_left_its_batch(&self, state: &State) -> bool {
-        let Cause::TimeOut(time_out) = &self.cause else { return self.void };
+        let Cause::TimeOut(time_out) = &self.cause else { return self.is_cancelled };
         let item = state.history_of(&time_out.item.0).map(|at| state.item(at));
-        self.void || item.is_none_or(|item| item.latest_index() != time_out.event)
+        self.is_cancelled || item.is_none_or(|item| item.latest_index() != time_out.event)
     }
 
     pub fn is_by_hand(&self) -> bool {

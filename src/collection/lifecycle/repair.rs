@@ -18,7 +18,7 @@ pub fn make_consistent(state: &mut State, has_own_header: bool) {
     };
     for (source, ledger) in state.header.ledgers.clone() {
         let mut ledger = Arc::unwrap_or_clone(ledger);
-        ledger.steps.iter_mut().for_each(|step| step.void |= lacks_its_event(state, step));
+        ledger.steps.iter_mut().for_each(|step| step.is_cancelled |= lacks_its_event(state, step));
         state.set_ledger(&source, ledger);
     }
     if !has_own_header {

@@ -19,18 +19,19 @@ use crate::model::address::browser_spellings;
 use crate::model::text::is_same_title;
 use crate::model::tree::Family;
 
-/// What we may conclude where the tree matches one change of an export.
+/// How far a sent plan looks applied, from the least to the most. It says what we may conclude where the
+/// tree matches one of the plan's changes.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum LooksApplied {
-    /// Nothing: the page would have refused the plan, since it was withdrawn or replaced.
-    None,
+    /// Nothing, since the plan was withdrawn or replaced, and the page would have refused it.
+    No,
     /// The plan may have been clicked, but too little of it shows. Only a link that lies in the
     /// holding folder counts as dropped.
-    HoldingFolder,
+    InHoldingFolder,
     /// The change was carried out. But a new link may as well be one that the person saved.
-    Changes,
+    ButForAdditions,
     /// The change was carried out, also if it is an addition.
-    Additions,
+    Wholly,
 }
 
 pub struct TreeSigns<'a> {
@@ -43,51 +44,50 @@ pub struct TreeSigns<'a> {
 }
 
 impl TreeSigns<'_> {
-    /// For each export, oldest first. `has_receipt` says which of them left one.
-    pub fn weigh(&self, state: &State, has_receipt: &[bool]) -> Vec<LooksApplied> {
+    /// For each sent plan, oldest first. `has_receipt` says which of them left one.
+    pub fn judge(&self, state: &State, has_receipt: &[bool]) -> Vec<LooksApplied> {
         let TreeSigns { ledger, seen, binding, .. } = self;
-        let is_file = seen.family != Family::Chromium
-            && seen.entries.iter().all(|entry| entry.content.guid().is_none());
+        let is_file = seen.family != Family::Chromium && !seen.has_ids();
         let steps_hash = LazyCell::new(|| ledger.steps_hash(state));
-        let looks_applied = |(at, export): (usize, &SentPlan)| {
+        let judge = |(at, plan): (usize, &SentPlan)| {
             // A file can be imported at any time, and a page of an earlier release left no receipt.
-            let may_be_imported = binding.is_renewed || is_file || export.number == 0;
+            let may_be_imported = binding.are_ids_renewed || is_file || plan.number == 0;
             if has_receipt[at] {
                 return if may_be_imported {
-                    LooksApplied::Additions
+                    LooksApplied::Wholly
                 } else {
-                    LooksApplied::Changes
+                    LooksApplied::ButForAdditions
                 };
             }
-            let (mostly_shows, present) = self.count(export);
+            let (mostly_shows, present) = self.count(plan);
             // The page refuses a withdrawn plan. Only Firefox restores its file with the same ids.
-            let is_possible = export.steps_hash == *steps_hash
-                || (seen.family == Family::Firefox && mostly_shows);
+            let is_possible =
+                plan.steps_hash == *steps_hash || (seen.family == Family::Firefox && mostly_shows);
             let is_latest = at + 1 == ledger.sent_plans.len();
             // A person may well save one of the links by hand, and delete others. So it takes two
             // changes that show by what is there for a new link to count as ours.
             if mostly_shows && (may_be_imported || (is_possible && present >= 2)) {
-                LooksApplied::Additions
+                LooksApplied::Wholly
             } else if mostly_shows && is_possible && is_latest {
-                LooksApplied::Changes
+                LooksApplied::ButForAdditions
             } else if may_be_imported || (is_possible && is_latest) {
-                LooksApplied::HoldingFolder
+                LooksApplied::InHoldingFolder
             } else {
-                LooksApplied::None
+                LooksApplied::No
             }
         };
-        ledger.sent_plans.iter().enumerate().map(looks_applied).collect()
+        ledger.sent_plans.iter().enumerate().map(judge).collect()
     }
 
     /// Whether more than half of the changes show, and how many do so by something that is there.
     /// Separators only follow their folders, and do not count.
-    fn count(&self, export: &SentPlan) -> (bool, usize) {
+    fn count(&self, plan: &SentPlan) -> (bool, usize) {
         let is_listed =
             |change: &&PlannedChange| self.ledger.nodes[change.node].kind != NodeKind::Separator;
-        let changes: Vec<_> = export.changes.iter().filter(is_listed).collect();
+        let changes: Vec<_> = plan.changes.iter().filter(is_listed).collect();
         let mut in_order = HashMap::default();
         let shown: Vec<_> =
-            changes.iter().filter(|it| self.shows(it, export, &mut in_order)).collect();
+            changes.iter().filter(|it| self.shows(it, plan, &mut in_order)).collect();
         let present = shown.iter().filter(|change| self.binding.entry_of[change.node].is_some());
         (shown.len() * 2 > changes.len(), present.count())
     }
@@ -96,18 +96,18 @@ impl TreeSigns<'_> {
     fn shows(
         &self,
         change: &PlannedChange,
-        export: &SentPlan,
+        plan: &SentPlan,
         in_order: &mut HashMap<EntryId, bool>,
     ) -> bool {
         let entry = self.binding.entry_of[change.node];
         let Some(id) =
             entry.filter(|id| self.seen.entries[*id].holding_status == HoldingStatus::Open)
         else {
-            return matches!(change.act, Act::Drop(_)) && !self.readdressed.contains(&change.node);
+            return change.act.is_drop() && !self.readdressed.contains(&change.node);
         };
         let entry = &self.seen.entries[id];
         let mut is_arranged =
-            |folder| *in_order.entry(folder).or_insert_with(|| self.is_arranged(folder, export));
+            |folder| *in_order.entry(folder).or_insert_with(|| self.is_arranged(folder, plan));
         match &change.act {
             Act::Put(_) if change.brings => true,
             Act::Put(slot) => {
@@ -117,7 +117,7 @@ impl TreeSigns<'_> {
                     now == Some(to) && is_arranged(entry.parent)
                 } else {
                     // Chromium imports what belongs in Other bookmarks into a folder of its own.
-                    now == Some(to) || (self.binding.is_renewed && now.is_none())
+                    now == Some(to) || (self.binding.are_ids_renewed && now.is_none())
                 }
             }
             Act::Order(_) => is_arranged(id),
@@ -129,13 +129,13 @@ impl TreeSigns<'_> {
         }
     }
 
-    /// Whether the folder's children lie more as the export asked than as they did before. If they
+    /// Whether the folder's children lie more as the plan asked than as they did before. If they
     /// were last seen as it asked, there is no difference, and that counts too.
-    fn is_arranged(&self, folder: EntryId, export: &SentPlan) -> bool {
+    fn is_arranged(&self, folder: EntryId, plan: &SentPlan) -> bool {
         let Some(node) = self.binding.node_of[folder] else { return false };
         let before = self.ledger.nodes[node].slots();
         let (mut after, mut asked) = (before.to_vec(), HashMap::default());
-        for change in &export.changes {
+        for change in &plan.changes {
             match &change.act {
                 Act::Order(list) if change.node == node => after = arranged(before, list),
                 Act::Put(slot) if self.positions[*slot].folder == node => {

@@ -179,7 +179,16 @@ impl Seen {
         self.ids().any(|id| self.kind(id) == NodeKind::Link)
     }
 
-    /// Whether it counts as being in the source.
+    pub fn has_ids(&self) -> bool {
+        self.entries.iter().any(|entry| entry.content.guid().is_some())
+    }
+
+    /// Whether it is a holding folder, or lies in one.
+    pub fn is_in_holding(&self, id: EntryId) -> bool {
+        self.entries[id].holding_status != HoldingStatus::Open
+    }
+
+    /// Whether it counts as being in the source. What was dropped into the holding folder does not.
     pub fn is_shown(&self, id: EntryId) -> bool {
         self.get(id).is_some_and(|entry| {
             matches!(entry.holding_status, HoldingStatus::Open | HoldingStatus::Stray)

@@ -1,64 +1,71 @@
-//! What has become of the exported changes, by the receipts or else by the look of the tree.
+//! What has become of the plans that we have sent to the browser.
+//!
+//! Each change of a plan is "open" until we know its outcome. A receipt gives the outcomes. Without
+//! one, `looks_applied.rs` judges the plan, and `observe` closes each change that it sees to be done.
 
 use foldhash::{HashMap, HashSet};
 
-use super::bind::Made;
+use super::bind::MakingTimes;
 use super::looks_applied::{LooksApplied, TreeSigns};
 use super::seen::Seen;
 use crate::collection::lifecycle::State;
 use crate::collection::lifecycle::changes::DropReason;
 use crate::collection::lifecycle::ledger::{
-    Act, Cause, Ledger, NodeId, NodeKind, Outcome, PlannedChange, Presence,
+    Act, Cause, Ledger, NodeId, NodeKind, Outcome, PlannedChange, Presence, Tracked,
 };
 
-/// The changes that were exported, and what is known of each.
 pub struct PlanProgress {
+    /// The changes that are about each node, oldest first.
     by_node: HashMap<NodeId, Vec<ChangeRef>>,
-    /// For each export.
+    /// These two have a value for each sent plan.
+    has_receipt: Vec<bool>,
     looks_applied: Vec<LooksApplied>,
-    /// The nodes to which a change has just been seen to happen.
+    /// The nodes to which this reading shows a change to have happened.
     changed: HashSet<NodeId>,
 }
 
-/// Which export, and which of its changes.
+/// Which sent plan, and which of its changes.
 #[derive(Clone, Copy)]
 struct ChangeRef {
-    at: usize,
+    plan: usize,
     number: usize,
 }
 
 impl PlanProgress {
     pub fn of(ledger: &Ledger) -> PlanProgress {
         let mut by_node: HashMap<_, Vec<_>> = HashMap::default();
-        for (at, export) in ledger.sent_plans.iter().enumerate() {
-            for (number, change) in export.changes.iter().enumerate() {
-                by_node.entry(change.node).or_default().push(ChangeRef { at, number });
+        for (plan, sent) in ledger.sent_plans.iter().enumerate() {
+            for (number, change) in sent.changes.iter().enumerate() {
+                by_node.entry(change.node).or_default().push(ChangeRef { plan, number });
             }
         }
-        let looks_applied = vec![LooksApplied::None; ledger.sent_plans.len()];
-        PlanProgress { by_node, looks_applied, changed: HashSet::default() }
+        let has_receipt = vec![false; ledger.sent_plans.len()];
+        PlanProgress {
+            by_node,
+            has_receipt,
+            looks_applied: Vec::new(),
+            changed: HashSet::default(),
+        }
     }
 
-    pub fn hear_receipts(&mut self, ledger: &mut Ledger, seen: &Seen) -> Made {
-        let mut made = Made::default();
-        for at in 0..ledger.sent_plans.len() {
-            let (plan, count) =
-                (ledger.plan_id(&ledger.sent_plans[at]), ledger.sent_plans[at].changes.len());
-            for (_, receipt) in seen.receipts.iter().filter(|(_, receipt)| receipt.plan == plan) {
-                self.looks_applied[at] = LooksApplied::Changes;
-                for PlannedChange { node, brings, outcome, .. } in &ledger.sent_plans[at].changes {
-                    if let Some(span) = &receipt.made
-                        && *brings
-                        && *outcome != Some(Outcome::Done)
-                    {
-                        made.insert(*node, span.clone());
-                    }
+    /// Records each outcome that a receipt gives. Returns when the page made what it made anew.
+    pub fn read_receipts(&mut self, ledger: &mut Ledger, seen: &Seen) -> MakingTimes {
+        let mut made = MakingTimes::default();
+        for plan in 0..ledger.sent_plans.len() {
+            let id = ledger.plan_id(&ledger.sent_plans[plan]);
+            for (_, receipt) in seen.receipts.iter().filter(|(_, receipt)| receipt.plan == id) {
+                self.has_receipt[plan] = true;
+                let changes = &ledger.sent_plans[plan].changes;
+                if let Some(span) = &receipt.made {
+                    let new =
+                        changes.iter().filter(|it| it.brings && it.outcome != Some(Outcome::Done));
+                    made.extend(new.map(|change| (change.node, span.clone())));
                 }
-                for (number, outcome) in receipt.outcomes(count) {
-                    self.hear(ledger, ChangeRef { at, number }, outcome);
+                for (number, outcome) in receipt.outcomes(changes.len()) {
+                    self.record_outcome(ledger, ChangeRef { plan, number }, outcome);
                 }
-                // Earlier plans have been overtaken, however much of them the tree now resembles.
-                for change in ledger.sent_plans[..at].iter_mut().flat_map(|it| &mut it.changes) {
+                // This plan has replaced the earlier ones, however much of them the tree now resembles.
+                for change in ledger.sent_plans[..plan].iter_mut().flat_map(|it| &mut it.changes) {
                     change.outcome.get_or_insert(Outcome::Skipped);
                 }
             }
@@ -66,120 +73,82 @@ impl PlanProgress {
         made
     }
 
-    fn hear(&mut self, ledger: &mut Ledger, ChangeRef { at, number }: ChangeRef, outcome: Outcome) {
+    fn record_outcome(
+        &mut self,
+        ledger: &mut Ledger,
+        ChangeRef { plan, number }: ChangeRef,
+        outcome: Outcome,
+    ) {
         let PlannedChange { node, act, brings, outcome: known, untick, .. } =
-            ledger.sent_plans[at].changes[number].clone();
+            ledger.sent_plans[plan].changes[number].clone();
         if known == Some(outcome) || known == Some(Outcome::Done) {
             return;
         }
+        // The person had unticked it, and has now clicked Apply again with another result.
         if let Some(step) = untick {
-            ledger.steps[step].void = true;
+            ledger.steps[step].is_cancelled = true;
         }
-        ledger.sent_plans[at].changes[number].outcome = Some(outcome);
+        ledger.sent_plans[plan].changes[number].outcome = Some(outcome);
         let tracked = &mut ledger.nodes[node];
-        let is_drop = matches!(act, Act::Drop(_));
-        // It was taken for dropped because it was gone, but the page did not take it.
-        if outcome != Outcome::Done && is_drop && known.is_none() && tracked.is_removed_by_plan() {
+        if outcome == Outcome::Done {
+            carry_out(&act, brings, tracked);
+            return self.mark_done(ledger, node, &act);
+        }
+        // We took it for dropped because it was gone. But the page did not take it, so the person did.
+        if act.is_drop() && known.is_none() && tracked.is_removed_by_plan() {
             tracked.presence = Presence::DeletedByUser;
         }
-        match (outcome, &act) {
-            (Outcome::Done, Act::Put(slot)) => {
-                // The person had deleted it, and it is back only to hold what we sent there.
-                tracked.made |= brings
-                    && tracked.kind == NodeKind::Folder
-                    && tracked.presence == Presence::DeletedByUser;
-                tracked.see_at(*slot);
-                tracked.presence = Presence::Present;
-            }
-            (Outcome::Done, Act::Title(title)) => tracked.see_titled(title),
-            (Outcome::Done, Act::Address(url)) => tracked.see_addressed(url),
-            (Outcome::Done, Act::Order(list)) => tracked.see_ordered(list),
-            (Outcome::Done, Act::Drop(_)) => tracked.presence = Presence::RemovedByPlan,
-            (Outcome::Unticked, _) => {
-                let stay = match act {
-                    Act::Title(_) => Act::Title(tracked.seen_title().cloned().unwrap_or_default()),
-                    Act::Address(_) => {
-                        Act::Address(tracked.seen_address().cloned().unwrap_or_default())
-                    }
-                    Act::Order(_) => {
-                        let list = tracked.slots().to_vec();
-                        tracked.see_ordered(&list);
-                        Act::Order(list)
-                    }
-                    Act::Put(_) if brings => Act::Drop(DropReason::Page),
-                    _ => Act::Put(tracked.seen()),
-                };
-                ledger.sent_plans[at].changes[number].untick =
-                    Some(ledger.add_step(node, stay, Cause::Hand));
-                // A later plan may have been made before the browser saved this receipt.
-                self.close(ledger, node, Outcome::Skipped, |asked| *asked == act);
-            }
-            _ => {}
-        }
-        if outcome == Outcome::Done {
-            self.mark_done(ledger, node, &act);
+        if outcome == Outcome::Unticked {
+            let as_it_is = leave_as_it_is(&act, brings, tracked);
+            let untick = ledger.add_step(node, as_it_is, Cause::Hand);
+            ledger.sent_plans[plan].changes[number].untick = Some(untick);
+            // A later plan may have asked for the same before the browser had saved this receipt.
+            self.skip(ledger, node, |asked| *asked == act);
         }
     }
 
-    /// Settles how far each export is to be trusted, now that the entries are bound.
-    pub fn weigh(&mut self, state: &State, evidence: &TreeSigns) {
-        let has_receipt: Vec<_> = self
-            .looks_applied
-            .iter()
-            .map(|looks_applied| *looks_applied != LooksApplied::None)
-            .collect();
-        self.looks_applied = evidence.weigh(state, &has_receipt);
+    /// Settles how far each plan looks applied. That can be done only once the entries are bound.
+    pub fn judge_plans(&mut self, state: &State, signs: &TreeSigns) {
+        self.looks_applied = signs.judge(state, &self.has_receipt);
     }
 
-    /// What exports that count as applied ask of the node, with no word on it yet.
-    pub fn open<'a>(
-        &'a self,
-        ledger: &'a Ledger,
-        node: NodeId,
-    ) -> impl Iterator<Item = (&'a Act, LooksApplied)> {
-        self.unanswered(ledger, node)
-            .filter(|(_, looks_applied)| *looks_applied >= LooksApplied::Changes)
+    /// The node's open changes in the plans that look applied, the latest first.
+    pub fn open<'a>(&'a self, ledger: &'a Ledger, node: NodeId) -> impl Iterator<Item = &'a Act> {
+        self.open_in(ledger, node, LooksApplied::ButForAdditions)
     }
 
-    /// What any export asks of the node, with no word on it yet. The latest comes first.
-    fn unanswered<'a>(
-        &'a self,
-        ledger: &'a Ledger,
-        node: NodeId,
-    ) -> impl Iterator<Item = (&'a Act, LooksApplied)> {
-        let all = self.by_node.get(&node).into_iter().flatten().rev();
-        all.filter_map(|&ChangeRef { at, number }| {
-            let change = &ledger.sent_plans[at].changes[number];
-            change.outcome.is_none().then_some((&change.act, self.looks_applied[at]))
-        })
+    /// Whether a plan about the node is so sure to be applied that a new link counts as our addition.
+    pub fn looks_added(&self, ledger: &Ledger, node: NodeId) -> bool {
+        self.open_in(ledger, node, LooksApplied::Wholly).next().is_some()
     }
 
-    /// Whether the latest export that is about the node was to add it, or put it back.
-    pub fn brings(&self, ledger: &Ledger, node: NodeId) -> bool {
-        let latest = self.by_node.get(&node).and_then(|progress| progress.last());
-        latest.is_some_and(|ask| ledger.sent_plans[ask.at].changes[ask.number].brings)
-    }
-
-    /// The node's unanswered drop, in an export that is trusted at least so far.
+    /// The node's open drop, in a plan that looks applied at least as far as `least`.
     pub fn open_drop(&self, ledger: &Ledger, node: NodeId, least: LooksApplied) -> Option<Act> {
-        let mut trusted =
-            self.unanswered(ledger, node).filter(|(_, looks_applied)| *looks_applied >= least);
-        trusted.find(|(act, _)| matches!(act, Act::Drop(_))).map(|(act, _)| act.clone())
+        self.open_in(ledger, node, least).find(|act| act.is_drop()).cloned()
     }
 
-    pub fn close(
-        &self,
-        ledger: &mut Ledger,
+    fn open_in<'a>(
+        &'a self,
+        ledger: &'a Ledger,
         node: NodeId,
-        outcome: Outcome,
-        is_meant: impl Fn(&Act) -> bool,
-    ) {
-        for &ChangeRef { at, number } in self.by_node.get(&node).into_iter().flatten() {
-            let change = &mut ledger.sent_plans[at].changes[number];
-            if change.outcome.is_none() && is_meant(&change.act) {
-                change.outcome = Some(outcome);
-            }
-        }
+        least: LooksApplied,
+    ) -> impl Iterator<Item = &'a Act> {
+        let all = self.by_node.get(&node).into_iter().flatten().rev();
+        all.filter(move |at| self.looks_applied[at.plan] >= least)
+            .map(|at| &ledger.sent_plans[at.plan].changes[at.number])
+            .filter(|change| change.outcome.is_none())
+            .map(|change| &change.act)
+    }
+
+    /// Whether the latest plan that is about the node was to add it, or put it back.
+    pub fn brings(&self, ledger: &Ledger, node: NodeId) -> bool {
+        let latest = self.by_node.get(&node).and_then(|changes| changes.last());
+        latest.is_some_and(|at| ledger.sent_plans[at.plan].changes[at.number].brings)
+    }
+
+    /// Closes those of the node's open changes that something has overruled.
+    pub fn skip(&self, ledger: &mut Ledger, node: NodeId, is_overruled: impl Fn(&Act) -> bool) {
+        self.close(ledger, node, Outcome::Skipped, is_overruled);
     }
 
     pub fn mark_done(&mut self, ledger: &mut Ledger, node: NodeId, done: &Act) {
@@ -187,7 +156,23 @@ impl PlanProgress {
         self.changed.insert(node);
     }
 
-    /// Only `history` asks this of a step, to tell what was applied from what never had to be.
+    fn close(
+        &self,
+        ledger: &mut Ledger,
+        node: NodeId,
+        outcome: Outcome,
+        is_meant: impl Fn(&Act) -> bool,
+    ) {
+        for at in self.by_node.get(&node).into_iter().flatten() {
+            let change = &mut ledger.sent_plans[at.plan].changes[at.number];
+            if change.outcome.is_none() && is_meant(&change.act) {
+                change.outcome = Some(outcome);
+            }
+        }
+    }
+
+    /// Marks the steps that have shown in the source. Only `history` reads this, to tell a batch that
+    /// was applied from one that never had to be.
     pub fn note_what_has_reached(&self, ledger: &mut Ledger, state: &State) {
         for step in ledger.steps.iter_mut().filter(|step| !step.reached && !step.is_by_hand()) {
             let has_shown = match step.act {
@@ -197,5 +182,38 @@ impl PlanProgress {
             };
             step.reached = has_shown && step.stands(state);
         }
+    }
+}
+
+/// Makes the node as the page has left it, so that `observe` finds no difference.
+fn carry_out(act: &Act, brings: bool, node: &mut Tracked) {
+    match act {
+        Act::Put(slot) => {
+            // The person had deleted this folder, and it is back only to hold what we sent there.
+            node.made |= brings && node.kind == NodeKind::Folder && node.is_deleted();
+            node.see_at(*slot);
+            node.presence = Presence::Present;
+        }
+        Act::Title(title) => node.see_titled(title),
+        Act::Address(url) => node.see_addressed(url),
+        Act::Order(slots) => node.see_ordered(slots),
+        Act::Drop(_) => node.presence = Presence::RemovedByPlan,
+        Act::Protect(_) | Act::Unprotect => {}
+    }
+}
+
+/// The act that records an untick: it asks for the node to be as it is now. For an unticked addition
+/// that is a drop, and for an unticked drop or move it is the slot that the node is in.
+fn leave_as_it_is(unticked: &Act, brings: bool, node: &mut Tracked) -> Act {
+    match unticked {
+        Act::Title(_) => Act::Title(node.seen_title().cloned().unwrap_or_default()),
+        Act::Address(_) => Act::Address(node.seen_address().cloned().unwrap_or_default()),
+        Act::Order(_) => {
+            let slots = node.slots().to_vec();
+            node.see_ordered(&slots);
+            Act::Order(slots)
+        }
+        Act::Put(_) if brings => Act::Drop(DropReason::Page),
+        _ => Act::Put(node.seen()),
     }
 }
