@@ -1,8 +1,14 @@
-//! What is stored of one source's tree: the nodes that we follow, the steps asked of them, and
-//! what was last exported. Where anything is to be is never stored; `tree` derives it.
+//! The ledger: all that is stored about one source's tree.
 //!
-//! Only the folders that a step has touched are listed, with those above them. A link that merely
-//! lies beside a touched one is kept as two hashes and a date.
+//! It has the nodes that we follow, the steps that were asked of them, and the last few plans that
+//! were sent to the browser. It never stores where a node is to be. `tree` works that out for each
+//! call, from the steps that stand.
+//!
+//! A ledger follows only what it needs to. With `Work[a b] Home[c]`, dropping `a` "lists" `Work` and
+//! the top, which means that each of their children gets a node. `b` is then stored as two hashes and
+//! a date, `a` and the folders with all their details, and `c` not at all.
+//!
+//! Several fields are stored under an older name, such as `places` for the slots. Those names must stay.
 
 use std::collections::BTreeMap;
 use std::mem::discriminant;
@@ -19,21 +25,21 @@ use crate::model::{
 };
 
 index_type! {
-    /// Our id for a link, folder or separator. It outlasts the browser's.
+    /// Our id for a link, folder or separator. It stays the same when the browser's id changes.
     NodeId
 }
 index_type!(StepId);
 index_type! {
-    /// A position among a folder's children. It is never removed, so what returns to it
-    /// lies between its old neighbours.
+    /// A position among a folder's children. A slot is never removed. If `b` is dropped from `a b c`,
+    /// its slot stays empty, so an undo puts it back between `a` and `c`.
     SlotId
 }
 
-/// Where a place lies at present.
+/// Where a slot lies at present.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct SlotPosition {
     pub folder: NodeId,
-    /// How many places come before it there.
+    /// How many slots come before it in that folder.
     pub rank: u32,
 }
 
@@ -45,20 +51,21 @@ impl NodeId {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(remote = "Self", rename_all = "camelCase")]
 pub struct Ledger {
-    /// Tells this state's plans from another computer's. Empty before the first export.
+    /// The first part of each plan's id, which tells our receipts from those of another state folder.
+    /// It is empty before the first export.
     pub key: Text,
     #[serde(rename = "placeCount")]
     pub slot_count: u32,
     pub nodes: Vec<Tracked>,
-    /// Oldest first. None is ever removed.
+    /// Oldest first. A step is never removed.
     pub steps: Vec<Step>,
     /// The `guid` of each holding folder that our plans have filled.
     #[serde(default, skip_serializing_if = "is_default")]
     pub holding: Vec<u64>,
-    /// The folder in which its latest apply page was written.
+    /// The folder on disk into which the latest apply page was written.
     #[serde(default, skip_serializing_if = "is_default")]
     pub pages: Option<Text>,
-    /// The last few, oldest first: the browser may still come to any of them.
+    /// The last few plans, oldest first. The person may still apply an earlier one, or its receipt may come late.
     #[serde(default, rename = "exports", skip_serializing_if = "is_default")]
     pub sent_plans: Vec<SentPlan>,
     /// The last few plans that were applied, oldest first.
@@ -68,7 +75,7 @@ pub struct Ledger {
     pub unknown: UnknownFields,
 }
 
-/// What it takes to recognise a computer that this plan has not reached yet.
+/// What `tree/lag.rs` needs to recognise a second computer that this plan has not reached yet.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct AppliedPlan {
@@ -81,6 +88,7 @@ pub struct AppliedPlan {
     pub unknown: UnknownFields,
 }
 
+/// A node: one link, folder or separator that we follow, as it was last seen.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Tracked {
@@ -92,7 +100,7 @@ pub struct Tracked {
     /// A hash of its URL as the browser spells it. It is 0 for a folder or a separator.
     #[serde(skip_serializing_if = "is_default")]
     pub url: u64,
-    /// In Unix seconds, which is all that an HTML file keeps.
+    /// When it was added. This is in Unix seconds, because an HTML file keeps nothing finer.
     #[serde(skip_serializing_if = "is_default")]
     pub added: Option<i64>,
     /// Where it was first found, or where we were to make it.
@@ -102,7 +110,7 @@ pub struct Tracked {
     pub moved_to: Option<SlotId>,
     #[serde(skip_serializing_if = "is_default")]
     pub presence: Presence,
-    /// It is our addition, and not the person's.
+    /// We added it, as a merge or a new folder does, and the person did not.
     #[serde(skip_serializing_if = "is_default")]
     pub made: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -131,60 +139,63 @@ pub enum Presence {
     /// A plan took it, to the holding folder or out of an imported file. An undo brings it back.
     #[serde(rename = "taken")]
     RemovedByPlan,
-    /// It vanished with no receipt while a plan was to take it. If it returns, its drop still waits.
+    /// A plan was to take it, and it has gone, but there is no receipt. If it returns, its drop still waits.
     #[serde(rename = "presumedTaken")]
     PresumedRemoved,
-    /// The person deleted it. That is no step, so if it returns all is as before.
+    /// The person deleted it. No step records that, so if a sync brings it back, all is as before.
     #[serde(rename = "missing")]
     DeletedByUser,
 }
 
-/// What it takes to make a node anew. Every folder has it, and every copy of a touched link.
+/// What is needed to make a node anew. Every folder has these details, and so does every copy of a
+/// link that some step is about.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct NodeDetail {
-    /// As its item spells it.
+    /// The URL as the link's item has it. A browser may spell it slightly differently.
     #[serde(skip_serializing_if = "is_default")]
     pub url: Text,
-    /// Its URL before any step, and as it was last seen. Only a link that was given another has them.
+    /// Its URL before any step, and its URL as it was last seen. Only a link that some step gives another
+    /// address has these two.
     #[serde(skip_serializing_if = "is_default")]
     pub first_url: Option<Text>,
     #[serde(skip_serializing_if = "is_default")]
     pub seen_url: Option<Text>,
-    /// Before any step.
+    /// Its title before any step.
     pub title: Text,
-    /// Its title when it was last seen, if that was another.
+    /// Its title when it was last seen, if that differs from `title`.
     #[serde(skip_serializing_if = "is_default")]
     pub retitled: Option<Text>,
     #[serde(skip_serializing_if = "is_default")]
     pub metadata: Option<Box<Metadata>>,
-    /// The page made it anew, and could not give it that metadata.
+    /// The apply page made it anew, and could not give it its Firefox tags. So `metadata` is our only copy.
     #[serde(skip_serializing_if = "is_default")]
     pub lacks_metadata: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub role: Option<Role>,
     #[serde(skip_serializing_if = "is_default")]
     pub in_account: bool,
-    /// A folder of ours, for what belongs in a root that the browser hides.
+    /// It is a folder of ours that stands in for a root which the browser hides. See `tree/hidden_roots.rs`.
     #[serde(skip_serializing_if = "is_default")]
     pub stands_in: bool,
-    /// It is our addition in place of a link that the person had deleted.
+    /// We added it to bring back a link that the person had deleted.
     #[serde(skip_serializing_if = "is_default")]
     pub recovered: bool,
-    /// It is our addition from another source. Earlier releases did not record which.
+    /// A merge added it. This is `None` for a merge that an earlier release stored.
     #[serde(skip_serializing_if = "is_default")]
     pub merged_from: Option<Box<MergeOrigin>>,
-    /// The hash of the latest `Act::Order` that its places were put in.
+    /// For a folder, the hash of the latest `Act::Order` that has reached the source.
     #[serde(skip_serializing_if = "is_default")]
     pub ordered: u64,
-    /// A listed folder's places, in the order that the source has. All of its children are followed.
+    /// A folder's slots, in the order that the source has. A folder that has them is "listed": each of its
+    /// children has a node.
     #[serde(rename = "places", skip_serializing_if = "is_default")]
     pub slots: Option<Vec<SlotId>>,
     #[serde(flatten)]
     pub unknown: UnknownFields,
 }
 
-/// Why a merge adds a link. A later merge of the same source tells by it whether that still holds.
+/// Why a merge adds a link. A later merge of the same source compares this to see if it asks for the same.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct MergeOrigin {
     pub source: SourceId,
@@ -192,6 +203,7 @@ pub struct MergeOrigin {
     pub request: u64,
 }
 
+/// One change to one node, and its cause. A step "stands" until that cause is undone.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Step {
     pub node: NodeId,
@@ -200,10 +212,10 @@ pub struct Step {
     /// It is cancelled for good: a later merge replaced it, or what it recorded proved untrue.
     #[serde(default, rename = "void", skip_serializing_if = "is_default")]
     pub is_cancelled: bool,
-    /// It has reached the source at some time.
+    /// It has shown in the source at some time, so `history` can call its batch applied.
     #[serde(default, skip_serializing_if = "is_default")]
     pub reached: bool,
-    /// What the `Act::Order` of a sort goes by, for the apply page to say.
+    /// For a sort, what it goes by. The apply page shows this.
     #[serde(default, rename = "sortedBy", skip_serializing_if = "is_default")]
     pub sorted_by: Option<SortBy>,
     #[serde(flatten)]
@@ -220,10 +232,10 @@ pub enum Act {
     Put(SlotId),
     Title(Text),
     Address(Text),
-    /// A folder's places. One that it does not list stays behind the place before it.
+    /// The order of a folder's slots. A slot that is not listed stays behind the slot before it.
     Order(Vec<SlotId>),
     Drop(DropReason),
-    /// With the waiting steps that it suspends.
+    /// Protects a folder, and holds back these steps, which were waiting in it.
     Protect(Vec<StepId>),
     Unprotect,
 }
@@ -231,25 +243,25 @@ pub enum Act {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Cause {
-    /// It stands while the item's history keeps that event in force, so any program can undo it.
+    /// A drop of the whole link. The step stands until that event in the item's history is undone. So an
+    /// undo by the Node package, which knows nothing of ledgers, works too.
     Verdict {
         item: ItemId,
         event: usize,
         #[serde(flatten)]
         unknown: UnknownFields,
     },
+    /// A call of `organize`, or a merge. The stamp says whether its batch has been undone.
     Edit(EditStamp),
     /// An export with `alsoTimedOut`.
     TimeOut(Box<TimeOut>),
     /// The person did it in the browser, or unticked a change.
     Hand,
-    /// An import left the node here, perhaps for the person to drag on. Then it is is_cancelled.
-    Import {
-        from: SlotId,
-    },
+    /// An import left the node here. The step is cancelled if the person then drags the node on.
+    Import { from: SlotId },
 }
 
-/// It holds until its batch is undone, and only while the time-out is the item's latest event.
+/// Such a step stands until its batch is undone, and only while timing out is the item's latest event.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TimeOut {
     pub item: ItemId,
@@ -260,12 +272,12 @@ pub struct TimeOut {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SentPlan {
-    /// 0 for one by a release whose page left no receipt.
+    /// Plans count from 1. A plan with 0 was sent by an earlier release, whose page left no receipt.
     pub number: u32,
-    /// `Ledger::steps_hash` at the time.
+    /// What `Ledger::steps_hash` was when the plan was sent.
     #[serde(rename = "wishes")]
     pub steps_hash: u64,
-    /// In the order of the plan, by which a receipt numbers them.
+    /// A receipt names each change by its index in this list.
     pub changes: Vec<PlannedChange>,
     #[serde(flatten)]
     pub unknown: UnknownFields,
@@ -279,14 +291,14 @@ pub struct PlannedChange {
     /// The node was not among the bookmarks, so this was to add it or put it back.
     #[serde(default, skip_serializing_if = "is_default")]
     pub brings: bool,
-    /// The number of the first export that asked for it, if that was an earlier one and there has
-    /// been no word of it since.
+    /// The number of the first plan that had this change, if that was an earlier plan and the outcome is
+    /// still unknown.
     #[serde(default, skip_serializing_if = "is_default")]
     pub since: Option<u32>,
     /// From the receipt, or `Done` once the tree has shown it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub outcome: Option<Outcome>,
-    /// The step that records its unticking.
+    /// If the person unticked the change, the step by hand that records this.
     #[serde(default, skip_serializing_if = "is_default")]
     pub untick: Option<StepId>,
     #[serde(flatten)]
@@ -345,7 +357,7 @@ impl Ledger {
         by_folder
     }
 
-    /// The addresses that links have been moved away from.
+    /// The addresses that links had before a step gave them another.
     pub fn earlier_addresses<'a>(&'a self, state: &'a State) -> impl Iterator<Item = &'a Text> {
         let addresses = |step: &'a Step| match &step.act {
             Act::Address(url) if step.stands(state) => {
@@ -366,7 +378,7 @@ impl Ledger {
         StepId::below(self.steps.len())
     }
 
-    /// The caller puts it among some folder's places.
+    /// The caller must put the new slot among some folder's slots.
     pub fn new_slot(&mut self) -> SlotId {
         self.slot_count += 1;
         SlotId(self.slot_count - 1)
@@ -397,13 +409,13 @@ impl Ledger {
         StepId::at(self.steps.len() - 1)
     }
 
-    /// Whether the step is what asks for a link or folder of our making to be there at all.
+    /// Whether this is the step that adds a link or folder of ours.
     pub fn is_addition(&self, step: &Step) -> bool {
         let node = &self.nodes[step.node];
         node.made && step.act == Act::Put(node.origin)
     }
 
-    /// Indexed by place.
+    /// The position of each slot.
     pub fn positions(&self) -> Vec<SlotPosition> {
         let mut positions =
             vec![SlotPosition { folder: NodeId::TOP, rank: 0 }; self.slot_count as usize];
@@ -415,27 +427,28 @@ impl Ledger {
         positions
     }
 
-    /// Changes whenever a decision or an edit starts or ceases to stand.
+    /// A hash that changes whenever a decision or an edit starts or ceases to stand. Steps by hand do not count.
     pub fn steps_hash(&self, state: &State) -> u64 {
-        let is_wish = |id: &StepId| !self.steps[*id].is_by_hand() && self.steps[*id].stands(state);
-        let ids = self.step_ids().filter(is_wish);
+        let is_asked_for =
+            |id: &StepId| !self.steps[*id].is_by_hand() && self.steps[*id].stands(state);
+        let ids = self.step_ids().filter(is_asked_for);
         lasting_hash(ids.flat_map(|id| id.0.to_le_bytes()).collect::<Vec<_>>())
     }
 
     /// Whether something was decided, edited or undone since the latest export.
     pub fn is_export_outdated(&self, state: &State) -> bool {
-        self.sent_plans.last().is_some_and(|export| export.steps_hash != self.steps_hash(state))
+        self.sent_plans.last().is_some_and(|plan| plan.steps_hash != self.steps_hash(state))
     }
 
-    pub fn plan_id(&self, export: &SentPlan) -> String {
-        format!("{}-{}", self.key, export.number)
+    pub fn plan_id(&self, plan: &SentPlan) -> String {
+        format!("{}-{}", self.key, plan.number)
     }
 
     /// Whether every id in it names something, so that no lookup can fail.
     fn is_sound(&self) -> bool {
         let is_node = |id: NodeId| id != NodeId::TOP && id.index() < self.nodes.len();
         let is_slot = |id: SlotId| id.0 < self.slot_count;
-        let is_act = |act: &Act| if let Act::Put(slot) = act { is_slot(*slot) } else { true };
+        let is_act = |act: &Act| act.slot().is_none_or(is_slot);
         let is_sound_node = |node: &Tracked| {
             let is_listable = node.kind == NodeKind::Folder || node.slots().is_empty();
             let mut slots = node.slots().iter().copied().chain([node.origin, node.seen()]);
@@ -457,7 +470,7 @@ impl Ledger {
             && listed + 1 == self.slot_count as usize
             && self.nodes.iter().all(is_sound_node)
             && self.steps.iter().all(is_sound_step)
-            && self.sent_plans.iter().flat_map(|export| &export.changes).all(is_sound_change)
+            && self.sent_plans.iter().flat_map(|plan| &plan.changes).all(is_sound_change)
             && (self.applied.iter().flat_map(|plan| &plan.before))
                 .all(|(node, act)| is_node(*node) && is_act(act))
     }
@@ -480,6 +493,7 @@ impl<'de> Deserialize<'de> for Ledger {
 }
 
 impl Tracked {
+    /// The slot in which it was last seen.
     pub fn seen(&self) -> SlotId {
         self.moved_to.unwrap_or(self.origin)
     }
@@ -501,10 +515,10 @@ impl Tracked {
 
     /// The URL of a link that has its details.
     pub fn address(&self) -> Option<&Text> {
-        self.detail.as_ref().filter(|_| self.kind == NodeKind::Link).map(|detail| &detail.url)
+        if self.kind == NodeKind::Link { Some(&self.detail.as_ref()?.url) } else { None }
     }
 
-    /// `None` unless some step gives it another.
+    /// The URL that it was last seen with. `None` unless some step gives it another address.
     pub fn seen_address(&self) -> Option<&Text> {
         self.detail.as_ref()?.seen_url.as_ref()
     }
@@ -579,7 +593,7 @@ impl Cause {
         Cause::TimeOut(Box::new(TimeOut { item, event, stamp }))
     }
 
-    /// The item, and the event in its history, that it rests on.
+    /// The item, and the event in its history, on which this cause rests.
     pub fn event(&self) -> Option<(&ItemId, usize)> {
         match self {
             Cause::Verdict { item, event, .. } => Some((item, *event)),
@@ -618,7 +632,7 @@ impl Act {
         if let Act::Order(slots) = self { Some(slots) } else { None }
     }
 
-    /// Whether both settle the same thing about a node, so that the later one wins.
+    /// Whether both acts are about the same thing, such as the title, so that the later one overrides the other.
     pub fn is_like(&self, other: &Act) -> bool {
         let is_guard = |act: &Act| matches!(act, Act::Protect(_) | Act::Unprotect);
         discriminant(self) == discriminant(other) || (is_guard(self) && is_guard(other))
@@ -638,7 +652,8 @@ impl Step {
         cause_stands && !self.has_left_its_batch(state)
     }
 
-    /// Whether it can never stand again, whatever is undone or redone.
+    /// Whether the step can never stand again, whatever is undone or redone. It is cancelled, or it
+    /// drops a link for timing out and something has happened to that link since.
     pub fn has_left_its_batch(&self, state: &State) -> bool {
         let Cause::TimeOut(time_out) = &self.cause else { return self.is_cancelled };
         let item = state.history_of(&time_out.item.0).map(|at| state.item(at));

@@ -1,4 +1,8 @@
-//! Links that steps give another URL: knowing them under each, and keeping their items with them.
+//! Links to which a step gives another address.
+//!
+//! While such a change waits, the browser has the old URL, and afterwards the new one. `Addresses` lets
+//! `bind` find the link under either. `follow_addresses` moves the link's item, with its verdict and its
+//! history, to the URL that the link is to have.
 
 use std::cell::LazyCell;
 
@@ -7,7 +11,7 @@ use foldhash::{HashMap, HashSet};
 use super::replay::replay;
 use super::seen::Seen;
 use crate::collection::lifecycle::changes::DropReason;
-use crate::collection::lifecycle::ledger::{Act, Ledger, NodeId, Presence};
+use crate::collection::lifecycle::ledger::{Act, Ledger, NodeId};
 use crate::collection::lifecycle::url_change::{UrlChanges, carry};
 use crate::collection::lifecycle::{ItemIndex, State};
 use crate::model::Text;
@@ -17,9 +21,9 @@ use crate::model::text::lasting_hash;
 /// For each such link, every URL that it has had or was to have.
 pub struct Addresses(HashMap<NodeId, Vec<Text>>);
 
+/// The hashes of the URL as we have it and as a browser may store it, such as with a slash after the host.
 fn spellings(url: &str) -> impl Iterator<Item = u64> {
-    let respelt = std::iter::once(url).flat_map(browser_spellings).map(lasting_hash);
-    std::iter::once(lasting_hash(url)).chain(respelt)
+    std::iter::once(lasting_hash(url)).chain(browser_spellings(url).map(lasting_hash))
 }
 
 impl Addresses {
@@ -40,8 +44,8 @@ impl Addresses {
         self.0.get(&node)?.iter().find(|url| spellings(url).any(|it| it == hash))
     }
 
-    /// For each node, the hash of the URL to look for it under: the one that a link with its id has,
-    /// or else one with its date, or its title.
+    /// For each node, the hash of the URL under which `bind` should look for it. Of a node's several URLs,
+    /// that is the one at which the reading has a link with the node's id, or else its date, or else its title.
     pub fn likeliest(&self, ledger: &Ledger, seen: &Seen, entry_urls: &[u64]) -> Vec<u64> {
         let mut hashes: Vec<_> = ledger.nodes.iter().map(|node| node.url).collect();
         let links = || seen.ids().map(|id| (entry_urls[id], id));
@@ -71,8 +75,8 @@ impl Addresses {
     }
 }
 
-/// Moves each item to the URL that its copies are to have. Returns those whose URL was another
-/// item's, each with that one.
+/// Moves each item to the URL that its copies are to have. If another item has that URL already, the two
+/// are joined. Returns each such pair, as the item that moved and the item that it joined.
 pub fn follow_addresses(state: &mut State) -> Vec<(ItemIndex, ItemIndex)> {
     let (mut url_changes, mut ledgers) = (UrlChanges::new(), Vec::new());
     for (source, stored) in &state.header.ledgers {
@@ -88,11 +92,12 @@ pub fn follow_addresses(state: &mut State) -> Vec<(ItemIndex, ItemIndex)> {
         if links().all(|(_, from, to)| from == to) {
             continue;
         }
-        // A dropped copy keeps its item on record. One that gave way to another does not.
+        // An item stays at its old URL if some copy keeps that URL. A dropped copy counts, because its
+        // record must not be lost. A copy that was removed as a duplicate does not.
         let is_wanted = |id: NodeId| {
             intents[id].drop.is_none_or(|drop| drop.is_verdict && drop.reason != DropReason::Repeat)
                 && !intents[id].is_unmade
-                && stored.nodes[id].presence != Presence::DeletedByUser
+                && !stored.nodes[id].is_deleted()
         };
         let staying: HashSet<_> = links()
             .filter(|(id, from, to)| from == to && is_wanted(*id))
@@ -105,17 +110,19 @@ pub fn follow_addresses(state: &mut State) -> Vec<(ItemIndex, ItemIndex)> {
             let url_change = url_changes.entry((item, to.clone())).or_default();
             moved.insert(id, (item, to.clone()));
             url_change.sources.push(source.clone());
-            url_change.left.extend((!staying.contains(from)).then(|| source.clone()));
+            if !staying.contains(from) {
+                url_change.left.push(source.clone());
+            }
         }
         ledgers.push((source.clone(), ledger, moved));
     }
     let outcomes: HashMap<_, _> = url_changes.keys().zip(carry(state, &url_changes)).collect();
     for (source, mut ledger, moved) in ledgers {
-        // A verdict that was undone can be redone, and is then in the copied record.
+        // The record was copied to the new URL with its history, so a step's verdict is now found there.
         for step in &mut ledger.steps {
             if let (Some(item), Some(key)) = (step.cause.item_mut(), moved.get(&step.node))
-                && let Some(&(to, true)) =
-                    outcomes.get(key).filter(|_| *item == state.item(key.0).id)
+                && let Some(&(to, true)) = outcomes.get(key)
+                && *item == state.item(key.0).id
             {
                 *item = state.item(to).id.clone();
             }

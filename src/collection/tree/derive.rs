@@ -1,4 +1,4 @@
-//! The whole way from a ledger and a reading to the wanted tree.
+//! The whole way from a ledger and a reading to the wanted tree. `Wanted::derive` shows it on one screen.
 
 use std::sync::{Arc, OnceLock};
 
@@ -12,13 +12,14 @@ use super::seen::{EntryId, Seen};
 use super::wanted::{Fate, Wanted, WantedEntry};
 use crate::collection::lifecycle::State;
 use crate::collection::lifecycle::ledger::{
-    Act, Ledger, NodeId, NodeKind, SlotId, SlotPosition, Tracked,
+    Ledger, NodeId, NodeKind, SlotId, SlotPosition, Tracked,
 };
 use crate::model::text::is_same_title;
 use crate::model::tree::MAX_DEPTH;
 use crate::model::{Folder, FolderPath, Link, Node, Reading, Separator, Timestamp};
 
 impl Wanted {
+    /// `is_from_records` says that the reading was put together from the items' records.
     pub fn derive(
         state: &State,
         ledger: &Ledger,
@@ -39,6 +40,7 @@ impl Wanted {
             ledger: Arc::new(ledger),
             seen,
         };
+        // A sort that has yet to reach the source already gives its folder's slots their wanted order.
         for node in wanted.ledger.node_ids().filter(|node| wanted.intents[*node].order.is_some()) {
             rank(&mut positions, &wanted.slots_in(node));
         }
@@ -48,7 +50,8 @@ impl Wanted {
         wanted
     }
 
-    /// Makes the entries, and returns each node's.
+    /// Makes an entry for all that was read, and then for each node that is not in the source but could
+    /// be made anew. Gives each its wanted title and URL. Returns the entry of each node.
     fn gather(&mut self, node_of: Vec<Option<NodeId>>) -> Vec<Option<EntryId>> {
         let mut entry_of = vec![None; self.ledger.nodes.len()];
         self.entries.reserve_exact(node_of.len());
@@ -67,12 +70,11 @@ impl Wanted {
         for entry in &mut self.entries {
             let Some(node) = entry.node else { continue };
             let (tracked, intent) = (&self.ledger.nodes[node], &self.intents[node]);
-            let Some(detail) = &tracked.detail else { continue };
-            let title = match intent.title.map(|step| &self.ledger.steps[step].act) {
-                Some(Act::Title(title)) => title,
-                _ => &detail.title,
+            let (Some(detail), Some(title)) = (&tracked.detail, intent.title(&self.ledger, node))
+            else {
+                continue;
             };
-            // What is retitled in the holding folder comes back so.
+            // If the person has retitled it in the holding folder, it comes back with their title.
             let is_as_seen = tracked
                 .seen_title()
                 .is_some_and(|seen| is_same_title(seen, &entry.content.title()));
@@ -93,14 +95,12 @@ impl Wanted {
     /// Gives each entry its folder, its rank there, and its path.
     fn arrange(&mut self, positions: &[SlotPosition], entry_of: &[Option<EntryId>]) {
         let folder_of = |slot: SlotId| entry_of[positions[slot].folder].unwrap_or(EntryId::TOP);
-        let parents_by = |wanted: &Wanted| -> Vec<EntryId> {
-            let parent = |entry: &WantedEntry| {
-                entry.node.map_or(entry.parent, |node| folder_of(wanted.intents[node].slot))
-            };
-            wanted.entries.iter().map(parent).collect()
+        let parent = |entry: &WantedEntry| {
+            entry.node.map_or(entry.parent, |node| folder_of(self.intents[node].slot))
         };
-        let mut parents = parents_by(self);
-        // Our move of A into B gives way where the person has moved B into A.
+        let mut parents: Vec<_> = self.entries.iter().map(parent).collect();
+        // We may be waiting to move `A` into `B`, while the person has moved `B` into `A`. Then our move
+        // gives way, and `A` stays where it was seen. If that ends no cycle, the folders go to the top.
         loop {
             let members = in_cycles(&parents);
             if members.is_empty() {
@@ -120,12 +120,12 @@ impl Wanted {
             }
         }
 
-        let position = |id: &EntryId| {
-            let slot = self.entries[*id].node.map(|node| positions[self.intents[node].slot].rank);
-            (parents[*id], slot.unwrap_or(u32::MAX), *id)
+        // The children of a folder that is not listed have no slots, and keep the order of the reading.
+        let sort_key = |id: EntryId| {
+            let rank = self.entries[id].node.map(|node| positions[self.intents[node].slot].rank);
+            (parents[id], rank.unwrap_or(u32::MAX), id)
         };
-        let mut ranked: Vec<_> =
-            EntryId::below(parents.len()).skip(1).map(|id| position(&id)).collect();
+        let mut ranked: Vec<_> = EntryId::below(parents.len()).skip(1).map(sort_key).collect();
         ranked.sort_unstable();
         for (&(parent, _, id), at) in ranked.iter().zip(0..) {
             self.entries[id].parent = parent;
@@ -137,6 +137,7 @@ impl Wanted {
         self.walk(EntryId::TOP, 0);
     }
 
+    /// Lists what is below the folder in `order`, and gives each entry its path and its protection.
     fn walk(&mut self, folder: EntryId, depth: usize) {
         for at in self.entries[folder].children.clone() {
             let id = self.siblings[at as usize];
@@ -145,7 +146,7 @@ impl Wanted {
             let Some(title) = self.folder(id).map(|child| child.title.clone()) else { continue };
             self.folders.push(id);
             self.entries[id].path = Some(FolderPath::child(self.path(folder), &title));
-            // Moves by hand on top of ours can nest deeper than a reading may, but never this deep.
+            // Our moves and the person's together can nest deeper than a reading may, but never this deep.
             if depth < 3 * MAX_DEPTH {
                 self.walk(id, depth + 1);
             }
@@ -167,8 +168,8 @@ impl WantedEntry {
     }
 }
 
-/// A node that is not in the source, as it would be made anew. `None` for a link that was never
-/// touched, and so never will be.
+/// A node that is not in the source, as it would be made anew. `None` for a link that no step is about:
+/// we have no details of it, and never need to bring it back.
 fn remade(node: &Tracked) -> Option<Node> {
     if node.kind == NodeKind::Separator {
         return Some(Separator::default().into());

@@ -1,4 +1,8 @@
-//! What becomes of each entry: first of the links, then of the folders that they leave empty.
+//! The fate of each entry: whether it stays, arrives or leaves.
+//!
+//! `replay` has said what the steps ask of each node by itself. This joins that to where the entry is
+//! now, and applies the rules that look at several entries together. Links come first, because a folder's
+//! fate follows from what is left in it.
 
 use std::cell::LazyCell;
 
@@ -23,10 +27,7 @@ pub fn settle(wanted: &mut Wanted) {
     prune_folders(wanted);
 }
 
-fn presence(wanted: &Wanted, id: EntryId) -> Presence {
-    wanted.tracked(id).map_or(Presence::Present, |node| node.presence)
-}
-
+/// The plain case, by where the entry is now and whether it is wanted.
 fn fate(wanted: &Wanted, id: EntryId, is_wanted: bool) -> Fate {
     match (wanted.holding_status(id), is_wanted) {
         (Some(HoldingStatus::Open | HoldingStatus::Stray), true) => Fate::Stays,
@@ -39,9 +40,7 @@ fn fate(wanted: &Wanted, id: EntryId, is_wanted: bool) -> Fate {
 
 fn of_link(wanted: &Wanted, id: EntryId) -> Fate {
     let Some(intent) = wanted.intent(id) else { return fate(wanted, id, true) };
-    let is_wanted = intent.drop.is_none()
-        && !intent.is_unmade
-        && presence(wanted, id) != Presence::DeletedByUser;
+    let is_wanted = intent.is_wanted() && !wanted.is_deleted(id);
     match fate(wanted, id, is_wanted) {
         Fate::Stays => intent.reprieve.map_or(Fate::Stays, Fate::Spared),
         Fate::Leaves if is_guarded(wanted, id) => Fate::Spared(Sparing::Protected),
@@ -49,7 +48,8 @@ fn of_link(wanted: &Wanted, id: EntryId) -> Fate {
     }
 }
 
-/// In a protected folder only an undo takes anything away, and that only what we had added.
+/// Whether a protected folder keeps the entry from leaving. The one exception is an undo, which may take
+/// out what we ourselves had added there.
 fn is_guarded(wanted: &Wanted, id: EntryId) -> bool {
     let is_undone = |it: &Intent| {
         it.is_unmade || it.drop.is_some_and(|drop| drop.reason == DropReason::Unsaved)
@@ -63,9 +63,12 @@ fn links(wanted: &Wanted) -> impl Iterator<Item = (EntryId, &Text)> {
     wanted.order.iter().filter_map(|id| Some((*id, &wanted.entries[*id].content.as_link()?.url)))
 }
 
-/// A link that the person has saved meanwhile is not added a second time.
+/// If we are to add `a`, and the person has meanwhile saved `a` themselves, we do not add a second copy.
 fn withhold_needless_additions(wanted: &mut Wanted) {
-    let is_to_be_made = |id| wanted.stays(id) && presence(wanted, id) == Presence::ToBeCreated;
+    let is_to_be_made = |id| {
+        wanted.stays(id)
+            && wanted.tracked(id).is_some_and(|node| node.presence == Presence::ToBeCreated)
+    };
     let additions: Vec<_> = links(wanted).filter(|(id, _)| is_to_be_made(*id)).collect();
     if additions.is_empty() {
         return;
@@ -73,16 +76,17 @@ fn withhold_needless_additions(wanted: &mut Wanted) {
     let is_there = |id| wanted.stays(id) && !is_to_be_made(id) && !wanted.is_our_addition(id);
     let there = || links(wanted).filter(|(id, _)| is_there(*id));
     let urls: HashSet<_> = there().map(|(_, url)| url).collect();
-    let slots = LazyCell::new(|| {
+    let urls_and_folders = LazyCell::new(|| {
         there().map(|(id, url)| (url, wanted.folder_of(id))).collect::<HashSet<_>>()
     });
-    // What is recovered belongs in its folder, whatever other copies there are.
+    // A recovered link is to be in its old folder, so only a copy in that folder makes it needless.
     let is_needless = |(id, url): &&(EntryId, &Text)| {
         let is_recovered = wanted.tracked(*id).is_some_and(|node| node.is_recovered());
-        urls.contains(url) && (!is_recovered || slots.contains(&(url, wanted.folder_of(*id))))
+        urls.contains(url)
+            && (!is_recovered || urls_and_folders.contains(&(url, wanted.folder_of(*id))))
     };
     let needless: Vec<_> = additions.iter().filter(is_needless).map(|(id, _)| *id).collect();
-    drop(slots);
+    drop(urls_and_folders);
     for id in needless {
         wanted.entries[id].fate = Fate::Gone;
     }
@@ -91,12 +95,13 @@ fn withhold_needless_additions(wanted: &mut Wanted) {
 /// What is known of the copies of one page.
 #[derive(Default)]
 struct Page {
-    /// For the URL of each that stays, the one that it is to have; and the first of those.
+    /// For the URL of each copy that stays, the URL that this copy is to have.
     staying: HashMap<Text, Text>,
+    /// The wanted URL of the first copy that stays.
     survivor: Option<Text>,
     /// The latest step that drops a copy whatever else stays.
     dropped_outright: Option<StepId>,
-    /// One of the person's own has left in favour of another copy.
+    /// A plan has already removed one of the person's own copies, in favour of another copy.
     has_given_way: bool,
 }
 
@@ -107,8 +112,11 @@ impl Page {
     }
 }
 
-/// A copy that goes in favour of another stays if that other is gone, unless the person has since
-/// dropped the page itself. Our own addition stays if theirs has gone in its favour.
+/// Keeps the last copy of a page from leaving as a mere duplicate.
+///
+/// Say `Work[a]` is to go because `Home[a]` stays, and the person then deletes `Home[a]`. The copy in
+/// `Work` is spared, unless they have since dropped the page itself. The same holds for undoing a merge:
+/// the copy that we added is spared if the person's own copy was removed in its favour.
 fn spare_last_copies(wanted: &mut Wanted) {
     let drop_of = |id| wanted.intent(id).and_then(|intent| intent.drop);
     let is_conditional = |id: EntryId| {
@@ -125,10 +133,13 @@ fn spare_last_copies(wanted: &mut Wanted) {
     let mut pages: HashMap<_, _> =
         leaving.iter().map(|(_, url)| (page_key(url), Page::default())).collect();
     for (id, url) in links(wanted) {
-        // With a new address it still stands for those that gave way to it.
+        // A survivor that has since got a new address still counts as a copy of the old one.
         let first = wanted.tracked(id).and_then(|node| node.detail.as_ref()?.first_url.as_ref());
-        if let Some(first) = first.filter(|_| wanted.stays(id)) {
-            pages.get_mut(&page_key(first)).into_iter().for_each(|page| page.keep(first, url));
+        if let Some(first) = first
+            && wanted.stays(id)
+            && let Some(page) = pages.get_mut(&page_key(first))
+        {
+            page.keep(first, url);
         }
         let Some(page) = pages.get_mut(&page_key(url)) else { continue };
         match drop_of(id) {
@@ -143,7 +154,7 @@ fn spare_last_copies(wanted: &mut Wanted) {
             _ => {}
         }
     }
-    // Of two that could be spared, it is the person's own.
+    // If two copies could be spared, the person's own comes before one that we added.
     leaving.sort_by_key(|(id, _)| wanted.is_our_addition(*id));
     let (mut spared, mut survivors) = (Vec::new(), HashMap::default());
     for (id, url) in leaving {
@@ -170,12 +181,16 @@ fn spare_last_copies(wanted: &mut Wanted) {
     wanted.survivors = survivors;
 }
 
-/// A folder that holds nothing that stays goes only for a reason: we made it, it was dropped, or
-/// our steps took from it what the person had put there. One that was empty to begin with stays.
+/// Settles the fate of folders and separators.
+///
+/// A folder in which something stays is needed. Any other folder goes only for a reason: we made it, it
+/// was dropped, or our steps took out what the person had put there. So dropping `a` from
+/// `Old[Work[a]] Empty[]` takes `Work` and `Old` with it, and leaves `Empty`, which was empty to begin with.
 fn prune_folders(wanted: &mut Wanted) {
     let count = wanted.entries.len();
     let (mut is_needed, mut has_reason) = (vec![false; count], vec![false; count]);
     let mut emptied_by: Vec<Option<StepId>> = vec![None; count];
+    // First from the inside out, since what becomes of a folder depends on its contents.
     for &id in wanted.order.iter().rev() {
         let parent = wanted.entries[id].parent;
         match wanted.entries[id].content {
@@ -190,12 +205,12 @@ fn prune_folders(wanted: &mut Wanted) {
                     let our_removal =
                         our_removal.filter(|id| !wanted.ledger.steps[*id].is_by_hand());
                     let latest = emptied_by[id].max(intent.emptied_by).max(our_removal);
-                    emptied_by[id] = latest.filter(|_| latest > intent.kept_by);
+                    emptied_by[id] = if latest > intent.kept_by { latest } else { None };
                 }
                 has_reason[id] = emptied_by[id].is_some()
                     || removal.is_some()
                     || intent.is_some_and(|intent| intent.is_unmade)
-                    || presence(wanted, id) == Presence::DeletedByUser
+                    || wanted.is_deleted(id)
                     || is_part_of_holding(wanted, id);
                 is_needed[id] |= (wanted.is_root(id) && wanted.holding_status(id).is_some())
                     || is_guarded(wanted, id)
@@ -207,16 +222,13 @@ fn prune_folders(wanted: &mut Wanted) {
             }
         }
     }
+    // Then from the outside in, since a separator or an empty subfolder goes only with its folder.
     for at in 0..wanted.order.len() {
         let id = wanted.order[at];
         let is_parent_wanted = wanted.stays(wanted.entries[id].parent);
         wanted.entries[id].fate = match wanted.entries[id].content {
             Node::Link(_) => continue,
-            Node::Separator(_) => fate(
-                wanted,
-                id,
-                is_parent_wanted && presence(wanted, id) != Presence::DeletedByUser,
-            ),
+            Node::Separator(_) => fate(wanted, id, is_parent_wanted && !wanted.is_deleted(id)),
             Node::Folder(_) if !is_needed[id] && is_part_of_holding(wanted, id) => Fate::Held,
             Node::Folder(_) => {
                 fate(wanted, id, is_needed[id] || (!has_reason[id] && is_parent_wanted))

@@ -9,8 +9,8 @@ use crate::collection::lifecycle::ledger::{Ledger, NodeDetail, NodeKind, Presenc
 use crate::model::Role;
 use crate::model::tree::Family;
 
-/// The ledger in which what was bound for a hidden root has its places in a new folder. The steps
-/// stay as they are, since they only name places. `None` if nothing is bound for one.
+/// Moves the slots of what was to go into a hidden root to a new folder. The steps need no change, since
+/// they only name slots. Returns the changed ledger, or `None` if nothing was to go into such a root.
 pub fn with_stand_ins(wanted: &Wanted) -> Option<Ledger> {
     let mut tracker = None;
     for &root in wanted.children(EntryId::TOP).iter().filter(|root| is_hidden(wanted, **root)) {
@@ -61,7 +61,8 @@ fn is_hidden(wanted: &Wanted, root: EntryId) -> bool {
         }
 }
 
-/// On the same side of account and device, if that one can be seen.
+/// The Other bookmarks that is to hold the stand-in. For a root of the account that is the account's, and
+/// for a root of the device the device's, unless that one is hidden too.
 fn visible_other(wanted: &Wanted, beside: EntryId) -> Option<EntryId> {
     let roots = wanted.seen.children(EntryId::TOP).filter(|root| !is_hidden(wanted, *root));
     roots

@@ -33,7 +33,7 @@ pub fn lags_behind(stored: &Ledger, wanted: &Wanted, created_at: Timestamp) -> b
                 continue;
             }
             // Nor does one whose entry we cannot find, such as a renamed folder after an import.
-            let is_present = |ledger: &Ledger| ledger.nodes[change.0].presence == Presence::Present;
+            let is_present = |ledger: &Ledger| ledger.nodes[change.0].is_present();
             if is_as_before(&wanted.ledger, &seen_positions, change) {
                 lacking += 1;
             } else if is_present(stored) == is_present(&wanted.ledger) {
@@ -50,7 +50,7 @@ fn is_as_before(
     (node, before): &(NodeId, Act),
 ) -> bool {
     let node = &ledger.nodes[*node];
-    let is_there = node.presence == Presence::Present;
+    let is_there = node.is_present();
     match before {
         Act::Drop(_) => !is_there,
         Act::Put(slot) => is_there && positions[node.seen()].folder == positions[*slot].folder,
@@ -76,20 +76,19 @@ pub fn applied_plans(stored: &Ledger, wanted: &Wanted, created_at: Timestamp) ->
             plan.seen_in.push(created_at);
         }
     }
-    for (earlier, export) in stored.sent_plans.iter().zip(&wanted.ledger.sent_plans) {
+    for (earlier, sent) in stored.sent_plans.iter().zip(&wanted.ledger.sent_plans) {
         // A drop that left no receipt has no outcome. It shows only in that its node is gone.
         let is_done = |ledger: &Ledger, change: &PlannedChange| {
-            let is_gone = matches!(change.act, Act::Drop(_))
-                && ledger.nodes[change.node].is_removed_by_plan();
+            let is_gone = change.act.is_drop() && ledger.nodes[change.node].is_removed_by_plan();
             change.outcome == Some(Outcome::Done) || (is_gone && *is_filled)
         };
-        let changes = earlier.changes.iter().zip(&export.changes);
+        let changes = earlier.changes.iter().zip(&sent.changes);
         let just_done = changes
             .filter(|(earlier, now)| is_done(&wanted.ledger, now) && !is_done(stored, earlier));
         let before = just_done.filter_map(|(change, _)| way_back(stored, change));
         let before: Vec<_> = before.take(SAMPLED_CHANGES).collect();
         if !before.is_empty() {
-            let (number, seen_in) = (export.number, vec![created_at]);
+            let (number, seen_in) = (sent.number, vec![created_at]);
             plans.push(AppliedPlan { number, before, seen_in, ..AppliedPlan::default() });
         }
     }

@@ -1,6 +1,9 @@
-//! A first ledger from what earlier releases stored: each item's `changes.copies`, the state's
-//! `folderEdits`, and the first release's exported drops. Those fields stay in the file as they
-//! are, and are not read again once the source has a ledger.
+//! Builds a source's first ledger from what releases before the ledger stored.
+//!
+//! They kept changes in three ways: in each item's `changes.copies`, in the state's `folderEdits`, and
+//! as the list of drops that the first release had exported. All three knew folders only by their paths,
+//! so this needs a reading of the source, and cannot be done when the state is loaded. The old fields stay
+//! in the file as they are, and are not read again once the source has a ledger.
 
 use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
@@ -34,7 +37,8 @@ struct OldCopy {
     /// What the last exports asked for. `None` is a drop.
     exported: Vec<Option<OldPlace>>,
     steps: Vec<OldStep>,
-    /// It was known only from the record, and stands for each copy in its folder saved by then.
+    /// Set if the browser could not be read. The record then stands for each copy in its folder that was
+    /// saved by this time.
     listed_at: Option<Timestamp>,
     arrived: bool,
     overruled: bool,
@@ -47,7 +51,8 @@ struct OldPlace {
     title: Text,
 }
 
-/// Which name of a path is a later sibling of its name, and that folder's guid.
+/// Tells apart two sibling folders of one name. The folder at this depth of the path is not the first of
+/// its name, and `key` is its guid.
 #[derive(Clone, Deserialize)]
 struct Twin {
     depth: usize,
@@ -108,7 +113,7 @@ pub fn migrate(
     for edit in edits.filter(|edit| edit.source == *source && !edit.overruled) {
         migration.add_folder_edit(state, &edit);
     }
-    if migration.ledger.nodes.len() == 1 {
+    if migration.ledger.follows_nothing() {
         return migration.ledger;
     }
     note_export(&mut migration.ledger, state, std::mem::take(&mut migration.exported));
@@ -116,11 +121,12 @@ pub fn migrate(
     migration.finish(observed)
 }
 
-/// One that is not as that release wrote it asks for no change, and stays in the file.
+/// The members of a stored list. One that cannot be parsed is passed over, and stays in the file.
 fn each<'a, T: Deserialize<'a>>(list: Option<&'a Value>) -> impl Iterator<Item = T> {
     list.and_then(Value::as_array).into_iter().flatten().filter_map(|it| T::deserialize(it).ok())
 }
 
+/// The copies that a stored one stands for. That is itself, unless it has `listed_at`.
 fn stood_for(copy: OldCopy, item: &Item, reading: &Reading) -> Vec<OldCopy> {
     if copy.listed_at.is_none() {
         return vec![copy];
@@ -142,10 +148,10 @@ fn stood_for(copy: OldCopy, item: &Item, reading: &Reading) -> Vec<OldCopy> {
 
 /// Notes changes that an earlier release exported. Its page left no receipt.
 pub fn note_export(ledger: &mut Ledger, state: &State, changes: Vec<(NodeId, Act)>) {
-    if changes.is_empty() || ledger.sent_plans.iter().any(|export| export.number > 0) {
+    if changes.is_empty() || ledger.sent_plans.iter().any(|plan| plan.number > 0) {
         return;
     }
-    let mut all = ledger.sent_plans.pop().map(|export| export.changes).unwrap_or_default();
+    let mut all = ledger.sent_plans.pop().map(|plan| plan.changes).unwrap_or_default();
     all.extend(changes.into_iter().map(|(node, act)| PlannedChange::new(node, act)));
     let steps_hash = ledger.steps_hash(state);
     ledger.sent_plans.push(SentPlan {
@@ -217,7 +223,7 @@ impl<'a> Migration<'a> {
         }
     }
 
-    /// The folders on the way to a spot, from the top down.
+    /// The folders on the way to a place, from the top down.
     fn folders_to(&mut self, place: &OldPlace, in_account: bool) -> Vec<NodeId> {
         let mut folders = vec![NodeId::TOP];
         for (depth, name) in place.folder.iter().flat_map(FolderPath::names).enumerate() {
@@ -243,7 +249,8 @@ impl<'a> Migration<'a> {
     ) -> NodeId {
         let is_top = parent == NodeId::TOP;
         let root = self.reading.tree.top_folders().find(|root| *root.title == *name);
-        let role = root.map_or(Role::usually_named(name), |root| root.role).filter(|_| is_top);
+        let role =
+            if is_top { root.map_or(Role::usually_named(name), |root| root.role) } else { None };
         let detail = NodeDetail {
             title: name.into(),
             role,
@@ -262,7 +269,7 @@ impl<'a> Migration<'a> {
         })
     }
 
-    /// A new place at a spot, and its folder. `sent_at` is when an edit chose that spot.
+    /// The folder at that place, and a new slot in it. `sent_at` is when an edit sent something there.
     fn slot_at(
         &mut self,
         place: &OldPlace,
@@ -320,7 +327,9 @@ impl<'a> Migration<'a> {
             detail: Some(detail.into()),
             ..Tracked::default()
         });
-        self.indexes.extend(copy.index.filter(|_| !is_made).map(|index| (node, index)));
+        if !is_made && let Some(index) = copy.index {
+            self.indexes.push((node, index));
+        }
 
         let mut folder = first.folder.clone();
         for step in &copy.steps {
@@ -343,12 +352,12 @@ impl<'a> Migration<'a> {
                 OldStep::Retitle { edit, to } => (Act::Title(to.clone()), edit),
                 OldStep::Add { edit, .. } => (Act::Put(slots[0].1), edit),
                 OldStep::Move { edit, .. } | OldStep::JoinTwin { edit } => {
-                    let is_move = matches!(step, OldStep::Move { .. });
+                    let mut sent_at = None;
                     if let OldStep::Move { to, .. } = step {
                         folder = Some(to.clone());
+                        sent_at = stamp(*edit).map(|stamp| stamp.at);
                     }
                     let place = OldPlace { folder: folder.clone(), ..OldPlace::default() };
-                    let sent_at = stamp(*edit).map(|stamp| stamp.at).filter(|_| is_move);
                     slots.push(self.slot_at(&place, copy.in_account, sent_at));
                     (Act::Put(slots[slots.len() - 1].1), edit)
                 }
@@ -430,8 +439,7 @@ impl<'a> Migration<'a> {
             self.destinations.into_iter().filter(|(id, _)| !self.origins.contains(id))
         {
             let folder = &mut ledger.nodes[id];
-            let is_root = id == NodeId::TOP
-                || folder.detail.as_ref().is_some_and(|detail| detail.role.is_some());
+            let is_root = id == NodeId::TOP || folder.role().is_some();
             folder.made |=
                 !is_root && folder.added.is_none_or(|added| added >= sent_at.0.div_euclid(1000));
         }
@@ -439,16 +447,15 @@ impl<'a> Migration<'a> {
         let mut vacated: HashMap<NodeId, Vec<(usize, SlotId)>> = HashMap::default();
         for (id, index) in self.indexes {
             let node = &ledger.nodes[id];
-            if node.presence != Presence::Present || node.moved_to.is_some() {
+            if !node.is_present() || node.moved_to.is_some() {
                 vacated
                     .entry(positions[node.origin].folder)
                     .or_default()
                     .push((index, node.origin));
             }
         }
-        let is_there = |node: &&Tracked| node.presence == Presence::Present;
         let occupied: HashSet<_> =
-            ledger.nodes.iter().filter(is_there).map(Tracked::seen).collect();
+            ledger.nodes.iter().filter(|node| node.is_present()).map(Tracked::seen).collect();
         for (folder, returning) in vacated {
             let slots = ledger.nodes[folder].slots_mut();
             let lifted: HashSet<_> = returning.iter().map(|(_, slot)| *slot).collect();

@@ -1,17 +1,24 @@
-//! The one derivation: from a source's ledger and a reading of it to where everything is to be.
-//! Pure. Every tool and export reads the result, and nothing else works out where a link is.
+//! Works out where every link and folder of a source is to be. The result is the wanted tree.
 //!
-//! 1. `seen` lays the reading out flat, and finds the holding folder and the `receipt`s in it.
-//! 2. `bind` tells which of our nodes each entry is.
-//! 3. `observe` logs whatever our plans do not explain as a step by hand.
-//! 4. `replay` goes through the steps that stand.
-//! 5. `wanted` places every entry, and `fate` says what becomes of it.
+//! Every tool and every export reads the wanted tree, and no other code decides where a link belongs.
+//! This module is pure: it is given a ledger and a reading, and never opens a file. `derive.rs` runs
+//! these stages:
 //!
-//! The rule above all: a link leaves only under a standing decision about that very copy.
-//! docs/architecture.md has a worked example.
+//! 1. `seen` lays the reading out flat, and finds the holding folder and the receipts in it.
+//! 2. `bind` finds out which node of the ledger each entry of the reading is.
+//! 3. `observe` records as a step by hand whatever our own plans do not explain.
+//! 4. `replay` goes through the steps that stand, and gives each node's intent.
+//! 5. `derive` puts every entry in its folder, and `fate` says whether it stays, arrives or leaves.
+//!
+//! `plan` then lists the differences between the wanted tree and the reading. `draft` goes the other
+//! way, and turns edits of a wanted tree into new steps.
+//!
+//! One rule is above all others: a link leaves only under a decision that stands, and that was about
+//! that very copy. docs/architecture.md has a worked example.
 
 mod addresses;
 mod bind;
+mod copies;
 mod derive;
 mod draft;
 mod fate;
@@ -31,13 +38,19 @@ mod sent_plans;
 mod shape;
 mod source_tree;
 mod tracker;
+mod verdicts;
 mod wanted;
+mod warnings;
+
+#[cfg(test)]
+mod story;
+#[cfg(test)]
+mod tests;
 
 pub use addresses::follow_addresses;
 pub use draft::{Anchor, Difference, Draft};
-pub use replay::Sparing;
-pub use replay::{folders_in_cycles, is_to_hold_something};
+pub use replay::{Sparing, folders_in_cycles, is_to_hold_something};
 pub use seen::{EntryId, HOLDING_FOLDER, HoldingStatus};
-pub use source_tree::{SourceTree, ask_again, cover_drops};
-pub use wanted::Fate;
-pub use wanted::Wanted;
+pub use source_tree::SourceTree;
+pub use verdicts::{ask_again, cover_drops};
+pub use wanted::{Fate, Wanted};

@@ -1,11 +1,13 @@
-//! Bringing one folder's places in line with a sort, or with the order in which its children were seen.
+//! Bringing one folder's slots in line with a sort, or with the order in which its children were seen.
 
 use foldhash::{HashMap, HashSet};
 
 use crate::collection::lifecycle::ledger::{SlotId, SlotPosition, Tracked};
 use crate::model::text::lasting_hash;
 
-/// `slots` in the order of `list`. One that is not listed travels behind the place before it.
+/// `slots` in the order of `list`. A slot that is not listed stays behind the slot before it.
+///
+/// With the slots `a n b` and the list `b a`, that gives `b a n`.
 pub fn arranged(slots: &[SlotId], list: &[SlotId]) -> Vec<SlotId> {
     let ranks: HashMap<_, _> = list.iter().zip(1..).collect();
     let mut rank = 0_u32;
@@ -18,7 +20,7 @@ pub fn arranged(slots: &[SlotId], list: &[SlotId]) -> Vec<SlotId> {
     ranked.into_iter().map(|(_, slot)| slot).collect()
 }
 
-/// Numbers one folder's places in this order.
+/// Numbers one folder's slots in this order.
 pub fn rank(positions: &mut [SlotPosition], slots: &[SlotId]) {
     slots.iter().zip(0..).for_each(|(slot, rank)| positions[slot.index()].rank = rank);
 }
@@ -28,7 +30,8 @@ fn hash_of(list: &[SlotId]) -> u64 {
 }
 
 impl Tracked {
-    /// Whether that was the last order to reach the source. What the person did to it since stands.
+    /// Whether this was the last order to reach the source. If so it is not asked for again, also if the
+    /// person has rearranged the folder since.
     pub(super) fn was_ordered(&self, list: &[SlotId]) -> bool {
         self.detail.as_ref().is_some_and(|detail| detail.ordered == hash_of(list))
     }
@@ -43,7 +46,8 @@ impl Tracked {
     }
 }
 
-/// Which members of `ranks` form a longest rising run. `None` is in no run.
+/// Which members of `ranks` form a longest rising run. Those need not move to put the list in order.
+/// For `1 2 0 3`, they are `1 2 3`. A `None` is in no run.
 pub fn longest_run(ranks: &[Option<u32>]) -> Vec<bool> {
     // For each length, the member that ends a run of that length with the lowest rank.
     let mut ends: Vec<usize> = Vec::new();
@@ -63,8 +67,9 @@ pub fn longest_run(ranks: &[Option<u32>]) -> Vec<bool> {
     is_in_run
 }
 
-/// `seen` has the places of the folder's children in their order, each with whether it is where it
-/// was. The others move to just before the next one that is, and vacant places stay as they lie.
+/// Brings `slots` into the order in which a folder's children were seen. `seen` has the slot of each
+/// child, and whether that child has kept its position. A child that has not goes just before the next one
+/// that has. Empty slots, such as `(x)`, stay where they are.
 ///
 /// With `a (x) b` and the children `a n b`, that gives `a (x) n b`.
 pub fn rearranged(slots: &[SlotId], seen: &[(SlotId, bool)]) -> Vec<SlotId> {

@@ -1,4 +1,6 @@
-//! A plan is the wanted tree minus the one that was seen. The apply page carries it out, the clean
+//! A plan lists the differences between the wanted tree and the tree that was seen.
+//!
+//! The apply page carries it out, the clean
 //! file is its result, and `verify_clean` reports what is left of it.
 
 use super::{EntryId, Fate, Wanted};
@@ -69,7 +71,7 @@ pub fn plan(wanted: &Wanted) -> Vec<Operation> {
 }
 
 impl Operation {
-    /// As the ledger remembers it. `node` is its entry's.
+    /// The operation in the form in which the ledger stores it. `node` is the node of its entry.
     pub fn asked(self, wanted: &Wanted, node: NodeId) -> PlannedChange {
         let act = match (self.kind, wanted.wanted_slot(self.entry)) {
             (OperationKind::Retitle, _) => Act::Title(wanted.entries[self.entry].content.title()),

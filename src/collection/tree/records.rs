@@ -1,5 +1,5 @@
-//! A tree for a source that cannot be read, such as `saved` or a file that has moved: what its
-//! items' records say.
+//! Makes up a reading for a source that cannot be read, such as `saved` or a file that has moved. It is
+//! put together from the folders that each item's record lists.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -1,4 +1,5 @@
-//! A reading laid out flat, with each folder before its contents.
+//! A reading laid out as a flat list, so that an entry can be named by its index. Each folder comes before
+//! its contents: `Work[a b] c` is the top, `Work`, `a`, `b`, `c`. This also finds the holding folders.
 
 use super::receipt::Receipt;
 use crate::collection::lifecycle::ledger::NodeKind;
@@ -10,7 +11,7 @@ use crate::model::{Folder, Node, Reading, index_type};
 pub const HOLDING_FOLDER: &str = "Dropped (bookmarks-lifecycle)";
 
 index_type! {
-    /// A link, folder or separator in one derivation. Those that were read come first.
+    /// The index of a link, folder or separator in one wanted tree. It means nothing in the next one.
     EntryId
 }
 
@@ -25,7 +26,7 @@ pub struct Seen {
     /// The source could not be read, so this was put together from its items' records.
     pub is_from_records: bool,
     pub holdings: Vec<EntryId>,
-    /// Each with the holding folder that it lies in.
+    /// Each receipt, with the holding folder that it lies in.
     pub receipts: Vec<(EntryId, Receipt)>,
 }
 
@@ -45,7 +46,7 @@ pub struct SeenEntry {
 pub enum HoldingStatus {
     /// Among the person's bookmarks.
     Open,
-    /// A holding folder, or something in one that Apply did not put there.
+    /// A holding folder itself, or something in it that Apply did not drop, such as a link saved there by mistake.
     Stray,
     /// Apply put it in the holding folder.
     Held,
@@ -203,10 +204,11 @@ impl Seen {
         self.entries[id].content.as_link().map_or(0, |link| lasting_hash(&*link.url))
     }
 
-    /// When it was added. A record has only the earliest date of all its copies, which tells nothing.
+    /// When the entry was added, in Unix seconds. `None` in a reading that was made from records, because
+    /// a record has only the earliest date of all the link's copies.
     pub fn second(&self, id: EntryId) -> Option<i64> {
-        let added_at = self.entries[id].content.added_at().filter(|_| !self.is_from_records);
-        added_at.map(|at| at.0.div_euclid(1000))
+        let added_at = self.entries[id].content.added_at()?;
+        if self.is_from_records { None } else { Some(added_at.0.div_euclid(1000)) }
     }
 }
 

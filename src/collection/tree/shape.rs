@@ -1,4 +1,5 @@
-//! A wanted tree in the forms that writers and `intake` take.
+//! Turns a wanted tree back into nested folders, as the writers and `intake` need it, and lists what lies
+//! in its holding folder.
 
 use std::sync::Arc;
 
@@ -15,7 +16,7 @@ impl Wanted {
         })
     }
 
-    /// The same with what lies in the holding folder, which a restore would otherwise delete.
+    /// As `tree`, but with what lies in the holding folder too. Restoring a file without it would delete it.
     pub fn clean_file(&self, state: &State) -> Tree {
         self.tree_of(state, &|folder| {
             let is_kept = |id: &EntryId| self.stays(*id) || self.seen.holdings.contains(id);
@@ -59,11 +60,10 @@ impl Wanted {
         let children = |folder| self.seen.children(folder).filter(is_listed).collect();
         let content = |id: EntryId| {
             let seen = &self.seen.entries[id].content;
-            let mut content = if is_altered(id) {
-                self.entries[id].content.clone()
-            } else {
+            if !is_altered(id) {
                 return seen.clone();
-            };
+            }
+            let mut content = self.entries[id].content.clone();
             content.set_title(seen.title());
             content
         };

@@ -1,4 +1,5 @@
-//! A ledger that is being added to, beside the reading that it was last brought in line with.
+//! Giving entries a node when a step is about to need one. A ledger follows only part of a tree, so most
+//! entries have none until then.
 
 use foldhash::HashSet;
 
@@ -18,7 +19,7 @@ impl Tracker<'_> {
         if self.node_of[entry].is_none() {
             self.list(self.seen.entries[entry].parent);
         }
-        // In a listed folder, only what another computer has dropped is not followed.
+        // Listing gives every child a node, except for one that lies in another computer's holding folder.
         let node = self.node_of[entry].unwrap_or_else(|| {
             let folder = self.list(self.seen.entries[entry].parent);
             let slot = self.ledger.new_last_slot(folder);
@@ -31,7 +32,7 @@ impl Tracker<'_> {
         node
     }
 
-    /// The folder's node, with all of its children followed.
+    /// The folder's node. Lists the folder, which means that each of its children gets a node and a slot.
     pub fn list(&mut self, folder: EntryId) -> NodeId {
         let node = self.track(folder);
         if !self.ledger.nodes[node].is_listed() {
@@ -46,7 +47,8 @@ impl Tracker<'_> {
         node
     }
 
-    /// Follows every copy of these URLs, so that one is never taken for another.
+    /// Gives a node to every copy of these URLs. Otherwise `bind` could later mistake a copy that has no node
+    /// for the one that was dropped.
     pub fn track_copies(&mut self, urls: &HashSet<&str>) {
         for entry in self.seen.ids().filter(|entry| self.seen.is_shown(*entry)) {
             if self.seen.entries[entry]

@@ -1,4 +1,5 @@
-//! One source's tree as it is to be, with the fate of everything that is or was in it.
+//! The wanted tree: one source's bookmarks as they are to be, with the fate of everything that is or was
+//! in it. `derive.rs` makes it, and this file has the questions that can be asked of it.
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -10,28 +11,26 @@ use super::replay::{Dropping, Intent, Sparing};
 use super::seen::{EntryId, HoldingStatus, Seen};
 use super::tracker::Tracker;
 use crate::collection::lifecycle::changes::DropReason;
-use crate::collection::lifecycle::ledger::{
-    Ledger, NodeId, Presence, SlotId, SortBy, StepId, Tracked,
-};
+use crate::collection::lifecycle::ledger::{Ledger, NodeId, SlotId, SortBy, StepId, Tracked};
 use crate::model::tree::Family;
 use crate::model::{Folder, FolderPath, Link, Node, Role, Text};
 
 pub struct Wanted {
     pub seen: Seen,
-    /// Brought in line with what was seen.
+    /// The ledger after `observe`, which is not stored yet.
     pub ledger: Arc<Ledger>,
-    /// Those of `seen` under the same ids, and then the nodes that are not in the source.
+    /// First the entries of `seen`, under the same ids. Then the nodes that are not in the source.
     pub entries: Vec<WantedEntry>,
-    /// All but the top, each folder before its contents.
+    /// Every entry but the top, in the wanted order. A folder comes before its contents.
     pub order: Vec<EntryId>,
     /// Just the folders of `order`.
     pub folders: Vec<EntryId>,
-    /// For a link that leaves only while its page stays: the URL of a copy that does.
+    /// For each link that leaves as a duplicate, the URL of the copy that stays.
     pub survivors: HashMap<EntryId, Text>,
     pub(super) intents: Vec<Intent>,
     /// The links that were seen with tags or a keyword. Only Firefox's rules ask for it.
     pub(super) annotated_by_url: OnceLock<HashMap<Text, EntryId>>,
-    /// By folder, and within one in their order.
+    /// Every entry but the top, grouped by folder. `WantedEntry::children` is a range in this list.
     pub(super) siblings: Vec<EntryId>,
 }
 
@@ -59,6 +58,7 @@ pub enum Fate {
     Leaves,
     /// It lies in the holding folder, and remains there.
     Held,
+    /// It is not in the source, and is not to come.
     Gone,
 }
 
@@ -119,7 +119,7 @@ impl Wanted {
         self.folder(id)?.role
     }
 
-    /// One of the browser's own folders. Opera's Speed Dial and the like have no role.
+    /// Whether it is one of the browser's own top folders. Some of those have no role, such as Opera's Speed Dial.
     pub fn is_root(&self, id: EntryId) -> bool {
         let is_top_folder = self.entries[id].parent == EntryId::TOP && self.folder(id).is_some();
         self.role(id).is_some() || (is_top_folder && self.family() == Family::Chromium)
@@ -157,6 +157,10 @@ impl Wanted {
         self.tracked(id).is_some_and(|node| node.made)
     }
 
+    pub fn is_deleted(&self, id: EntryId) -> bool {
+        self.tracked(id).is_some_and(Tracked::is_deleted)
+    }
+
     pub(super) fn intent(&self, id: EntryId) -> Option<&Intent> {
         Some(&self.intents[self.entries[id].node?])
     }
@@ -183,9 +187,7 @@ impl Wanted {
     /// Whether a merge must not add this link: the person unticked its arrival, or deleted it after
     /// we had added it. Undoing the batch that added it clears the way again.
     pub fn is_declined(&self, id: EntryId) -> bool {
-        let is_deleted = self
-            .tracked(id)
-            .is_some_and(|node| node.made && node.presence == Presence::DeletedByUser);
+        let is_deleted = self.is_our_addition(id) && self.is_deleted(id);
         self.is_unticked_arrival(id) || (is_deleted && !self.is_undone_addition(id))
     }
 
@@ -194,7 +196,7 @@ impl Wanted {
         matches!(self.entries[id].fate, Fate::Spared(Sparing::Left | Sparing::Changed))
     }
 
-    /// The step by which it goes for having timed out, if it does.
+    /// The step of an `alsoTimedOut` batch that drops the entry, if there is one.
     pub fn time_out(&self, id: EntryId) -> Option<StepId> {
         let drop = self.intent(id)?.drop?;
         (drop.reason == DropReason::TimedOut).then_some(drop.step)
@@ -214,19 +216,19 @@ impl Wanted {
         Some(self.intent(id)?.slot)
     }
 
-    /// A folder's places, in the order that it is to have.
+    /// A folder's slots, in the order that it is to have.
     pub(super) fn slots_in(&self, folder: NodeId) -> Vec<SlotId> {
         let list = self.intents[folder].waiting_order(&self.ledger, folder);
         arranged(self.ledger.nodes[folder].slots(), list.unwrap_or_default())
     }
 
-    /// The sort that has yet to reach the source.
+    /// The order that a sort asks of the folder, if that has yet to reach the source.
     pub fn unreached_order(&self, folder: EntryId) -> Option<&[SlotId]> {
         let node = self.entries[folder].node?;
         self.intents[node].waiting_order(&self.ledger, node)
     }
 
-    /// The same, if it changes the order of what stays.
+    /// As `unreached_order`, but `None` if the children that stay already lie in that order.
     pub fn waiting_order(&self, folder: EntryId) -> Option<&[SlotId]> {
         let (node, list) = (self.entries[folder].node?, self.unreached_order(folder)?);
         let ranks: HashMap<_, _> = self.ledger.nodes[node].slots().iter().zip(0_u32..).collect();
@@ -242,9 +244,9 @@ impl Wanted {
 
     /// The URL that a link in the source has yet to be given.
     pub fn waiting_address(&self, id: EntryId) -> Option<&Text> {
-        let seen =
-            self.tracked(id)?.seen_address().filter(|_| self.holding_status(id).is_some())?;
-        Some(&self.entries[id].content.as_link()?.url).filter(|url| *url != seen && self.stays(id))
+        let (seen, url) =
+            (self.tracked(id)?.seen_address()?, &self.entries[id].content.as_link()?.url);
+        if url != seen && self.seen.get(id).is_some() && self.stays(id) { Some(url) } else { None }
     }
 
     /// Whether it is the very folder that was protected.
@@ -252,7 +254,7 @@ impl Wanted {
         self.entries[id].node.is_some_and(|node| self.intents[node].protects)
     }
 
-    /// Whether a verdict on its item takes it, or has taken it.
+    /// Whether it leaves, or has left, because its link was dropped or timed out.
     pub fn is_dropped(&self, id: EntryId) -> bool {
         let drop = self.intent(id).and_then(|intent| intent.drop);
         !self.stays(id) && drop.is_some_and(|drop| drop.is_verdict)
@@ -271,9 +273,9 @@ impl Wanted {
         has_no_cause && is_unmoved && !self.stays(folder)
     }
 
-    /// Whether the page has left word of the latest export.
+    /// Whether the browser has a receipt of the latest plan.
     pub fn has_latest_receipt(&self) -> bool {
-        let plan = self.ledger.sent_plans.last().map(|export| self.ledger.plan_id(export));
+        let plan = self.ledger.sent_plans.last().map(|plan| self.ledger.plan_id(plan));
         self.seen.receipts.iter().any(|(_, receipt)| Some(&receipt.plan) == plan.as_ref())
     }
 
@@ -283,7 +285,7 @@ impl Wanted {
         ours.filter_map(|(_, receipt)| receipt.plan.rsplit_once('-')?.1.parse().ok()).max()
     }
 
-    /// For adding steps.
+    /// A copy of the ledger to which steps can be added.
     pub fn tracker(&self) -> Tracker<'_> {
         let node_of = self.entries.iter().map(|entry| entry.node).collect();
         Tracker { ledger: (*self.ledger).clone(), seen: &self.seen, node_of }

@@ -1,5 +1,8 @@
-//! Changes to one wanted tree, each seeing those before it, until they become steps.
-//! However often an entry is moved, it gets one step: to where it ends up.
+//! A draft: the changes that one call makes to one wanted tree, before they become steps.
+//!
+//! It lies over the wanted tree like a sheet of tracing paper. Each question, such as `parent`, looks at
+//! the draft first and then at the tree, so every change sees those before it. Moving `a` to `Work` and
+//! then to `Home` gives one step, which puts it in `Home`. A draft never changes a protected folder.
 
 mod steps;
 
@@ -19,19 +22,21 @@ pub struct Draft<'a> {
     pub wanted: &'a Wanted,
     /// New links and folders. Their ids follow those of `wanted`.
     made: Vec<Node>,
-    /// Those of them that the person had deleted.
+    /// The new links that replace one which the person had deleted.
     recovered: HashSet<EntryId>,
-    /// Those of them that a merge adds.
+    /// The new links that a merge adds.
     merged: HashMap<EntryId, MergeOrigin>,
-    /// What was out of the source, and returns to its former place unless it is moved too.
+    /// What was out of the source and is to return. It goes to its former slot, unless it is moved too.
     returns: HashSet<EntryId>,
-    /// For what is moved or made: its folder, and when it came there.
+    /// For each entry that is moved or made: its new folder, and what `clock` was when it came there.
     arrivals: HashMap<EntryId, (EntryId, usize)>,
-    /// The same by folder, in order. It also has what has since moved on.
+    /// For each folder, what came into it and when. An entry that has moved on stays listed, but its time no
+    /// longer matches `arrivals`.
     arrived_in: HashMap<EntryId, Vec<(EntryId, usize)>>,
-    /// The folders for which `arrived_in` also has what was there, as having come at 0; and what they
-    /// were sorted by, if they were.
+    /// The folders whose whole order the draft has set, each with what it was sorted by, if it was. For
+    /// these, `arrived_in` lists every child, and those that were there before have the time 0.
     lined_up: HashMap<EntryId, Option<SortBy>>,
+    /// Counts the arrivals.
     clock: usize,
     titles: HashMap<EntryId, Text>,
     urls: HashMap<EntryId, Text>,
@@ -41,10 +46,12 @@ pub struct Draft<'a> {
     protections: HashMap<EntryId, bool>,
     has_protections: bool,
     adds_to_account: OnceCell<bool>,
-    /// Since the caller last emptied them: what was changed, and what a protected folder kept from it.
+    /// What was changed, and what was left alone because it is protected. The caller empties both lists
+    /// between changes, to count each change by itself.
     pub changed: Vec<EntryId>,
     pub spared: HashSet<EntryId>,
-    /// By parent and `name_key`. It also has what has since moved or been renamed.
+    /// The folders by parent and `name_key`. A folder that has moved or been renamed stays listed under its
+    /// old key too.
     subfolders: HashMap<(EntryId, String), Vec<EntryId>>,
     /// By role, and whether it is the account's.
     roots: HashMap<(Role, bool), EntryId>,
@@ -156,7 +163,8 @@ impl<'a> Draft<'a> {
         self.has_protections && self.lineage(id).any(|above| self.protects(above))
     }
 
-    /// Whether the entry may be changed, and be in `folder`. Every change asks, and is noted here.
+    /// Whether the entry may be changed and be in `folder`, which it may unless either is protected.
+    /// Every change asks this first, so this is also where `changed` and `spared` are filled.
     fn admits(&mut self, id: EntryId, folder: EntryId) -> bool {
         let is_protected = self.is_protected(id) || self.is_protected(folder);
         if is_protected {
@@ -174,7 +182,7 @@ impl<'a> Draft<'a> {
         (was_to_stay || is_asked_for()) && !self.removed.contains(&id)
     }
 
-    /// Those that stay, the outer ones first unless they were moved.
+    /// The folders that stay: first those of the wanted tree, in its order, and then the new ones.
     pub fn folders(&self) -> Vec<EntryId> {
         let made =
             (0..self.made.len()).map(|number| EntryId::at(self.wanted.entries.len() + number));
@@ -197,9 +205,9 @@ impl<'a> Draft<'a> {
         FolderPath::of(names.iter().rev())
     }
 
-    /// `None` also for what the draft makes.
+    /// The path of the folder that the entry was in before the draft. `None` for a new entry.
     pub fn former_folder_of(&self, id: EntryId) -> Option<&FolderPath> {
-        Some(id).filter(|id| !self.is_made(*id)).and_then(|id| self.wanted.folder_of(id))
+        if self.is_made(id) { None } else { self.wanted.folder_of(id) }
     }
 
     pub fn is_in_account(&self, id: EntryId) -> bool {
@@ -211,7 +219,7 @@ impl<'a> Draft<'a> {
         *self.adds_to_account.get_or_init(|| self.wanted.is_mostly_in_account())
     }
 
-    /// The folders whose order it has a say in, in the order of the entries.
+    /// The folders whose whole order the draft has set.
     pub fn reordered(&self) -> Vec<EntryId> {
         let mut folders: Vec<_> = self.lined_up.keys().copied().collect();
         folders.sort_unstable();
@@ -222,11 +230,12 @@ impl<'a> Draft<'a> {
         self.lined_up.get(&folder).copied().flatten()
     }
 
-    /// Those that stay, in their order.
+    /// The folder's children that stay, in their order.
     pub fn children(&self, folder: EntryId) -> Vec<EntryId> {
         self.lineup(folder).filter(|id| self.stays(*id)).collect()
     }
 
+    /// The folder's children in their order, also those that are to go.
     fn lineup(&self, folder: EntryId) -> impl Iterator<Item = EntryId> {
         let is_listed = self.is_made(folder) || self.lined_up.contains_key(&folder);
         let before = if is_listed { &[] } else { self.wanted.children(folder) };
@@ -239,7 +248,7 @@ impl<'a> Draft<'a> {
         self.arrivals.get(&id).map_or(0, |(_, when)| *when)
     }
 
-    /// Gives a folder's `children` this order. What has left it keeps a place, in case it comes back.
+    /// Gives a folder's `children` this order. A child that has left stays listed at the end, in case it comes back.
     fn line_up(&mut self, folder: EntryId, children: &[EntryId], sort: Option<SortBy>) {
         let listed: HashSet<_> = children.iter().copied().collect();
         let before = if self.is_made(folder) { &[] } else { self.wanted.children(folder) };
@@ -278,7 +287,7 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Sorts each run between separators on its own. The holding folder is not one of them.
+    /// Sorts a folder's children, each run between two separators by itself. The holding folder stays where it is.
     pub fn sort<Key: Ord>(
         &mut self,
         folder: EntryId,
@@ -311,7 +320,8 @@ impl<'a> Draft<'a> {
         listed.filter(move |id| self.parent(*id) == parent && name_key(&self.title(*id)) == name)
     }
 
-    /// Puts it last in the folder, unless it is there already. One that comes back keeps its place.
+    /// Puts the entry last in the folder, unless it is there already. If this draft had moved it out of that
+    /// folder, it gets its old slot back.
     pub fn move_to(&mut self, id: EntryId, folder: EntryId) {
         if self.parent(id) == folder || !self.admits(id, folder) {
             return;
@@ -393,7 +403,8 @@ impl<'a> Draft<'a> {
         self.wanted.has_keyword_at(url) || other.is_some_and(clashes)
     }
 
-    /// A link goes only while another copy of it stays, and a folder only if it holds nothing.
+    /// Asks for the entry to go. `fate.rs` lets a link go only if another copy stays, and a folder only if
+    /// it is empty.
     pub fn remove(&mut self, id: EntryId) {
         if self.admits(id, id) {
             self.removed.insert(id);

@@ -1,4 +1,4 @@
-//! What a draft comes to: its differences from the wanted tree, and the steps that make them.
+//! Finishing a draft: listing how it differs from the wanted tree, and turning each difference into a step.
 
 use foldhash::{HashMap, HashSet};
 
@@ -103,7 +103,10 @@ impl Draft<'_> {
 
     /// The ledger with a step for each difference. `None` if there is none.
     pub fn into_ledger(self, stamp: &EditStamp, state: &State) -> Option<Ledger> {
-        let differences = Some(self.differences()).filter(|all| !all.is_empty())?;
+        let differences = self.differences();
+        if differences.is_empty() {
+            return None;
+        }
         let mut tracker = self.wanted.tracker();
         let links = differences.iter().filter(|it| !self.is_made(it.entry));
         let urls = links.flat_map(|it| {
@@ -114,20 +117,18 @@ impl Draft<'_> {
         let cause = || Cause::Edit(stamp.clone());
         let mut folders: Vec<_> = self.arrived_in.keys().copied().collect();
         folders.sort_unstable();
-        let vacated = if self.recovered.is_empty() {
-            Vacated::default()
-        } else {
-            vacated(&self.wanted.ledger)
-        };
-        folders.into_iter().for_each(|folder| self.fill(&mut tracker, folder, &vacated, &cause));
+        let vacated = vacated(&self.wanted.ledger);
+        for folder in folders {
+            self.fill(&mut tracker, folder, &vacated, &cause);
+        }
         for Difference { entry, title, url, protects, is_removed, .. } in differences {
             let node = tracker.track(entry);
             if self.returns.contains(&entry) && !self.arrivals.contains_key(&entry) {
                 let slot = self.wanted.intents[node].slot;
                 tracker.ledger.add_step(node, Act::Put(slot), cause());
             }
-            if let Some(detail) =
-                tracker.ledger.nodes[node].detail.as_mut().filter(|_| url.is_some())
+            if url.is_some()
+                && let Some(detail) = &mut tracker.ledger.nodes[node].detail
             {
                 detail.first_url.get_or_insert_with(|| detail.url.clone());
                 detail.seen_url.get_or_insert_with(|| detail.url.clone());
@@ -137,9 +138,9 @@ impl Draft<'_> {
             };
             let reason = if self.is_folder(entry) { DropReason::Page } else { DropReason::Repeat };
             let removal = is_removed.then_some(Act::Drop(reason));
-            for act in [title.map(Act::Title), url.map(Act::Address), protects.map(guard), removal]
-            {
-                act.map(|act| tracker.ledger.add_step(node, act, cause()));
+            let acts = [title.map(Act::Title), url.map(Act::Address), protects.map(guard), removal];
+            for act in acts.into_iter().flatten() {
+                tracker.ledger.add_step(node, act, cause());
             }
         }
         Some(tracker.ledger)
@@ -164,7 +165,7 @@ impl Draft<'_> {
         }
     }
 
-    /// Gives what arrives in a folder its places, and the folder its order.
+    /// Gives a new slot to each entry that arrives in the folder, and logs the folder's sort if it has one.
     fn fill(
         &self,
         tracker: &mut Tracker,
@@ -189,7 +190,8 @@ impl Draft<'_> {
         let last = wanted_slots(&tracker.ledger).pop();
         let tail = children.iter().rposition(|id| !arrives(id)).map_or(0, |at| at + 1);
 
-        // A new place goes directly behind its neighbour's, with which it then travels in any order.
+        // A new slot goes directly behind its neighbour's slot. An order that does not list it, such as that of
+        // an earlier sort, then moves the two together. `None` as the neighbour means the front.
         let (mut behind, mut previous, mut order) =
             (HashMap::<_, Vec<_>>::default(), None, Vec::new());
         for (at, &id) in children.iter().enumerate() {
@@ -202,9 +204,9 @@ impl Draft<'_> {
             }
             let slot = tracker.ledger.new_slot();
             let neighbour = if at >= tail { last } else { previous };
-            let former = vacated
-                .get(&(node, tracker.ledger.nodes[child].url))
-                .filter(|_| self.recovered.contains(&id));
+            // A recovered link goes where the deleted one was.
+            let key = (node, tracker.ledger.nodes[child].url);
+            let former = if self.recovered.contains(&id) { vacated.get(&key) } else { None };
             behind.entry(former.copied().or(neighbour)).or_default().push(slot);
             order.push(slot);
             if self.is_made(id) {
@@ -216,8 +218,10 @@ impl Draft<'_> {
             }
         }
         let slots = tracker.ledger.nodes[node].slots_mut();
-        for slot in [None].into_iter().chain(std::mem::take(slots).into_iter().map(Some)) {
-            slots.extend(slot.into_iter().chain(behind.remove(&slot).unwrap_or_default()));
+        let at_the_front = behind.remove(&None).unwrap_or_default();
+        for slot in std::mem::replace(slots, at_the_front) {
+            slots.push(slot);
+            slots.extend(behind.remove(&Some(slot)).unwrap_or_default());
         }
         if is_sorted {
             let sorted = arranged(&wanted_slots(&tracker.ledger), &order);
@@ -226,7 +230,8 @@ impl Draft<'_> {
         }
     }
 
-    /// First logs the order that the person has, for an undo to return to, unless that is on record.
+    /// Logs a sort. Undoing it must restore the order that the person has now, so that order is logged
+    /// first, as a step by hand, unless an earlier step already has it.
     fn log_sort(
         &self,
         tracker: &mut Tracker,
@@ -243,8 +248,8 @@ impl Draft<'_> {
         }
         complete_orders(ledger, folder, &slots);
         let latest = self.wanted.intents.get(folder.index()).and_then(|intent| intent.order);
-        // A holding folder that has been deleted leaves a place behind, which is no sign of an order.
-        let deleted = ledger.nodes.iter().filter(|node| node.presence == Presence::DeletedByUser);
+        // What was deleted leaves an empty slot behind, which says nothing about the person's order.
+        let deleted = ledger.nodes.iter().filter(|node| node.is_deleted());
         let vacant: HashSet<_> = deleted.map(Tracked::seen).collect();
         let mut filled = slots.clone();
         filled.retain(|slot| !vacant.contains(slot));
@@ -274,7 +279,8 @@ impl Draft<'_> {
         edited.chain(leaving.map(|id| wanted.entries[id].node)).collect::<HashSet<_>>().len()
     }
 
-    /// The steps that have yet to reach what the source has in this folder. Drops need no listing.
+    /// The edits of this folder's contents that have yet to reach the source. Drops are left out, because
+    /// `fate.rs` spares whatever lies in a protected folder anyway.
     fn waiting_in(&self, folder: EntryId, state: &State) -> Vec<StepId> {
         let (wanted, ledger) = (self.wanted, &self.wanted.ledger);
         let inside = wanted.seen.get(folder).into_iter().flat_map(|_| wanted.seen.subtree(folder));
@@ -296,6 +302,7 @@ impl Draft<'_> {
                 Act::Address(url) => node.seen_address() == Some(url),
                 Act::Drop(_) | Act::Protect(_) | Act::Unprotect => continue,
             };
+            // Once a node's title is settled, say, no earlier step about its title can still be waiting.
             let matter = (step.node, std::mem::discriminant(&step.act));
             if has_reached || step.is_by_hand() {
                 settled.insert(matter);
@@ -307,7 +314,7 @@ impl Draft<'_> {
     }
 }
 
-/// Adds to each earlier order of the folder the places that have come since, as they lie now.
+/// Adds to each earlier order of the folder the slots that have come since, as they lie now.
 ///
 /// Say `a b` was sorted, `n` came after it, and a new sort is about to give `n a b`. Unless the
 /// first order becomes `a b n`, an undo of the new sort could not tell where `n` was.
@@ -325,11 +332,11 @@ fn complete_orders(ledger: &mut Ledger, folder: NodeId, slots: &[SlotId]) {
     }
 }
 
-/// By folder and URL, the places of the links that the person has deleted.
+/// By folder and URL, the slots of the links that the person has deleted.
 type Vacated = HashMap<(NodeId, u64), SlotId>;
 
 fn vacated(ledger: &Ledger) -> Vacated {
     let positions = ledger.positions();
-    let deleted = ledger.nodes.iter().filter(|node| node.presence == Presence::DeletedByUser);
+    let deleted = ledger.nodes.iter().filter(|node| node.is_deleted());
     deleted.map(|node| ((positions[node.seen()].folder, node.url), node.seen())).collect()
 }
