@@ -1,5 +1,12 @@
-//! What the person has yet to be shown, so that nothing loses its turn unseen. It holds no verdict:
-//! without it, every link counts as listed and none as fresh.
+//! What the person has yet to be shown, so that no link times out for good without having been
+//! seen.
+//!
+//! Say a call to `stats` runs Monday's drip, and nobody calls `today` until Thursday. Monday's
+//! links have timed out by then. Their agenda entries say that they were never listed, so `today`
+//! releases them again (see `day`). The agenda also says which links are fresh.
+//!
+//! The agenda must never hold a verdict. If it is lost, every link counts as listed and none as
+//! fresh.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -12,23 +19,26 @@ use crate::model::{Timestamp, UnknownFields, is_default};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Agenda {
-    /// The links that are fresh, or that the drip released and `today` has not listed.
+    /// The links that are fresh, or that the drip has released.
     #[serde(rename = "turns", skip_serializing_if = "is_default")]
-    agenda_entries: BTreeMap<ItemId, AgendaEntry>,
-    /// When fresh links last joined the queue, and how many did on that day.
+    entries: BTreeMap<ItemId, AgendaEntry>,
+    /// When fresh links last joined the queue.
     #[serde(skip_serializing_if = "is_default")]
     pub fresh_at: Option<Timestamp>,
+    /// How many fresh links joined the queue on the day of `fresh_at`.
     #[serde(skip_serializing_if = "is_default")]
     pub fresh_count: usize,
-    /// The events that began the watches which `today` has named.
+    /// The watches that `today` has reminded the person of, each by the id of the event that began
+    /// it.
     #[serde(skip_serializing_if = "is_default")]
     named_watches: BTreeSet<String>,
+    /// When a reply last suggested the `clear_the_backlog` prompt.
     #[serde(skip_serializing_if = "is_default")]
     pub sitting_offered_at: Option<Timestamp>,
     /// The time of the last call in which something timed out.
     #[serde(skip_serializing_if = "is_default")]
     pub last_expiry_at: Option<Timestamp>,
-    /// The days on which the clock has lain behind the record, since it was last believed.
+    /// The dates on which the clock has been doubted since it was last believed. See `clock`.
     #[serde(skip_serializing_if = "is_default")]
     pub doubted_days: BTreeSet<String>,
     #[serde(flatten)]
@@ -38,13 +48,15 @@ pub struct Agenda {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct AgendaEntry {
-    /// The item's latest event at the time. A decision after it, by any program, ends the turn.
+    /// The index of the item's latest event when the entry was made.
     since: usize,
     #[serde(skip_serializing_if = "is_default")]
     pub fresh: bool,
-    /// When a fresh link was saved. For a link that was saved again, the item has only the first date.
+    /// When a fresh link was saved. `Item::added_at` will not do, because it keeps the first date
+    /// of a link that was saved again.
     #[serde(skip_serializing_if = "is_default")]
     saved_at: Option<Timestamp>,
+    /// Whether `today` has shown the link.
     #[serde(skip_serializing_if = "is_default")]
     pub listed: bool,
     #[serde(flatten)]
@@ -56,102 +68,89 @@ impl State {
         Arc::make_mut(&mut self.header.agenda)
     }
 
+    /// The item's entry, unless a caller has moved the item since. Deciding a link thus ends its
+    /// entry without touching the agenda, and undoing the decision brings the entry back.
     pub fn agenda_entry(&self, position: ItemIndex) -> Option<&AgendaEntry> {
         let item = self.item(position);
-        let agenda_entry = self.header.agenda.agenda_entries.get(&item.id)?;
-        let mut later = item.standing_events().take_while(|(index, _)| *index > agenda_entry.since);
-        later.all(|(_, event)| !matches!(event.by, By::Caller(_))).then_some(agenda_entry)
+        let entry = self.header.agenda.entries.get(&item.id)?;
+        let mut later = item.standing_events().take_while(|(index, _)| *index > entry.since);
+        later.all(|(_, event)| !matches!(event.by, By::Caller(_))).then_some(entry)
     }
 
     pub fn is_fresh(&self, position: ItemIndex) -> bool {
-        self.agenda_entry(position).is_some_and(|agenda_entry| agenda_entry.fresh)
+        self.agenda_entry(position).is_some_and(|entry| entry.fresh)
     }
 
-    /// Whether its turn has come, and no `today` has shown it since.
+    /// Whether the link is on the agenda, and `today` has not shown it yet.
     pub fn was_never_listed(&self, position: ItemIndex) -> bool {
-        self.agenda_entry(position).is_some_and(|agenda_entry| !agenda_entry.listed)
+        self.agenda_entry(position).is_some_and(|entry| !entry.listed)
     }
 
-    /// The links that have yet to be listed and are still in a source, oldest first.
+    /// The links that `today` has yet to show, oldest first. Leaves out those that are protected,
+    /// or that no source on this computer holds.
     pub fn unlisted(&self) -> Vec<ItemIndex> {
-        let all = self.header.agenda.agenda_entries.keys().filter_map(|id| self.history_of(&id.0));
+        let all = self.header.agenda.entries.keys().filter_map(|id| self.history_of(&id.0));
         let mut unlisted: Vec<_> = all.filter(|at| self.was_never_listed(*at)).collect();
         unlisted.retain(|at| self.status(*at).is_at_hand() && !self.status(*at).is_protected);
         unlisted.sort_by_key(|at| self.item(*at).added_at);
         unlisted
     }
 
-    /// Those of them that are not in the queue.
+    /// The unlisted links that are not in the queue: they wait in the inbox, or have timed out.
     pub fn held_back(&self) -> Vec<ItemIndex> {
         let mut links = self.unlisted();
         links.retain(|at| matches!(self.status(*at).layer, Layer::Inbox | Layer::Lapsed));
         links
     }
 
-    /// When a fresh link was saved. `None` for any other.
+    /// When the link was saved, if it is fresh.
     pub fn fresh_since(&self, position: ItemIndex) -> Option<Timestamp> {
-        let agenda_entry = self.agenda_entry(position).filter(|agenda_entry| agenda_entry.fresh)?;
-        agenda_entry.saved_at.or(self.item(position).added_at)
+        let entry = self.agenda_entry(position).filter(|entry| entry.fresh)?;
+        entry.saved_at.or(self.item(position).added_at)
     }
 
-    /// A link that is fresh stays so.
+    /// Gives the link a new, unlisted entry. A link that is fresh stays fresh.
     pub fn add_to_agenda(&mut self, position: ItemIndex) {
         let (fresh, saved_at) = (self.is_fresh(position), self.fresh_since(position));
         let since = self.item(position).latest_index();
-        self.set_agenda_entry(
-            position,
-            Some(AgendaEntry { since, fresh, saved_at, ..AgendaEntry::default() }),
-        );
+        let entry = AgendaEntry { since, fresh, saved_at, ..AgendaEntry::default() };
+        self.set_agenda_entry(position, Some(entry));
     }
 
     pub fn add_fresh_to_agenda(&mut self, position: ItemIndex, saved_at: Timestamp) {
         let (since, saved_at) = (self.item(position).latest_index(), Some(saved_at));
-        self.set_agenda_entry(
-            position,
-            Some(AgendaEntry { since, fresh: true, saved_at, ..AgendaEntry::default() }),
-        );
+        let entry = AgendaEntry { since, fresh: true, saved_at, ..AgendaEntry::default() };
+        self.set_agenda_entry(position, Some(entry));
     }
 
-    pub(super) fn set_agenda_entry(
-        &mut self,
-        position: ItemIndex,
-        agenda_entry: Option<AgendaEntry>,
-    ) {
+    pub(super) fn set_agenda_entry(&mut self, position: ItemIndex, entry: Option<AgendaEntry>) {
         let id = self.item(position).id.clone();
-        match agenda_entry {
-            Some(agenda_entry) => self.agenda_mut().agenda_entries.insert(id, agenda_entry),
-            None => self.agenda_mut().agenda_entries.remove(&id),
+        match entry {
+            Some(entry) => self.agenda_mut().entries.insert(id, entry),
+            None => self.agenda_mut().entries.remove(&id),
         };
     }
 
     pub fn remove_from_agenda(&mut self, position: ItemIndex) {
         if self.agenda_entry(position).is_some() {
-            let id = self.item(position).id.clone();
-            self.agenda_mut().agenda_entries.remove(&id);
+            self.set_agenda_entry(position, None);
         }
     }
 
     pub fn set_listed(&mut self, position: ItemIndex, listed: bool) {
         let id = self.item(position).id.clone();
-        self.agenda_mut()
-            .agenda_entries
-            .entry(id)
-            .and_modify(|agenda_entry| agenda_entry.listed = listed);
+        self.agenda_mut().entries.entry(id).and_modify(|entry| entry.listed = listed);
     }
 
-    /// A listed link's turn is kept while it is pending, to show it as fresh. An unlisted one's is
-    /// kept for good, since an undo may revive it.
+    /// Removes the entries of listed links that have left the queue. While a link is pending, its
+    /// entry is needed to show it as fresh. An unlisted entry is never pruned, because an undo may
+    /// bring it back.
     pub fn prune_agenda(&mut self) {
         let is_pending = |at: ItemIndex| self.status(at).layer == Layer::Pending;
-        let listed = self
-            .header
-            .agenda
-            .agenda_entries
-            .iter()
-            .filter(|(_, agenda_entry)| agenda_entry.listed);
+        let listed = self.header.agenda.entries.iter().filter(|(_, entry)| entry.listed);
         let past = listed.filter(|(id, _)| !self.find(&id.0).is_some_and(is_pending));
         for id in past.map(|(id, _)| id.clone()).collect::<Vec<_>>() {
-            self.agenda_mut().agenda_entries.remove(&id);
+            self.agenda_mut().entries.remove(&id);
         }
     }
 
@@ -164,10 +163,9 @@ impl State {
         self.header.agenda.named_watches.contains(&self.watch_id(position))
     }
 
+    /// Notes that `today` has reminded the person of the item's latest watch.
     pub fn name_watch(&mut self, position: ItemIndex) {
-        if !self.is_watch_named(position) {
-            let id = self.watch_id(position);
-            self.agenda_mut().named_watches.insert(id);
-        }
+        let id = self.watch_id(position);
+        self.agenda_mut().named_watches.insert(id);
     }
 }

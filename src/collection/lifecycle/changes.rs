@@ -1,5 +1,6 @@
-//! What is recorded of an item beside its history, which holds only moves between layers:
-//! why it was dropped, its tags and notes, and its saving. Its copies are in the ledgers.
+//! What is recorded of an item beside its history: why it was dropped, how its tags and note were
+//! edited, and whether it was saved here. The history holds only moves between layers, and changes
+//! to a link's copies are in the ledgers. Events are named by their index in the history.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -13,18 +14,20 @@ use crate::model::{FolderPath, Link, SourceId, Text, UnknownFields, is_default};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Changes {
-    /// A drop that is not listed was made by a program that records no copies.
+    /// A drop that has no record here was made by a program that does not record which copies it
+    /// covers.
     #[serde(skip_serializing_if = "is_default")]
     pub drops: Vec<DropRecord>,
     #[serde(skip_serializing_if = "is_default")]
     pub edits: Vec<Edit>,
-    /// The events by which `save_links` brought in a link that had no earlier life.
+    /// The events by which `save_links` created the item.
     #[serde(skip_serializing_if = "is_default")]
     pub saves: Vec<usize>,
-    /// The events by which it took the verdict of a link that was given its URL.
+    /// The events by which the item took the verdict of a link that was given its URL.
     #[serde(skip_serializing_if = "is_default")]
     pub joins: Vec<usize>,
-    /// The folders that lost a copy while another stayed. Its record names only those that have one.
+    /// The folders that lost their copy while another copy stayed. `Item::sources` names only the
+    /// folders that still have one.
     #[serde(skip_serializing_if = "is_default")]
     pub lost_from: Vec<(SourceId, FolderPath)>,
     /// The drop that `--repair` took from the backup. The change that was lost may have undone it.
@@ -36,12 +39,12 @@ pub struct Changes {
     pub unknown: UnknownFields,
 }
 
-/// All of its copies have been given other URLs.
+/// Marks an item whose copies have all been given other URLs. See `url_change`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Retirement {
-    /// The item that its id now names.
+    /// The item that the retired item's id now leads to.
     pub successor: ItemId,
-    /// That is another link's, with a history of its own.
+    /// True if the successor was already another link, with a history of its own.
     #[serde(default, rename = "joined", skip_serializing_if = "is_default")]
     pub is_joined: bool,
 }
@@ -51,7 +54,8 @@ pub struct DropRecord {
     pub event: usize,
     #[serde(rename = "ground")]
     pub reason: DropReason,
-    /// The sources that could not be read at the time. Their copies are covered once they can.
+    /// The sources that could not be read at the time. The drop covers their copies once they can
+    /// be.
     #[serde(default, skip_serializing_if = "is_default")]
     pub unread: Vec<SourceId>,
     #[serde(flatten)]
@@ -72,7 +76,7 @@ pub enum DropReason {
     Unsaved,
     /// It lies in a folder that was dropped, and goes only if that does.
     Along,
-    /// It timed out, and an export was asked to take out what had.
+    /// It timed out, and an export was asked to remove timed-out links too.
     TimedOut,
     /// The program that dropped it did not say.
     Unknown,
@@ -93,7 +97,8 @@ pub struct Edit {
     /// Taken over from a copy that was removed.
     #[serde(default, skip_serializing_if = "is_default")]
     pub keyword: Option<Text>,
-    /// Where a save revived a link that had left every source: the record that an undo swaps in.
+    /// Set if a save brought back a link that had left every source. An undo or a redo swaps this
+    /// with what the item has.
     #[serde(default, skip_serializing_if = "is_default")]
     pub other_record: Option<Box<Whereabouts>>,
 }
@@ -111,20 +116,20 @@ pub struct Whereabouts {
 }
 
 impl Edit {
-    /// One that does nothing yet.
+    /// An edit that changes nothing yet.
     pub fn blank(stamp: EditStamp) -> Edit {
         let (add_tags, remove_tags) = Default::default();
         Edit { stamp, add_tags, remove_tags, note: None, keyword: None, other_record: None }
     }
 
+    /// Whether the edit changes a tag, the note or the keyword.
     pub fn annotates(&self) -> bool {
-        !self.add_tags.is_empty()
-            || !self.remove_tags.is_empty()
-            || self.note.is_some()
-            || self.keyword.is_some()
+        let changes_tags = !self.add_tags.is_empty() || !self.remove_tags.is_empty();
+        changes_tags || self.note.is_some() || self.keyword.is_some()
     }
 
-    /// Adds the tags, notes and keyword that `others` have and `survivor` lacks, and names which it did.
+    /// Adds the tags, notes and keyword that `others` have and `survivor` lacks. Returns which of
+    /// "keyword", "note" and "tags" it added.
     pub fn take_over(&mut self, survivor: &Link, others: &[Arc<Link>]) -> Vec<&'static str> {
         let mut taken = BTreeSet::new();
         for other in others.iter().filter_map(|link| link.metadata.as_deref()) {
@@ -137,11 +142,10 @@ impl Edit {
                 }
             }
             let note = self.note.as_ref().or(survivor.note());
-            if let Some(more) =
-                other.note.as_ref().filter(|more| note.is_none_or(|it| !it.contains(&***more)))
+            if let Some(more) = &other.note
+                && note.is_none_or(|note| !note.contains(&**more))
             {
-                self.note =
-                    Some(note.map_or(more.clone(), |note| format!("{note}\n{more}").into()));
+                self.note = Some(note.map_or(more.clone(), |it| format!("{it}\n{more}").into()));
                 taken.insert("note");
             }
             let has_keyword = self.keyword.is_some() || survivor.keyword().is_some();
@@ -151,11 +155,6 @@ impl Edit {
             }
         }
         taken.into_iter().collect()
-    }
-
-    pub(super) fn apply_to(&self, tags: &mut Vec<Text>) {
-        tags.retain(|tag| !self.remove_tags.iter().any(|removed| is_same_tag(removed, tag)));
-        tags.extend(self.add_tags.iter().cloned());
     }
 }
 

@@ -1,14 +1,22 @@
 //! Noticing that the computer's date is more than a week before dates that are already recorded.
 //!
-//! Either the clock was ahead then, or it is behind now, and nothing tells us which. If only one
-//! day of the record lies in the future, we go by the clock and take that day back. If more of it
-//! does, we doubt the clock, and wait. Either way, `catch_up` gives each link its old deadline again
-//! once the date reaches the record.
+//! Either the clock was ahead then, or it is behind now, and nothing tells us which. Say that the
+//! clock shows 10 January:
+//!
+//! - The record has one day of calls dated 1 June, and all the others are in the past. That day was
+//!   probably the mistake. We **believe** the clock, and take back what expiry and the drip did
+//!   then.
+//! - The record has calls on many days in May and June. The clock is probably wrong now. We
+//!   **doubt** it, and expiry and the drip wait. If the clock goes on like that for days, we
+//!   believe it after all.
+//!
+//! If we believed a wrong clock, `catch_up` gives each link its old deadline again once the date
+//! reaches the record. Nothing here ever takes back a person's decision.
 
 use std::collections::BTreeSet;
 
 use super::item::EventDetail;
-use super::{By, Event, ItemIndex, Layer, Policy, State};
+use super::{By, Event, Item, ItemIndex, Layer, Policy, State};
 use crate::model::time::WEEK_MS;
 use crate::model::{DAY_MS, Now, Timestamp};
 
@@ -16,7 +24,8 @@ use crate::model::{DAY_MS, Now, Timestamp};
 /// the record has in the future.
 const FEWEST_DAYS_OF_DOUBT: usize = 3;
 
-/// What was made of a record that lies in the future. The time is the latest that it has.
+/// What we concluded from a record that lies in the future. Each variant holds the time of the
+/// latest call in that record.
 pub enum ClockVerdict {
     /// What expiry and the drip did in the future has been taken back.
     ClockIsBelieved(Timestamp),
@@ -24,6 +33,8 @@ pub enum ClockVerdict {
     ClockIsDoubted(Timestamp),
 }
 
+/// Compares the clock with the record, and repairs the record if the clock is believed. Returns
+/// `None` if the two agree.
 pub fn check(state: &mut State, policy: &Policy, now: Now) -> Option<ClockVerdict> {
     catch_up(state, policy, now.at);
     let limit = now.at.plus(WEEK_MS);
@@ -32,6 +43,7 @@ pub fn check(state: &mut State, policy: &Policy, now: Now) -> Option<ClockVerdic
         end_doubt(state);
         return None;
     };
+    // If the whole record lies in the future, even a single day of it is a reason for doubt.
     let first_event = || Some(state.items().first()?.history.first()?.at);
     let has_a_past = state.header.first_intake_at.or_else(first_event) <= Some(limit);
     let is_one_odd_day = has_a_past && last < first.plus(DAY_MS);
@@ -59,7 +71,7 @@ fn end_doubt(state: &mut State) {
     }
 }
 
-/// When calls were made after `limit`, as far as they still have effect.
+/// The times of the calls that were made after `limit` and whose effects still stand.
 fn calls_after(state: &State, limit: Timestamp) -> BTreeSet<Timestamp> {
     let last_call = |position: ItemIndex| {
         let item = state.item(position);
@@ -68,23 +80,24 @@ fn calls_after(state: &State, limit: Timestamp) -> BTreeSet<Timestamp> {
         if state.status(position).has_timed_out() { before() } else { Some(item.entered_at) }
     };
     let moves = state.having(|status| status.entered_at > limit).filter_map(last_call);
-    let housekeeping_scope = [state.header.last_drip_at, state.header.agenda.last_expiry_at];
-    moves.chain(housekeeping_scope.into_iter().flatten()).filter(|at| *at > limit).collect()
+    let housekeeping = [state.header.last_drip_at, state.header.agenda.last_expiry_at];
+    moves.chain(housekeeping.into_iter().flatten()).filter(|at| *at > limit).collect()
 }
 
-/// Takes back what expiry and the drip did too early. A decision stands, and its time starts now.
+/// Takes back what expiry and the drip did too early. A decision dated after `limit` stands, but
+/// its timer starts now: a watch dated 1 June counts from 10 January.
 fn take_back_the_future(state: &mut State, now: Timestamp, limit: Timestamp) {
-    let is_early = |(index, event): &(usize, &Event)| match event.by {
-        By::Expiry => *index > 0 && event.at > now,
-        By::Drip => *index > 0 && event.at > limit,
-        _ => false,
+    let early_event = |item: &Item| match item.standing_events().next()? {
+        (0, _) => None,
+        (index, Event { by: By::Expiry, at, .. }) if *at > now => Some(index),
+        (index, Event { by: By::Drip, at, .. }) if *at > limit => Some(index),
+        _ => None,
     };
     for position in state.having(|status| status.entered_at > now).collect::<Vec<_>>() {
-        while let Some((index, _)) =
-            { state.item(position).standing_events().next() }.filter(is_early)
-        {
+        while let Some(index) = early_event(state.item(position)) {
             match return_to(state, position, index - 1) {
                 Layer::Inbox if !state.is_fresh(position) => state.remove_from_agenda(position),
+                // The link had timed out before that drip, so it is again waiting to be shown.
                 Layer::Lapsed => state.set_listed(position, false),
                 _ => {}
             }
@@ -100,22 +113,26 @@ fn take_back_the_future(state: &mut State, now: Timestamp, limit: Timestamp) {
     state.agenda_mut().last_expiry_at = None;
 }
 
-/// Say a link was watched on 1 February, and a clock that showed 15 January started that watch anew.
+/// Restores the timers that were restarted under a clock that was behind.
+///
+/// Say a link was watched on 1 February, and a clock that showed 15 January restarted that watch.
 /// Once the date is 1 February again, the watch counts from that day, as it did at first.
 fn catch_up(state: &mut State, policy: &Policy, now: Timestamp) {
     let last_housekeeping = state.header.last_drip_at.max(state.header.agenda.last_expiry_at);
     for position in state.having(|status| status.has_later_event).collect::<Vec<_>>() {
         let item = state.item(position);
-        // Nothing before the person's last decision counts. Expiry takes care of its own events.
+        // Find the event that started the timer: the person's last decision or a drip after it,
+        // whichever has the latest date.
         let decision = item.history.iter().rposition(|it| matches!(it.by, By::Caller(_)));
         let starts = item.history.iter().enumerate().skip(decision.unwrap_or(0));
         let starts = starts.filter(|(_, it)| matches!(it.by, By::Caller(_) | By::Drip));
         let Some((index, event)) = starts.max_by_key(|(_, event)| event.at) else { continue };
         let (began_at, is_drip) = (event.at, event.by == By::Drip);
-        // If the days in between have really passed, a link that timed out in them stays so.
+        // If housekeeping has run up to the week before that event, the days in between have really
+        // passed, and a link that timed out in them stays timed out.
         let have_days_passed = last_housekeeping >= Some(began_at.plus(-WEEK_MS));
         let has_timed_out_since = state.status(position).has_timed_out() && have_days_passed;
-        // A day in the queue that is over has no deadline left to give back.
+        // If the time that the drip gave the link has run out anyway, there is nothing to restore.
         let is_over = is_drip && began_at.plus(policy.pending_ms) < now;
         if began_at <= item.entered_at || began_at > now || has_timed_out_since || is_over {
             continue;
@@ -131,7 +148,7 @@ fn catch_up(state: &mut State, policy: &Policy, now: Timestamp) {
     }
 }
 
-/// Takes back every event after this one, and returns the layer that the item is then in.
+/// Takes back every event after `event`, and returns the layer that the item is then in.
 fn return_to(state: &mut State, position: ItemIndex, event: usize) -> Layer {
     let Event { layer, at, .. } = state.item(position).history[event];
     let detail = EventDetail { undoes: Some(event + 1), ..EventDetail::default() };

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use super::batch::EditStamp;
 use super::item::EventDetail;
 use super::{
-    Actor, Batch, BatchId, By, Event, ItemIndex, Layer, Move, MoveResult, Refusal, RefusalReason,
-    State,
+    Actor, Batch, BatchId, By, Event, ItemIndex, Layer, MoveResult, Refusal, RefusalReason, State,
 };
 use crate::model::text::short_hash;
 use crate::model::{Text, Timestamp, named_enum};
@@ -30,13 +29,16 @@ impl Action {
 pub struct Call {
     pub tool: &'static str,
     pub at: Timestamp,
+    /// Who the caller says is deciding.
     pub claim: Option<Actor>,
+    /// Whether the auto-decide setting is on.
     pub auto_decide: bool,
     pub note: Option<Text>,
-    /// The end of the watches that it begins.
+    /// When the watches that this call begins are to end.
     pub until: Option<Timestamp>,
 }
 
+/// What a call did with the entries that it was given.
 #[derive(Default)]
 pub struct Applied {
     /// `None` if nothing changed.
@@ -59,7 +61,7 @@ impl Call {
         rule: impl Fn(&State, T) -> Result<(ItemIndex, Layer), Refusal>,
     ) -> Applied {
         let event = self.event(state, Layer::Inbox, None);
-        let apply_one = |entry| -> Result<Move, Refusal> {
+        let apply_one = |entry| -> MoveResult {
             if !self.is_authorized() {
                 return Err(Refusal { why: RefusalReason::AiNotAuthorized, item: None });
             }
@@ -73,7 +75,8 @@ impl Call {
         Applied { batch: self.close(state, outcomes.iter().flatten().count()), outcomes }
     }
 
-    /// The revision is unique within one file; the time tells apart files restored from a backup.
+    /// The id of this call's batch. The revision makes it unique within one file, and the time
+    /// keeps it so after a backup has been restored.
     pub fn batch_id(&self, state: &State) -> BatchId {
         let revision = state.header.revision.wrapping_add(1);
         BatchId(format!("b{revision}-{}", short_hash(self.at.to_string(), 4)).into())
@@ -90,27 +93,22 @@ impl Call {
         Event { detail: Some(Box::new(detail)), ..Event::new(to, self.at, By::Caller(self.claim)) }
     }
 
-    /// What marks an edit as this call's.
+    /// The stamp that marks an edit as this call's.
     pub fn stamp(&self, state: &State) -> EditStamp {
         EditStamp::new(self.batch_id(state), self.at, By::Caller(self.claim).name().into())
     }
 
-    /// Records the call as a batch, if it changed anything.
+    /// Records the call as a batch of `count` changes, unless that is 0. Closing the same call
+    /// again adds to its count.
     pub fn close(&self, state: &mut State, count: usize) -> Option<BatchId> {
         if count == 0 {
             return None;
         }
         let batch_id = self.batch_id(state);
         let batches = Arc::make_mut(&mut state.header.batches);
-        match batches.last_mut().filter(|last| last.batch_id == batch_id) {
-            Some(begun) => begun.count += count,
-            None => batches.push(Batch {
-                batch_id: batch_id.clone(),
-                at: self.at,
-                tool: self.tool.into(),
-                count,
-                unknown: Default::default(),
-            }),
+        match batches.last_mut() {
+            Some(last) if last.batch_id == batch_id => last.count += count,
+            _ => batches.push(Batch::new(batch_id.clone(), self.at, self.tool, count)),
         }
         Some(batch_id)
     }
@@ -121,13 +119,13 @@ pub fn decide(state: &mut State, call: &Call, ids: &[String], action: Action) ->
     let batch = call.batch_id(state);
     call.apply(state, ids, |state, id| {
         let item = state.find(id).ok_or(Refusal::NOT_FOUND)?;
-        let is_new = state.item(item).event_of(&batch).is_none();
+        let is_first_mention = state.item(item).event_of(&batch).is_none();
         match (state.item(item).layer, action) {
             // Any other reason would advise `redecide`, which is refused in the same way.
             (_, Action::Drop) if state.status(item).is_protected => {
                 Err(Refusal::of(item, RefusalReason::Protected))
             }
-            (Layer::Pending, _) | (Layer::Watching, Action::Keep) if is_new => {
+            (Layer::Pending, _) | (Layer::Watching, Action::Keep) if is_first_mention => {
                 Ok((item, action.layer()))
             }
             (Layer::Watching, _) => Err(Refusal::of(item, RefusalReason::ActionNotAllowed)),
@@ -136,7 +134,7 @@ pub fn decide(state: &mut State, call: &Call, ids: &[String], action: Action) ->
     })
 }
 
-/// Decides items whatever their layers, each once.
+/// Decides items whatever their layers. An item that is named twice is refused the second time.
 pub fn redecide(state: &mut State, call: &Call, ids: &[String], action: Action) -> Applied {
     let batch = call.batch_id(state);
     call.apply(state, ids, |state, id| {
@@ -154,12 +152,13 @@ pub fn can_sweep(state: &State, item: ItemIndex, action: Action) -> bool {
     status.is_undecided() || (status.layer == Layer::Watching && action == Action::Keep)
 }
 
-/// Decides the items whatever their layers. The caller has chosen which may be.
+/// Decides the items whatever their layers. The caller has already checked that each may be
+/// decided.
 pub fn decide_all(state: &mut State, call: &Call, items: &[ItemIndex], action: Action) -> Applied {
     call.apply(state, items, |_, &item| Ok((item, action.layer())))
 }
 
-/// Returns lapsed items to the queue, with a fresh clock.
+/// Returns lapsed items to the queue, and restarts their timers.
 pub fn restore(state: &mut State, call: &Call, ids: &[String]) -> Applied {
     call.apply(state, ids, |state, id| {
         let item = state.find(id).ok_or(Refusal::NOT_FOUND)?;

@@ -15,6 +15,7 @@ pub enum UndoTarget {
     Filter(Filter),
 }
 
+/// Selects events by source, time and author. A field that is `None` matches everything.
 #[derive(Debug, Default, Deserialize, PartialEq)]
 #[serde(rename_all = "camelCase")]
 pub struct Filter {
@@ -28,7 +29,7 @@ pub struct Filter {
 pub type EventRef = (ItemIndex, usize);
 
 impl UndoTarget {
-    /// `None` stands for an unknown id.
+    /// The events to take back. `None` stands for an event id that is unknown.
     pub fn events(&self, state: &State, force: bool) -> Vec<Option<EventRef>> {
         match self {
             UndoTarget::Events(ids) => ids.iter().map(|id| find_event(state, id)).collect(),
@@ -39,14 +40,14 @@ impl UndoTarget {
 
     /// Why the event cannot be taken back, if it cannot.
     pub fn objection(&self, item: &Item, event: usize, force: bool) -> Option<RefusalReason> {
-        // Batches can be undone in reverse order: later events that were taken back don't count.
-        // Nor does the clock, where it has only moved a link that was given a dropped one's address.
+        // A link that took its verdict from a join may have been dripped or timed out since. That
+        // is no obstacle, as long as no caller has moved it.
         let mut later = item.standing_events().take_while(|(index, _)| *index != event);
-        let has_only_drifted = item.changes.iter().any(|changes| changes.joins.contains(&event))
+        let has_only_drifted = item.joins().contains(&event)
             && later.all(|(index, it)| index > event && !matches!(it.by, By::Caller(_)));
-        let is_last = event == item.latest_index()
-            || has_only_drifted
-            || (matches!(self, UndoTarget::Batch(_)) && item.is_in_effect(event));
+        // Batches can be undone in reverse order, so later events that were undone do not count.
+        let is_in_effect = matches!(self, UndoTarget::Batch(_)) && item.is_in_effect(event);
+        let is_last = event == item.latest_index() || has_only_drifted || is_in_effect;
         if !force && (!is_last || item.retirement().is_some()) {
             return Some(RefusalReason::NotLatestEvent);
         }
@@ -54,11 +55,12 @@ impl UndoTarget {
     }
 }
 
-/// The event is one to which there is no objection.
+/// Takes an event back. The caller has checked that there is no `objection`.
 pub fn undo_event(state: &mut State, call: &Call, (position, event): EventRef) -> Move {
     let item = state.item(position);
-    // A link that was saved here had no earlier life, and no record is ever deleted.
-    let reversal = if item.changes.as_ref().is_some_and(|changes| changes.saves.contains(&event)) {
+    // A link that was saved here has no earlier layer to return to, and no item is ever deleted, so
+    // undoing the save drops it.
+    let reversal = if item.is_save(event) {
         call.event(state, Layer::Lapsed, None)
     } else {
         call.event(state, item.history[event - 1].layer, Some(event))
@@ -78,48 +80,42 @@ pub fn flip_edit(state: &mut State, position: ItemIndex, index: usize, by: &Batc
 }
 
 impl Item {
+    /// The first event that `batch` added to the history.
     pub fn event_of(&self, batch: &BatchId) -> Option<usize> {
         self.history.iter().position(|event| event.batch() == Some(batch))
     }
 }
 
 fn one_per_item(state: &State, pick: impl Fn(&Item) -> Option<usize>) -> Vec<Option<EventRef>> {
-    state
-        .with_histories(|_| true)
-        .filter_map(|at| Some((at, pick(state.item(at))?)))
-        .map(Some)
-        .collect()
+    let event_of = |position| Some((position, pick(state.item(position))?));
+    state.with_histories(|_| true).filter_map(event_of).map(Some).collect()
 }
 
+/// Finds an event by an id of the form `<item id>#<index>`, or else by an odd id that was stored
+/// with it.
 fn find_event(state: &State, id: &str) -> Option<EventRef> {
-    let regular = || {
-        let (item_id, index) = id.rsplit_once('#')?;
-        let (position, index) = (state.history_of(item_id)?, index.parse().ok()?);
-        let item = state.item(position);
-        (index < item.history.len() && item.event_id(index) == format!("{}#{index}", item.id.0))
-            .then_some((position, index))
-    };
-    let has_odd_id = |event: &Event| {
-        event.detail.as_ref().is_some_and(|detail| detail.odd_id.as_deref() == Some(id))
-    };
-    regular()
-        .or_else(|| one_per_item(state, |item| item.history.iter().position(has_odd_id)).pop()?)
+    if let Some((item_id, index)) = id.rsplit_once('#')
+        && let (Some(position), Ok(index)) = (state.history_of(item_id), index.parse::<usize>())
+        && let Some(event) = state.item(position).history.get(index)
+        && event.odd_id().is_none_or(|odd| *odd == format!("{}#{index}", state.item(position).id.0))
+    {
+        return Some((position, index));
+    }
+    let has_odd_id = |event: &Event| event.odd_id() == Some(id);
+    one_per_item(state, |item| item.history.iter().position(has_odd_id)).pop()?
 }
 
 impl Filter {
     /// The item's latest event if it matches; with `force`, the oldest match that still stands.
     /// Neither is ever an undo, so running a filter again does nothing.
     fn pick(&self, item: &Item, force: bool) -> Option<usize> {
-        if !self.has_source_of(item)
-            || item.retirement().is_some()
-            || item.drop_reason() == Some(DropReason::Unsaved)
-        {
+        let is_unsaved = item.drop_reason() == Some(DropReason::Unsaved);
+        if !self.has_source_of(item) || item.retirement().is_some() || is_unsaved {
             return None;
         }
         let candidates = item.standing_events().filter(|(index, event)| {
-            *index > 0
-                && (force || *index == item.latest_index())
-                && self.matches(event.at, event.by.name())
+            let is_undoable = *index > 0 && (force || *index == item.latest_index());
+            is_undoable && self.matches(event.at, event.by.name())
         });
         candidates.last().map(|(index, _)| index)
     }
@@ -131,7 +127,7 @@ impl Filter {
 
     /// The batch that made an edit, if the edit stands and matches.
     pub fn batch_of<'a>(&self, stamp: &'a EditStamp) -> Option<&'a BatchId> {
-        stamp.made_by().filter(|_| stamp.stands() && self.matches(stamp.at, &stamp.by))
+        if stamp.stands() && self.matches(stamp.at, &stamp.by) { stamp.made_by() } else { None }
     }
 
     fn matches(&self, at: Timestamp, by: &str) -> bool {

@@ -1,4 +1,4 @@
-//! Timing out.
+//! Timing out: a pending or watched link lapses when its deadline passes. That is no verdict.
 
 use super::{By, Event, Layer, Move, Policy, State, Status};
 use crate::model::Timestamp;

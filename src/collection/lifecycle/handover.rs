@@ -1,4 +1,12 @@
-//! When a new profile takes over the records of one that is gone, as on a new computer.
+//! Handing the records of a profile that is gone to the profile that has replaced it.
+//!
+//! Say the state is copied to a new computer. `chrome:Default` is absent there, and
+//! `chrome:Profile 1` has nearly the same links. Each holds most of the other's links and no other
+//! profile does, so `Profile 1` takes over the items and the ledger of `Default`, with the changes
+//! that were waiting.
+//!
+//! A wrong handover would apply one profile's drops to another. So only a `clear_case` is handed
+//! over unasked. If `Profile 2` had those links too, the person would have to choose.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -16,8 +24,10 @@ pub struct Candidate<'a> {
     pub new_profile: &'a Scan,
     pub old: SourceId,
     pub overlap: Overlap,
-    /// False if it has changes of its own. It is then still a reason to doubt another candidate.
+    /// False if the new profile has changes of its own, which a handover would lose. Such a pair is
+    /// still a reason to doubt another candidate.
     pub can_inherit: bool,
+    /// The two profiles were once on a computer at the same time.
     were_together: bool,
     /// `None` if only the person can say that the two are the same.
     sign: Option<Sign>,
@@ -26,9 +36,10 @@ pub struct Candidate<'a> {
 /// What speaks for two profiles being the same one. The surest comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Sign {
-    /// The records have been this profile's before, as with two computers that share the state.
+    /// The records belonged to a profile of this name before, as when two computers share the
+    /// state.
     FormerId,
-    /// It has kept its name and most of its links.
+    /// The new profile has the old one's name and most of its links.
     NameAndLinks,
     /// Each holds most of the other's links.
     Links,
@@ -43,8 +54,9 @@ pub fn has_own_changes(state: &State, source: &SourceId) -> bool {
     ledger.steps.iter().any(|step| !step.is_by_hand() && is_in_force(step))
 }
 
-/// Every pair that is worth inheriting, or worth asking about. `on_disk` names the profiles that no
-/// scan has, though their folders exist, as when another client has other settings.
+/// Every pair of an absent and a present profile that is alike enough to hand over, or to ask
+/// about. `on_disk` names the profiles whose folders exist although they were not scanned, as when
+/// another client has other settings.
 pub fn candidates<'a>(
     state: &State,
     scans: &'a [Scan],
@@ -54,7 +66,8 @@ pub fn candidates<'a>(
     for old in absent_profiles(state, scans) {
         for new_profile in profiles_among(scans).filter(|scan| scan.proves_absence()) {
             let Some(known) = as_newcomer(state, &new_profile.source.id, old) else { continue };
-            // Two that were together are asked about once, since a move to another browser looks so.
+            // Two profiles that were here together are usually different. But moving to another
+            // browser looks the same, so we ask, until the new profile has been taken in.
             let were_together = were_together(state, old, new_profile);
             if were_together && known.taken_in {
                 continue;
@@ -64,27 +77,19 @@ pub fn candidates<'a>(
                 || on_disk.contains(&old.id)
                 || known.in_doubt_about.contains(&old.id);
             let sign = if is_in_doubt { None } else { sign_of(state, old, new_profile, overlap) };
-            if sign.is_some()
-                || overlap.scan_has_most_of_source()
-                || overlap.source_had_most_of_scan()
-            {
-                let (old, can_inherit) = (old.id.clone(), !has_own_changes(state, &known.id));
-                found.push(Candidate {
-                    new_profile,
-                    old,
-                    overlap,
-                    can_inherit,
-                    were_together,
-                    sign,
-                });
+            let is_alike = overlap.scan_has_most_of_source() || overlap.source_had_most_of_scan();
+            if sign.is_none() && !is_alike {
+                continue;
             }
+            let (old, can_inherit) = (old.id.clone(), !has_own_changes(state, &known.id));
+            found.push(Candidate { new_profile, old, overlap, can_inherit, were_together, sign });
         }
     }
     found
 }
 
-/// The profile, if it can be `old` under a new name. One that was known before `old` cannot, and
-/// nor can one that has inherited, since we already know which profile that is.
+/// The known source with this id, if it could be `old` under a new name. It cannot be if it was
+/// known before `old`, or if it has already taken over from another profile.
 fn as_newcomer<'a>(state: &'a State, id: &SourceId, old: &KnownSource) -> Option<&'a KnownSource> {
     let mut later = state.header.sources.iter().skip_while(|known| known.id != old.id);
     later.find(|known| known.id == *id && known.former_ids.is_empty())
@@ -121,14 +126,15 @@ impl Candidate<'_> {
     }
 }
 
-/// A pair that has a sign, and in which neither profile has another candidate.
+/// A pair that may be handed over unasked: it has a sign, and no other pair competes with it.
 pub fn clear_case<'a, 'b>(candidates: &'b [Candidate<'a>]) -> Option<&'b Candidate<'a>> {
     let mut likely = candidates.iter().filter(|it| it.can_inherit && it.sign.is_some());
     likely.find(|candidate| candidates.iter().all(|other| !candidate.competes_with(other)))
 }
 
-/// Remembers the pairs that would be clear but for a rival or for the new profile's own changes.
-/// From then on only the person can settle them, even once that obstacle has gone.
+/// Remembers the pairs that would be clear but for a competing pair or for the new profile's own
+/// changes. From then on only the person can settle them, even once that obstacle has gone.
+/// Otherwise deleting one of two look-alike profiles would hand the records to the other.
 pub fn note_doubts(state: &mut State, unclear: &[Candidate]) {
     let was_nearly_clear =
         |it: &&Candidate| it.sign == Some(Sign::Links) || it.is_clear_but_for_own_changes();
@@ -137,7 +143,8 @@ pub fn note_doubts(state: &mut State, unclear: &[Candidate]) {
     }
 }
 
-/// Each id that only the Node package uses, with the profile that holds most of its links.
+/// Pairs each source id that only the Node package uses, such as `chrome:custom`, with the profile
+/// that holds most of its links.
 pub fn profiles_for_node_ids<'a>(state: &State, scans: &'a [Scan]) -> Vec<(SourceId, &'a Scan)> {
     let items = state.items().iter().filter(|item| !item.source_gone);
     let listed = items.flat_map(|item| &item.sources).map(|entry| &entry.source);
@@ -148,13 +155,12 @@ pub fn profiles_for_node_ids<'a>(state: &State, scans: &'a [Scan]) -> Vec<(Sourc
         let (overlap, scan) = overlaps.max_by_key(|(overlap, _)| overlap.shared)?;
         overlap.scan_has_most_of_source().then(|| (id.clone(), scan))
     };
-    ids.into_iter()
-        .filter(|id| state.known_source(id).is_none())
-        .filter_map(new_profile_of)
-        .collect()
+    let unknown_ids = ids.into_iter().filter(|id| state.known_source(id).is_none());
+    unknown_ids.filter_map(new_profile_of).collect()
 }
 
-/// Gives `new_profile` all that is recorded of `source`.
+/// Gives `new_profile` all that is recorded of `source`: its items, its ledger, and the evidence of
+/// which profile it is.
 pub fn hand_over(state: &mut State, source: &SourceId, new_profile: &SourceId) {
     for position in 0..state.items().len() {
         let known = state.item(position);
@@ -179,7 +185,7 @@ pub fn hand_over(state: &mut State, source: &SourceId, new_profile: &SourceId) {
         known.taken_in |= old.taken_in;
         known.created_at.retain(|date| !old.created_at.contains(date));
         known.created_at.extend(old.created_at);
-        // The old profile's neighbours are now the heir's. So is the old profile, if both are here.
+        // The profiles that were seen with the old one now count as seen with the new one.
         let neighbours = old.seen_with.into_iter().flatten().filter(|id| id != new_profile);
         known.seen_with.get_or_insert_default().extend(neighbours);
         known.former_ids.extend(old.former_ids.into_iter().chain([old.id]));
@@ -189,6 +195,7 @@ pub fn hand_over(state: &mut State, source: &SourceId, new_profile: &SourceId) {
 }
 
 impl Item {
+    /// Every place in the item's record that names a source.
     fn source_ids(&mut self) -> impl Iterator<Item = &mut SourceId> {
         let in_changes = self.changes.iter_mut().flat_map(|changes| {
             let earlier = changes.edits.iter_mut().flat_map(|edit| &mut edit.other_record);

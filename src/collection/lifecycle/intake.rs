@@ -1,4 +1,8 @@
-//! Bringing the state in line with what the sources hold now.
+//! Bringing the items in line with what the sources hold now: new URLs enter the inbox, and known
+//! items follow their bookmarks' titles, folders and tags.
+//!
+//! An intake never removes an item or changes a verdict. It marks a link as gone only on the word
+//! of sources that were read whole.
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 use serde::Serialize;
@@ -30,8 +34,8 @@ struct Find<'a> {
     bookmark: &'a Bookmark,
 }
 
-/// `drip` runs once the known items are up to date and before new ones arrive, so it
-/// releases no link that has just left the browser, and none from this scan.
+/// Takes in the scans. `drip` runs once the known items are up to date and before new ones arrive,
+/// so that it releases no link that has just left the browser, and none that is new in these scans.
 pub fn intake(
     state: &mut State,
     scans: &[Scan],
@@ -90,7 +94,8 @@ pub fn intake(
     report
 }
 
-/// The usual case of one plain copy, which is told without copying the record.
+/// A fast path for the usual case: the link has one copy, and nothing about it has changed. This
+/// saves cloning nearly every item on every intake.
 fn is_as_recorded(item: &Item, finds: &[Find]) -> bool {
     let ([entry], [Find { source, bookmark, .. }]) = (&item.sources[..], finds) else {
         return false;
@@ -103,27 +108,29 @@ fn is_as_recorded(item: &Item, finds: &[Find]) -> bool {
         && entry.metadata == link.lasting_metadata()
 }
 
-/// So that a folder that was deleted by mistake can come back whole. A move loses no copy.
+/// Remembers the folders that have lost their copy of the link, so that a folder that was deleted
+/// by mistake can come back whole. Going from `A` and `B` to just `A` loses `B`. Moving from `A` to
+/// `B` loses nothing.
 fn note_lost_copies(old: &Item, new: &mut Item) {
-    let filed = |item: &Item| -> Vec<_> {
-        let profiles = item.sources.iter().filter(|entry| entry.source.is_profile());
-        let folders = |entry| item.folders_in(entry).iter().flatten();
-        profiles
-            .flat_map(|entry| folders(entry).map(|it| (entry.source.clone(), it.clone())))
-            .collect()
+    let filed = |item: &Item| {
+        let mut places = Vec::new();
+        for entry in item.sources.iter().filter(|entry| entry.source.is_profile()) {
+            let folders = item.folders_in(entry).iter().flatten();
+            places.extend(folders.map(|folder| (entry.source.clone(), folder.clone())));
+        }
+        places
     };
     let (mut lost, kept) = (filed(old), filed(new));
     if kept.len() < lost.len() {
-        let (kept, known) = (
-            kept.iter().collect::<HashSet<_>>(),
-            &mut new.changes.get_or_insert_default().lost_from,
-        );
+        let kept: HashSet<_> = kept.iter().collect();
+        let known = &mut new.changes.get_or_insert_default().lost_from;
         lost.retain(|place| !kept.contains(place) && !known.contains(place));
         known.append(&mut lost);
     }
 }
 
-/// A record from before tags, notes and lists of names were stored gains them in silence.
+/// Whether the report should count the item as edited. A record from an older release may lack tags
+/// and notes, and have its folder as plain text. Filling those in is no edit.
 fn is_visible_edit(old: &Item, new: &Item) -> bool {
     fn places(item: &Item) -> impl Iterator<Item = Option<&str>> {
         item.all_folders().map(|place| place.map(|path| &**path))
@@ -136,7 +143,7 @@ fn is_visible_edit(old: &Item, new: &Item) -> bool {
         || is_retagged
 }
 
-/// Every bookmark, sorted by item. A new URL gets the position that its item will have.
+/// Every bookmark, sorted by its item. A new URL gets the index that its item will have.
 fn locate<'a>(state: &State, scans: &'a [Scan]) -> Vec<Find<'a>> {
     let total = scans.iter().map(|scan| scan.bookmarks().len()).sum::<usize>();
     let mut new_urls = HashMap::with_capacity(total.saturating_sub(state.items().len()));
@@ -154,9 +161,10 @@ fn locate<'a>(state: &State, scans: &'a [Scan]) -> Vec<Find<'a>> {
     finds
 }
 
+/// A new inbox item that is in no source yet. The caller adds it to the state.
 pub(super) fn blank(state: &State, url: &Text, now: Timestamp) -> Item {
     let mut id = short_hash(url.as_bytes(), 16);
-    // A stored id may be any string, so it may be this one.
+    // Another program may have stored any string as an id, so this one may be taken.
     while state.find(&id).is_some() {
         id.push('x');
     }
@@ -177,18 +185,21 @@ pub(super) fn blank(state: &State, url: &Text, now: Timestamp) -> Item {
     }
 }
 
-/// The item as these finds leave it. `whole_sources` were read whole, so what they lack has left.
+/// Updates an item from the bookmarks that were found of it. `whole_sources` were read whole, so a
+/// link that one of them lacks has left it.
 fn reconcile(mut item: Item, finds: &[Find], whole_sources: &[&SourceId], now: Timestamp) -> Item {
     let is_found = |entry: &ItemSource| finds.iter().any(|find| *find.source == entry.source);
     let has_left = |entry: &ItemSource| !is_found(entry) && whole_sources.contains(&&entry.source);
     if finds.is_empty() && !item.sources.iter().any(has_left) {
         return item;
     }
-    // The item's folder may change below, so each source spells out its own meanwhile.
+    // An empty list of folders stands for the item's own folder, which may change below. So spell
+    // every list out now, and shorten them again at the end.
     let spelt: Vec<_> = item.sources.iter().map(|s| item.folders_in(s).into()).collect();
     item.sources.iter_mut().zip(spelt).for_each(|(entry, folders)| entry.folders = folders);
 
     if finds.is_empty() && item.sources.iter().all(has_left) {
+        // Keep the last source, to say where the link was.
         item.sources.drain(..item.sources.len() - 1);
         item.source_gone = true;
     } else {
@@ -208,16 +219,15 @@ fn reconcile(mut item: Item, finds: &[Find], whole_sources: &[&SourceId], now: T
     item
 }
 
-/// Records one source's finds. `lastSeenAt` moves only with news, so a rescan writes nothing.
+/// Records what one source has of the item. `last_seen_at` changes only if the folders do, so that
+/// scanning an unchanged source writes nothing.
 fn note_finds(item: &mut Item, finds: &[Find], now: Timestamp) {
     let bookmarks = || finds.iter().map(|find| find.bookmark);
     for bookmark in bookmarks() {
         item.added_at = earliest(item.added_at, bookmark.link.added_at);
     }
     let mut seen = HashSet::default();
-    let folders = bookmarks()
-        .map(|copy| &copy.folder)
-        .filter(|folder| finds.len() == 1 || seen.insert(*folder));
+    let folders = bookmarks().map(|copy| &copy.folder).filter(|folder| seen.insert(*folder));
     let toolbar = bookmarks().filter(|copy| copy.on_toolbar).find_map(|copy| copy.folder.clone());
     let mut found = ItemSource {
         source: finds[0].source.clone(),
@@ -255,8 +265,9 @@ fn gathered_metadata<'a>(bookmarks: impl Iterator<Item = &'a Bookmark>) -> Optio
     Some(gathered)
 }
 
-/// Title and folder follow one source, the first that is a browser, so that sources which
-/// disagree cannot take turns. The others only fill gaps.
+/// Sets the item's title and folder. Both follow one source, the first browser if there is any, so
+/// that two sources which disagree do not overwrite each other on every intake. The other sources
+/// only fill gaps.
 fn describe(item: &mut Item, finds: &[Find]) {
     let browser = item.sources.iter().find(|entry| entry.source.is_profile());
     let Some(leader) = browser.or(item.sources.first()) else { return };
@@ -268,8 +279,8 @@ fn describe(item: &mut Item, finds: &[Find]) {
         let title = &find.bookmark.link.title;
         !title.trim().is_empty() && *title != item.url
     });
-    let filler = titled.clone().next().filter(|_| item.title == item.url);
-    if let Some(find) = titled.find(|find| *find.source == leader.source).or(filler) {
+    let fallback = if item.title == item.url { titled.clone().next() } else { None };
+    if let Some(find) = titled.find(|find| *find.source == leader.source).or(fallback) {
         item.title = find.bookmark.link.title.clone();
     }
 }

@@ -1,16 +1,17 @@
 //! What an item's `Changes` say of it now: why it was dropped, and which tags and note it has.
 
 use super::Item;
-use super::changes::{DropReason, DropRecord, Edit, Retirement, Whereabouts};
+use super::changes::{DropReason, DropRecord, Edit, Retirement, Whereabouts, is_same_tag};
 use crate::model::Text;
 
 impl Item {
-    /// The record of the drop by which it is lapsed now.
+    /// The record of the drop by which the item is lapsed now.
     pub fn drop_record(&self) -> Option<&DropRecord> {
         let event = self.lapse_event()?;
         self.changes.as_ref()?.drops.iter().find(|record| record.event == event)
     }
 
+    /// Whether the item is lapsed by a drop that `--repair` took from the backup.
     pub fn is_dropped_as_in_backup(&self) -> bool {
         let recovered = self.changes.as_ref().and_then(|changes| changes.drop_from_backup);
         recovered.is_some() && recovered == self.lapse_event()
@@ -20,14 +21,26 @@ impl Item {
         self.drop_record().map(|record| record.reason)
     }
 
-    /// It lasts only while no source lists the URL.
+    /// Set if all copies of the item were given other URLs. A retirement lasts only while no source
+    /// has the old URL.
     pub fn retirement(&self) -> Option<&Retirement> {
-        self.changes.as_ref()?.retired.as_ref().filter(|_| self.source_gone)
+        if self.source_gone { self.changes.as_ref()?.retired.as_ref() } else { None }
     }
 
-    /// Its history goes on in another record.
+    /// Whether the item has retired and its record was copied, so that its history goes on under
+    /// the new URL.
     pub fn is_superseded(&self) -> bool {
         self.retirement().is_some_and(|retirement| !retirement.is_joined)
+    }
+
+    /// The events by which the item took the verdict of a link that was given its URL.
+    pub(super) fn joins(&self) -> &[usize] {
+        self.changes.as_ref().map_or(&[], |changes| &changes.joins)
+    }
+
+    /// Whether `save_links` created the item with this event.
+    pub(super) fn is_save(&self, event: usize) -> bool {
+        self.changes.as_ref().is_some_and(|changes| changes.saves.contains(&event))
     }
 
     pub fn edits(&self) -> &[Edit] {
@@ -38,18 +51,19 @@ impl Item {
         self.edits().iter().filter(|edit| edit.stamp.stands())
     }
 
-    /// `tags`, each once, as the standing edits leave them.
+    /// Applies the standing edits to `tags`, and removes repeats, whatever their case.
     pub fn edit_tags<'a>(&'a self, tags: impl IntoIterator<Item = &'a Text>) -> Vec<Text> {
         let mut edited: Vec<Text> = tags.into_iter().cloned().collect();
-        self.standing_edits().for_each(|edit| edit.apply_to(&mut edited));
-        if edited.len() > 1 {
-            let mut seen = foldhash::HashSet::default();
-            edited.retain(|tag| seen.insert(tag.to_lowercase()));
+        for edit in self.standing_edits() {
+            edited.retain(|tag| !edit.remove_tags.iter().any(|removed| is_same_tag(removed, tag)));
+            edited.extend(edit.add_tags.iter().cloned());
         }
+        let mut seen = foldhash::HashSet::default();
+        edited.retain(|tag| seen.insert(tag.to_lowercase()));
         edited
     }
 
-    /// The tags that its sources gave it, edited.
+    /// The tags that the item's sources gave it, as the standing edits leave them.
     pub fn tags(&self) -> Vec<Text> {
         self.edit_tags(self.source_metadata().flat_map(|metadata| &metadata.tags))
     }
@@ -62,7 +76,8 @@ impl Item {
         self.standing_edits().rev().find_map(|edit| edit.keyword.as_ref())
     }
 
-    /// The latest word on it: from an edit or a decision, or else from its source.
+    /// The note of the latest edit or decision, whichever is newer. Failing both, the note that a
+    /// source has.
     pub fn latest_note(&self) -> Option<&Text> {
         let edit = self.standing_edits().rev().find(|edit| edit.note.is_some());
         let decision = self.standing_events().find(|(_, event)| event.note().is_some());

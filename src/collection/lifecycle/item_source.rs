@@ -1,4 +1,4 @@
-//! What names an item, and what each of its sources says of it.
+//! An item's id, and what each of its sources says of it.
 
 use std::borrow::Borrow;
 
@@ -22,9 +22,10 @@ impl Borrow<str> for ItemId {
 pub struct ItemSource {
     pub source: SourceId,
     pub last_seen_at: Option<Timestamp>,
-    /// Where the source files it (`None`: in no folder). Empty if just in the item's `folder`.
+    /// The folders in which the source has the link, with `None` for no folder. Empty if that is
+    /// just the item's own `folder`, so read it through `Item::folders_in`.
     pub folders: Box<[Option<FolderPath>]>,
-    /// The toolbar that it sits on, if that has none of the usual names.
+    /// The name of the toolbar that the link is on, unless that is one of the usual names.
     pub toolbar: Option<FolderPath>,
     pub metadata: Option<Box<Metadata>>,
     #[serde(flatten)]

@@ -1,5 +1,17 @@
-//! The rules that move a link between layers. Pure: the caller supplies the time,
-//! and nothing here touches a file, a variable or the protocol.
+//! The rules that move a link between layers.
+//!
+//! ```text
+//! inbox --drip--> pending --keep---> kept
+//!                 pending --watch--> watching --keep--> kept
+//!                 pending --drop---> lapsed --restore--> pending
+//!     pending or watching --time out--> lapsed
+//! ```
+//!
+//! Those are the everyday moves. `redecide`, a sweep and an undo can make others. Start with `item`
+//! and `state`, which hold the data, and then read `intake`, `drip`, `decide` and `expiry`.
+//!
+//! This module is pure: the caller supplies the time, and nothing here touches a file, an
+//! environment variable or the protocol.
 
 pub mod agenda;
 pub mod batch;
@@ -37,12 +49,13 @@ pub use state::{ItemIndex, State, Status};
 
 use crate::model::{Timestamp, named_enum};
 
+/// How long each layer lasts, and how fast the queue is fed.
 #[derive(Clone, Copy, Debug)]
 pub struct Policy {
     pub pending_ms: i64,
     pub watching_ms: i64,
     pub drip_per_day: usize,
-    /// How long a new save counts as fresh. With 0, `today` does not look for any.
+    /// How long a newly saved bookmark counts as fresh. With 0, `today` does not look for new ones.
     pub fresh_ms: i64,
 }
 
@@ -56,9 +69,9 @@ impl Policy {
         }
     }
 
-    /// Days that the daily queue alone needs for `backlog` links.
+    /// How many days the drip alone needs for `backlog` links. `None` if the drip is off.
     pub fn days_to_drain(&self, backlog: usize) -> Option<usize> {
-        (self.drip_per_day > 0).then(|| backlog.div_ceil(self.drip_per_day))
+        if self.drip_per_day == 0 { None } else { Some(backlog.div_ceil(self.drip_per_day)) }
     }
 }
 
@@ -68,7 +81,7 @@ pub struct Move {
     pub item: ItemIndex,
     pub from: Layer,
     pub to: Layer,
-    /// The new event's place in the item's history.
+    /// The index of the new event in the item's history.
     pub event: usize,
 }
 

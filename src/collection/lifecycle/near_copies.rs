@@ -15,7 +15,8 @@ pub struct NearCopies {
 impl NearCopies {
     pub(super) fn among(items: &[Item]) -> NearCopies {
         let key = |position: ItemIndex| page_key(&items[position].url);
-        // Hashes find the few candidates without holding every key; the keys then decide.
+        // Comparing hashes first finds the few candidates without holding every key in memory. The
+        // keys themselves then decide.
         let mut hashed: Vec<_> = (0..items.len()).map(|at| (lasting_hash(key(at)), at)).collect();
         hashed.sort_unstable();
         let mut groups = Vec::new();
@@ -38,11 +39,13 @@ impl NearCopies {
         &self.groups
     }
 
-    /// For a pass over every item, which a page with thousands of copies would make quadratic.
+    /// Up to 100 of `others`. Use this in a pass over every item, which a page with thousands of
+    /// near copies would otherwise make quadratic.
     pub fn some_others(&self, position: ItemIndex) -> impl Iterator<Item = ItemIndex> {
         self.others(position).take(100)
     }
 
+    /// The item's near copies, without the item itself.
     pub fn others(&self, position: ItemIndex) -> impl Iterator<Item = ItemIndex> {
         let group = self.group_of.get(&position).map_or(&[][..], |index| &self.groups[*index]);
         group.iter().copied().filter(move |other| *other != position)

@@ -11,10 +11,10 @@ use foldhash::HashSet;
 use super::{ItemIndex, State};
 use crate::model::source::KnownSource;
 use crate::model::text::short_hash;
-use crate::model::{Scan, SourceId};
+use crate::model::{Scan, Source, SourceId};
 
 /// How the links that a source had compare with those that a scan has. A link that was dropped or
-/// deleted counts if both have it, and otherwise not at all, since either may have lost it by now.
+/// deleted never counts as a difference, since either side may have lost it by now.
 #[derive(Clone, Copy, Default)]
 pub struct Overlap {
     pub shared: usize,
@@ -75,11 +75,10 @@ pub fn has_kept_its_links(state: &State, known: &KnownSource, scan: &Scan) -> bo
 /// The known sources that have the scan's id, or its name and its path. Another path is another
 /// installation, which may be on this computer too.
 fn namesakes<'a>(known: &'a [KnownSource], scan: &Scan) -> impl Iterator<Item = &'a KnownSource> {
-    let Scan { source, .. } = scan;
-    known.iter().filter(move |it| {
-        it.id == source.id
-            || (it.id.name() == source.id.name() && source.path == Path::new(&it.path))
-    })
+    let Source { id, path, .. } = &scan.source;
+    let has_name_and_path =
+        move |it: &KnownSource| it.id.name() == id.name() && path == Path::new(&it.path);
+    known.iter().filter(move |it| it.id == *id || has_name_and_path(it))
 }
 
 /// Whether the scan may be of another profile than its id says: a profile of this name has been
@@ -92,24 +91,22 @@ pub fn is_namesake(known: &[KnownSource], scan: &Scan) -> bool {
         && !namesakes(known, scan).any(is_itself)
 }
 
-/// The id for such a scan. That is the id of the known profile that was made at the same time, or
-/// else of the only one whose links the scan has kept. Failing that it is a new id.
+/// The id for a scan that `is_namesake`. That is the id of the known profile that was made at the
+/// same time, or else of the only one whose links the scan has kept. Failing both it is a new id,
+/// such as `chrome:Default~3fa9c1`.
 pub fn id_of_namesake(state: &State, scan: &Scan) -> SourceId {
-    let namesakes = || namesakes(&state.header.sources, scan);
-    let has_its_links = |it: &&KnownSource| {
-        !is_a_former_neighbour(state, it, scan) && has_kept_its_links(state, it, scan)
-    };
-    let by_links = || match namesakes().filter(has_its_links).collect::<Vec<_>>()[..] {
-        [only] => Some(only),
-        _ => None,
-    };
-    match namesakes().find(|it| it.has_date_of(scan)).or_else(by_links) {
-        Some(known) => known.id.clone(),
-        None => {
-            let hash = short_hash(scan.created_at()[0].to_string(), 6);
-            SourceId(format!("{}~{hash}", scan.source.id.name()).into())
-        }
+    let mut known: Vec<_> = namesakes(&state.header.sources, scan).collect();
+    if let Some(same_date) = known.iter().find(|it| it.has_date_of(scan)) {
+        return same_date.id.clone();
     }
+    known.retain(|it| {
+        !is_a_former_neighbour(state, it, scan) && has_kept_its_links(state, it, scan)
+    });
+    if let [only] = known[..] {
+        return only.id.clone();
+    }
+    let hash = short_hash(scan.created_at()[0].to_string(), 6);
+    SourceId(format!("{}~{hash}", scan.source.id.name()).into())
 }
 
 /// Whether `known` and the scanned profile were ever on a computer at the same time.
@@ -118,8 +115,11 @@ pub fn were_together(state: &State, known: &KnownSource, scan: &Scan) -> bool {
         || is_a_former_neighbour(state, known, scan)
 }
 
+/// Two profiles are neighbours if they were ever on a computer at the same time.
 fn are_neighbours(one: &KnownSource, other: &KnownSource) -> bool {
-    let lists = |a: &KnownSource, b: &KnownSource| a.seen_with.iter().any(|it| it.contains(&b.id));
+    let lists = |a: &KnownSource, b: &KnownSource| {
+        a.seen_with.as_ref().is_some_and(|ids| ids.contains(&b.id))
+    };
     lists(one, other) || lists(other, one)
 }
 
@@ -130,7 +130,8 @@ fn is_a_former_neighbour(state: &State, known: &KnownSource, scan: &Scan) -> boo
     !known.has_date_of(scan) && neighbours.any(|other| other.has_date_of(scan))
 }
 
-/// The browsers' profiles among the scans of all that is on this computer.
+/// The scans of browser profiles that were found on this computer, leaving out files and one-off
+/// imports.
 pub fn profiles_among(scans: &[Scan]) -> impl Iterator<Item = &Scan> {
     scans.iter().filter(|scan| scan.source.id.is_profile() && !scan.source.is_one_off)
 }
@@ -146,7 +147,7 @@ pub fn note_presence(state: &mut State, scans: &[Scan]) {
     }
 }
 
-/// The known profiles that are not among the scans of all that is on this computer.
+/// The known profiles that no scan is of. `scans` must cover all that is on this computer.
 pub fn absent_profiles<'a>(state: &'a State, scans: &[Scan]) -> Vec<&'a KnownSource> {
     let is_here = |known: &KnownSource| scans.iter().any(|scan| scan.source.id == known.id);
     state.header.sources.iter().filter(|it| it.is_found_profile() && !is_here(it)).collect()

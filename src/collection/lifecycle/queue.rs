@@ -1,4 +1,5 @@
-//! Reading the layers: their order, and their figures.
+//! Questions about the layers: what is in each, in what order, and how many. Nothing here changes
+//! the state.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +9,8 @@ use crate::model::{DAY_MS, Now, Timestamp};
 const DUE_SOON_MS: i64 = 3 * DAY_MS;
 const RAN_OUT_LATELY_MS: i64 = 7 * DAY_MS;
 
-/// A layer oldest first; `pending` and `watching` by deadline before that.
+/// The items of a layer, oldest bookmark first. `pending` and `watching` are ordered first by when
+/// each item entered the layer.
 pub fn in_layer(state: &State, layer: Layer) -> Vec<ItemIndex> {
     if !matches!(layer, Layer::Pending | Layer::Watching) {
         let all = state.oldest_first().iter().copied();
@@ -23,7 +25,7 @@ pub fn in_layer(state: &State, layer: Layer) -> Vec<ItemIndex> {
     members
 }
 
-/// Has every layer, also the empty ones.
+/// The number of items in each layer, including the empty layers.
 pub type Counts = BTreeMap<Layer, usize>;
 
 pub fn count_layers(state: &State, items: impl IntoIterator<Item = ItemIndex>) -> Counts {
@@ -32,19 +34,18 @@ pub fn count_layers(state: &State, items: impl IntoIterator<Item = ItemIndex>) -
     Layer::ALL.iter().copied().zip(counts).collect()
 }
 
-/// The watches with under 3 days left, soonest first. Then those that ran out in the last 7 days, or
-/// at any time without having been named, and that nobody has decided about since.
+/// The watches that `today` should remind the person of. First come those with under 3 days left,
+/// soonest first. Then come those that ran out and have not been decided since, if they ran out in
+/// the last 7 days or were never named.
 pub fn watches_to_name(state: &State, policy: &Policy, now: Timestamp) -> Vec<ItemIndex> {
     let is_due = |status: &Status| {
         status.layer == Layer::Watching && policy.deadline(status) < Some(now.plus(DUE_SOON_MS))
     };
-    let is_to_name = |status: &Status| !status.is_away && (status.was_watched || is_due(status));
-    let mut watches: Vec<_> = state.having(is_to_name).collect();
+    let mut watches: Vec<_> =
+        state.having(|status| !status.is_away && (status.was_watched || is_due(status))).collect();
     watches.retain(|at| {
-        let status = state.status(*at);
-        is_due(status)
-            || status.entered_at >= now.plus(-RAN_OUT_LATELY_MS)
-            || !state.is_watch_named(*at)
+        let is_recent = state.status(*at).entered_at >= now.plus(-RAN_OUT_LATELY_MS);
+        is_due(state.status(*at)) || is_recent || !state.is_watch_named(*at)
     });
     watches.sort_by_key(|at| (state.status(*at).was_watched, policy.deadline(state.status(*at))));
     watches
@@ -60,12 +61,10 @@ pub fn yet_to_come(state: &State, items: impl IntoIterator<Item = ItemIndex>) ->
     items.into_iter().filter(will_come).count()
 }
 
-/// Decisions of the local calendar day that still stand.
+/// How many decisions of this local calendar day still stand.
 pub fn decided_today(state: &State, now: Now) -> usize {
     let today = now.day_start..=now.at.max(now.day_start.plus(DAY_MS - 1));
     let moved = state.having(|status| status.entered_at >= now.day_start && !status.is_undecided());
-    moved
-        .filter_map(|position| state.item(position).standing_decision())
-        .filter(|decision| today.contains(&decision.at))
-        .count()
+    let decisions = moved.filter_map(|position| state.item(position).standing_decision());
+    decisions.filter(|decision| today.contains(&decision.at)).count()
 }

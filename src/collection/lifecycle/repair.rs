@@ -1,4 +1,5 @@
-//! Making a header and items agree that may be of two generations of the state.
+//! The part of `--repair` that makes the state consistent again, when its header and its items may
+//! come from different saves.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -8,9 +9,11 @@ use foldhash::HashSet;
 use super::ledger::Step;
 use super::{Batch, ItemIndex, State, Status};
 
-/// Without its own header the state has an older one, or none.
+/// Voids the steps whose verdicts were lost. `has_own_header` is false if the header is an older
+/// one, or was lost too. The list of batches is then completed from the items.
 pub fn make_consistent(state: &mut State, has_own_header: bool) {
-    // Otherwise whichever event came next, even a time-out, would pass for the lost verdict.
+    // A step names its verdict by its index in the history. If that event is lost, the item's next
+    // event, even a time-out, would get the same index and pass for the verdict.
     let lacks_its_event = |state: &State, step: &Step| {
         step.cause.event().is_some_and(|(item, event)| {
             state.history_of(&item.0).is_none_or(|at| state.item(at).history.len() <= event)
@@ -36,7 +39,8 @@ pub fn mark_drops_from_backup(state: &mut State, first: ItemIndex) -> usize {
     dropped.len()
 }
 
-/// Lists the batches that only the items know, and has their drops covered anew.
+/// Adds the batches that only the items' events still name. The steps of their drops were lost with
+/// the header, so each such drop is marked as not yet covered in any source.
 fn recover_batches(state: &mut State) {
     let known: HashSet<_> = state.header.batches.iter().map(|it| it.batch_id.clone()).collect();
     let mut lost = BTreeMap::new();
@@ -57,12 +61,6 @@ fn recover_batches(state: &mut State) {
             });
         }
     }
-    let batch = |((at, batch_id), count)| Batch {
-        batch_id,
-        at,
-        tool: "decide".into(),
-        count,
-        unknown: Default::default(),
-    };
+    let batch = |((at, batch_id), count)| Batch::new(batch_id, at, "decide", count);
     Arc::make_mut(&mut state.header.batches).extend(lost.into_iter().map(batch));
 }

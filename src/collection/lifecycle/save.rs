@@ -1,12 +1,12 @@
-//! Links that are handed in, not found in a source.
+//! Saving links that a caller hands in with `save_links`, and that need not be in any browser.
 
 use super::changes::{Edit, Whereabouts};
 use super::decide::{Action, Call};
 use super::intake::blank;
 use super::item_source::ItemSource;
-use super::{ItemIndex, Layer, State};
+use super::{Item, ItemIndex, Layer, State};
 use crate::model::source::SAVED;
-use crate::model::{FolderPath, SourceId, Text};
+use crate::model::{FolderPath, SourceId, Text, Timestamp};
 
 pub struct NewLink {
     pub url: Text,
@@ -16,8 +16,9 @@ pub struct NewLink {
     pub note: Option<Text>,
 }
 
-/// Returns the link's item, and whether anything changed. `known` is the item that it already
-/// is, and `is_held` whether any source holds it.
+/// Saves a link, and returns its item and whether anything changed. `known` is the link's item if
+/// it already has one, and `is_held` says whether any source holds it. Without an `action`, a link
+/// in the inbox or a lapsed one joins the queue, and any other stays where it is.
 pub fn save(
     state: &mut State,
     call: &Call,
@@ -32,14 +33,16 @@ pub fn save(
         item.added_at = Some(call.at);
         state.append(vec![item]);
     }
-    let mut edit = Edit {
-        add_tags: link.tags.clone(),
-        note: link.note.clone(),
-        ..Edit::blank(call.stamp(state))
-    };
+    let mut edit = Edit::blank(call.stamp(state));
+    edit.add_tags = link.tags.clone();
+    edit.note = link.note.clone();
     if known.is_none() || !is_held {
-        let replaced = file_as_saved(state, position, link, call);
-        edit.other_record = known.map(|_| Box::new(replaced));
+        let mut item = state.item(position).clone();
+        let mut whereabouts = as_saved(link, &item, call.at);
+        item.swap_whereabouts(&mut whereabouts);
+        state.revise(position, item);
+        // After the swap these are the old whereabouts, which an undo gives back to a known link.
+        edit.other_record = known.map(|_| Box::new(whereabouts));
     }
     let from = state.item(position).layer;
     let to = match (action, from) {
@@ -61,23 +64,14 @@ pub fn save(
     (position, moves || edits)
 }
 
-/// Returns what the record said before.
-fn file_as_saved(
-    state: &mut State,
-    position: ItemIndex,
-    link: &NewLink,
-    call: &Call,
-) -> Whereabouts {
-    let mut item = state.item(position).clone();
+/// The whereabouts of a link whose only source is the list of links that were saved here.
+fn as_saved(link: &NewLink, item: &Item, now: Timestamp) -> Whereabouts {
     let source = SourceId(SAVED.into());
-    let mut whereabouts = Whereabouts {
+    Whereabouts {
         title: link.title.clone().unwrap_or_else(|| item.title.clone()),
         folder: link.folder.clone(),
         source_gone: false,
-        sources: vec![ItemSource { source, last_seen_at: Some(call.at), ..ItemSource::default() }],
+        sources: vec![ItemSource { source, last_seen_at: Some(now), ..ItemSource::default() }],
         unknown: Default::default(),
-    };
-    item.swap_whereabouts(&mut whereabouts);
-    state.revise(position, item);
-    whereabouts
+    }
 }

@@ -1,13 +1,13 @@
-//! The shortest start of each id that names it alone.
+//! Short ids: a listing shows only as much of the start of an id as tells it from all the others.
 
-use super::{Item, ItemIndex};
+use super::Item;
+use crate::model::Text;
 
 pub const MIN_LENGTH: usize = 6;
 
 #[derive(Debug)]
 pub struct ShortIds {
-    /// In the order of their ids.
-    sorted: Vec<(u64, ItemIndex)>,
+    sorted: Vec<Text>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -17,43 +17,27 @@ pub struct AmbiguousId {
     ids: Vec<String>,
 }
 
-/// They nearly always decide the order, and comparing them follows no pointer.
-fn first_bytes(id: &str) -> u64 {
-    id.bytes().chain([0; 8]).take(8).fold(0, |sum, byte| sum << 8 | u64::from(byte))
-}
-
 impl ShortIds {
     pub(super) fn among(items: &[Item]) -> ShortIds {
-        let mut keyed: Vec<_> = items.iter().map(|item| first_bytes(&item.id.0)).zip(0..).collect();
-        keyed.sort_unstable_by(|a: &(u64, ItemIndex), b| {
-            a.0.cmp(&b.0).then_with(|| items[a.1].id.cmp(&items[b.1].id))
-        });
-        ShortIds { sorted: keyed }
+        let mut sorted: Vec<_> = items.iter().map(|item| item.id.0.clone()).collect();
+        sorted.sort_unstable();
+        ShortIds { sorted }
     }
 
-    fn starting_with<'a>(
-        &'a self,
-        items: &'a [Item],
-        prefix: &'a str,
-    ) -> impl Iterator<Item = &'a str> {
-        let sought = first_bytes(prefix);
-        let first = self.sorted.partition_point(|(key, at)| {
-            *key < sought || (*key == sought && *items[*at].id.0 < *prefix)
-        });
-        self.sorted[first..]
-            .iter()
-            .map(|(_, at)| &*items[*at].id.0)
-            .take_while(move |id| id.starts_with(prefix))
+    fn starting_with(&self, prefix: &str) -> impl Iterator<Item = &str> {
+        let first = self.sorted.partition_point(|id| **id < *prefix);
+        self.sorted[first..].iter().map(|id| &**id).take_while(move |id| id.starts_with(prefix))
     }
 
     /// The whole id that `prefix` stands for, if there is one.
-    pub fn expand(&self, items: &[Item], prefix: &str) -> Result<Option<String>, AmbiguousId> {
-        let mut ids: Vec<_> = self.starting_with(items, prefix).take(5).map(String::from).collect();
+    pub fn expand(&self, prefix: &str) -> Result<Option<String>, AmbiguousId> {
+        let mut ids: Vec<_> = self.starting_with(prefix).take(5).map(String::from).collect();
         if ids.len() > 1 { Err(AmbiguousId { prefix: prefix.into(), ids }) } else { Ok(ids.pop()) }
     }
 
-    pub fn shorten<'a>(&self, items: &[Item], id: &'a str) -> &'a str {
+    /// The shortest start of `id` that no other id has, and at least `MIN_LENGTH` bytes of it.
+    pub fn shorten<'a>(&self, id: &'a str) -> &'a str {
         let mut prefixes = (MIN_LENGTH..id.len()).filter_map(|length| id.get(..length));
-        prefixes.find(|prefix| self.starting_with(items, prefix).nth(1).is_none()).unwrap_or(id)
+        prefixes.find(|prefix| self.starting_with(prefix).nth(1).is_none()).unwrap_or(id)
     }
 }

@@ -1,5 +1,12 @@
-//! All items, with the indexes that keep a call quick and the journal that lets the
-//! store take a change back or save just what changed.
+//! The state in memory: all items, their indexes, and a journal of what has changed.
+//!
+//! A call changes the state in place. The store then either saves the changed items and calls
+//! `commit`, or calls `roll_back`. Say a call drops item 7: the journal keeps item 7 as it was,
+//! `changed_items` gives `[7]`, and `roll_back` would put the original back.
+//!
+//! An existing item must change only through `edit`, which keeps the journal, the item's `Status`
+//! and the version up to date. Items are never removed or reordered, except that `roll_back`
+//! removes those that were never saved.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -17,10 +24,10 @@ use crate::model::source::KnownSource;
 use crate::model::tree::Metadata;
 use crate::model::{Link, Source, SourceId, Text, Timestamp, UnknownFields};
 
-/// Ends a circle that an edited file could hold.
+/// How many URL changes an id is followed through. An edited file could hold a circle of them.
 const MAX_SUCCESSORS: usize = 1000;
 
-/// An item's place in the state. Items are never removed or reordered, so it lasts.
+/// An item's index in the state. Saved items are never removed or reordered, so it stays valid.
 pub type ItemIndex = usize;
 
 /// All of the state that is not an item.
@@ -39,67 +46,66 @@ pub struct Header {
     pub unknown: UnknownFields,
 }
 
-/// What every call asks of every item, packed so that a pass over all of them is cheap.
+/// The facts about an item that most calls need, derived from it and kept apart, so that a pass
+/// over all items is cheap.
 #[derive(Clone, Copy, Debug)]
 pub struct Status {
     pub layer: Layer,
     pub entered_at: Timestamp,
-    /// The end of a watch that was given one.
+    /// When the watch ends, if it was given an end date.
     pub until: Option<Timestamp>,
-    /// It has timed out as a watch.
+    /// The item timed out while it was being watched.
     pub was_watched: bool,
-    /// Its service marks it as read or archived.
+    /// A read-later service marks the link as read or archived.
     pub is_read: bool,
     pub source_gone: bool,
+    /// All its copies were given other URLs. See `url_change`.
     pub is_retired: bool,
-    /// These two are never stored. Each call sets them from the sources, with `State::mark`.
+    /// The link lies in a protected folder. This is not stored: `State::mark` sets it.
     pub is_protected: bool,
+    /// Only profiles that are not on this computer hold the link. `State::mark` sets this too.
     pub is_away: bool,
-    /// Some event of it is dated later than its present clock, as after a change of the date.
+    /// Some event is dated after `entered_at`, as happens when the computer's date is set back.
     pub has_later_event: bool,
     pub lapsed_by: Option<LapsedBy>,
+    /// The item has `Changes`.
     pub has_changes: bool,
-    /// Some call has moved it between layers.
+    /// Some event of the item belongs to a batch.
     pub has_batches: bool,
-    /// It is dropped, and some source's ledger has yet to hear of that.
+    /// The item is dropped, and some source's ledger may still lack the steps that drop its copies.
     pub has_uncovered_drop: bool,
 }
 
 impl Status {
     fn of(item: &Item) -> Status {
-        let Item { layer, entered_at, source_gone, .. } = *item;
         let lapsed_by = item.lapsed_by();
-        let has_uncovered_drop = lapsed_by == Some(LapsedBy::Drop)
-            && item.drop_record().is_none_or(|record| !record.unread.is_empty());
-        let has_changes = item.changes.is_some();
         let is_watch = |(_, event): (usize, &Event)| event.layer == Layer::Watching;
-        let was_watched = lapsed_by == Some(LapsedBy::Expiry)
-            && item.standing_events().nth(1).is_some_and(is_watch);
-        let (until, is_read) = (item.watched_until(), item.source_metadata().any(|it| it.read));
         Status {
-            layer,
-            entered_at,
-            until,
-            was_watched,
-            is_read,
-            source_gone,
+            layer: item.layer,
+            entered_at: item.entered_at,
+            until: item.watched_until(),
+            was_watched: lapsed_by == Some(LapsedBy::Expiry)
+                && item.standing_events().nth(1).is_some_and(is_watch),
+            is_read: item.source_metadata().any(|metadata| metadata.read),
+            source_gone: item.source_gone,
             is_retired: item.retirement().is_some(),
             is_protected: false,
             is_away: false,
-            has_later_event: item.history.iter().any(|event| event.at > entered_at),
+            has_later_event: item.history.iter().any(|event| event.at > item.entered_at),
             lapsed_by,
-            has_changes,
+            has_changes: item.changes.is_some(),
             has_batches: item.history.iter().any(|event| event.batch().is_some()),
-            has_uncovered_drop,
+            has_uncovered_drop: lapsed_by == Some(LapsedBy::Drop)
+                && item.drop_record().is_none_or(|record| !record.unread.is_empty()),
         }
     }
 
-    /// The status of the item after a change, which has no effect on the marks.
+    /// The status of the item after a change. What `State::mark` set is kept.
     fn renewed(self, item: &Item) -> Status {
         Status { is_protected: self.is_protected, is_away: self.is_away, ..Status::of(item) }
     }
 
-    /// Whether some source that is on this computer holds it.
+    /// Whether some source on this computer holds the link.
     pub fn is_at_hand(&self) -> bool {
         !self.source_gone && !self.is_away
     }
@@ -120,7 +126,7 @@ impl Status {
         self.layer == Layer::Inbox && self.is_at_hand() && !self.is_read && !self.is_protected
     }
 
-    /// It waits for a decision today.
+    /// Whether the link waits in the queue for a decision.
     pub fn is_open(&self) -> bool {
         self.layer == Layer::Pending && self.is_at_hand()
     }
@@ -132,7 +138,8 @@ static NEXT_VERSION: AtomicU64 = AtomicU64::new(1);
 
 #[derive(Debug, Default)]
 pub struct State {
-    /// Raised by every change to an item or a ledger. What is derived from them holds while it lasts.
+    /// Raised by every change to an item or a ledger. Whatever was derived from them, such as a
+    /// catalog, is valid for as long as the version stays the same.
     version: u64,
     pub header: Header,
     /// For each source, the URLs that the first release left out of its latest export. That release
@@ -140,12 +147,12 @@ pub struct State {
     pub left_out_by_first_release: BTreeMap<SourceId, BTreeSet<Text>>,
     items: Vec<Item>,
     statuses: Vec<Status>,
-    has_marks: bool,
     indexes: Indexes,
     journal: Journal,
 }
 
-/// Each is built on first use. None depends on an item's layer, so decisions keep them.
+/// Each index is built on first use. None depends on an item's layer, so a decision leaves them
+/// valid.
 #[derive(Debug, Default)]
 struct Indexes {
     by_id: OnceLock<HashMap<ItemId, ItemIndex>>,
@@ -155,13 +162,15 @@ struct Indexes {
     short_ids: OnceLock<ShortIds>,
 }
 
-/// The state as it was last saved, as far as it differs.
+/// What is needed to return to the state as it was at the last commit.
 #[derive(Debug, Default)]
 struct Journal {
     header: Header,
     item_count: usize,
+    /// The items that have been edited since, as they were.
     originals: BTreeMap<ItemIndex, Item>,
-    revised: bool,
+    /// An item has been added or revised, so a rollback must discard the indexes.
+    affects_indexes: bool,
     version: u64,
 }
 
@@ -188,12 +197,8 @@ impl State {
 
     /// The items whose status passes `test`, in stored order. Never a retired one.
     pub fn having(&self, test: impl Fn(&Status) -> bool) -> impl Iterator<Item = ItemIndex> {
-        let passing = self
-            .statuses
-            .iter()
-            .enumerate()
-            .filter(move |(_, status)| !status.is_retired && test(status));
-        passing.map(|(position, _)| position)
+        let passes = move |status: &Status| !status.is_retired && test(status);
+        (0..self.statuses.len()).filter(move |position| passes(self.status(*position)))
     }
 
     pub fn count(&self, test: impl Fn(&Status) -> bool) -> usize {
@@ -217,14 +222,12 @@ impl State {
         self.header.sources.iter().any(|known| known.taken_in && known.id == *source)
     }
 
-    /// Says which items lie in a protected folder, and which only an absent profile holds.
+    /// Sets which items lie in a protected folder, and which only absent profiles hold. Replaces
+    /// the earlier marks.
     pub fn mark(&mut self, protected: &[ItemIndex], away: &[ItemIndex]) {
-        if self.has_marks {
-            self.statuses.iter_mut().for_each(|it| (it.is_protected, it.is_away) = (false, false));
-        }
+        self.statuses.iter_mut().for_each(|it| (it.is_protected, it.is_away) = (false, false));
         protected.iter().for_each(|position| self.statuses[*position].is_protected = true);
         away.iter().for_each(|position| self.statuses[*position].is_away = true);
-        self.has_marks = !protected.is_empty() || !away.is_empty();
     }
 
     pub fn has_protected_folders(&self) -> bool {
@@ -235,7 +238,7 @@ impl State {
         self.header.sources.iter().find(|known| known.id == *id)
     }
 
-    /// Adds it if it is not known yet.
+    /// Adds the source if it is not known yet.
     pub fn known_source_mut(&mut self, id: &SourceId) -> &mut KnownSource {
         let sources = &mut self.header.sources;
         let index = sources.iter().position(|known| known.id == *id).unwrap_or_else(|| {
@@ -264,7 +267,8 @@ impl State {
         Arc::new(Link { metadata, ..(*link).clone() })
     }
 
-    /// Whether the person has ever unticked an addition or a return, which is recorded as a drop by hand.
+    /// Whether the person has ever unticked a change that would add a link or put one back. That is
+    /// recorded as a drop by hand.
     pub fn has_unticked_arrivals(&self) -> bool {
         let mut steps = self.header.ledgers.values().flat_map(|ledger| &ledger.steps);
         steps.any(|step| step.is_by_hand() && matches!(step.act, Act::Drop(_)))
@@ -274,32 +278,34 @@ impl State {
         self.header.first_intake_at.is_some() || !self.items.is_empty()
     }
 
-    /// A link's earlier ids still name it.
+    /// The item that an id names now. If `a` was given the URL `b`, the id of `a` finds `b`.
     pub fn find(&self, id: &str) -> Option<ItemIndex> {
         self.follow(id, true)
     }
 
-    /// The item that has the events which were recorded under that id.
+    /// The item that holds the events which were recorded under this id. Unlike `find`, this stays
+    /// with `a` if `a` joined an existing `b`, because a join copies no history.
     pub fn history_of(&self, id: &str) -> Option<ItemIndex> {
         self.follow(id, false)
     }
 
-    /// Like `having`, but also those that have joined another and keep a history of their own.
+    /// Like `having`, but includes the retired items that joined another link, since they still
+    /// hold their own histories.
     pub fn with_histories(
         &self,
         test: impl Fn(&Status) -> bool,
     ) -> impl Iterator<Item = ItemIndex> {
-        let is_current =
-            |at: &ItemIndex| !self.statuses[*at].is_retired || !self.item(*at).is_superseded();
-        (0..self.items.len()).filter(move |at| test(&self.statuses[*at])).filter(is_current)
+        let is_superseded = |at| self.status(at).is_retired && self.item(at).is_superseded();
+        (0..self.items.len()).filter(move |at| test(self.status(*at)) && !is_superseded(*at))
     }
 
     fn follow(&self, id: &str, follows_joins: bool) -> Option<ItemIndex> {
         let index = || self.items.iter().map(|item| item.id.clone()).zip(0..).collect();
         let by_id = self.indexes.by_id.get_or_init(index);
         let successor = |at: &ItemIndex| {
-            let retirement = self.statuses[*at].is_retired.then(|| self.item(*at).retirement());
-            by_id.get(&retirement?.filter(|it| follows_joins || !it.is_joined)?.successor).copied()
+            let retirement = self.item(*at).retirement()?;
+            let is_followed = follows_joins || !retirement.is_joined;
+            if is_followed { by_id.get(&retirement.successor).copied() } else { None }
         };
         std::iter::successors(by_id.get(id).copied(), successor).take(MAX_SUCCESSORS).last()
     }
@@ -309,10 +315,11 @@ impl State {
     }
 
     pub fn short_id(&self, position: ItemIndex) -> &str {
-        self.short_ids().shorten(&self.items, &self.item(position).id.0)
+        self.short_ids().shorten(&self.item(position).id.0)
     }
 
-    /// Spells out each short id, also at the start of an event's id. An unknown one stays as it is.
+    /// Replaces each short id by the whole id, also in an event's id such as `3fa9c1#2`. An unknown
+    /// id stays as it is.
     pub fn expand_ids<'a>(
         &self,
         ids: impl IntoIterator<Item = &'a mut String>,
@@ -321,7 +328,7 @@ impl State {
             let (prefix, event) = id.split_at(id.rfind('#').unwrap_or(id.len()));
             if prefix.len() >= short_ids::MIN_LENGTH
                 && self.find(id).or(self.find(prefix)).is_none()
-                && let Some(whole) = self.short_ids().expand(&self.items, prefix)?
+                && let Some(whole) = self.short_ids().expand(prefix)?
             {
                 *id = whole + event;
             }
@@ -329,7 +336,8 @@ impl State {
         Ok(())
     }
 
-    /// Does ahead of time what nearly every call that looks at the sources would do first.
+    /// Builds the index by URL ahead of time, since nearly every call that reads the sources needs
+    /// it.
     pub fn build_indexes(&self) {
         self.by_url();
     }
@@ -343,7 +351,8 @@ impl State {
         self.by_url().get(url).copied()
     }
 
-    /// Undated items, then the rest by age; ties by folder and id.
+    /// All items: the undated ones first, then the rest from the oldest on. Ties go by folder and
+    /// id.
     pub fn oldest_first(&self) -> &[ItemIndex] {
         self.indexes.oldest_first.get_or_init(|| {
             let mut dated: Vec<_> = self.items.iter().map(|item| item.added_at).zip(0..).collect();
@@ -364,7 +373,7 @@ impl State {
         Move { item: position, from, to, event: self.item(position).latest_index() }
     }
 
-    /// For an item that entered its layer under a wrong clock.
+    /// Sets when the item's timer started, for an item that entered its layer under a wrong clock.
     pub(super) fn restart_clock(&mut self, position: ItemIndex, now: Timestamp) {
         self.edit(position, |item| item.entered_at = now);
     }
@@ -382,27 +391,26 @@ impl State {
         }
     }
 
-    /// Replaces what the sources say of an item.
+    /// Replaces an item by a version with the same id and URL. A retired item that is in a source
+    /// again is no longer retired.
     pub(super) fn revise(&mut self, position: ItemIndex, mut revised: Item) {
-        if let Some(changes) = revised.changes.as_mut().filter(|_| !revised.source_gone) {
+        if !revised.source_gone
+            && let Some(changes) = &mut revised.changes
+        {
             changes.retired = None;
         }
         self.edit(position, |item| *item = revised);
-        self.journal.revised = true;
+        self.journal.affects_indexes = true;
         self.indexes.oldest_first.take();
     }
 
-    pub(super) fn append(&mut self, mut items: Vec<Item>) {
+    pub(super) fn append(&mut self, items: Vec<Item>) {
         if items.is_empty() {
             return;
         }
         self.statuses.extend(items.iter().map(Status::of));
-        if self.items.is_empty() {
-            self.items = items;
-        } else {
-            self.items.append(&mut items);
-        }
-        self.journal.revised = true;
+        self.items.extend(items);
+        self.journal.affects_indexes = true;
         self.indexes = Indexes::default();
         self.raise_version();
     }
@@ -417,7 +425,7 @@ impl State {
         self.raise_version();
     }
 
-    /// As they were at the last commit.
+    /// The ledgers as they were at the last commit.
     pub fn saved_ledgers(&self) -> &BTreeMap<SourceId, Arc<Ledger>> {
         &self.journal.header.ledgers
     }
@@ -431,11 +439,13 @@ impl State {
         self.journal.originals.keys().copied().chain(self.journal.item_count..self.items.len())
     }
 
+    /// Makes the present state the one that `roll_back` returns to.
     pub fn commit(&mut self) {
         let (header, item_count) = (self.header.clone(), self.items.len());
         self.journal = Journal { header, item_count, version: self.version, ..Journal::default() };
     }
 
+    /// Discards every change since the last commit.
     pub fn roll_back(&mut self) {
         let journal = std::mem::take(&mut self.journal);
         self.header = journal.header;
@@ -446,7 +456,7 @@ impl State {
             self.statuses[position] = self.statuses[position].renewed(&original);
             self.items[position] = original;
         }
-        if journal.revised {
+        if journal.affects_indexes {
             self.indexes = Indexes::default();
         }
         self.commit();
