@@ -1,4 +1,15 @@
-//! Sorting the trees' links by item.
+//! Building a catalog: going through every wanted tree, and grouping the bookmarks by link.
+//!
+//! Say the state has the items `a`, `b` and `c`. Chrome has `Work[a n] News[a]`, Firefox has
+//! `Old[b]`, and `b` has been dropped:
+//!
+//! ```text
+//! entry  link  copies
+//! 0      a     Work in Chrome (stays), News in Chrome (stays)
+//! 1      b     Old in Firefox (leaving)
+//! 2      c     where its record last saw it (gone)
+//! 3      n     Work in Chrome (stays; not taken in, so it is numbered after the items)
+//! ```
 
 use foldhash::HashMap;
 
@@ -25,16 +36,15 @@ impl Catalog {
         };
         let (found, entry_count) = catalog.find_copies(state);
         catalog.copies.reserve(found.len());
-        let mut groups = found.chunk_by(|a, b| a.entry == b.entry).peekable();
+        let mut found = found.into_iter().peekable();
         let mut copies = Vec::new();
         for entry in 0..entry_count {
             let item = state.items().get(entry);
-            for find in groups.next_if(|group| group[0].entry == entry).unwrap_or_default() {
-                let is_listed =
-                    |item: &Item| state.has_seen(item, &catalog.tree_at(find.entry_ref).source);
-                let is_seen = item.is_some_and(is_listed);
+            let is_lapsed = item.is_some_and(|item| item.layer == Layer::Lapsed);
+            while let Some(find) = found.next_if(|find| find.entry == entry) {
+                let source = &catalog.tree_at(find.entry_ref).source;
+                let is_seen = item.is_some_and(|item| state.has_seen(item, source));
                 catalog.are_known[find.entry_ref.tree as usize] |= is_seen;
-                let is_lapsed = item.is_some_and(|item| item.layer == Layer::Lapsed);
                 copies.push(catalog.copy_at(find, is_seen, is_lapsed));
             }
             if item.is_some() {
@@ -46,53 +56,47 @@ impl Catalog {
         catalog
     }
 
-    /// Every link of every tree, by entry; and how many entries there are.
+    /// Every bookmark of every tree, sorted by catalog entry, and the number of entries.
     fn find_copies(&self, state: &State) -> (Vec<Find>, usize) {
-        let mut untaken = HashMap::default();
+        let mut new_urls = HashMap::default();
         let mut found = Vec::with_capacity(state.items().len());
         for (SourceTree { wanted, .. }, tree) in self.trees.iter().zip(0..) {
             for &id in &wanted.order {
                 let Some(link) = wanted.bookmark(id) else { continue };
+                // A bookmark that was to be added, and no longer is, was never a copy of anything.
                 let never_came =
                     || wanted.tracked(id).is_none_or(|node| node.presence == ToBeCreated);
                 let entry = match state.find_url(&link.url) {
                     Some(position) if wanted.stays(id) || !never_came() => position,
                     None if wanted.stays(id) => {
-                        let next = state.items().len() + untaken.len();
-                        *untaken.entry(&link.url).or_insert(next)
+                        let next = state.items().len() + new_urls.len();
+                        *new_urls.entry(&link.url).or_insert(next)
                     }
                     _ => continue,
                 };
-                found.push(Find {
-                    entry,
-                    rank: found.len() as u32,
-                    entry_ref: EntryRef { tree, entry: id },
-                });
+                let entry_ref = EntryRef { tree, entry: id };
+                found.push(Find { entry, rank: found.len() as u32, entry_ref });
             }
         }
         found.sort_by_key(|find| find.entry);
-        (found, state.items().len() + untaken.len())
+        (found, state.items().len() + new_urls.len())
     }
 
-    /// Once a dropped link has come up again, its earlier copy is as good as gone.
-    fn copy_at(
-        &self,
-        &Find { rank, entry_ref, .. }: &Find,
-        is_seen: bool,
-        is_lapsed: bool,
-    ) -> LinkCopy {
+    /// Describes one bookmark. `is_seen` says whether the person can have seen its link in that
+    /// source, and `is_lapsed` whether the link is lapsed now.
+    fn copy_at(&self, find: Find, is_seen: bool, is_lapsed: bool) -> LinkCopy {
+        let Find { rank, entry_ref, .. } = find;
         let SourceTree { source, wanted, .. } = self.tree_at(entry_ref);
         let entry = &wanted.entries[entry_ref.entry];
+        // If a link was dropped in `Old` and then saved again in `New`, it is no longer lapsed. The
+        // copy in `Old` still leaves, but counts as gone, so that the link is listed in `New` only.
         let presence = match entry.fate {
             Fate::Stays | Fate::Spared(_) | Fate::Arrives => CopyStatus::Stays,
             Fate::Leaves if is_lapsed && wanted.is_dropped(entry_ref.entry) => CopyStatus::Leaving,
             Fate::Leaves | Fate::Held | Fate::Gone => CopyStatus::Gone,
         };
-        let seen_folder = wanted
-            .seen
-            .get(entry_ref.entry)
-            .map(|seen| seen.parent)
-            .filter(|folder| *folder == entry.parent);
+        let is_unmoved =
+            wanted.seen.get(entry_ref.entry).is_some_and(|it| it.parent == entry.parent);
         LinkCopy {
             source: source.clone(),
             folder: wanted.folder_of(entry_ref.entry).cloned(),
@@ -100,8 +104,7 @@ impl Catalog {
             presence,
             on_toolbar: presence != CopyStatus::Gone
                 && wanted.role(entry.parent) == Some(Role::Toolbar),
-            in_saved_tabs: seen_folder
-                .is_some_and(|folder| wanted.seen.entries[folder].is_saved_tabs),
+            in_saved_tabs: is_unmoved && wanted.seen.entries[entry.parent].is_saved_tabs,
             is_left_by_you: is_lapsed && wanted.is_left_by_you(entry_ref.entry),
             is_known: is_seen || wanted.is_our_addition(entry_ref.entry),
             rank,
@@ -109,28 +112,23 @@ impl Catalog {
         }
     }
 
-    /// Adds what only the item's record knows. Copies that are gone stay only if no other is known.
+    /// Adds the copies that only the item's record knows of, and removes the gone copies of a link
+    /// that has a known copy left.
     fn complete(&self, state: &State, position: ItemIndex, copies: &mut Vec<LinkCopy>) {
-        let item = state.item(position);
-        // A file proves no absence: the next export of a service may have replaced it.
-        for listing in item.sources.iter().filter(|_| !item.source_gone) {
-            let is_inconclusive =
-                |scan: &Scan| scan.source.id == listing.source && !scan.proves_absence();
-            if copies.iter().all(|copy| copy.source != listing.source)
-                && self.scans.iter().any(is_inconclusive)
-            {
-                let presence = if state.status(position).is_dropped() {
-                    CopyStatus::Leaving
-                } else {
-                    CopyStatus::Stays
-                };
-                copies
-                    .extend(recorded(item, presence).filter(|copy| copy.source == listing.source));
+        let (item, status) = (state.item(position), state.status(position));
+        let presence = if status.is_dropped() { CopyStatus::Leaving } else { CopyStatus::Stays };
+        // A file, or a profile that was not read whole, does not prove that a link has left it. Say
+        // `pocket.html` had `a`, and is replaced by an export without it. `a` keeps its copy.
+        for source in item.sources.iter().map(|listing| &listing.source) {
+            let is_inconclusive = |scan: &Scan| scan.source.id == *source && !scan.proves_absence();
+            let is_missing = !item.source_gone && copies.iter().all(|copy| copy.source != *source);
+            if is_missing && self.scans.iter().any(is_inconclusive) {
+                copies.extend(recorded(item, presence).filter(|copy| copy.source == *source));
             }
         }
         if copies.iter().any(|copy| copy.is_known && copy.presence != CopyStatus::Gone) {
             copies.retain(|copy| copy.presence != CopyStatus::Gone);
-        } else if state.status(position).is_retired {
+        } else if status.is_retired {
             copies.clear();
         } else if !copies.iter().any(|copy| copy.is_known) {
             copies.extend(recorded(item, CopyStatus::Gone));
@@ -138,12 +136,14 @@ impl Catalog {
     }
 }
 
+/// One bookmark of a tree, and the catalog entry of its link.
 struct Find {
     entry: usize,
     rank: u32,
     entry_ref: EntryRef,
 }
 
+/// The copies that the item's record lists, one for each folder of each source.
 fn recorded(item: &Item, presence: CopyStatus) -> impl Iterator<Item = LinkCopy> {
     item.sources.iter().flat_map(move |listing| {
         item.folders_in(listing).iter().map(move |folder| LinkCopy {

@@ -1,4 +1,4 @@
-//! The catalog's entries as search sees them, and as exports show them.
+//! The catalog's entries as search documents, and as the bookmarks that exports write.
 
 use std::sync::Arc;
 
@@ -6,13 +6,15 @@ use foldhash::HashMap;
 
 use super::{Catalog, LinkCopy};
 use crate::collection::lifecycle::State;
-use crate::collection::search::{Index, SearchField};
+use crate::collection::search::Index;
+use crate::collection::search::SearchField::{Folder, Note, Tags, Title};
 use crate::model::page_key::page_key;
 use crate::model::tree::Metadata;
 use crate::model::{Bookmark, Link, Text};
 
 impl Catalog {
-    /// One document for each entry. `state` is the one that the catalog is of.
+    /// The search index, with one document for each entry. `state` must be the state that the
+    /// catalog was built from.
     pub fn index(&self, state: &State) -> &Index {
         self.index.get_or_init(|| {
             let mut index = Index::with_capacity(self.entry_count());
@@ -23,7 +25,7 @@ impl Catalog {
         })
     }
 
-    /// Adds the document that these copies of an entry make.
+    /// Adds one document to `index`, made from these copies of an entry.
     pub fn describe<'a>(
         &'a self,
         state: &State,
@@ -33,29 +35,25 @@ impl Catalog {
     ) {
         let item = state.items().get(entry);
         let metadata = || copies.clone().filter_map(|copy| self.metadata(state, entry, copy));
-        copies.clone().for_each(|copy| index.add(SearchField::Title, &copy.title));
+        copies.clone().for_each(|copy| index.add(Title, &copy.title));
         // A toolbar of icons can still be searched by the titles that it had.
-        if let Some(item) = item.filter(|_| copies.clone().all(|copy| copy.title.is_empty())) {
-            index.add(SearchField::Title, &item.browser_title());
+        if copies.clone().all(|copy| copy.title.is_empty())
+            && let Some(item) = item
+        {
+            index.add(Title, &item.browser_title());
         }
         let tags = metadata().flat_map(|metadata| &metadata.tags);
         match item.filter(|item| !item.edits().is_empty()) {
-            Some(item) => {
-                item.edit_tags(tags).iter().for_each(|tag| index.add(SearchField::Tags, tag))
-            }
-            None => tags.for_each(|tag| index.add(SearchField::Tags, tag)),
+            Some(item) => item.edit_tags(tags).iter().for_each(|tag| index.add(Tags, tag)),
+            None => tags.for_each(|tag| index.add(Tags, tag)),
         }
-        copies
-            .clone()
-            .filter_map(|copy| copy.folder.as_deref())
-            .for_each(|folder| index.add(SearchField::Folder, folder));
-        let our_notes = item.into_iter().flat_map(|item| {
-            item.note.iter().chain(item.edited_note()).chain(item.edited_keyword())
-        });
-        our_notes.for_each(|note| index.add(SearchField::Note, note));
-        metadata()
-            .flat_map(|metadata| metadata.note.iter().chain(&metadata.keyword))
-            .for_each(|note| index.add(SearchField::Note, note));
+        let folders = copies.clone().filter_map(|copy| copy.folder.as_deref());
+        folders.for_each(|folder| index.add(Folder, folder));
+        let ours = item.map(|item| [item.note.as_ref(), item.edited_note(), item.edited_keyword()]);
+        let from_sources = metadata().flat_map(|it| it.note.iter().chain(&it.keyword));
+        for note in ours.unwrap_or_default().into_iter().flatten().chain(from_sources) {
+            index.add(Note, note);
+        }
         let added_at = copies.clone().find_map(|copy| self.link(copy)?.added_at);
         index.finish(self.url(state, entry), item.map_or(added_at, |item| item.added_at));
     }
@@ -79,7 +77,7 @@ impl Catalog {
         listings.iter().find(|listing| listing.source == copy.source)?.metadata.as_deref()
     }
 
-    /// The copy as it is to be, with our tags and note.
+    /// The copy as it is to be, with the tags, note and keyword that edits gave it.
     pub fn as_bookmark(&self, state: &State, entry: usize, copy: &LinkCopy) -> Bookmark {
         let recorded = || Link {
             url: self.url(state, entry).clone(),
@@ -97,7 +95,9 @@ impl Catalog {
         }
     }
 
-    /// For each URL its own entry, or else that of a near copy which is neither dropped nor gone.
+    /// Finds the entry that each URL stands for. The first choice is the URL's own item, and the
+    /// second another entry for the same page, as long as they are neither dropped nor gone. The
+    /// last is the URL's own item even so.
     pub fn entries_for<'a>(
         &self,
         state: &State,
@@ -105,18 +105,14 @@ impl Catalog {
     ) -> Vec<Option<usize>> {
         let mut by_page: HashMap<_, Option<usize>> =
             urls.clone().map(|url| (page_key(url), None)).collect();
-        for entry in 0..self.entry_count() {
-            let is_dropped = entry < state.items().len() && state.status(entry).is_dropped();
-            if let Some(slot) = by_page
-                .get_mut(&page_key(self.url(state, entry)))
-                .filter(|_| !is_dropped && !self.is_gone(entry))
-            {
-                slot.get_or_insert(entry);
+        let is_dropped = |entry| entry < state.items().len() && state.status(entry).is_dropped();
+        let is_live = |entry: &usize| !is_dropped(*entry) && !self.is_gone(*entry);
+        for entry in (0..self.entry_count()).filter(is_live) {
+            if let Some(first) = by_page.get_mut(&page_key(self.url(state, entry))) {
+                first.get_or_insert(entry);
             }
         }
-        let exact = |url: &str| {
-            state.find_url(url).filter(|at| !state.status(*at).is_dropped() && !self.is_gone(*at))
-        };
+        let exact = |url: &str| state.find_url(url).filter(is_live);
         urls.map(|url| exact(url).or(by_page[&page_key(url)]).or(state.find_url(url))).collect()
     }
 }

@@ -1,31 +1,25 @@
-//! What the daily queue says beside its links: where their sites' other links are kept, and how many
-//! changes wait. Both take a pass over everything, so a catalog keeps what it has worked out.
+//! Hints for the daily queue: the folders in which the person keeps other links of a link's site.
+//! Counting them takes a pass over all items, so the catalog caches the counts.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
-use serde::Serialize;
 
+pub use super::Waiting;
 use super::{Catalog, CopyStatus, EntryRef, Filing};
 use crate::collection::lifecycle::{Item, ItemIndex, State};
 use crate::collection::tree::HoldingStatus;
-use crate::collection::tree::plan::plan;
+use crate::model::FolderPath;
 use crate::model::address::site;
 use crate::model::link_kinds::is_search_results;
-use crate::model::{FolderPath, SourceId};
 
-/// By site, the folders with its links, and how many each has.
+/// For each site, the folders that hold its links, and how many each holds.
 pub type FoldersBySite = HashMap<Box<str>, HashMap<FolderPath, usize>>;
 
-#[derive(Serialize)]
-pub struct Waiting {
-    source: SourceId,
-    changes: usize,
-}
-
 impl Catalog {
-    /// The two folders that have most of the other links of the item's site, once `index_folders_by_site` has run.
+    /// The two folders that hold the most other links of the item's site, with their counts. Empty
+    /// until `index_folders_by_site` has run for that site.
     pub fn filed_with(&self, state: &State, position: ItemIndex) -> Vec<(FolderPath, usize)> {
         let folders_by_site = self.folders_by_site.borrow();
         let folders_by_site =
@@ -44,7 +38,7 @@ impl Catalog {
         ranked.into_iter().take(2).map(|(folder, links)| (folder.clone(), links)).collect()
     }
 
-    /// One pass for the sites of all these items.
+    /// Counts the folders for the sites of all these items, in one pass.
     pub fn index_folders_by_site(&self, state: &State, items: &[ItemIndex]) {
         let mut known = self.folders_by_site.borrow_mut();
         let sites = items.iter().filter_map(|at| own_site(&state.item(*at).url));
@@ -66,7 +60,7 @@ impl Catalog {
         known.extend(new);
     }
 
-    /// Where someone has filed the link, each folder once.
+    /// The folders in which the person has filed the link, each once.
     fn chosen_folders(&self, position: ItemIndex) -> Vec<&FolderPath> {
         let is_in_holding = |entry_ref: EntryRef| {
             let wanted = &self.tree_at(entry_ref).wanted;
@@ -87,25 +81,10 @@ impl Catalog {
         folders.dedup();
         folders
     }
-
-    /// The browsers that lack some change.
-    pub fn waiting(&self) -> &[Waiting] {
-        self.waiting.get_or_init(|| {
-            let browsers =
-                self.trees.iter().filter(|tree| tree.source.is_profile() && tree.is_reliable);
-            let all = browsers.map(|tree| {
-                let is_listed = |entry| {
-                    tree.wanted.bookmark(entry).is_some() || tree.wanted.folder(entry).is_some()
-                };
-                let changes = plan(&tree.wanted).iter().filter(|it| is_listed(it.entry)).count();
-                Waiting { source: tree.source.clone(), changes }
-            });
-            all.filter(|waiting| waiting.changes > 0).collect()
-        })
-    }
 }
 
-/// A search engine's host says nothing of what was searched for.
+/// The URL's site, unless it is a page of search results: a search engine's host says nothing of
+/// what was searched for.
 fn own_site(url: &str) -> Option<Cow<'_, str>> {
     site(url).filter(|_| !is_search_results(url))
 }

@@ -1,14 +1,20 @@
-//! The wanted trees, joined to the items: every link with its copies. Pure. Selections, sweeps,
-//! listings and search all look at this.
+//! The wanted trees, joined to the items, so that every link is listed with its copies. Selections,
+//! sweeps, listings and search all read this.
+//!
+//! A catalog is derived from one version of the state and one set of scans. It is never stored, and
+//! nothing here touches a file.
 
 mod build;
 mod documents;
 pub mod folder_hints;
 mod protection;
 pub mod shown;
+mod waiting;
 
 use std::cell::{OnceCell, RefCell};
 use std::sync::{Arc, OnceLock};
+
+pub use waiting::Waiting;
 
 use super::lifecycle::url_change::revive;
 use super::lifecycle::{ItemIndex, State};
@@ -17,24 +23,28 @@ use super::tree::{EntryId, SourceTree};
 use crate::model::saved_tabs::names_no_subject;
 use crate::model::{FolderPath, Link, Scan, SourceId, Text};
 
-/// Entries are numbered. The first are the state's items, by position; the rest are links
-/// that have not been taken in.
+/// Each link is an *entry* of the catalog, with a number. The state's items come first, each under
+/// its `ItemIndex`. After them come the links that a source has but that have not been taken in.
+/// (An `EntryRef` is something else: it names one bookmark in one tree.)
 pub struct Catalog {
     scans: Vec<Scan>,
-    /// Of the state that it was built from.
+    /// The version of the state that the catalog was built from.
     version: u64,
     trees: Vec<SourceTree>,
     /// For each tree, whether the person has had the chance to see its links.
     are_known: Vec<bool>,
+    /// The copies of all entries, entry by entry.
     copies: Vec<LinkCopy>,
-    /// Where each entry's copies start, and where the last one's end.
+    /// The copies of entry `n` are `copies[starts[n]..starts[n + 1]]`.
     starts: Vec<u32>,
     index: OnceLock<Index>,
     folders_by_site: RefCell<folder_hints::FoldersBySite>,
-    waiting: OnceLock<Vec<folder_hints::Waiting>>,
+    waiting: OnceLock<Vec<Waiting>>,
     purposes: OnceCell<Vec<Purposes>>,
 }
 
+/// One bookmark of a link, with the folder and title that it has once the waiting changes are
+/// applied.
 #[derive(Clone, Debug)]
 pub struct LinkCopy {
     pub source: SourceId,
@@ -43,7 +53,8 @@ pub struct LinkCopy {
     pub presence: CopyStatus,
     pub on_toolbar: bool,
     pub in_saved_tabs: bool,
-    /// Its link is lapsed, but the person unticked its drop, dragged it back or changed it.
+    /// The link is lapsed, but the person kept this copy: they unticked its drop, dragged it back
+    /// or changed it.
     pub is_left_by_you: bool,
     /// False in a profile that was never taken in. Such a copy is shown by search and protects
     /// its link from a sweep, but nothing is done to it.
@@ -54,7 +65,8 @@ pub struct LinkCopy {
     pub entry_ref: Option<EntryRef>,
 }
 
-/// What a link is for. Each answer is kept, since every suggestion asks it of every old link.
+/// What kind of page a link is. Each answer is cached, since every suggestion asks it of every old
+/// link.
 #[derive(Clone, Default)]
 pub struct Purposes {
     pub is_entry_point: OnceCell<bool>,
@@ -90,26 +102,21 @@ pub enum Filing {
     Toolbar,
 }
 
-/// What read-later services file links under, which is no choice of the person's.
+/// The folders that read-later services file links under. The person did not choose them.
 pub const SHELVES: [&str; 3] = ["Unread", "Archive", "Read Archive"];
 
+/// Whether a browser named the folder and not the person, as with `Imported from Firefox/News`,
+/// `Imported (2)` or `New folder`.
 fn is_unsorted(folder: &FolderPath) -> bool {
-    const IMPORTED: [&str; 7] = [
-        "Imported",
-        "Importés",
-        "Importé",
-        "Importados",
-        "Importado",
-        "Importiert",
-        "Импортировано",
-    ];
-    const FROM: [&str; 7] = ["from", "From", "depuis", "de", "desde", "aus", "из"];
+    const IMPORTED: &str =
+        "Imported Importés Importé Importados Importado Importiert Импортировано";
+    const FROM: &str = "from From depuis de desde aus из";
+    let is_among = |list: &str, word: &str| list.split(' ').any(|it| it == word);
     let is_of_an_import = |name: &str| {
         let mut words = name.split(' ');
-        let is_numbered = |word: &str| word.starts_with('(');
-        name.ends_with("导入")
-            || (words.next().is_some_and(|word| IMPORTED.contains(&word))
-                && words.next().is_none_or(|word| FROM.contains(&word) || is_numbered(word)))
+        let says_imported = words.next().is_some_and(|word| is_among(IMPORTED, word));
+        let rest_fits = words.next().is_none_or(|it| is_among(FROM, it) || it.starts_with('('));
+        (says_imported && rest_fits) || name.ends_with("导入")
     };
     folder.names().any(is_of_an_import) || folder.names().last().is_some_and(names_no_subject)
 }
@@ -119,6 +126,7 @@ impl Catalog {
         &self.purposes.get_or_init(|| vec![Purposes::default(); self.entry_count()])[entry]
     }
 
+    /// Whether the catalog is still valid for this state and these scans.
     pub fn is_of(&self, state: &State, scans: &[Scan]) -> bool {
         self.version == state.version()
             && self.scans.len() == scans.len()
@@ -130,17 +138,16 @@ impl Catalog {
         self.trees.iter().for_each(|tree| tree.record(state));
     }
 
-    /// Like `record`, before a change by `where`, which may select a former address that is back.
+    /// Like `record`, and also revives each retired item whose URL is in a source again. Call this
+    /// before a change by `where`, which may select such a link.
     pub fn record_and_revive(&self, state: &mut State) {
         self.record(state);
         let is_saved_again = |at: &ItemIndex| {
             state.status(*at).is_retired
                 && self.known_copies(*at).any(|copy| copy.presence == CopyStatus::Stays)
         };
-        for position in (0..state.items().len().min(self.entry_count()))
-            .filter(is_saved_again)
-            .collect::<Vec<_>>()
-        {
+        let items = 0..state.items().len().min(self.entry_count());
+        for position in items.filter(is_saved_again).collect::<Vec<_>>() {
             revive(state, position);
         }
     }
@@ -163,11 +170,12 @@ impl Catalog {
     }
 
     pub fn link(&self, copy: &LinkCopy) -> Option<&Arc<Link>> {
-        copy.entry_ref
-            .and_then(|entry_ref| self.tree_at(entry_ref).wanted.bookmark(entry_ref.entry))
+        let entry_ref = copy.entry_ref?;
+        self.tree_at(entry_ref).wanted.bookmark(entry_ref.entry)
     }
 
-    /// How many bookmarks come before the copy in its source as it is now.
+    /// How many bookmarks come before the copy in its source as it is now. A copy that is in no
+    /// tree gets a number that sorts it after those.
     pub fn number_in_source(&self, entry: usize, copy: &LinkCopy) -> usize {
         match copy.entry_ref {
             Some(entry_ref) => self.tree_at(entry_ref).wanted.number_of(entry_ref.entry),
@@ -192,21 +200,18 @@ impl Catalog {
         self.copies(entry).iter().all(|copy| copy.presence == CopyStatus::Gone)
     }
 
-    /// All items but those whose copies have been given other URLs.
+    /// All items, except the retired ones whose URL no source has.
     pub fn items<'a>(&'a self, state: &'a State) -> impl Iterator<Item = ItemIndex> {
         (0..state.items().len()).filter(|at| !state.status(*at).is_retired || !self.is_gone(*at))
     }
 
     /// False if the person has deleted the source's folder of that path, or it never had one.
     pub fn has_folder(&self, source: &SourceId, path: &FolderPath) -> bool {
-        let mut trees =
-            self.trees.iter().filter(|tree| tree.source == *source).map(|tree| &tree.wanted);
-        trees.any(|wanted| {
-            wanted.folders.iter().any(|id| {
-                wanted.path(*id) == Some(path)
-                    && (wanted.stays(*id) || wanted.holding_status(*id).is_some())
-            })
-        })
+        let has_it = |SourceTree { wanted, .. }: &SourceTree| {
+            let mut folders = wanted.folders.iter().filter(|id| wanted.path(**id) == Some(path));
+            folders.any(|id| wanted.stays(*id) || wanted.holding_status(*id).is_some())
+        };
+        self.trees.iter().filter(|tree| tree.source == *source).any(has_it)
     }
 
     pub fn filing(&self, copy: &LinkCopy) -> Filing {
@@ -235,18 +240,16 @@ impl Catalog {
         self.copies(position).iter().any(|copy| copy.on_toolbar)
     }
 
-    /// The one title and folder that an item is listed with: its first browser's, where that has them.
+    /// The title and folder that an item is listed with. They come from its first browser, and from
+    /// another source only where that browser has none.
     pub fn title_and_folder<'a>(
         &'a self,
         state: &'a State,
         position: ItemIndex,
     ) -> (&'a Text, Option<&'a FolderPath>) {
         let item = state.item(position);
-        let leader = item
-            .sources
-            .iter()
-            .map(|listing| &listing.source)
-            .min_by_key(|source| !source.is_profile());
+        let sources = item.sources.iter().map(|listing| &listing.source);
+        let leader = sources.min_by_key(|source| !source.is_profile());
         let mut copies: Vec<_> = self.known_copies(position).collect();
         copies.sort_by_key(|copy| Some(&copy.source) != leader);
         let mut titles = copies.iter().map(|copy| &copy.title);

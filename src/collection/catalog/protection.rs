@@ -11,6 +11,7 @@ use crate::model::text::cut;
 const PATH_LIMIT: usize = 120;
 
 impl Catalog {
+    /// Whether the source is a profile that is not on this computer.
     fn is_away(&self, source: &SourceId) -> bool {
         source.is_profile() && self.scans.iter().all(|scan| scan.source.id != *source)
     }
@@ -39,8 +40,8 @@ impl Catalog {
         items
     }
 
-    /// The paths of the folders that were protected. A path comes with its source if that source is
-    /// away, or if another source has a folder of the same path that is not protected.
+    /// The paths of the folders that the person has protected. A path comes with its source if that
+    /// source is away, or if another source has a folder of the same path that is not protected.
     pub fn protected_folders(&self) -> BTreeSet<String> {
         let has_unprotected = |tree: &SourceTree, path| {
             let wanted = &tree.wanted;

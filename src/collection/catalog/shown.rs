@@ -27,7 +27,8 @@ impl Shown {
         Shown { bookmarks: Outline::of(&tree).bookmarks, roots: tree.roots, numbers }
     }
 
-    /// Just these copies, each with its entry, gathered by folder.
+    /// Only these copies, each given with its catalog entry. They are grouped by folder, and the
+    /// folders come in the order of their first copies.
     pub fn of(
         state: &State,
         catalog: &Catalog,
