@@ -1,4 +1,4 @@
-//! Words that name no subject.
+//! Filler: words that name no subject, and so make no topic.
 
 use foldhash::HashSet;
 use rust_stemmers::{Algorithm, Stemmer};
@@ -7,11 +7,11 @@ use crate::model::text::folded;
 
 /// Common in titles on any subject, and missing from the published lists.
 const GENERIC: &str = include_str!("filler.txt");
-/// The published lists have these, but people do save links about them.
+/// The published lists of stop words include these, but people do save links about them.
 const SUBJECTS: &str =
     "ai ml ui ux qt vr tv js db shell computer microsoft research test novel fire";
-/// A list in Latin letters has words that mean something in English, so it counts only if this
-/// many titles in a hundred have one of its own.
+/// Another language's stop words may mean something in English, such as the German `war`. So its
+/// ASCII words count as filler only if they are used this often per hundred titles.
 const PERCENT_TO_COUNT: usize = 8;
 
 pub struct Filler {
@@ -20,32 +20,34 @@ pub struct Filler {
 }
 
 impl Filler {
-    /// For a collection of `titles` titles, of which `having` hold a word.
+    /// The filler for a collection of `titles` titles. `having` says how many of them hold a word.
     pub fn of(titles: usize, having: impl Fn(&str) -> usize) -> Filler {
         let list =
             |language| stop_words::lookup(language).unwrap_or_default().iter().map(|it| folded(it));
-        let mut words: HashSet<_> =
-            list("en").chain(GENERIC.split_whitespace().map(folded)).collect();
+        let generic: HashSet<_> = GENERIC.split_whitespace().map(folded).collect();
+        let mut words: HashSet<_> = list("en").chain(generic.iter().cloned()).collect();
         let mut others = Vec::new();
         for language in stop_words::available_languages() {
             let listed: HashSet<_> = list(language).filter(|word| !words.contains(word)).collect();
             let mut uses: Vec<_> =
                 listed.iter().filter(|it| it.len() > 1).map(|it| having(it)).collect();
-            // The commonest few may be chance: `web`, `art`, `video`.
+            // Leave out the three commonest, which may be English words by chance: `web`, `art`,
+            // `video`.
             uses.sort_unstable();
             let is_spoken =
                 uses.iter().rev().skip(3).sum::<usize>() * 100 >= titles * PERCENT_TO_COUNT;
             others.extend(listed.into_iter().filter(|word| is_spoken || !word.is_ascii()));
         }
         words.extend(others);
-        words.extend(GENERIC.split_whitespace().map(|word| russian_stem(&folded(word))));
+        words.extend(generic.iter().map(|word| russian_stem(word)));
         for subject in SUBJECTS.split(' ') {
             words.remove(subject);
         }
-        Filler { words, generic: GENERIC.split_whitespace().map(folded).collect() }
+        Filler { words, generic }
     }
 
-    /// `learning` does, and `with` does not.
+    /// Whether the word may be part of a two-word topic. `learning` is filler alone, but may, as in
+    /// `machine learning`. `with` may not.
     pub fn suits_a_phrase(&self, word: &str) -> bool {
         !self.has(word) || self.generic.contains(word)
     }

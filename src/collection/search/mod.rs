@@ -1,5 +1,8 @@
-//! Finding links by words. Pure. One kind of document, folded one way, serves search and
-//! every `where` that holds words.
+//! Finding links by words. Nothing here touches a file.
+//!
+//! Each link is one document in an `Index`. Its text is **folded**: case and accents are removed,
+//! so that `Crème` is found by `creme`. Search and every `where` that holds words use the same
+//! documents, so the two always agree on what matches.
 
 mod closest;
 mod filler;
@@ -18,6 +21,7 @@ pub use query::Query;
 pub use rank::Hits;
 pub use wordings::Wordings;
 
+use self::SearchField::{Folder, Note, Tags, Title, Url};
 use crate::model::Timestamp;
 use crate::model::secrets::mask_secrets;
 use crate::model::text::{fold_into, fold_url_into};
@@ -33,16 +37,12 @@ pub enum SearchField {
     Url,
 }
 
-/// Small in tests, so that their few documents span several blocks.
+/// How many documents are scanned at a time. It is small in tests, so that their few documents span
+/// several blocks.
 const BLOCK: usize = if cfg!(test) { 2 } else { 512 };
-const FIELDS: [SearchField; 5] = [
-    SearchField::Title,
-    SearchField::Tags,
-    SearchField::Folder,
-    SearchField::Note,
-    SearchField::Url,
-];
+const FIELDS: [SearchField; 5] = [Title, Tags, Folder, Note, Url];
 
+/// The fields in which a search looks.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scope {
     Everything,
@@ -59,7 +59,7 @@ impl Scope {
 /// Each value stands on a line of its own.
 pub struct Index {
     folded: String,
-    /// Where each field of each document starts. One more follows the last.
+    /// Where each field of each document starts in `folded`, and finally where the last one ends.
     starts: Vec<usize>,
     added: Vec<Option<Timestamp>>,
 }
@@ -77,31 +77,33 @@ impl Index {
         Index { folded: String::new(), starts, added: Vec::with_capacity(documents) }
     }
 
-    /// Adds a value to the next document. Its fields come in their order.
+    /// Adds a value to the document that is being built. Fields must be added in the order of
+    /// `SearchField`.
     pub fn add(&mut self, field: SearchField, text: &str) {
         self.start(field);
         let text = mask_secrets(text);
         fold_into(&mut self.folded, &text);
         self.folded.push('\n');
-        // With no key for an umlaut, people type `oe` as well as `o`.
+        // People whose keyboard has no `ö` type `oe` as well as `o`, so index both spellings.
         if !text.is_ascii() && text.contains(|c| "äöüøåÄÖÜØÅ".contains(c)) {
             let spellings = [('ä', "ae"), ('ö', "oe"), ('ü', "ue"), ('ø', "oe"), ('å', "aa")];
-            let spelt = (spellings.iter()).fold(text.to_lowercase(), |text, (letter, spelling)| {
-                text.replace(*letter, spelling)
-            });
+            let respell = |text: String, (letter, spelling)| text.replace(letter, spelling);
+            let spelt = spellings.into_iter().fold(text.to_lowercase(), respell);
             fold_into(&mut self.folded, &spelt);
             self.folded.push('\n');
         }
     }
 
+    /// Adds the URL, which completes the document.
     pub fn finish(&mut self, url: &str, added_at: Option<Timestamp>) {
-        self.start(SearchField::Url);
+        self.start(Url);
         fold_url_into(&mut self.folded, url);
         self.folded.push('\n');
         self.starts.push(self.folded.len());
         self.added.push(added_at);
     }
 
+    /// Moves on to `field`, leaving empty any field that was skipped.
     fn start(&mut self, field: SearchField) {
         let count = self.added.len() * FIELDS.len() + field as usize + 1;
         self.starts.resize(count.max(self.starts.len()), self.folded.len());
@@ -111,8 +113,9 @@ impl Index {
         self.added.len()
     }
 
-    /// Runs of documents whose text fits in a processor's cache. Scanning one for every word before
-    /// going on to the next is several times quicker than scanning them all for each.
+    /// Runs of documents whose text fits in a processor's cache. Scanning one run for all words
+    /// before going on to the next is several times quicker than scanning the whole index for each
+    /// word.
     fn blocks(&self) -> impl Iterator<Item = Range<usize>> {
         (0..self.len()).step_by(BLOCK).map(|start| start..self.len().min(start + BLOCK))
     }
@@ -144,8 +147,8 @@ impl<'a> Document<'a> {
         }
     }
 
-    /// A link that is there twice has its title twice.
+    /// The length of the first title. A link with several copies has a title for each.
     fn title_length(self) -> usize {
-        self.field(SearchField::Title).lines().next().map_or(0, str::len)
+        self.field(Title).lines().next().map_or(0, str::len)
     }
 }

@@ -1,9 +1,10 @@
-//! What was typed, and whether a document holds all of it.
+//! Parsing what was typed into terms, and testing whether a document holds all of them.
 
 use super::words::{Fit, fit};
 use super::{Document, Scope, SearchField};
 use crate::model::text::folded;
 
+/// The zero-width non-joiner, which Persian puts between the parts of a word.
 const HALF_SPACE: char = '\u{200c}';
 
 #[derive(Clone, Debug, Default)]
@@ -17,11 +18,17 @@ pub(super) enum Term {
     Fragment(String),
     Whole(String),
     Tag(String),
-    /// `#name`, with its mark: that tag, or that very text, as in a URL's fragment.
+    /// `#name`, including the `#`. It matches the tag `name`, or that very text, as in the fragment
+    /// of a URL.
     Hash(String),
 }
 
 impl Term {
+    fn of_word(word: &str) -> Term {
+        let is_hash = word.len() > 1 && word.starts_with('#');
+        if is_hash { Term::Hash(word.into()) } else { Term::Fragment(word.into()) }
+    }
+
     pub(super) fn text(&self) -> &str {
         let (Term::Fragment(text) | Term::Whole(text) | Term::Tag(text) | Term::Hash(text)) = self;
         text
@@ -31,7 +38,8 @@ impl Term {
 impl Query {
     /// Words, `"phrases"`, `#tags` and `#"longer tags"`, in any order.
     pub fn parse(text: &str) -> Query {
-        // What has a half-space here may have a whole one, or none, in a title.
+        // Where the query has a half-space, a title may have a space or nothing, so look for the
+        // parts separately.
         let text = folded(&text.replace(HALF_SPACE, " ")).replace(['“', '”', '„'], "\"");
         // A quote that is never closed is part of its word, as in `15"`.
         let is_paired = text.matches('"').count().is_multiple_of(2);
@@ -39,6 +47,8 @@ impl Query {
         let mut terms = Vec::new();
         for (number, part) in parts.iter().enumerate() {
             let words = part.split_whitespace();
+            // Every second part lies between quotes. A `#`, `-` or `-#` just before the quote was
+            // taken for a word, but belongs to the phrase.
             if number % 2 == 1 {
                 let phrase = words.collect::<Vec<_>>().join(" ");
                 let mark = parts[number - 1].rsplit(' ').next();
@@ -52,14 +62,7 @@ impl Query {
                     terms.push(Term::Fragment(phrase));
                 }
             } else {
-                let is_hash = |word: &str| word.len() > 1 && word.starts_with('#');
-                terms.extend(words.map(|word| {
-                    if is_hash(word) {
-                        Term::Hash(word.into())
-                    } else {
-                        Term::Fragment(word.into())
-                    }
-                }));
+                terms.extend(words.map(Term::of_word));
             }
         }
         Query { terms }
@@ -68,13 +71,8 @@ impl Query {
     /// Like `parse`, but no word may be part of a longer one.
     pub fn whole_words(text: &str) -> Query {
         let whole = |term| if let Term::Fragment(word) = term { Term::Whole(word) } else { term };
-        Query {
-            terms: Query::parse(&text.replace(HALF_SPACE, ""))
-                .terms
-                .into_iter()
-                .map(whole)
-                .collect(),
-        }
+        let Query { terms } = Query::parse(&text.replace(HALF_SPACE, ""));
+        Query { terms: terms.into_iter().map(whole).collect() }
     }
 
     pub fn tag(name: &str) -> Query {
@@ -104,7 +102,7 @@ impl Query {
         self.terms.iter().map(Term::text)
     }
 
-    /// Whether the text has each of its words, whole.
+    /// Whether `text` has each of the query's terms as a whole word.
     pub fn is_in(&self, text: &str) -> bool {
         let text = folded(text);
         self.texts().all(|word| fit(&text, word) == Some(Fit::Whole))
@@ -113,13 +111,11 @@ impl Query {
     pub fn matches(&self, document: Document, scope: Scope) -> bool {
         let text = document.text(scope);
         self.terms.iter().all(|term| match term {
-            Term::Fragment(word) => text.contains(word.as_str()),
-            Term::Whole(word) => {
-                text.contains(word.as_str()) && fit(text, word) == Some(Fit::Whole)
-            }
+            Term::Fragment(word) => text.contains(word),
+            Term::Whole(word) => text.contains(word) && fit(text, word) == Some(Fit::Whole),
             Term::Tag(name) => has_tag(document, name),
             Term::Hash(word) => {
-                text.contains(word.as_str())
+                text.contains(word)
                     || (scope.has(SearchField::Tags) && has_tag(document, &word[1..]))
             }
         })

@@ -19,21 +19,25 @@ const WORTH: [(SearchField, [u32; 3]); 5] = [
     (SearchField::Folder, [35, 18, 6]),
     (SearchField::Note, [30, 12, 4]),
 ];
+/// With this many exact matches of the query, no merely close ones are offered.
 const ENOUGH_EXACT: usize = 5;
 const EXACT_TAG: u32 = 170;
 const PHRASE_IN_TITLE: u32 = 40;
 const WHOLE_TITLE: u32 = 60;
 
-/// The documents that hold all of some wording, and those that come closest.
+/// The result of a search, as document numbers.
 pub struct Hits {
+    /// How many documents match exactly. `exact` has only the best of them.
     pub total: usize,
     pub exact: Vec<usize>,
+    /// Documents that match no wording exactly, but come close.
     pub closest: Vec<usize>,
 }
 
 impl Index {
-    /// The best `wanted` exact matches that `holds`. If the query itself has few, also up to
-    /// `near` others that are admitted.
+    /// Finds the best `wanted` exact matches. If the query itself has few, also finds up to `near`
+    /// documents that come close. Every result must pass `admits`, and an exact match must pass
+    /// `holds` too.
     pub fn search(
         &self,
         wordings: &Wordings,
@@ -44,43 +48,41 @@ impl Index {
     ) -> Hits {
         let admits = |number| admits(number) && !wordings.excludes(self.document(number));
         let matching = |query, documents| {
-            let is_match =
-                move |number: &usize| Query::matches(query, self.document(*number), scope);
+            let is_match = move |at: &usize| Query::matches(query, self.document(*at), scope);
             self.candidates(query, documents)
                 .filter(is_match)
-                .filter(|number| admits(*number) && holds(*number))
+                .filter(|at| admits(*at) && holds(*at))
         };
         let query = &wordings.all[0];
         let phrase = query.texts().collect::<Vec<_>>().join(" ");
         let mut hits: Vec<_> = matching(query, 0..self.len())
             .map(|at| (score(self.document(at), query, &phrase, scope), at))
             .collect();
-        let (has_few, mut closeness) = (hits.len() < ENOUGH_EXACT, Vec::new());
-        if wordings.has_alternatives() || (has_few && near > 0) {
-            closeness = self.closeness(wordings, scope);
-        }
+        let has_few = hits.len() < ENOUGH_EXACT;
+        let needs_closeness = wordings.has_alternatives() || (has_few && near > 0);
+        let closeness = if needs_closeness { self.closeness(wordings, scope) } else { Vec::new() };
+        // Positive floats sort as their bits do.
+        let by_closeness = |at: usize| (closeness[at].score.to_bits(), at);
         if wordings.has_alternatives() {
-            // Wordings differ in length and in how much their words tell, which only closeness weighs.
+            // Plain scores of different wordings cannot be compared, since the wordings differ in
+            // length and in how rare their words are. Closeness allows for both, so rank by that.
             let mut numbers: Vec<_> = hits.iter().map(|(_, at)| *at).collect();
             for block in self.blocks() {
                 numbers.extend(wordings.all[1..].iter().flat_map(|it| matching(it, block.clone())));
             }
             numbers.sort_unstable();
             numbers.dedup();
-            hits = numbers.into_iter().map(|at| (closeness[at].score.to_bits(), at)).collect();
+            hits = numbers.into_iter().map(by_closeness).collect();
         }
-        let is_near = |at: &usize| {
-            closeness[*at].is_telling
-                && hits.binary_search_by_key(at, |(_, hit)| *hit).is_err()
-                && admits(*at)
-        };
-        // The bits of positive floats are in their order.
-        let others = (0..closeness.len()).filter(|_| has_few).filter(is_near);
-        let closest = self.best(others.map(|at| (closeness[at].score.to_bits(), at)), near);
+        let is_hit = |at: &usize| hits.binary_search_by_key(at, |(_, hit)| *hit).is_ok();
+        let is_near = |at: &usize| closeness[*at].is_telling && !is_hit(at) && admits(*at);
+        let others = (0..closeness.len()).filter(is_near).map(by_closeness);
+        let closest = if has_few { self.best(others, near) } else { Vec::new() };
         Hits { total: hits.len(), exact: self.best(hits, wanted), closest }
     }
 
-    /// Those of `documents` that have the query's longest word. One scan of their text finds them soonest.
+    /// Those of `documents` that contain the query's longest word. One scan of their text finds
+    /// them, which is much quicker than testing each document.
     pub(super) fn candidates<'a>(
         &'a self,
         query: &'a Query,
@@ -95,7 +97,8 @@ impl Index {
         })
     }
 
-    /// Among equals, the title that the words make up more of; then the newer link.
+    /// The `wanted` documents with the highest scores. A tie goes to the shorter title, and then to
+    /// the newer link.
     fn best(&self, scored: impl IntoIterator<Item = (u32, usize)>, wanted: usize) -> Vec<usize> {
         let key = |(score, at)| {
             (Reverse(score), self.document(at).title_length(), Reverse(self.added[at]), at)
@@ -111,12 +114,10 @@ impl Index {
 }
 
 fn score(document: Document, query: &Query, phrase: &str, scope: Scope) -> u32 {
-    let bonus = if scope.has(SearchField::Title) {
-        title_bonus(document.field(SearchField::Title), phrase)
-    } else {
-        0
-    };
-    query.terms.iter().map(|term| worth(document, term, scope)).sum::<u32>() + bonus
+    let titles =
+        if scope.has(SearchField::Title) { document.field(SearchField::Title) } else { "" };
+    let terms: u32 = query.terms.iter().map(|term| worth(document, term, scope)).sum();
+    terms + title_bonus(titles, phrase)
 }
 
 impl Query {
@@ -127,11 +128,11 @@ impl Query {
     }
 }
 
-/// A term counts once, where it is worth most.
+/// What a term adds to the score. It counts once, in the field where it is worth most.
 fn worth(document: Document, term: &Term, scope: Scope) -> u32 {
     let word = match term {
         Term::Hash(word) if has_tag(document, &word[1..]) => return EXACT_TAG,
-        Term::Fragment(word) | Term::Whole(word) | Term::Tag(word) | Term::Hash(word) => word,
+        _ => term.text(),
     };
     let mut best = 0;
     for (field, worth) in WORTH {
@@ -142,6 +143,8 @@ fn worth(document: Document, term: &Term, scope: Scope) -> u32 {
     best
 }
 
+/// A bonus if the query's words are a whole title, and a smaller one if they stand together in a
+/// title.
 fn title_bonus(titles: &str, phrase: &str) -> u32 {
     if phrase.is_empty() || !titles.contains(phrase) {
         0

@@ -15,7 +15,7 @@ use crate::model::Text;
 use crate::model::address::site;
 use crate::model::text::{folded, is_untitled};
 
-/// More titles than this name the same topics.
+/// Topics are named from at most this many links. A larger sample names the same topics.
 const SAMPLE: usize = 10_000;
 const TITLE_LIMIT: usize = 300;
 const CANDIDATES: usize = 128;
@@ -23,8 +23,10 @@ const SEPARATORS: [&str; 12] =
     [" - ", "|", " – ", " — ", " · ", " • ", " :: ", " » ", " / ", "_", "｜", " : "];
 /// Chinese has no spaces, but these stand between words.
 const PARTICLES: &str = "的了和与及在是之或等把被";
+/// The longest run of characters that is tried as a word, in a script without spaces.
 const LONGEST_GRAM: usize = 7;
 
+/// The parts of a link from which topics are named.
 pub struct Subject<'a> {
     pub url: &'a str,
     pub title: &'a str,
@@ -35,11 +37,11 @@ pub struct Topic {
     pub name: String,
     /// Rarer forms of the word, such as its plural, which select other links.
     pub other_forms: Vec<String>,
-    /// Places among the subjects, rising.
+    /// The topic's links, as indexes into `documents`, in rising order.
     pub members: Vec<usize>,
 }
 
-/// The largest first. `subject` gives each of the `documents` by its place among them.
+/// The topics of these documents, largest first. `subject(n)` describes `documents[n]`.
 pub fn topics<'a>(
     index: &Index,
     documents: &[usize],
@@ -52,7 +54,8 @@ pub fn topics<'a>(
     }
     let terms = distinct(candidates(&sample));
     let members = members(index, documents, &terms);
-    // `html` would select by the ending of an address. What is filed under a word is about it.
+    // Reject a term that selects far more links than have it in their titles, as `html` does by the
+    // endings of URLs. Links in a folder of that name do not count against it.
     let is_sound = |(term, members): &(Term, Vec<usize>)| {
         let query = Query::whole_words(&term.spelling);
         let is_filed = |at: usize| {
@@ -70,7 +73,8 @@ pub fn topics<'a>(
     topics
 }
 
-/// `borrow checker` and `Rust borrow` are one topic if they have the same links.
+/// Whether two topics share nine in ten of their links, as `borrow checker` and `Rust borrow` may.
+/// Only the first is then kept.
 fn are_alike(a: &[usize], b: &[usize]) -> bool {
     let enough = a.len().max(b.len()) * 9;
     a.len().min(b.len()) * 10 >= enough
@@ -80,18 +84,21 @@ fn are_alike(a: &[usize], b: &[usize]) -> bool {
 /// A word, two words, or a few characters of a script without spaces.
 #[derive(Default)]
 struct Term {
+    /// The term, folded.
     key: String,
     spelling: String,
     links: usize,
     /// Of those links, how many have it in their site's name.
     as_site: usize,
+    /// Up to three of the sites that use the term.
     sites: HashSet<usize>,
     is_tag: bool,
     other_forms: Vec<String>,
+    /// The last link that was counted, so that a link counts once however often it has the term.
     last_link: Option<usize>,
 }
 
-/// The commonest first.
+/// The terms that could name a topic, commonest first.
 fn candidates(sample: &[Subject]) -> Vec<Term> {
     let sites: Vec<_> = sample.iter().map(|it| site(it.url).unwrap_or_default()).collect();
     let numbers: HashMap<_, _> = sites.iter().zip(0..).collect();
@@ -105,15 +112,12 @@ fn candidates(sample: &[Subject]) -> Vec<Term> {
     for (link, (subject, site)) in sample.iter().zip(&sites).enumerate() {
         let mut title =
             if is_untitled(subject.title, subject.url) { Vec::new() } else { parts(subject.title) };
-        // What a site adds to each of its titles is its name, in whatever script.
+        // A part that a site repeats in its titles, such as `YouTube` in `Cats - YouTube`, is the
+        // name of the site.
         title.retain(|part| repeats.get(&(site, *part)).is_none_or(|titles| titles.len() < 2));
-        let texts = title
-            .into_iter()
-            .map(|it| (it, false))
-            .chain(subject.tags.iter().map(|it| (&**it, true)));
-        for (spelling, is_tag) in
-            texts.flat_map(|(text, is_tag)| spellings(text).map(move |it| (it, is_tag)))
-        {
+        let in_title = title.into_iter().flat_map(spellings).map(|it| (it, false));
+        let in_tags = subject.tags.iter().flat_map(|tag| spellings(tag)).map(|it| (it, true));
+        for (spelling, is_tag) in in_title.chain(in_tags) {
             let term = terms.entry(folded(spelling)).or_insert_with_key(|key| Term {
                 key: key.clone(),
                 spelling: spelling.into(),
@@ -138,8 +142,8 @@ fn candidates(sample: &[Subject]) -> Vec<Term> {
     let fragments = fragments(&terms);
     let having = |word: &str| terms.get(word).map_or(0, |term| term.links);
     let filler = Filler::of(sample.len(), having);
-    let (fewest, fewest_sites) =
-        (if sample.len() < 200 { 2 } else { 3 }, (numbers.len() / 10).clamp(1, 2));
+    let fewest_links = if sample.len() < 200 { 2 } else { 3 };
+    let fewest_sites = (numbers.len() / 10).clamp(1, 2);
     let names_a_subject = |term: &Term| match term.key.split_once(' ') {
         Some((first, second)) => {
             term.links * 2 >= having(first).min(having(second))
@@ -149,7 +153,7 @@ fn candidates(sample: &[Subject]) -> Vec<Term> {
         None => is_word(&term.key) && !is_all_filler(&term.key, &filler),
     };
     let is_candidate = |term: &&Term| {
-        term.links >= fewest
+        term.links >= fewest_links
             && !fragments.contains(&*term.key)
             && term.as_site * 2 <= term.links
             && (term.is_tag || term.sites.len() >= fewest_sites)
@@ -162,25 +166,23 @@ fn candidates(sample: &[Subject]) -> Vec<Term> {
     keys.into_iter().filter_map(|(_, key)| terms.remove(&key)).collect()
 }
 
+/// Whether the term has at least two characters, and no more digits than letters.
 fn is_word(key: &str) -> bool {
     let letters = key.chars().filter(|c| c.is_alphabetic()).count();
     key.chars().count() > 1 && letters * 2 >= key.chars().filter(|c| c.is_alphanumeric()).count()
 }
 
-/// Runs of characters that mostly go on in one way, as `务器` does in `服务器`, and so are no words.
+/// The runs of characters that are only parts of words. `务器` is one, because it mostly occurs
+/// within `服务器`.
 fn fragments(terms: &HashMap<String, Term>) -> HashSet<&str> {
     let mut fragments = HashSet::default();
-    for Term { key, links, .. } in terms
-        .values()
-        .filter(|it| it.links > 1 && it.key.starts_with(is_unspaced))
-        .filter(|it| !it.key.starts_with(is_thai))
-    {
-        let shorter =
-            [key.strip_prefix(is_unspaced), key.strip_suffix(is_unspaced)].into_iter().flatten();
-        fragments.extend(
-            shorter.filter(|part| terms.get(*part).is_some_and(|it| links * 5 >= it.links * 3)),
-        );
-        // Where one of the longest ends cannot be told.
+    let is_gram = |key: &str| key.starts_with(is_unspaced) && !key.starts_with(is_thai);
+    for Term { key, links, .. } in terms.values().filter(|it| it.links > 1 && is_gram(&it.key)) {
+        let is_mostly_within =
+            |part: &&str| terms.get(*part).is_some_and(|it| links * 5 >= it.links * 3);
+        let shorter = [key.strip_prefix(is_unspaced), key.strip_suffix(is_unspaced)];
+        fragments.extend(shorter.into_iter().flatten().filter(is_mostly_within));
+        // A run of the greatest length may be cut out of a longer one, so it is no word either.
         if key.chars().count() == LONGEST_GRAM && !key.starts_with(is_katakana) {
             fragments.insert(key);
         }
@@ -188,7 +190,7 @@ fn fragments(terms: &HashMap<String, Term>) -> HashSet<&str> {
     fragments
 }
 
-/// Such as `学习笔记`, which is two words.
+/// Whether the term is filler, or two filler words without a space between them, such as `学习笔记`.
 fn is_all_filler(key: &str, filler: &Filler) -> bool {
     let mut cuts = key.char_indices().skip(2).map(|(at, _)| key.split_at(at));
     filler.has(key)
@@ -204,6 +206,7 @@ fn is_thai(c: char) -> bool {
     c <= '\u{eff}' && is_unspaced(c)
 }
 
+/// Splits a title at separators: `Cats - YouTube` has the parts `Cats` and `YouTube`.
 fn parts(title: &str) -> Vec<&str> {
     let mut parts = vec![title];
     for separator in SEPARATORS.iter().filter(|separator| title.contains(**separator)) {
@@ -222,7 +225,8 @@ fn spellings(text: &str) -> impl Iterator<Item = &str> {
     let mut found: Vec<_> = all.iter().map(|(_, word)| *word).chain(pairs).collect();
     if !text.is_ascii() {
         found.extend(text.split(|c| !is_katakana(c)).filter(|run| !run.is_empty()));
-        // Thai spells with letters, so that a few of them say nothing: only a whole run counts.
+        // Thai is written with an alphabet, in which a few letters mean nothing, so only a whole
+        // run counts.
         found.extend(text.split(|c| !is_thai(c)).filter(|run| !run.is_empty()));
         let is_part = |c: char| {
             is_unspaced(c) && !is_thai(c) && !matches!(c, 'ぁ'..='ー') && !PARTICLES.contains(c)
@@ -236,7 +240,8 @@ fn spellings(text: &str) -> impl Iterator<Item = &str> {
     found.into_iter()
 }
 
-/// Leaves out a word that mostly stands within a phrase, and gathers the forms of a word.
+/// Leaves out a word that mostly occurs within a phrase, such as `checker` in `borrow checker`.
+/// Gathers the forms of a word under the commonest.
 fn distinct(terms: Vec<Term>) -> Vec<Term> {
     let is_within = |part: &Term, whole: &Term| {
         whole.links * 5 >= part.links * 3

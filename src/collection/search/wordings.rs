@@ -11,7 +11,9 @@ pub struct Wordings {
 }
 
 impl Wordings {
-    /// `-word` and `-#tag` exclude, unless some link holds the whole wording as it was typed.
+    /// Separates the exclusions from the queries. `python -java` excludes `java`, and `-#old` a
+    /// tag. But if some link holds the whole query as it was typed, such as `rm -rf`, the dash is
+    /// just text.
     pub fn new(typed: &[Query], index: &Index, scope: Scope) -> Wordings {
         let mut wordings = Wordings { all: Vec::new(), excluded: Vec::new() };
         for query in typed {
@@ -20,17 +22,16 @@ impl Wordings {
             let is_as_typed = |number| {
                 let document = index.document(number);
                 let has = |word: &str| {
-                    document
-                        .text(scope)
-                        .split_whitespace()
-                        .any(|it| it.starts_with(word) && fit(it, word) == Some(Fit::Whole))
+                    let mut tokens = document.text(scope).split_whitespace();
+                    tokens.any(|it| it.starts_with(word) && fit(it, word) == Some(Fit::Whole))
                 };
                 query.matches(document, scope) && dashed.iter().all(|term| has(term.text()))
             };
             if dashed.is_empty() || index.candidates(query, 0..index.len()).any(is_as_typed) {
                 wordings.all.push(query.clone());
             } else {
-                // A query of only exclusions is for all else. Such an alternative adds nothing.
+                // If the query has only exclusions, it matches every other link. An alternative
+                // that has only exclusions must not do that, so it adds no wording.
                 if !rest.is_empty() || wordings.all.is_empty() {
                     wordings.all.push(Query { terms: rest });
                 }
@@ -52,12 +53,13 @@ impl Wordings {
         self.all.len() > 1
     }
 
-    /// Tells which of a link's titles to show.
+    /// How well a title matches, so that the caller can choose which of a link's titles to show.
     pub fn worth_in_title(&self, title: &str) -> u32 {
         self.all.iter().map(|query| query.worth_in_title(title)).sum()
     }
 }
 
+/// What the term would exclude: `java` for `-java`, and `#old` for `-#old`.
 fn after_dash(term: &Term) -> Option<&str> {
     let Term::Fragment(word) = term else { return None };
     let rest = word.strip_prefix(['-', '–'])?;

@@ -2,6 +2,8 @@
 
 use unicode_normalization::char::is_combining_mark;
 
+/// How a word occurs in a text, best first. `rust` is whole in `Rust book`, the start of `rustic`,
+/// and a fragment of `trust`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
     Whole,
@@ -18,7 +20,8 @@ pub fn is_in_word(c: char) -> bool {
     c.is_ascii_alphanumeric() || (!c.is_ascii() && is_letter(c) && !is_unspaced(c))
 }
 
-/// A virama, a tone mark or a loose accent ends no word.
+/// Combining marks count as letters, so that a virama, a tone mark or a loose accent does not end a
+/// word. The mark that selects an emoji does not count.
 fn is_letter(c: char) -> bool {
     c.is_alphanumeric() || (is_combining_mark(c) && c != '\u{fe0f}')
 }
@@ -36,7 +39,7 @@ pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
-/// How well `word` stands in `text`, at its best.
+/// The best fit among all occurrences of `word` in `text`.
 pub fn fit(text: &str, word: &str) -> Option<Fit> {
     let joins =
         |a: Option<char>, b: Option<char>| a.is_some_and(is_in_word) && b.is_some_and(is_in_word);
