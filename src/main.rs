@@ -1,4 +1,4 @@
-//! Logging, then the program in this process's environment.
+//! Sets up logging, and runs the program in this process's environment.
 
 use std::io::Write;
 use std::process::ExitCode;

@@ -1,4 +1,5 @@
-//! What each command does with the standard streams, and the code that it exits with.
+//! Runs the command that the command line names. All use of the standard streams, and every exit
+//! code, is here.
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, IsTerminal, Write};
@@ -64,7 +65,7 @@ fn call(mut session: Session, tool: &str, arguments: Option<&str>) -> ExitCode {
     }
 }
 
-/// A reader that has gone away is no failure of ours.
+/// A closed pipe, as with `| head`, is not a failure.
 fn exit_code(written: io::Result<()>) -> ExitCode {
     match written {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
@@ -74,12 +75,12 @@ fn exit_code(written: io::Result<()>) -> ExitCode {
     }
 }
 
-// Unlike `println!`, these do not panic when nobody is reading.
-
+/// Unlike `println!`, this does not panic if the reader has gone away.
 fn print(text: &str) -> ExitCode {
     exit_code(writeln!(io::stdout(), "{text}"))
 }
 
+/// Writes to stderr, and ignores a failure to do so.
 fn tell(text: impl Display) {
     let _ = writeln!(io::stderr(), "{text}");
 }

@@ -1,4 +1,4 @@
-//! Reading one line of input in bounded memory.
+//! Reads the input one line at a time, and never holds more than 64 MiB of a line in memory.
 
 use std::io::{self, BufRead, Read};
 
@@ -13,14 +13,16 @@ pub enum Line {
     Refused(RpcError),
 }
 
-/// `None` at the end of the input.
+/// Returns the next line, or `None` at the end of the input. A line that is too long is skipped up
+/// to its end, so that the following message can still be read.
 pub fn next(input: &mut impl BufRead) -> io::Result<Option<Line>> {
     let mut bytes = Vec::new();
     if input.by_ref().take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut bytes)? == 0 {
         return Ok(None);
     }
-    if bytes.len() == MAX_LINE_BYTES && bytes.last() != Some(&b'\n') && input.skip_until(b'\n')? > 1
-    {
+    let is_cut_short = bytes.len() == MAX_LINE_BYTES && bytes.last() != Some(&b'\n');
+    // If only the newline is left to skip, the line was exactly as long as the limit.
+    if is_cut_short && input.skip_until(b'\n')? > 1 {
         return Ok(Some(too_large("is longer than 64 MiB")));
     }
     if has_too_many_values(&bytes) {

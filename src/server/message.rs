@@ -1,5 +1,5 @@
-//! JSON-RPC 2.0 messages. What has no id cannot be answered, and a response holds
-//! one `Result`, so the types leave no room for a wrong message.
+//! JSON-RPC 2.0 messages. The types rule out a malformed answer: a notification has no id to answer
+//! to, and a response holds either a result or an error.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -10,7 +10,8 @@ use serde_json::value::RawValue;
 #[derive(Clone, Copy, Serialize)]
 pub struct Id<'a>(&'a RawValue);
 
-/// A member of a message, unparsed, so that a wrong type gets an answer of its own.
+/// One member of a message, left unparsed. A member of the wrong type can then get an error that
+/// names it, where serde would refuse the whole message.
 #[derive(Clone, Copy, Default)]
 pub struct Member<'a>(Option<&'a RawValue>);
 
@@ -21,22 +22,22 @@ impl<'de: 'a, 'a> Deserialize<'de> for Member<'a> {
 }
 
 impl<'a> Member<'a> {
-    /// True for `null` too.
+    /// Whether the message has this member, even if its value is `null`.
     pub fn is_present(self) -> bool {
         self.0.is_some()
     }
 
-    /// Its JSON text, unless it is absent or `null`.
+    /// The member's JSON text, unless it is absent or `null`.
     pub fn json(self) -> Option<&'a str> {
         self.0.map(RawValue::get).filter(|json| *json != "null")
     }
 
-    /// `None` also if it has another type.
+    /// Returns `None` if the member is absent or is not a `T`.
     pub fn parse<T: DeserializeOwned>(self) -> Option<T> {
         serde_json::from_str(self.json()?).ok()
     }
 
-    /// `None` unless it is an object; serde would take a list for a struct too.
+    /// Like `parse`, but only for a JSON object. Serde alone would also read a list as a struct.
     pub fn object<T: Deserialize<'a>>(self) -> Option<T> {
         serde_json::from_str(self.json().filter(|json| json.starts_with('{'))?).ok()
     }
@@ -44,7 +45,7 @@ impl<'a> Member<'a> {
     fn id(self) -> Option<Id<'a>> {
         let json = self.json()?;
         let is_integer = json.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
-        self.0.filter(|_| is_integer || json.starts_with('"')).map(Id)
+        if is_integer || json.starts_with('"') { self.0.map(Id) } else { None }
     }
 }
 
@@ -107,12 +108,11 @@ impl Incoming<'_> {
             Some(_) => message.params.object(),
             None => Some(Params::default()),
         };
-        match params {
-            Some(params) => Incoming::Request(RpcRequest { id, method, params }),
-            None => {
-                Incoming::Invalid(Some(id), RpcError::invalid_params("params must be an object"))
-            }
-        }
+        let Some(params) = params else {
+            let error = RpcError::invalid_params("params must be an object");
+            return Incoming::Invalid(Some(id), error);
+        };
+        Incoming::Request(RpcRequest { id, method, params })
     }
 }
 
@@ -161,12 +161,13 @@ pub enum Outgoing<'a> {
         id: Id<'a>,
         result: Value,
     },
-    /// With no id, the error is for a message whose own could not be read.
+    /// The id is `null` if the id of the offending message could not be read.
     Failure {
         id: Option<Id<'a>>,
         error: RpcError,
     },
-    /// The same in the revisions that leave such an id out.
+    /// An error for a message with no readable id, in the revisions that omit `id` instead of
+    /// sending `null`.
     Unaddressed {
         error: RpcError,
     },
@@ -176,14 +177,7 @@ pub enum Outgoing<'a> {
     },
 }
 
-impl<'a> Outgoing<'a> {
-    pub fn response(id: Id<'a>, outcome: Result<Value, RpcError>) -> Outgoing<'a> {
-        match outcome {
-            Ok(result) => Outgoing::Success { id, result },
-            Err(error) => Outgoing::Failure { id: Some(id), error },
-        }
-    }
-
+impl Outgoing<'_> {
     pub fn encode(&self) -> String {
         #[derive(Serialize)]
         struct Versioned<'a> {

@@ -1,4 +1,4 @@
-//! The method table.
+//! Answers each MCP method, in the revision of the protocol that the client speaks.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::time::Instant;
@@ -17,9 +17,9 @@ use crate::tools::{self, Effect, Tool};
 pub struct Connection<'a> {
     session: &'a mut Session,
     call_tool: CallTool,
-    /// What `initialize` agreed on.
+    /// The revision that `initialize` agreed on.
     revision: Revision,
-    /// The revision last spoken, which shapes an error that belongs to no request.
+    /// The revision of the latest request. It decides the form of an error that has no id.
     latest: Revision,
 }
 
@@ -36,7 +36,8 @@ impl Connection<'_> {
         }
     }
 
-    /// A panic costs this request and the caches, never the process.
+    /// Answers one request. If a tool panics, the request fails and the caches are dropped, but the
+    /// server keeps running.
     pub fn handle<'a>(
         &mut self,
         RpcRequest { id, method, params }: RpcRequest<'a>,
@@ -44,26 +45,13 @@ impl Connection<'_> {
     ) -> Outgoing<'a> {
         let started = Instant::now();
         let method = cut(&method, 100);
-        let revision = match (&*method, in_batch) {
-            ("initialize", false) => {
-                self.revision =
-                    Revision::agreed(params.protocol_version.parse::<String>().as_deref());
-                Ok(self.revision)
-            }
-            ("initialize", true) => {
-                Err(RpcError::invalid_request("initialize cannot be part of a batch"))
-            }
-            _ => Revision::of_request(&method, &params)
-                .map(|requested| requested.unwrap_or(self.revision)),
-        };
-        self.latest = *revision.as_ref().unwrap_or(&self.latest);
+        let revision = self.revision_for(&method, &params, in_batch);
         if method == "subscriptions/listen" && matches!(revision, Ok(Revision::Stateless)) {
-            // Nothing here ever changes, so the request is acknowledged and stays open.
+            // The lists of tools and prompts never change, so the subscription is acknowledged and
+            // then stays silent.
             let params = json!({"_meta": {"io.modelcontextprotocol/subscriptionId": id}, "notifications": {}});
-            return Outgoing::Notification {
-                method: "notifications/subscriptions/acknowledged",
-                params,
-            };
+            let method = "notifications/subscriptions/acknowledged";
+            return Outgoing::Notification { method, params };
         }
         let result = revision.and_then(|revision| {
             let outcome =
@@ -74,16 +62,33 @@ impl Connection<'_> {
             });
             Ok(revision.finish(&method, result?))
         });
-        // Only a name of ours is logged: anything else in a request may be private.
-        let tool = || {
-            params
-                .name
-                .parse::<String>()
-                .and_then(|name| tools::find(&name))
-                .map_or("-", |t| t.name)
-        };
-        log::debug!("method={method:?} tool={} duration={:.1?}", tool(), started.elapsed());
-        Outgoing::response(id, result)
+        // Log the tool's name only if it is one of ours. Anything else in a request may be private.
+        let tool = params.name.parse::<String>().and_then(|name| tools::find(&name));
+        let tool = tool.map_or("-", |tool| tool.name);
+        log::debug!("method={method:?} tool={tool} duration={:.1?}", started.elapsed());
+        match result {
+            Ok(result) => Outgoing::Success { id, result },
+            Err(error) => Outgoing::Failure { id: Some(id), error },
+        }
+    }
+
+    /// The revision in which to answer a request. `initialize` also sets it for later requests.
+    fn revision_for(
+        &mut self,
+        method: &str,
+        params: &Params,
+        in_batch: bool,
+    ) -> Result<Revision, RpcError> {
+        if method == "initialize" {
+            if in_batch {
+                return Err(RpcError::invalid_request("initialize cannot be part of a batch"));
+            }
+            self.revision = Revision::agreed(params.protocol_version.parse::<String>().as_deref());
+            self.latest = self.revision;
+        } else {
+            self.latest = Revision::of_request(method, params)?.unwrap_or(self.revision);
+        }
+        Ok(self.latest)
     }
 
     fn dispatch(
@@ -94,6 +99,7 @@ impl Connection<'_> {
     ) -> Result<Value, RpcError> {
         let config = &self.session.config;
         let capabilities = json!({"tools": {}, "prompts": {}});
+        let has_cursor = params.cursor.json().is_some_and(|cursor| cursor != "\"\"");
         match method {
             "initialize" => Ok(json!({
                 "protocolVersion": revision,
@@ -107,9 +113,7 @@ impl Connection<'_> {
                 "instructions": prompts::instructions(config),
             })),
             "ping" if !revision.is_stateless() => Ok(json!({})),
-            "tools/list" | "prompts/list"
-                if params.cursor.json().is_some_and(|cursor| cursor != "\"\"") =>
-            {
+            "tools/list" | "prompts/list" if has_cursor => {
                 Err(RpcError::invalid_params("this list has one page, and takes no cursor"))
             }
             "tools/list" => {
@@ -118,21 +122,22 @@ impl Connection<'_> {
             }
             "tools/call" => {
                 let (name, arguments) = name_and_arguments(params)?;
-                tool_result((self.call_tool)(self.session, &name, arguments), revision)
+                match (self.call_tool)(self.session, &name, arguments) {
+                    Ok(reply) => Ok(tool_result(reply)),
+                    Err(error) => tool_failure(&error, revision),
+                }
             }
             "prompts/list" => {
                 let list = prompts::offered(config).map(|prompt| {
-                    revision.titled(
-                        json!({"name": prompt.name, "description": prompt.description}),
-                        prompt.title,
-                    )
+                    let entry = json!({"name": prompt.name, "description": prompt.description});
+                    revision.titled(entry, prompt.title)
                 });
                 Ok(json!({"prompts": list.collect::<Value>()}))
             }
             "prompts/get" => {
                 let (name, _) = name_and_arguments(params)?;
-                let prompt = prompts::find(config, &name)
-                    .map_err(|why| RpcError::invalid_params(&why.to_string()))?;
+                let prompt =
+                    prompts::find(config, &name).map_err(|why| RpcError::invalid_params(&why))?;
                 let message = json!({"role": "user", "content": text_block(prompt.text(config))});
                 Ok(json!({"description": prompt.description, "messages": [message]}))
             }
@@ -162,36 +167,32 @@ fn describe(tool: &Tool, revision: Revision) -> Value {
     revision.annotated(entry, tool.title, hints)
 }
 
-fn tool_result(outcome: Result<Reply, ToolError>, revision: Revision) -> Result<Value, RpcError> {
-    let error = match outcome {
-        Ok(Reply { text, notice, is_structured, beside }) => {
-            let structured =
-                is_structured.then(|| serde_json::from_str::<Value>(&text).ok()).flatten();
-            let mut result = json!({"content": null});
-            result["content"] = [text].into_iter().chain(notice).map(text_block).collect();
-            if let Some(structured) = structured {
-                result["structuredContent"] = structured;
-            }
-            if let Some((name, value)) = beside {
-                result[name] = value;
-            }
-            return Ok(result);
-        }
-        Err(error) => error,
-    };
-    let is_protocol_error = !revision.reports_mistakes_as_results();
+fn tool_result(Reply { text, notice, is_structured, beside }: Reply) -> Value {
+    // `content` is filled in below, but is to be the first key.
+    let mut result = json!({"content": null});
+    if is_structured && let Ok(structured) = serde_json::from_str(&text) {
+        result["structuredContent"] = structured;
+    }
+    result["content"] = [text].into_iter().chain(notice).map(text_block).collect();
+    if let Some((name, value)) = beside {
+        result[name] = value;
+    }
+    result
+}
+
+/// Most failures are results with `isError`, which the model gets to read. An unknown tool is a
+/// protocol error, and in the older revisions so are bad arguments and an unknown browser.
+fn tool_failure(error: &ToolError, revision: Revision) -> Result<Value, RpcError> {
+    let (message, is_older) = (error.message(), !revision.reports_mistakes_as_results());
     match error {
-        ToolError::UnknownTool { .. } => Err(RpcError::invalid_params(&error.message())),
-        ToolError::BadArguments(_) if is_protocol_error => {
-            Err(RpcError::invalid_params(&error.message()))
-        }
-        ToolError::UnknownBrowser(_) if is_protocol_error => {
-            Err(RpcError::internal(&error.message()))
-        }
-        _ => Ok(json!({"content": [text_block(error.message())], "isError": true})),
+        ToolError::UnknownTool { .. } => Err(RpcError::invalid_params(&message)),
+        ToolError::BadArguments(_) if is_older => Err(RpcError::invalid_params(&message)),
+        ToolError::UnknownBrowser(_) if is_older => Err(RpcError::internal(&message)),
+        _ => Ok(json!({"content": [text_block(message)], "isError": true})),
     }
 }
 
+/// Moves the text into the block, where `json!` would copy it.
 fn text_block(text: String) -> Value {
     let mut block = json!({"type": "text"});
     block["text"] = text.into();

@@ -1,5 +1,5 @@
-//! The stdio loop: one JSON-RPC message a line, in order. Only protocol goes to the output,
-//! and no line, however bad, ends the loop.
+//! The stdio loop, which reads one JSON-RPC message from each line and answers them in order.
+//! Nothing but protocol messages may go to the output, and no bad line may end the loop.
 
 mod line;
 mod message;
@@ -49,6 +49,8 @@ pub fn serve(
     Ok(())
 }
 
+/// Answers a line that holds one message or a batch. Returns `None` if nothing in it needs an
+/// answer.
 fn answer_line(connection: &mut Connection, text: &str) -> Option<String> {
     let batch = match serde_json::from_str::<&RawValue>(text) {
         Ok(single) if !single.get().starts_with('[') => {
@@ -64,7 +66,10 @@ fn answer_line(connection: &mut Connection, text: &str) -> Option<String> {
         Ok(batch) => {
             let replies = batch.into_iter().filter_map(|entry| answer(connection, entry, true));
             let replies: Vec<_> = replies.map(|reply| reply.encode()).collect();
-            return (!replies.is_empty()).then(|| format!("[{}]", replies.join(",")));
+            if replies.is_empty() {
+                return None;
+            }
+            return Some(format!("[{}]", replies.join(",")));
         }
     };
     Some(connection.refuse(None, error).encode())

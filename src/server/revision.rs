@@ -1,4 +1,4 @@
-//! All that differs between MCP revisions.
+//! The revisions of MCP that the server speaks, and everything that differs between them.
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -10,7 +10,7 @@ use crate::model::text::cut;
 const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
 
-/// What a stateless request says of itself.
+/// The `_meta` of a stateless request, which takes the place of the `initialize` handshake.
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Meta<'a> {
@@ -31,13 +31,14 @@ named_enum! {
 }
 
 impl Revision {
-    /// What `initialize` agrees on. The stateless revision has no handshake, so it is never the answer.
+    /// The revision that `initialize` agrees on. A client that names none gets the oldest. One that
+    /// names an unknown revision, or the stateless one, gets the newest that has a handshake.
     pub fn agreed(requested: Option<&str>) -> Revision {
         let known = requested.map_or(Some(Revision::Baseline), Revision::named);
         known.unwrap_or(Revision::November2025).min(Revision::November2025)
     }
 
-    /// The revision that a request names for itself, if it is a stateless one.
+    /// The revision that a request names in its `_meta`. `None` if it relies on the handshake.
     pub fn of_request(method: &str, params: &Params) -> Result<Option<Revision>, RpcError> {
         let meta: Meta = params.meta.object().unwrap_or_default();
         let is_discovery = method == "server/discover";
@@ -48,15 +49,14 @@ impl Revision {
             |key: &str, kind: &str| RpcError::invalid_params(&format!("_meta needs {key}, {kind}"));
         let requested: String =
             meta.version.parse().ok_or_else(|| lacks(VERSION_KEY, "a string"))?;
-        let revision = Revision::named(&requested).ok_or_else(|| {
+        let Some(revision) = Revision::named(&requested) else {
             let supported = Revision::newest_first();
-            RpcError::unsupported_version(
-                json!({"requested": cut(&requested, 100), "supported": supported}),
-            )
-        })?;
-        meta.capabilities
-            .object::<serde::de::IgnoredAny>()
-            .ok_or_else(|| lacks(CAPABILITIES_KEY, "an object"))?;
+            let data = json!({"requested": cut(&requested, 100), "supported": supported});
+            return Err(RpcError::unsupported_version(data));
+        };
+        if meta.capabilities.object::<serde::de::IgnoredAny>().is_none() {
+            return Err(lacks(CAPABILITIES_KEY, "an object"));
+        }
         Ok(Some(if is_discovery { Revision::Stateless } else { revision }))
     }
 
@@ -68,7 +68,8 @@ impl Revision {
         self == Revision::Stateless
     }
 
-    /// From this revision on, the model gets to see its own mistakes as tool results.
+    /// Whether a mistake in a call is sent as a tool result, which the model can read and correct,
+    /// and not as a protocol error.
     pub fn reports_mistakes_as_results(self) -> bool {
         self >= Revision::November2025
     }
@@ -82,6 +83,7 @@ impl Revision {
         self.titled(info, "Bookmarks Lifecycle")
     }
 
+    /// Adds a `title`, in the revisions that have that field.
     pub fn titled(self, mut entry: Value, title: &str) -> Value {
         if self >= Revision::June2025 {
             entry["title"] = title.into();
@@ -89,6 +91,7 @@ impl Revision {
         entry
     }
 
+    /// Adds a tool's hints and title, each where this revision expects it.
     pub fn annotated(self, mut tool: Value, title: &str, mut hints: Value) -> Value {
         if self == Revision::March2025 {
             hints["title"] = title.into();

@@ -46,30 +46,26 @@ pub fn offered(config: &Config) -> impl Iterator<Item = &'static Prompt> {
     PROMPTS.iter().filter(|prompt| config.offers(prompt.set))
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("Unknown prompt \"{}\". The prompts are: {}.", cut(name, 100), offered.join(", "))]
-pub struct UnknownPrompt {
-    name: String,
-    offered: Vec<&'static str>,
-}
-
-pub fn find(config: &Config, name: &str) -> Result<&'static Prompt, UnknownPrompt> {
-    offered(config).find(|prompt| prompt.name == name).ok_or_else(|| UnknownPrompt {
-        name: name.into(),
-        offered: offered(config).map(|prompt| prompt.name).collect(),
+/// The prompt of this name, or else a message that lists the prompts on offer.
+pub fn find(config: &Config, name: &str) -> Result<&'static Prompt, String> {
+    offered(config).find(|prompt| prompt.name == name).ok_or_else(|| {
+        let names: Vec<_> = offered(config).map(|prompt| prompt.name).collect();
+        format!("Unknown prompt \"{}\". The prompts are: {}.", cut(name, 100), names.join(", "))
     })
 }
 
 impl Prompt {
     pub fn text(&self, config: &Config) -> String {
-        let points_on = config.offers(ToolSet::Cleanup) && self.set != ToolSet::Cleanup;
-        let pointer = points_on.then_some(include_str!("pointer_to_cleanup.md"));
-        let parts = [Some(self.body), pointer, Some(include_str!("ground_rules.md"))];
-        parts.into_iter().flatten().collect::<Vec<_>>().join("\n")
+        let mut parts = vec![self.body];
+        if config.offers(ToolSet::Cleanup) && self.set != ToolSet::Cleanup {
+            parts.push(include_str!("pointer_to_cleanup.md"));
+        }
+        parts.push(include_str!("ground_rules.md"));
+        parts.join("\n")
     }
 }
 
-/// What a client may put before the model at the start. Names only the tools on offer.
+/// The text that a client may show the model at the start. It names only the tools on offer.
 pub fn instructions(config: &Config) -> String {
     let guide = |set: &ToolSet| match set {
         ToolSet::Lifecycle => {
