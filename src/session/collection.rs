@@ -1,4 +1,4 @@
-//! Every source as it was last read, and the catalog that joins them to the state.
+//! Reads the sources, and caches both their readings and the catalog that joins them to the state.
 
 use std::path::Path;
 use std::rc::Rc;
@@ -20,36 +20,39 @@ static NO_STATE: LazyLock<State> = LazyLock::new(State::default);
 #[derive(Default)]
 pub struct Collection {
     scans: Vec<Scan>,
-    /// False for the scans of an earlier call, and if the settings do not say where to look.
+    /// Whether the current call has read every source. It is false while `scans` are left over from
+    /// an earlier call, and if the settings do not say where to look.
     pub(super) is_of_this_call: bool,
-    /// It lasts until a source changes, or what is wanted of one.
+    /// Reused until a source or the state changes.
     catalog: Option<Rc<Catalog>>,
 }
 
 impl Collection {
     pub fn catalog(&mut self, state: &State) -> Rc<Catalog> {
-        // The old one is freed before the new one is built.
+        // An outdated catalog is freed before the new one is built, to keep peak memory down.
         let cached = self.catalog.take().filter(|catalog| catalog.is_of(state, &self.scans));
         let catalog = cached.unwrap_or_else(|| Rc::new(Catalog::new(state, &self.scans)));
         self.catalog.insert(catalog).clone()
     }
 
-    /// Makes room once a change has left the catalog out of date.
+    /// Drops a catalog that a change has made outdated, so that its memory is free during the save.
     pub fn free(&mut self, catalog: Rc<Catalog>) {
         self.catalog.take_if(|cached| Rc::ptr_eq(cached, &catalog));
     }
 
-    /// All that is on this computer. `None` unless the current call has read it.
+    /// The scans of every source on this computer, or `None` if the current call has not read them.
     pub fn scans_of_this_call(&self) -> Option<Vec<Scan>> {
-        self.is_of_this_call.then(|| self.scans.clone())
+        if self.is_of_this_call { Some(self.scans.clone()) } else { None }
     }
 
-    /// Lets each profile inherit whose case is clear, if this call has read them. Says what it did.
+    /// Hands an old profile's records to the new profile that clearly replaces it, and returns a
+    /// notice for each such case. Does nothing unless the current call has read the sources.
     pub fn follow_profiles(&self, state: &mut State) -> Vec<String> {
         if !self.is_of_this_call {
             return Vec::new();
         }
-        // A profile that a setting names is missing from a client that lacks that setting.
+        // A profile that was added by a setting is not scanned by a client that lacks the setting.
+        // If its path still exists, it must not be taken for gone.
         let is_only_unlisted = |known: &&KnownSource| {
             let path = Path::new(&known.path);
             known.id.answers_to("custom")
@@ -61,7 +64,8 @@ impl Collection {
         follow_profiles(state, &self.scans, &on_disk)
     }
 
-    /// Tells the state which of its items are protected, and which are away.
+    /// Tells the state which items lie in a protected folder, and which are held only by a profile
+    /// that is away.
     pub fn mark(&mut self, state: &mut State) {
         let (mut protected, mut away) = (Vec::new(), Vec::new());
         if state.has_protected_folders() {
@@ -75,13 +79,13 @@ impl Collection {
 }
 
 impl Session {
-    /// Reads the browsers, and the imported files that are still there, for the catalog. Nothing
-    /// here fails a call: for a source that cannot be read, its items' records serve.
+    /// Reads the browsers, and the imported files that still exist. This never fails a call: if a
+    /// source cannot be read, the catalog falls back on what its items have on record.
     pub fn read_collection(&mut self, freshness: Freshness) -> Vec<Scan> {
         let sources = self.discover_with_imports();
         self.collection.is_of_this_call = sources.is_ok();
         let sources = sources.unwrap_or_default();
-        // The old reading is freed before the new one is made.
+        // Free the old readings before making new ones, to keep peak memory down.
         if sources.iter().any(|source| self.sources.has_changed(source, freshness)) {
             (self.collection.scans, self.collection.catalog) = (Vec::new(), None);
         }
@@ -89,8 +93,9 @@ impl Session {
         self.collection.scans.clone()
     }
 
-    /// Reads the sources for a tool that has not, if the queue depends on them: some folder is
-    /// protected, or some profile may be away. Otherwise a call such as a keep reads no browser.
+    /// Reads the sources if the tool has not done so and the queue depends on them, because a
+    /// folder is protected or a profile may be away. Otherwise a call such as a keep reads no
+    /// browser.
     pub(super) fn read_collection_if_needed(&mut self) -> Result<(), ToolError> {
         if self.collection.is_of_this_call {
             return Ok(());
@@ -109,7 +114,8 @@ impl Session {
         Ok(())
     }
 
-    /// For the library, which works without the lifecycle: a state that cannot be read is a warning.
+    /// For the library tools, which must work without a state. If the state cannot be read, this
+    /// adds a warning and goes on with an empty one.
     pub fn state_and_catalog(&mut self, warnings: &mut Vec<String>) -> (&State, Rc<Catalog>) {
         let state = match self.store.as_mut().map(|store| store.read()) {
             Ok(Ok(state)) => Ok(state),
@@ -120,7 +126,7 @@ impl Session {
         (state, self.collection.catalog(state))
     }
 
-    /// The sources as they are, less what Apply has put in a holding folder.
+    /// Scans the sources, and leaves out what Apply has put in a holding folder.
     pub fn scan_as_seen(&mut self, sources: Vec<Source>) -> Vec<Scan> {
         let scans = self.scan_beside_state(sources, Freshness::Exact);
         let state = self.state().unwrap_or(&NO_STATE);

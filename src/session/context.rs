@@ -22,19 +22,18 @@ pub struct CallContext {
 }
 
 impl CallContext {
-    /// Points to the quicker way when the undecided links are over a month of queues. It does so
-    /// once a week, and only in a call that saves the state anyway.
+    /// Returns advice to clear the backlog in one sitting, if the daily queue would need over a
+    /// month for it. The advice is given at most once a week. Its date has to be stored, so it is
+    /// given only by a call that saves the state anyway.
     pub fn offer_a_sitting(&self, state: &mut State) -> Option<String> {
         let was_offered = |at: Timestamp| (at..at.plus(WEEK_MS)).contains(&self.now.at);
-        if !self.can_sweep
-            || !state.has_changes()
-            || state.header.agenda.sitting_offered_at.is_some_and(was_offered)
-        {
+        let was_offered_lately = state.header.agenda.sitting_offered_at.is_some_and(was_offered);
+        if !self.can_sweep || !state.has_changes() || was_offered_lately {
             return None;
         }
         let backlog = yet_to_come(state, state.having(Status::is_undecided));
-        let (days, timed_out) =
-            (self.policy.days_to_drain(backlog)?, state.count(Status::has_timed_out));
+        let days = self.policy.days_to_drain(backlog)?;
+        let timed_out = state.count(Status::has_timed_out);
         let cause = if days > MONTH_OF_DAYS {
             format!("The backlog of {} is {days} days of queues", counted(backlog, "link"))
         } else if self.policy.days_to_drain(timed_out)? > MONTH_OF_DAYS {
@@ -57,10 +56,9 @@ impl CallContext {
             return Err(ToolError::breaks("until is only for the action watch"));
         }
         let (first, last) = (self.now.date, self.now.date + Months::new(12));
-        let date = until.trim().parse::<NaiveDate>().ok().filter(|it| (first..=last).contains(it));
-        let date = date.ok_or_else(|| {
-            ToolError::breaks(format!("until takes a date from {first} to {last}"))
-        })?;
-        Ok(Some(self.zone.end_of(date)))
+        match until.trim().parse::<NaiveDate>() {
+            Ok(date) if (first..=last).contains(&date) => Ok(Some(self.zone.end_of(date))),
+            _ => Err(ToolError::breaks(format!("until takes a date from {first} to {last}"))),
+        }
     }
 }

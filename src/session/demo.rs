@@ -1,4 +1,5 @@
-//! All that `--demo` changes about a call. The tools know nothing of it.
+//! Everything that `--demo` changes about a call. The tools themselves must not know about the
+//! demo.
 
 use serde_json::Value;
 
@@ -20,7 +21,8 @@ impl Session {
         Ok(())
     }
 
-    /// Plays the person, who follows an export's steps once a check has said that they are due.
+    /// Stands in for the person. When `verify_clean` finds that an export has not been applied, the
+    /// sample browser imports the clean file, so that the next check succeeds.
     pub fn play_demo_user(&mut self, tool: &str, reply: Reply) -> Result<Reply, ToolError> {
         let Some(demo) = &mut self.demo else { return Ok(reply) };
         let mut payload: Value = serde_json::from_str(&reply.text).unwrap_or_default();

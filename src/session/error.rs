@@ -1,5 +1,4 @@
-//! Every way in which a call can fail. Each is put into words here or in its own module,
-//! with its cause and the way forward.
+//! Every way in which a call can fail. A message should give the cause, and say what to do next.
 
 use std::path::PathBuf;
 
@@ -26,7 +25,8 @@ pub enum ToolError {
     UnknownTool { name: String, offered: Vec<&'static str> },
     #[error("{0}")]
     BadArguments(String),
-    /// From a library tool, where the older revisions report it as a protocol error.
+    /// An unknown name given to a library tool. Older MCP revisions report this as a protocol
+    /// error.
     #[error(transparent)]
     UnknownBrowser(NotFound),
     #[error(transparent)]
@@ -107,7 +107,7 @@ impl ToolError {
         mask_secrets(&cut(&self.to_string(), MAX_MESSAGE_CHARS)).into_owned()
     }
 
-    /// Arguments that are each valid, but break `rule` together.
+    /// The error for arguments that each have the right type, but break `rule`.
     pub fn breaks(rule: impl Into<String>) -> ToolError {
         ToolError::BadArguments(rule.into())
     }

@@ -1,4 +1,5 @@
-//! Gathering evidence from the browsers as they are now. A browser that fails costs only its evidence.
+//! Gathers the evidence about links: their visits, their use as bookmarks, and the results of link
+//! checks. A browser that cannot be read adds no evidence, and never fails the call.
 
 use foldhash::HashSet;
 
@@ -11,7 +12,7 @@ use crate::files::sources::Freshness;
 use crate::model::{Scan, Text, Timestamp};
 
 impl Session {
-    /// Only what link checks have found, and why that could not be read.
+    /// Evidence that holds only the results of link checks, and a warning if they cannot be read.
     pub fn evidence_of_checks(&mut self) -> (Evidence, Option<String>) {
         let mut evidence = Evidence::default();
         match self.checks().map(|file| file.read()) {
@@ -22,7 +23,8 @@ impl Session {
         (evidence, None)
     }
 
-    /// All that is known of a few links. It is only shown, so it may be a little old.
+    /// All the evidence about a few links. It is only for display, so it may be slightly out of
+    /// date.
     pub fn evidence_for(&mut self, scans: &[Scan], urls: &[Text]) -> Evidence {
         let wanted: HashSet<_> = urls.iter().map(|url| &**url).collect();
         let (mut evidence, _) = self.evidence_of_checks();
@@ -31,13 +33,15 @@ impl Session {
         evidence
     }
 
-    /// For a URL that `evidence_for` has been asked about. `None` if visits are not read.
+    /// Counts the visits to `url` since a given time. `evidence_for` must have been called for that
+    /// URL first. Returns `None` if the settings do not allow reading the history.
     pub fn visits_since(&mut self, scans: &[Scan], url: &Text, since: Timestamp) -> Option<u64> {
         let counts = scans.iter().map(|scan| self.sources.visits_since(&scan.source, url, since));
-        (self.config.reads_history == Ok(true)).then(|| counts.sum())
+        if self.config.reads_history == Ok(true) { Some(counts.sum()) } else { None }
     }
 
-    /// As much as `selection` needs, and what could not be consulted.
+    /// The evidence that `selection` needs, and a warning for whatever could not be read. Browser
+    /// history is read only if a condition depends on it.
     pub fn evidence_to_select(
         &mut self,
         scans: &[Scan],
@@ -50,7 +54,7 @@ impl Session {
         Ok((evidence, unread_warnings(scans).chain(warning).collect()))
     }
 
-    /// All that is known of every tracked link, and what could not be consulted.
+    /// All the evidence about every item, and a warning for whatever could not be read.
     pub fn evidence_for_all(
         &mut self,
         scans: &[Scan],
@@ -99,10 +103,7 @@ impl Session {
 
 fn unread_warnings(scans: &[Scan]) -> impl Iterator<Item = String> {
     failures(scans).map(|(source, failure)| {
-        format!(
-            "{} could not be read ({}), so its last intake was used.",
-            source.id,
-            failure.reason.name()
-        )
+        let reason = failure.reason.name();
+        format!("{} could not be read ({reason}), so its last intake was used.", source.id)
     })
 }

@@ -1,4 +1,5 @@
-//! Making one export: settling it in the state, and writing its files.
+//! Carries out `export_clean`: records the plan in the state, and writes the apply page, the clean
+//! file and the backups. An apply page must never offer a plan that the saved state lacks.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -29,11 +30,12 @@ pub struct WrittenExport {
     pub summary: Summary,
     /// `None` with `pageOnly`.
     pub files: Option<Files>,
+    /// The folder of the apply page. `None` if the browser cannot load one.
     pub page: Option<PathBuf>,
 }
 
 pub struct Files {
-    /// Of the wanted tree.
+    /// The outline of the wanted tree.
     pub outline: Outline,
     pub format: &'static str,
     pub clean: PathBuf,
@@ -53,8 +55,9 @@ impl Session {
         let mut export = None;
         let work = |state: &mut State, _: &mut Collection| {
             let settled = settle(state, call, request)?;
-            let ledger = state.header.ledgers.get_mut(&source.id);
-            if let Some(ledger) = ledger.filter(|_| source.takes_extensions()) {
+            if source.takes_extensions()
+                && let Some(ledger) = state.header.ledgers.get_mut(&source.id)
+            {
                 Arc::make_mut(ledger).pages = folders.pages.to_str().map(Text::from);
             }
             Ok(Some(settled))
@@ -63,15 +66,19 @@ impl Session {
             let Some(settled) = settled.take() else { return Ok(None) };
             let wanted = &settled.tree.wanted;
             let write = || {
-                let write = || write_files(state, request, wanted, &folders.state, call.at);
-                (!is_page_only).then(write).transpose()
+                if is_page_only {
+                    return Ok(None);
+                }
+                write_files(state, request, wanted, &folders.state, call.at).map(Some)
             };
             let describe = || {
-                let ledger = &state.header.ledgers[&source.id];
-                let page_plan = source.takes_extensions().then(|| {
+                let mut page_plan = None;
+                if source.takes_extensions() {
+                    let (plan, ledger) = (&settled.plan, &state.header.ledgers[&source.id]);
                     let saves_into = folder_for_new_bookmarks(source);
-                    PagePlan::new(source, wanted, &settled.plan, ledger, saves_into, call.at)
-                });
+                    page_plan =
+                        Some(PagePlan::new(source, wanted, plan, ledger, saves_into, call.at));
+                }
                 (Summary::of(state, wanted), page_plan)
             };
             let (files, (summary, page_plan)) = both(write, describe);
@@ -86,7 +93,9 @@ impl Session {
             let path = page_plan.as_ref().map(|_| page.path().to_owned());
             export = Some(WrittenExport { settled, summary, files, page: path });
             let Some(page_plan) = page_plan else { return Ok(None) };
-            // Whenever the process dies, no page has a plan that the state lacks or has replaced.
+            // The old plan is withdrawn before the save, and the new one is offered after it. So if
+            // the process dies at any point, no page has a plan that the state lacks or has
+            // replaced.
             page.install()?;
             folders.page_of(&source.id, state.saved_ledgers().get(&source.id)).withdraw()?;
             let offer: AfterSave = Some(Box::new(move || page.offer(&page_plan)));
@@ -98,11 +107,13 @@ impl Session {
     }
 
     pub fn warn_of_large_exports(&mut self) {
-        self.warnings
-            .extend(self.config.state_folder.as_deref().ok().and_then(exports::size_warning));
+        let folder = self.config.state_folder.as_deref().ok();
+        self.warnings.extend(folder.and_then(exports::size_warning));
     }
 }
 
+/// Writes the clean file, a backup in the same format, and a copy of each of the browser's own
+/// files.
 fn write_files(
     state: &State,
     ExportRequest { source, reading, .. }: &ExportRequest,
@@ -139,7 +150,8 @@ fn write_files(
     Ok(Files { outline, format, clean: clean?, backup, originals })
 }
 
-/// Chromium's files have none, so there the name itself says which is which.
+/// The extension for a copy of `file`. Chromium's files, such as `Bookmarks`, have none, so their
+/// name is used instead.
 fn extension_for(file: &Path) -> String {
     let name = file.extension().or(file.file_name()).unwrap_or_default().to_string_lossy();
     name.chars().filter(char::is_ascii_alphanumeric).take(20).collect()

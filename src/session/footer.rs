@@ -1,4 +1,4 @@
-//! How every lifecycle result ends: what expiry and the drip did, and what to do next.
+//! The fields that end every lifecycle reply: what housekeeping did, and what to do next.
 
 use serde::Serialize;
 
@@ -25,7 +25,7 @@ pub struct Housekeeping {
     /// The sources whose latest export this call has left out of date.
     #[serde(skip)]
     pub outdated: Vec<SourceId>,
-    /// Of the clock, and of records that a profile has inherited.
+    /// Warnings about the clock, and about records that a new profile has taken over.
     #[serde(skip)]
     pub warnings: Vec<String>,
 }
@@ -39,38 +39,35 @@ struct MoveView {
 }
 
 impl Housekeeping {
+    /// Counts all of `moves`, and lists as many as there is room for.
     pub fn add(&mut self, state: &State, moves: &[Move]) {
         self.housekeeping_count += moves.len();
         let room = SHOWN - self.housekeeping.len();
         for done in moves.iter().take(room) {
             let item = state.item(done.item);
-            let by = item.history[done.event].by.name().into();
-            self.housekeeping.push(MoveView {
-                id: item.id.clone(),
-                from: done.from,
-                to: done.to,
-                by,
-            });
+            let (id, by) = (item.id.clone(), item.history[done.event].by.name().into());
+            self.housekeeping.push(MoveView { id, from: done.from, to: done.to, by });
         }
     }
 
-    /// Lists only the first few. The count stays.
+    /// Lists only the first few moves. The count still covers all of them.
     pub fn shorten(&mut self) {
         self.housekeeping.truncate(FEW);
     }
 
     pub fn export_notice(&self) -> Option<String> {
+        if self.outdated.is_empty() {
+            return None;
+        }
         let ids: Vec<_> = self.outdated.iter().map(|id| &*id.0).collect();
-        (!ids.is_empty()).then(|| {
-            format!(
-                "The latest export of {} is now out of date, and must not be applied or imported: \
-                 the browser needs a new export_clean to follow this.",
-                ids.join(" and ")
-            )
-        })
+        Some(format!(
+            "The latest export of {} is now out of date, and must not be applied or imported: \
+             the browser needs a new export_clean to follow this.",
+            ids.join(" and ")
+        ))
     }
 
-    pub fn then(self, next_step: NextStep) -> Footer {
+    pub fn into_footer(self, next_step: NextStep) -> Footer {
         let next_step = next_step.and(self.export_notice());
         Footer { housekeeping: self, next_step }
     }

@@ -1,4 +1,7 @@
-//! Looking finds a profile by its name. Only reading it tells it from a namesake on another computer.
+//! Tells apart profiles that have the same name.
+//!
+//! Two computers that share a state folder may each have a `chrome:Default`. Discovery sees only
+//! names and paths, so the profile has to be read before we know which of the two it is.
 
 use super::Session;
 use crate::collection::lifecycle::profiles::{id_of_namesake, is_namesake};
@@ -6,6 +9,7 @@ use crate::model::source::KnownSource;
 use crate::model::{Scan, Source};
 
 impl Session {
+    /// Corrects the id of each scan that turns out to be a namesake of the profile with that id.
     pub(super) fn identified(&mut self, mut scans: Vec<Scan>) -> Vec<Scan> {
         let Ok(store) = &mut self.store else { return scans };
         let known = store.known_sources();
@@ -17,7 +21,7 @@ impl Session {
         scans
     }
 
-    /// Reads those whose path several known profiles have.
+    /// Corrects the id of each source whose path belongs to several known profiles, by reading it.
     pub(super) fn told_apart(
         &mut self,
         mut sources: Vec<Source>,

@@ -1,5 +1,5 @@
-//! What lasts from one call to the next, and all loading that a tool asks for.
-//! It decides nothing: the rules live further down.
+//! Holds what lasts from one call to the next, and does the loading and saving that tools ask for.
+//! It must not hold rules about bookmarks, which belong in `actions` and `collection`.
 
 mod collection;
 pub mod context;
@@ -49,19 +49,19 @@ pub struct Session {
     noticed: noticing::Noticed,
     demo: Option<Demo>,
     has_cleared_litter: bool,
-    /// Of the clock and the state folder, for the reply to the current call.
+    /// Warnings for the reply to the current call, such as those about the clock or the state
+    /// folder.
     warnings: Vec<String>,
 }
 
 impl Session {
     /// Touches no file: some clients start a server only to probe it.
     pub fn new(config: Config) -> Session {
-        let store = config.state_folder.clone().map(Store::new);
         Session {
             collection: Collection::default(),
+            store: config.state_folder.clone().map(Store::new),
             checks: config.state_folder.clone().map(ChecksFile::new),
             config,
-            store,
             sources: Sources::default(),
             noticed: Default::default(),
             demo: None,
@@ -74,14 +74,15 @@ impl Session {
     pub fn prepare(&mut self, set: ToolSet) -> Result<(), ToolError> {
         self.warnings.clear();
         self.collection.is_of_this_call = false;
+        // An invalid list of tool sets fails every call.
         self.config.tool_sets.clone()?;
         self.start_demo()?;
-        if !std::mem::replace(&mut self.has_cleared_litter, true) {
+        if !self.has_cleared_litter {
+            self.has_cleared_litter = true;
             crate::files::disk::scratch::clear_abandoned(&std::env::temp_dir());
-            self.config
-                .state_folder
-                .iter()
-                .for_each(|folder| crate::files::store::exports::clear_litter(folder));
+            if let Ok(folder) = &self.config.state_folder {
+                crate::files::store::exports::clear_litter(folder);
+            }
         }
         if set != ToolSet::Workspace {
             self.look_for_conflicting_files();
@@ -116,7 +117,7 @@ impl Session {
         })
     }
 
-    /// A call of `tool` that is about to change items.
+    /// Describes a call of `tool` for the record: when it was made, who claims it, and why.
     pub fn call(
         &self,
         context: &CallContext,
@@ -129,6 +130,7 @@ impl Session {
         Ok(Call { tool, at: context.now.at, claim, auto_decide, note, until: None })
     }
 
+    /// The largest size of a reply, in bytes.
     pub fn reply_cap(&self) -> Setting<usize> {
         self.config.max_reply_bytes.clone()
     }

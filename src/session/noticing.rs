@@ -1,5 +1,5 @@
-//! Which profiles `today` has to take in. Doing so is a pass over every link, so it is left out
-//! while neither they nor the items have changed.
+//! Chooses the profiles in which `today` has to look for new and deleted links. Looking is a pass
+//! over every link, so it is skipped while neither the profile nor the state has changed.
 
 use std::sync::{Arc, Weak};
 
@@ -8,7 +8,7 @@ use super::error::ToolError;
 use crate::collection::lifecycle::{Item, State};
 use crate::model::{Reading, Scan, SourceKind};
 
-/// What was last taken in, and the state that this left.
+/// The readings that `today` last took in, and the version of the state afterwards.
 #[derive(Default)]
 pub struct Noticed {
     readings: Vec<Weak<Reading>>,
@@ -16,14 +16,15 @@ pub struct Noticed {
 }
 
 impl Session {
-    /// Those of `scans` that are of known profiles, were read whole and just now, and may have news.
+    /// The scans that `today` should take in: current and complete readings of known profiles,
+    /// which may hold something new.
     pub fn unnoticed(&mut self, scans: &[Scan]) -> Result<Vec<Scan>, ToolError> {
         let state = self.store.as_mut().map_err(|error| error.clone())?.read()?;
         let has_news = |reading: &Arc<Reading>| {
             let is_noticed = |old: &Weak<Reading>| old.as_ptr() == Arc::as_ptr(reading);
-            !reading.is_incomplete()
-                && (self.noticed.version != state.version()
-                    || !self.noticed.readings.iter().any(is_noticed))
+            let is_state_unchanged = self.noticed.version == state.version();
+            let is_old_news = is_state_unchanged && self.noticed.readings.iter().any(is_noticed);
+            !reading.is_incomplete() && !is_old_news
         };
         let chosen = scans.iter().filter(|scan| {
             scan.outcome.as_ref().is_ok_and(has_news)
@@ -34,7 +35,7 @@ impl Session {
         Ok(chosen.cloned().collect())
     }
 
-    /// After an update that has taken in what `unnoticed` gave for these scans.
+    /// Call this after an update has taken in what `unnoticed` returned for `scans`.
     pub fn mark_noticed(&mut self, scans: &[Scan]) -> Result<(), ToolError> {
         let readings = scans.iter().flat_map(|scan| &scan.outcome).map(Arc::downgrade).collect();
         self.noticed = Noticed { readings, version: self.last_state()?.version() };
@@ -42,14 +43,16 @@ impl Session {
     }
 }
 
-/// It had links and now has none, which only an `intake` is to take at its word.
+/// Whether the source had links and now has none. Its file may only be missing for a while, so
+/// `today` must not conclude that the links were deleted. Only `intake` may do that.
 pub fn is_emptied(state: &State, scan: &Scan) -> bool {
     let is_listed = |item: &Item| item.is_in(&scan.source.id);
     scan.bookmarks().is_empty()
         && state.having(|status| !status.source_gone).any(|at| is_listed(state.item(at)))
 }
 
-/// An earlier release, or the Node package, noted that only in the items.
+/// Whether the scan is of a browser profile that has been taken in. Earlier releases and the Node
+/// package recorded that only in the items, so those are searched too.
 fn is_known_profile(state: &State, Scan { source, .. }: &Scan) -> bool {
     let is_listed = || state.items().iter().any(|item| state.has_seen(item, &source.id));
     source.kind != SourceKind::Export && (state.has_taken_in(&source.id) || is_listed())

@@ -1,4 +1,5 @@
-//! A state that has gone back in time, or is damaged.
+//! Deals with a state file that is damaged, or that a sync service or a restore has set back in
+//! time.
 
 use std::path::Path;
 
@@ -13,7 +14,8 @@ use crate::model::text::counted;
 const CONFLICTS_NAMED: usize = 3;
 
 impl Session {
-    /// Keeps a newer state than the present one, and warns of each that lies beside it.
+    /// If the backup is newer than state.json, gives the backup a name of its own so that no save
+    /// overwrites it. Then warns of the conflicting files in the state folder.
     pub(super) fn look_for_conflicting_files(&mut self) {
         let (Ok(folders), Ok(store)) = (self.folders(), &mut self.store) else { return };
         if let Err(error) = store.settle_conflicts(|store| withdraw_pages(store, &folders.pages)) {
@@ -31,7 +33,7 @@ impl Session {
         }));
     }
 
-    /// `--repair`. Returns what to tell the person.
+    /// Runs `--repair`, and returns the report for the person.
     pub fn repair(&mut self) -> Result<String, ToolError> {
         if self.config.demo {
             return Err(DemoError::ReadsNoFiles.into());
@@ -70,14 +72,15 @@ fn report(repaired: &Repaired) -> Vec<String> {
         }
     }
     lines.extend(set_aside.iter().map(|file| format!("Set aside: {}", file.display())));
-    lines.push(
-        "intake brings in any link that both lacked. An apply page needs a new export_clean."
-            .into(),
-    );
+    let advice =
+        "intake brings in any link that both lacked. An apply page needs a new export_clean.";
+    lines.push(advice.into());
     lines
 }
 
-/// Their plans are of another state. A client with other settings may have written them elsewhere.
+/// Withdraws the plan of every apply page, because those plans were made from a different state.
+/// Besides the `usual` folder it covers those in the ledgers, which a client with other settings
+/// may have used.
 fn withdraw_pages(store: &mut Store, usual: &Path) -> Result<(), StoreError> {
     let ledgers = store.read().into_iter().flat_map(|state| state.header.ledgers.values());
     let recorded = ledgers.filter_map(|ledger| ledger.pages.as_deref()).map(Path::new);

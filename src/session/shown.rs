@@ -1,4 +1,4 @@
-//! Choosing and loading the sources that a library export shows.
+//! Chooses and loads the bookmarks that `export_bookmarks` and `generate_graph` show.
 
 use foldhash::{HashMap, HashSet};
 
@@ -9,7 +9,6 @@ use crate::actions::select::selection::Selection;
 use crate::actions::select::view::View;
 use crate::collection::catalog::shown::Shown;
 use crate::collection::catalog::{Catalog, CopyStatus, LinkCopy};
-use crate::collection::lifecycle::State;
 use crate::collection::tree::SourceTree;
 use crate::files::sources::Freshness;
 use crate::model::source::SAVED;
@@ -17,13 +16,13 @@ use crate::model::{Scan, Source, SourceId, SourceKind};
 
 pub struct ShownSource {
     pub source: Source,
-    /// `None` for one that could not be read.
+    /// `None` if the source could not be read, or if a selection matches nothing in it.
     pub shown: Option<Shown>,
 }
 
 impl Session {
-    /// `ids` are the sources to show; with none, all that search covers. A state that cannot be read
-    /// adds a warning, unless there is a selection.
+    /// Loads the sources in `ids`, or every source if that is `None`. A state that cannot be read
+    /// is only a warning, unless there is a selection, which needs the state.
     pub fn show_sources(
         &mut self,
         ids: Option<&[SourceId]>,
@@ -41,13 +40,12 @@ impl Session {
             let whole = |tree: &SourceTree| {
                 let has_failed =
                     scans.iter().any(|scan| scan.source.id == tree.source && scan.outcome.is_err());
-                (!has_failed).then(|| Shown::whole(state, tree))
+                if has_failed { None } else { Some(Shown::whole(state, tree)) }
             };
             return Ok(with_sources(&scans, &catalog, is_chosen, whole));
         };
-        self.preview(&self.context()?, |state, collection| {
-            let (catalog, state): (&Catalog, &State) = (&collection.catalog(state), state);
-            let mut copies = selected(View { state, catalog, evidence: &evidence }, selection);
+        self.with_view(&self.context()?, &evidence, |view @ View { state, catalog, .. }| {
+            let mut copies = selected(view, selection);
             let narrowed = |tree: &SourceTree| {
                 Some(Shown::of(state, catalog, tree, copies.remove(&tree.source)?))
             };
@@ -56,7 +54,8 @@ impl Session {
     }
 }
 
-/// What a `where` selects is a list of links, in which a repeat says nothing.
+/// The selected copies of each source. A `where` selects links, so a link that is bookmarked twice
+/// in one folder is listed there once.
 fn selected<'a>(
     view: View<'a>,
     selection: &Selection,
@@ -64,10 +63,10 @@ fn selected<'a>(
     let mut by_source: HashMap<_, Vec<_>> = HashMap::default();
     let shows_dropped = selection.conditions.asks_after_gone_links();
     for entry in selection.matches(&view) {
-        let mut places = HashSet::default();
+        let mut folders = HashSet::default();
         for copy in view.catalog.copies(entry) {
             let is_shown = shows_dropped || copy.presence != CopyStatus::Leaving;
-            if is_shown && selection.selects(copy) && places.insert((&copy.source, &copy.folder)) {
+            if is_shown && selection.selects(copy) && folders.insert((&copy.source, &copy.folder)) {
                 by_source.entry(copy.source.clone()).or_default().push((entry, copy));
             }
         }

@@ -1,4 +1,5 @@
-//! Waiting for a browser to save. Chromium writes its file some seconds after a click on Apply.
+//! Waits for a browser to save. Chromium writes its bookmarks file some seconds after a click on
+//! Apply.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -10,7 +11,7 @@ use crate::collection::tree::SourceTree;
 use crate::files::sources::saves_late;
 use crate::model::{Reading, Scan, Source};
 
-/// It was measured to take 2 to 6 seconds.
+/// Chromium was measured to take 2 to 6 seconds.
 const SAVE_DELAY: Duration = Duration::from_secs(7);
 const PAUSE: Duration = Duration::from_millis(100);
 
@@ -20,8 +21,9 @@ impl Session {
         if saves_late(source) { SAVE_DELAY } else { Duration::ZERO }
     }
 
-    /// The source once it differs from `known`. `None` if it has not by the deadline. A file that is
-    /// being replaced may be missing or cut short for a moment, so only the last look can fail.
+    /// Polls the source until its reading differs from `known`, and returns `None` if the deadline
+    /// comes first. A file that is being replaced may be missing or cut short for a moment, so a
+    /// failure counts only if the last attempt failed.
     pub fn next_reading(
         &mut self,
         source: &Source,
@@ -45,8 +47,9 @@ impl Session {
         last_look
     }
 
-    /// A plan that an undo has just withdrawn may have been clicked a moment before. Then the way
-    /// back can be planned only once the browser has saved.
+    /// Returns the reading to plan from. The person may have clicked Apply just before an undo
+    /// withdrew the plan. In that case this waits for the browser to save, because the new plan has
+    /// to reverse what the click did.
     pub fn after_a_late_click(
         &mut self,
         source: &Source,
@@ -55,8 +58,10 @@ impl Session {
         let folders = self.folders()?;
         let page = folders.page_of(&source.id, self.state()?.header.ledgers.get(&source.id));
         let left = page.age().and_then(|age| self.usual_wait(source).checked_sub(age));
-        let Some(left) = left.filter(|_| page.is_withdrawn()) else { return Ok(reading) };
-        let deadline = Instant::now() + left;
+        let deadline = match left {
+            Some(left) if page.is_withdrawn() => Instant::now() + left,
+            _ => return Ok(reading),
+        };
         loop {
             let scan = Scan { source: source.clone(), outcome: Ok(reading.clone()) };
             let tree = SourceTree::of(self.state()?, &scan);

@@ -1,4 +1,4 @@
-//! Choosing sources by name or by path.
+//! Finds the sources that a caller means by a name or a path.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -15,12 +15,12 @@ use crate::model::source::KnownSource;
 use crate::model::{Reading, Scan, Source, SourceId};
 
 impl Session {
-    /// The sources that a library tool's `browser` stands for; all of them if there is none.
+    /// The sources that a library tool's `browser` argument names, or all of them if it is absent.
     pub fn browsers_named(&mut self, name: Option<&str>) -> Result<Vec<Source>, ToolError> {
         choose(self.discover()?, name).map_err(ToolError::UnknownBrowser)
     }
 
-    /// The same for the other tools, where an unknown name is an ordinary failure.
+    /// Like `browsers_named`, but an unknown name is never a protocol error.
     pub fn sources_named(&mut self, name: Option<&str>) -> Result<Vec<Source>, ToolError> {
         choose(self.discover()?, name).map_err(ToolError::SourceNotFound)
     }
@@ -41,7 +41,7 @@ impl Session {
         Ok(self.told_apart(found.with_imports(), &known))
     }
 
-    /// A file that a caller names.
+    /// Expands a path that a caller gives. The demo refuses, because it must not read real files.
     pub fn local_path(&self, path: &str) -> Result<PathBuf, ToolError> {
         if self.config.demo {
             return Err(DemoError::ReadsNoFiles.into());
@@ -60,7 +60,8 @@ impl Session {
         Ok(found.only_at(&local))
     }
 
-    /// Exactly one source, read whole. A path serves people whose browser is read by export.
+    /// Reads the one source that `name` means, and fails unless all of it could be read. `name` may
+    /// also be the path of an export file.
     pub fn read_one(&mut self, name: &str) -> Result<(Source, Arc<Reading>), ToolError> {
         let sources = match choose(self.discover_with_imports()?, Some(name)) {
             Ok(sources) => sources,
@@ -87,7 +88,7 @@ impl Session {
         Ok(Selection::new(conditions, self.config.zone()?)?)
     }
 
-    /// For a tool that can do without: there an empty `where` is none.
+    /// Like `selection`, for a tool whose `where` is optional. An empty `where` counts as absent.
     pub fn optional_selection(
         &mut self,
         conditions: Option<Where>,
@@ -96,8 +97,8 @@ impl Session {
         chosen.map(|conditions| self.selection(conditions)).transpose()
     }
 
-    /// The ids that a library tool's `browser` stands for, of sources that are here or that items
-    /// came from. `None` for all.
+    /// The ids that a library tool's `browser` argument names, or `None` for all. Unlike
+    /// `browsers_named`, this also finds a source that is known only from its items.
     pub fn ids_named(&mut self, name: Option<&str>) -> Result<Option<Vec<SourceId>>, ToolError> {
         self.config.locations.as_ref().map_err(Clone::clone)?;
         let Some(name) = name.filter(|name| !name.trim().eq_ignore_ascii_case("all")) else {
@@ -114,7 +115,7 @@ impl Session {
         Ok(Some(chosen))
     }
 
-    /// What a `mergeFrom` names: the ids, and the sources among them that can be read.
+    /// The ids that `mergeFrom` names, and those of their sources that are on this machine.
     pub fn sources_to_merge(
         &mut self,
         names: &[String],
@@ -133,7 +134,7 @@ impl Session {
                 sources.extend(at_path);
             }
             match &named[..] {
-                // Nothing has been saved yet, which is no mistake.
+                // Naming `saved` before any link has been saved is not a mistake.
                 [] if SourceId(name.trim().into()).is_saved() => {}
                 [] => return Err(ToolError::UnknownSource { name: name.clone(), known }),
                 [only] if only == target => return Err(ToolError::MergeIntoItself(target.clone())),

@@ -1,6 +1,7 @@
-//! The one door through which tools change the state, and its twin that writes nothing. Before a
-//! tool's own work it sees which profiles are here, and runs expiry and the drip. Before the save
-//! it sees to it that no apply page is left with an old plan.
+//! The only way for a tool to change the state, and the previews that change nothing.
+//!
+//! An update runs housekeeping, then the tool's own work, and saves both at once. Before the save
+//! it withdraws every plan that the change has made outdated, so that no apply page offers one.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -10,6 +11,8 @@ use super::context::CallContext;
 use super::error::ToolError;
 use super::footer::Housekeeping;
 use super::{Collection, Session};
+use crate::actions::select::evidence::Evidence;
+use crate::actions::select::view::View;
 use crate::collection::lifecycle::State;
 use crate::collection::lifecycle::clock::{self, ClockVerdict};
 use crate::collection::lifecycle::drip::{drip, recall_protected};
@@ -21,12 +24,14 @@ use crate::files::store::{AfterSave, StoreError};
 use crate::model::{Now, SourceId};
 use crate::render::apply_page::Heard;
 
+/// Which housekeeping runs before a tool's work. Links time out in every scope.
 #[derive(Clone, Copy, PartialEq)]
 pub enum HousekeepingScope {
     ExpiryAndDrip,
     ExpiryOnly,
-    /// For `intake`, which sees to the profiles itself, since the caller may say which replaces which.
-    ExpiryWithoutHandover,
+    /// Like `ExpiryOnly`, but does not hand an old profile's records to a new one. `intake` does
+    /// that itself, because its caller may say which profile replaces which.
+    NoHandover,
 }
 
 /// Where exports and apply pages are kept.
@@ -50,22 +55,23 @@ impl Session {
         Ok(Folders { state, pages })
     }
 
-    /// Runs the upkeep and then `work`, and saves whatever changed as one step.
-    /// `work` runs again if another process saved meanwhile.
+    /// Runs housekeeping and then `work`, and saves all their changes at once. If another process
+    /// saved in the meantime, both run again on the new state.
     pub fn update<T>(
         &mut self,
         context: &CallContext,
-        housekeeping_scope: HousekeepingScope,
+        scope: HousekeepingScope,
         work: impl FnMut(&mut State, &mut Collection) -> Result<T, ToolError>,
     ) -> Result<(T, Housekeeping, &State), ToolError> {
-        self.update_and_publish(context, housekeeping_scope, work, |_, _| Ok(None))
+        self.update_and_publish(context, scope, work, |_, _| Ok(None))
     }
 
-    /// `publish` runs under the lock, if there is anything to save, and before it is.
+    /// Like `update`, and runs `publish` under the lock just before the save. If nothing changed,
+    /// `publish` does not run.
     pub(super) fn update_and_publish<T>(
         &mut self,
         context: &CallContext,
-        housekeeping_scope: HousekeepingScope,
+        scope: HousekeepingScope,
         mut work: impl FnMut(&mut State, &mut Collection) -> Result<T, ToolError>,
         publish: impl FnOnce(&State, &mut T) -> Result<AfterSave, ToolError>,
     ) -> Result<(T, Housekeeping, &State), ToolError> {
@@ -74,8 +80,7 @@ impl Session {
         let store = self.store.as_mut().map_err(|error| error.clone())?;
         let change = |state: &mut State| {
             let before = steps_hashes(state);
-            let mut housekeeping =
-                keep_house(state, &mut self.collection, context, housekeeping_scope);
+            let mut housekeeping = keep_house(state, &mut self.collection, context, scope);
             let result = work(state, &mut self.collection)?;
             housekeeping.outdated = outdated(state, &before);
             Ok((result, housekeeping))
@@ -89,14 +94,15 @@ impl Session {
         Ok((result, housekeeping, state))
     }
 
-    /// Like `update`, for a tool that only shows things. It can do without the upkeep.
+    /// Like `update`, for a tool that only shows things. If the housekeeping cannot be saved, as on
+    /// a full disk, the tool still gets the last saved state, with a warning.
     pub fn look<T>(
         &mut self,
         context: &CallContext,
-        housekeeping_scope: HousekeepingScope,
+        scope: HousekeepingScope,
         mut work: impl FnMut(&mut State, &mut Collection) -> Result<T, ToolError>,
     ) -> Result<(T, Housekeeping, &State), ToolError> {
-        let (result, housekeeping) = match self.update(context, housekeeping_scope, &mut work) {
+        let (result, housekeeping) = match self.update(context, scope, &mut work) {
             Ok((result, housekeeping, _)) => (result, housekeeping),
             Err(ToolError::Store(error @ StoreError::Unsaved { .. })) => {
                 self.warnings.push(format!("This is as of the last save. {error}"));
@@ -112,7 +118,8 @@ impl Session {
         Ok((result, housekeeping, self.last_state()?))
     }
 
-    /// Runs expiry and `work`, and writes nothing at all.
+    /// Runs housekeeping without the drip, and then `work`. All their changes are rolled back, and
+    /// nothing is saved.
     pub fn preview<T>(
         &mut self,
         context: &CallContext,
@@ -123,7 +130,7 @@ impl Session {
         store.rehearse(|state| {
             let housekeeping =
                 keep_house(state, &mut self.collection, context, HousekeepingScope::ExpiryOnly);
-            // Any other warning is of something that happens only once a call saves.
+            // The other warnings report changes, and a preview rolls those back.
             if state.is_clock_doubted() {
                 self.warnings.extend(housekeeping.warnings);
             }
@@ -131,7 +138,20 @@ impl Session {
         })?
     }
 
-    /// The state as the last successful update left it, in which its positions hold.
+    /// A `preview` for work that only reads the collection.
+    pub fn with_view<T>(
+        &mut self,
+        context: &CallContext,
+        evidence: &Evidence,
+        work: impl FnOnce(View) -> Result<T, ToolError>,
+    ) -> Result<T, ToolError> {
+        self.preview(context, |state, collection| {
+            work(View { state, catalog: &collection.catalog(state), evidence })
+        })
+    }
+
+    /// The state as the last update left it. The file is not read again, so the item indexes from
+    /// that update are still valid.
     pub fn last_state(&mut self) -> Setting<&State> {
         Ok(self.store()?.last_seen())
     }
@@ -141,26 +161,26 @@ fn keep_house(
     state: &mut State,
     collection: &mut Collection,
     context: &CallContext,
-    housekeeping_scope: HousekeepingScope,
+    scope: HousekeepingScope,
 ) -> Housekeeping {
     let mut housekeeping = Housekeeping::default();
-    let finding = clock::check(state, &context.policy, context.now);
-    housekeeping.warnings.extend(finding.map(|finding| clock_warning(finding, context.now)));
-    if housekeeping_scope != HousekeepingScope::ExpiryWithoutHandover && state.has_ever_intaken() {
+    let verdict = clock::check(state, &context.policy, context.now);
+    housekeeping.warnings.extend(verdict.map(|verdict| clock_warning(verdict, context.now)));
+    if scope != HousekeepingScope::NoHandover && state.has_ever_intaken() {
         housekeeping.warnings.extend(collection.follow_profiles(state));
     }
     collection.mark(state);
     let mut moves = recall_protected(state, context.now.at);
     moves.append(&mut expire(state, &context.policy, context.now.at));
-    if housekeeping_scope == HousekeepingScope::ExpiryAndDrip {
+    if scope == HousekeepingScope::ExpiryAndDrip {
         moves.append(&mut drip(state, &context.policy, context.now));
     }
     housekeeping.add(state, &moves);
     housekeeping
 }
 
-fn clock_warning(finding: ClockVerdict, now: Now) -> String {
-    match finding {
+fn clock_warning(verdict: ClockVerdict, now: Now) -> String {
+    match verdict {
         ClockVerdict::ClockIsBelieved(at) => format!(
             "The clock says {}, but the record has a later day. The server cannot tell whether the clock is behind \
              now, or had run ahead, to {}. It goes by the clock, and has taken back what timed out or joined the \
@@ -193,7 +213,8 @@ fn outdated(state: &State, before: &BTreeMap<SourceId, u64>) -> Vec<SourceId> {
     now.into_keys().collect()
 }
 
-/// Withdraws each outdated plan, and tells the other pages what has become of theirs.
+/// Withdraws each plan that is outdated or whose ledger is gone. Every other page whose ledger has
+/// changed is told what became of its plan.
 fn refresh_pages(
     state: &State,
     outdated: &[SourceId],

@@ -17,7 +17,7 @@ pub fn failures(scans: &[Scan]) -> impl Iterator<Item = (&Source, &Failure)> {
     scans.iter().filter_map(|scan| Some((&scan.source, scan.outcome.as_ref().err()?)))
 }
 
-/// Each source that failed, and then what the others passed over.
+/// A warning for each source that could not be read, followed by the warnings of those that could.
 pub fn source_warnings(scans: &[Scan]) -> Vec<String> {
     let mut warnings: Vec<_> =
         failures(scans).map(|(source, failure)| failure.of(source)).collect();

@@ -1,4 +1,7 @@
-//! Checking a call's arguments: lenient about types, strict about names.
+//! Checks a call's arguments against the tool's parameters.
+//!
+//! It is lenient about types, so `"5"` is accepted for `5`. It is strict about names, because
+//! ignoring a misspelt condition would select more links than the caller meant.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -54,7 +57,8 @@ pub struct Arguments<'a> {
 }
 
 impl<'a> Arguments<'a> {
-    /// `is_change` is for a tool that alters what it selects.
+    /// `is_change` says that the tool alters what it selects, which makes an empty `folders` an
+    /// error.
     pub fn check(
         params: &'static [Param],
         json: &'a str,
@@ -75,6 +79,7 @@ impl<'a> Arguments<'a> {
     }
 }
 
+/// `path` is the prefix for names in messages, such as `where.`, and is empty at the top level.
 fn check_object<'a>(
     params: &'static [Param],
     json: &'a str,
@@ -89,18 +94,17 @@ fn check_object<'a>(
     let is_from_host = |key: &str| path.is_empty() && ADDED_BY_HOSTS.contains(&key);
     let is_known = |key: &str| params.iter().any(|param| param.name == key) || is_from_host(key);
     if let Some(unknown) = given.keys().find(|key| !is_known(key)) {
-        return Err(ArgumentError::Unknown {
-            name: format!("{path}{}", cut(unknown, 100)),
-            params,
-        });
+        let name = format!("{path}{}", cut(unknown, 100));
+        return Err(ArgumentError::Unknown { name, params });
     }
     let mut checked = Map::new();
     for param in params {
         let name = format!("{path}{}", param.name);
         let raw = given.get(param.name).map(|raw| raw.get());
-        // Within a `where` or a change, ignoring such a list would widen it.
-        let picks = param.name == "ids" || (param.name == "folders" && is_change);
-        if picks && !path.is_empty() && raw.is_some_and(is_empty_list) {
+        // An empty list usually counts as absent. Here that would turn "these links" into "all
+        // links", so it is refused.
+        let narrows = param.name == "ids" || (param.name == "folders" && is_change);
+        if narrows && !path.is_empty() && raw.is_some_and(is_empty_list) {
             return Err(ArgumentError::EmptyList { name });
         }
         let value = match raw.filter(|raw| !is_filler(param, raw, path.is_empty())) {
@@ -117,24 +121,23 @@ fn check_object<'a>(
     Ok(checked)
 }
 
-/// What clients send for an argument that they do not mean to give.
+/// Whether `raw` is a placeholder. Some clients fill in every argument, and send `null`, `""`,
+/// `"null"`, `[]` or `0` for those that they do not mean to give.
 fn is_filler(param: &Param, raw: &str, is_at_top: bool) -> bool {
-    let is_null = raw == "\"null\"";
-    matches!(raw, "null" | "\"\"")
-        || match param.kind {
-            ParamKind::Records(_) => false,
-            // It is also a word that a person may look for.
-            ParamKind::Text => is_null && is_at_top && !param.is_required,
-            ParamKind::Ids { .. } => (is_null && is_at_top) || is_empty_list(raw),
-            ParamKind::Integer { least, .. } => {
-                is_null || is_empty_list(raw) || (least > 0 && unquoted(raw) == "0")
-            }
-            ParamKind::Object(_) | ParamKind::BareObject(_) => is_null,
-            _ => is_null || is_empty_list(raw),
-        }
+    let says_null = raw == "\"null\"";
+    match param.kind {
+        _ if matches!(raw, "null" | "\"\"") => true,
+        ParamKind::Records(_) => false,
+        // A person may really search for the word "null".
+        ParamKind::Text => says_null && is_at_top && !param.is_required,
+        ParamKind::Ids { .. } => (says_null && is_at_top) || is_empty_list(raw),
+        ParamKind::Integer { least, .. } if least > 0 && unquoted(raw) == "0" => true,
+        ParamKind::Object(_) | ParamKind::BareObject(_) => says_null,
+        _ => says_null || is_empty_list(raw),
+    }
 }
 
-/// `None` for `Records`, whose text goes to `records`.
+/// Returns the checked value. For `Records` it returns `None`, and puts the JSON text in `records`.
 fn check_value<'a>(
     kind: ParamKind,
     raw: &'a str,
@@ -143,7 +146,7 @@ fn check_value<'a>(
     records: &mut Option<Cow<'a, str>>,
 ) -> Result<Option<Value>, ArgumentError> {
     let text = unquoted(raw);
-    // JSON inside a string has escaped the check on the whole request.
+    // The size check on the whole request did not look inside strings, and this one may hold JSON.
     if raw.starts_with('"') && has_too_many_values(text.as_bytes()) {
         return Err(ArgumentError::TooLarge { name });
     }
@@ -152,16 +155,12 @@ fn check_value<'a>(
             let Some(members) = list(&text, most) else {
                 return Err(ArgumentError::Mistyped { name, kind });
             };
-            let check = |(index, member): (usize, &str)| {
-                check_object(
-                    of,
-                    &unquoted(member),
-                    &format!("{name}[{index}]."),
-                    is_change,
-                    &mut None,
-                )
-            };
-            Ok(Some(members.into_iter().enumerate().map(check).collect::<Result<_, _>>()?))
+            let mut checked = Vec::new();
+            for (index, member) in members.into_iter().enumerate() {
+                let path = format!("{name}[{index}].");
+                checked.push(check_object(of, &unquoted(member), &path, is_change, &mut None)?);
+            }
+            Ok(Some(checked.into()))
         }
         ParamKind::Object(params) | ParamKind::BareObject(params) => {
             Ok(Some(check_object(params, &text, &format!("{name}."), is_change, &mut None)?.into()))
@@ -174,11 +173,12 @@ fn check_value<'a>(
     }
 }
 
-/// Some clients send every value as a string.
+/// The content of a JSON string, or else `raw` itself. Some clients send every value as a string.
 fn unquoted(raw: &str) -> Cow<'_, str> {
     serde_json::from_str::<String>(raw).map_or(raw.into(), Cow::Owned)
 }
 
+/// Converts `raw` to a value of this kind, or returns `None` if it cannot be read as one.
 fn coerce(kind: ParamKind, raw: &str) -> Option<Value> {
     let text = unquoted(raw);
     match kind {
@@ -186,12 +186,14 @@ fn coerce(kind: ParamKind, raw: &str) -> Option<Value> {
         ParamKind::Boolean => text.trim().to_lowercase().parse::<bool>().ok().map(Value::from),
         ParamKind::Integer { least, most } => {
             let number = text.trim().parse::<f64>().ok().filter(|number| number.fract() == 0.0)?;
-            (least..=most).contains(&(number as i64)).then(|| (number as i64).into())
+            let number = number as i64;
+            if (least..=most).contains(&number) { Some(number.into()) } else { None }
         }
         ParamKind::Choice(names) => names
             .iter()
+            .copied()
             .find(|name| name.eq_ignore_ascii_case(text.trim()))
-            .map(|name| (*name).into()),
+            .map(Value::from),
         ParamKind::Ids { most } => {
             members(raw, &text, most)?.into_iter().map(|id| short_text(id, MAX_ID_CHARS)).collect()
         }
@@ -204,17 +206,18 @@ fn coerce(kind: ParamKind, raw: &str) -> Option<Value> {
             .into_iter()
             .map(|member| coerce(ParamKind::Choice(names), member))
             .collect(),
-        ParamKind::Object(_)
-        | ParamKind::BareObject(_)
-        | ParamKind::Objects { .. }
-        | ParamKind::Records(_) => None,
+        // `check_value` deals with objects and lists of objects.
+        _ => None,
     }
 }
 
-/// The JSON of each of 1 to `most` members.
+/// The JSON text of each member of a list, or `None` unless it is a list of 1 to `most` members.
 fn list(json: &str, most: usize) -> Option<Vec<&str>> {
     let members: Vec<&RawValue> = serde_json::from_str(json).ok()?;
-    (1..=most).contains(&members.len()).then(|| members.into_iter().map(RawValue::get).collect())
+    if members.is_empty() || members.len() > most {
+        return None;
+    }
+    Some(members.into_iter().map(RawValue::get).collect())
 }
 
 /// A lone value counts as a list of one.
@@ -228,10 +231,12 @@ fn is_empty_list(raw: &str) -> bool {
 
 /// A string, or a number read as one: `2019` for a year.
 fn short_text(raw: &str, most: usize) -> Option<Value> {
-    let text = serde_json::from_str::<String>(raw)
-        .ok()
-        .or_else(|| raw.parse::<f64>().ok().map(|_| raw.into()))?;
-    (text.chars().count() <= most).then(|| text.into())
+    let text = match serde_json::from_str::<String>(raw) {
+        Ok(text) => text,
+        Err(_) if raw.parse::<f64>().is_ok() => raw.into(),
+        Err(_) => return None,
+    };
+    if text.chars().count() <= most { Some(text.into()) } else { None }
 }
 
 fn names(params: &[Param]) -> String {

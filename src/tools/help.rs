@@ -1,9 +1,13 @@
-//! A tool's description and arguments for the terminal, from its schema.
+//! The text of `--help TOOL`, which is made from the tool's description and schema.
 
 use serde_json::Value;
 
 use super::{REGISTRY, find};
 use crate::session::error::ToolError;
+
+/// The keys of a schema that are worth showing, each with its label.
+const LABELS: [(&str, &str); 4] =
+    [("minimum", "from"), ("maximum", "up to"), ("maxItems", "at most"), ("default", "default")];
 
 pub fn of(name: &str) -> Result<String, ToolError> {
     let offered = REGISTRY.iter().map(|tool| tool.name).collect();
@@ -15,18 +19,13 @@ pub fn of(name: &str) -> Result<String, ToolError> {
 }
 
 fn list_arguments(object: &Value, depth: usize, lines: &mut Vec<String>) {
+    let required = object["required"].as_array().cloned().unwrap_or_default();
     for (name, schema) in object["properties"].as_object().into_iter().flatten() {
         let mut facts = vec![kind(schema)];
-        if object["required"].as_array().is_some_and(|names| names.contains(&name.as_str().into()))
-        {
+        if required.contains(&name.as_str().into()) {
             facts.push("required".into());
         }
-        for (key, label) in [
-            ("minimum", "from"),
-            ("maximum", "up to"),
-            ("maxItems", "at most"),
-            ("default", "default"),
-        ] {
+        for (key, label) in LABELS {
             facts.extend(schema.get(key).map(|value| format!("{label} {value}")));
         }
         let description = schema["description"].as_str().unwrap_or_default();

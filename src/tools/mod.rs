@@ -1,15 +1,17 @@
-//! The tools: one file each, a folder for each set, and this registry. A tool checks its
-//! arguments, loads, calls the rules and shapes a reply; the rules themselves live further down.
+//! The tools, with a file for each tool and a folder for each tool set.
+//!
+//! A tool takes its checked arguments, loads what it needs through the session, calls the rules,
+//! and shapes the reply. The rules themselves belong in `actions` and `collection`.
 
-pub mod arguments;
+mod arguments;
 mod cleanup;
 pub mod help;
 mod library;
 mod lifecycle;
-pub mod param;
+mod param;
 mod prelude;
-pub mod views;
-pub mod where_param;
+mod views;
+mod where_param;
 mod workspace;
 
 use prelude::{Arguments, Param, Reply, Session, ToolError, ToolSet};
@@ -57,7 +59,7 @@ pub struct Tool {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Effect {
     Reads,
-    /// It may write, if only for expiry and the drip, but the same call again adds nothing.
+    /// It may write, if only for housekeeping, but repeating the call adds nothing.
     Settles,
     /// Each call may add something: items to the queue, an event, a file.
     Adds,
@@ -79,14 +81,13 @@ pub fn find(name: &str) -> Option<&'static Tool> {
     REGISTRY.iter().find(|tool| tool.name == name)
 }
 
-/// `arguments` is the text of a JSON object.
+/// Runs the tool of this name. `arguments` is the text of a JSON object.
 pub fn call(session: &mut Session, name: &str, arguments: &str) -> Result<Reply, ToolError> {
     let Some(tool) = offered(&session.config).find(|tool| tool.name == name) else {
         let offered = offered(&session.config).map(|tool| tool.name).collect();
         return Err(ToolError::UnknownTool { name: name.into(), offered });
     };
-    let arguments =
-        Arguments::check(tool.params, arguments, matches!(tool.effect, Effect::Replaces))?;
+    let arguments = Arguments::check(tool.params, arguments, tool.effect == Effect::Replaces)?;
     session.prepare(tool.set)?;
     let reply = (tool.run)(session, arguments)?;
     let reply = session.finish(reply);

@@ -11,7 +11,7 @@ pub struct Param {
     pub name: &'static str,
     pub kind: ParamKind,
     pub is_required: bool,
-    /// As JSON.
+    /// The default value, written as JSON.
     default: Option<&'static str>,
     description: &'static str,
 }
@@ -30,9 +30,10 @@ pub enum ParamKind {
         most: usize,
     },
     Object(&'static [Param]),
-    /// An object whose keys another tool describes.
+    /// An object whose schema gives only the types of its keys, because another tool describes
+    /// them. This keeps the list of tools short.
     BareObject(&'static [Param]),
-    /// These three lists count as absent when they are empty.
+    /// A list of texts. Like `Choices` and `Objects`, it counts as absent when it is empty.
     Texts {
         most: usize,
     },
@@ -56,6 +57,11 @@ impl Param {
 
     pub const fn boolean(name: &'static str, description: &'static str) -> Param {
         Param::new(name, ParamKind::Boolean, description)
+    }
+
+    /// A boolean that is false unless it is given.
+    pub const fn flag(name: &'static str, description: &'static str) -> Param {
+        Param::boolean(name, description).default("false")
     }
 
     pub const fn integer(
@@ -102,18 +108,7 @@ impl Param {
                 json!({"type": "array", "items": {"type": "string"}, "minItems": 1, "maxItems": most})
             }
             ParamKind::Object(params) => object_schema(params),
-            ParamKind::BareObject(params) => {
-                let mut schema = object_schema(params);
-                for key in schema["properties"]
-                    .as_object_mut()
-                    .into_iter()
-                    .flat_map(Map::values_mut)
-                    .filter_map(Value::as_object_mut)
-                {
-                    key.retain(|name, _| ["type", "items"].contains(&name.as_str()));
-                }
-                schema
-            }
+            ParamKind::BareObject(params) => bare_object_schema(params),
             ParamKind::Texts { .. } => json!({"type": "array", "items": {"type": "string"}}),
             ParamKind::Choices(names) => {
                 json!({"type": "array", "items": {"type": "string", "enum": names}})
@@ -123,6 +118,7 @@ impl Param {
             }
             ParamKind::Records(params) => json!({"type": "array", "items": object_schema(params)}),
         };
+        // A default of false or 0 goes without saying.
         if let Some(default) = self.default_value().filter(|it| *it != false && *it != 0) {
             schema["default"] = default;
         }
@@ -141,6 +137,16 @@ pub fn object_schema(params: &[Param]) -> Value {
     let mut schema = json!({"type": "object", "properties": properties});
     if !required.is_empty() {
         schema["required"] = required.into();
+    }
+    schema
+}
+
+fn bare_object_schema(params: &[Param]) -> Value {
+    let mut schema = object_schema(params);
+    for param in params {
+        if let Value::Object(property) = &mut schema["properties"][param.name] {
+            property.retain(|key, _| key == "type" || key == "items");
+        }
     }
     schema
 }

@@ -1,4 +1,4 @@
-//! The `where` argument.
+//! The `where` argument, with which many tools select links.
 
 use super::param::{Param, ParamKind, UNBOUNDED};
 use crate::actions::checks::Finding;
@@ -38,4 +38,5 @@ const KEYS: &[Param] = &[
 /// For `browse`, the one tool that explains the keys.
 pub const DESCRIBED_WHERE: Param =
     Param::new("where", ParamKind::Object(KEYS), "Conditions that must all hold.");
+/// For every other tool.
 pub const WHERE: Param = Param::new("where", ParamKind::BareObject(KEYS), "As in browse.");

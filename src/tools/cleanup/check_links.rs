@@ -1,24 +1,18 @@
-//! `check_links`: write a list for lychee to check, and read its report.
+//! `check_links` writes a list of links for lychee to check, and later reads its report. The server
+//! itself must never contact a site.
 
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-
 use crate::actions::checks::exposure::{LeftOut, objection};
 use crate::actions::checks::report::{self, ReportFindings};
 use crate::actions::checks::{Checks, Finding, LIST_NAME};
-use crate::actions::select::conditions::Where;
-use crate::actions::select::view::View;
 use crate::files::disk::{self, MAX_FILE_BYTES, encoding};
 use crate::files::store::exports;
 use crate::model::link_kinds::serves_as_separator;
-use crate::model::{Timestamp, is_default};
 use crate::render::link_check::{EMPTY_CONFIGURATION, Shell, pages, write_list};
-use crate::session::reply::NextStep;
 use crate::tools::prelude::*;
-use crate::tools::where_param::WHERE;
 
 pub const TOOL: Tool = Tool {
     name: "check_links",
@@ -38,6 +32,7 @@ struct Input {
     report: Option<String>,
 }
 
+/// The reply when a list was asked for.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Listed {
@@ -52,10 +47,11 @@ struct Listed {
     next_step: NextStep,
 }
 
+/// What the person needs in order to run lychee.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Task {
-    /// Fewer than the links, if some differ only in their fragment.
+    /// This is less than the count of links if some of them differ only in their fragment.
     pages: usize,
     path: String,
     command: String,
@@ -63,6 +59,7 @@ struct Task {
     steps: [String; 3],
 }
 
+/// The reply when a report was read.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Read {
@@ -90,19 +87,22 @@ fn list(session: &mut Session, conditions: Option<Where>) -> Result<Reply, ToolE
     let scans = session.read_collection(Freshness::Exact);
     let selection = session.optional_selection(conditions)?;
     let (evidence, warnings) = session.evidence_to_select(&scans, selection.as_ref())?;
-    session.preview(&context, |state, collection| {
-        let (catalog, state) = (&*collection.catalog(state), &*state);
+    session.with_view(&context, &evidence, |view @ View { state, catalog, .. }| {
         let (mut urls, mut left_out_as) = (Vec::new(), BTreeMap::new());
         let is_a_page = |at: &usize| {
             let mut links = catalog.copies(*at).iter().filter_map(|copy| catalog.link(copy));
             !catalog.is_gone(*at) && !links.any(|link| serves_as_separator(link))
         };
-        let selected = View { state, catalog, evidence: &evidence }.select(selection.as_ref());
-        for position in selected.into_iter().filter(is_a_page) {
-            let (status, url) = (state.status(position), &*state.item(position).url);
-            let is_protected = catalog.is_protected(position);
-            let cause = status.is_dropped().then_some(LeftOut::Dropped);
-            match cause.or(is_protected.then_some(LeftOut::Protected)).or_else(|| objection(url)) {
+        for position in view.select(selection.as_ref()).into_iter().filter(is_a_page) {
+            let url = &*state.item(position).url;
+            let cause = if state.status(position).is_dropped() {
+                Some(LeftOut::Dropped)
+            } else if catalog.is_protected(position) {
+                Some(LeftOut::Protected)
+            } else {
+                objection(url)
+            };
+            match cause {
                 Some(cause) => *left_out_as.entry(cause).or_default() += 1,
                 None => urls.push(url),
             }
@@ -154,24 +154,22 @@ impl Task {
 
 fn read_report(session: &mut Session, path: &str) -> Result<Reply, ToolError> {
     let (context, path) = (session.context()?, session.local_path(path)?);
-    let refusal = |cause: &dyn ToString| ToolError::BadReport {
-        path: path.clone(),
-        cause: cause.to_string(),
-    };
+    let refusal = |cause: String| ToolError::BadReport { path: path.clone(), cause };
     let scans = session.read_collection(Freshness::Recent);
-    let bytes = disk::read(&path, MAX_FILE_BYTES).map_err(|error| refusal(&error))?;
+    let bytes = disk::read(&path, MAX_FILE_BYTES).map_err(|error| refusal(error.to_string()))?;
     let state = session.state()?;
     let ReportFindings { checks, unknown, lacks_successes, is_doubtful } =
         report::read(&encoding::unicode(&bytes).text, state, context.now.at)
-            .map_err(|error| refusal(&error))?;
+            .map_err(|error| refusal(error.to_string()))?;
     drop(bytes);
     let checks: Vec<_> = checks
         .into_iter()
         .map(|(at, check)| (state.item(at).id.clone(), state.item(at).url.clone(), check))
         .collect();
+    // Whether a link that looks broken counts as dead depends on the evidence of its use.
     let broken = checks.iter().filter(|(.., check)| check.is_broken());
-    let evidence =
-        session.evidence_for(&scans, &broken.map(|(_, url, _)| url.clone()).collect::<Vec<_>>());
+    let broken_urls: Vec<_> = broken.map(|(_, url, _)| url.clone()).collect();
+    let evidence = session.evidence_for(&scans, &broken_urls);
     let checks: Checks = checks
         .into_iter()
         .map(|(id, url, check)| (id, check.given(evidence.use_of(&url))))
@@ -180,26 +178,25 @@ fn read_report(session: &mut Session, path: &str) -> Result<Reply, ToolError> {
     checks.values().for_each(|check| *counts.entry(check.finding).or_default() += 1);
     session.checks()?.add(checks, context.now.at)?;
 
-    let warnings = [
-        lacks_successes.then_some("The report was made without --verbose, so it names no link that is ok or has moved."),
-        is_doubtful.then_some("Under half of its sites answered, so none counts as unreachable. Was the network down?"),
-    ];
+    let mut warnings = Vec::new();
+    if lacks_successes {
+        warnings.push(
+            "The report was made without --verbose, so it names no link that is ok or has moved.",
+        );
+    }
+    if is_doubtful {
+        warnings.push("Under half of its sites answered, so none counts as unreachable. Was the network down?");
+    }
     let next_step = advise(&counts);
-    Ok(Reply::json(&Read {
-        counts,
-        unknown,
-        warnings: warnings.into_iter().flatten().collect(),
-        next_step,
-    }))
+    Ok(Reply::json(&Read { counts, unknown, warnings, next_step }))
 }
 
 fn advise(counts: &BTreeMap<Finding, usize>) -> NextStep {
-    let offer = |finding, words: &str| (counts[&finding] > 0).then(|| words.to_owned());
+    let moved = r#"Offer organize with {"changes":[{"repair":"redirect"}]} for the moved."#;
+    let dead = r#"Offer sweep with {"where":{"checked":"dead"},"action":"drop"}; each dead link shows an archiveUrl."#;
+    let unreachable = "The unreachable may only be down, so ask before dropping them.";
     NextStep::new("checked", "No verdict has changed. browse with where.checked lists each group.")
-        .and(offer(Finding::Moved, r#"Offer organize with {"changes":[{"repair":"redirect"}]} for the moved."#))
-        .and(offer(
-            Finding::Dead,
-            r#"Offer sweep with {"where":{"checked":"dead"},"action":"drop"}; each dead link shows an archiveUrl."#,
-        ))
-        .and(offer(Finding::Unreachable, "The unreachable may only be down, so ask before dropping them."))
+        .and_if(counts[&Finding::Moved] > 0, moved)
+        .and_if(counts[&Finding::Dead] > 0, dead)
+        .and_if(counts[&Finding::Unreachable] > 0, unreachable)
 }

@@ -1,24 +1,20 @@
-//! `export_clean`: the plan for one source, as an apply page and as a clean file.
+//! `export_clean` makes the plan for one source, and writes it as an apply page and as a clean
+//! file. It never writes to the browser.
 
 use std::borrow::Cow;
 use std::path::Path;
-
-use serde::{Deserialize, Serialize};
 
 use crate::actions::apply::export::{ExportRequest, settle};
 use crate::actions::apply::instructions;
 use crate::actions::apply::losses::losses;
 use crate::actions::organize::request::folder_names;
-use crate::collection::lifecycle::{Actor, BatchId};
 use crate::collection::tree::{EntryId, Sparing, Wanted};
-use crate::model::text::{counted, cut};
-use crate::model::{Text, is_default};
-use crate::session::reply::{NextStep, TEXT_LIMIT};
+use crate::model::Text;
 use crate::session::{Files, WrittenExport, whole};
-use crate::tools::param::{self, ONE_SOURCE};
+use crate::tools::param::ONE_SOURCE;
 use crate::tools::prelude::*;
 use crate::tools::views::plan::{self, Figures};
-use crate::tools::views::results::{ACTOR_CLAIM, Confirmed};
+use crate::tools::views::results::Confirmed;
 
 const SAMPLE: usize = 5;
 
@@ -32,21 +28,18 @@ pub const TOOL: Tool = Tool {
     set: ToolSet::Cleanup,
     params: &[
         ONE_SOURCE,
-        Param::boolean(
+        Param::flag(
             "alsoTimedOut",
             "Also take out links that merely timed out. Only if the user asks.",
-        )
-        .default("false"),
+        ),
         Param::new(
             "mergeFrom",
-            param::ParamKind::Texts { most: 50 },
+            ParamKind::Texts { most: 50 },
             "Other sources, such as firefox or saved, whose links to add.",
         ),
         Param::text("mergeInto", "One folder to take all that is merged."),
-        Param::boolean("pageOnly", "Write no clean file or backup: for daily use.")
-            .default("false"),
-        Param::boolean("preview", "Show what would be added where, and write nothing.")
-            .default("false"),
+        Param::flag("pageOnly", "Write no clean file or backup: for daily use."),
+        Param::flag("preview", "Show what would be added where, and write nothing."),
         ACTOR_CLAIM,
     ],
     run,
@@ -74,7 +67,7 @@ struct Output<'a> {
     files: Option<FilesView<'a>>,
     #[serde(flatten)]
     figures: Figures,
-    /// Of the merge, or of `alsoTimedOut`.
+    /// The batch that the merge or `alsoTimedOut` made.
     #[serde(skip_serializing_if = "Option::is_none")]
     batch_id: Option<BatchId>,
     spared: SparedView<'a>,
@@ -97,6 +90,7 @@ struct FilesView<'a> {
     format: &'static str,
 }
 
+/// How to import the clean file, and what the import would lose.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct FileRoute {
@@ -154,7 +148,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     if preview {
         return session.preview(&context, |state, _| {
             let mut settled = settle(state, &call, &request)?;
-            // The batch that this call would make does not exist, so no undo could take its id.
+            // A preview's own batch is rolled back, so its id must not be offered for undo.
             settled.waiting_batches.retain(|batch| batch.batch_id != Some(call.batch_id(state)));
             Ok(plan::preview(&settled, cap))
         });
@@ -170,9 +164,15 @@ fn reply(export: &WrittenExport, ExportRequest { source, reading, .. }: &ExportR
         losses: losses(source, reading, outline),
     });
     let file_steps = || file_route.iter().flat_map(|route| route.file_steps.clone()).collect();
+    // A holding folder shows that the person has used the page before, so short steps will do.
     let is_routine =
         files.is_none() && source.is_chromium() && !tree.wanted.ledger.holding.is_empty();
     let sample = spared.iter().take(SAMPLE).filter_map(|copy| SparedCopy::of(&tree.wanted, copy));
+    let mut warnings = Vec::from_iter(backup_warning(&settled.dropped_as_in_backup));
+    warnings.extend(tree.holding_warnings());
+    warnings.extend(tree.stand_in_warnings());
+    warnings.extend(tree.keyword_warning());
+    warnings.extend(reading.warnings.clone());
     Reply::json(&Output {
         apply_path: page.as_deref().map(Path::to_string_lossy),
         files: files.as_ref().map(|files| FilesView {
@@ -191,30 +191,22 @@ fn reply(export: &WrittenExport, ExportRequest { source, reading, .. }: &ExportR
             instructions::with_the_page(source, &tree.wanted).unwrap_or_else(file_steps)
         },
         file_route,
-        warnings: few_warnings(
-            [
-                Vec::from_iter(backup_warning(&settled.dropped_as_in_backup)),
-                tree.holding_warnings(),
-                tree.stand_in_warnings(),
-                Vec::from_iter(tree.keyword_warning()),
-                reading.warnings.clone(),
-            ]
-            .concat(),
-        ),
+        warnings: few_warnings(warnings),
         next_step: advise(export),
     })
 }
 
 fn backup_warning(urls: &[Text]) -> Option<String> {
+    if urls.is_empty() {
+        return None;
+    }
     let sample: Vec<_> = urls.iter().take(SAMPLE).map(|url| cut(url, TEXT_LIMIT)).collect();
-    (!urls.is_empty()).then(|| {
-        format!(
-            "This plan drops {} whose drop --repair recovered from the backup, such as {}. The change that was \
-             lost may have undone that drop. Ask the user, and call restore for what should stay.",
-            counted(urls.len(), "link"),
-            sample.join(" , ")
-        )
-    })
+    Some(format!(
+        "This plan drops {} whose drop --repair recovered from the backup, such as {}. The change that was \
+         lost may have undone that drop. Ask the user, and call restore for what should stay.",
+        counted(urls.len(), "link"),
+        sample.join(" , ")
+    ))
 }
 
 impl<'a> SparedCopy<'a> {
@@ -225,33 +217,26 @@ impl<'a> SparedCopy<'a> {
 }
 
 fn advise(WrittenExport { settled, summary, files, page }: &WrittenExport) -> NextStep {
-    let step = match (settled.plan.is_empty(), page.is_some(), files.is_some()) {
-        (true, _, true) if summary.has_annotations => NextStep::new(
-            "follow-steps",
-            "Only tags and notes differ, and only the clean file can carry those. If the user wants \
-             them there, give path, losses and fileSteps.",
-        ),
-        (true, ..) => NextStep::new(
-            "nothing-to-remove",
-            "No drop or edit is waiting for this source, so there is nothing to apply or import.",
-        ),
-        (false, true, true) => NextStep::new(
-            "follow-steps",
-            "Give the user applyPath and the steps. Only if they prefer a file, or cannot load the \
-             page, give path, losses and fileSteps. When they are done, call verify_clean.",
-        ),
-        (false, true, false) => NextStep::new(
-            "follow-steps",
-            "Give the user the steps, and applyPath unless they have loaded it before. When they \
-             are done, call verify_clean.",
-        ),
-        (false, false, _) => NextStep::new(
-            "follow-steps",
-            "Give the user both paths, the losses and the steps. When they are done, call verify_clean.",
-        ),
+    let is_plan_empty = settled.plan.is_empty();
+    let has_nothing_to_do = is_plan_empty && !(files.is_some() && summary.has_annotations);
+    let why = if has_nothing_to_do {
+        "No drop or edit is waiting for this source, so there is nothing to apply or import."
+    } else if is_plan_empty {
+        "Only tags and notes differ, and only the clean file can carry those. If the user wants \
+         them there, give path, losses and fileSteps."
+    } else if page.is_none() {
+        "Give the user both paths, the losses and the steps. When they are done, call verify_clean."
+    } else if files.is_some() {
+        "Give the user applyPath and the steps. Only if they prefer a file, or cannot load the \
+         page, give path, losses and fileSteps. When they are done, call verify_clean."
+    } else {
+        "Give the user the steps, and applyPath unless they have loaded it before. When they \
+         are done, call verify_clean."
     };
-    let spared = "Tell them which dropped links stay, and why: see spared.";
-    step.and(summary.spared.iter().any(|(_, why)| *why != Sparing::Left).then(|| spared.into()))
-        .and(plan::batch_notices(settled))
-        .and(plan::tags_notice(summary.tags_waiting).filter(|_| page.is_some()))
+    let code = if has_nothing_to_do { "nothing-to-remove" } else { "follow-steps" };
+    let has_spared = summary.spared.iter().any(|(_, why)| *why != Sparing::Left);
+    let step = NextStep::new(code, why)
+        .and_if(has_spared, "Tell them which dropped links stay, and why: see spared.");
+    let tags_waiting = if page.is_some() { summary.tags_waiting } else { 0 };
+    plan::with_batch_notices(step, settled).and_count(tags_waiting, "link", plan::TAGS_WAITING)
 }

@@ -1,20 +1,12 @@
-//! `history`: what was done when, and what has become of it.
+//! `history` lists the batches with what has become of each, or the links of one batch.
 
 use std::ops::RangeInclusive;
 
-use serde::{Deserialize, Serialize};
-
 use crate::actions::history::{Accounts, Standing, batches};
-use crate::actions::select::conditions::{Where, parse_period};
-use crate::actions::select::evidence::Evidence;
+use crate::actions::select::conditions::parse_period;
 use crate::actions::select::listing::{self, ListOrder};
-use crate::actions::select::selection::Selection;
-use crate::actions::select::view::View;
-use crate::collection::catalog::Catalog;
-use crate::collection::lifecycle::{Batch, BatchId, State};
-use crate::model::{Timestamp, Zone, is_default};
-use crate::session::reply::{NextStep, past_the_end};
-use crate::tools::param::OFFSET;
+use crate::collection::lifecycle::Batch;
+use crate::model::Zone;
 use crate::tools::prelude::*;
 use crate::tools::views::item::ReplyDetail;
 use crate::tools::views::link_list::{Group, groups, lines_within};
@@ -48,7 +40,7 @@ struct Input {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Output<'a> {
-    /// Of the batches, or else of one's links.
+    /// The number of batches, or of links if one batch's links are listed.
     total: usize,
     batches: &'a [Entry<'a>],
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -76,21 +68,14 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let (context, cap) = (session.context()?, session.reply_cap()?);
     let span = span(&input, context.zone)?;
     session.read_collection(Freshness::Recent);
-    session.preview(&context, |state, collection| {
-        let (catalog, state) = (&*collection.catalog(state), &*state);
-        let (mut all, accounts) = (batches(state), Accounts::of(state, catalog));
+    session.with_view(&context, &Evidence::default(), |view| {
+        let (mut all, accounts) = (batches(view.state), Accounts::of(view.state, view.catalog));
         if let Some(id) = &input.batch_id {
-            let batch = all.iter().find(|batch| batch.batch_id == *id);
-            let unknown =
-                || ToolError::breaks("no batch has that batchId; history without it lists them");
-            return links_of(
-                batch.ok_or_else(unknown)?,
-                &accounts,
-                state,
-                catalog,
-                input.offset,
-                cap,
-            );
+            let Some(batch) = all.iter().find(|batch| batch.batch_id == *id) else {
+                let rule = "no batch has that batchId; history without it lists them";
+                return Err(ToolError::breaks(rule));
+            };
+            return links_of(batch, &accounts, view, input.offset, cap);
         }
         let empty = match all.first() {
             Some(latest) => {
@@ -102,34 +87,24 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         let entries: Vec<_> =
             all.iter().skip(input.offset).take(PAGE).map(|it| Entry::of(it, &accounts)).collect();
         Ok(Reply::page(cap, all.len(), input.offset, PAGE, |page| {
-            Reply::json(&Output {
-                total: all.len(),
-                batches: &entries[..page.entries.len()],
-                groups: None,
-                next_offset: page.next_offset,
-                next_step: advise(all.len(), input.offset, page.next_offset, &empty),
-            })
+            reply(&page, &entries[..page.entries.len()], None, &empty)
         }))
     })
 }
 
-fn span(
-    Input { since, until, .. }: &Input,
-    zone: Zone,
-) -> Result<RangeInclusive<Timestamp>, ToolError> {
-    let days = |name, text: &Option<String>| {
+/// From the start of the day `since` to the end of the day `until`. Either end may be open.
+fn span(input: &Input, zone: Zone) -> Result<RangeInclusive<Timestamp>, ToolError> {
+    let period = |name, text: &Option<String>| {
+        let Some(text) = text else { return Ok(None) };
         let unreadable = || ToolError::breaks(format!("{name} takes a date such as 2026-06-30"));
-        text.as_deref()
-            .map(|text| parse_period(text.trim(), zone).ok_or_else(unreadable))
-            .transpose()
+        parse_period(text.trim(), zone).map(Some).ok_or_else(unreadable)
     };
-    let first = days("since", since)?.map_or(Timestamp(i64::MIN), |days| days.start);
-    let last = days("until", until)?.map_or(Timestamp(i64::MAX), |days| days.end.plus(-1));
+    let first = period("since", &input.since)?.map_or(Timestamp(i64::MIN), |days| days.start);
+    let last = period("until", &input.until)?.map_or(Timestamp(i64::MAX), |days| days.end.plus(-1));
     if first > last {
-        Err(ToolError::breaks("since is later than until"))
-    } else {
-        Ok(first..=last)
+        return Err(ToolError::breaks("since is later than until"));
     }
+    Ok(first..=last)
 }
 
 impl<'a> Entry<'a> {
@@ -144,42 +119,31 @@ impl<'a> Entry<'a> {
 fn links_of(
     batch: &Batch,
     accounts: &Accounts,
-    state: &State,
-    catalog: &Catalog,
+    view: View,
     offset: usize,
     cap: usize,
 ) -> Result<Reply, ToolError> {
     let items = accounts.get(&batch.batch_id).into_iter().flat_map(|account| &account.items);
-    let ids = items.map(|at| state.item(*at).id.0.to_string()).collect();
+    let ids = items.map(|at| view.state.item(*at).id.0.to_string()).collect();
     let selection = Selection::new(Where { ids: Some(ids), ..Where::default() }, Zone::UTC)?;
-    let view = View { state, catalog, evidence: &Evidence::default() };
     let links = listing::links(&view, Some(&selection), ListOrder::Folder);
     let lines = lines_within(cap, &view, ReplyDetail::Brief, links.iter().skip(offset));
     let entry = [Entry::of(batch, accounts)];
     Ok(Reply::page(cap, links.len(), offset, lines.len(), |page| {
-        Reply::json(&Output {
-            total: links.len(),
-            batches: &entry,
-            groups: Some(groups(&links[page.entries], &lines)),
-            next_offset: page.next_offset,
-            next_step: advise(
-                links.len(),
-                offset,
-                page.next_offset,
-                "It changed only folders: see its summary.",
-            ),
-        })
+        let groups = groups(page.of(&links), &lines);
+        reply(&page, &entry, Some(groups), "It changed only folders: see its summary.")
     }))
 }
 
-fn advise(total: usize, offset: usize, next_offset: Option<usize>, empty: &str) -> NextStep {
-    match (next_offset, past_the_end(offset, total)) {
-        (Some(next), _) => NextStep::next_page(next),
-        (_, Some(why)) => NextStep::new("past-the-end", why),
-        _ if total == 0 => NextStep::new("no-match", empty),
+/// `why_empty` is the advice if the whole list is empty.
+fn reply(page: &Page, batches: &[Entry], groups: Option<Vec<Group>>, why_empty: &str) -> Reply {
+    let &Page { total, next_offset, .. } = page;
+    let next_step = page.next_step().unwrap_or_else(|| match total {
+        0 => NextStep::new("no-match", why_empty),
         _ => NextStep::new(
             "end-of-list",
             "undo takes a batchId back. Of several, undo the newest first.",
         ),
-    }
+    });
+    Reply::json(&Output { total, batches, groups, next_offset, next_step })
 }

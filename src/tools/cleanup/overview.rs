@@ -1,33 +1,38 @@
-//! `overview`: the whole collection at a glance, with the big decisions worth making.
+//! `overview` sums up the collection, and suggests bulk decisions and tidying.
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::actions::checks::{Checks, Finding};
 use crate::actions::organize::request::{Change, Repair, Tidy};
 use crate::actions::organize::{Edited, Organizer};
-use crate::actions::select::conditions::Where;
 use crate::actions::select::rankings::{by_folder, by_site, by_year};
-use crate::actions::select::selection::Selection;
-use crate::actions::select::view::View;
 use crate::actions::suggest::{Suggestion, Survey};
 use crate::actions::sweep::{DROP_AGAIN, dropped_but_back};
 use crate::collection::lifecycle::decide::Call;
 use crate::collection::lifecycle::queue::{Counts, count_layers, yet_to_come};
-use crate::collection::lifecycle::{ItemIndex, State};
-use crate::model::is_default;
-use crate::session::reply::NextStep;
 use crate::tools::prelude::*;
 use crate::tools::views::ranking::{Top, top_of};
-use crate::tools::where_param::WHERE;
 
 const MAX_BYTES: usize = 6000;
 const TOP: usize = 10;
 const NAME_LIMIT: usize = 120;
 const MAX_YEARS: usize = 30;
 const MAX_WARNINGS: usize = 3;
+const TIDY_KINDS: [(Tidy, &str); 5] = [
+    (Tidy::Repeats, "Copies with the same URL, title and folder as another."),
+    (Tidy::MirroredFolders, "Copies in a folder whose links are all in one other folder too."),
+    (
+        Tidy::Copies,
+        "All further copies of a URL, those in other folders too. The best filed one stays.",
+    ),
+    (
+        Tidy::TwinFolders,
+        "Links and folders to move, so that sibling folders of one name become one.",
+    ),
+    (Tidy::EmptyFolders, "Folders that hold no link."),
+];
 
 pub const TOOL: Tool = Tool {
     name: "overview",
@@ -72,7 +77,7 @@ struct Output<'a> {
 struct TidyCall {
     why: &'static str,
     count: usize,
-    arguments: serde_json::Value,
+    arguments: Value,
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
@@ -110,12 +115,13 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let suggestions = survey.suggestions();
     let protected: Vec<_> = catalog.protected_folders().into_iter().take(TOP).collect();
     let timed_out = undecided.iter().filter(|at| state.status(**at).has_timed_out()).count();
-    let (counts, by_year) =
-        (count_layers(state, scope.iter().copied()), labelled(by_year(state, &undecided)));
+    let counts = count_layers(state, scope.iter().copied());
+    let by_year = labelled(by_year(state, &undecided));
+    let backlog = yet_to_come(state, undecided.iter().copied());
 
     let dropped_but_back = dropped_but_back(&view, &scope);
     let offers_a_check = is_unchecked && !scope.is_empty();
-    // To fit, the rankings give way first, and then the last suggestions.
+    // If the reply is too large, the rankings are shortened first, and then the suggestions.
     let reply = Reply::fitted(cap, 0, suggestions.len() + TOP, |room| {
         let (shown, top) = (room.min(suggestions.len()), room.saturating_sub(suggestions.len()));
         Reply::json(&Output {
@@ -124,9 +130,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             timed_out,
             dropped_but_back,
             counts: &counts,
-            days_left_at_quota: context
-                .policy
-                .days_to_drain(yet_to_come(state, undecided.iter().copied())),
+            days_left_at_quota: context.policy.days_to_drain(backlog),
             by_year: &by_year,
             top_folders: top_of(&folders, "folder", top, NAME_LIMIT),
             top_sites: top_of(&sites, "site", top, NAME_LIMIT),
@@ -135,66 +139,54 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             protected: &protected,
             warnings: &warnings,
             next_step: advise(state, scope.len(), undecided.len(), shown)
-                .and((dropped_but_back > 0).then(|| DROP_AGAIN.into()))
-                .and((!tidy.is_empty()).then(|| "Each tidy entry is a call of organize.".into()))
-                .and(
-                    offers_a_check
-                        .then(|| "Dead links can be found too: offer check_links.".into()),
-                ),
+                .and_if(dropped_but_back > 0, DROP_AGAIN)
+                .and_if(!tidy.is_empty(), "Each tidy entry is a call of organize.")
+                .and_if(offers_a_check, "Dead links can be found too: offer check_links."),
         })
     });
     if offers_a_check {
-        // An empty file of findings marks the offer as made. Without one it is only made again.
+        // An empty file of findings records that the offer was made. If it cannot be written, the
+        // offer is merely repeated.
         let _ = session.checks()?.add(Checks::default(), context.now.at);
     }
     Ok(reply)
 }
 
-/// Each is counted by planning its own call.
+/// The calls of `organize` that are worth offering. Each is planned in full, so that its count is
+/// the one that its preview will show.
 fn tidy_calls(
     view: View,
     selection: Option<&Selection>,
     scope: &[ItemIndex],
     call: &Call,
 ) -> Vec<TidyCall> {
-    let kinds = [
-        (Tidy::Repeats, "Copies with the same URL, title and folder as another."),
-        (Tidy::MirroredFolders, "Copies in a folder whose links are all in one other folder too."),
-        (
-            Tidy::Copies,
-            "All further copies of a URL, those in other folders too. The best filed one stays.",
-        ),
-        (
-            Tidy::TwinFolders,
-            "Links and folders to move, so that sibling folders of one name become one.",
-        ),
-        (Tidy::EmptyFolders, "Folders that hold no link."),
-    ];
-    let tidying =
-        kinds.map(|(kind, why)| (why, json!({"tidy": [kind]}), scope, Vec::new(), vec![kind]));
-    let moved = view.having(Finding::Moved, scope.to_vec());
-    let repairing = (!moved.is_empty()).then(|| {
-        let change = Change { repair: Some(Repair::Redirect), ..Change::default() };
-        let arguments = json!({"changes": [{"repair": Repair::Redirect}]});
-        let why = "Links that have moved, and can take their new addresses.";
-        (why, arguments, &moved[..], vec![change], Vec::new())
-    });
     let mut calls = Vec::new();
-    for (why, mut arguments, scope, changes, tidy) in repairing.into_iter().chain(tidying) {
-        let edits =
-            Organizer::new(view, selection, scope, call.stamp(view.state)).run(&changes, &tidy);
-        let count = edits.map_or(0, |edits| Edited::count(&edits.list(view.state)));
-        if let Some(selection) = selection {
-            arguments["where"] = json!(selection.conditions);
-        }
-        // A long list of ids would crowd out all else.
-        if count > 0 && arguments.to_string().len() < MAX_BYTES / 10 {
-            calls.push(TidyCall { why, count, arguments });
-        }
+    let mut offer =
+        |why, mut arguments: Value, scope: &[ItemIndex], changes: &[Change], tidy: &[Tidy]| {
+            let organizer = Organizer::new(view, selection, scope, call.stamp(view.state));
+            let edits = organizer.run(changes, tidy);
+            let count = edits.map_or(0, |edits| Edited::count(&edits.list(view.state)));
+            if let Some(selection) = selection {
+                arguments["where"] = json!(selection.conditions);
+            }
+            // A `where` with a long list of ids would crowd out the rest of the reply.
+            if count > 0 && arguments.to_string().len() < MAX_BYTES / 10 {
+                calls.push(TidyCall { why, count, arguments });
+            }
+        };
+    let moved = view.having(Finding::Moved, scope.to_vec());
+    if !moved.is_empty() {
+        let why = "Links that have moved, and can take their new addresses.";
+        let change = Change { repair: Some(Repair::Redirect), ..Change::default() };
+        offer(why, json!({"changes": [{"repair": Repair::Redirect}]}), &moved, &[change], &[]);
+    }
+    for (kind, why) in TIDY_KINDS {
+        offer(why, json!({"tidy": [kind]}), scope, &[], &[kind]);
     }
     calls
 }
 
+/// Names each year for the reply. All but the latest `MAX_YEARS` are added up as "earlier".
 fn labelled(years: BTreeMap<Option<i32>, usize>) -> BTreeMap<String, usize> {
     let mut labelled = BTreeMap::new();
     for (rank, (year, count)) in years.into_iter().rev().enumerate() {
@@ -217,10 +209,8 @@ fn advise(state: &State, total: usize, undecided: usize, suggestions: usize) -> 
         };
         NextStep::new("no-match", why)
     } else if undecided == 0 {
-        NextStep::new(
-            "call-export-clean",
-            "All of these are decided. Offer export_clean to bring that into the browser.",
-        )
+        let why = "All of these are decided. Offer export_clean to bring that into the browser.";
+        NextStep::new("call-export-clean", why)
     } else if suggestions == 0 {
         let why = "No bulk decision stands out. Read the rest with browse, and sweep it by folder or by ids.";
         NextStep::new("choose-a-sweep", why)

@@ -1,6 +1,4 @@
-//! `save_links`: new links, handed in by the assistant.
-
-use serde::{Deserialize, Serialize};
+//! `save_links` adds links that the assistant hands in. They belong to the source `saved`.
 
 use crate::actions::organize::request::{
     Mistake, check_new_name, folder_names, one_line, tags, unmasked,
@@ -9,17 +7,13 @@ use crate::actions::save::{self, save_all};
 use crate::collection::catalog::LinkCopy;
 use crate::collection::lifecycle::decide::Action;
 use crate::collection::lifecycle::save::NewLink;
-use crate::collection::lifecycle::{Actor, BatchId, ItemId, Layer, RefusalReason, State};
-use crate::model::FolderPath;
 use crate::model::address::typed_url;
-use crate::model::text::{cut, trimmed};
-use crate::session::reply::{NextStep, TEXT_LIMIT};
+use crate::model::text::trimmed;
 use crate::tools::arguments::ArgumentError;
-use crate::tools::param::ParamKind;
 use crate::tools::prelude::*;
-use crate::tools::views::results::{ACTOR_CLAIM, ask_the_user};
+use crate::tools::views::results::ask_the_user;
 
-const PLACES_SHOWN: usize = 3;
+const COPIES_SHOWN: usize = 3;
 
 const LINK: &[Param] = &[
     Param::text("url", "").required(),
@@ -104,15 +98,11 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             let (batch_id, saved) = save_all(state, &catalog, &call, &links, action);
             Ok((batch_id, saved.iter().map(|saved| Saved::of(state, saved)).collect::<Vec<_>>()))
         })?;
-    let known = results.iter().any(|saved| !saved.already_in.is_empty()).then(|| {
-        "A link with alreadyIn kept its title and folder; organize changes those.".to_owned()
-    });
-    let next_step = NextStep::new(
-        "saved",
-        "To put new links in a browser, call export_clean for it with mergeFrom [\"saved\"].",
-    )
-    .and(known)
-    .and(housekeeping.export_notice());
+    let why = "To put new links in a browser, call export_clean for it with mergeFrom [\"saved\"].";
+    let known = "A link with alreadyIn kept its title and folder; organize changes those.";
+    let next_step = NextStep::new("saved", why)
+        .and_if(results.iter().any(|saved| !saved.already_in.is_empty()), known)
+        .and(housekeeping.export_notice());
     Ok(Reply::json(&Output { batch_id, results, next_step }))
 }
 
@@ -132,21 +122,16 @@ impl Given {
 
 impl Saved {
     fn of(state: &State, saved: &save::Saved) -> Saved {
-        let place = |copy: &&LinkCopy| match &copy.folder {
+        let location = |copy: &&LinkCopy| match &copy.folder {
             Some(folder) => format!("{}: {}", copy.source, cut(&folder.typed(), TEXT_LIMIT)),
             None => copy.source.to_string(),
         };
-        let mut already_in: Vec<_> = saved.copies.iter().take(PLACES_SHOWN).map(place).collect();
+        let mut already_in: Vec<_> = saved.copies.iter().take(COPIES_SHOWN).map(location).collect();
         if saved.is_repeat {
             already_in.push("this call".into());
         }
         let item = state.item(saved.item);
-        Saved {
-            id: Some(item.id.clone()),
-            ok: true,
-            state: Some(item.layer),
-            reason: None,
-            already_in,
-        }
+        let (id, state) = (Some(item.id.clone()), Some(item.layer));
+        Saved { id, ok: true, state, reason: None, already_in }
     }
 }

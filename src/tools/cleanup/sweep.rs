@@ -1,30 +1,18 @@
-//! `sweep`: one decision for everything that a `where` selects.
+//! `sweep` makes one decision for every link that a `where` selects.
+//!
+//! The first call only previews, and returns a token for what it showed. The second call passes
+//! that token, and is refused if the sweep would no longer do the same.
 
-use serde::{Deserialize, Serialize};
-
-use crate::actions::select::conditions::Where;
-use crate::actions::select::evidence::Evidence;
 use crate::actions::select::listing::spread;
 use crate::actions::select::rankings::by_folder;
-use crate::actions::select::selection::Selection;
-use crate::actions::select::view::View;
 use crate::actions::sweep::{Sweep, SweepSkips};
-use crate::collection::catalog::Catalog;
 use crate::collection::lifecycle::decide::{Action, Call};
-use crate::collection::lifecycle::state::Status;
-use crate::collection::lifecycle::{Actor, State};
-use crate::model::text::counted;
-use crate::model::{Scan, Timestamp};
-use crate::session::reply::{NextStep, TEXT_LIMIT};
 use crate::tools::prelude::*;
 use crate::tools::views::item::{ItemView, ReplyDetail};
 use crate::tools::views::link_line::link_line;
 use crate::tools::views::ranking::{Top, top_of};
-use crate::tools::views::results::{
-    ACTION, ACTOR_CLAIM, CONFIRM, Confirmed, NOTE, REDECIDE, UNTIL,
-};
+use crate::tools::views::results::{ACTION, CONFIRM, Confirmed, NOTE, REDECIDE, UNTIL};
 use crate::tools::views::survivors::{Survivors, SurvivorsView};
-use crate::tools::where_param::WHERE;
 
 const SAMPLE: usize = 5;
 const MORE: usize = 20;
@@ -100,14 +88,15 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
 }
 
 impl Request {
-    /// What it would change, and the token for that.
-    fn plan(&self, state: &State, catalog: &Catalog) -> (Sweep, String) {
-        let view = View { state, catalog, evidence: &self.evidence };
+    /// What the sweep would change, and the token that confirms exactly that.
+    fn plan(&self, view: View) -> (Sweep, String) {
         let sweep = Sweep::new(&view, &self.selection, self.action, self.redecides);
         let token = sweep.token(&view, self.action, self.until);
         (sweep, token)
     }
 
+    /// Looks at the state twice. The first look chooses the sample, so that the browsers' history
+    /// has to be read for only those few links before the second look builds the reply.
     fn preview(
         &self,
         session: &mut Session,
@@ -116,21 +105,18 @@ impl Request {
     ) -> Result<Reply, ToolError> {
         let cap = session.reply_cap()?;
         let context = &self.context;
-        let (sweep, token, survivors, urls) = session.preview(context, |state, collection| {
-            let catalog = &collection.catalog(state);
-            let (sweep, token) = self.plan(state, catalog);
-            let view = View { state, catalog, evidence: &self.evidence };
-            let (edits, _) = sweep.succession(view, &self.selection, self.action, call);
-            let survivors = Survivors::of(state, &edits.survivors, 0);
-            let urls: Vec<_> = spread(&sweep.items, SAMPLE)
-                .into_iter()
-                .map(|at| state.item(at).url.clone())
-                .collect();
-            Ok((sweep, token, survivors, urls))
-        })?;
-        let evidence = &session.evidence_for(&self.scans, &urls);
-        session.preview(context, |state, collection| {
-            let (catalog, state) = (&*collection.catalog(state), &*state);
+        let (sweep, token, survivors, urls) =
+            session.with_view(context, &self.evidence, |view| {
+                let (sweep, token) = self.plan(view);
+                let (edits, _) = sweep.succession(view, &self.selection, self.action, call);
+                let survivors = Survivors::of(view.state, &edits.survivors, 0);
+                let sample = spread(&sweep.items, SAMPLE);
+                let urls: Vec<_> =
+                    sample.iter().map(|at| view.state.item(*at).url.clone()).collect();
+                Ok((sweep, token, survivors, urls))
+            })?;
+        let evidence = session.evidence_for(&self.scans, &urls);
+        session.with_view(context, &evidence, |view @ View { state, catalog, .. }| {
             // Another program may have replaced the file between the two looks.
             if sweep.items.iter().any(|at| *at >= state.items().len()) {
                 return Err(ToolError::StaleToken { tool: TOOL.name, count: 0 });
@@ -139,17 +125,12 @@ impl Request {
             let others: Vec<_> =
                 sweep.items.iter().copied().filter(|at| !sample.contains(at)).collect();
             let line = |at| {
-                link_line(
-                    state,
-                    at,
-                    catalog.title_and_folder(state, at).0,
-                    catalog.is_left_by_you(at),
-                )
+                let (title, _) = catalog.title_and_folder(state, at);
+                link_line(state, at, title, catalog.is_left_by_you(at))
             };
             let more: Vec<_> = spread(&others, MORE).into_iter().map(line).collect();
             let folders = by_folder(catalog, &sweep.items, Some(&self.selection));
-            let view = |at: &usize| {
-                let view = View { state, catalog, evidence };
+            let item_view = |at: &ItemIndex| {
                 ItemView::of(view, *at, ReplyDetail::Brief, context).with_evidence(view, *at)
             };
             Ok(Reply::fitted(cap, 0, sample.len() + more.len().max(survivors.len()), |room| {
@@ -157,8 +138,8 @@ impl Request {
                 Reply::json(&Preview {
                     preview: true,
                     count: sweep.items.len(),
-                    sample: sample[..shown].iter().map(view).collect(),
-                    more: &more[..more.len().min(room - shown)],
+                    sample: sample[..shown].iter().map(item_view).collect(),
+                    more: at_most(room - shown, &more),
                     survivors: survivors.first(room - shown),
                     folders: top_of(&folders, "folder", FOLDERS, TEXT_LIMIT),
                     skipped: &sweep.skipped,
@@ -174,46 +155,32 @@ impl Request {
         if !call.is_authorized() {
             return Ok(Reply::json(&Confirmed::unauthorized()));
         }
+        let Request { selection, evidence, action, context, .. } = self;
         let ((batch, sweep), housekeeping, state) =
-            session.update(&self.context, HousekeepingScope::ExpiryOnly, |state, collection| {
-                let (sweep, expected) = self.plan(state, &collection.catalog(state));
+            session.update(context, HousekeepingScope::ExpiryOnly, |state, collection| {
+                let (sweep, expected) =
+                    self.plan(View { state, catalog: &collection.catalog(state), evidence });
                 if expected != token {
-                    return Err(ToolError::StaleToken {
-                        tool: TOOL.name,
-                        count: sweep.items.len(),
-                    });
+                    let count = sweep.items.len();
+                    return Err(ToolError::StaleToken { tool: TOOL.name, count });
                 }
                 let mut catalog_of = |state: &State| collection.catalog(state);
-                Ok((
-                    sweep.apply(
-                        state,
-                        &mut catalog_of,
-                        &self.evidence,
-                        call,
-                        &self.selection,
-                        self.action,
-                    ),
-                    sweep,
-                ))
+                let batch = sweep.apply(state, &mut catalog_of, evidence, call, selection, *action);
+                Ok((batch, sweep))
             })?;
         let why = match batch {
             Some(_) => "undo with the batchId takes all of it back.",
             None => "Nothing was selected, so nothing changed.",
         };
         let left = counted(state.count(Status::is_undecided), "link");
-        let next_step = NextStep::new(
-            "swept",
-            format!("{why} {left} still undecided. Go on, or offer export_clean."),
-        )
-        .and(housekeeping.export_notice());
-        Ok(Reply::json(&Confirmed::done(
-            sweep.items.len(),
-            batch,
-            self.offer_removal(next_step, &sweep),
-        )))
+        let why = format!("{why} {left} still undecided. Go on, or offer export_clean.");
+        let next_step = NextStep::new("swept", why).and(housekeeping.export_notice());
+        let next_step = self.offer_removal(next_step, &sweep);
+        Ok(Reply::json(&Confirmed::done(sweep.items.len(), batch, next_step)))
     }
 
-    /// The links that a drop spared still have a copy in the dropped folder.
+    /// A drop of the folder `Old` spares a link that is also filed in `Work`, so its copy in `Old`
+    /// stays too. This offers the call of `organize` that removes just such copies.
     fn offer_removal(&self, step: NextStep, sweep: &Sweep) -> NextStep {
         if sweep.removable == 0 {
             return step;
@@ -239,19 +206,21 @@ impl Request {
 
 fn advise(state: &State, sweep: &Sweep, redecides: bool) -> NextStep {
     let SweepSkips { already_decided, watching, also_elsewhere, on_toolbar, .. } = sweep.skipped;
-    let decided = (!redecides && already_decided + watching > 0)
-        .then(|| "To change a decision, or renew a watch, pass redecide: true.".into());
-    let step = if !sweep.items.is_empty() {
-        return NextStep::confirm("confirm-sweep").and(decided);
-    } else if !state.has_ever_intaken() {
+    let has_decided = !redecides && already_decided + watching > 0;
+    let redecide = "To change a decision, or renew a watch, pass redecide: true.";
+    if !sweep.items.is_empty() {
+        return NextStep::confirm("confirm-sweep").and_if(has_decided, redecide);
+    }
+    if !state.has_ever_intaken() {
         return NextStep::call_intake_first();
-    } else if sweep.skipped == SweepSkips::default() {
+    }
+    let why = if sweep.skipped == SweepSkips::default() {
         "No link meets all the conditions. overview shows the folders and sites; an undated link meets no date."
     } else {
         "Every match was skipped; skipped gives the causes."
     };
-    NextStep::new("no-match", step).and(decided).and(
-        (also_elsewhere + on_toolbar > 0)
-            .then(|| "A link that a drop spares can be named in where.ids alone.".into()),
-    )
+    let has_spared = also_elsewhere + on_toolbar > 0;
+    NextStep::new("no-match", why)
+        .and_if(has_decided, redecide)
+        .and_if(has_spared, "A link that a drop spares can be named in where.ids alone.")
 }

@@ -1,24 +1,19 @@
-//! `verify_clean`: check a source against its latest export.
+//! `verify_clean` compares a source with its latest export, to see whether the plan was carried
+//! out.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
-
 use crate::actions::apply::losses::chromium_may_refuse;
 use crate::actions::apply::verify::{Verification, verify};
 use crate::actions::sweep::DROP_AGAIN;
-use crate::collection::lifecycle::State;
 use crate::collection::tree::SourceTree;
 use crate::files::store::clean_record;
-use crate::model::text::{counted, cut};
-use crate::model::{Scan, Source, SourceId, SourceKind, Text, Timestamp, is_default};
-use crate::session::Collection;
-use crate::session::reply::{NextStep, TEXT_LIMIT};
+use crate::model::{Source, SourceKind, Text};
 use crate::tools::param::ONE_SOURCE;
 use crate::tools::prelude::*;
-use crate::tools::views::plan::tags_notice;
+use crate::tools::views::plan::TAGS_WAITING;
 
 const SAMPLE: usize = 5;
 
@@ -80,16 +75,21 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let context = session.context()?;
     let folders = session.folders()?;
     let (mut source, mut reading) = session.read_one(&source)?;
-    let namesake =
-        exported_namesake(&source).filter(|_| !clean_record::exists(&folders.state, &source.id));
-    if let Some(id) = namesake.clone().filter(|id| clean_record::exists(&folders.state, id)) {
-        source.id = id;
+    // A new export file has the name of the file that was cleaned, but may lie in another folder
+    // and so have another id. It is then compared with the export of that earlier file.
+    let namesake = SourceId(format!("file:{}", source.name).into());
+    let is_another_file = source.kind == SourceKind::Export
+        && source.id != namesake
+        && !clean_record::exists(&folders.state, &source.id);
+    if is_another_file && clean_record::exists(&folders.state, &namesake) {
+        source.id = namesake;
     }
     let expected = clean_record::load(&folders.state, &source.id)?;
     let expected = expected.ok_or_else(|| ToolError::NoExport(source.id.clone()))?;
 
     let wait = wait_seconds.map_or(session.usual_wait(&source), Duration::from_secs);
     let deadline = Instant::now() + wait;
+    // The browser may not have saved yet, so check each new reading until the deadline.
     let (findings, mut warnings) = loop {
         let scan = Scan { source: source.clone(), outcome: Ok(reading.clone()) };
         let check = |state: &mut State, _: &mut Collection| {
@@ -99,10 +99,11 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             }
             Ok((verify(state, &tree, &expected), tree.holding_warnings()))
         };
-        let (findings, warnings) = match namesake {
-            // Another file says nothing lasting about the source.
-            Some(_) => session.preview(&context, check)?,
-            None => session.update(&context, HousekeepingScope::ExpiryOnly, check)?.0,
+        let (findings, warnings) = if is_another_file {
+            // What another file holds must not be recorded in this source's ledger.
+            session.preview(&context, check)?
+        } else {
+            session.update(&context, HousekeepingScope::ExpiryOnly, check)?.0
         };
         if findings.is_clean() || findings.out_of_date {
             break (findings, warnings);
@@ -114,7 +115,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     };
     let page = folders.page_of(&source.id, session.state()?.header.ledgers.get(&source.id));
     let clean = findings.is_clean();
-    warnings.extend(on_newer_links(&findings));
+    warnings.extend(newer_links_warning(&findings));
     let next_step = if clean {
         sum_up(&findings)
     } else if findings.out_of_date || page.is_withdrawn() {
@@ -139,11 +140,11 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         refused: finding(&findings.refused),
         tags_waiting: findings.tags_waiting,
         warnings,
-        next_step: next_step.and(tags_notice(findings.tags_waiting)),
+        next_step: next_step.and_count(findings.tags_waiting, "link", TAGS_WAITING),
     }))
 }
 
-fn on_newer_links(findings: &Verification) -> Option<String> {
+fn newer_links_warning(findings: &Verification) -> Option<String> {
     if findings.saved_since_and_gone > 0 {
         return Some(format!(
             "No longer in the browser: {} saved after this export. If an import took that, organize \
@@ -151,15 +152,17 @@ fn on_newer_links(findings: &Verification) -> Option<String> {
             counted(findings.saved_since_and_gone, "link")
         ));
     }
-    (findings.saved_since > 0 && !findings.is_clean()).then(|| {
-        format!(
-            "The clean file lacks {} saved after this export, which its import would delete. Export \
-             again before following fileSteps. The apply page is safe as it is.",
-            counted(findings.saved_since, "link")
-        )
-    })
+    if findings.saved_since == 0 || findings.is_clean() {
+        return None;
+    }
+    Some(format!(
+        "The clean file lacks {} saved after this export, which its import would delete. Export \
+         again before following fileSteps. The apply page is safe as it is.",
+        counted(findings.saved_since, "link")
+    ))
 }
 
+/// The advice when the check is clean.
 fn sum_up(findings: &Verification) -> NextStep {
     let Verification { left_by_you, refused, further, tags_waiting, drops_reversed, .. } = findings;
     let is_whole = left_by_you.is_empty() && refused.is_empty() && *tags_waiting == 0;
@@ -168,22 +171,16 @@ fn sum_up(findings: &Verification) -> NextStep {
     } else {
         "Apply has done all that it can."
     };
-    let notice = |count: usize, text: &str| {
-        (count > 0).then(|| text.replace("{}", &counted(count, "change")))
-    };
+    let left = "The user unticked, reversed or got in before {}: see leftByYou. What they unticked or \
+        reversed stays so.";
+    let was_refused = "The browser refused {}: see refused. Waiting will not help; the user can do that by \
+        hand, or undo takes it off the next plan.";
+    let has_further = "Because of what the user did, a new export_clean would have {}.";
     NextStep::new("clean", said)
-        .and(notice(
-            left_by_you.len(),
-            "The user unticked, reversed or got in before {}: see leftByYou. What they unticked or \
-             reversed stays so.",
-        ))
-        .and((*drops_reversed > SAMPLE).then(|| DROP_AGAIN.into()))
-        .and(notice(
-            refused.len(),
-            "The browser refused {}: see refused. Waiting will not help; the user can do that by \
-             hand, or undo takes it off the next plan.",
-        ))
-        .and(notice(*further, "Because of what the user did, a new export_clean would have {}."))
+        .and_count(left_by_you.len(), "change", left)
+        .and_if(*drops_reversed > SAMPLE, DROP_AGAIN)
+        .and_count(refused.len(), "change", was_refused)
+        .and_count(*further, "change", has_further)
         .and(findings.spent_holding_folder.as_ref().map(|name| {
             format!(
                 "The holding folder, \"{}\", can now be deleted. undo would still bring its links back, but \
@@ -193,26 +190,19 @@ fn sum_up(findings: &Verification) -> NextStep {
         }))
 }
 
-/// A new export may be saved in another folder, under the name of the file that was cleaned.
-fn exported_namesake(source: &Source) -> Option<SourceId> {
-    let id = SourceId(format!("file:{}", source.name).into());
-    (source.kind == SourceKind::Export && id != source.id).then_some(id)
-}
-
 fn finding(texts: &BTreeSet<Text>) -> Finding<'_> {
     let sample = texts.iter().take(SAMPLE).map(|text| cut(text, TEXT_LIMIT));
     Finding { count: texts.len(), sample: sample.collect() }
 }
 
+/// The advice when the check is not clean: the likeliest cause, and what to do about it.
 fn advise(findings: &Verification, source: &Source) -> NextStep {
-    let to_bring = findings.to_bring;
-    let is_unfinished = to_bring > 0
-        || !(findings.still_present.is_empty()
-            && findings.misplaced.is_empty()
-            && findings.folders_left.is_empty());
-    let is_refused =
-        source.is_chromium() && findings.missing.iter().all(|url| chromium_may_refuse(url));
-    let why = if findings.doubled.len() > findings.missing.len() && is_unfinished {
+    let Verification { to_bring, missing, still_present, misplaced, folders_left, .. } = findings;
+    let has_leftovers =
+        !still_present.is_empty() || !misplaced.is_empty() || !folders_left.is_empty();
+    let is_unfinished = *to_bring > 0 || has_leftovers;
+    let is_refused = source.is_chromium() && missing.iter().all(|url| chromium_may_refuse(url));
+    let why = if findings.doubled.len() > missing.len() && is_unfinished {
         "The file seems to have been imported on top of the old bookmarks. Follow fileSteps again, \
          from the emptying or the restore."
     } else if findings.awaits_drag {
@@ -221,11 +211,11 @@ fn advise(findings: &Verification, source: &Source) -> NextStep {
     } else if is_unfinished && findings.was_clicked {
         "Apply was clicked, and has not finished: it is still running, or its page was closed. Check \
          again with waitSeconds; if nothing moves, the user should open the page and click again."
-    } else if is_unfinished && findings.missing.len() <= to_bring {
+    } else if is_unfinished && missing.len() <= *to_bring {
         "The steps have not been followed yet, as far as the browser has saved: there is no sign of \
          a click on Apply, or of an import. If the user has just done that, check again with \
          waitSeconds. What they untick on the page stays as it is."
-    } else if findings.missing.is_empty() {
+    } else if missing.is_empty() {
         return NextStep::new(
             "check-doubled",
             "Every change is done, but some links now have more copies than before: saved again, or \

@@ -1,24 +1,19 @@
-//! `export_bookmarks`: bookmarks and history, a page at a time or as a file.
+//! `export_bookmarks` returns bookmarks or history a page at a time, or saves them to a file.
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 use crate::actions::library::sharing::{Sensitive, for_sharing};
-use crate::actions::select::conditions::Where;
 use crate::collection::catalog::shown::Shown;
 use crate::files::disk::write::Sink;
+use crate::files::sources::all_visits;
 use crate::files::store::exports;
 use crate::model::secrets::has_secret;
 use crate::model::threads::both;
-use crate::model::{Visit, is_default, named_enum};
+use crate::model::{Visit, named_enum};
 use crate::render::collection::{self, ExportFormat, Profile};
 use crate::session::ShownSource;
-use crate::session::reply::{TEXT_LIMIT, past_the_end};
 use crate::session::warnings::HISTORY_IS_OFF;
-use crate::tools::param::{BROWSER, OFFSET, UNBOUNDED};
 use crate::tools::prelude::*;
-use crate::tools::where_param::WHERE;
 
 named_enum! {
     DataType { Bookmarks = "bookmarks", History = "history", Both = "both" }
@@ -41,8 +36,7 @@ pub const TOOL: Tool = Tool {
         Param::integer("limit", 1, UNBOUNDED, "Default: all that fit."),
         OFFSET,
         Param::choice("save", ExportFormat::NAMES, "Save everything in this format instead."),
-        Param::boolean("forSharing", "Leave out notes, private links, local pages and secrets.")
-            .default("false"),
+        Param::flag("forSharing", "Leave out notes, private links, local pages and secrets."),
     ],
     run,
 };
@@ -105,11 +99,15 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         }
     }
     let nothing = Shown::default();
-    let profiles =
-        sources.iter().zip(&histories).filter_map(|(ShownSource { source, shown }, visits)| {
-            let Shown { roots, bookmarks, numbers } =
-                shown.as_ref().filter(|_| data_type != DataType::History).unwrap_or(&nothing);
-            let profile = Profile {
+    let mut profiles = Vec::new();
+    for (ShownSource { source, shown }, visits) in sources.iter().zip(&histories) {
+        let Shown { roots, bookmarks, numbers } = match shown {
+            Some(shown) if data_type != DataType::History => shown,
+            _ => &nothing,
+        };
+        let is_listed = if selection.is_some() { !bookmarks.is_empty() } else { shown.is_some() };
+        if is_listed || !visits.is_empty() {
+            profiles.push(Profile {
                 source,
                 export_date,
                 roots,
@@ -118,12 +116,9 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
                 numbers,
                 visits,
                 text_limit: usize::MAX,
-            };
-            let is_listed =
-                if selection.is_some() { !bookmarks.is_empty() } else { shown.is_some() };
-            (is_listed || !visits.is_empty()).then_some(profile)
-        });
-    let profiles: Vec<_> = profiles.collect();
+            });
+        }
+    }
     let (total, warnings) = (collection::total(&profiles), &few_warnings(warnings));
     let message = match total {
         _ if sources.is_empty() => Some(NONE_FOUND.into()),
@@ -134,7 +129,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             Some("No link that has been taken in meets all the conditions.".into())
         }
         0 => Some("The sources that could be read hold nothing of that kind.".into()),
-        _ => past_the_end(offset, total).filter(|_| save.is_none()),
+        _ if save.is_some() => None,
+        _ => past_the_end(offset, total),
     };
     let output = || Output {
         total,
@@ -179,7 +175,8 @@ fn sensitive_in(profiles: &[Profile]) -> Sensitive {
     found
 }
 
-/// One list for each source.
+/// The visits of each source, in the order of `sources`. A list is empty if history was not asked
+/// for or could not be read.
 fn histories(
     session: &Session,
     sources: &[ShownSource],
@@ -197,15 +194,17 @@ fn histories(
         return Ok(vec![Vec::new(); sources.len()]);
     }
     let read = |ShownSource { source, .. }: &ShownSource| {
-        let visits = crate::files::sources::all_visits(source);
-        visits
-            .map_err(|failure| warnings.push(format!("The history of {}", failure.of(source))))
-            .unwrap_or_default()
+        all_visits(source).unwrap_or_else(|failure| {
+            warnings.push(format!("The history of {}", failure.of(source)));
+            Vec::new()
+        })
     };
     Ok(sources.iter().map(read).collect())
 }
 
-/// Entries are counted through each profile's bookmarks and then its history.
+/// Cuts the profiles down to one page. Entries are numbered through the first profile's bookmarks,
+/// then its visits, and so on through the next profile. With 3 bookmarks and 2 visits, `2..4` gives
+/// the last bookmark and the first visit.
 fn slice<'a>(
     profiles: &[Profile<'a>],
     mut wanted: Range<usize>,

@@ -1,20 +1,15 @@
-//! `generate_graph`: the collection as a graph.
-
-use serde::{Deserialize, Serialize};
+//! `generate_graph` shows the collection as a graph, in the reply or in a file.
 
 use crate::actions::library::graph::{Graph, topics_of};
-use crate::actions::select::conditions::Where;
-use crate::actions::select::evidence::Evidence;
 use crate::files::store::exports;
-use crate::model::{SourceKind, Timestamp};
+use crate::model::SourceKind;
 use crate::render::graph::{self, GraphFormat};
-use crate::tools::param::{BROWSER, UNBOUNDED};
 use crate::tools::prelude::*;
-use crate::tools::where_param::WHERE;
 
-/// No format spends less on a node, so a larger graph need not be tried whole.
+/// Every format needs at least this much for a node. That tells us, without rendering a graph, that
+/// it cannot fit in a reply.
 const MIN_NODE_BYTES: usize = 50;
-/// More hubs than this no longer show the main topics.
+/// With more hubs than this, a summary no longer shows the main topics.
 const MAX_HUBS: usize = 80;
 
 pub const TOOL: Tool = Tool {
@@ -36,8 +31,8 @@ pub const TOOL: Tool = Tool {
             "Bookmarks that a domain needs to get a node.",
         )
         .default("2"),
-        Param::boolean("topics", "Add the subjects of the titles.").default("false"),
-        Param::boolean("save", "Save to a file and return its path.").default("false"),
+        Param::flag("topics", "Add the subjects of the titles."),
+        Param::flag("save", "Save to a file and return its path."),
     ],
     run,
 };
@@ -108,38 +103,33 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             })?;
         session.warn_of_large_exports();
         let (nodes, edges) = (whole.vertices.len(), whole.edges.len());
-        return Ok(Reply::json(&Saved {
-            path: path.display().to_string(),
-            nodes,
-            edges,
-            warnings,
-        }));
+        let path = path.display().to_string();
+        return Ok(Reply::json(&Saved { path, nodes, edges, warnings }));
     }
-    let (reply, cut) = inline(&whole, format, now, cap);
-    let notices: Vec<_> = cut
-        .into_iter()
-        .chain(warnings.into_iter().map(|warning| format!("Warning: {warning}")))
-        .collect();
-    let beside =
-        session.config.offers_only(ToolSet::Library).then(|| ("metadata", graph::counts(&whole)));
-    Ok(Reply { notice: (!notices.is_empty()).then(|| notices.join("\n")), beside, ..reply })
+    let mut reply = inline(&whole, format, now, cap);
+    let mut notices = Vec::from_iter(reply.notice.take());
+    notices.extend(warnings.iter().map(|warning| format!("Warning: {warning}")));
+    if !notices.is_empty() {
+        reply.notice = Some(notices.join("\n"));
+    }
+    if session.config.offers_only(ToolSet::Library) {
+        reply.beside = Some(("metadata", graph::counts(&whole)));
+    }
+    Ok(reply)
 }
 
 /// The whole graph if it fits; otherwise its summary, and a notice that says so.
-fn inline(
-    whole: &Graph,
-    format: GraphFormat,
-    now: Timestamp,
-    cap: usize,
-) -> (Reply, Option<String>) {
+fn inline(whole: &Graph, format: GraphFormat, now: Timestamp, cap: usize) -> Reply {
     let render = |part: &Graph| {
         let mut bytes = Vec::new();
         graph::write(&mut bytes, part, whole, format, now).expect("writing to memory cannot fail");
         Reply::text(String::from_utf8(bytes).expect("every format is written from strings"))
     };
-    let uncut = (whole.vertices.len() <= cap / MIN_NODE_BYTES).then(|| render(whole));
-    if let Some(reply) = uncut.filter(|reply| reply.text.len() <= cap) {
-        return (reply, None);
+    if whole.vertices.len() <= cap / MIN_NODE_BYTES {
+        let reply = render(whole);
+        if reply.text.len() <= cap {
+            return reply;
+        }
     }
     let hubs = whole.hubs().count();
     let notice = format!(
@@ -148,5 +138,6 @@ fn inline(
         whole.vertices.len(),
         whole.edges.len()
     );
-    (Reply::fitted(cap, 0, hubs.min(MAX_HUBS), |count| render(&whole.summary(count))), Some(notice))
+    let summary = Reply::fitted(cap, 0, hubs.min(MAX_HUBS), |count| render(&whole.summary(count)));
+    Reply { notice: Some(notice), ..summary }
 }

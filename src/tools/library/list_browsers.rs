@@ -1,12 +1,9 @@
-//! `list_browsers`: the sources on this machine.
+//! `list_browsers` lists the sources on this machine, grouped by browser.
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize};
-
-use crate::model::{Reason, Scan, SourceId};
-use crate::session::reply::past_the_end;
-use crate::tools::param::{BROWSER, OFFSET};
+use crate::files::sources::is_known_browser;
+use crate::model::Reason;
 use crate::tools::prelude::*;
 
 pub const TOOL: Tool = Tool {
@@ -56,30 +53,25 @@ struct Profile<'a> {
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
     let Input { browser, offset } = arguments.parse()?;
     let sources = match session.browsers_named(browser.as_deref()) {
-        Err(ToolError::UnknownBrowser(absent))
-            if crate::files::sources::is_known_browser(&absent.name) =>
-        {
-            Vec::new()
-        }
+        // A browser that we support but that is not installed gives an empty list.
+        Err(ToolError::UnknownBrowser(absent)) if is_known_browser(&absent.name) => Vec::new(),
         other => other?,
     };
     let mut scans = session.scan_as_seen(sources);
     scans.sort_by_key(|scan| scan.source.browser);
+    let message =
+        if scans.is_empty() { Some(NONE_FOUND.into()) } else { past_the_end(offset, scans.len()) };
     Ok(Reply::page(session.reply_cap()?, scans.len(), offset, usize::MAX, |page| {
-        let groups = scans[page.entries].chunk_by(|a, b| a.source.browser == b.source.browser);
+        let groups = page.of(&scans).chunk_by(|a, b| a.source.browser == b.source.browser);
+        let browsers = groups.map(|group| Browser {
+            browser: group[0].source.browser,
+            profiles: group.iter().map(profile).collect(),
+        });
         Reply::json(&Output {
-            browsers: groups
-                .map(|group| Browser {
-                    browser: group[0].source.browser,
-                    profiles: group.iter().map(profile).collect(),
-                })
-                .collect(),
+            browsers: browsers.collect(),
             next_offset: page.next_offset,
             warnings: source_warnings(&scans),
-            message: scans
-                .is_empty()
-                .then(|| NONE_FOUND.into())
-                .or(past_the_end(offset, scans.len())),
+            message: message.clone(),
         })
     }))
 }

@@ -1,13 +1,10 @@
-//! `process_bookmarks`: dedupe and organize a list that the caller hands in.
-
-use serde::{Deserialize, Serialize};
+//! `process_bookmarks` dedupes and categorises a list that the caller hands in. It stores nothing.
 
 use crate::actions::library::categories::organize;
 use crate::actions::library::dedupe::{DuplicateGroup, Strategy, dedupe};
 use crate::actions::library::entry::{InputBookmark, flatten};
 use crate::model::named_enum;
 use crate::tools::arguments::ArgumentError;
-use crate::tools::param::ParamKind;
 use crate::tools::prelude::*;
 
 named_enum! {

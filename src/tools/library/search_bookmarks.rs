@@ -1,24 +1,13 @@
-//! `search_bookmarks`: find links by words.
+//! `search_bookmarks` finds links by their words, in every source.
 
 use std::cmp::Reverse;
 
-use serde::{Deserialize, Serialize};
-
-use crate::actions::select::conditions::Where;
-use crate::actions::select::evidence::Evidence;
-use crate::actions::select::selection::Selection;
-use crate::actions::select::view::View;
 use crate::actions::take_in::take_in;
-use crate::collection::catalog::{Catalog, CopyStatus, LinkCopy};
-use crate::collection::lifecycle::{ItemId, Layer, State};
+use crate::collection::catalog::{CopyStatus, LinkCopy};
 use crate::collection::search::{Hits, Index, Query, Scope, SearchField, Wordings};
-use crate::model::SourceId;
 use crate::render::collection::BookmarkView;
-use crate::session::reply::{TEXT_LIMIT, past_the_end};
-use crate::tools::param::{BROWSER, OFFSET, ParamKind, UNBOUNDED};
 use crate::tools::prelude::*;
 use crate::tools::views::check::CheckView;
-use crate::tools::where_param::WHERE;
 
 const MAX_WORDS: usize = 32;
 const CLOSEST: usize = 10;
@@ -38,8 +27,8 @@ pub const TOOL: Tool = Tool {
             ParamKind::Texts { most: 8 },
             "Up to 8 synonyms or translations.",
         ),
-        Param::boolean("title_only", "").default("false"),
-        Param::boolean("url_only", "").default("false"),
+        Param::flag("title_only", ""),
+        Param::flag("url_only", ""),
         Param::text("tag", ""),
         Param::integer("limit", 1, UNBOUNDED, "").default("20"),
         OFFSET,
@@ -90,7 +79,7 @@ struct Hit<'a> {
     item_id: Option<&'a ItemId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     state: Option<Layer>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(skip_serializing_if = "is_default")]
     left_by_you: bool,
     #[serde(flatten)]
     check: Option<CheckView>,
@@ -101,7 +90,7 @@ struct Search {
     typed: Vec<Query>,
     scope: Scope,
     tag: Query,
-    /// `None` for all.
+    /// The sources to search, or `None` for all of them.
     sources: Option<Vec<SourceId>>,
     selection: Option<Selection>,
     evidence: Evidence,
@@ -145,7 +134,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     if search.selection.is_some() {
         let context = session.context()?;
         return session.preview(&context, |state, collection| {
-            // A `where` is about items, so links that are none yet become items for this one look.
+            // A `where` selects among items. Links that have not been taken in yet are therefore
+            // taken in here, and the preview rolls that back.
             let tracked = state.items().len();
             if collection.catalog(state).entry_count() > tracked {
                 take_in(state, &scans, context.now.at, 0, |_| ());
@@ -158,7 +148,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
 }
 
 impl Search {
-    /// The first `tracked` entries are items.
+    /// The catalog's first `tracked` entries are stored items. Later entries have no item id to
+    /// show.
     fn reply(&self, state: &State, catalog: &Catalog, tracked: usize) -> Reply {
         let index = catalog.index(state);
         let wordings = &Wordings::new(&self.typed, index, self.scope);
@@ -178,11 +169,14 @@ impl Search {
                 && is_selected(*entry)
                 && wordings.matches(index.document(*entry), self.scope)
         };
-        let items = 0..if self.offset == 0 { tracked } else { 0 };
-        let deleted: Vec<_> = items.filter(was_deleted).take(DELETED).collect();
+        // Deleted links and near misses are shown on the first page only.
+        let (mut deleted, mut closest_wanted) = (Vec::new(), 0);
+        if self.offset == 0 {
+            deleted = (0..tracked).filter(was_deleted).take(DELETED).collect();
+            closest_wanted = CLOSEST;
+        }
         let holds = |entry| self.matches_in_chosen_sources(wordings, state, catalog, entry);
-        let counts =
-            (self.offset.saturating_add(self.limit), if self.offset == 0 { CLOSEST } else { 0 });
+        let counts = (self.offset.saturating_add(self.limit), closest_wanted);
         let Hits { total, exact, closest } =
             index.search(wordings, self.scope, holds, admits, counts);
         let reword = if wordings.has_alternatives() {
@@ -198,19 +192,15 @@ impl Search {
             0 => Some(format!("No link holds all of those words. closest has the nearest, which may not be the one.{reword}")),
             _ => past_the_end(self.offset, total),
         };
-        let hits = |entries: &[usize]| {
-            entries
-                .iter()
-                .filter_map(|entry| self.hit(wordings, state, catalog, *entry, tracked))
-                .collect()
-        };
+        let hit = |entry: &usize| self.hit(wordings, view, *entry, tracked);
+        let hits = |entries: &[usize]| entries.iter().filter_map(hit).collect();
         Reply::fitted(self.cap, 0, closest.len().max(deleted.len()), |near| {
             Reply::page(self.cap, total, self.offset, self.limit, |page| {
                 Reply::json(&Output {
                     total,
-                    results: hits(&exact[page.entries]),
-                    closest: hits(&closest[..near.min(closest.len())]),
-                    deleted: hits(&deleted[..near.min(deleted.len())]),
+                    results: hits(page.of(&exact)),
+                    closest: hits(at_most(near, &closest)),
+                    deleted: hits(at_most(near, &deleted)),
                     next_offset: page.next_offset,
                     warnings: &self.warnings,
                     message: message.as_deref(),
@@ -219,15 +209,15 @@ impl Search {
         })
     }
 
+    /// The copies of a link that this search covers. Deleted copies count only if `where` asks for
+    /// them.
     fn shown<'a>(
         &self,
         catalog: &'a Catalog,
         entry: usize,
     ) -> impl Iterator<Item = &'a LinkCopy> + Clone {
-        let shows_gone = self
-            .selection
-            .as_ref()
-            .is_some_and(|selection| selection.conditions.asks_after_gone_links());
+        let selection = self.selection.as_ref();
+        let shows_gone = selection.is_some_and(|it| it.conditions.asks_after_gone_links());
         let copies = self.in_chosen_sources(catalog, entry);
         copies.filter(move |copy| shows_gone || copy.presence != CopyStatus::Gone)
     }
@@ -242,7 +232,8 @@ impl Search {
         catalog.copies(entry).iter().filter(is_chosen)
     }
 
-    /// The index holds all of a link's copies, but another browser's title is no match in this one.
+    /// The index holds the words of all of a link's copies. A search in Chrome must not match on
+    /// the title that the link has in Firefox, so this checks the chosen copies alone.
     fn matches_in_chosen_sources(
         &self,
         wordings: &Wordings,
@@ -260,12 +251,11 @@ impl Search {
         wordings.matches(narrowed.document(0), self.scope)
     }
 
-    /// Shows the first copy whose title holds the most of the query.
+    /// Describes a link by the first of its copies whose title matches the query best.
     fn hit<'a>(
         &self,
         wordings: &Wordings,
-        state: &'a State,
-        catalog: &'a Catalog,
+        view @ View { state, catalog, .. }: View<'a>,
         entry: usize,
         tracked: usize,
     ) -> Option<Hit<'a>> {
@@ -280,22 +270,16 @@ impl Search {
         sources.dedup();
         let item = state.items()[..tracked].get(entry);
         let bookmark = catalog.as_bookmark(state, entry, copy);
-        let mut view = BookmarkView::of(
-            &copy.source,
-            catalog.number_in_source(entry, copy),
-            &bookmark,
-            TEXT_LIMIT,
-        );
-        view.fall_back_on_note(item.and_then(|item| item.note.as_deref()), TEXT_LIMIT);
+        let number = catalog.number_in_source(entry, copy);
+        let mut shown = BookmarkView::of(&copy.source, number, &bookmark, TEXT_LIMIT);
+        shown.fall_back_on_note(item.and_then(|item| item.note.as_deref()), TEXT_LIMIT);
         Some(Hit {
-            bookmark: serde_json::to_value(view).ok()?,
+            bookmark: serde_json::to_value(shown).ok()?,
             sources,
             item_id: item.map(|item| &item.id),
             state: item.map(|item| item.layer),
             left_by_you,
-            check: item.and_then(|_| {
-                CheckView::of(&View { state, catalog, evidence: &self.evidence }, entry)
-            }),
+            check: if item.is_some() { CheckView::of(&view, entry) } else { None },
         })
     }
 }

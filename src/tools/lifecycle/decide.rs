@@ -1,17 +1,10 @@
-//! `decide`: keep, watch or drop items of the queue.
-
-use serde::Deserialize;
+//! `decide` records a verdict for links that are named by id, and can file them in a folder too.
 
 use crate::actions::decide::{Decision, FilingReport};
 use crate::actions::organize::request::folder_names;
 use crate::collection::lifecycle::decide::{Action, Applied};
-use crate::collection::lifecycle::{Actor, RefusalReason, State, Status};
-use crate::model::FolderPath;
-use crate::model::text::{counted, cut};
-use crate::session::reply::{NextStep, TEXT_LIMIT};
-use crate::tools::param::ParamKind;
 use crate::tools::prelude::*;
-use crate::tools::views::results::{self, ACTION, ACTOR_CLAIM, IDS, NOTE, REDECIDE, UNTIL};
+use crate::tools::views::results::{self, ACTION, IDS, NOTE, REDECIDE, UNTIL};
 
 const MAX_IDS: usize = 100;
 
@@ -78,9 +71,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         let mut call = session.call(&context, TOOL.name, actor_claim, note.as_deref())?;
         call.until = context.end_of_watch(until.as_deref(), action)?;
         if to_folder.is_some() && action == Action::Drop {
-            return Err(ToolError::breaks(
-                "toFolder is for keep or watch: a dropped link is filed nowhere",
-            ));
+            let rule = "toFolder is for keep or watch: a dropped link is filed nowhere";
+            return Err(ToolError::breaks(rule));
         }
         to_folder.as_deref().map(folder_names).transpose().map_err(misfiled)?;
         session.state()?.expand_ids(&mut ids)?;
@@ -88,12 +80,10 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     }
     let ids: Vec<_> = decisions.iter().flat_map(|decision| decision.ids.clone()).collect();
     if ids.len() > MAX_IDS {
-        return Err(ToolError::breaks(format!(
-            "one call takes {MAX_IDS} ids; for more, use sweep"
-        )));
+        let rule = format!("one call takes {MAX_IDS} ids; for more, use sweep");
+        return Err(ToolError::breaks(rule));
     }
-    let is_about_copies = decisions.iter().any(Decision::is_about_copies);
-    if is_about_copies {
+    if decisions.iter().any(Decision::is_about_copies) {
         session.read_collection(Freshness::Exact);
     }
     let is_authorized = decisions[0].call.is_authorized();
@@ -107,35 +97,32 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
                 all.batch = all.batch.or(batch);
                 all.outcomes.extend(outcomes);
             }
-            let is_last = is_authorized && state.count(Status::is_open) == 0;
-            Ok((all, filed, is_last.then(|| context.offer_a_sitting(state)).flatten()))
+            let is_queue_done = is_authorized && state.count(Status::is_open) == 0;
+            let offer = if is_queue_done { context.offer_a_sitting(state) } else { None };
+            Ok((all, filed, offer))
         })?;
     let has_a_change =
         decisions.iter().any(|it| it.action == Action::Drop || it.to_folder.is_some());
     let may_export = context.can_sweep && has_a_change && applied.batch.is_some();
-    let export = (may_export && housekeeping.outdated.is_empty())
-        .then(|| "export_clean with pageOnly brings it to the browser.".into());
+    // If an export has become outdated, the footer asks for a new one already.
+    let offers_export = may_export && housekeeping.outdated.is_empty();
     let next_step = if is_authorized {
-        tell_of_filing(advise(state, &applied), &filed).and(export).and(offer)
+        with_filing_notices(advise(state, &applied), &filed)
+            .and_if(offers_export, "export_clean with pageOnly brings it to the browser.")
+            .and(offer)
     } else {
         results::ask_the_user()
     };
     Ok(results::reply_by_id(state, &ids, &applied, housekeeping, next_step))
 }
 
-/// There is no preview, so a slip in the path must show here.
-fn tell_of_filing(
-    step: NextStep,
-    FilingReport { new_folders, out_of_reach }: &FilingReport,
-) -> NextStep {
-    let new = |path: &FolderPath| format!("The folder {} is new.", cut(&path.typed(), TEXT_LIMIT));
-    let unfiled = (*out_of_reach > 0).then(|| {
-        format!(
-            "{} could not be filed: a folder is protected, the link was deleted in the browser, or that cannot be read.",
-            counted(*out_of_reach, "link")
-        )
-    });
-    new_folders.iter().fold(step, |step, path| step.and(Some(new(path)))).and(unfiled)
+/// `decide` has no preview, so naming each new folder is how a misspelt path gets noticed.
+fn with_filing_notices(mut step: NextStep, filed: &FilingReport) -> NextStep {
+    for path in &filed.new_folders {
+        step = step.and(Some(format!("The folder {} is new.", cut(&path.typed(), TEXT_LIMIT))));
+    }
+    let unfiled = "{} could not be filed: a folder is protected, the link was deleted in the browser, or that cannot be read.";
+    step.and_count(filed.out_of_reach, "link", unfiled)
 }
 
 fn advise(state: &State, applied: &Applied) -> NextStep {
@@ -151,22 +138,18 @@ fn advise(state: &State, applied: &Applied) -> NextStep {
         NextStep::new("check-results", why)
     } else if timed_out > 0 {
         let links = counted(timed_out, "link");
-        NextStep::new(
-            "timed-out",
-            format!(
-                "{links} timed out before this decision arrived. Call again for those, with redecide."
-            ),
-        )
+        let why = format!(
+            "{links} timed out before this decision arrived. Call again for those, with redecide."
+        );
+        NextStep::new("timed-out", why)
     } else if !refused.is_empty() {
         let why = "Some were not applied; see each reason. Only pending links can be decided, and watched \
             ones kept. redecide takes any other, and changes an earlier decision.";
         NextStep::new("check-results", why)
     } else if open > 0 {
         let links = counted(open, "link");
-        NextStep::new(
-            "triage-these",
-            format!("{links} left in the queue. undo with the batchId takes this back."),
-        )
+        let why = format!("{links} left in the queue. undo with the batchId takes this back.");
+        NextStep::new("triage-these", why)
     } else {
         NextStep::new("queue-done", "The queue is empty. undo with the batchId takes this back.")
     }

@@ -1,18 +1,13 @@
-//! `intake`: pull bookmarks into the inbox.
-
-use serde::{Deserialize, Serialize};
+//! `intake` reads the browsers, or one file, and puts each new link into the inbox.
 
 use crate::actions::profiles::{
     MayReplace, accept_as_up_to_date, adopt_node_ids, doubtful_cases, lag_notice, replace,
 };
 use crate::actions::take_in::{TakenIn, take_in};
-use crate::collection::lifecycle::State;
 use crate::collection::lifecycle::drip::drip;
 use crate::collection::lifecycle::intake::Report;
 use crate::collection::lifecycle::profiles::note_presence;
-use crate::model::{Reason, Scan, SourceId, SourceKind};
-use crate::session::Collection;
-use crate::session::reply::NextStep;
+use crate::model::{Reason, SourceKind};
 use crate::session::warnings::failures;
 use crate::tools::prelude::*;
 
@@ -35,8 +30,7 @@ pub const TOOL: Tool = Tool {
             "replaces",
             "An old profile whose records source takes over. Ask the user first.",
         ),
-        Param::boolean("upToDate", "source lags behind another computer, and will never sync.")
-            .default("false"),
+        Param::flag("upToDate", "source lags behind another computer, and will never sync."),
     ],
     run,
 };
@@ -91,7 +85,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         Ok((taken_in, may_replace, context.offer_a_sitting(state)))
     };
     let ((taken_in, may_replace, offer), mut housekeeping, state) =
-        session.update(&context, HousekeepingScope::ExpiryWithoutHandover, work)?;
+        session.update(&context, HousekeepingScope::NoHandover, work)?;
     let TakenIn { report, scans, behind, warnings: notices, .. } = taken_in;
     housekeeping.add(state, &dripped);
     let (source_status, next_step) = match behind.first() {
@@ -100,8 +94,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         }
         _ => assess(state, &scans, &report),
     };
-    let question = (!may_replace.is_empty()).then(|| ASK_ABOUT_PROFILES.to_owned());
-    let footer = housekeeping.then(next_step.and(question).and(offer));
+    let next_step = next_step.and_if(!may_replace.is_empty(), ASK_ABOUT_PROFILES).and(offer);
+    let footer = housekeeping.into_footer(next_step);
     Ok(Reply::fitted(cap, 0, scans.len(), |count| {
         let sources = scans[..count].iter().map(|scan| SourceView {
             id: &scan.source.id,
@@ -124,8 +118,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     }))
 }
 
-/// Settles which profile has which records, before any link is taken in. Returns what it did, and
-/// what only the person can say.
+/// Settles which profile owns which records, before any link is taken in. Returns notices of what
+/// it did, and the doubtful cases that the person has to be asked about.
 fn sort_out_profiles(
     state: &mut State,
     collection: &Collection,
@@ -154,33 +148,38 @@ fn sort_out_profiles(
             notices.extend(mark_gone(state, all));
         }
     }
-    if let (true, [scan, ..]) = (input.up_to_date, &chosen[..]) {
+    if input.up_to_date
+        && let Some(scan) = chosen.first()
+    {
         accept_as_up_to_date(state, scan);
     }
     Ok((notices, may_replace))
 }
 
-/// A source that is no longer there no longer fails. One whose namesake is here is another computer's.
+/// Marks the profiles that are no longer on this computer, and returns a notice for each that is
+/// newly gone. A profile whose namesake is here belongs to another computer, so it is not gone. Old
+/// failures are cleared too, so that a vanished source is not reported as failing for ever.
 fn mark_gone(state: &mut State, here: &[Scan]) -> Vec<String> {
     let mut notices = Vec::new();
     for known in &mut state.header.sources {
         known.failure = None;
         let is_found = here.iter().any(|scan| scan.source.id.name() == known.id.name());
         let is_gone = known.is_found_profile() && !is_found;
-        if !std::mem::replace(&mut known.gone, is_gone) && is_gone && known.taken_in {
+        if is_gone && !known.gone && known.taken_in {
             notices.push(format!("{} is no longer there. Its records stay, and links that only it holds are left out of the queue until it is back.", known.id));
         }
+        known.gone = is_gone;
     }
     notices
 }
 
+/// Reads the sources that the arguments ask to take in.
 fn chosen_scans(session: &mut Session, input: &Input) -> Result<Vec<Scan>, ToolError> {
     let Input { source, path, replaces, up_to_date } = input;
     if replaces.is_some() || *up_to_date {
         let (Some(name), None) = (source, path) else {
-            return Err(ToolError::breaks(
-                "replaces and upToDate need source, the id of one profile",
-            ));
+            let rule = "replaces and upToDate need source, the id of one profile";
+            return Err(ToolError::breaks(rule));
         };
         let (source, reading) = session.read_one(name)?;
         session.read_collection(Freshness::Exact);
@@ -188,7 +187,8 @@ fn chosen_scans(session: &mut Session, input: &Input) -> Result<Vec<Scan>, ToolE
     }
     let Some(path) = path else {
         let sources = session.sources_named(source.as_deref())?;
-        // The other profiles are evidence too, so they are read though they are not taken in.
+        // Every profile is read, even if only one is taken in. The others are needed to tell
+        // whether a profile has been renamed or replaced.
         let mut scans = session.read_collection(Freshness::Exact);
         scans.retain(|scan| sources.iter().any(|source| source.path == scan.source.path));
         return Ok(scans);
@@ -204,15 +204,17 @@ fn chosen_scans(session: &mut Session, input: &Input) -> Result<Vec<Scan>, ToolE
     Ok(scans)
 }
 
+/// The reply's `sourceStatus` and its advice.
 fn assess(state: &State, scans: &[Scan], report: &Report) -> (&'static str, NextStep) {
     let failed: Vec<_> = failures(scans).collect();
-    let others =
-        (report.scanned > 0).then(|| "The other sources were read: call today.".to_owned());
+    let (has_read_some, others) = (report.scanned > 0, "The other sources were read: call today.");
     let is_browser_locked = failed.iter().any(|(source, failure)| {
         source.kind != SourceKind::Export && failure.reason == Reason::PermissionDenied
     });
     let imported = state.header.sources.iter().rfind(|known| known.imported && known.taken_in);
-    if let (Some(file), []) = (imported, scans) {
+    if scans.is_empty()
+        && let Some(file) = imported
+    {
         let why = format!(
             "No browser was found, and an imported file is read only when it is named: to read {} again, \
              call intake with the path {}. Its links are here already, so call today.",
@@ -226,9 +228,15 @@ fn assess(state: &State, scans: &[Scan], report: &Report) -> (&'static str, Next
         let why = "This server may not read a browser's folder. On macOS, grant Full Disk Access to the app \
             that runs it (System Settings > Privacy & Security) and restart that app. Or export the \
             bookmarks from the browser and call intake with that file as path.";
-        ("permission_denied", NextStep::new("grant-full-disk-access", why).and(others))
+        (
+            "permission_denied",
+            NextStep::new("grant-full-disk-access", why).and_if(has_read_some, others),
+        )
     } else if let Some((source, failure)) = failed.first() {
-        ("permission_denied", NextStep::new("fix-source", failure.of(source)).and(others))
+        (
+            "permission_denied",
+            NextStep::new("fix-source", failure.of(source)).and_if(has_read_some, others),
+        )
     } else if report.scanned == 0 {
         let why = "The sources were read, and hold no bookmarks. If some were expected, export them from \
             the browser and call intake with that file as path.";

@@ -1,14 +1,7 @@
-//! `list_layer`: one page of a layer.
+//! `list_layer` lists the items of one layer, a page at a time.
 
-use serde::{Deserialize, Serialize};
-
-use crate::actions::select::view::View;
-use crate::collection::lifecycle::Layer;
 use crate::collection::lifecycle::queue::in_layer;
 use crate::collection::search::{Query, Scope};
-use crate::model::text::counted;
-use crate::session::reply::{NextStep, past_the_end};
-use crate::tools::param::OFFSET;
 use crate::tools::prelude::*;
 use crate::tools::views::item::{DETAIL, ItemView, ReplyDetail};
 
@@ -72,38 +65,26 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     }
     let (total, view) = (members.len(), View { state, catalog: &catalog, evidence: &evidence });
     Ok(Reply::page(cap, total, offset, limit, |page| {
-        let next_step = match (page.next_offset, past_the_end(offset, total)) {
-            (Some(next), _) => NextStep::next_page(next),
-            (_, Some(why)) => NextStep::new("past-the-end", why),
-            _ if total > 0 => NextStep::new("end-of-layer", "That is the last of them."),
-            _ if !state.has_ever_intaken() => NextStep::call_intake_first(),
-            _ if unfiltered == 0 => {
-                NextStep::new("layer-empty", format!("No link is in {}.", layer.name()))
-            }
-            _ => NextStep::new(
-                "no-match",
-                format!(
-                    "Of {} in {}, none holds all those words.",
-                    counted(unfiltered, "link"),
-                    layer.name()
-                ),
-            ),
-        };
+        let next_step = page.next_step().unwrap_or_else(|| advise(state, layer, total, unfiltered));
         let detail = if page.is_abridged { ReplyDetail::Brief } else { detail };
-        let items: Vec<_> = members[page.entries]
-            .iter()
-            .map(|at| ItemView::of(view, *at, detail, &context))
-            .collect();
-        let (next_offset, footer) = (page.next_offset, housekeeping.clone().then(next_step));
-        Reply::json(&Output {
-            layer,
-            total,
-            returned: items.len(),
-            limit,
-            offset,
-            items,
-            next_offset,
-            footer,
-        })
+        let items = page.of(&members).iter().map(|at| ItemView::of(view, *at, detail, &context));
+        let (returned, items) = (items.len(), items.collect());
+        let (next_offset, footer) = (page.next_offset, housekeeping.clone().into_footer(next_step));
+        Reply::json(&Output { layer, total, returned, limit, offset, items, next_offset, footer })
     }))
+}
+
+/// The advice on the last page. `unfiltered` is the size of the layer, and `total` is how many of
+/// its items match the query.
+fn advise(state: &State, layer: Layer, total: usize, unfiltered: usize) -> NextStep {
+    let (links, layer) = (counted(unfiltered, "link"), layer.name());
+    if total > 0 {
+        NextStep::new("end-of-layer", "That is the last of them.")
+    } else if !state.has_ever_intaken() {
+        NextStep::call_intake_first()
+    } else if unfiltered == 0 {
+        NextStep::new("layer-empty", format!("No link is in {layer}."))
+    } else {
+        NextStep::new("no-match", format!("Of {links} in {layer}, none holds all those words."))
+    }
 }

@@ -1,4 +1,4 @@
-//! The daily queue and its clocks.
+//! The tools of the daily queue: taking links in, deciding about them, and taking decisions back.
 
 pub mod decide;
 pub mod intake;

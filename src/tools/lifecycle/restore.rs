@@ -1,12 +1,8 @@
-//! `restore`: bring lapsed items back to the queue.
+//! `restore` brings dropped and timed-out items back to the queue.
 
-use serde::Deserialize;
-
-use crate::collection::lifecycle::Actor;
 use crate::collection::lifecycle::decide::restore;
-use crate::session::reply::NextStep;
 use crate::tools::prelude::*;
-use crate::tools::views::results::{self, ACTOR_CLAIM, IDS};
+use crate::tools::views::results::{self, IDS};
 
 pub const TOOL: Tool = Tool {
     name: "restore",
@@ -40,15 +36,11 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let next_step = if !call.is_authorized() {
         results::ask_the_user()
     } else if applied.outcomes.iter().all(Result::is_ok) {
-        NextStep::new(
-            "call-today",
-            "They are back in the queue with a fresh clock. Call today or decide.",
-        )
+        let why = "They are back in the queue with a fresh clock. Call today or decide.";
+        NextStep::new("call-today", why)
     } else {
-        NextStep::new(
-            "check-results",
-            "Some were not restored; see each reason. Only lapsed links can be: see list_layer lapsed.",
-        )
+        let why = "Some were not restored; see each reason. Only lapsed links can be: see list_layer lapsed.";
+        NextStep::new("check-results", why)
     };
     Ok(results::reply_by_id(state, &ids, &applied, housekeeping, next_step))
 }

@@ -1,14 +1,9 @@
-//! `stats`: the figures.
+//! `stats` counts the items in each layer, and lists the latest batches and the waiting changes.
 
-use serde::Serialize;
-
-use super::today::held_back;
-use crate::collection::catalog::Catalog;
+use super::today::with_held_back;
 use crate::collection::catalog::folder_hints::Waiting;
+use crate::collection::lifecycle::Batch;
 use crate::collection::lifecycle::queue::{Counts, count_layers, decided_today};
-use crate::collection::lifecycle::{Batch, Status};
-use crate::model::text::counted;
-use crate::session::reply::NextStep;
 use crate::tools::prelude::*;
 
 const RECENT_BATCHES: usize = 5;
@@ -38,7 +33,8 @@ struct Output<'a> {
 
 fn run(session: &mut Session, _: Arguments) -> Result<Reply, ToolError> {
     let context = session.context()?;
-    // Reading the browsers is most of a first call's time, and needless while nothing can wait.
+    // Reading the browsers takes most of the time of a first call. It is needed only to count the
+    // waiting changes, so it is skipped if there cannot be any.
     let state = session.state()?;
     let may_wait = !state.header.ledgers.is_empty()
         || state.count(|status| status.is_dropped() || status.has_changes) > 0;
@@ -47,25 +43,25 @@ fn run(session: &mut Session, _: Arguments) -> Result<Reply, ToolError> {
     }
     let ((catalog, offer), housekeeping, state) =
         session.look(&context, HousekeepingScope::ExpiryAndDrip, |state, collection| {
-            Ok((may_wait.then(|| collection.catalog(state)), context.offer_a_sitting(state)))
+            let catalog = if may_wait { Some(collection.catalog(state)) } else { None };
+            Ok((catalog, context.offer_a_sitting(state)))
         })?;
     let counts = count_layers(state, state.having(|_| true));
-    let next_step = match state.count(Status::is_open) {
-        _ if !state.has_ever_intaken() => NextStep::call_intake_first(),
-        _ if state.items().is_empty() => {
-            NextStep::new("queue-done", "The sources that were read hold no bookmarks.")
-        }
-        0 => NextStep::new("queue-done", "Nothing is waiting in the queue.").and(held_back(state)),
-        pending => NextStep::new(
-            "call-today",
-            format!("{} in the queue: call today.", counted(pending, "link")),
-        ),
+    let open = state.count(Status::is_open);
+    let next_step = if !state.has_ever_intaken() {
+        NextStep::call_intake_first()
+    } else if state.items().is_empty() {
+        NextStep::new("queue-done", "The sources that were read hold no bookmarks.")
+    } else if open == 0 {
+        with_held_back(NextStep::new("queue-done", "Nothing is waiting in the queue."), state)
+    } else {
+        NextStep::new("call-today", format!("{} in the queue: call today.", counted(open, "link")))
     };
     Ok(Reply::json(&Output {
         counts,
         decided_today: decided_today(state, context.now),
         recent_batches: state.header.batches.iter().rev().take(RECENT_BATCHES).collect(),
         waiting: catalog.as_deref().map_or(&[], Catalog::waiting),
-        footer: housekeeping.then(next_step.and(offer)),
+        footer: housekeeping.into_footer(next_step.and(offer)),
     }))
 }

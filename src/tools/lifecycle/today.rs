@@ -1,26 +1,21 @@
-//! `today`: the day's queue.
+//! `today` takes in what has changed in the browsers, opens the day, and shows the queue.
+//!
+//! It also records which links a reply has really listed, because `alsoTimedOut` must spare a link
+//! that the person has never been shown.
 
 use std::cell::Cell;
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
-
 use crate::actions::profiles::{doubtful_cases, lag_notice};
 use crate::actions::select::selection::is_of_kind;
-use crate::actions::select::view::View;
 use crate::actions::take_in::{TakenIn, take_in};
-use crate::collection::catalog::Catalog;
 use crate::collection::catalog::folder_hints::Waiting;
+use crate::collection::lifecycle::Move;
 use crate::collection::lifecycle::day::{in_order_of_the_day, open_day};
 use crate::collection::lifecycle::drip::{DripOrder, pull};
 use crate::collection::lifecycle::queue::{in_layer, watches_to_name};
-use crate::collection::lifecycle::{ItemIndex, Layer, Move, State, Status};
 use crate::model::link_kinds::LinkKind;
-use crate::model::text::{counted, cut};
-use crate::model::{FolderPath, Scan, is_default};
-use crate::session::reply::{NextStep, TEXT_LIMIT, past_the_end};
-use crate::session::{Collection, is_emptied};
-use crate::tools::param::OFFSET;
+use crate::session::is_emptied;
 use crate::tools::prelude::*;
 use crate::tools::views::due_soon::Due;
 use crate::tools::views::item::{DETAIL, ItemView, ReplyDetail};
@@ -88,21 +83,24 @@ struct Entry<'a> {
     filed_with: Vec<Home>,
 }
 
+/// A folder that holds other links of the same site, and how many.
 #[derive(Serialize)]
 struct Home {
     folder: String,
     links: usize,
 }
 
-/// What the update leaves for the reply.
+/// What `begin` found and did, from which the reply is built.
 struct Day {
     moves: Vec<Move>,
     queue: Vec<ItemIndex>,
-    /// Those of the queue from `offset` that no reply has shown, and whether they are marked as listed.
+    /// The links of the queue, from `offset` on, that no earlier reply has shown.
     unlisted: Vec<ItemIndex>,
+    /// Whether `begin` has already marked all of `unlisted` as listed.
     are_marked: bool,
     /// How many links were found that are too old to be fresh.
     older: usize,
+    /// The watches that this reply names, of `due_count` that are due.
     due: Vec<Due>,
     due_count: usize,
     watching_due_soon: usize,
@@ -128,7 +126,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let listed = day.queue.iter().skip(input.offset).map(|at| state.item(*at).url.clone());
     let urls: Vec<_> = listed.chain(day.due.iter().map(|due| due.whole_url.clone())).collect();
     let warnings = few_warnings(unread_sources(state, &scans).chain(day.warnings.clone()));
-    let footer = housekeeping.then(next_step(state, &day, &input, &warnings, &context));
+    let footer = housekeeping.into_footer(next_step(state, &day, &input, &warnings, &context));
     if let Some(case) = doubtful_cases(state, &scans).first() {
         session.warn(format!(
             "{} may be {} under a new name. Before any drop or edit, call intake and ask the user about its mayReplace.",
@@ -143,11 +141,12 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
 
     let state = session.last_state()?;
     let view = View { state, catalog: &day.catalog, evidence: &evidence };
-    // Of the pages that are tried, the one that is sent is the longest that fits.
+    // `Reply::page` tries several lengths, and sends the longest that fits. Note where that one
+    // ends.
     let end = Cell::new(input.offset + 1);
     let reply = Reply::page(cap, day.queue.len(), input.offset, usize::MAX, |page| {
         let detail = if page.is_abridged { ReplyDetail::Brief } else { input.detail };
-        let items = day.queue[page.entries.clone()].iter();
+        let items = page.of(&day.queue).iter();
         let reply = Reply::json(&Output {
             count: state.count(Status::is_open),
             has_ever_intaken: state.has_ever_intaken(),
@@ -165,6 +164,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         }
         reply
     });
+    // Now correct the marks. If all were marked in advance, unmark the links that did not fit in
+    // the reply. If none were, mark those that did.
     let cut_off = day.queue.get(end.get()..).unwrap_or_default();
     day.unlisted.retain(|position| cut_off.contains(position) == day.are_marked);
     if !day.unlisted.is_empty() {
@@ -178,7 +179,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     Ok(reply)
 }
 
-/// If it saves anyway, it marks the whole queue as listed, since that nearly always fits in the reply.
+/// Makes the changes of the call. If there is something to save anyway, it marks the whole queue as
+/// listed in advance. The queue nearly always fits in the reply, so that avoids a second save.
 fn begin(
     state: &mut State,
     collection: &mut Collection,
@@ -196,19 +198,22 @@ fn begin(
         collection.mark(state);
     }
     let mut moves = open_day(state, &policy, now);
-    moves.extend(
-        input.more.map(|count| pull(state, count, input.order, now.at)).unwrap_or_default(),
-    );
+    if let Some(count) = input.more {
+        moves.extend(pull(state, count, input.order, now.at));
+    }
     let queue = in_order_of_the_day(state, in_layer(state, Layer::Pending));
     let is_unlisted = |at: &ItemIndex| state.was_never_listed(*at);
     let unlisted: Vec<_> = queue.iter().copied().skip(input.offset).filter(is_unlisted).collect();
     let are_marked = state.has_changes();
-    unlisted.iter().filter(|_| are_marked).for_each(|position| state.set_listed(*position, true));
+    if are_marked {
+        unlisted.iter().for_each(|position| state.set_listed(*position, true));
+    }
 
     let mut watches = watches_to_name(state, &policy, now.at);
     let due_count = watches.len();
     let watching_due_soon = watches.iter().filter(|at| !state.status(**at).was_watched).count();
-    // The queue itself must have room.
+    // Leave most of the reply for the queue. If there are too many watches, those that no reply has
+    // named yet come first.
     let room = (cap / 2000).clamp(1, MAX_DUE);
     if due_count > room {
         watches.sort_by_cached_key(|position| state.is_watch_named(*position));
@@ -260,14 +265,15 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// The sources that have been taken in or tried, and whose links may be missing.
+/// A warning for each known source that could not be read, so that its links may be missing.
 fn unread_sources<'a>(state: &'a State, scans: &'a [Scan]) -> impl Iterator<Item = String> {
     state.header.sources.iter().filter_map(|known| {
         let (id, scan) = (&known.id, scans.iter().find(|scan| scan.source.id == known.id));
         if let Some(failure) = &known.failure {
             return Some(format!("The last intake could not read {id} ({failure})."));
         }
-        // The state folder is shared with another computer.
+        // If a profile of the same name is here, the missing one belongs to another computer that
+        // shares the state folder.
         let has_namesake = || {
             scans
                 .iter()
@@ -295,72 +301,51 @@ fn next_step(
     warnings: &[String],
     context: &CallContext,
 ) -> NextStep {
-    let reminder = (day.due_count > 0).then(|| {
-        let part = if day.due.len() < day.due_count { ", which has others at each call" } else { "" };
-        format!(
-            "{} will time out within 3 days or did: see dueSoon{part}. decide with redecide keeps, drops or renews them.",
-            counted(day.due_count, "watched link")
-        )
-    });
-    let older = (day.older > 0).then(|| {
-        let links = counted(day.older, "new link");
-        format!("{links} went to the inbox, being too old to be fresh: more with order newest takes them.")
-    });
-    let unread = warnings.first().filter(|_| warnings.len() > day.warnings.len());
-    let unread = unread
-        .map(|first| format!("{first} Its links may be missing here: call intake for what to do."));
-    let is_idle = input.order == DripOrder::Newest && input.more.is_none();
+    let rotates =
+        if day.due.len() < day.due_count { ", which has others at each call" } else { "" };
+    let due = format!(
+        "{{}} will time out within 3 days or did: see dueSoon{rotates}. decide with redecide keeps, drops or renews them."
+    );
+    let older =
+        "{} went to the inbox, being too old to be fresh: more with order newest takes them.";
+    let step = advise(state, context)
+        .and_count(day.due_count, "watched link", &due)
+        .and_count(day.older, "new link", older);
+    let mut step = with_held_back(step, state);
+    // The warnings about unread sources come before those of the day.
+    if warnings.len() > day.warnings.len() {
+        let advice = "Its links may be missing here: call intake for what to do.";
+        step = step.and(Some(format!("{} {advice}", warnings[0])));
+    }
+    let is_order_unused = input.order == DripOrder::Newest && input.more.is_none();
     let can_export = context.can_sweep && !day.catalog.waiting().is_empty();
-    advise(state, context)
-        .and(reminder)
-        .and(older)
-        .and(held_back(state))
-        .and(unread)
-        .and(
-            is_idle
-                .then(|| "order had no effect: it only chooses the links that more takes.".into()),
-        )
-        .and(
-            can_export.then(|| {
-                "Changes are waiting: at the end offer export_clean with pageOnly.".into()
-            }),
-        )
+    step.and_if(is_order_unused, "order had no effect: it only chooses the links that more takes.")
+        .and_if(can_export, "Changes are waiting: at the end offer export_clean with pageOnly.")
         .and(day.offer.clone())
         .and(past_the_end(input.offset, day.queue.len()))
 }
 
-pub(super) fn held_back(state: &State) -> Option<String> {
-    let count = state.held_back().len();
-    (count > 0).then(|| {
-        format!(
-            "today has yet to show {}, at one quota a day.",
-            counted(count, "fresh or missed link")
-        )
-    })
+/// Adds how many links on the agenda have to wait for a later day.
+pub(super) fn with_held_back(step: NextStep, state: &State) -> NextStep {
+    let sentence = "today has yet to show {}, at one quota a day.";
+    step.and_count(state.held_back().len(), "fresh or missed link", sentence)
 }
 
+/// The main advice: to go through the queue, or else why it is empty.
 fn advise(state: &State, context: &CallContext) -> NextStep {
     if !state.has_ever_intaken() {
         return NextStep::call_intake_first();
     }
     let timed_out = state.count(|status| status.has_timed_out() && status.is_at_hand());
-    let timed_out = (timed_out > 0).then(|| {
-        let or_sweep = if context.can_sweep { ", or decide them with sweep" } else { "" };
-        format!(
-            "{} timed out undecided: see list_layer lapsed, and bring them back with \
-             restore{or_sweep}.",
-            counted(timed_out, "link")
-        )
-    });
+    let or_sweep = if context.can_sweep { ", or decide them with sweep" } else { "" };
+    let on_timed_out = format!(
+        "{{}} timed out undecided: see list_layer lapsed, and bring them back with restore{or_sweep}."
+    );
     if state.count(Status::is_open) > 0 {
         let why = "Suggest keep, watch or drop for each, wait for the user, then call decide.";
-        return NextStep::new("triage-these", why).and(timed_out);
+        return NextStep::new("triage-these", why).and_count(timed_out, "link", &on_timed_out);
     }
     let inbox_remaining = state.count(Status::can_drip);
-    let gone = state.count(|status| status.layer == Layer::Inbox && status.source_gone);
-    let gone = (gone > 0).then(|| {
-        format!("{} in the inbox left the browser, and will not come up.", counted(gone, "link"))
-    });
     let step = if inbox_remaining > 0 {
         let why = format!(
             "The queue is empty, with {} in the inbox. The next batch comes tomorrow, and nothing sends a \
@@ -368,23 +353,20 @@ fn advise(state: &State, context: &CallContext) -> NextStep {
             counted(inbox_remaining, "link")
         );
         NextStep::new("come-back-tomorrow", why)
-    } else if held_back(state).is_some() {
+    } else if !state.held_back().is_empty() {
         NextStep::new("come-back-tomorrow", "The queue is empty.")
     } else if state.items().is_empty() {
-        NextStep::new(
-            "all-caught-up",
-            "The sources that were read hold no bookmarks, so there is nothing to decide.",
-        )
+        let why = "The sources that were read hold no bookmarks, so there is nothing to decide.";
+        NextStep::new("all-caught-up", why)
     } else {
         NextStep::new("all-caught-up", "Nothing is waiting in the queue.")
     };
+    let gone = state.count(|status| status.layer == Layer::Inbox && status.source_gone);
     let read = state.count(|status| status.layer == Layer::Inbox && status.is_read);
-    let read =
-        (read > 0).then(|| format!("{} marked as read will not come up.", counted(read, "link")));
     let away = state.count(|status| status.is_away && status.is_undecided());
-    let away = (away > 0).then(|| {
-        let links = counted(away, "undecided link");
-        format!("{links} will not come up while the profile that holds them is away. If it has a new name, call intake.")
-    });
-    step.and(timed_out).and(gone).and(away).and(read)
+    let on_away = "{} will not come up while the profile that holds them is away. If it has a new name, call intake.";
+    step.and_count(timed_out, "link", &on_timed_out)
+        .and_count(gone, "link", "{} in the inbox left the browser, and will not come up.")
+        .and_count(away, "undecided link", on_away)
+        .and_count(read, "link", "{} marked as read will not come up.")
 }

@@ -1,20 +1,13 @@
-//! `undo`: take back events, a batch, or whatever a filter selects.
+//! `undo` takes back single events, a whole batch, or whatever a filter selects.
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
-
 use crate::actions::undo::{Part, UndoOutcome, undo};
 use crate::collection::lifecycle::event_undo::{Filter, UndoTarget};
-use crate::collection::lifecycle::{Actor, BatchId, By, ItemId, Refusal, RefusalReason, State};
-use crate::model::is_default;
-use crate::model::text::{counted, cut};
-use crate::session::Collection;
+use crate::collection::lifecycle::{By, Refusal};
 use crate::session::footer::Housekeeping;
-use crate::session::reply::NextStep;
-use crate::tools::param::{OFFSET, ParamKind, UNBOUNDED};
 use crate::tools::prelude::*;
-use crate::tools::views::results::{self, ACTOR_CLAIM, EntryResult, NOTE};
+use crate::tools::views::results::{self, EntryResult, NOTE};
 
 const SHOWN: usize = 25;
 const TITLE_LIMIT: usize = 100;
@@ -41,8 +34,8 @@ pub const TOOL: Tool = Tool {
             ParamKind::Object(FILTER),
             "Each link's latest event, and every edit, that matches all keys.",
         ),
-        Param::boolean("preview", "Show the outcome and change nothing.").default("false"),
-        Param::boolean("force", "Also take back events that later ones followed.").default("false"),
+        Param::flag("preview", "Show the outcome and change nothing."),
+        Param::flag("force", "Also take back events that later ones followed."),
         OFFSET,
         ACTOR_CLAIM,
         NOTE,
@@ -67,7 +60,7 @@ struct Input {
 #[serde(rename_all = "camelCase")]
 struct Output {
     preview: bool,
-    /// What was taken back.
+    /// How many changes were taken back.
     count: usize,
     failed_count: usize,
     #[serde(skip_serializing_if = "is_default")]
@@ -76,29 +69,19 @@ struct Output {
     results: Vec<Entry>,
     #[serde(skip_serializing_if = "Option::is_none")]
     next_offset: Option<usize>,
-    #[serde(skip)]
-    refusals: BTreeSet<RefusalReason>,
-    #[serde(skip)]
-    deleted_count: usize,
-    #[serde(skip)]
-    changed_count: usize,
-    #[serde(skip)]
-    untagged_count: usize,
-    #[serde(skip)]
-    is_known_batch: bool,
-    /// Whether some link changed its layer, which no undo of an edit or a merge does.
-    #[serde(skip)]
-    has_moved_links: bool,
+    /// Filled in last, once the update has said what housekeeping did.
+    #[serde(flatten)]
+    footer: Option<Footer>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Entry {
-    /// An edit is no event.
+    /// Absent for an edit, which makes no event.
     #[serde(skip_serializing_if = "Option::is_none")]
     event_id: Option<String>,
     item_id: Option<ItemId>,
-    /// Of a folder, or of a link that is no item. In a preview, of every link.
+    /// Given for a folder, and for a link that is not an item. A preview gives it for every link.
     #[serde(skip_serializing_if = "Option::is_none")]
     title: Option<String>,
     #[serde(flatten)]
@@ -114,67 +97,62 @@ struct Entry {
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
-    #[derive(Serialize)]
-    struct Payload {
-        #[serde(flatten)]
-        output: Output,
-        #[serde(flatten)]
-        footer: Footer,
-    }
     let Input { batch_id, mut event_ids, filter, preview, force, offset, actor_claim, note } =
         arguments.parse()?;
     if let Some(ids) = &mut event_ids {
         session.state()?.expand_ids(ids)?;
     }
     if offset > 0 && !preview {
-        return Err(ToolError::breaks(
-            "offset pages a preview; an undo itself always takes back all",
-        ));
+        let rule = "offset pages a preview; an undo itself always takes back all";
+        return Err(ToolError::breaks(rule));
     }
-    let is_filler = |filter: &Filter| {
-        *filter == Filter::default() && (batch_id.is_some() || event_ids.is_some())
-    };
-    let filter = filter.filter(|filter| !is_filler(filter));
     let target = target(event_ids, batch_id, filter)?;
     if let UndoTarget::Filter(Filter { source_id: Some(name), .. }) = &target {
         session.refuse_unknown_source(name)?;
     }
     let context = session.context()?;
     let mut call = session.call(&context, TOOL.name, actor_claim, note.as_deref())?;
-    // Looking needs no permission.
+    // A preview changes nothing, so the assistant needs no permission for it.
     call.auto_decide |= preview;
     session.read_collection(Freshness::Exact);
     let work = |state: &mut State, collection: &mut Collection| {
         let (batch_id, parts) = undo(state, &collection.catalog(state), &call, &target, force);
-        Ok(Output::of(state, batch_id, &parts, &target, preview, offset))
+        let output = Output::of(state, batch_id, &parts, &target, preview, offset);
+        let next_step = advise(state, &output, &parts, &target);
+        Ok((output, if call.is_authorized() { next_step } else { results::ask_the_user() }))
     };
-    let (output, housekeeping) = if preview {
+    let ((output, next_step), housekeeping) = if preview {
         (session.preview(&context, work)?, Housekeeping::default())
     } else {
-        let (output, housekeeping, _) =
+        let (done, housekeeping, _) =
             session.update(&context, HousekeepingScope::ExpiryOnly, work)?;
-        (output, housekeeping)
+        (done, housekeeping)
     };
-    let next_step =
-        if call.is_authorized() { advise(&output, &target) } else { results::ask_the_user() };
-    Ok(Reply::json(&Payload { output, footer: housekeeping.then(next_step) }))
+    Ok(Reply::json(&Output { footer: Some(housekeeping.into_footer(next_step)), ..output }))
 }
 
+/// Exactly one of the three must be given. An empty `filter` beside one of the others is ignored,
+/// because some clients fill in every argument.
 fn target(
     events: Option<Vec<String>>,
     batch: Option<String>,
     filter: Option<Filter>,
 ) -> Result<UndoTarget, ToolError> {
-    let mistake = match (events, batch, filter) {
+    let is_filter_empty = filter == Some(Filter::default());
+    let mistake = match (events, batch, filter.filter(|it| *it != Filter::default())) {
         (Some(ids), None, None) => return Ok(UndoTarget::Events(ids)),
         (None, Some(id), None) => return Ok(UndoTarget::Batch(BatchId(id.into()))),
-        (None, None, Some(filter)) if filter != Filter::default() => {
-            return Ok(UndoTarget::Filter(filter));
+        (None, None, Some(filter)) => return Ok(UndoTarget::Filter(filter)),
+        (None, None, None) if is_filter_empty => {
+            "filter needs at least one of: sourceId, sinceMs, untilMs, by"
         }
-        (None, None, Some(_)) => "filter needs at least one of: sourceId, sinceMs, untilMs, by",
         _ => "give exactly one of eventIds, batchId and filter; stats lists the recent batches",
     };
     Err(ToolError::breaks(mistake))
+}
+
+fn refusal(part: &Part) -> Option<RefusalReason> {
+    if let UndoOutcome::Refused(why) = part.outcome { Some(why) } else { None }
 }
 
 impl Output {
@@ -186,13 +164,10 @@ impl Output {
         preview: bool,
         offset: usize,
     ) -> Output {
-        let refusal = |part: &Part| {
-            if let UndoOutcome::Refused(why) = part.outcome { Some(why) } else { None }
-        };
-        let entry = |(place, part): (usize, &Part)| {
+        let entry = |(index, part): (usize, &Part)| {
             let item = part.item.map(|position| state.item(position));
             let event_id = match target {
-                UndoTarget::Events(ids) => Some(ids[place].clone()),
+                UndoTarget::Events(ids) => Some(ids[index].clone()),
                 _ => item.zip(part.event).map(|(item, event)| item.event_id(event)),
             };
             let result = match (part.moved, refusal(part)) {
@@ -204,37 +179,34 @@ impl Output {
                 }
                 (None, refusal) => EntryResult::of_edit(refusal),
             };
+            let (mut title, mut new_event_id) = (part.title.as_ref(), None);
+            if preview {
+                title = title.or(item.map(|item| &item.title));
+            } else if let Some(moved) = part.moved {
+                new_event_id = results::new_event_id(state, &Ok(moved));
+            }
             Entry {
                 event_id,
                 item_id: item.map(|item| item.id.clone()),
-                title: (part.title.as_ref().or(item.filter(|_| preview).map(|item| &item.title)))
-                    .map(|title| cut(title, TITLE_LIMIT).into_owned()),
+                title: title.map(|title| cut(title, TITLE_LIMIT).into_owned()),
                 result,
-                new_event_id: part
-                    .moved
-                    .filter(|_| !preview)
-                    .and_then(|moved| results::new_event_id(state, &Ok(moved))),
+                new_event_id,
                 withdrawn: part.outcome == UndoOutcome::Withdrawn,
                 deleted_in_browser: part.lacks_a_copy,
                 changed_in_browser: part.has_changed_copy,
             }
         };
         let count = |outcome| parts.iter().filter(|part| part.outcome == outcome).count();
+        let page_end = offset.saturating_add(SHOWN);
         Output {
             preview,
             count: count(UndoOutcome::TakenBack),
             failed_count: parts.iter().filter_map(refusal).count(),
             withdrawn_count: count(UndoOutcome::Withdrawn),
-            batch_id: batch_id.filter(|_| !preview),
+            batch_id: if preview { None } else { batch_id },
             results: parts.iter().enumerate().skip(offset).take(SHOWN).map(entry).collect(),
-            next_offset: Some(offset.saturating_add(SHOWN))
-                .filter(|next| preview && *next < parts.len()),
-            refusals: parts.iter().filter_map(refusal).collect(),
-            deleted_count: parts.iter().filter(|part| part.lacks_a_copy).count(),
-            changed_count: parts.iter().filter(|part| part.has_changed_copy).count(),
-            untagged_count: parts.iter().filter(|part| part.loses_tags).count(),
-            has_moved_links: parts.iter().any(|part| part.moved.is_some()),
-            is_known_batch: matches!(target, UndoTarget::Batch(id) if state.header.batches.iter().any(|it| it.batch_id == *id)),
+            next_offset: if preview && page_end < parts.len() { Some(page_end) } else { None },
+            footer: None,
         }
     }
 }
@@ -261,70 +233,47 @@ fn way_forward(why: &RefusalReason) -> Option<&'static str> {
     })
 }
 
-fn advise(output: &Output, target: &UndoTarget) -> NextStep {
-    let failed = (output.failed_count > 0).then(|| {
-        let count = format!(
-            "{} cannot be taken back; see each reason.",
-            counted(output.failed_count, "change")
-        );
-        output
-            .refusals
-            .iter()
-            .filter_map(way_forward)
-            .fold(count, |said, way| format!("{said} {way}"))
-    });
-    let withdrawn = (output.withdrawn_count > 0).then(|| {
-        format!(
-            "force withdraws {} that later ones cover, so nothing of that comes back.",
-            counted(output.withdrawn_count, "change")
-        )
-    });
-    let deleted = (output.deleted_count > 0).then(|| {
-        format!(
-            "The user has deleted {} in the browser, and what they deleted does not come back.",
-            counted(output.deleted_count, "link")
-        )
-    });
-    let changed = (output.changed_count > 0).then(|| {
-        format!(
-            "The user has changed the address of {} in the browser, and that change stands.",
-            counted(output.changed_count, "link")
-        )
-    });
-    let untagged = (output.untagged_count > 0).then(|| {
-        format!(
-            "The holding folder no longer has {}, and the page cannot give tags or a keyword to what \
-             it makes anew. Our record keeps them, and the clean file carries them.",
-            counted(output.untagged_count, "tagged link")
-        )
-    });
-    let count = counted(output.count, "change");
+fn advise(state: &State, output: &Output, parts: &[Part], target: &UndoTarget) -> NextStep {
+    let count = |test: fn(&Part) -> bool| parts.iter().filter(|part| test(part)).count();
+    let changes = counted(output.count, "change");
     let changes_nothing = output.count + output.withdrawn_count == 0;
-    let step = match target {
-        UndoTarget::Batch(_)
-            if changes_nothing && output.failed_count == 0 && output.is_known_batch =>
-        {
-            NextStep::new(
-                "nothing-matched",
-                "Nothing of that batch is left to take back: its links were restored, decided or merged again since.",
-            )
-        }
-        UndoTarget::Batch(_) if changes_nothing && output.failed_count == 0 => {
-            NextStep::new("nothing-matched", "No batch has that id. stats lists the recent ones.")
-        }
-        _ if changes_nothing && output.failed_count == 0 => {
-            NextStep::new("nothing-matched", "No event that still stands matches the filter.")
-        }
-        _ if changes_nothing => NextStep::new("check-results", "Nothing changed."),
-        _ if output.preview => NextStep::new(
-            "confirm-undo",
-            format!("Nothing changed yet. Call again without preview to take back {count}."),
-        ),
-        _ => NextStep::new("undone", format!("Took back {count}.")).and(
-            output
-                .has_moved_links
-                .then(|| "Any link that returned to the queue is in today.".into()),
-        ),
+    let mut step = if changes_nothing && output.failed_count == 0 {
+        NextStep::new("nothing-matched", why_nothing_matched(state, target))
+    } else if changes_nothing {
+        NextStep::new("check-results", "Nothing changed.")
+    } else if output.preview {
+        let why =
+            format!("Nothing changed yet. Call again without preview to take back {changes}.");
+        NextStep::new("confirm-undo", why)
+    } else {
+        // Undoing an edit or a merge moves no link to another layer.
+        let has_moved_links = parts.iter().any(|part| part.moved.is_some());
+        NextStep::new("undone", format!("Took back {changes}."))
+            .and_if(has_moved_links, "Any link that returned to the queue is in today.")
     };
-    step.and(failed).and(withdrawn).and(deleted).and(changed).and(untagged)
+    step =
+        step.and_count(output.failed_count, "change", "{} cannot be taken back; see each reason.");
+    for why in parts.iter().filter_map(refusal).collect::<BTreeSet<_>>() {
+        step = step.and(way_forward(&why).map(String::from));
+    }
+    let withdrawn = "force withdraws {} that later ones cover, so nothing of that comes back.";
+    let deleted =
+        "The user has deleted {} in the browser, and what they deleted does not come back.";
+    let changed = "The user has changed the address of {} in the browser, and that change stands.";
+    let untagged = "The holding folder no longer has {}, and the page cannot give tags or a keyword to what \
+        it makes anew. Our record keeps them, and the clean file carries them.";
+    step.and_count(output.withdrawn_count, "change", withdrawn)
+        .and_count(count(|part| part.lacks_a_copy), "link", deleted)
+        .and_count(count(|part| part.has_changed_copy), "link", changed)
+        .and_count(count(|part| part.loses_tags), "tagged link", untagged)
+}
+
+fn why_nothing_matched(state: &State, target: &UndoTarget) -> &'static str {
+    match target {
+        UndoTarget::Batch(id) if state.header.batches.iter().any(|it| it.batch_id == *id) => {
+            "Nothing of that batch is left to take back: its links were restored, decided or merged again since."
+        }
+        UndoTarget::Batch(_) => "No batch has that id. stats lists the recent ones.",
+        _ => "No event that still stands matches the filter.",
+    }
 }

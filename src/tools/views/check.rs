@@ -1,13 +1,9 @@
-//! What a link check found, as any reply shows it beside a link.
-
-use serde::Serialize;
+//! The result of a link check, as replies show it beside the link.
 
 use crate::actions::checks::{Finding, archive_url};
-use crate::actions::select::view::View;
-use crate::collection::lifecycle::ItemIndex;
-use crate::model::text::cut;
+use crate::tools::prelude::*;
 
-/// A URL that is cut cannot be opened.
+/// Longer than the limit for other text, because a URL that is cut short cannot be opened.
 pub const URL_LIMIT: usize = 2000;
 
 #[derive(Serialize)]
@@ -24,7 +20,8 @@ pub struct CheckView {
 impl CheckView {
     pub fn of(view: &View, position: ItemIndex) -> Option<CheckView> {
         let check = view.check(position)?;
-        let archived = check.is_broken().then(|| archive_url(view.state.item(position)));
+        let item = view.state.item(position);
+        let archived = if check.is_broken() { Some(archive_url(item)) } else { None };
         Some(CheckView {
             checked: check.finding,
             checked_on: check.at.day(),

@@ -1,15 +1,12 @@
-//! The watches that `today` names.
+//! The entries of `dueSoon` in the reply of `today`.
 
-use serde::Serialize;
+use crate::collection::lifecycle::Policy;
+use crate::model::Text;
+use crate::tools::prelude::*;
 
-use crate::collection::catalog::Catalog;
-use crate::collection::lifecycle::{ItemId, ItemIndex, Layer, Policy, State};
-use crate::model::text::cut;
-use crate::model::{Text, Timestamp, is_default};
+const SHORT_LIMIT: usize = 200;
 
-const TEXT_LIMIT: usize = 200;
-
-/// A watch that is about to run out, or has.
+/// A watch that is about to run out, or has run out.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Due {
@@ -24,6 +21,7 @@ pub struct Due {
     pub visits_since: Option<u64>,
     #[serde(skip_serializing_if = "is_default")]
     source_gone: bool,
+    /// The uncut URL and the start of the watch, from which `today` fills in `visits_since`.
     #[serde(skip)]
     pub whole_url: Text,
     #[serde(skip)]
@@ -33,7 +31,7 @@ pub struct Due {
 impl Due {
     pub fn of(state: &State, catalog: &Catalog, position: ItemIndex, policy: &Policy) -> Due {
         let item = state.item(position);
-        let short = |text: &str| cut(text, TEXT_LIMIT).into_owned();
+        let short = |text: &str| cut(text, SHORT_LIMIT).into_owned();
         Due {
             id: item.id.clone(),
             title: short(catalog.title_and_folder(state, position).0),

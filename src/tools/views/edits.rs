@@ -1,8 +1,6 @@
-//! What a call of `organize` would do, in figures and words.
+//! The preview of `organize`: what the call would do, in figures and words.
 
 use std::borrow::Cow;
-
-use serde::Serialize;
 
 use super::link_line::link_line;
 use super::ranking::{Top, top_of};
@@ -10,13 +8,10 @@ use super::survivors::{Survivors, SurvivorsView};
 use crate::actions::organize::{EditSkips, Edited, Edits, PerChange};
 use crate::actions::select::listing::spread;
 use crate::actions::select::rankings::rank_by_count;
-use crate::collection::lifecycle::State;
 use crate::collection::tree::{Difference, Draft, EntryId};
-use crate::model::FolderPath;
 use crate::model::address::site;
-use crate::model::text::{counted, cut};
 use crate::model::tree::Family;
-use crate::session::reply::{NextStep, Reply};
+use crate::tools::prelude::*;
 
 const SAMPLE: usize = 10;
 const FOLDERS: usize = 30;
@@ -38,7 +33,7 @@ struct Preview<'a> {
     survivors: SurvivorsView<'a>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     new_folders: &'a [String],
-    /// These go, since nothing is left in them.
+    /// The folders that will be removed, because nothing is left in them.
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     emptied_folders: &'a [String],
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -66,21 +61,21 @@ pub fn preview(state: &State, mut edits: Edits, warnings: &[String], cap: usize)
     } else if !state.has_ever_intaken() {
         NextStep::call_intake_first()
     } else if edits.skipped == EditSkips::default() {
-        NextStep::new(
-            "no-match",
-            "Nothing is selected, holds that text in that letter case, or needs the change. browse shows the folders.",
-        )
+        let why = "Nothing is selected, holds that text in that letter case, or needs the change. browse shows the folders.";
+        NextStep::new("no-match", why)
     } else {
         NextStep::new("no-match", "Every link was skipped; skipped gives the causes.")
     };
     let timed_out = "The links in skipped.timedOut wait to be taken out by alsoTimedOut: restore or keep them first.";
     let subdomains = "The links in skipped.otherSubdomain stay on their hosts. If one of those has moved too, give it a change of its own.";
     let emptied = "The folders in emptiedFolders will be removed, since nothing is left in them.";
+    let keywords = "The address of {} stays as it is: it would share the new one with another bookmark, and \
+        Firefox would then delete or move a keyword. Ask the user to remove that keyword in Firefox first.";
     let next_step = next_step
-        .and((!emptied_folders.is_empty()).then(|| emptied.into()))
-        .and((edits.skipped.timed_out > 0).then(|| timed_out.into()))
-        .and((edits.skipped.other_subdomain > 0).then(|| subdomains.into()))
-        .and(keyword_notice(edits.skipped.keyword_in_the_way));
+        .and_if(!emptied_folders.is_empty(), emptied)
+        .and_if(edits.skipped.timed_out > 0, timed_out)
+        .and_if(edits.skipped.other_subdomain > 0, subdomains)
+        .and_count(edits.skipped.keyword_in_the_way, "link", keywords);
     let (per_change, hosts) =
         (&edits.per_change, rank_by_count(edited.iter().flat_map(host_change)));
     let is_untagged = |it: &&Edited| it.differences.iter().any(|(draft, it)| loses_tags(draft, it));
@@ -91,11 +86,11 @@ pub fn preview(state: &State, mut edits: Edits, warnings: &[String], cap: usize)
         Reply::json(&Preview {
             preview: true,
             count,
-            per_change: &per_change[..shown.min(per_change.len())],
-            sample: &sample[..shown.min(sample.len())],
+            per_change: at_most(shown, per_change),
+            sample: at_most(shown, &sample),
             survivors: survivors.first(shown),
-            new_folders: &new_folders[..shown.min(new_folders.len())],
-            emptied_folders: &emptied_folders[..shown.min(emptied_folders.len())],
+            new_folders: at_most(shown, &new_folders),
+            emptied_folders: at_most(shown, &emptied_folders),
             new_hosts: top_of(&hosts, "change", shown, LINE_LIMIT),
             skipped: &edits.skipped,
             token: &token,
@@ -105,31 +100,23 @@ pub fn preview(state: &State, mut edits: Edits, warnings: &[String], cap: usize)
     })
 }
 
-fn keyword_notice(count: usize) -> Option<String> {
-    (count > 0).then(|| {
-        format!(
-            "The address of {} stays as it is: it would share the new one with another bookmark, and \
-             Firefox would then delete or move a keyword. Ask the user to remove that keyword in Firefox first.",
-            counted(count, "link")
-        )
-    })
-}
-
-/// Firefox keeps tags by URL, so they stay behind at the old address.
+/// Firefox stores tags by URL, so a link that gets a new address leaves its tags behind.
 fn loses_tags(draft: &Draft, Difference { entry, url, .. }: &Difference) -> bool {
     let has_tags = draft.content(*entry).as_link().is_some_and(|link| !link.tags().is_empty());
     url.is_some() && has_tags && draft.wanted.family() == Family::Firefox
 }
 
-/// A sample cannot show that some text also stands in another site's name.
+/// Describes a move to another host, such as "old.example to new.example". The preview counts
+/// these, because a sample could hide that `findInUrl` also matches the name of another site.
 fn host_change<'a>(edited: &Edited) -> Option<Cow<'a, str>> {
     let (draft, difference) = edited.differences.first()?;
     let (old, new) = (&draft.content(difference.entry).as_link()?.url, difference.url.as_ref()?);
     let (old, new) = (site(old).unwrap_or_default(), site(new)?);
-    (old != new).then(|| format!("{old} to {new}").into())
+    if old == new { None } else { Some(format!("{old} to {new}").into()) }
 }
 
-/// A link as `browse` shows it and what would become of it, or else a folder's change in words.
+/// One line of the sample: a link as `browse` shows it and what would happen to it, or the change
+/// to a folder.
 fn describe(state: &State, Edited { item, differences, annotation }: &Edited) -> String {
     let (mut parts, mut limit) = (Vec::new(), LINE_LIMIT);
     for (draft, difference) in differences.iter().take(3) {
@@ -138,7 +125,9 @@ fn describe(state: &State, Edited { item, differences, annotation }: &Edited) ->
             return cut(&describe_folder(draft, &differences[0].1), limit).into();
         }
         let from = typed(draft.former_folder_of(*entry));
-        parts.extend(is_removed.then(|| format!("remove its copy in {from}")));
+        if *is_removed {
+            parts.push(format!("remove its copy in {from}"));
+        }
         if let Some(to) = moved_to.map(|folder| typed(draft.path(folder).as_ref())) {
             parts.push(match rank(draft, *entry) {
                 _ if draft.is_brought(*entry) => format!("bring back to {to}"),
@@ -152,9 +141,8 @@ fn describe(state: &State, Edited { item, differences, annotation }: &Edited) ->
             "" => "clear its title".into(),
             title => format!("retitle as {title}"),
         }));
-        if let Some((old, new)) =
-            draft.content(*entry).as_link().map(|link| &link.url).zip(url.as_ref())
-        {
+        if let (Some(link), Some(new)) = (draft.content(*entry).as_link(), url) {
+            let old = &link.url;
             let host = if site(old) == site(new) { "" } else { " (another host)" };
             let known = match state.find_url(new).map(|at| state.status(at)) {
                 Some(status) if status.is_dropped() => ", which was dropped; this link stays",
@@ -162,9 +150,9 @@ fn describe(state: &State, Edited { item, differences, annotation }: &Edited) ->
                 _ => "",
             };
             parts.push(format!("change {old} to {new}{host}{known}"));
-            parts.extend(
-                loses_tags(draft, difference).then(|| "in Firefox it loses its tags".into()),
-            );
+            if loses_tags(draft, difference) {
+                parts.push("in Firefox it loses its tags".into());
+            }
             limit = ADDRESS_LINE_LIMIT;
         }
     }
@@ -193,7 +181,8 @@ fn short_title(draft: &Draft, entry: EntryId) -> String {
     cut(title.as_ref().or(draft.url(entry)).map_or("", |it| it), TITLE_LIMIT).into()
 }
 
-/// Where it comes in its folder, if that was asked for.
+/// Where the entry comes in its folder, as "first" or "after …". `None` unless the call reorders
+/// that folder.
 fn rank(draft: &Draft, entry: EntryId) -> Option<String> {
     let folder = Some(draft.parent(entry)).filter(|folder| draft.reordered().contains(folder))?;
     let before = draft.children(folder).into_iter().take_while(|child| *child != entry).last();
@@ -205,7 +194,7 @@ fn describe_folder(draft: &Draft, difference: &Difference) -> String {
     let to = typed(draft.path(entry).as_ref());
     let from = if draft.is_made(entry) { to.clone() } else { typed(draft.wanted.path(entry)) };
     let links = counted(draft.link_count(entry), "link");
-    let rank = moved_to.and_then(|_| rank(draft, entry));
+    let rank = if moved_to.is_some() { rank(draft, entry) } else { None };
     let moved = match (moved_to, rank) {
         _ if is_removed && draft.wanted.children(entry).is_empty() => {
             return format!("remove the empty folder {from}");
@@ -220,16 +209,19 @@ fn describe_folder(draft: &Draft, difference: &Difference) -> String {
         (None, _) => (difference.title.as_ref())
             .map(|name| format!("rename the folder {from} to {name}, with its {links}")),
     };
-    let sorted = is_sorted.then(|| {
+    let mut parts = Vec::from_iter(moved);
+    if is_sorted {
         let children =
             draft.children(entry).into_iter().filter(|child| !draft.is_separator(*child));
         let first: Vec<_> =
             children.take(FIRST_TITLES).map(|child| short_title(draft, child)).collect();
-        format!("sort the folder {to}, which then starts with {}", first.join(", "))
-    });
-    let verb = protects.map(|is_on| if is_on { "protect" } else { "stop protecting" });
-    let guarded = verb.map(|verb| format!("{verb} the folder {to}, with its {links}"));
-    [moved, sorted, guarded].into_iter().flatten().collect::<Vec<_>>().join("; ")
+        parts.push(format!("sort the folder {to}, which then starts with {}", first.join(", ")));
+    }
+    if let Some(is_on) = protects {
+        let verb = if is_on { "protect" } else { "stop protecting" };
+        parts.push(format!("{verb} the folder {to}, with its {links}"));
+    }
+    parts.join("; ")
 }
 
 fn typed(folder: Option<&FolderPath>) -> String {

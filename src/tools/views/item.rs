@@ -2,18 +2,12 @@
 
 use std::borrow::Cow;
 
-use serde::Serialize;
-
 use super::check::CheckView;
-use crate::actions::select::view::View;
-use crate::collection::catalog::Catalog;
-use crate::collection::lifecycle::{ItemId, ItemIndex, LapsedBy, Layer, State};
+use crate::collection::lifecycle::LapsedBy;
 use crate::files::store::{EventRecord, ItemRecord};
-use crate::model::text::{any_cut, cut};
-use crate::model::{Timestamp, named_enum};
-use crate::session::context::CallContext;
-use crate::session::reply::TEXT_LIMIT;
-use crate::tools::param::Param;
+use crate::model::named_enum;
+use crate::model::text::any_cut;
+use crate::tools::prelude::*;
 
 const MAX_TAGS: usize = 20;
 const TAG_LIMIT: usize = 100;
@@ -35,9 +29,9 @@ pub struct ItemView<'a> {
     remaining_ms: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     lapsed_by: Option<LapsedBy>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(skip_serializing_if = "is_default")]
     left_by_you: bool,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(skip_serializing_if = "is_default")]
     read: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     attention_state: Option<&'static str>,
@@ -63,25 +57,25 @@ enum Record<'a> {
         note: Option<Cow<'a, str>>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         tags: Vec<String>,
-        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        #[serde(skip_serializing_if = "is_default")]
         source_gone: bool,
-        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        #[serde(skip_serializing_if = "is_default")]
         truncated: bool,
     },
 }
 
-/// The evidence, each part only where it is known.
+/// The evidence that helps to decide about a link. A field is left out if nothing is known.
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 struct EvidenceView {
     #[serde(skip_serializing_if = "Option::is_none")]
     last_used_at: Option<Timestamp>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    visit_count: Option<u64>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(skip_serializing_if = "is_default")]
+    visit_count: u64,
+    #[serde(skip_serializing_if = "is_default")]
     on_toolbar: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    near_copies: Option<usize>,
+    #[serde(skip_serializing_if = "is_default")]
+    near_copies: usize,
 }
 
 impl<'a> ItemView<'a> {
@@ -95,49 +89,42 @@ impl<'a> ItemView<'a> {
         let (item, left_by_you) = (state.item(position), catalog.is_left_by_you(position));
         let lapsed_by = if left_by_you { None } else { state.status(position).lapsed_by };
         let deadline = context.policy.deadline(state.status(position));
+        let attention_state = match item.layer {
+            Layer::Inbox => "waiting for its turn",
+            Layer::Pending => "needs a decision",
+            Layer::Watching => "being watched",
+            Layer::Kept => "kept",
+            Layer::Lapsed if left_by_you => "left by you",
+            Layer::Lapsed if lapsed_by == Some(LapsedBy::Drop) => "dropped",
+            Layer::Lapsed => "timed out",
+        };
+        let (record, attention_state) = match detail {
+            ReplyDetail::Full => (Record::Full(ItemRecord::of(item)), Some(attention_state)),
+            ReplyDetail::Brief => (brief(state, catalog, position), None),
+        };
         ItemView {
-            record: if detail == ReplyDetail::Full {
-                Record::Full(ItemRecord::of(item))
-            } else {
-                brief(state, catalog, position)
-            },
+            record,
             remaining_ms: deadline
                 .map(|deadline| (deadline.0 - context.now.at.max(item.entered_at).0).max(0)),
             lapsed_by,
             left_by_you,
             read: state.status(position).is_read,
-            attention_state: (detail == ReplyDetail::Full).then_some(
-                match (item.layer, lapsed_by) {
-                    (Layer::Inbox, _) => "waiting for its turn",
-                    (Layer::Pending, _) => "needs a decision",
-                    (Layer::Watching, _) => "being watched",
-                    (Layer::Kept, _) => "kept",
-                    (Layer::Lapsed, _) if left_by_you => "left by you",
-                    (Layer::Lapsed, Some(LapsedBy::Drop)) => "dropped",
-                    (Layer::Lapsed, _) => "timed out",
-                },
-            ),
+            attention_state,
             evidence: EvidenceView::default(),
             check: CheckView::of(&view, position),
         }
     }
 
-    pub fn with_evidence(
-        self,
-        View { state, catalog, evidence }: View,
-        position: ItemIndex,
-    ) -> ItemView<'a> {
-        let item = state.item(position);
-        let used = evidence.use_of(&item.url);
-        // Dropping a link is safe only because of copies that will stay.
-        let is_live =
-            |copy: &ItemIndex| !catalog.is_gone(*copy) && !state.status(*copy).is_dropped();
+    pub fn with_evidence(self, view: View, position: ItemIndex) -> ItemView<'a> {
+        let View { state, catalog, evidence } = view;
+        let used = evidence.use_of(&state.item(position).url);
+        // A near copy is a reason to drop this link only if that copy will stay.
+        let stays = |copy: &ItemIndex| !catalog.is_gone(*copy) && !state.status(*copy).is_dropped();
         let evidence = EvidenceView {
             last_used_at: used.last,
-            visit_count: Some(used.visits).filter(|visits| *visits > 0),
+            visit_count: used.visits,
             on_toolbar: catalog.is_on_toolbar(position),
-            near_copies: Some(state.near_copies().others(position).filter(is_live).count())
-                .filter(|n| *n > 0),
+            near_copies: state.near_copies().others(position).filter(stays).count(),
         };
         ItemView { evidence, ..self }
     }
@@ -153,22 +140,21 @@ fn brief<'a>(state: &'a State, catalog: &Catalog, position: ItemIndex) -> Record
     let truncated = any_cut([&url, &title].into_iter().chain(&folder).chain(&note));
     let tags =
         item.tags().iter().take(MAX_TAGS).map(|tag| cut(tag, TAG_LIMIT).into_owned()).collect();
-    let latest = item
-        .history
-        .last()
-        .map(|_| EventRecord::of(item, item.latest_index()).abridged(TEXT_LIMIT));
-    let (id, added_at, source_gone) = (&item.id, item.added_at, item.source_gone);
+    let mut history = Vec::new();
+    if !item.history.is_empty() {
+        history.push(EventRecord::of(item, item.latest_index()).abridged(TEXT_LIMIT));
+    }
     Record::Brief {
-        id,
+        id: &item.id,
         url,
         title: title.into_owned(),
         folder: folder.map(Cow::into_owned),
         tags,
-        added_at,
+        added_at: item.added_at,
         state: item.layer,
-        history: latest.into_iter().collect(),
+        history,
         note,
-        source_gone,
+        source_gone: item.source_gone,
         truncated,
     }
 }

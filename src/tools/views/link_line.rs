@@ -1,13 +1,14 @@
-//! A link as one short string, for reading thousands.
+//! A link as one short line, so that an assistant can read thousands of them.
 
 use std::borrow::Cow;
 
-use crate::collection::lifecycle::{ItemIndex, Layer, State};
 use crate::model::address::{after_host, in_own_script, percent_decode, site};
 use crate::model::secrets::mask_secrets;
 use crate::model::text::is_untitled;
+use crate::tools::prelude::*;
 
-/// Enough to tell what a page is about. A path says less with each further letter.
+/// Enough of a title to tell what the page is about. The end of a path says less, so it is cut
+/// sooner.
 const TITLE_LETTERS: usize = 84;
 const PATH_LETTERS: usize = 64;
 
@@ -39,6 +40,7 @@ pub fn link_line(state: &State, position: ItemIndex, title: &str, is_left_by_you
     line
 }
 
+/// Appends about `letters` letters of `text`, and an ellipsis if there was more.
 fn push_cut(line: &mut String, text: &str, letters: usize) {
     let mut used = 0;
     for c in text.trim().chars() {

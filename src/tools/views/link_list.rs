@@ -2,19 +2,15 @@
 
 use std::borrow::Cow;
 
-use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::check::{CheckView, URL_LIMIT};
 use super::item::ReplyDetail;
 use super::link_line::link_line;
 use crate::actions::select::listing::Listed;
-use crate::actions::select::view::View;
 use crate::collection::catalog::CopyStatus;
-use crate::collection::lifecycle::{LapsedBy, Layer};
-use crate::model::text::cut;
-use crate::model::{Timestamp, is_default};
-use crate::session::reply::TEXT_LIMIT;
+use crate::collection::lifecycle::LapsedBy;
+use crate::tools::prelude::*;
 
 #[derive(Serialize)]
 pub struct Group<'a> {
@@ -44,7 +40,8 @@ struct FullLink<'a> {
     check: Option<CheckView>,
 }
 
-/// As many lines as could fit, made once for all the tries at filling a page.
+/// Renders links until they exceed `cap` bytes. `Reply::page` tries several page lengths, and this
+/// way each link is rendered only once.
 pub fn lines_within<'a>(
     cap: usize,
     view: &View,
@@ -52,13 +49,10 @@ pub fn lines_within<'a>(
     links: impl Iterator<Item = &'a Listed<'a>>,
 ) -> Vec<Box<RawValue>> {
     let mut bytes = 0;
-    let lines = links.flat_map(|link| match detail {
-        ReplyDetail::Brief => to_raw_value(&link_line(
-            view.state,
-            link.position,
-            &link.copy.title,
-            link.copy.is_left_by_you,
-        )),
+    let lines = links.flat_map(|link @ Listed { position, copy }| match detail {
+        ReplyDetail::Brief => {
+            to_raw_value(&link_line(view.state, *position, &copy.title, copy.is_left_by_you))
+        }
         ReplyDetail::Full => to_raw_value(&FullLink::of(view, link)),
     });
     let fitting = lines.take_while(|line| {
@@ -89,15 +83,13 @@ impl<'a> FullLink<'a> {
     }
 }
 
-/// `lines` start with those of `links`.
+/// Groups neighbouring links by their folder. `lines[i]` must be the line of `links[i]`, and any
+/// further lines are ignored.
 pub fn groups<'a>(links: &[Listed], lines: &'a [Box<RawValue>]) -> Vec<Group<'a>> {
     let mut lines = lines.iter().map(|line| &**line);
+    let name = |folder: &FolderPath| cut(&folder.typed(), TEXT_LIMIT).into_owned();
     let group = |run: &[Listed]| Group {
-        folder: run[0]
-            .copy
-            .folder
-            .as_ref()
-            .map(|folder| cut(&folder.typed(), TEXT_LIMIT).into_owned()),
+        folder: run[0].copy.folder.as_ref().map(name),
         links: lines.by_ref().take(run.len()).collect(),
     };
     links.chunk_by(|a, b| a.copy.folder == b.copy.folder).map(group).collect()

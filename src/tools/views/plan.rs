@@ -3,16 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use serde::Serialize;
-
 use crate::actions::apply::export::Exported;
 use crate::actions::apply::timed_out::TimedOut;
 use crate::actions::apply::waiting_batches::{BatchKind, WaitingBatch};
 use crate::collection::tree::EntryId;
 use crate::collection::tree::plan::{Operation, OperationKind};
-use crate::model::text::{counted, cut};
-use crate::model::{FolderPath, is_default};
-use crate::session::reply::{NextStep, Reply, TEXT_LIMIT};
+use crate::tools::prelude::*;
 
 const FOLDERS: usize = 50;
 const TITLES: usize = 3;
@@ -74,9 +70,8 @@ struct Counts {
 }
 
 impl Figures {
-    pub fn of(
-        Exported { tree, plan, merged, timed_out, waiting_batches, .. }: &Exported,
-    ) -> Figures {
+    pub fn of(settled: &Exported) -> Figures {
+        let Exported { tree, plan, merged, timed_out, waiting_batches, .. } = settled;
         let none = TimedOut::default();
         let timed_out = timed_out.as_ref().unwrap_or(&none);
         let wanted = &tree.wanted;
@@ -138,20 +133,15 @@ struct Additions {
     sample: Vec<String>,
 }
 
-/// With the folders that gain most, as far as they fit.
+/// The preview of `export_clean`. It lists the folders that gain the most links, as many as fit.
 pub fn preview(settled: &Exported, cap: usize) -> Reply {
     let wanted = &settled.tree.wanted;
     let mut by_folder: BTreeMap<EntryId, Additions> = BTreeMap::new();
-    for &Operation { entry, .. } in
-        settled.plan.iter().filter(|change| change.kind == OperationKind::Add)
-    {
+    for &Operation { entry, .. } in settled.plan.iter().filter(|it| it.kind == OperationKind::Add) {
         let Some(link) = wanted.bookmark(entry) else { continue };
         let folder = wanted.entries[entry].parent;
         let additions = by_folder.entry(folder).or_insert_with(|| Additions {
-            folder: wanted
-                .path(folder)
-                .map(FolderPath::typed)
-                .map(|it| cut(&it, TEXT_LIMIT).into()),
+            folder: wanted.path(folder).map(|path| cut(&path.typed(), TEXT_LIMIT).into()),
             new_folder: !wanted.is_root(folder) && !wanted.seen.is_shown(folder),
             ..Additions::default()
         });
@@ -170,7 +160,7 @@ pub fn preview(settled: &Exported, cap: usize) -> Reply {
             "Nothing was written. Show this to the user; on a yes, call again without preview.";
         NextStep::new("confirm-export", why)
     };
-    let (figures, next_step) = (Figures::of(settled), next_step.and(batch_notices(settled)));
+    let (figures, next_step) = (Figures::of(settled), with_batch_notices(next_step, settled));
     Reply::fitted(cap, 0, additions.len().min(FOLDERS), |shown| {
         Reply::json(&Preview {
             preview: true,
@@ -182,8 +172,9 @@ pub fn preview(settled: &Exported, cap: usize) -> Reply {
     })
 }
 
-/// What the person should hear of the merges and `alsoTimedOut` batches.
-pub fn batch_notices(settled: &Exported) -> Option<String> {
+/// Adds what the person should be told about merges and `alsoTimedOut`: what this call left out,
+/// and what the plan still carries from earlier calls.
+pub fn with_batch_notices(step: NextStep, settled: &Exported) -> NextStep {
     let Exported { merged, timed_out, waiting_batches, .. } = settled;
     let of_timed_out = |count: fn(&TimedOut) -> usize| timed_out.as_ref().map_or(0, count);
     let earlier = |kind| {
@@ -215,19 +206,10 @@ pub fn batch_notices(settled: &Exported) -> Option<String> {
              spares single links, and undo cancels a batch that has a batchId in waitingBatches.",
         ),
     ];
-    let said = notices.iter().filter(|(count, _)| *count > 0);
-    let said: Vec<_> =
-        said.map(|(count, text)| text.replace("{}", &counted(*count, "link"))).collect();
-    (!said.is_empty()).then(|| said.join(" "))
+    notices.into_iter().fold(step, |step, (count, text)| step.and_count(count, "link", text))
 }
 
-pub fn tags_notice(waiting: usize) -> Option<String> {
-    (waiting > 0).then(|| {
-        format!(
-            "The page cannot set tags or keywords, also not on a link that it makes anew. Those of {} \
-             wait in our record: only the clean file carries them, by the fileSteps of an \
-             export_clean without pageOnly.",
-            counted(waiting, "link")
-        )
-    })
-}
+/// A sentence for `NextStep::and_count`, about the links whose tags the apply page cannot set.
+pub const TAGS_WAITING: &str = "The page cannot set tags or keywords, also not on a link that it makes anew. Those of {} \
+    wait in our record: only the clean file carries them, by the fileSteps of an \
+    export_clean without pageOnly.";

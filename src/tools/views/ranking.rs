@@ -1,11 +1,9 @@
-//! The head of a ranking, as a reply shows it.
+//! The top of a ranking, such as `[{"site": "example.org", "count": 12}]`.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use serde::Serialize;
-
-use crate::model::text::cut;
+use crate::tools::prelude::*;
 
 #[derive(Serialize)]
 pub struct Top<'a> {
@@ -21,9 +19,6 @@ pub fn top_of<'a>(
     count: usize,
     limit: usize,
 ) -> Vec<Top<'a>> {
-    ranking
-        .iter()
-        .take(count)
-        .map(|(name, count)| Top { name: [(key, cut(name, limit))].into(), count: *count })
-        .collect()
+    let top = ranking.iter().take(count);
+    top.map(|(name, count)| Top { name: [(key, cut(name, limit))].into(), count: *count }).collect()
 }

@@ -1,14 +1,9 @@
-//! What the tools that change items share: the actor's claim, and the result of each entry.
-
-use serde::Serialize;
+//! The parameters and results that are shared by the tools that change items.
 
 use crate::collection::lifecycle::decide::{Action, Applied};
-use crate::collection::lifecycle::{
-    Actor, BatchId, Layer, MoveResult, Refusal, RefusalReason, State,
-};
-use crate::session::footer::{Footer, Housekeeping};
-use crate::session::reply::{NextStep, Reply};
-use crate::tools::param::{Param, ParamKind};
+use crate::collection::lifecycle::{MoveResult, Refusal};
+use crate::session::footer::Housekeeping;
+use crate::tools::prelude::*;
 
 pub const IDS: Param = Param::new("ids", ParamKind::Ids { most: 25 }, "Item ids.").required();
 pub const ACTION: Param =
@@ -16,8 +11,7 @@ pub const ACTION: Param =
 pub const UNTIL: Param =
     Param::text("until", "For watch: its last day, as 2026-06-30, within a year.");
 pub const REDECIDE: Param =
-    Param::boolean("redecide", "Also take decided links, to change a mind or renew a watch.")
-        .default("false");
+    Param::flag("redecide", "Also take decided links, to change a mind or renew a watch.");
 pub const CONFIRM: Param = Param::text("confirm", "The preview's token.");
 pub const NOTE: Param = Param::text("note", "Why, in the user's words.");
 pub const ACTOR_CLAIM: Param = Param::choice(
@@ -57,7 +51,7 @@ impl Confirmed {
     }
 }
 
-/// What became of one entry.
+/// What became of one id, event or edit that a call named.
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct EntryResult {
@@ -89,11 +83,16 @@ impl EntryResult {
             },
             Err(Refusal { why, item }) => {
                 let item = item.map(|position| state.item(position));
-                let overtaken = item.filter(|_| why == RefusalReason::NotLatestEvent);
+                let latest_event_id = match (why, item) {
+                    (RefusalReason::NotLatestEvent, Some(item)) => {
+                        Some(item.event_id(item.latest_index()))
+                    }
+                    _ => None,
+                };
                 EntryResult {
                     reason: Some(why),
                     current_state: item.map(|item| item.layer),
-                    latest_event_id: overtaken.map(|item| item.event_id(item.latest_index())),
+                    latest_event_id,
                     ..EntryResult::default()
                 }
             }
@@ -101,7 +100,7 @@ impl EntryResult {
     }
 }
 
-/// The id of the event that an entry made.
+/// The id of the event that a move made, or `None` if the move was refused.
 pub fn new_event_id(state: &State, outcome: &MoveResult) -> Option<String> {
     outcome.ok().map(|done| state.item(done.item).event_id(done.event))
 }
@@ -140,6 +139,6 @@ pub fn reply_by_id(
     Reply::json(&Payload {
         batch_id: applied.batch.as_ref(),
         results: results.collect(),
-        footer: housekeeping.then(next_step),
+        footer: housekeeping.into_footer(next_step),
     })
 }

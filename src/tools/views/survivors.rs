@@ -1,12 +1,9 @@
-//! The copies that stay where others go, as the previews of `sweep` and `organize` show them.
-
-use serde::Serialize;
+//! The copies that stay when their duplicates go, as the previews of `sweep` and `organize` show
+//! them.
 
 use super::link_line::link_line;
 use crate::actions::organize::Survivor;
-use crate::collection::lifecycle::State;
-use crate::model::text::{counted, cut};
-use crate::model::{FolderPath, is_default};
+use crate::tools::prelude::*;
 
 const LISTED: usize = 100;
 const FOLDERS: usize = 3;
@@ -30,7 +27,8 @@ pub struct SurvivorsView<'a> {
 }
 
 impl Survivors {
-    /// Those that change come first. `further` counts other links whose tags the page cannot keep.
+    /// Lists first the survivors that themselves change. `further` is the number of other links
+    /// whose tags the apply page cannot keep.
     pub fn of(state: &State, all: &[Survivor], further: usize) -> Survivors {
         let (changed, plain): (Vec<_>, Vec<_>) = all.iter().partition(|it| it.changes());
         let waiting = all.iter().filter(|survivor| survivor.waits).count() + further;
@@ -39,16 +37,9 @@ impl Survivors {
              reach the browser only by the clean file.",
             counted(waiting, "link")
         );
-        Survivors {
-            lines: changed
-                .into_iter()
-                .chain(plain)
-                .take(LISTED)
-                .map(|it| line(state, it))
-                .collect(),
-            total: all.len(),
-            notice: (waiting > 0).then_some(notice),
-        }
+        let lines = changed.into_iter().chain(plain).take(LISTED).map(|it| line(state, it));
+        let notice = if waiting > 0 { Some(notice) } else { None };
+        Survivors { lines: lines.collect(), total: all.len(), notice }
     }
 
     pub fn len(&self) -> usize {
@@ -56,7 +47,7 @@ impl Survivors {
     }
 
     pub fn first(&self, count: usize) -> SurvivorsView<'_> {
-        let survivors = &self.lines[..count.min(self.len())];
+        let survivors = at_most(count, &self.lines);
         let further_survivors = self.total - survivors.len();
         SurvivorsView { survivors, further_survivors, not_in_browser: self.notice.as_deref() }
     }
@@ -65,11 +56,8 @@ impl Survivors {
 fn line(state: &State, Survivor { item, copy, replaces, address, takes, .. }: &Survivor) -> String {
     let name =
         |it: &Option<FolderPath>| it.as_ref().map_or("the top level".into(), FolderPath::typed);
-    let mut line = format!(
-        "{} stays in {}",
-        link_line(state, *item, &copy.title, copy.is_left_by_you),
-        name(&copy.folder)
-    );
+    let link = link_line(state, *item, &copy.title, copy.is_left_by_you);
+    let mut line = format!("{link} stays in {}", name(&copy.folder));
     let others: Vec<_> =
         replaces.iter().filter(|it| **it != copy.folder).take(FOLDERS).map(name).collect();
     if !others.is_empty() {

@@ -1,13 +1,11 @@
-//! `add_bookmark`: bookmark a file or folder in the workspace.
-
-use serde::Serialize;
+//! `add_bookmark` bookmarks a file or folder in the VS Code workspace.
 
 use super::scope::{SCOPE, WORKSPACE, refuse_global, scoped};
 use crate::files::workspace::{Added, BookmarkKind, JsonObject};
 use crate::tools::prelude::*;
 
 pub const CREATE_COLLECTION: Param =
-    Param::boolean("createCollection", "Make collectionName if it is new.").default("false");
+    Param::flag("createCollection", "Make collectionName if it is new.");
 
 pub const TOOL: Tool = Tool {
     name: "add_bookmark",
@@ -48,12 +46,6 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let Added { id, uri, collection, warning } =
         workspace.add(&arguments.parse()?, home, session.config.verify_delay.clone()?)?;
     let mirror_path = workspace.mirror_path.display().to_string();
-    Ok(Reply::structured(&Output {
-        id,
-        uri,
-        mirror_path,
-        scope: WORKSPACE,
-        collection: collection.map(scoped),
-        warning,
-    }))
+    let (scope, collection) = (WORKSPACE, collection.map(scoped));
+    Ok(Reply::structured(&Output { id, uri, mirror_path, scope, collection, warning }))
 }

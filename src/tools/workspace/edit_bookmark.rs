@@ -1,6 +1,4 @@
-//! `edit_bookmark`: describe, refile or remove a workspace bookmark.
-
-use serde::Serialize;
+//! `edit_bookmark` describes, refiles or removes a bookmark of the VS Code workspace.
 
 use super::add_bookmark::CREATE_COLLECTION;
 use super::scope::scoped;
@@ -19,8 +17,8 @@ pub const TOOL: Tool = Tool {
         Param::text("collectionId", ""),
         Param::text("collectionName", ""),
         CREATE_COLLECTION,
-        Param::boolean("uncollected", "Take it out of its collection.").default("false"),
-        Param::boolean("remove", "").default("false"),
+        Param::flag("uncollected", "Take it out of its collection."),
+        Param::flag("remove", ""),
     ],
     run,
 };
@@ -38,9 +36,10 @@ struct Output {
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
     let edit: BookmarkEdit = arguments.parse()?;
-    let files = edit.details.collection_id.is_some() || edit.details.collection_name.is_some();
-    let changes = files || edit.uncollected || edit.details.description.is_some();
-    if changes == edit.remove || (files && edit.uncollected) {
+    let refiles = edit.details.collection_id.is_some() || edit.details.collection_name.is_some();
+    let alters = refiles || edit.uncollected || edit.details.description.is_some();
+    let alters_or_removes = alters != edit.remove;
+    if !alters_or_removes || (refiles && edit.uncollected) {
         return Err(ToolError::breaks(
             "give remove alone, or else a description (a single space clears it), or one of collectionName and uncollected",
         ));

@@ -1,6 +1,4 @@
-//! `list_bookmarks`: the workspace's bookmarked files and folders.
-
-use serde::Serialize;
+//! `list_bookmarks` lists the files and folders that are bookmarked in the VS Code workspace.
 
 use super::scope::{SCOPE, refuse_global, scoped};
 use crate::files::workspace::{JsonObject, is_missing};
@@ -40,11 +38,11 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         version: mirror.version,
         warning: workspace.warning(&mirror),
         collections: mirror.collections.into_iter().map(scoped).collect(),
-        items: mirror.items.into_iter().map(scoped).map(marked).collect(),
+        items: mirror.items.into_iter().map(scoped).map(mark_if_missing).collect(),
     }))
 }
 
-fn marked(mut item: JsonObject) -> JsonObject {
+fn mark_if_missing(mut item: JsonObject) -> JsonObject {
     if is_missing(&item) {
         item.insert("missing".into(), true.into());
     }

@@ -1,6 +1,4 @@
-//! The `scope` of the workspace tools, of which only `workspace` can be reached.
-
-use serde::Deserialize;
+//! The `scope` argument of the workspace tools. Only `workspace` works, and `global` is refused.
 
 use crate::files::workspace::{JsonObject, WorkspaceError};
 use crate::tools::prelude::*;
@@ -20,7 +18,7 @@ pub fn refuse_global(arguments: &Arguments) -> Result<(), ToolError> {
     }
 }
 
-/// A record as a result shows it. The file itself never holds a scope.
+/// Adds `scope` to a record for the reply. The file itself never holds a scope.
 pub fn scoped(mut record: JsonObject) -> JsonObject {
     record.insert("scope".into(), WORKSPACE.into());
     record
