@@ -1,7 +1,7 @@
 //! The saved files hold what they claim to, and the steps and losses fit the tree.
 
 use std::fs;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use rusqlite::Connection;
 use serde_json::{Value, json};
@@ -113,7 +113,11 @@ fn a_second_firefox_keyword_is_named_as_a_loss() {
 }
 
 #[test]
-fn a_database_that_is_being_written_gives_a_whole_snapshot_or_a_refusal() {
+fn a_database_that_is_being_written_gives_whole_snapshots() {
+    const SNAPSHOTS: usize = 4;
+    // On a loaded machine the server may rightly answer "busy" now and then, but not every time.
+    const MOST_TRIES: usize = 12;
+
     let world = World::new();
     world.install(&sample(PLACES), ".mozilla/firefox/p/places.sqlite");
     let firefox = Connection::open(world.path(".mozilla/firefox/p/places.sqlite")).unwrap();
@@ -122,27 +126,37 @@ fn a_database_that_is_being_written_gives_a_whole_snapshot_or_a_refusal() {
         INSERT INTO moz_places (id, url, guid) SELECT i, printf('https://a.example/%0300d', i), i FROM n;
         INSERT INTO moz_bookmarks (id, type, fk, parent, position, guid) SELECT id, 1, id, 5, id, id FROM moz_places WHERE id >= 1000";
     firefox.execute_batch(fill).unwrap();
-    let is_over = &AtomicBool::new(false);
+    let (is_over, writes) = (&AtomicBool::new(false), &AtomicUsize::new(0));
     let mut client = world.start();
-    let replies: Vec<_> = std::thread::scope(|scope| {
+    let (mut snapshots, mut others) = (0, Vec::new());
+    std::thread::scope(|scope| {
         scope.spawn(move || {
             for round in (0..20_000).take_while(|_| !is_over.load(Ordering::Relaxed)) {
                 let shuffle = "UPDATE moz_bookmarks SET parent = 2 + (parent = 2), title = hex(randomblob(abs(random()) % 200)) WHERE id >= 1000 AND id % 20 = ?";
                 firefox.execute(shuffle, [round % 20]).unwrap();
+                writes.fetch_add(1, Ordering::Relaxed);
                 std::thread::sleep(std::time::Duration::from_millis(2));
             }
         });
-        let replies = (0..4)
-            .map(|_| client.exchange(request("export_clean", json!({"source": "firefox"}))))
-            .collect();
+        for _ in 0..MOST_TRIES {
+            let writes_before = writes.load(Ordering::Relaxed);
+            let reply = client.exchange(request("export_clean", json!({"source": "firefox"})));
+            let reply = reply.to_string();
+            if !reply.contains(r#"\"before\":3000,"#) {
+                others.push(reply);
+            } else if writes.load(Ordering::Relaxed) > writes_before {
+                // A success counts only if the database was written to during the call.
+                snapshots += 1;
+            }
+            if snapshots == SNAPSHOTS {
+                break;
+            }
+        }
         is_over.store(true, Ordering::Relaxed);
-        replies
     });
-    for reply in replies.iter().map(Value::to_string) {
-        assert!(
-            reply.contains(r#"\"before\":3000,"#) || reply.contains("the browser is busy"),
-            "{reply}"
-        );
+    for reply in &others {
+        assert!(reply.contains("the browser is busy"), "{reply}");
     }
+    assert_eq!(snapshots, SNAPSHOTS, "{} exports were refused as busy", others.len());
     assert_eq!(client.export("firefox")["before"], 3000);
 }

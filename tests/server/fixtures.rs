@@ -89,13 +89,44 @@ fn indented(responses: &str) -> String {
     responses.lines().map(indent).collect()
 }
 
-/// What is recorded has forward slashes and a POSIX command, so on Windows neither is compared.
+/// The text as it is compared on this system.
 fn comparable(text: &str) -> String {
-    if !cfg!(windows) {
-        return text.into();
+    if cfg!(windows) { without_platform(text) } else { text.into() }
+}
+
+/// The golden files have forward slashes and a command for a POSIX shell. This removes the slashes,
+/// and masks the words that differ in PowerShell. The folder and lychee's options are still compared.
+fn without_platform(text: &str) -> String {
+    const BY_SHELL: [(&str, &str, &str); 3] = [
+        (r#""command\":\"cd "#, r#""command\":\"Set-Location -LiteralPath '"#, "<enter> "),
+        (" && lychee --", "' -ErrorAction Stop; lychee --", " <then> lychee --"),
+        ("Run the command in a terminal.", "Run the command in PowerShell.", "Run it in <shell>."),
+    ];
+    let mut text = text.to_owned();
+    for (posix, powershell, mask) in BY_SHELL {
+        text = text.replace(posix, mask).replace(powershell, mask);
     }
-    let lines = text.split_inclusive('\n').filter(|line| !line.contains("lychee --"));
-    lines.map(|line| line.replace(['/', '\\'], "")).collect()
+    text.replace(['/', '\\'], "")
+}
+
+/// This runs on every system, so that the comparison for Windows is tested without Windows.
+#[test]
+fn on_windows_only_the_words_of_the_shell_are_masked() {
+    let golden = project("protocol-fixtures/demo-reshape/1-shaping.responses.jsonl");
+    let golden = fs::read_to_string(golden).unwrap();
+    let posix = golden.lines().find(|line| line.contains("lychee --")).unwrap();
+    let powershell = posix
+        .replace(
+            "cd <demo>/state/exports &&",
+            r"Set-Location -LiteralPath '<demo>\\\\state\\\\exports' -ErrorAction Stop;",
+        )
+        .replace("a terminal", "PowerShell");
+    assert!(powershell.contains("Set-Location") && powershell.contains("in PowerShell"));
+    assert_eq!(without_platform(&powershell), without_platform(posix));
+    for part in ["count", "exports' ", "--verbose", "Exit code 2", "run-lychee"] {
+        let changed = powershell.replace(part, &format!("other-{part}"));
+        assert_ne!(without_platform(&changed), without_platform(posix), "{part}");
+    }
 }
 
 #[test]

@@ -11,6 +11,10 @@ use crate::world::{CHROME, EDGE, STATE, World, column, read_json, sample};
 const START: &str =
     "News[n1 n2 n3 n4] Work[w1 w2 w3] Trips[t1] Empty[] loose twice Copies[twice c1]";
 const END: &str = "News[n1 n4] Work[w2 w3 loose] twice Copies[c1] Edge[e1] Filed[first]";
+/// `START` as undo restores it if the second release's own page had applied the changes. That
+/// release did not store enough to restore the order of the top level. Each folder's order holds.
+const START_REORDERED: &str =
+    "News[n1 n2 n3 n4] Work[w1 w2 w3] twice loose Copies[twice c1] Trips[t1] Empty[]";
 
 /// A sample's state, beside one of its `Bookmarks` files.
 fn resume(release: &str, bookmarks: &str) -> Story {
@@ -47,30 +51,22 @@ fn undo_everything(story: &mut Story) {
     }
 }
 
-/// An earlier release did not store a folder's place, so the order holds only within the folders.
-fn assert_is_as_at_the_start(shape: &str) {
-    let folders =
-        ["News[n1 n2 n3 n4]", "Work[w1 w2 w3]", "Trips[t1]", "Empty[]", "Copies[twice c1]"];
-    assert!(folders.iter().all(|folder| shape.contains(folder)), "{shape}");
-    assert!(shape.contains("loose") && shape.len() == START.len(), "{shape}");
-}
-
 #[test]
 fn the_second_releases_waiting_batches_are_applied_and_then_all_are_undone() {
     let mut story = resume("second-release", "waiting.json");
     assert_eq!(story.verify()["clean"], false);
     assert_eq!(story.apply(), END);
     undo_everything(&mut story);
-    assert_is_as_at_the_start(&story.apply());
+    assert_eq!(story.apply(), START);
 }
 
 #[test]
 fn the_second_releases_batches_are_undone_whether_or_not_its_page_was_clicked() {
-    for bookmarks in ["waiting.json", "clicked.json"] {
+    for (bookmarks, tree) in [("waiting.json", START), ("clicked.json", START_REORDERED)] {
         let mut story = resume("second-release", bookmarks);
         assert_eq!(story.verify()["clean"], bookmarks == "clicked.json");
         undo_everything(&mut story);
-        assert_is_as_at_the_start(&story.apply());
+        assert_eq!(story.apply(), tree, "{bookmarks}");
     }
 }
 
@@ -108,13 +104,13 @@ fn a_tree_that_names_a_node_which_it_lacks_is_refused_and_left_alone() {
 }
 
 #[test]
-fn a_first_sighting_of_an_empty_profile_loses_no_order() {
+fn a_first_reading_of_an_empty_profile_loses_no_order() {
     let mut story = resume("second-release", "clicked.json");
     Browser::of(&story.world, CHROME, "");
     story.intake();
     story.chrome.save();
     undo_everything(&mut story);
-    assert_is_as_at_the_start(&story.apply());
+    assert_eq!(story.apply(), START_REORDERED);
 }
 
 #[test]
@@ -123,9 +119,9 @@ fn a_copy_that_the_second_release_knew_only_by_its_folder_stands_for_those_saved
     story.drop("a");
     let (mut state, id) = (story.world.state(), story.ids("a").remove(0));
     state.as_object_mut().unwrap().remove("trees");
-    let spot = json!({"folder": ["Other bookmarks", "A"], "title": "a"});
+    let entry_ref = json!({"folder": ["Other bookmarks", "A"], "title": "a"});
     state["items"][id.as_str().unwrap()]["changes"]["copies"] = json!([{"source": "chrome:Default",
-        "origin": spot, "seen": spot, "listedAt": crate::world::NOW, "steps": [{"drop": {"event": 1}}]}]);
+        "origin": entry_ref, "seen": entry_ref, "listedAt": crate::world::NOW, "steps": [{"drop": {"event": 1}}]}]);
     story.world.write(STATE, state.to_string());
     let folder = story.chrome.find("A");
     story.chrome.make(folder, "again", &crate::world::browser::url("a"));
