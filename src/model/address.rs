@@ -1,7 +1,11 @@
-//! What we read out of a URL's text. A stored URL is never rewritten, so this splits
-//! the text as it stands, where a full parser would normalise it.
+//! Reads the parts of a URL.
+//!
+//! A stored URL must keep its exact spelling, so `split` cuts the text as it stands. A full parser
+//! would normalise it.
 
 use std::borrow::Cow;
+
+use super::word_list::is_in;
 
 /// The parts of `scheme://login@host:port/rest`.
 pub(super) struct Parts<'a> {
@@ -12,23 +16,19 @@ pub(super) struct Parts<'a> {
     pub rest: &'a str,
 }
 
+/// Returns `None` for a URL without a host, such as `about:blank` or `file:///a`.
 pub(super) fn split(url: &str) -> Option<Parts<'_>> {
     let scheme = scheme(url)?;
     let after = url[scheme.len()..].strip_prefix("://")?;
     let end = after.bytes().position(|b| matches!(b, b'/' | b'?' | b'#')).unwrap_or(after.len());
     let (authority, rest) = after.split_at(end);
-    let (login, server) = around_last(b'@', authority).unwrap_or(("", authority));
-    let (host, port) = match around_last(b':', server) {
+    let (login, server) = authority.rsplit_once('@').unwrap_or(("", authority));
+    let (host, port) = match server.rsplit_once(':') {
+        // The colons in `[::1]` belong to the host.
         Some((host, port)) if !port.contains(']') => (host, port),
         _ => (server, ""),
     };
     (!host.is_empty()).then_some(Parts { scheme, login, host, port, rest })
-}
-
-/// `rsplit_once` spends longer setting up than a host takes to scan, and every link is split often.
-fn around_last(mark: u8, text: &str) -> Option<(&str, &str)> {
-    let at = text.bytes().rposition(|byte| byte == mark)?;
-    Some((&text[..at], &text[at + 1..]))
 }
 
 /// The scheme, if `url` starts with one.
@@ -38,23 +38,24 @@ pub fn scheme(url: &str) -> Option<&str> {
     (starts_with_letter && url.as_bytes()[end] == b':').then(|| &url[..end])
 }
 
-/// Whether text that nothing marks as a URL is one. `Note:this` is not.
+/// Whether a piece of free text is a URL. `mailto:me` is one, but `Note:this` is not.
 pub fn looks_like_url(text: &str) -> bool {
-    const WITHOUT_SLASHES: &[&str] =
-        &["about", "data", "javascript", "magnet", "mailto", "place", "tel", "urn", "view-source"];
-    scheme(text).is_some_and(|scheme| {
-        let rest = &text[scheme.len() + 1..];
-        let is_known = WITHOUT_SLASHES.iter().any(|known| scheme.eq_ignore_ascii_case(known));
-        rest.strip_prefix("//")
-            .or(is_known.then_some(rest))
-            .is_some_and(|rest| !rest.is_empty() && !rest.starts_with(char::is_whitespace))
-    })
+    const WITHOUT_SLASHES: &str = "about data javascript magnet mailto place tel urn view-source";
+    let Some(scheme) = scheme(text) else { return false };
+    let after_colon = &text[scheme.len() + 1..];
+    let rest = match after_colon.strip_prefix("//") {
+        Some(rest) => rest,
+        None if is_in(WITHOUT_SLASHES, scheme) => after_colon,
+        None => return false,
+    };
+    !rest.is_empty() && !rest.starts_with(char::is_whitespace)
 }
 
-/// Top-level domains that are no common file extension.
+/// Top-level domains that are unlikely to be mistaken for a file extension.
 const COMMON_ENDINGS: &str = "com org net edu gov io dev info co eu uk de fr nl es it ch at se no dk fi cz ru jp cn kr br ca au nz example";
 
-/// `www.a.example/x` as a URL, the way an address bar takes it. `report.pdf` is none.
+/// Turns `www.a.example/x` into a URL, as an address bar would. Returns `None` for text that may be
+/// a file name, such as `report.pdf`.
 pub fn with_scheme(text: &str) -> Option<String> {
     let host = text.split(['/', '?', '#']).next()?;
     let (name, ending) = host.rsplit_once('.')?;
@@ -62,29 +63,24 @@ pub fn with_scheme(text: &str) -> Option<String> {
         && name.chars().all(|c| c.is_alphanumeric() || c == '.' || c == '-')
         && ending.len() > 1
         && ending.chars().all(char::is_alphabetic);
-    let is_no_file_name = name.starts_with("www.")
-        || text.contains('/')
-        || COMMON_ENDINGS.split(' ').any(|common| common.eq_ignore_ascii_case(ending));
-    (is_host && is_no_file_name && !text.contains(char::is_whitespace))
-        .then(|| format!("https://{text}"))
+    let is_no_file_name =
+        name.starts_with("www.") || text.contains('/') || is_in(COMMON_ENDINGS, ending);
+    let is_url = is_host && is_no_file_name && !text.contains(char::is_whitespace);
+    is_url.then(|| format!("https://{text}"))
 }
 
-/// The URL that a person means by this text, which stands where one is expected.
+/// The URL that a person means by text that they typed where a URL is expected.
 pub fn typed_url(text: &str) -> Option<String> {
-    let has_port = |scheme: &str| {
-        text[scheme.len() + 1..].starts_with(|c: char| c.is_ascii_digit())
-            && (scheme.contains('.') || scheme == "localhost")
-    };
-    match scheme(text) {
-        Some(scheme) if has_port(scheme) => Some(format!("http://{text}")),
-        Some(scheme) => {
-            let is_whole = text.len() > scheme.len() + 1
-                && !text.ends_with("://")
-                && !text.contains(char::is_whitespace);
-            (is_whole || looks_like_url(text)).then(|| text.into())
-        }
-        None => with_scheme(text),
+    let Some(scheme) = scheme(text) else { return with_scheme(text) };
+    let rest = &text[scheme.len() + 1..];
+    // In `localhost:3000` and `a.example:8080`, what looks like a scheme is a host.
+    let is_host = scheme.contains('.') || scheme == "localhost";
+    if is_host && rest.starts_with(|c: char| c.is_ascii_digit()) {
+        return Some(format!("http://{text}"));
     }
+    let is_whole =
+        !rest.is_empty() && !text.ends_with("://") && !text.contains(char::is_whitespace);
+    (is_whole || looks_like_url(text)).then(|| text.into())
 }
 
 pub fn is_web(url: &str) -> bool {
@@ -92,15 +88,13 @@ pub fn is_web(url: &str) -> bool {
         .is_some_and(|it| it.eq_ignore_ascii_case("http") || it.eq_ignore_ascii_case("https"))
 }
 
-/// Whether a click on it would run a script, or show a page that it holds itself.
+/// Whether opening the URL would run a script, or show a page that the URL itself contains.
 pub fn is_code(url: &str) -> bool {
-    let is_listed = |it: &str| {
-        ["javascript", "vbscript", "data"].iter().any(|name| it.eq_ignore_ascii_case(name))
-    };
-    scheme(url.trim_start()).is_some_and(is_listed)
+    scheme(url.trim_start()).is_some_and(|scheme| is_in("javascript vbscript data", scheme))
 }
 
-/// Whether it is a whole http or https URL. `https://https://a.example` would parse, and is none.
+/// Whether this is a complete http or https URL. `https://https://a.example` is refused, although
+/// the URL parser accepts it.
 pub fn is_web_address(url: &str) -> bool {
     let has_host = split(url)
         .is_some_and(|parts| !is_web(&format!("{}:", parts.host)) && !parts.host.starts_with('.'));
@@ -110,12 +104,12 @@ pub fn is_web_address(url: &str) -> bool {
         && url::Url::parse(url).is_ok()
 }
 
-/// The path, query and fragment, if it has a host.
+/// The path, query and fragment. Returns `None` if the URL has no host.
 pub fn after_host(url: &str) -> Option<&str> {
     split(url).map(|parts| parts.rest)
 }
 
-/// The fragment keeps its `#`, and is empty if there is none.
+/// Splits `a#b` into `a` and `#b`. The second part is empty if there is no fragment.
 pub fn split_fragment(url: &str) -> (&str, &str) {
     url.split_at(url.find('#').unwrap_or(url.len()))
 }
@@ -136,7 +130,7 @@ pub(super) fn site_of_host(host: &str) -> Cow<'_, str> {
     Cow::Owned(bare(&lower).to_owned())
 }
 
-/// `url` on another host. All else stays as it is written.
+/// Replaces the URL's host, and leaves everything else as it is written.
 pub fn with_host(url: &str, new_host: &str) -> Option<String> {
     let Parts { host, port, rest, .. } = split(url)?;
     let before_rest = &url[..url.len() - rest.len()];
@@ -162,34 +156,34 @@ pub fn is_within(site: &str, domain: &str) -> bool {
 
 /// The URL with its escapes and its international host spelt out, if it has either.
 pub fn readable(url: &str) -> Option<String> {
-    let international = url.contains("xn--").then(|| split(url)).flatten();
-    if international.is_none() && !url.contains('%') {
+    if !url.contains("xn--") && !url.contains('%') {
         return None;
     }
     let decoded = percent_decode(url);
-    Some(match international {
-        Some(Parts { host, .. }) => {
-            decoded.replacen(host, &url::quirks::domain_to_unicode(host), 1)
+    match split(url) {
+        Some(Parts { host, .. }) if url.contains("xn--") => {
+            Some(decoded.replacen(host, &url::quirks::domain_to_unicode(host), 1))
         }
-        None => decoded,
-    })
+        _ => url.contains('%').then_some(decoded),
+    }
 }
 
-/// An international host spelt out, unless a part of it could pass for Latin letters.
+/// Spells an `xn--` host in its own script. The host stays encoded if it could imitate a Latin
+/// name, as `аре.com` in Cyrillic letters does.
 pub fn in_own_script(host: &str) -> Cow<'_, str> {
     const LOOKALIKES: &str = "асԁеһіјӏорԛѕԝхуъьвгкмнтпαεικνορτυχγηω";
     if !host.contains("xn--") {
         return host.into();
     }
     let spelt = url::quirks::domain_to_unicode(host);
-    let is_plainly_other = |label: &str| {
+    let is_clearly_not_latin = |label: &str| {
         let mut letters = label.chars().filter(|c| c.is_alphabetic());
         letters.clone().all(|c| c >= 'Ͱ' && !('Ḁ'..='ỿ').contains(&c))
             && letters.any(|c| !LOOKALIKES.contains(c))
     };
     let has_own_ending = spelt.rsplit('.').next().is_some_and(|it| !it.is_ascii());
-    let is_safe =
-        has_own_ending || spelt.split('.').all(|label| label.is_ascii() || is_plainly_other(label));
+    let is_safe = has_own_ending
+        || spelt.split('.').all(|label| label.is_ascii() || is_clearly_not_latin(label));
     if is_safe { spelt.into() } else { host.into() }
 }
 

@@ -19,7 +19,7 @@ struct Names {
 }
 
 impl FolderPath {
-    /// `None` if there are no names.
+    /// Returns `None` if there are no names.
     pub fn of(names: impl IntoIterator<Item = impl AsRef<str>>) -> Option<FolderPath> {
         let mut joined = String::new();
         let mut ends = Vec::new();
@@ -51,20 +51,22 @@ impl FolderPath {
     pub fn segments(typed: &str) -> Vec<String> {
         let mut segments: Vec<String> = Vec::new();
         for part in typed.split('/') {
-            match segments.last_mut().filter(|last| last.ends_with('\\')) {
-                Some(last) => {
+            match segments.last_mut() {
+                Some(last) if last.ends_with('\\') => {
                     last.pop();
                     last.extend(["/", part]);
                 }
-                None => segments.push(part.into()),
+                _ => segments.push(part.into()),
             }
         }
         segments
     }
 
-    /// As a caller types it, and `segments` reads it back.
+    /// The path as a caller would type it, with `\/` for a slash in a name. `segments` reads this
+    /// back.
     pub fn typed(&self) -> String {
-        // Outer spaces are ignored, and one keeps a last backslash from escaping the separator.
+        // A backslash at the end of a name would escape the separator after it. A space prevents
+        // that, and is ignored when the path is looked up.
         let gap = |name: &str| if name.ends_with('\\') { " " } else { "" };
         self.names().map(|name| name.replace('/', "\\/") + gap(name)).collect::<Vec<_>>().join("/")
     }
@@ -87,7 +89,7 @@ impl FolderPath {
         self.bytes().filter(|byte| *byte == b'/').count() >= self.depth()
     }
 
-    /// The outermost folder, each one below it, and last this one.
+    /// The path of each folder from the outermost to this one. `A/B` gives `A` and `A/B`.
     pub fn lineage(&self) -> impl Iterator<Item = FolderPath> {
         (1..=self.depth()).filter_map(|depth| FolderPath::of(self.names().take(depth)))
     }

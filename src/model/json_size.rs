@@ -1,15 +1,14 @@
-//! A bound on JSON that is about to be parsed.
+//! Limits the size of JSON before it is parsed, so that a huge input cannot exhaust the memory.
 
-/// A parsed value takes many times the two bytes of `0,`, so length alone is no bound.
+/// We count values and not bytes, because `0,` is two bytes of text but takes dozens once parsed.
 const MAX_VALUES: usize = 2_000_000;
 
 pub const TOO_MANY_VALUES: &str = "holds more than 2,000,000 values";
 
 pub fn has_too_many_values(json: &[u8]) -> bool {
-    json.len() > MAX_VALUES && count_values(json) > MAX_VALUES
-}
-
-fn count_values(json: &[u8]) -> usize {
+    if json.len() <= MAX_VALUES {
+        return false;
+    }
     let (mut count, mut in_string, mut escaped) = (0, false, false);
     for byte in json {
         match byte {
@@ -20,5 +19,5 @@ fn count_values(json: &[u8]) -> usize {
             _ => {}
         }
     }
-    count
+    count > MAX_VALUES
 }

@@ -1,8 +1,10 @@
-//! Links that are clutter by their very kind.
+//! Recognises kinds of links that are usually clutter, such as search results, and links that only
+//! serve the browser's layout.
 
 use std::net::IpAddr;
 
 use super::address::{after_host, is_within, scheme, site};
+use super::word_list::WordList;
 use super::{Link, Text, named_enum};
 
 named_enum! {
@@ -15,7 +17,8 @@ named_enum! {
     }
 }
 
-/// A host, where `*` stands for any country's ending; its paths; and the parameters that hold the words.
+/// Each row has a host, the paths of its result pages, and the parameters that hold the search
+/// words. In a host, `*` stands for `com` or any country's ending.
 const SEARCH_ENGINES: &[(&str, &[&str], &[&str])] = &[
     ("google.*", &["/search", "/webhp", ""], &["q", "as_q", "tbs"]),
     ("bing.com", &["/search", "/images/search", "/videos/search"], &["q"]),
@@ -32,24 +35,14 @@ const SEARCH_ENGINES: &[(&str, &[&str], &[&str])] = &[
     ("qwant.com", &[""], &["q"]),
     ("startpage.com", &["/search", "/sp/search", "/do/search", "/do/dsearch"], &["q", "query"]),
 ];
-/// Below any other subdomain, such as `mail` or `drive`, a search is one of the person's own things.
+/// Subdomains that also serve web searches. On any other, such as `mail` or `drive`, the person is
+/// searching their own things.
 const SEARCH_SUBDOMAINS: &[&str] = &["encrypted.", "m.", "cn.", "html.", "lite."];
 
-const BROWSER_SCHEMES: &[&str] = &[
-    "about",
-    "arc",
-    "brave",
-    "chrome",
-    "chrome-extension",
-    "chrome-native",
-    "chrome-search",
-    "edge",
-    "extension",
-    "moz-extension",
-    "opera",
-    "resource",
-    "vivaldi",
-];
+static BROWSER_SCHEMES: WordList = WordList::new(
+    "about arc brave chrome chrome-extension chrome-native chrome-search edge extension \
+    moz-extension opera resource vivaldi",
+);
 
 pub fn is_search_results(url: &str) -> bool {
     words_searched_for(url).is_some()
@@ -59,17 +52,15 @@ pub fn is_search_results(url: &str) -> bool {
 pub fn words_searched_for(url: &str) -> Option<&str> {
     let (path, parameters) = after_host(url)?.split_once(['?', '#'])?;
     let site = site(url)?;
-    let host = SEARCH_SUBDOMAINS
-        .iter()
-        .find_map(|subdomain| site.strip_prefix(subdomain))
-        .unwrap_or(&site);
+    let parent = SEARCH_SUBDOMAINS.iter().find_map(|subdomain| site.strip_prefix(subdomain));
+    let host = parent.unwrap_or(&site);
     // Yahoo puts a session behind a semicolon.
     let path = path.split(';').next().unwrap_or_default().trim_end_matches('/');
     let mut engines = SEARCH_ENGINES.iter();
     let (_, _, keys) =
         engines.find(|(engine, paths, _)| is_host(host, engine) && paths.contains(&path))?;
-    let pairs = parameters.split(['&', '#']).filter_map(|pair| pair.split_once('='));
-    pairs.filter(|(key, words)| keys.contains(key) && !words.is_empty()).map(|(_, it)| it).next()
+    let mut pairs = parameters.split(['&', '#']).filter_map(|pair| pair.split_once('='));
+    pairs.find(|(key, words)| keys.contains(key) && !words.is_empty()).map(|(_, words)| words)
 }
 
 fn is_host(host: &str, pattern: &str) -> bool {
@@ -80,41 +71,39 @@ fn is_host(host: &str, pattern: &str) -> bool {
     host.strip_prefix(name).is_some_and(is_country)
 }
 
+/// Whether the URL is a file, or a server on this computer or its local network.
 pub fn is_local(url: &str) -> bool {
     if scheme(url).is_some_and(|scheme| scheme.eq_ignore_ascii_case("file")) {
         return true;
     }
     let Some(site) = site(url) else { return false };
     match site.trim_matches(['[', ']']).parse() {
-        Ok(IpAddr::V4(address)) => {
-            address.is_loopback()
-                || address.is_private()
-                || address.is_link_local()
-                || address.is_unspecified()
+        Ok(IpAddr::V4(ip)) => {
+            ip.is_loopback() || ip.is_private() || ip.is_link_local() || ip.is_unspecified()
         }
-        Ok(IpAddr::V6(address)) => {
-            address.is_loopback() || address.is_unique_local() || address.is_unicast_link_local()
+        Ok(IpAddr::V6(ip)) => {
+            ip.is_loopback() || ip.is_unique_local() || ip.is_unicast_link_local()
         }
         Err(_) => ["localhost", "local"].iter().any(|domain| is_within(&site, domain)),
     }
 }
 
-/// Never a bookmarklet, and never a reader view, which stands for the article in it.
+/// Whether the URL is one of the browser's own pages, such as `chrome://flags`. A bookmarklet is
+/// not, and neither is a reader view, which stands for the article in it.
 pub fn is_browser_page(url: &str) -> bool {
-    let is_browser_scheme =
-        |scheme: &str| BROWSER_SCHEMES.iter().any(|known| scheme.eq_ignore_ascii_case(known));
-    scheme(url).is_some_and(is_browser_scheme)
-        && !url.contains("url=http")
-        && !url.contains("uri=http")
+    let wraps_a_web_page = url.contains("url=http") || url.contains("uri=http");
+    scheme(url).is_some_and(|scheme| BROWSER_SCHEMES.has(scheme)) && !wraps_a_web_page
 }
 
-/// A keyword, or a line between a toolbar's links, is how the person has set the browser up.
+/// Whether the link is part of how the person has set up their browser: it has a keyword, or it
+/// serves as a separator.
 pub fn is_layout(link: &Link) -> bool {
     serves_as_separator(link) || link.keyword().is_some()
 }
 
-/// Whether a copy can go in favour of one with this keyword. A plain keyword can be handed on, but a
-/// bookmark has only one.
+/// Whether this duplicate may be removed in favour of a survivor that has the given keyword. A
+/// plain keyword can be handed on to the survivor, but a bookmark has only one, so a copy with a
+/// different keyword must stay. Keyword searches and separators always stay.
 pub fn may_give_way(link: &Link, survivors_keyword: Option<&Text>) -> bool {
     let has_another =
         link.keyword().zip(survivors_keyword).is_some_and(|(its, survivors)| its != survivors);

@@ -1,5 +1,6 @@
-//! The values that every other module speaks in. Imports nothing else of this crate,
-//! and touches no file, clock or variable.
+//! The values that all other modules share: trees, sources, times, and the rules for URLs and text.
+//!
+//! This module must never import from the rest of the crate, touch a file, or ask for the time.
 
 pub mod address;
 pub mod bookmark;
@@ -33,7 +34,7 @@ pub use time::{DAY_MS, HOUR_MS, Now, Timestamp, Zone};
 pub use tree::{Folder, Link, Node, Role, Separator, Tree};
 pub use unknown::UnknownFields;
 
-/// For serde, to leave out a field that says nothing.
+/// For serde's `skip_serializing_if`, to leave out a field that is empty, zero or false.
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
@@ -66,7 +67,8 @@ macro_rules! named_enum {
 }
 pub(crate) use named_enum;
 
-/// Declares a position in one kind of list, so that it cannot be taken for one in another.
+/// Declares the type of an index into one kind of list, so that the compiler refuses to take it for
+/// the index type of another list.
 macro_rules! index_type {
     ($(#[$meta:meta])* $name:ident) => {
         $(#[$meta])*
@@ -84,6 +86,7 @@ macro_rules! index_type {
                 self.0 as usize
             }
 
+            /// Every index of a list that has `count` elements.
             pub fn below(count: usize) -> impl DoubleEndedIterator<Item = Self> + Clone {
                 (0..count).map(Self::at)
             }

@@ -1,4 +1,4 @@
-//! A tree laid out flat: its bookmarks, each with its place, and its folders.
+//! A tree laid out as two flat lists: its bookmarks and its folders.
 
 use std::sync::{Arc, OnceLock};
 
@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashMapExt, HashSet};
 use super::bookmark::{Bookmark, FolderEntry};
 use super::{Folder, FolderPath, Link, Node, Role, Text, Tree, saved_tabs};
 
-/// In `Outline::folders`, the place of whatever is in no folder.
+/// The index in `Outline::folders` that stands for the top level, outside any folder.
 const TOP: usize = 0;
 
 #[derive(Debug)]
@@ -16,16 +16,18 @@ pub struct Outline {
     pub bookmarks: Vec<Bookmark>,
     /// `TOP`, and then every folder, each before its subfolders.
     pub folders: Vec<FolderEntry>,
-    /// Those that say when they were last used.
+    /// The links for which the source recorded when they were last opened.
     pub used: Vec<Arc<Link>>,
+    /// Built by the first call of `copies_of`.
     by_url: OnceLock<UrlIndex>,
 }
 
+/// The copies of each URL as a linked list, which saves a `Vec` for every URL.
 #[derive(Debug)]
 struct UrlIndex {
     first: HashMap<Text, usize>,
     /// For each bookmark, the next one with its URL.
-    next: Vec<Option<u32>>,
+    next: Vec<Option<usize>>,
 }
 
 impl Outline {
@@ -65,22 +67,24 @@ impl Outline {
             let on_toolbar = entry.is_root && entry.root == Some(Role::Toolbar);
             let folder = entry.path.clone();
             self.bookmarks.push(Bookmark { link: link.clone(), folder, on_toolbar, parent });
-            self.used.extend(link.last_used_at.map(|_| link.clone()));
+            if link.last_used_at.is_some() {
+                self.used.push(link.clone());
+            }
         }
     }
 
-    /// The places in `bookmarks` of every copy of `url`.
+    /// The index in `bookmarks` of every copy of `url`, in tree order.
     pub fn copies_of(&self, url: &str) -> impl Iterator<Item = usize> + use<'_> {
         let index = self.by_url.get_or_init(|| {
             let mut first = HashMap::with_capacity(self.bookmarks.len());
             let mut next = vec![None; self.bookmarks.len()];
             for (at, bookmark) in self.bookmarks.iter().enumerate().rev() {
-                next[at] = first.insert(bookmark.link.url.clone(), at).map(|later| later as u32);
+                next[at] = first.insert(bookmark.link.url.clone(), at);
             }
             UrlIndex { first, next }
         });
         let first = index.first.get(url).copied();
-        std::iter::successors(first, |at| index.next[*at].map(|later| later as usize))
+        std::iter::successors(first, |at| index.next[*at])
     }
 }
 

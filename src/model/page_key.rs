@@ -1,20 +1,19 @@
-//! Telling whether two URLs are one page. In doubt they are two.
+//! Decides whether two URLs lead to the same page. In doubt they must count as different pages,
+//! because a near copy may be removed as a duplicate.
 
 use std::fmt::Write;
 
 use super::address::{Parts, site_of_host, split};
 use super::tracking::needed_parameters;
 
-/// Equal for two URLs exactly when they are near copies of one page.
+/// Returns a key that is equal for two URLs exactly when they are near copies. For example,
+/// `http://www.a.example/x/?utm_source=feed` has the same key as `https://a.example/x`.
 pub fn page_key(url: &str) -> String {
-    let default_port = |scheme: &str| {
-        let known = [("http", "80"), ("https", "443")];
-        known.into_iter().find(|(name, _)| scheme.eq_ignore_ascii_case(name)).map(|web| web.1)
-    };
-    let Some((default_port, Parts { login, host, port, rest, .. })) =
-        split(url).and_then(|parts| Some((default_port(parts.scheme)?, parts)))
-    else {
-        return format!("={url}");
+    let (default_port, Parts { login, host, port, rest, .. }) = match split(url) {
+        Some(parts) if parts.scheme.eq_ignore_ascii_case("http") => ("80", parts),
+        Some(parts) if parts.scheme.eq_ignore_ascii_case("https") => ("443", parts),
+        // Any other URL is equal only to itself.
+        _ => return format!("={url}"),
     };
     let (rest, fragment) = rest.split_once('#').unwrap_or((rest, ""));
     let (path, query) = rest.split_once('?').unwrap_or((rest, ""));
@@ -39,32 +38,37 @@ pub fn page_key(url: &str) -> String {
     if !port.is_empty() && port != default_port {
         key.extend([":", port]);
     }
-    push_with_even_escapes(&mut key, if video.is_some() { "/watch" } else { path });
+    push_normalised(&mut key, if video.is_some() { "/watch" } else { path });
     let video = video.map(|video| format!("v={video}"));
     pairs.splice(..0, video.as_deref());
-    // By name alone: the order of one name's values may matter.
+    // Sort by name only, because `id=2&id=3` may be another page than `id=3&id=2`.
     pairs.sort_by_key(|pair| pair.split('=').next());
     for (at, pair) in pairs.into_iter().enumerate() {
         key.push(if at == 0 { '?' } else { '&' });
-        push_with_even_escapes(&mut key, pair);
+        push_normalised(&mut key, pair);
     }
     if !fragment.is_empty() && !fragment.starts_with(":~:text=") {
         key.push('#');
-        push_with_even_escapes(&mut key, fragment);
+        push_normalised(&mut key, fragment);
     }
     key
 }
 
-/// One spelling for each character, except that `%2F` and its like never become `/`.
-fn push_with_even_escapes(key: &mut String, text: &str) {
+/// Appends `text` with one spelling for each character, so that `%7e`, `%7E` and `~` are equal. An
+/// escaped delimiter stays escaped: `%2F` does not mean the same as `/`.
+fn push_normalised(key: &mut String, text: &str) {
     if text.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'%') {
         return key.push_str(text);
     }
     let mut at = 0;
     while let Some(&written) = text.as_bytes().get(at) {
-        let digits =
-            text.get(at + 1..at + 3).filter(|digits| written == b'%' && !digits.starts_with('+'));
-        let escaped = digits.and_then(|digits| u8::from_str_radix(digits, 16).ok());
+        let escaped = match text.get(at + 1..at + 3) {
+            // `from_str_radix` would accept a leading plus.
+            Some(hex) if written == b'%' && !hex.starts_with('+') => {
+                u8::from_str_radix(hex, 16).ok()
+            }
+            _ => None,
+        };
         let byte = escaped.unwrap_or(written);
         at += if escaped.is_some() { 3 } else { 1 };
         let is_unreserved = byte.is_ascii_alphanumeric() || b"-._~".contains(&byte);

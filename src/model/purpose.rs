@@ -1,4 +1,5 @@
-//! What a web address is for, as far as its text tells.
+//! Guesses from a URL's text what kind of page it is: a home page, a sign-in, an error page or one
+//! of the person's own documents.
 
 use super::address::{after_host, site};
 use super::tracking::without_tracking;
@@ -10,7 +11,7 @@ static LOCALES: WordList = WordList::new(
     "ar at au be bg br ca ch cn cs cz da de dk el en es et eu fa fi fr gb he hi hk hr hu id ie in it ja jp \
     ko kr lt lv mx nb nl no nz pl pt ro ru se sg sk sl sr sv th tr tw ua uk us vi zh",
 );
-/// Each is the way into a part of a site, and no single page of it.
+/// Path segments that name a whole section of a site, and not a single page.
 static SECTIONS: WordList = WordList::new(
     "blog blogs forum forums news wiki docs web shop store community portal app apps \
     feed dashboard console admin account accounts inbox mail my",
@@ -20,7 +21,8 @@ static SIGN_IN: WordList = WordList::new(
     wplogin anmelden connexion entrar",
 );
 static SIGN_IN_HOSTS: WordList = WordList::new("login signin auth sso accounts passport consent");
-/// What lies there is someone's own or was shared with them, and no search finds it again.
+/// Services whose pages belong to the person or were shared with them. A web search cannot find
+/// such a page again.
 static WORKSPACES: WordList = WordList::new(
     "docs.google.com drive.google.com photos.google.com colab.research.google.com \
     onedrive.live.com sharepoint.com dropbox.com trello.com notion.so figma.com miro.com overleaf.com \
@@ -28,7 +30,7 @@ static WORKSPACES: WordList = WordList::new(
     hackmd.io docs.qq.com shimo.im feishu.cn",
 );
 /// The start of an address, without `www.`, at which a service keeps one person's mail, chats or files.
-const OWN_PLACES: &str = "mail.google.com/mail calendar.google.com/calendar keep.google.com/u script.google.com/home \
+const PERSONAL_PREFIXES: &str = "mail.google.com/mail calendar.google.com/calendar keep.google.com/u script.google.com/home \
     outlook.live.com/mail outlook.office.com/mail chatgpt.com/c/ chat.openai.com/c/ claude.ai/chat/ \
     gemini.google.com/app/ canva.com/design/ evernote.com/shard/ evernote.com/client/ icloud.com/iclouddrive \
     icloud.com/pages icloud.com/numbers icloud.com/keynote icloud.com/notes 1drv.ms/ keep.google.com/# google.com/maps/d/ \
@@ -40,7 +42,7 @@ static DOMAIN_SELLERS: WordList =
 const ERRORS: &str =
     "notfound error404 errorpage nosuchpage expired suspended parked domainprofile consent";
 
-/// The path's segments, each less its file ending.
+/// The path's segments without their file endings. `/a/b.html?c` gives `a` and `b`.
 pub fn segments(url: &str) -> impl Iterator<Item = &str> {
     let path = after_host(url).and_then(|rest| rest.split(['?', '#', ';']).next());
     let segments = path.unwrap_or_default().split('/').filter(|segment| !segment.is_empty());
@@ -70,11 +72,16 @@ pub fn is_home_page(url: &str) -> bool {
         && !picks_a_page()
 }
 
+/// The leftmost part of the site's name, such as `login` in `login.a.example`.
+pub fn first_label(site: &str) -> &str {
+    site.split_once('.').map_or(site, |(label, _)| label)
+}
+
 pub fn is_sign_in_page(url: &str) -> bool {
     let is_sign_in =
         |it: &str| (3..16).contains(&it.len()) && SIGN_IN.has(&it.replace(['-', '_'], ""));
     segments(url).any(is_sign_in)
-        || site(url).is_some_and(|site| site.split('.').take(1).any(|it| SIGN_IN_HOSTS.has(it)))
+        || site(url).is_some_and(|site| SIGN_IN_HOSTS.has(first_label(&site)))
 }
 
 pub fn is_in_a_workspace(url: &str) -> bool {
@@ -89,11 +96,12 @@ pub fn is_own_document(url: &str) -> bool {
     }
     let address = url.split_once("://").map_or("", |(_, rest)| rest.trim_start_matches("www."));
     is_in_a_workspace(url)
-        || OWN_PLACES.split_whitespace().any(|start| address.starts_with(start))
+        || PERSONAL_PREFIXES.split_whitespace().any(|start| address.starts_with(start))
         || segments(url).last() == Some("edit")
 }
 
-/// Also the page of a lapsed domain, and one that asks for consent before all else.
+/// Whether the URL looks like an error page, the sales page of an expired domain, or a page that
+/// asks for consent.
 pub fn is_error_page(url: &str) -> bool {
     let is_sign = |segment: &str| {
         let joined = segment.to_ascii_lowercase().replace(['-', '_'], "");
@@ -103,7 +111,7 @@ pub fn is_error_page(url: &str) -> bool {
     segments(url).any(is_sign) || site(url).is_some_and(|site| DOMAIN_SELLERS.covers(&site))
 }
 
-/// `confirm-email` and `accessToken` have two each.
+/// Splits a name into words. `confirm-email` and `accessToken` have two each.
 pub fn words(name: &str) -> impl Iterator<Item = &str> {
     let is_one_word = |a: &u8, b: &u8| {
         a.is_ascii_alphanumeric()

@@ -1,9 +1,9 @@
-//! Pages that people look things up in, and which therefore do not go stale as an article does.
+//! Recognises pages that people look things up in. These do not go stale as an article does.
 
 use super::address::{after_host, percent_decode, site};
 use super::word_list::WordList;
 
-/// Whole words, in the title, the host or the path.
+/// A page is a reference if its title, host or path has one of these as a whole word.
 static WORDS: WordList = WordList::new(
     "cheat cheatsheet cheatsheets cheatography refcard reference references manual manuals man \
     handbook documentation docs doc readthedocs api spec specification glossary dictionary shortcuts syntax \
@@ -11,7 +11,7 @@ static WORDS: WordList = WordList::new(
     calculator converter generator checker validator tester formatter tools \
     instructions chart cppreference devdocs handbuch anleitung bedienungsanleitung emploi referenz manuel documentación documentação referencia diccionario dicionário manuale handleiding",
 );
-/// These are sought as fragments, since their scripts inflect words or do not separate them.
+/// These may occur anywhere in a title, since their languages inflect words or use no spaces.
 const FRAGMENTS: &str = "правочник паргалк окументаци уководство 手册 文档 速查 参考 指南 大全 工具 \
     リファレンス マニュアル チートシート ドキュメント 一覧";
 
@@ -25,11 +25,9 @@ pub fn is_reference(url: &str, title: &str) -> bool {
         words.any(|word| word.len() > 2 && WORDS.has(word))
     };
     let page = url.split(['?', '#']).next().unwrap_or_default();
+    let has_fragment = || !title.is_ascii() && FRAGMENTS.split(' ').any(|it| title.contains(it));
     after_host(url).is_some()
-        && (is_own_label(url, title)
-            || has_word(title)
-            || has_word(page)
-            || (!title.is_ascii() && FRAGMENTS.split(' ').any(|it| title.contains(it))))
+        && (is_own_label(url, title) || has_word(title) || has_word(page) || has_fragment())
 }
 
 /// Whether the person has given a page of search results a title of their own. A search engine's title
@@ -43,7 +41,8 @@ pub fn is_named_search(url: &str, words: &str, title: &str) -> bool {
         && !title.ends_with(|c: char| c.is_ascii_digit())
 }
 
-/// A title with a number in it, or one that the address spells out, is more likely the page's own.
+/// Whether the title looks like a short label that the person typed, such as `cone temps`. A title
+/// that has a number, or whose words are all in the URL, is more likely the page's own.
 fn is_own_label(url: &str, title: &str) -> bool {
     let is_plain = |c: char| c.is_alphabetic() || c == ' ';
     if !(3..=LONGEST_LABEL).contains(&title.len()) || !title.chars().all(is_plain) {

@@ -1,4 +1,5 @@
-//! Telling a folder of open tabs that were saved at once from one that was filled by hand or imported.
+//! Recognises a folder that was made by "Bookmark all tabs", as opposed to one that was filled by
+//! hand or imported.
 
 use std::cell::LazyCell;
 
@@ -6,9 +7,10 @@ use foldhash::HashSet;
 
 use super::Timestamp;
 use super::bookmark::{Bookmark, FolderEntry};
+use super::word_list::is_in;
 
 const MIN_TABS: usize = 5;
-/// One window is now and then saved more than once.
+/// People sometimes save the same window several times in a row. This many saves are allowed for.
 const MAX_SAVES: usize = 4;
 const MINUTE_MS: i64 = 60_000;
 
@@ -23,11 +25,14 @@ const TAB_WORDS: &str =
 const MONTHS: &str =
     "january february march april may june july august september october november december";
 
-/// A minute alone is no proof, since an import or a sync gives one to whole folders too.
+/// Sets `is_saved_tabs` on each folder whose name has no subject and whose links were all added
+/// within a minute. An import or a sync also adds whole folders within a minute, so the folder does
+/// not count if many other links were added at that time.
 pub(super) fn mark(bookmarks: &[Bookmark], folders: &mut [FolderEntry]) {
-    // For each folder: how many links, and the first and the last date. No date is the least.
+    // For each folder: the number of links, and their first and last date. `None` sorts lowest, so
+    // one link without a date makes the first date `None`.
     let mut spans = vec![(0, Some(Timestamp(i64::MAX)), None); folders.len()];
-    for bookmark in &*bookmarks {
+    for bookmark in bookmarks {
         let (count, first, last) = &mut spans[bookmark.parent];
         *count += 1;
         *first = bookmark.link.added_at.min(*first);
@@ -42,27 +47,27 @@ pub(super) fn mark(bookmarks: &[Bookmark], folders: &mut [FolderEntry]) {
         if let (count @ MIN_TABS.., Some(first), Some(last)) = span
             && last <= first.plus(MINUTE_MS)
             && !entry.is_root
-            && entry
-                .path
-                .as_ref()
-                .and_then(|path| path.names().last())
-                .is_some_and(names_no_subject)
+            && let Some(path) = &entry.path
+            && path.names().last().is_some_and(names_no_subject)
         {
             let from = |at| dated.partition_point(|it| it.link.added_at < Some(at));
             let minute = &dated[from(last.plus(-MINUTE_MS))..from(first.plus(MINUTE_MS + 1))];
-            entry.is_saved_tabs = minute.len() <= count * MAX_SAVES && !is_shared(minute, number);
+            entry.is_saved_tabs =
+                minute.len() <= count * MAX_SAVES && !has_many_other_urls(minute, number);
         }
     }
 }
 
-/// Whether other links than the folder's own were added in that minute too.
-fn is_shared(minute: &[&Bookmark], folder: usize) -> bool {
+/// Whether the links added in this minute include at least `MIN_TABS` with URLs that the folder
+/// lacks.
+fn has_many_other_urls(minute: &[&Bookmark], folder: usize) -> bool {
     let urls: HashSet<_> =
         minute.iter().filter(|it| it.parent == folder).map(|it| &it.link.url).collect();
     minute.iter().filter(|it| !urls.contains(&it.link.url)).count() >= MIN_TABS
 }
 
-/// A default name, a date, or words for tabs. `Lessons 41-50` and `Guitar tabs` are none.
+/// Whether a folder's name says nothing about its links: a default name, a date, or words such as
+/// `Saved tabs`. `Lessons 41-50` and `Guitar tabs` do name a subject.
 pub fn names_no_subject(name: &str) -> bool {
     let name = name.to_lowercase();
     let runs = |is_part: fn(char) -> bool| -> Vec<_> {
@@ -78,7 +83,7 @@ pub fn names_no_subject(name: &str) -> bool {
     };
     let joined = words.join(" ");
     DEFAULT_NAMES.split('|').any(|default| default == joined)
-        || words.iter().all(|word| is_month(word) || TAB_WORDS.split(' ').any(|it| it == *word))
+        || words.iter().all(|word| is_month(word) || is_in(TAB_WORDS, word))
 }
 
 #[cfg(test)]

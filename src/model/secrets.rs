@@ -9,24 +9,12 @@ use std::ops::Range;
 
 use super::address::percent_decode;
 use super::tokens::has_token;
+use super::word_list::is_in;
 
 /// Any value of these parameters is masked. Names are compared in lower case, with no `-` or `_`.
-const SECRET_NAMES: [&str; 14] = [
-    "pass",
-    "pw",
-    "pin",
-    "otp",
-    "sig",
-    "jwt",
-    "passwort",
-    "kennwort",
-    "mdp",
-    "motdepasse",
-    "contrasena",
-    "clave",
-    "senha",
-    "wachtwoord",
-];
+const SECRET_NAMES: &str =
+    "pass pw pin otp sig jwt passwort kennwort mdp motdepasse contrasena clave senha wachtwoord";
+/// The same goes for a name that ends in one of these, such as `access_token`.
 const SECRET_ENDINGS: [&str; 11] = [
     "token",
     "secret",
@@ -43,7 +31,7 @@ const SECRET_ENDINGS: [&str; 11] = [
 /// Names with these endings also have ordinary values, so only a random token is masked there.
 const DOUBTFUL_ENDINGS: [&str; 9] =
     ["key", "auth", "session", "sessionid", "sessid", "sid", "code", "ticket", "hmac"];
-/// A random token in one of the next three segments of the path is masked.
+/// After one of these in a path, a random token in the next three segments is masked.
 const SECRET_PATHS: [&str; 14] = [
     "webhook",
     "webhooks",
@@ -60,6 +48,7 @@ const SECRET_PATHS: [&str; 14] = [
     "verify",
     "invite",
 ];
+/// The characters that may come before the name of a parameter.
 const MARKS: [char; 4] = ['?', '&', '#', ';'];
 const LONGEST_NAME: usize = 80;
 const MASK: &str = "***";
@@ -92,7 +81,8 @@ pub fn has_secret(text: &str) -> bool {
     matches!(mask_secrets(text), Cow::Owned(_))
 }
 
-/// Whether this is a URL as a reply showed it, which leads nowhere.
+/// Whether this URL was copied from a reply, with `***` in place of its secret. Such a URL leads
+/// nowhere. To tell, we put a token where each `***` is, and see whether it gets masked.
 pub fn is_masked(url: &str) -> bool {
     const ANY_TOKEN: &str = "x7Kp2Qm9Lz4Tb8Wd";
     let filled = url.replace(MASK, ANY_TOKEN);
@@ -104,6 +94,8 @@ fn ends_url(c: char) -> bool {
     c.is_whitespace() || "\"\\<>".contains(c)
 }
 
+/// The password before the `@` at `at`. In an http or https URL, a login without a password may be
+/// a token, so the whole login is returned.
 fn login_before(text: &str, at: usize) -> Option<Range<usize>> {
     let ends_authority = |c: char| ends_url(c) || "/?#".contains(c);
     // A password may hold an `@`, so only the last one ends the login.
@@ -114,13 +106,14 @@ fn login_before(text: &str, at: usize) -> Option<Range<usize>> {
     let scheme = opening.strip_suffix("://")?;
     match text[opening.len()..at].find(':') {
         Some(colon) => Some(opening.len() + colon + 1..at),
-        // Elsewhere a lone name is only a name, as in `ssh://git@`.
+        // In other schemes a lone name is only a name, as in `ssh://git@`.
         None => {
             (scheme.ends_with("http") || scheme.ends_with("https")).then_some(opening.len()..at)
         }
     }
 }
 
+/// The value after the `sign` at `at`, if the name before that sign marks the value as a secret.
 fn value_after(text: &str, at: usize, sign: &str) -> Option<Range<usize>> {
     let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-%.[]".contains(byte);
     let length = text[..at].bytes().rev().take(LONGEST_NAME).take_while(is_in_name).count();
@@ -130,10 +123,11 @@ fn value_after(text: &str, at: usize, sign: &str) -> Option<Range<usize>> {
         return None;
     }
     let name = percent_decode(name).to_ascii_lowercase().replace(['-', '_', '[', ']'], "");
+    // In a URL within a URL, the decoded text may be `/cb?token`. The name follows the last mark.
     let (before, name) = name.split_at(name.rfind(MARKS).map_or(0, |mark| mark + 1));
     let is_parameter = opening.ends_with(MARKS) || !before.is_empty() || sign != "=";
     let ends_in = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
-    let is_secret = SECRET_NAMES.contains(&name) || ends_in(&SECRET_ENDINGS);
+    let is_secret = is_in(SECRET_NAMES, name) || ends_in(&SECRET_ENDINGS);
     if !is_parameter || !(is_secret || ends_in(&DOUBTFUL_ENDINGS)) {
         return None;
     }
@@ -147,6 +141,7 @@ fn value_after(text: &str, at: usize, sign: &str) -> Option<Range<usize>> {
     Some(start..start + text[start..].split(is_end).next()?.len())
 }
 
+/// The range of a random token, if the path goes on at `start` with one of `SECRET_PATHS`.
 fn token_in_path(text: &str, start: usize) -> Option<Range<usize>> {
     let after = |name: &str| {
         let (segment, rest) = text[start..].split_at_checked(name.len())?;

@@ -1,4 +1,4 @@
-//! A place that holds bookmarks, and what came of reading it.
+//! Sources of bookmarks (browser profiles and files), and the results of reading them.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::outline::Outline;
 use super::{Bookmark, Role, Text, Timestamp, Tree, UnknownFields, named_enum};
 
+/// Such as `chrome:Default`. The id of a file starts with `file:`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct SourceId(pub Text);
 
@@ -17,7 +18,7 @@ pub struct SourceId(pub Text);
 pub const SAVED: &str = "saved";
 
 impl SourceId {
-    /// Whether it is a browser's own store, and not a file or the links saved here.
+    /// Whether the source is a browser profile, and not a file or the links saved here.
     pub fn is_profile(&self) -> bool {
         !self.0.starts_with("file:") && !self.is_saved()
     }
@@ -31,7 +32,7 @@ impl SourceId {
         self.0.ends_with(":custom")
     }
 
-    /// Less the ending that tells namesakes apart.
+    /// The id without the `~…` ending that tells two sources of the same name apart.
     pub fn name(&self) -> &str {
         self.0.rsplit_once('~').map_or(&self.0, |(name, _)| name)
     }
@@ -73,7 +74,7 @@ pub struct Source {
     pub name: String,
     pub path: PathBuf,
     pub kind: SourceKind,
-    /// Named by a call's path, not found by looking.
+    /// A call named this source by its path. It was not found by searching the usual locations.
     pub is_one_off: bool,
 }
 
@@ -82,7 +83,7 @@ impl Source {
         matches!(self.kind, SourceKind::ChromiumProfile | SourceKind::ChromiumFile)
     }
 
-    /// Whether its browser can load the apply page.
+    /// Whether the source's browser can load the apply page.
     pub fn takes_extensions(&self) -> bool {
         self.is_chromium() || self.kind == SourceKind::FirefoxProfile
     }
@@ -94,29 +95,30 @@ impl Source {
 pub struct KnownSource {
     pub id: SourceId,
     pub path: String,
-    /// When its toolbar was made. It has several if it is signed in, or on several computers.
+    /// When the profile's toolbar was made. There are several dates if the profile is signed in, or
+    /// is on several computers.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub created_at: Vec<Timestamp>,
-    /// It is not found by looking.
+    /// The source was named by a path, so searching the usual locations does not find it.
     #[serde(skip_serializing_if = "super::is_default")]
     pub imported: bool,
     /// An intake has read it, so the person has had the chance to see its links.
     pub taken_in: bool,
-    /// An intake of all sources did not find it, so its absence is no news.
+    /// An intake of all sources has already missed this source, so its absence is not news.
     #[serde(skip_serializing_if = "super::is_default")]
     pub gone: bool,
-    /// Why the last intake could not read it, or not all of it.
+    /// Why the last intake could not read the source, or could read only a part.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<Text>,
     /// The profiles that were on a computer at the same time as this one, and so are not the same.
     /// `None` in a state of an earlier release.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seen_with: Option<BTreeSet<SourceId>>,
-    /// The ids that it had before its records were handed over.
+    /// The ids of the earlier profiles whose records were handed over to this one.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub former_ids: BTreeSet<SourceId>,
-    /// The absent profiles that it might have been, had there not been another candidate. It never
-    /// inherits from those by itself, even once that other candidate has gone.
+    /// Absent profiles that this one may be the continuation of, where something stood in the way,
+    /// such as a second candidate. From then on only the person can hand their records over to it.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub in_doubt_about: BTreeSet<SourceId>,
     #[serde(flatten)]
@@ -124,7 +126,7 @@ pub struct KnownSource {
 }
 
 impl KnownSource {
-    /// Whether it is a browser's profile that the server finds by looking.
+    /// Whether this is a browser profile that the server finds by itself.
     pub fn is_found_profile(&self) -> bool {
         self.id.is_profile() && !self.imported
     }
@@ -133,7 +135,8 @@ impl KnownSource {
         scan.created_at().iter().any(|at| self.created_at.contains(at))
     }
 
-    /// An empty profile's date is not noted, since a backup or a sync may yet fill that profile.
+    /// Remembers when the scanned profile was made. An empty profile's date is not noted, since a
+    /// backup or a sync may yet fill that profile.
     pub fn note_dates_of(&mut self, scan: &Scan) {
         for date in scan.created_at() {
             if !scan.bookmarks().is_empty() && !self.created_at.contains(&date) {
@@ -151,23 +154,24 @@ pub enum SourceKind {
     FirefoxProfile,
     SafariFile,
     ArcSidebar,
-    /// A file of any format that we read, told by its content.
+    /// A file in any format that we read. Its content tells which.
     Export,
 }
 
-/// A source that we could not read never looks like an empty one.
+/// One attempt to read a source. A source that we could not read never looks like an empty one.
 #[derive(Clone, Debug)]
 pub struct Scan {
     pub source: Source,
     pub outcome: Result<Arc<Reading>, Failure>,
 }
 
+/// What a source held at one moment.
 #[derive(Debug)]
 pub struct Reading {
     pub tree: Tree,
     pub outline: Outline,
     pub warnings: Vec<String>,
-    /// What the source holds and the tree does not, each as a sentence.
+    /// One sentence for each kind of thing that the source holds but the tree leaves out.
     pub omissions: Vec<String>,
     /// The files that it was read from, unless they are databases or archives.
     pub files: Vec<PathBuf>,
@@ -178,23 +182,18 @@ pub struct Reading {
 impl Reading {
     pub fn new(tree: Tree, warnings: Vec<String>) -> Reading {
         let outline = Outline::of(&tree);
-        Reading {
-            tree,
-            outline,
-            warnings,
-            omissions: Vec::new(),
-            files: Vec::new(),
-            partial: false,
-        }
+        let (omissions, files) = (Vec::new(), Vec::new());
+        Reading { tree, outline, warnings, omissions, files, partial: false }
     }
 
-    /// When its toolbars were made: first the device's, and then the account's.
+    /// When the toolbars were made: first the device's, and then the account's.
     pub fn created_at(&self) -> impl Iterator<Item = Timestamp> {
         let toolbars = self.tree.top_folders().filter(|root| root.role == Some(Role::Toolbar));
         toolbars.filter_map(|root| root.added_at)
     }
 
-    /// Whether links may have been passed over. A profile that has no file yet lacks none.
+    /// Whether the reading may have missed links. A new profile that has no bookmarks file yet is
+    /// `partial` too, but has no warning and has missed nothing.
     pub fn is_incomplete(&self) -> bool {
         self.partial && !self.warnings.is_empty()
     }
@@ -213,6 +212,8 @@ impl Scan {
         }
     }
 
+    /// Whether both scans are of one source, and either share the very same `Reading` or both
+    /// failed.
     pub fn is_same_as(&self, other: &Scan) -> bool {
         let reading = |scan: &Scan| scan.outcome.as_ref().ok().map(Arc::as_ptr);
         self.source.id == other.source.id && reading(self) == reading(other)
@@ -235,10 +236,11 @@ impl Scan {
 }
 
 named_enum! {
+    /// Why a source could not be read.
     Reason {
         PermissionDenied = "permission_denied",
         Busy = "busy",
-Corrupt = "corrupt",
+        Corrupt = "corrupt",
         Encrypted = "encrypted",
         NotFound = "not_found",
         TooLarge = "too_large",
@@ -249,7 +251,7 @@ Corrupt = "corrupt",
 #[derive(Clone, Debug, PartialEq)]
 pub struct Failure {
     pub reason: Reason,
-    /// The cause and the way forward. Never quotes the file's content.
+    /// Says what went wrong and what the person can do. It must never quote the file's content.
     pub message: String,
 }
 
@@ -273,7 +275,8 @@ pub struct Visit {
     pub last_visit: Option<Timestamp>,
 }
 
-/// Browsers forget old visits, so the default means "none on record", not "never".
+/// How much a link has been opened. Browsers forget old visits, so the default means "no visit on
+/// record", and not "never opened".
 #[derive(Clone, Copy, Default)]
 pub struct Use {
     pub visits: u64,

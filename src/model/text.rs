@@ -1,4 +1,5 @@
-//! Other people's text: sharing it, cutting it, and matching words in it.
+//! Helpers for text that other people wrote, such as titles: shortening, hashing, comparing and
+//! sorting it.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -11,8 +12,9 @@ use super::secrets::mask_secrets;
 /// Shared between a browser's tree, the state and the indexes without a copy.
 pub type Text = Arc<str>;
 
-/// At most `limit` characters of `text`; owned if it was cut. A password is masked
-/// first, because half of one would no longer be recognised.
+/// Returns at most `limit` characters of `text`. The result is `Cow::Owned` exactly if the text was
+/// too long. Secrets are masked before the cut, because half a password would no longer be
+/// recognised.
 pub fn cut(text: &str, limit: usize) -> Cow<'_, str> {
     if text.len() <= limit || text.chars().count() <= limit {
         return Cow::Borrowed(text);
@@ -30,22 +32,22 @@ pub fn trimmed(text: &str) -> Option<Text> {
     Some(text.trim()).filter(|text| !text.is_empty()).map(Text::from)
 }
 
-/// Chromium turns each line break and tab in a title into a space. Any other difference counts,
-/// also one of white space. `isSameTitle` in the apply page's tree.js must say the same.
+/// Whether two titles are equal once a browser has stored them. Chromium turns each line break and
+/// tab into a space. Any other difference counts, even one of white space. `isSameTitle` in the
+/// apply page's tree.js must agree with this.
 pub fn is_same_title(a: &str, b: &str) -> bool {
     let as_stored =
         |c| if matches!(c, '\n' | '\r' | '\t' | '\u{2028}' | '\u{2029}') { ' ' } else { c };
     a == b || a.chars().map(as_stored).eq(b.chars().map(as_stored))
 }
 
-/// Browsers and services fill a missing title with the URL, or with most of it.
+/// Whether the title is empty or only repeats the URL. Browsers and services fill a missing title
+/// with the URL, or with most of it.
 pub fn is_untitled(title: &str, url: &str) -> bool {
     fn bare(text: &str) -> &str {
         let text = text.trim();
-        text.split_once("://")
-            .map_or(text, |(_, rest)| rest)
-            .trim_start_matches("www.")
-            .trim_end_matches('/')
+        let address = text.split_once("://").map_or(text, |(_, rest)| rest);
+        address.trim_start_matches("www.").trim_end_matches('/')
     }
     let is_url = bare(title) == bare(url) && (title.contains('/') || title == url);
     title.trim().is_empty() || is_url
@@ -78,7 +80,8 @@ pub fn lasting_hash(bytes: impl AsRef<[u8]>) -> u64 {
     (hash ^ hash >> 48) & 0xffff_ffff_ffff
 }
 
-/// A preview's token: a hash of a list of texts.
+/// Hashes a list of texts into the token that confirms a preview. Each text's length is hashed too,
+/// so `ab, c` differs from `a, bc`.
 #[derive(Default)]
 pub struct Fingerprint(Sha256);
 
@@ -93,7 +96,7 @@ impl Fingerprint {
     }
 }
 
-/// Appends `text` without its case and accents.
+/// Appends `text` in lower case and without accents, so that `Crème` matches `creme`.
 pub fn fold_into(out: &mut String, text: &str) {
     if text.is_ascii() {
         let start = out.len();
@@ -122,6 +125,7 @@ pub fn fold_into(out: &mut String, text: &str) {
             | '\u{200b}'..='\u{200f}'
             | '\u{202a}'..='\u{202e}'
             | '\u{feff}' => {}
+            // Hiragana becomes katakana.
             'ぁ'..='ゖ' => out.extend(char::from_u32(letter as u32 + 'ァ' as u32 - 'ぁ' as u32)),
             other => out.push(other),
         }
@@ -133,7 +137,8 @@ fn is_accent(c: char) -> bool {
     matches!(c, '\u{300}'..='\u{36f}' | '\u{591}'..='\u{5bd}' | '\u{5c1}'..='\u{5c2}' | '\u{64b}'..='\u{65f}' | '\u{fe0f}')
 }
 
-/// Appends a URL folded, and again as a person reads it if that differs.
+/// Appends the folded URL with its secrets masked. If the URL has escapes or an international host,
+/// its readable spelling is appended too.
 pub fn fold_url_into(out: &mut String, url: &str) {
     let url = mask_secrets(url);
     fold_into(out, &url);
@@ -149,8 +154,8 @@ pub fn folded(text: &str) -> String {
     out
 }
 
-/// Sorts whatever the case and accents, and `2` before `10`. An emoji before the first word is passed
-/// over. A sign such as `_` is not, since people type it to put a name first.
+/// A key that ignores case and accents, and puts `2` before `10`. An emoji before the first word is
+/// ignored. A sign such as `_` is not, since people type it to put a name first.
 pub fn sort_key(text: &str) -> Vec<u8> {
     let mut key = Vec::with_capacity(text.len());
     let is_ornament = |c: char| c.is_whitespace() || !(c.is_ascii() || c.is_alphanumeric());
@@ -159,6 +164,7 @@ pub fn sort_key(text: &str) -> Vec<u8> {
     for run in text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
         let zeros = run.iter().take_while(|byte| **byte == b'0').count();
         if run[0].is_ascii_digit() {
+            // A number is preceded by its length, so that a shorter number sorts first.
             key.extend([b'0', (run.len() - zeros).min(255) as u8]);
         }
         key.extend(&run[zeros..]);

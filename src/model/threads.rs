@@ -1,12 +1,13 @@
-//! How a call uses a second core.
+//! Runs work on a second core. Every thread ends before the function that started it returns.
 
 use std::ops::Range;
 use std::sync::Mutex;
 use std::thread;
 
-/// Runs two jobs side by side, or one after the other if no thread is to be had.
-/// A panic in either goes on in the caller.
+/// Runs two jobs side by side, or one after the other if the system refuses a new thread. A panic
+/// in either job is passed on to the caller.
 pub fn both<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
+    // A failed spawn drops its closure, so the job waits here, where either thread can take it.
     let waiting = Mutex::new(Some(first));
     let take_first = || waiting.lock().ok()?.take();
     thread::scope(|scope| {
@@ -20,16 +21,16 @@ pub fn both<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() 
     })
 }
 
-/// `job` of the earlier and of the later half of `0..count`, side by side.
+/// Runs `job` on the two halves of `0..count` side by side, and returns the results in order.
 pub fn halves<R: Send>(count: usize, job: impl Fn(Range<usize>) -> R + Sync) -> (R, R) {
     let (later, earlier) = both(|| job(count / 2..count), || job(0..count / 2));
     (earlier, later)
 }
 
-/// `job` of each input, in their order.
+/// Maps `job` over the inputs on two threads. The results keep the order of the inputs.
 pub fn map_in_halves<T: Sync, R: Send>(inputs: &[T], job: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let (mut results, mut later): (Vec<R>, _) =
+    let (mut results, later): (Vec<R>, _) =
         halves(inputs.len(), |half| inputs[half].iter().map(&job).collect());
-    results.append(&mut later);
+    results.extend(later);
     results
 }

@@ -1,4 +1,5 @@
-//! Instants, to the millisecond, and their one spelling.
+//! Instants to the millisecond, how they are written, and conversions from each browser's own
+//! units.
 
 use std::fmt;
 
@@ -19,7 +20,7 @@ const FROM_1970_TO_2001_SECONDS: f64 = 978_307_200.0;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Timestamp(pub i64);
 
-/// The moment of a call, with its local calendar day and the start of that.
+/// The moment of a call, with its local date and the instant at which that local day began.
 #[derive(Clone, Copy, Debug)]
 pub struct Now {
     pub at: Timestamp,
@@ -27,7 +28,7 @@ pub struct Now {
     pub day_start: Timestamp,
 }
 
-/// A pinned clock's offset, or else the system's time zone.
+/// The time zone: the offset of a pinned clock, or `None` for the system's zone.
 #[derive(Clone, Copy)]
 pub struct Zone(pub Option<FixedOffset>);
 
@@ -64,8 +65,11 @@ impl Timestamp {
     }
 
     pub fn from_apple(seconds_since_2001: f64) -> Option<Self> {
+        if seconds_since_2001 == 0.0 {
+            return None;
+        }
         let unix_ms = (seconds_since_2001 + FROM_1970_TO_2001_SECONDS) * 1000.0;
-        Self::plausible(unix_ms as i64).filter(|_| seconds_since_2001 != 0.0)
+        Self::plausible(unix_ms as i64)
     }
 
     pub fn start_of(date: NaiveDate) -> Self {
@@ -99,29 +103,25 @@ impl Timestamp {
     pub fn day(self) -> String {
         self.utc().date_naive().to_string()
     }
-
-    /// `2026-01-05T09:00:00.000Z`.
-    fn spelt(self) -> String {
-        self.utc().to_rfc3339_opts(SecondsFormat::Millis, true)
-    }
 }
 
-/// The earlier of two dates. An unknown one never wins, and nor does `known` cut to its
-/// second, which is all that a trip through an HTML file keeps of it.
+/// The earlier of two dates, ignoring one that is unknown. An HTML export keeps only whole seconds,
+/// so if `found` is just `known` without its milliseconds, `known` is kept.
 pub fn earliest(known: Option<Timestamp>, found: Option<Timestamp>) -> Option<Timestamp> {
     let cut_to_second = known.map(|at| Timestamp(at.0 - at.0.rem_euclid(1000)));
     if found == cut_to_second { known } else { known.into_iter().chain(found).min() }
 }
 
+/// Writes `2026-01-05T09:00:00.000Z`.
 impl fmt::Display for Timestamp {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&self.spelt())
+        out.write_str(&self.utc().to_rfc3339_opts(SecondsFormat::Millis, true))
     }
 }
 
 impl Serialize for Timestamp {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        out.serialize_str(&self.spelt())
+        out.collect_str(self)
     }
 }
 

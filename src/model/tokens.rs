@@ -29,7 +29,7 @@ pub fn is_short_code(text: &str) -> bool {
         && changes_of_kind(text) >= 3
 }
 
-/// `run` has only letters and digits.
+/// Whether a run of letters and digits, with no other sign in it, looks generated.
 fn is_random_run(run: &str) -> bool {
     let digits = run.bytes().filter(u8::is_ascii_digit).count();
     if digits == run.len() {
@@ -39,6 +39,8 @@ fn is_random_run(run: &str) -> bool {
     run.len() > LONGEST_WORD || (run.len() >= SHORTEST_TOKEN && is_irregular) || is_random(run)
 }
 
+/// Whether the text is long enough, and changes its kind of character at least once for every
+/// three.
 fn is_random(text: &str) -> bool {
     let has = |is_of_kind: fn(&u8) -> bool| text.as_bytes().iter().any(is_of_kind);
     let is_mixed =
@@ -47,7 +49,8 @@ fn is_random(text: &str) -> bool {
     text.len() >= shortest && changes_of_kind(text) * 3 >= text.len()
 }
 
-/// A capital that is followed by a small letter starts a word, so that is no change.
+/// Counts the changes between a letter and a digit, and from a small letter to a capital. A capital
+/// followed by a small letter is how a word starts, so that does not count.
 fn changes_of_kind(text: &str) -> usize {
     let is_change = |pair: &&[u8]| {
         let (first, second) = (pair[0], pair[1]);
@@ -58,6 +61,7 @@ fn changes_of_kind(text: &str) -> usize {
     text.as_bytes().windows(2).filter(is_change).count()
 }
 
+/// Whether seven consonants follow one another.
 fn lacks_vowels(run: &str) -> bool {
     run.split(|c: char| c.is_ascii_digit() || "aeiouyAEIOUY".contains(c)).any(|it| it.len() >= 7)
 }

@@ -1,6 +1,6 @@
-//! The parameters of a URL that do nothing but track.
+//! Finds the parameters of a URL that do nothing but track.
 //!
-//! Taking one off rewrites a bookmark for good, so each is listed by its whole name. A prefix would
+//! Removing a parameter rewrites a bookmark, so each is listed by its whole name. A prefix would
 //! not do: a map's `utm_zone` is a coordinate. The names are those that Brave, Firefox or ClearURLs
 //! strip. Whatever one of them had to spare, because a page broke, is spared here too.
 
@@ -42,11 +42,12 @@ const ON_ONE_SITE: &[(&str, &str, &str)] = &[
     ("nytimes.com", "", "smid"),
 ];
 
-/// A signature may cover every parameter. It has one of these in its name.
+/// A signature may cover every parameter, so a signed URL is left alone. A parameter counts as a
+/// signature if its name contains one of these.
 const SIGNS_OF_A_SIGNATURE: [&str; 4] = ["signature", "token", "hmac", "key-pair-id"];
 /// These are signatures only if their value looks like one.
 static SHORT_NAMES_OF_SIGNATURES: WordList = WordList::new("s h hash mac sign checksum");
-/// On these sites a download, a sign-in or the page itself has been seen to need such a parameter.
+/// On these sites a download, a sign-in or the page itself is known to need a tracking parameter.
 static SITES_THAT_NEED_THEM: WordList = WordList::new(
     "urldefense.com firebaseappdistribution.googleapis.com sendgb.com transfernow.net \
     uploadnow.io axs.com app.link plex.tv assetstore.unity.com onet.pl fakt.pl przegladsportowy.pl tradedoubler.com \
@@ -60,7 +61,7 @@ const PATHS_THAT_NEED_THEM: [(&str, &str); 4] = [
     ("google.com", "/maps"),
 ];
 
-/// `None` if there is nothing to take off.
+/// The URL without its tracking parameters. Returns `None` if there is nothing to remove.
 pub fn without_tracking(url: &str) -> Option<String> {
     let (page, fragment) = split_fragment(url);
     let (start, query) = page.split_once('?')?;
@@ -73,13 +74,13 @@ pub fn without_tracking(url: &str) -> Option<String> {
     Some(format!("{start}{joint}{}{fragment}", kept.join("&")))
 }
 
-/// The query's parameters less those that only track. `None` if all of them are to stay.
+/// The query's parameters, without those that only track. Returns `None` if all of them stay.
 pub(super) fn needed_parameters<'a>(
     site: &str,
     path: &str,
     query: &'a str,
 ) -> Option<Vec<&'a str>> {
-    let only_tracks = |pair: &str| is_tracking(site, path, name_of(pair));
+    let only_tracks = |pair: &str| is_tracking(site, path, pair.split('=').next().unwrap_or(pair));
     if !query.split('&').any(only_tracks) || must_stay_whole(site, path, query) {
         return None;
     }
@@ -99,10 +100,6 @@ pub(super) fn needed_parameters<'a>(
     (needed.join("&") != query).then_some(needed)
 }
 
-fn name_of(pair: &str) -> &str {
-    pair.split_once('=').map_or(pair, |(name, _)| name)
-}
-
 fn is_tracking(site: &str, path: &str, name: &str) -> bool {
     let is_of_family = |(prefix, endings): &(&str, &str)| {
         let parts = name.split_at_checked(prefix.len());
@@ -116,6 +113,7 @@ fn is_tracking(site: &str, path: &str, name: &str) -> bool {
         || ON_ONE_SITE.iter().any(is_of_site)
 }
 
+/// Whether the page might break if any of its parameters were removed.
 fn must_stay_whole(site: &str, path: &str, query: &str) -> bool {
     let text = format!("{path}?{query}").to_ascii_lowercase();
     let is_signature = |(name, value): (&str, &str)| {
@@ -125,15 +123,14 @@ fn must_stay_whole(site: &str, path: &str, query: &str) -> bool {
             || SIGNS_OF_A_SIGNATURE.iter().any(|sign| name.contains(sign))
             || (SHORT_NAMES_OF_SIGNATURES.has(&name) && has_token(value))
     };
-    query.split(['&', ';']).filter_map(|pair| pair.split_once('=')).any(is_signature)
-        // In an archive's address, the query belongs to the address inside it.
-        || path.contains("://")
-        || query.contains('?')
-        || ["unsubscribe", "emailwebview"].iter().any(|word| text.contains(word))
-        || SITES_THAT_NEED_THEM.covers(site)
-        || PATHS_THAT_NEED_THEM
-            .iter()
-            .any(|(on, start)| is_within(site, on) && path.starts_with(start))
+    let is_signed = query.split(['&', ';']).filter_map(|it| it.split_once('=')).any(is_signature);
+    // In an archive's address, the query belongs to the address inside it.
+    let wraps_a_url = path.contains("://") || query.contains('?');
+    let is_from_a_mail = text.contains("unsubscribe") || text.contains("emailwebview");
+    let is_here =
+        |(domain, start): &(&str, &str)| is_within(site, domain) && path.starts_with(start);
+    let is_exempt = SITES_THAT_NEED_THEM.covers(site) || PATHS_THAT_NEED_THEM.iter().any(is_here);
+    is_signed || wraps_a_url || is_from_a_mail || is_exempt
 }
 
 #[cfg(test)]

@@ -16,7 +16,7 @@ pub struct Tree {
     pub family: Family,
 }
 
-/// Whose format a tree was read from, where that matters for the way back.
+/// Which browser's format a tree was read from. An export has to suit that browser.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Family {
     Chromium,
@@ -64,8 +64,10 @@ pub fn is_toolbar_name(name: &str) -> bool {
     Role::usually_named(name) == Some(Role::Toolbar)
 }
 
+/// The name of the annotation in which older versions of Firefox kept a note.
 pub const FIREFOX_NOTE: &str = "bookmarkProperties/description";
 
+/// One of Firefox's four built-in folders, with the names that Firefox has for it.
 pub struct FirefoxRoot {
     pub role: Role,
     pub guid: &'static str,
@@ -129,10 +131,12 @@ pub struct Metadata {
     /// A bookmarking service marks it as not public.
     #[serde(skip_serializing_if = "is_default")]
     pub private: bool,
-    /// Firefox allows several for a URL, but its backup holds one.
+    /// How many keywords the URL has besides `keyword`. Firefox allows several, but its backup
+    /// format holds only one.
     #[serde(skip)]
     pub further_keywords: usize,
-    /// What else an HTML file said of it, such as its icon. Written back, and never stored.
+    /// The other attributes that an HTML file gave the entry, such as its icon. They are written
+    /// back in an export, and never stored in the state.
     #[serde(skip)]
     pub attributes: Vec<(Text, Text)>,
     #[serde(flatten)]
@@ -140,6 +144,7 @@ pub struct Metadata {
 }
 
 impl Metadata {
+    /// Returns `None` if the metadata is empty.
     pub fn boxed(self) -> Option<Box<Metadata>> {
         (self != Metadata::default()).then(|| Box::new(self))
     }
@@ -170,12 +175,12 @@ impl Link {
 
     /// Whether typing its keyword fills in its URL, or sends a form.
     pub fn is_keyword_search(&self) -> bool {
-        self.metadata.as_deref().is_some_and(|it| {
-            it.post_data.is_some() || (it.keyword.is_some() && self.url.contains("%s"))
-        })
+        let Some(metadata) = &self.metadata else { return false };
+        metadata.post_data.is_some() || (metadata.keyword.is_some() && self.url.contains("%s"))
     }
 
-    /// Firefox's saved searches stay in the tree, to be written back, but are no bookmarks.
+    /// False for Firefox's saved searches (`place:` URLs). They stay in the tree so that an export
+    /// can write them back, but are not treated as bookmarks.
     pub fn is_bookmark(&self) -> bool {
         !self.url.starts_with("place:")
     }
@@ -280,7 +285,8 @@ impl Tree {
         self.top_folders().find(|folder| folder.role == Some(role))
     }
 
-    /// The roots with those of one role made one, as a file has to hold them.
+    /// The roots, with each of the account's roots merged into the device's root of the same role
+    /// just before it. A file can hold only one toolbar, for example.
     pub fn joined_roots(&self) -> Vec<Node> {
         let mut joined: Vec<Node> = Vec::new();
         for root in &self.roots {
@@ -297,16 +303,16 @@ impl Tree {
     }
 }
 
-/// Builds folders from links that each name their own.
+/// Builds a tree from a flat list in which each link names its folder, as in a CSV file.
 #[derive(Default)]
 pub struct Filed {
     nodes: Vec<Node>,
-    /// By name: where each stands in `nodes`, and what it holds so far.
+    /// For each subfolder's name: its index in `nodes`, and what it holds so far.
     subfolders: HashMap<String, (usize, Filed)>,
 }
 
 impl Filed {
-    /// Returns how many folders it has made.
+    /// Adds the link to the folder with this path, and returns how many folders had to be made.
     pub fn push<'a>(&mut self, names: impl Iterator<Item = &'a str>, link: Arc<Link>) -> usize {
         let (mut folder, mut made) = (self, 0);
         for name in names {
@@ -319,7 +325,7 @@ impl Filed {
 
     fn subfolder(&mut self, name: &str) -> &mut Filed {
         let (_, filed) = self.subfolders.entry(name.into()).or_insert_with(|| {
-            // Holds its place until `into_nodes`.
+            // A placeholder, which `into_nodes` replaces with the finished folder.
             self.nodes.push(Node::Separator(Arc::default()));
             (self.nodes.len() - 1, Filed::default())
         });

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
-/// Flatten it into a record. It is boxed, because most records have none.
+/// Add this to a stored struct with `#[serde(flatten)]`. The map is boxed, because most records
+/// have no unknown fields.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct UnknownFields(Option<Box<Map<String, Value>>>);
 

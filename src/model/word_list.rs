@@ -16,20 +16,20 @@ impl WordList {
         WordList { text, words: OnceLock::new() }
     }
 
-    /// Whether it has this word, in any letter case.
+    /// Whether the list has this word, in any letter case.
     pub fn has(&self, word: &str) -> bool {
         let has_capitals = word.contains(char::is_uppercase);
         let word = if has_capitals { Cow::Owned(word.to_lowercase()) } else { word.into() };
         self.words.get_or_init(|| self.text.split_whitespace().collect()).contains(&*word)
     }
 
-    /// Whether it has this site, or a domain above it. `a.example` covers `www.a.example`.
+    /// Whether the list has this site, or a domain above it. `a.example` covers `www.a.example`.
     pub fn covers(&self, site: &str) -> bool {
         self.has(site) || site.match_indices('.').any(|(at, _)| self.has(&site[at + 1..]))
     }
 }
 
-/// The same for a list so short that it is written where it is used.
+/// Like `WordList::has`, for a list so short that it needs no hash table.
 pub fn is_in(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|listed| listed.eq_ignore_ascii_case(word))
 }
