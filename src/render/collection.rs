@@ -1,4 +1,4 @@
-//! Bookmarks and history of several profiles, as JSON, HTML, CSV or Markdown.
+//! Writes the bookmarks and history of several profiles as JSON, HTML, CSV or Markdown.
 
 use std::borrow::Cow;
 use std::fmt::Display;
@@ -32,10 +32,11 @@ pub struct Profile<'a> {
     pub bookmarks: &'a [Bookmark],
     /// How many of the source's bookmarks come before these.
     pub skipped: usize,
-    /// Each bookmark's place in the source, where they are not simply in its order.
+    /// The position in the source of each bookmark, including the skipped ones. A bookmark's id is
+    /// made from it. If the list has no entry for a bookmark, its position in the export is used.
     pub numbers: &'a [usize],
     pub visits: &'a [Visit],
-    /// In characters.
+    /// The number of characters after which a text is cut.
     pub text_limit: usize,
 }
 
@@ -74,6 +75,7 @@ impl<'a> BookmarkView<'a> {
         BookmarkView { id, title, url, folder, date_added, tags, note, keyword, private, truncated }
     }
 
+    /// Shows this note if the bookmark has none of its own.
     pub fn fall_back_on_note(&mut self, note: Option<&'a str>, limit: usize) {
         self.note = self.note.take().or(note.map(|note| cut(note, limit)));
     }
@@ -96,21 +98,14 @@ impl Serialize for Profile<'_> {
             #[serde(serialize_with = "visits")]
             urls: &'a Profile<'a>,
         }
-        let Source { id, browser, name, .. } = self.source;
+        let Profile { source: Source { id, browser, name, .. }, export_date, .. } = *self;
         let profile = id.0.split_once(':').map_or(name.as_str(), |(_, profile)| profile);
         let history = History { urls: self };
-        Shape {
-            browser,
-            profile,
-            source: id,
-            export_date: self.export_date,
-            bookmarks: self,
-            history,
-        }
-        .serialize(out)
+        Shape { browser, profile, source: id, export_date, bookmarks: self, history }.serialize(out)
     }
 }
 
+/// Serialises one bookmark at a time, so that a large export needs no list of all the views.
 fn bookmarks<S: Serializer>(profile: &Profile, out: S) -> Result<S::Ok, S::Error> {
     let numbers = (profile.skipped..).map(|at| profile.numbers.get(at).copied().unwrap_or(at));
     let numbered = profile.bookmarks.iter().zip(numbers);
@@ -130,15 +125,10 @@ fn visits<S: Serializer>(profile: &Profile, out: S) -> Result<S::Ok, S::Error> {
         truncated: bool,
     }
     out.collect_seq(profile.visits.iter().map(|visit| {
+        let Visit { visit_count, last_visit, .. } = *visit;
         let [url, title] = [&visit.url, &visit.title].map(|text| cut(text, profile.text_limit));
         let truncated = any_cut([&url, &title]);
-        VisitView {
-            url,
-            title,
-            visit_count: visit.visit_count,
-            last_visit: visit.last_visit,
-            truncated,
-        }
+        VisitView { url, title, visit_count, last_visit, truncated }
     }))
 }
 
@@ -161,90 +151,56 @@ pub fn total(profiles: &[Profile]) -> usize {
 
 /// Each profile gets a folder of its own, unless it is the only one.
 fn html(out: &mut impl Write, profiles: &[Profile]) -> io::Result<()> {
-    let history = |profile: &Profile| {
-        let link = |visit: &Visit| {
-            Node::from(Link {
-                url: visit.url.clone(),
-                title: visit.title.clone(),
-                ..Link::default()
-            })
-        };
-        let links: Vec<_> = profile.visits.iter().map(link).collect();
-        (!links.is_empty()).then(|| Node::from(Folder::named("History", links)))
-    };
     if let [only] = profiles {
-        return netscape::write(out, only.roots.iter().chain(&history(only)));
+        return netscape::write(out, only.roots.iter().chain(&history_folder(only)));
     }
     let folder = |profile: &Profile| {
-        let contents = profile.roots.iter().cloned().chain(history(profile)).collect();
+        let contents = profile.roots.iter().cloned().chain(history_folder(profile)).collect();
         Node::from(Folder::named(&profile.source.id.0, contents))
     };
     netscape::write(out, &profiles.iter().map(folder).collect::<Vec<_>>())
 }
 
-fn csv(out: &mut impl Write, profiles: &[Profile]) -> io::Result<()> {
-    // Without the mark, Excel reads the file in the system's legacy encoding.
-    out.write_all("\u{feff}".as_bytes())?;
-    let mut table = csv::Writer::from_writer(out);
-    table.write_record([
-        "title",
-        "url",
-        "folder",
-        "date_added",
-        "tags",
-        "source",
-        "kind",
-        "visit_count",
-        "last_visit",
-        "note",
-        "keyword",
-    ])?;
-    let date = |at: Option<Timestamp>| at.map(|at| at.to_string()).unwrap_or_default();
-    let mut row = |cells: [&str; 11]| {
-        cells.iter().try_for_each(|cell| table.write_field(&*without_formula(cell)))?;
-        table.write_record(None::<&[u8]>)
+fn history_folder(profile: &Profile) -> Option<Node> {
+    if profile.visits.is_empty() {
+        return None;
+    }
+    let link = |Visit { url, title, .. }: &Visit| {
+        Node::from(Link { url: url.clone(), title: title.clone(), ..Link::default() })
     };
+    Some(Folder::named("History", profile.visits.iter().map(link).collect()).into())
+}
+
+fn csv(out: &mut impl Write, profiles: &[Profile]) -> io::Result<()> {
+    const HEADER: &str =
+        "title,url,folder,date_added,tags,source,kind,visit_count,last_visit,note,keyword";
+    // Without the byte order mark, Excel reads the file in the system's legacy encoding.
+    writeln!(out, "\u{feff}{HEADER}")?;
+    let mut table = csv::Writer::from_writer(out);
+    let mut row = |cells: [&str; 11]| table.write_record(cells.map(without_formula));
+    let date = |at: Option<Timestamp>| at.map(|at| at.to_string()).unwrap_or_default();
     for profile in profiles {
         let source = &*profile.source.id.0;
         for Bookmark { link, folder, .. } in profile.bookmarks {
-            let (folder, tags) = (folder.as_deref().unwrap_or_default(), link.tags().join("|"));
-            row([
-                &link.title,
-                &link.url,
-                folder,
-                &date(link.added_at),
-                &tags,
-                source,
-                "bookmark",
-                "",
-                "",
-                link.note().map_or("", |note| note),
-                link.keyword().map_or("", |keyword| keyword),
-            ])?;
+            let Link { title, url, .. } = &**link;
+            let folder = folder.as_deref().unwrap_or_default();
+            let (added, tags) = (date(link.added_at), link.tags().join("|"));
+            let note = link.note().map_or("", |note| note);
+            let keyword = link.keyword().map_or("", |keyword| keyword);
+            row([title, url, folder, &added, &tags, source, "bookmark", "", "", note, keyword])?;
         }
         for Visit { url, title, visit_count, last_visit } in profile.visits {
-            row([
-                title,
-                url,
-                "",
-                "",
-                "",
-                source,
-                "history",
-                &visit_count.to_string(),
-                &date(*last_visit),
-                "",
-                "",
-            ])?;
+            let (count, last) = (visit_count.to_string(), date(*last_visit));
+            row([title, url, "", "", "", source, "history", &count, &last, "", ""])?;
         }
     }
     table.flush()
 }
 
 /// A leading `'` makes a spreadsheet show the cell and not run it.
-fn without_formula(cell: &str) -> Cow<'_, str> {
-    let is_live = cell.starts_with(['\t', '\r']) || is_formula(cell);
-    if is_live { format!("'{cell}").into() } else { cell.into() }
+fn without_formula(cell: &str) -> Cow<'_, [u8]> {
+    let would_run = cell.starts_with(['\t', '\r']) || is_formula(cell);
+    if would_run { format!("'{cell}").into_bytes().into() } else { cell.as_bytes().into() }
 }
 
 fn markdown(out: &mut impl Write, profiles: &[Profile]) -> io::Result<()> {
@@ -258,10 +214,12 @@ fn markdown(out: &mut impl Write, profiles: &[Profile]) -> io::Result<()> {
                 if !link.tags().is_empty() {
                     writeln!(out, "  Tags: {}", prose(&link.tags().join(", ")))?;
                 }
-                link.note().iter().try_for_each(|note| writeln!(out, "  Note: {}", prose(note)))?;
-                link.keyword()
-                    .iter()
-                    .try_for_each(|it| writeln!(out, "  Keyword: {}", prose(it)))?;
+                if let Some(note) = link.note() {
+                    writeln!(out, "  Note: {}", prose(note))?;
+                }
+                if let Some(keyword) = link.keyword() {
+                    writeln!(out, "  Keyword: {}", prose(keyword))?;
+                }
             }
         }
         if !profile.visits.is_empty() {
@@ -273,13 +231,14 @@ fn markdown(out: &mut impl Write, profiles: &[Profile]) -> io::Result<()> {
     Ok(())
 }
 
+/// Writes one list item. A script is written as text, so that nobody can run it with a click.
 fn bullet(out: &mut impl Write, title: &Text, url: &Text) -> io::Result<()> {
     let title = if title.trim().is_empty() { url } else { title };
     if is_code(url) {
         return writeln!(out, "- Script: {}\n  Title: {}", prose(url), prose(title));
     }
     let destination = Escaped(url, |c| match c {
-        // Or `&copy;` in it would become one character.
+        // Otherwise Markdown would turn `&copy;` in a URL into one character.
         ';' => Some("\\;"),
         '<' => Some("\\<"),
         '>' => Some("\\>"),
@@ -291,6 +250,7 @@ fn bullet(out: &mut impl Write, title: &Text, url: &Text) -> io::Result<()> {
     writeln!(out, "- [{}](<{destination}>)", prose(title))
 }
 
+/// Escapes text so that Markdown shows it literally, on one line.
 fn prose(text: &str) -> impl Display {
     Escaped(text, |c| match c {
         '\\' => Some("\\\\"),

@@ -1,4 +1,4 @@
-//! The backup JSON that Firefox restores from.
+//! Writes the backup JSON that Firefox restores from.
 
 use std::io::{self, Write};
 
@@ -30,13 +30,13 @@ struct Record<'a> {
     keyword: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     post_data: Option<&'a str>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    annos: Vec<Annotation<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    annos: Option<[Annotation<'a>; 1]>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     children: Vec<Record<'a>>,
 }
 
-/// How Firefox kept a note while it had them.
+/// Older versions of Firefox kept a bookmark's note in an annotation.
 #[derive(Serialize)]
 struct Annotation<'a> {
     name: &'static str,
@@ -44,32 +44,22 @@ struct Annotation<'a> {
 }
 
 pub fn write(out: &mut impl Write, roots: &[Node]) -> io::Result<()> {
-    let role_of = |node: &Node| if let Node::Folder(folder) = node { folder.role } else { None };
-    let children = Role::FIREFOX.into_iter().enumerate().map(|(index, root)| {
-        let root_folder = roots.iter().find_map(|node| match node {
-            Node::Folder(folder) if folder.role == Some(root.role) => Some(folder),
-            _ => None,
-        });
-        // Firefox restores only what lies in its four roots, so anything else joins "Other".
-        let strays =
-            roots.iter().filter(|node| root.role == Role::Other && role_of(node).is_none());
-        let contents = root_folder.into_iter().flat_map(|folder| &folder.children).chain(strays);
-        Record {
-            guid: Some(root.guid),
-            root: Some(root.name_in_backup),
-            index,
-            ..container(
-                root.guid.trim_end_matches('_'),
-                root_folder.and_then(|folder| folder.added_at),
-                records(contents),
-            )
+    let role_of = |node: &Node| node.as_folder()?.role;
+    let mut children = Vec::new();
+    for (index, root) in Role::FIREFOX.into_iter().enumerate() {
+        let folder = roots.iter().filter_map(Node::as_folder).find(|it| it.role == Some(root.role));
+        let mut contents: Vec<_> = folder.into_iter().flat_map(|it| &it.children).collect();
+        // Firefox restores only what lies in its four roots, so what has no role joins "Other".
+        if root.role == Role::Other {
+            contents.extend(roots.iter().filter(|node| role_of(node).is_none()));
         }
-    });
-    let top = Record {
-        guid: Some("root________"),
-        root: Some("placesRoot"),
-        ..container("", None, children.collect())
-    };
+        let (title, added_at) =
+            (root.guid.trim_end_matches('_'), folder.and_then(|it| it.added_at));
+        let record = container(Some(root.guid), title, added_at, records(contents));
+        children.push(Record { root: Some(root.name_in_backup), index, ..record });
+    }
+    let top = container(Some("root________"), "", None, children);
+    let top = Record { root: Some("placesRoot"), ..top };
     Ok(serde_json::to_writer(out, &top)?)
 }
 
@@ -78,52 +68,37 @@ fn records<'a>(nodes: impl IntoIterator<Item = &'a Node>) -> Vec<Record<'a>> {
 }
 
 fn record(node: &Node) -> Record<'_> {
+    let guid = node.guid().map(|guid| &**guid);
     match node {
-        Node::Separator(separator) => Record {
-            guid: separator.guid.as_deref(),
-            type_code: 3,
-            r#type: "text/x-moz-place-separator",
-            ..Record::default()
-        },
-        Node::Folder(folder) => Record {
-            guid: folder.guid.as_deref(),
-            ..container(&folder.title, folder.added_at, records(&folder.children))
-        },
-        Node::Link(link) => {
-            let metadata = link.metadata.as_deref();
-            Record {
-                guid: link.guid.as_deref(),
-                type_code: 1,
-                r#type: "text/x-moz-place",
-                uri: Some(&link.url),
-                tags: link.tags().join(","),
-                keyword: metadata.and_then(|metadata| metadata.keyword.as_deref()),
-                post_data: metadata.and_then(|metadata| metadata.post_data.as_deref()),
-                annos: link
-                    .note()
-                    .iter()
-                    .map(|value| Annotation { name: FIREFOX_NOTE, value })
-                    .collect(),
-                ..dated(&link.title, link.added_at)
-            }
+        Node::Separator(_) => {
+            Record { type_code: 3, r#type: "text/x-moz-place-separator", ..common(guid, "", None) }
         }
+        Node::Folder(it) => container(guid, &it.title, it.added_at, records(&it.children)),
+        Node::Link(link) => Record {
+            type_code: 1,
+            r#type: "text/x-moz-place",
+            uri: Some(&link.url),
+            tags: link.tags().join(","),
+            keyword: link.keyword().map(|keyword| &**keyword),
+            post_data: link.metadata.as_ref().and_then(|metadata| metadata.post_data.as_deref()),
+            annos: link.note().map(|value| [Annotation { name: FIREFOX_NOTE, value }]),
+            ..common(guid, &link.title, link.added_at)
+        },
     }
 }
 
 fn container<'a>(
+    guid: Option<&'a str>,
     title: &'a str,
     added_at: Option<Timestamp>,
     children: Vec<Record<'a>>,
 ) -> Record<'a> {
-    Record {
-        type_code: 2,
-        r#type: "text/x-moz-place-container",
-        children,
-        ..dated(title, added_at)
-    }
+    let common = common(guid, title, added_at);
+    Record { type_code: 2, r#type: "text/x-moz-place-container", children, ..common }
 }
 
-fn dated(title: &str, added_at: Option<Timestamp>) -> Record<'_> {
+/// The fields that links, folders and separators all have.
+fn common<'a>(guid: Option<&'a str>, title: &'a str, added_at: Option<Timestamp>) -> Record<'a> {
     let micros = added_at.map(|at| at.0 * 1000);
-    Record { title, date_added: micros, last_modified: micros, ..Record::default() }
+    Record { guid, title, date_added: micros, last_modified: micros, ..Record::default() }
 }

@@ -1,7 +1,7 @@
-//! A graph as JSON, Graphviz DOT or GEXF. It is made to be shown, so secrets are masked in it.
+//! Writes a graph as JSON, Graphviz DOT or GEXF. People show these files to others, so every secret
+//! in them must be masked.
 
 use std::borrow::Cow;
-use std::fmt::Display;
 use std::io::{self, Write};
 
 use serde::{Serialize, Serializer};
@@ -38,9 +38,8 @@ pub fn write(
 
 fn json(out: &mut impl Write, graph: &Graph, whole: &Graph, now: Timestamp) -> io::Result<()> {
     #[derive(Serialize)]
-    struct NodeView<'a, Id: Display> {
-        #[serde(serialize_with = "as_text")]
-        id: Id,
+    struct NodeView<'a> {
+        id: &'a str,
         title: Cow<'a, str>,
         node_type: VertexKind,
         url: Option<Cow<'a, str>>,
@@ -48,13 +47,10 @@ fn json(out: &mut impl Write, graph: &Graph, whole: &Graph, now: Timestamp) -> i
         folder: Option<Cow<'a, str>>,
         size: u64,
     }
-    fn as_text<S: Serializer>(id: &impl Display, out: S) -> Result<S::Ok, S::Error> {
-        out.collect_str(id)
-    }
     write!(out, "{{\"nodes\":")?;
     serde_json::Serializer::new(&mut *out).collect_seq(graph.vertices.iter().map(|vertex| {
         NodeView {
-            id: vertex.id(),
+            id: &vertex.id,
             title: mask_secrets(&vertex.title),
             node_type: vertex.kind,
             url: vertex.url().map(mask_secrets),
@@ -67,8 +63,8 @@ fn json(out: &mut impl Write, graph: &Graph, whole: &Graph, now: Timestamp) -> i
     write!(out, ",\"edges\":[")?;
     for (index, edge) in graph.edges.iter().enumerate() {
         let [source, target] = graph.end_ids(edge);
-        let (comma, kind, weight) =
-            (if index == 0 { "" } else { "," }, graph.edge_type(edge), edge.weight);
+        let (kind, weight) = (graph.edge_type(edge), edge.weight);
+        let comma = if index == 0 { "" } else { "," };
         write!(
             out,
             r#"{comma}{{"source":"{source}","target":"{target}","edge_type":"{kind}","weight":{weight}}}"#
@@ -92,7 +88,7 @@ fn dot(out: &mut impl Write, graph: &Graph) -> io::Result<()> {
     writeln!(out, "  edge [color=\"#00000030\", arrowhead=none];")?;
     let largest = graph.hubs().map(|hub| hub.size).max().unwrap_or(1);
     for vertex in &graph.vertices {
-        write!(out, "  {} [", vertex.id())?;
+        write!(out, "  {} [", vertex.id)?;
         dot_attributes(out, vertex, largest)?;
         writeln!(out, "];")?;
     }
@@ -100,11 +96,8 @@ fn dot(out: &mut impl Write, graph: &Graph) -> io::Result<()> {
         let [source, target] = graph.end_ids(edge);
         write!(out, "  {source} -> {target} [class={}", graph.edge_type(edge))?;
         if edge.weight > 1 {
-            write!(
-                out,
-                ", penwidth={:.1}",
-                1.0 + 12.0 * (f64::from(edge.weight) / largest as f64).sqrt()
-            )?;
+            let width = 1.0 + 12.0 * (f64::from(edge.weight) / largest as f64).sqrt();
+            write!(out, ", penwidth={width:.1}")?;
         }
         writeln!(out, "];")?;
     }
@@ -115,12 +108,9 @@ fn dot(out: &mut impl Write, graph: &Graph) -> io::Result<()> {
 fn dot_attributes(out: &mut impl Write, vertex: &Vertex, largest: u64) -> io::Result<()> {
     let colour = match vertex.kind {
         VertexKind::Bookmark => {
-            let (title, url) = (
-                cut(&vertex.title, DOT_LABEL_LIMIT),
-                cut(vertex.url().unwrap_or_default(), DOT_URL_LIMIT),
-            );
+            let title = quoted(&cut(&vertex.title, DOT_LABEL_LIMIT));
+            let url = quoted(&cut(vertex.url().unwrap_or_default(), DOT_URL_LIMIT));
             let hundredths = 8 + 4 * vertex.size.ilog2().min(8);
-            let (title, url) = (quoted(&title), quoted(&url));
             return write!(
                 out,
                 "shape=point, width=0.{hundredths:02}, fillcolor=gray50, label=\"{title}\", URL=\"{url}\""
@@ -132,22 +122,13 @@ fn dot_attributes(out: &mut impl Write, vertex: &Vertex, largest: u64) -> io::Re
         VertexKind::Category => "#b9e6c3",
         VertexKind::Topic => "#f7cfc6",
     };
-    // A folder's own name says more than the path above it.
-    let folder_name = vertex
-        .title
-        .rsplit('/')
-        .next()
-        .filter(|name| vertex.kind == VertexKind::Folder && !name.is_empty());
-    let name = cut(folder_name.unwrap_or(&vertex.title), DOT_LABEL_LIMIT);
-    let points = 9.0 + 31.0 * (vertex.size as f64 / largest as f64).sqrt();
-    write!(
-        out,
-        "label=\"{} ({})\", fontsize={points:.0}, fillcolor=\"{colour}\"",
-        quoted(&name),
-        vertex.size
-    )
+    let name = if vertex.short_name().is_empty() { &vertex.title } else { vertex.short_name() };
+    let (name, size) = (quoted(&cut(name, DOT_LABEL_LIMIT)), vertex.size);
+    let points = 9.0 + 31.0 * (size as f64 / largest as f64).sqrt();
+    write!(out, "label=\"{name} ({size})\", fontsize={points:.0}, fillcolor=\"{colour}\"")
 }
 
+/// Masks and escapes text for use between DOT's double quotes.
 fn quoted(text: &str) -> String {
     let escape = |c| match c {
         '"' => Some("\\\""),
@@ -164,31 +145,20 @@ fn gexf(out: &mut impl Write, graph: &Graph) -> io::Result<()> {
     writeln!(out, r#"<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2">"#)?;
     writeln!(out, r#"<graph mode="static" defaultedgetype="directed">"#)?;
     writeln!(out, r#"<attributes class="node">"#)?;
-    let columns = [
-        ("node_type", "string"),
-        ("url", "string"),
-        ("domain", "string"),
-        ("folder", "string"),
-        ("size", "long"),
-    ];
-    for (id, (title, kind)) in columns.into_iter().enumerate() {
+    for (id, title) in ["node_type", "url", "domain", "folder", "size"].into_iter().enumerate() {
+        let kind = if title == "size" { "long" } else { "string" };
         writeln!(out, r#"<attribute id="{id}" title="{title}" type="{kind}"/>"#)?;
     }
     writeln!(out, "</attributes>\n<nodes>")?;
     for vertex in &graph.vertices {
-        write!(out, r#"<node id="{}" label="{}"><attvalues>"#, vertex.id(), xml(&vertex.title))?;
-        let (domain, size) = (vertex.domain(), vertex.size.to_string());
-        let values = [
-            Some(vertex.kind.name()),
-            vertex.url(),
-            domain.as_deref(),
-            vertex.folder(),
-            Some(&size),
-        ];
-        for (id, value) in
-            values.into_iter().enumerate().filter_map(|(id, value)| Some((id, value?)))
-        {
-            write!(out, r#"<attvalue for="{id}" value="{}"/>"#, xml(value))?;
+        write!(out, r#"<node id="{}" label="{}"><attvalues>"#, vertex.id, xml(&vertex.title))?;
+        let (kind, domain, size) = (vertex.kind.name(), vertex.domain(), vertex.size.to_string());
+        // In the order of the attributes above.
+        let values = [Some(kind), vertex.url(), domain.as_deref(), vertex.folder(), Some(&size)];
+        for (id, value) in values.into_iter().enumerate() {
+            if let Some(value) = value {
+                write!(out, r#"<attvalue for="{id}" value="{}"/>"#, xml(value))?;
+            }
         }
         writeln!(out, "</attvalues></node>")?;
     }

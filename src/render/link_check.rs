@@ -14,19 +14,21 @@ use crate::model::address::split_fragment;
 const OPTIONS: &str = "--no-progress --verbose --format json --max-concurrency 16 \
     --header 'Accept: text/html,*/*;q=0.8' --github-token=";
 
-/// The command names a file with this text, so that lychee loads no `lychee.toml` that lies about.
+/// The command passes a configuration file with this text, so that lychee does not load a
+/// `lychee.toml` that happens to be in the folder.
 pub const EMPTY_CONFIGURATION: &str =
     "# Empty on purpose, so that lychee uses no other settings.\n";
 
-/// Each page once, since lychee answers a repeat from memory and leaves out its redirects. It also
-/// does not report those of an address with a fragment.
+/// The URLs without fragments and without repeats. lychee reports no redirects for a URL that has a
+/// fragment, or for one that it has seen before.
 pub fn pages<'a>(urls: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
     let mut seen = HashSet::default();
     let spelling = |page: &str| Url::parse(page).map_or(page.into(), String::from);
     urls.map(|url| split_fragment(url).0).filter(|page| seen.insert(spelling(page))).collect()
 }
 
-/// The list is HTML, because in plain text lychee would cut a URL at a bar, or drop its last sign.
+/// Writes the list as HTML. In plain text lychee would cut a URL at a `|`, or drop punctuation at
+/// its end.
 pub fn write_list(out: &mut impl Write, pages: &[&str]) -> io::Result<()> {
     writeln!(out, "<!DOCTYPE html>\n<meta charset=\"utf-8\">")?;
     for page in pages {
@@ -51,8 +53,9 @@ impl Shell {
         }
     }
 
-    /// It enters the folder first, since lychee takes a path with a bracket or a star for a pattern.
-    /// `stem` and `configuration` are names of our own, which need no quotes.
+    /// The command that runs lychee. It enters the folder first, since lychee takes a path with a
+    /// bracket or a star for a pattern. `stem` and `configuration` are names of our own, which need
+    /// no quotes.
     pub fn command(self, folder: &str, stem: &str, configuration: &str) -> String {
         let check =
             format!("lychee {OPTIONS} --config {configuration} --output {stem}.json ./{stem}.html");
@@ -70,7 +73,7 @@ impl Shell {
     }
 }
 
-/// PowerShell takes each of these for a single quote.
+/// PowerShell takes each of these characters for a single quote. Doubling one escapes it.
 fn doubled_quote(c: char) -> Option<&'static str> {
     ["''", "‘‘", "’’", "‚‚", "‛‛"].into_iter().find(|pair| pair.starts_with(c))
 }

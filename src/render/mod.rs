@@ -1,5 +1,6 @@
-//! One writer for each format that we produce. Each takes values and any `Write`,
-//! and keeps other people's text from becoming markup, code or a formula.
+//! One writer for each format that we produce. A writer takes values and never opens a file. It
+//! must never let other people's text, such as a title, become markup, code or a spreadsheet
+//! formula.
 
 pub mod apply_page;
 pub mod collection;
@@ -11,7 +12,7 @@ pub mod netscape;
 
 use std::fmt;
 
-/// Text with some of its characters replaced as it is written.
+/// Displays the text, replacing each character for which the function returns a replacement.
 struct Escaped<'a, F>(&'a str, F);
 
 impl<F: Fn(char) -> Option<&'static str>> fmt::Display for Escaped<'_, F> {

@@ -1,4 +1,5 @@
-//! Bookmarks HTML, one entry a line, as browsers' importers expect it.
+//! Writes the bookmarks HTML that browsers import. Each entry has a line of its own, as their
+//! importers expect.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -6,7 +7,7 @@ use std::sync::Arc;
 
 use super::{Escaped, markup_escape};
 use crate::model::tree::{Family, Metadata};
-use crate::model::{Folder, Link, Node, Role, Timestamp, Tree};
+use crate::model::{Folder, Node, Role, Timestamp, Tree};
 
 const OPENING: &str = "<!DOCTYPE NETSCAPE-Bookmark-file-1>
 <META HTTP-EQUIV=\"Content-Type\" CONTENT=\"text/html; charset=UTF-8\">
@@ -17,25 +18,17 @@ pub fn write<'a>(
     out: &mut impl Write,
     roots: impl IntoIterator<Item = &'a Node>,
 ) -> io::Result<()> {
-    write_under(out, "Bookmarks", roots, Family::Other)
+    writeln!(out, "{OPENING}<H1>Bookmarks</H1>")?;
+    list(out, roots, 0, Family::Other)
 }
 
-fn write_under<'a>(
-    out: &mut impl Write,
-    heading: &str,
-    roots: impl IntoIterator<Item = &'a Node>,
-    importer: Family,
-) -> io::Result<()> {
-    writeln!(out, "{OPENING}<H1>{heading}</H1>")?;
-    list(out, roots, 0, importer)
-}
-
-/// As Chromium exports: "Other bookmarks" has no folder, so that an import adds no level.
+/// Writes the tree as its browser would export it, so that an import adds no extra level of
+/// folders. Chromium puts the contents of "Other bookmarks" at the top of the file.
 pub fn write_for_import(out: &mut impl Write, tree: &Tree) -> io::Result<()> {
     let roots = tree.joined_roots();
-    // A file from Firefox has its menu at the top, and a marked folder for the others.
-    let names_it = tree.root(Role::Menu).is_some() && tree.root(Role::Other).is_some();
-    let top = if names_it { Role::Menu } else { Role::Other };
+    // Firefox puts its menu at the top instead, and writes "Other Bookmarks" as a marked folder.
+    let is_menu_on_top = tree.root(Role::Menu).is_some() && tree.root(Role::Other).is_some();
+    let top = if is_menu_on_top { Role::Menu } else { Role::Other };
     let unwrapped = roots.iter().flat_map(|root| match root {
         Node::Folder(folder) if folder.role == Some(top) => &folder.children[..],
         Node::Folder(folder) if folder.role == Some(Role::Mobile) && folder.children.is_empty() => {
@@ -43,7 +36,9 @@ pub fn write_for_import(out: &mut impl Write, tree: &Tree) -> io::Result<()> {
         }
         _ => std::slice::from_ref(root),
     });
-    write_under(out, if names_it { "Bookmarks Menu" } else { "Bookmarks" }, unwrapped, tree.family)
+    let heading = if is_menu_on_top { "Bookmarks Menu" } else { "Bookmarks" };
+    writeln!(out, "{OPENING}<H1>{heading}</H1>")?;
+    list(out, unwrapped, 0, tree.family)
 }
 
 fn list<'a>(
@@ -59,7 +54,11 @@ fn list<'a>(
         let fitted = if importer == Family::Chromium { fitted_to_chromium(node) } else { None };
         match fitted.as_ref().unwrap_or(node) {
             Node::Separator(_) => writeln!(out, "<HR>")?,
-            Node::Link(bookmark) => link(out, bookmark)?,
+            Node::Link(link) => {
+                write!(out, "<DT><A HREF=\"{}\"", html(&link.url))?;
+                date(out, link.added_at)?;
+                finish(out, "A", &link.title, link.metadata.as_deref())?;
+            }
             Node::Folder(folder) => {
                 heading(out, folder)?;
                 list(out, &folder.children, depth + 1, importer)?;
@@ -69,7 +68,8 @@ fn list<'a>(
     writeln!(out, "{}</DL><p>", &indent[4..])
 }
 
-/// Its importer shows a line break as `&#10;`, and passes over a link that is a keyword search.
+/// Chromium's importer shows a line break in a title as `&#10;`, and skips a link that is a keyword
+/// search. This returns a copy without either, or `None` if the node is fine as it is.
 fn fitted_to_chromium(node: &Node) -> Option<Node> {
     let is_search = node.as_link().is_some_and(|link| link.is_keyword_search());
     if !is_search && !node.title().contains(['\n', '\r']) {
@@ -77,7 +77,7 @@ fn fitted_to_chromium(node: &Node) -> Option<Node> {
     }
     let mut fitted = node.clone();
     fitted.set_title(node.title().replace(['\n', '\r'], " ").into());
-    if let (Node::Link(link), true) = (&mut fitted, is_search) {
+    if is_search && let Node::Link(link) = &mut fitted {
         let metadata = Arc::make_mut(link).metadata.get_or_insert_default();
         (metadata.keyword, metadata.post_data) = (None, None);
     }
@@ -99,13 +99,7 @@ fn heading(out: &mut impl Write, folder: &Folder) -> io::Result<()> {
     finish(out, "H3", &folder.title, folder.metadata.as_deref())
 }
 
-fn link(out: &mut impl Write, link: &Link) -> io::Result<()> {
-    write!(out, "<DT><A HREF=\"{}\"", html(&link.url))?;
-    date(out, link.added_at)?;
-    finish(out, "A", &link.title, link.metadata.as_deref())
-}
-
-/// The rest of an open tag, its title, and its note.
+/// Writes the remaining attributes of a tag that has been opened, and then the title and the note.
 fn finish(
     out: &mut impl Write,
     tag: &str,
@@ -120,14 +114,16 @@ fn finish(
         ("POST_DATA", metadata.post_data.as_deref()),
         ("PRIVATE", metadata.private.then_some("1")),
     ];
-    let named = named.into_iter().filter_map(|(name, value)| Some((name, value?)));
-    for (name, value) in
-        named.chain(metadata.attributes.iter().map(|(name, value)| (&**name, &**value)))
-    {
+    let known = named.into_iter().filter_map(|(name, value)| Some((name, value?)));
+    let others = metadata.attributes.iter().map(|(name, value)| (&**name, &**value));
+    for (name, value) in known.chain(others) {
         write!(out, " {name}=\"{}\"", html(value))?;
     }
     writeln!(out, ">{}</{tag}>", html(title))?;
-    metadata.note.iter().try_for_each(|note| writeln!(out, "<DD>{}", html(note)))
+    if let Some(note) = &metadata.note {
+        writeln!(out, "<DD>{}", html(note))?;
+    }
+    Ok(())
 }
 
 fn date(out: &mut impl Write, added_at: Option<Timestamp>) -> io::Result<()> {

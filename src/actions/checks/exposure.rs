@@ -1,9 +1,8 @@
-//! Which addresses must not be handed to a checker, which opens every one.
+//! Decides which URLs must never be handed to a link checker, which opens every URL that it gets.
 //!
-//! Opening a link cannot be undone: it may use up a one-time secret, unsubscribe someone or switch a
-//! device. Leaving one out only means that it is not checked. So whatever is in doubt is left out.
-
-use std::net::Ipv4Addr;
+//! Opening a link cannot be undone: it may use up a one-time secret, unsubscribe someone or switch
+//! a device. Leaving a link out only means that it is not checked, so any doubtful link is left
+//! out.
 
 use url::{Host, Url};
 
@@ -63,6 +62,7 @@ static REDIRECTING_SEGMENTS: WordList = WordList::new("click track redirect redi
 const LONGEST_SHORTENER: usize = 7;
 
 named_enum! {
+    /// Why a link is not on the list for the checker.
     LeftOut {
         NotWeb = "notWeb",
         Local = "local",
@@ -94,13 +94,14 @@ pub fn objection(url: &str) -> Option<LeftOut> {
     }
 }
 
-/// Whether it is on this computer or its network, or on a machine at home.
+/// Whether the URL's host is this computer, is on its network, or is a machine at home.
 pub fn is_on_a_private_host(url: &str) -> bool {
     let site = site(url).unwrap_or_default();
     let is_numeric = site.starts_with(|c: char| c.is_ascii_digit() || c == '[');
-    let is_private = match is_numeric {
-        true => Url::parse(url).is_ok_and(|parsed| parsed.host().is_some_and(is_private)),
-        false => is_private(Host::Domain(&site)),
+    let is_private = if is_numeric {
+        Url::parse(url).is_ok_and(|parsed| parsed.host().is_some_and(is_private))
+    } else {
+        is_private(Host::Domain(&site))
     };
     is_private || HOME_NAMES.covers(&site)
 }
@@ -126,6 +127,7 @@ fn may_be_a_device(url: &Url, site: &str) -> bool {
     HOME_NAMES.covers(site) || (is_bare && &url[url::Position::BeforePath..] != "/")
 }
 
+/// Looks for a secret in the login, the parameters, the path and the subdomains.
 fn may_hold_a_secret(url: &Url, site: &str) -> bool {
     let has_login = !url.username().is_empty() || url.password().is_some();
     let rest = percent_decode(&url[url::Position::BeforePath..]);
@@ -156,17 +158,17 @@ fn may_hold_a_secret(url: &Url, site: &str) -> bool {
         || site.rsplit('.').skip(2).any(has_token)
 }
 
+/// Whether the URL matches an entry of `PUBLIC_IDS`.
 fn has_public_id(url: &Url, site: &str) -> bool {
     let fits = |(domain, start): (&str, &str)| {
         let mut path = url.path().split('/').skip(1);
-        is_within(site, domain)
-            && start
-                .split('/')
-                .all(|wanted| path.next().is_some_and(|it| wanted == "*" || it == wanted))
+        let is_next = |wanted| path.next().is_some_and(|it| wanted == "*" || it == wanted);
+        is_within(site, domain) && start.split('/').all(is_next)
     };
     PUBLIC_IDS.split_whitespace().filter_map(|shape| shape.split_once('/')).any(fits)
 }
 
+/// Removes the hash of a commit from a path. It looks like a random token, but is not secret.
 fn without_commit(path: &str) -> String {
     let is_hash = |it: &str| it.len() == 40 && it.bytes().all(|byte| byte.is_ascii_hexdigit());
     let parts: Vec<_> = path.split(['/', '?', '#']).collect();
@@ -176,7 +178,8 @@ fn without_commit(path: &str) -> String {
     }
 }
 
-/// A shortener or a mail's tracker. We cannot see where it leads, and the checker would follow it there.
+/// Whether the URL belongs to a shortener or a mail's click tracker. We cannot see where such a URL
+/// leads, and the checker would follow it there.
 fn leads_elsewhere(url: &Url, site: &str) -> bool {
     let rest = percent_decode(&url[url::Position::BeforePath..]);
     if rest == "/" || has_public_id(url, site) {
@@ -199,7 +202,12 @@ fn leads_elsewhere(url: &Url, site: &str) -> bool {
 
 fn is_private(host: Host<&str>) -> bool {
     match host {
-        Host::Ipv4(address) => is_private_v4(address),
+        Host::Ipv4(ip) => {
+            // 100.64.0.0/10 is used by carriers and by VPNs such as Tailscale.
+            let is_reserved = matches!(ip.octets(), [100, 64..128, ..] | [0, ..]);
+            ip.is_loopback() || ip.is_private() || ip.is_link_local() || is_reserved
+        }
+        // Only 2000::/3 is public.
         Host::Ipv6(address) => address.segments()[0] & 0xe000 != 0x2000,
         Host::Domain(name) => {
             let name = name.trim_end_matches('.');
@@ -209,11 +217,6 @@ fn is_private(host: Host<&str>) -> bool {
                 || name.rsplit('.').skip(2).any(is_named_so)
         }
     }
-}
-
-fn is_private_v4(address: Ipv4Addr) -> bool {
-    let is_shared = matches!(address.octets(), [100, 64..128, ..] | [0, ..]);
-    address.is_loopback() || address.is_private() || address.is_link_local() || is_shared
 }
 
 #[cfg(test)]

@@ -1,4 +1,5 @@
-//! What a link checker has found. We make no request: lychee does, on a list of ours. Pure.
+//! Checking for dead and moved links. The server must never make a request itself: it writes a list
+//! of URLs, the person runs lychee on that list, and this module judges lychee's report.
 
 pub mod exposure;
 mod moves;
@@ -12,14 +13,15 @@ use crate::collection::lifecycle::{Item, ItemId};
 use crate::model::{DAY_MS, Text, Timestamp, Use, named_enum};
 
 pub const LIST_NAME: &str = "links-to-check";
-/// A link that was opened this shortly before a check, or after it, is in use.
+/// A link counts as in use if it was opened at most this many days before a check, or after it.
 const IN_USE_DAYS: i64 = 90;
 
 named_enum! {
     Finding { Ok = "ok", Moved = "moved", Dead = "dead", Unreachable = "unreachable", Unsure = "unsure" }
 }
 
-/// An id follows from its URL, so a link that is given a new address has no finding.
+/// The latest check of each item. An item's id follows from its URL, so a link that is given a new
+/// URL starts without a finding.
 pub type Checks = HashMap<ItemId, Check>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,7 +38,8 @@ impl Check {
         matches!(self.finding, Finding::Dead | Finding::Unreachable)
     }
 
-    /// The checker is not signed in, and not on the person's VPN. What they use is not broken.
+    /// This check, corrected by the browser's history. The checker is not signed in and may not be
+    /// on the person's VPN, so a link that looks broken but is in use becomes `Unsure`.
     pub fn given(&self, used: Use) -> Check {
         let is_in_use = used.last >= Some(self.at.plus(-IN_USE_DAYS * DAY_MS));
         let finding = if self.is_broken() && is_in_use { Finding::Unsure } else { self.finding };
@@ -44,7 +47,8 @@ impl Check {
     }
 }
 
-/// The Wayback Machine shows its copy nearest to the date, if it has any.
+/// The Wayback Machine's URL for the copy nearest to the day on which the link was saved. We do not
+/// know whether a copy exists.
 pub fn archive_url(item: &Item) -> String {
     let date = item.added_at.map(|at| at.utc().format("%Y%m%d/").to_string());
     format!("https://web.archive.org/web/{}{}", date.unwrap_or_default(), item.url)

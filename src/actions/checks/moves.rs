@@ -16,20 +16,23 @@ use crate::model::word_list::WordList;
 static COMMON_ENDS: WordList = WordList::new(
     "overview intro introduction readme about view show page article post item product details",
 );
-/// A page with one of these words in its path stands in for another, though it may repeat its slug.
+/// A page with a path segment that starts with one of these words is a substitute for the real
+/// page, even if it repeats the slug, as `/lander/red-kiln` does.
 static STAND_INS: WordList = WordList::new(
     "lander landing paywall subscribe unavailable blocked sold search tag tags category categories",
 );
 /// Comparing longer addresses word by word would take too long.
 const LONGEST_ADDRESS: usize = 2000;
+/// A number in a path needs this many digits to identify a page.
 const SHORTEST_NUMBER: usize = 3;
 const SHORTEST_WORD: usize = 3;
 
 /// What a new address has kept of the page.
 #[derive(Debug, PartialEq)]
 pub enum Kept {
-    /// Its slug or its number, or both are home pages.
+    /// The slug or the id number is kept, or both addresses are home pages.
     Name,
+    /// The new slug has most words of the bookmark's title.
     TitleWords,
     Nothing,
 }
@@ -37,16 +40,10 @@ pub enum Kept {
 pub fn what_is_kept(old: &str, title: &str, new: &str) -> Kept {
     let (Some(old), Some(new)) = (Address::of(old), Address::of(new)) else { return Kept::Nothing };
     let has_gone_up = new.path.len() < old.path.len() && old.path.starts_with(&new.path);
-    let is_stand_in = |it: &Address| {
-        it.path.iter().any(|words| words.iter().take(1).any(|word| STAND_INS.has(word)))
-    };
-    if is_stand_in(&new) && !is_stand_in(&old) {
+    let are_home_pages = old.is_home && old.query_id.is_none() && new.is_home;
+    if new.is_stand_in() && !old.is_stand_in() {
         Kept::Nothing
-    } else if old.is_home
-        && old.query_id.is_none()
-        && new.is_home
-        && have_the_same_sections(&old, &new)
-    {
+    } else if are_home_pages && have_the_same_sections(&old, &new) {
         Kept::Name
     } else if has_gone_up && !new.path.is_empty() {
         Kept::Nothing
@@ -59,11 +56,13 @@ pub fn what_is_kept(old: &str, title: &str, new: &str) -> Kept {
     }
 }
 
+/// A URL split into lower-case words, so that `Gas_Kilns.html` equals `gas-kilns`.
 struct Address {
     is_home: bool,
     /// The parts of the host.
     labels: Vec<String>,
-    /// The words of each segment that says something.
+    /// The words of each path segment, except for segments such as `en`, `index` and `overview`.
+    /// The last segment is called the slug.
     path: Vec<Vec<String>>,
     /// Every value in the query.
     values: Vec<String>,
@@ -79,18 +78,23 @@ impl Address {
         let plain = Url::parse(without_tracking(url).as_deref().unwrap_or(url)).ok()?;
         let telling = segments(url).filter(|it| !is_front(it) && !COMMON_ENDS.has(it));
         let values: Vec<_> = plain.query_pairs().map(|(_, it)| words_of(&it).concat()).collect();
+        let longest = values.iter().rev().filter(|it| !it.is_empty()).max_by_key(|it| it.len());
         Some(Address {
             is_home: is_home_page(url),
             labels: site(url)?.split('.').map(|label| words_of(label).concat()).collect(),
             path: telling.map(|segment| words_of(&percent_decode(segment))).collect(),
-            query_id: values
-                .iter()
-                .rev()
-                .filter(|it| !it.is_empty())
-                .max_by_key(|it| it.len())
-                .cloned(),
+            query_id: longest.cloned(),
             values,
         })
+    }
+
+    fn is_stand_in(&self) -> bool {
+        self.path.iter().filter_map(|words| words.first()).any(|word| STAND_INS.has(word))
+    }
+
+    /// The segment before the slug, with its words joined.
+    fn parent(&self) -> Option<String> {
+        Some(self.path.iter().rev().nth(1)?.concat())
     }
 
     /// Whether one whole segment or one part of the host is this name.
@@ -116,22 +120,23 @@ fn keeps_slug(old: &Address, new: &Address) -> bool {
     let Some(slug) = old.path.last().filter(|words| !words.is_empty()) else { return false };
     if slug.len() > 1 {
         let holds_it = |segment: &Vec<String>| segment.windows(slug.len()).any(|it| it == slug);
-        return new.path.iter().any(holds_it) || is_named_anew(old, new, &slug.concat());
+        return new.path.iter().any(holds_it) || reappears(old, new, &slug.concat());
     }
-    // In `/topic.php?id=5` it is the number that names the page.
-    // And one word is too little if it now stands under another parent, as `/glaze/specs` does.
-    let parent = old.path.iter().rev().nth(1);
-    let has_other_parent =
-        new.path.len() > 1 && parent.is_some_and(|it| !new.has_name(&it.concat()));
-    old.query_id.is_none() && !has_other_parent && is_named_anew(old, new, &slug[0])
+    // A slug of one word proves little. In `/topic.php?id=5` it is the number that names the page,
+    // and `/kiln/specs` is not the same page as `/glaze/specs`.
+    let has_other_parent = new.path.len() > 1 && old.parent().is_some_and(|it| !new.has_name(&it));
+    old.query_id.is_none() && !has_other_parent && reappears(old, new, &slug[0])
 }
 
-/// A part of the host counts only if it is new, as when `pages.example/kiln` moves to `kiln.example`.
-fn is_named_anew(old: &Address, new: &Address, name: &str) -> bool {
+/// Whether the name is a segment of the new path, or has newly become a part of the host, as when
+/// `pages.example/kiln` moves to `kiln.example`.
+fn reappears(old: &Address, new: &Address, name: &str) -> bool {
     let is_in_host = |address: &Address| address.labels.iter().any(|label| label == name);
     new.path.iter().any(|it| it.concat() == name) || (is_in_host(new) && !is_in_host(old))
 }
 
+/// Whether the old page's id is in the new address, as when `/topic.php?id=5` moves to
+/// `/t/kilns/5`.
 fn keeps_number(old: &Address, new: &Address) -> bool {
     let is_number = |word: &&String| {
         let is_year = word.parse().is_ok_and(|number: u32| (1990..2100).contains(&number));
@@ -143,9 +148,8 @@ fn keeps_number(old: &Address, new: &Address) -> bool {
     };
     let in_last = old.path.last().into_iter().flatten().filter(is_number);
     // The number may stand before a slug that has changed, as in `/questions/123/old-title`.
-    let before_slug = |address: &Address| address.path.iter().rev().nth(1).map(|it| it.concat());
-    let is_before_both_slugs = before_slug(old).is_some_and(|it| is_number(&&it))
-        && before_slug(old) == before_slug(new)
+    let is_before_both_slugs = old.parent().is_some_and(|it| is_number(&&it))
+        && old.parent() == new.parent()
         && old.path.last().is_some_and(|slug| slug.len() > 1);
     is_before_both_slugs || in_last.chain(&old.query_id).any(is_in_new)
 }

@@ -1,4 +1,7 @@
-//! Reading the JSON report of lychee 0.24.
+//! Reads the JSON report of lychee 0.24, and turns it into a finding for each link.
+//!
+//! A finding of `Dead` or `Moved` may lead the person to drop or rewrite a bookmark, so any
+//! doubtful result must become `Unsure`.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -15,17 +18,20 @@ use super::{Check, Finding, LIST_NAME};
 use crate::collection::lifecycle::{Item, ItemIndex, State};
 use crate::model::address::{is_web_address, site, split_fragment};
 use crate::model::page_key::page_key;
-use crate::model::purpose::{is_error_page, is_own_document, is_sign_in_page, segments};
+use crate::model::purpose::{
+    first_label, is_error_page, is_own_document, is_sign_in_page, segments,
+};
 use crate::model::secrets::has_secret;
 use crate::model::tracking::without_tracking;
 use crate::model::word_list::{WordList, is_in};
 use crate::model::{Text, Timestamp};
 
-/// In an error's details, in lower case. A failed handshake is none of these: a server is there.
+/// An error whose details have one of these phrases means that no server answered. A failed TLS
+/// handshake is not listed, because it shows that a server is there.
 const NO_CONNECTION: [&str; 5] =
     ["connection failed", "connection refused", "dns resolution", "unreachable", "no route"];
 
-/// If this many pages all lead to one address, that address is none of them.
+/// If this many pages redirect to one address, that address is a catch-all, and not their new home.
 const CATCH_ALL: usize = 3;
 
 /// These answer 404 for what is only private. For YouTube, lychee asks for a thumbnail in place of the page.
@@ -55,6 +61,7 @@ pub enum ReportError {
     Foreign,
 }
 
+/// lychee groups its results by the name of the input file.
 type ByInput<T> = BTreeMap<String, Vec<T>>;
 
 #[derive(Deserialize)]
@@ -98,19 +105,20 @@ struct Hop {
 
 pub struct ReportFindings {
     pub checks: Vec<(ItemIndex, Check)>,
-    /// How many of its links are not ours.
+    /// How many URLs in the report match none of our items.
     pub unknown: usize,
-    /// It was made without `--verbose`, and lists only failures.
+    /// The report was made without `--verbose`, so it lists only failures.
     pub lacks_successes: bool,
     /// So few sites answered that the fault may be the network's.
     pub is_doubtful: bool,
 }
 
 pub fn read(text: &str, state: &State, now: Timestamp) -> Result<ReportFindings, ReportError> {
-    let report: Report = serde_json::from_str(text).map_err(|error| match error.is_eof() {
-        true => ReportError::CutShort,
-        false => ReportError::NotLychee(error.to_string()),
-    })?;
+    let report: Report = match serde_json::from_str(text) {
+        Ok(report) => report,
+        Err(error) if error.is_eof() => return Err(ReportError::CutShort),
+        Err(error) => return Err(ReportError::NotLychee(error.to_string())),
+    };
     if report.total.is_some() && report.timeout_map.is_none() {
         return Err(ReportError::TooOld);
     }
@@ -119,9 +127,10 @@ pub fn read(text: &str, state: &State, now: Timestamp) -> Result<ReportFindings,
     let has_successes = report.successful + report.redirects > 0;
     let maps = [report.success_map, report.error_map, report.timeout_map.unwrap_or_default()];
     let mut entries: Vec<_> = maps.into_iter().flat_map(BTreeMap::into_values).flatten().collect();
-    // Of two entries for one URL the later one counts, and that should be the real answer.
+    // If a URL has two entries, the later one wins in `by_url`. So cached answers go first.
     entries.sort_by_key(|entry| !entry.is_from_cache());
 
+    // For each site, whether it gave any HTTP answer.
     let mut sites = HashMap::default();
     for entry in &entries {
         *sites.entry(site(&entry.url)).or_default() |= entry.status.code.is_some();
@@ -132,6 +141,7 @@ pub fn read(text: &str, state: &State, now: Timestamp) -> Result<ReportFindings,
     }
     let is_doubtful = answered * 2 < sites.len();
 
+    // For each target of a permanent redirect, the pages that lead to it.
     let mut arrivals: HashMap<_, HashSet<_>> = HashMap::default();
     for (entry, end) in entries.iter().filter_map(|entry| Some((entry, entry.permanent_end()?))) {
         arrivals.entry(page_key(end)).or_default().insert(page_key(&entry.url));
@@ -166,11 +176,23 @@ pub fn read(text: &str, state: &State, now: Timestamp) -> Result<ReportFindings,
     })
 }
 
-/// A list of ours has its time in its name, so an old report does not pass for today's.
+/// The time in the file name of one of our lists. It dates the findings, so that an old report does
+/// not pass for today's.
 fn made_at(list: &str) -> Option<Timestamp> {
     let (_, stamp) = list.rsplit_once(&format!("{LIST_NAME}-"))?;
     let (time, _) = NaiveDateTime::parse_and_remainder(stamp, "%Y%m%d-%H%M%S").ok()?;
     Timestamp::plausible(time.and_utc().timestamp_millis())
+}
+
+/// Whether this site may answer 404 for a page that exists, because the checker is not signed in.
+fn may_hide_pages(url: &str) -> bool {
+    let site = site(url).unwrap_or_default();
+    let section = segments(url).next().unwrap_or_default();
+    UNTRUSTED_404.covers(&site)
+        || UNTRUSTED_404_SUBDOMAINS.has(first_label(&site))
+        || is_own_document(url)
+        || is_in("admin wp-admin account dashboard", section)
+        || url.contains("preview=")
 }
 
 impl Entry<'_> {
@@ -195,19 +217,9 @@ impl Entry<'_> {
     /// Whether a 404 means that the page is gone, and not that we may not see it.
     fn can_trust_not_found(&self) -> bool {
         let mut hops = self.chain().into_iter().flat_map(|chain| &chain.redirects);
-        let hides_pages = |url: &str| {
-            let site = site(url).unwrap_or_default();
-            UNTRUSTED_404.covers(&site)
-                || site.split('.').take(1).any(|first| UNTRUSTED_404_SUBDOMAINS.has(first))
-                || is_own_document(url)
-                || segments(url)
-                    .take(1)
-                    .any(|first| is_in("admin wp-admin account dashboard", first))
-                || url.contains("preview=")
-        };
         self.has_asked_for_our_url()
-            && !hides_pages(&self.url)
-            && hops.all(|hop| !hides_pages(&hop.url) && !is_sign_in_page(&hop.url))
+            && !may_hide_pages(&self.url)
+            && hops.all(|hop| !may_hide_pages(&hop.url) && !is_sign_in_page(&hop.url))
     }
 
     fn finding(&self) -> Finding {
@@ -221,6 +233,8 @@ impl Entry<'_> {
         }
     }
 
+    /// Where the redirects end, if all of them are permanent and the last page answered with
+    /// success.
     fn permanent_end(&self) -> Option<&String> {
         let hops = &self.chain()?.redirects;
         let is_permanent = hops.iter().all(|hop| matches!(hop.code, 301 | 308));
@@ -230,7 +244,8 @@ impl Entry<'_> {
         hops.last().map(|hop| &hop.url)
     }
 
-    /// Where the item's page has moved to, if it has. The item's fragment moves along.
+    /// The URL that the item's page has moved to, if it has moved. The item's fragment is carried
+    /// over, unless the new URL has its own.
     fn new_address(&self, item: &Item, pages_leading_to: impl Fn(&str) -> usize) -> Option<Text> {
         let (page, end) = (split_fragment(&self.url).0, self.permanent_end()?);
         let is_the_page = match what_is_kept(page, &item.title, end) {

@@ -1,9 +1,10 @@
-//! Telling from an address that opening it may do something, such as end a subscription or switch a lamp.
+//! Guesses from a URL that opening it may do something, such as end a subscription or switch a
+//! lamp.
 
 use url::Url;
 
 use crate::model::address::percent_decode;
-use crate::model::purpose::{segments, words};
+use crate::model::purpose::{first_label, segments, words};
 use crate::model::text::folded;
 use crate::model::word_list::{WordList, is_in};
 
@@ -30,7 +31,8 @@ const ACTIONS: &str = "confirm confirmation verify verification validate activat
     conferma verifica attiva attivazione elimina cancella cancellazione annulla reimposta accetta rifiuta vota esci invito \
     bevestig bevestigen bevestiging verifieren activeer activeren verwijder verwijderen annuleer annuleren annulering opzegging opzeggen \
     accepteren weigeren stemmen uitnodiging";
-/// What is acted on. With one of these a name may be longer, or be written as one word.
+/// The things that are acted on. A name with one of these may be longer and still count, as
+/// `verify-your-email-address` does, or be written as one word, as `deleteaccount` is.
 static OBJECTS: WordList = WordList::new(
     "account email password user order link login subscription newsletter list me \
     konto passwort bestellung compte commande cuenta suscripcion pedido abonnement assinatura conta senha ordine iscrizione wachtwoord",
@@ -62,7 +64,8 @@ fn names_an_action(name: &str) -> bool {
         let mut rests = ACTIONS.split_whitespace().filter_map(rest);
         rests.any(|rest| rest.is_empty() || OBJECTS.has(rest))
     };
-    words.len() <= if has_object { 5 } else { 3 } && words.iter().any(is_action)
+    let most_words = if has_object { 5 } else { 3 };
+    words.len() <= most_words && words.iter().any(is_action)
 }
 
 fn is_command(name: &str, value: &str) -> bool {
@@ -71,9 +74,10 @@ fn is_command(name: &str, value: &str) -> bool {
         || (is_in("state", name) && is_in("0 1", value))
 }
 
-/// A webhook, or a call of an API. A page that documents an API has no query and no version number.
+/// Whether the URL is a webhook or a call of an API. A page that only documents an API, such as
+/// `/api/fs.html`, has no query and no version number.
 fn calls_a_program(url: &Url) -> bool {
-    let subdomain = url.host_str().and_then(|host| host.split('.').next()).unwrap_or_default();
+    let subdomain = first_label(url.host_str().unwrap_or_default());
     let path: Vec<_> = segments(url.as_str()).collect();
     let is_version = |segment: &&str| {
         segment.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok())

@@ -1,26 +1,29 @@
-//! Filing a link under a category, by known sites and whole words. A wrong one is worse than none.
+//! Guesses a link's category from known sites and whole words. A wrong category is worse than none,
+//! so a doubtful link gets none.
 
 use std::sync::LazyLock;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::entry::InputBookmark;
 use crate::model::FolderPath;
 use crate::model::address::site;
 use crate::model::purpose::is_home_page;
 
-/// A heading for each category, and under it lines that start with what their words are.
+/// Each category has a heading, and under it lines such as `sites: a.example b.example`. The label
+/// that starts a line says which `Sign` its words are.
 const TABLE: &str = include_str!("categories.txt");
 const ENOUGH_VOTES: usize = 2;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Sign {
-    /// With all below it.
+    /// A site that belongs to the category, with all its subdomains.
     Site,
-    /// A site with pages on everything, which speaks only for its front page.
+    /// A site with pages on every subject, such as YouTube. Only its home page has the category.
     Platform,
+    /// A word that has enough votes by itself.
     Word,
-    /// A word with another meaning too.
+    /// A word that has another meaning too, such as `rust`. It needs a second word to agree.
     Hint,
 }
 
@@ -49,33 +52,35 @@ pub fn category(url: &str, title: &str) -> Option<&'static str> {
         let mut parents = std::iter::successors(Some(&*site), |site| Some(site.split_once('.')?.1));
         parents.find_map(|domain| SIGNS.get(&(sign, domain)).copied())
     };
-    let platform = known(Sign::Platform).filter(|_| is_home_page(url));
-    known(Sign::Site).or(platform).or_else(|| vote(&site, title))
+    match (known(Sign::Site), known(Sign::Platform)) {
+        (Some(category), _) => Some(category),
+        (None, Some(category)) if is_home_page(url) => Some(category),
+        _ => vote(&site, title),
+    }
 }
 
 fn vote(site: &str, title: &str) -> Option<&'static str> {
     let title = title.to_lowercase();
     let words = title
         .split(|c: char| !c.is_ascii_alphanumeric() && !"'’+#".contains(c) && !c.is_lowercase());
-    let mut votes = Vec::new();
     // The last label says nothing of the subject: `.ai` and `.ml` are countries.
-    for word in words.chain(site.rsplit('.').skip(1)) {
+    let distinct_words: HashSet<_> = words.chain(site.rsplit('.').skip(1)).collect();
+    let mut votes: HashMap<_, usize> = HashMap::default();
+    for word in distinct_words {
         for (sign, weight) in [(Sign::Word, ENOUGH_VOTES), (Sign::Hint, 1)] {
-            votes.extend(SIGNS.get(&(sign, word)).map(|category| (*category, word, weight)));
+            if let Some(category) = SIGNS.get(&(sign, word)) {
+                *votes.entry(*category).or_default() += weight;
+            }
         }
     }
-    votes.sort_unstable();
-    votes.dedup();
-    let sum = |run: &[(&'static str, &str, usize)]| {
-        (run.iter().map(|(.., weight)| weight).sum(), run[0].0)
-    };
-    let mut sums: Vec<(usize, _)> = votes.chunk_by(|a, b| a.0 == b.0).map(sum).collect();
+    let mut sums: Vec<_> = votes.into_iter().map(|(category, sum)| (sum, category)).collect();
     sums.sort_unstable();
     let (most, winner) = sums.pop()?;
     (most >= ENOUGH_VOTES && sums.last().is_none_or(|(next, _)| *next < most)).then_some(winner)
 }
 
-/// Puts the entry's category above its folder, unless it is there already.
+/// Puts the entry's category in front of its folder, unless it is there already: `Rust` becomes
+/// `Development/Rust`. An entry without a category goes under `Domains/<site>`.
 pub fn organize(entry: &mut InputBookmark) {
     let Some(url) = entry.sound_url() else { return };
     let named = category(url, entry.title.as_deref().unwrap_or_default()).map(String::from);

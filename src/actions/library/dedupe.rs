@@ -1,4 +1,4 @@
-//! Folding near copies of a page into one entry.
+//! Reduces the near copies of a page to one entry, in a list that a caller handed in.
 
 use std::cmp::Reverse;
 
@@ -22,32 +22,33 @@ pub struct DuplicateGroup {
     pub urls: Vec<String>,
 }
 
-/// Each page's survivor, where the page was first seen; and the groups that had copies.
+/// Returns one survivor for each page, in the order in which the pages first appear, and a group
+/// for each page that had several copies. An entry without a usable URL is never a duplicate.
 pub fn dedupe(
     entries: Vec<InputBookmark>,
     strategy: Strategy,
 ) -> (Vec<InputBookmark>, Vec<DuplicateGroup>) {
-    let mut slots = HashMap::with_capacity(entries.len());
+    let mut index_of_page = HashMap::with_capacity(entries.len());
     let mut later_copies: HashMap<usize, Vec<InputBookmark>> = HashMap::default();
     let mut survivors = Vec::with_capacity(entries.len());
     for entry in entries {
         let next = survivors.len();
-        match entry.sound_url().map_or(next, |url| *slots.entry(page_key(url)).or_insert(next)) {
-            slot if slot == next => survivors.push(entry),
-            slot => later_copies.entry(slot).or_default().push(entry),
+        match entry
+            .sound_url()
+            .map_or(next, |url| *index_of_page.entry(page_key(url)).or_insert(next))
+        {
+            index if index == next => survivors.push(entry),
+            index => later_copies.entry(index).or_default().push(entry),
         }
     }
     let url_of = |entry: &InputBookmark| entry.sound_url().unwrap_or_default().to_owned();
     let mut groups = Vec::new();
-    for (slot, survivor) in survivors.iter_mut().enumerate() {
-        if let Some(mut copies) = later_copies.remove(&slot) {
+    for (index, survivor) in survivors.iter_mut().enumerate() {
+        if let Some(mut copies) = later_copies.remove(&index) {
             copies.insert(0, std::mem::take(survivor));
             *survivor = choose(&copies, strategy);
-            groups.push(DuplicateGroup {
-                url: url_of(survivor),
-                count: copies.len(),
-                urls: copies.iter().map(url_of).collect(),
-            });
+            let urls = copies.iter().map(url_of).collect();
+            groups.push(DuplicateGroup { url: url_of(survivor), count: copies.len(), urls });
         }
     }
     (survivors, groups)
@@ -63,12 +64,12 @@ fn choose(copies: &[InputBookmark], strategy: Strategy) -> InputBookmark {
     chosen.expect("a group has members").clone()
 }
 
+/// The first copy, with the newest real title, the oldest date, the first folder and all the tags.
 fn merge(copies: &[InputBookmark]) -> InputBookmark {
     let mut merged = copies[0].clone();
     let titled = copies.iter().filter(|copy| {
-        copy.title
-            .as_ref()
-            .is_some_and(|title| !is_untitled(title, copy.sound_url().unwrap_or_default()))
+        let title = copy.title.as_deref().unwrap_or_default();
+        !is_untitled(title, copy.sound_url().unwrap_or_default())
     });
     if let Some(newest) = titled.max_by_key(|copy| copy.added_at()) {
         merged.title = newest.title.clone();

@@ -38,7 +38,8 @@ pub struct InputBookmark {
     others: BTreeMap<String, Value>,
 }
 
-/// A list; or `null`, `""` or `"[...]"`, as some clients send it.
+/// Reads a list. Some clients send `null`, `""` or the list as a JSON string, so those are accepted
+/// too.
 fn lenient_list<'de, D: Deserializer<'de>, T: DeserializeOwned>(
     input: D,
 ) -> Result<Option<Vec<T>>, D::Error> {
@@ -58,12 +59,11 @@ fn lenient_list<'de, D: Deserializer<'de>, T: DeserializeOwned>(
             if has_too_many_values(text.as_bytes()) {
                 return Err(E::custom(format!("a list {TOO_MANY_VALUES}")));
             }
-            (!text.is_empty())
-                .then(|| {
-                    serde_json::from_str(text)
-                        .map_err(|_| E::custom("tags and children take a list"))
-                })
-                .transpose()
+            if text.is_empty() {
+                return Ok(None);
+            }
+            let list = serde_json::from_str(text);
+            list.map(Some).map_err(|_| E::custom("tags and children take a list"))
         }
 
         fn visit_unit<E: de::Error>(self) -> Result<Self::Value, E> {
@@ -73,7 +73,7 @@ fn lenient_list<'de, D: Deserializer<'de>, T: DeserializeOwned>(
     input.deserialize_any(List(PhantomData))
 }
 
-/// Text, or whatever else stood in its place.
+/// A field that should be text. Any other JSON value is kept too, and is written back unchanged.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(untagged, from = "Value")]
 pub enum Loose {
@@ -98,9 +98,11 @@ fn text(value: &Option<Loose>) -> Option<&str> {
 }
 
 impl InputBookmark {
-    /// The URL, unless it is missing or odd. One that was cut no longer says which page it is.
+    /// The URL, if it is text with a scheme. An entry that a reply had truncated has none, because
+    /// a URL that was cut no longer says which page it is.
     pub fn sound_url(&self) -> Option<&str> {
-        text(&self.url).filter(|url| scheme(url).is_some() && self.truncated != Some(true))
+        let url = text(&self.url)?;
+        (scheme(url).is_some() && self.truncated != Some(true)).then_some(url)
     }
 
     pub fn added_at(&self) -> Option<Timestamp> {
@@ -115,27 +117,24 @@ pub fn flatten(entries: Vec<InputBookmark>) -> Vec<InputBookmark> {
         return entries;
     }
     let mut flat = Vec::with_capacity(entries.len());
-    lift(entries, None, &mut flat);
+    lift(entries, "", &mut flat);
     flat
 }
 
-fn lift(entries: Vec<InputBookmark>, parent: Option<&str>, flat: &mut Vec<InputBookmark>) {
+/// Appends the entries and their descendants to `flat`. An entry that names no folder of its own
+/// gets `parent`, which is empty at the top level.
+fn lift(entries: Vec<InputBookmark>, parent: &str, flat: &mut Vec<InputBookmark>) {
     for mut entry in entries {
-        entry.folder =
-            entry.folder.filter(|folder| !folder.is_empty()).or(parent.map(String::from));
+        let own_folder = entry.folder.take().filter(|folder| !folder.is_empty());
+        let mut path = own_folder.unwrap_or_else(|| parent.into());
         let children = entry.children.take();
-        let is_folder =
-            children.is_some() && entry.url.as_ref().is_none_or(|_| text(&entry.url) == Some(""));
-        let folder_name = entry.title.as_deref().filter(|_| is_folder);
-        let path =
-            entry.folder.as_deref().into_iter().chain(folder_name).collect::<Vec<_>>().join("/");
-        if !is_folder {
+        let has_url = entry.url.is_some() && text(&entry.url) != Some("");
+        if has_url || children.is_none() {
+            entry.folder = (!path.is_empty()).then(|| path.clone());
             flat.push(entry);
+        } else if let Some(name) = entry.title {
+            path = if path.is_empty() { name } else { format!("{path}/{name}") };
         }
-        lift(
-            children.unwrap_or_default(),
-            Some(path.as_str()).filter(|path| !path.is_empty()),
-            flat,
-        );
+        lift(children.unwrap_or_default(), &path, flat);
     }
 }

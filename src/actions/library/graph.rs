@@ -1,8 +1,8 @@
-//! Bookmarks joined to their hubs: domains, folders, tags, categories and topics.
+//! Builds a graph of bookmarks. A hub is a vertex for something that bookmarks can have in common:
+//! a domain, folder, tag, category or topic. Each bookmark has an edge to each of its hubs.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
@@ -24,13 +24,15 @@ pub struct Vertex<'a> {
     pub kind: VertexKind,
     /// Unique in the whole graph, and the same in its summary.
     pub number: usize,
+    /// The name in a saved graph, such as `folder_12`.
+    pub id: String,
     pub title: Cow<'a, str>,
     pub bookmark: Option<&'a Bookmark>,
-    /// A hub's bookmarks; for a bookmark, one more than its visits.
+    /// For a hub, the number of its bookmarks. For a bookmark, the number of its visits plus one.
     pub size: u64,
 }
 
-/// Ends are indexes into `Graph::vertices`.
+/// `source` and `target` are indexes into `Graph::vertices`.
 #[derive(Clone, Copy)]
 pub struct Edge {
     pub source: usize,
@@ -44,7 +46,8 @@ pub struct Graph<'a> {
     pub edges: Vec<Edge>,
 }
 
-/// The bookmarks may be of sources that were never taken in, so they get an index of their own.
+/// Finds the topics of these bookmarks. They may come from sources that were never taken in, so
+/// they get a search index of their own.
 pub fn topics_of(bookmarks: &[&Bookmark]) -> Vec<Topic> {
     let mut index = Index::with_capacity(bookmarks.len());
     for Bookmark { link, folder, .. } in bookmarks {
@@ -62,14 +65,12 @@ pub fn topics_of(bookmarks: &[&Bookmark]) -> Vec<Topic> {
 }
 
 impl Vertex<'_> {
-    pub fn id(&self) -> impl std::fmt::Display + use<> {
-        struct Id(VertexKind, usize);
-        impl std::fmt::Display for Id {
-            fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-                write!(out, "{}_{}", self.0.name(), self.1)
-            }
+    /// The title, or for a folder the last name in its path.
+    pub fn short_name(&self) -> &str {
+        match self.title.rsplit_once('/') {
+            Some((_, name)) if self.kind == VertexKind::Folder => name,
+            _ => &self.title,
         }
-        Id(self.kind, self.number)
     }
 
     pub fn url(&self) -> Option<&str> {
@@ -77,24 +78,23 @@ impl Vertex<'_> {
     }
 
     pub fn domain(&self) -> Option<Cow<'_, str>> {
-        if self.kind == VertexKind::Domain {
-            Some(Cow::Borrowed(&self.title))
-        } else {
-            site(self.url()?)
+        match self.kind {
+            VertexKind::Domain => Some(Cow::Borrowed(&self.title)),
+            _ => site(self.url()?),
         }
     }
 
     pub fn folder(&self) -> Option<&str> {
-        if self.kind == VertexKind::Folder {
-            Some(&self.title)
-        } else {
-            self.bookmark?.folder.as_deref()
+        match self.kind {
+            VertexKind::Folder => Some(&self.title),
+            _ => self.bookmark?.folder.as_deref(),
         }
     }
 }
 
 impl<'a> Graph<'a> {
-    /// A domain becomes a hub with `min_threshold` bookmarks.
+    /// The bookmarks are the first vertices, in their order. A domain becomes a hub only if it has
+    /// at least `min_threshold` bookmarks.
     pub fn of(
         bookmarks: &[&'a Bookmark],
         visits: impl Fn(&str) -> u64,
@@ -109,53 +109,58 @@ impl<'a> Graph<'a> {
         let mut per_site: HashMap<&str, usize> = HashMap::default();
         sites.iter().flatten().for_each(|site| *per_site.entry(site).or_default() += 1);
 
-        let vertex = |(number, bookmark): (usize, &&'a Bookmark)| {
+        let mut graph = Graph::default();
+        for &bookmark in bookmarks {
             let link = &bookmark.link;
-            let title =
-                Cow::Borrowed(&**if link.title.is_empty() { &link.url } else { &link.title });
+            let title: &str = if link.title.is_empty() { &link.url } else { &link.title };
             let size = visits(&link.url).saturating_add(1);
-            Vertex { kind: VertexKind::Bookmark, number, title, bookmark: Some(*bookmark), size }
-        };
-        let mut graph = Graph {
-            vertices: bookmarks.iter().enumerate().map(vertex).collect(),
-            edges: Vec::new(),
-        };
+            graph.add_vertex(VertexKind::Bookmark, title.into(), Some(bookmark), size);
+        }
         let mut hubs = HashMap::default();
-        for (source, (bookmark, site)) in bookmarks.iter().zip(&sites).enumerate() {
-            let domain = site.clone().filter(|site| per_site[&**site] >= min_threshold);
-            let category = category(&bookmark.link.url, &bookmark.link.title);
-            let fixed = [
-                (VertexKind::Domain, domain),
-                (VertexKind::Folder, bookmark.folder.as_deref().map(Cow::Borrowed)),
-                (VertexKind::Category, category.map(Cow::Borrowed)),
-            ];
-            let tags =
-                bookmark.link.tags().iter().map(|tag| (VertexKind::Tag, Cow::Borrowed(&**tag)));
-            let topics =
-                topics_of[source].iter().map(|it| (VertexKind::Topic, Cow::from(&it.name)));
-            for (kind, title) in fixed
-                .into_iter()
-                .filter_map(|(kind, title)| Some((kind, title?)))
-                .chain(tags)
-                .chain(topics)
-            {
-                let target = *hubs.entry((kind, title.clone())).or_insert_with(|| {
-                    let number = graph.vertices.len();
-                    graph.vertices.push(Vertex { kind, number, title, bookmark: None, size: 0 });
-                    number
-                });
+        for (source, Bookmark { link, folder, .. }) in bookmarks.iter().copied().enumerate() {
+            let mut join = |kind, title: Cow<'a, str>| {
+                let hub = hubs.entry((kind, title.clone()));
+                let target = *hub.or_insert_with(|| graph.add_vertex(kind, title, None, 0));
                 graph.vertices[target].size += 1;
                 graph.edges.push(Edge { source, target, weight: 1 });
+            };
+            if let Some(site) = &sites[source]
+                && per_site[&**site] >= min_threshold
+            {
+                join(VertexKind::Domain, site.clone());
             }
+            if let Some(folder) = folder.as_deref() {
+                join(VertexKind::Folder, folder.into());
+            }
+            if let Some(category) = category(&link.url, &link.title) {
+                join(VertexKind::Category, category.into());
+            }
+            link.tags().iter().for_each(|tag| join(VertexKind::Tag, Cow::Borrowed(tag)));
+            topics_of[source].iter().for_each(|it| join(VertexKind::Topic, Cow::from(&it.name)));
         }
         graph
+    }
+
+    /// Returns the number of the new vertex.
+    fn add_vertex(
+        &mut self,
+        kind: VertexKind,
+        title: Cow<'a, str>,
+        bookmark: Option<&'a Bookmark>,
+        size: u64,
+    ) -> usize {
+        let number = self.vertices.len();
+        let id = format!("{}_{number}", kind.name());
+        self.vertices.push(Vertex { kind, number, id, title, bookmark, size });
+        number
     }
 
     pub fn hubs(&self) -> impl Iterator<Item = &Vertex<'a>> {
         self.vertices.iter().filter(|vertex| vertex.kind != VertexKind::Bookmark)
     }
 
-    /// A hub that holds most of the links says nothing of any. The largest come first.
+    /// The hubs that have at most half of the links, largest first. A hub that has most of the
+    /// links tells nothing about any of them.
     pub fn telling_hubs(&self) -> Vec<&Vertex<'a>> {
         let links = self.count(VertexKind::Bookmark) as u64;
         let mut hubs: Vec<_> = self.hubs().filter(|hub| hub.size * 2 <= links).collect();
@@ -167,8 +172,8 @@ impl<'a> Graph<'a> {
         self.vertices.iter().filter(|vertex| vertex.kind == kind).count()
     }
 
-    pub fn end_ids(&self, edge: &Edge) -> [impl std::fmt::Display; 2] {
-        [edge.source, edge.target].map(|end| self.vertices[end].id())
+    pub fn end_ids(&self, edge: &Edge) -> [&str; 2] {
+        [edge.source, edge.target].map(|end| self.vertices[end].id.as_str())
     }
 
     /// An edge is named for what it leads to.
@@ -186,25 +191,25 @@ impl<'a> Graph<'a> {
     pub fn summary(&self, count: usize) -> Graph<'a> {
         let mut hubs = self.telling_hubs();
         hubs.truncate(count);
-        let place: HashMap<_, _> = hubs.iter().map(|hub| hub.number).zip(0..).collect();
+        let index_in_summary: HashMap<_, _> = hubs.iter().map(|hub| hub.number).zip(0..).collect();
 
-        let mut shared: BTreeMap<(usize, usize), u32> = BTreeMap::new();
+        let mut shared = HashMap::default();
         for of_bookmark in self.edges.chunk_by(|a, b| a.source == b.source) {
-            let ends = || of_bookmark.iter().filter_map(|edge| place.get(&edge.target).copied());
-            for (source, target) in
-                ends().flat_map(|source| ends().map(move |target| (source, target)))
-            {
-                let are_topics =
-                    [source, target].iter().all(|end| hubs[*end].kind == VertexKind::Topic);
-                if hubs[source].kind < hubs[target].kind || (are_topics && source > target) {
-                    *shared.entry((source, target)).or_default() += 1;
+            let indexes = of_bookmark.iter().filter_map(|edge| index_in_summary.get(&edge.target));
+            for &source in indexes.clone() {
+                for &target in indexes.clone() {
+                    // Count each pair in one direction only. Two hubs of one kind are tied only
+                    // if they are topics.
+                    let (from, to) = (hubs[source].kind, hubs[target].kind);
+                    let are_topics = from == VertexKind::Topic && to == VertexKind::Topic;
+                    if from < to || (are_topics && source > target) {
+                        let tie = Edge { source, target, weight: 0 };
+                        shared.entry((source, target)).or_insert(tie).weight += 1;
+                    }
                 }
             }
         }
-        let mut ties: Vec<_> = shared
-            .into_iter()
-            .map(|((source, target), weight)| Edge { source, target, weight })
-            .collect();
+        let mut ties: Vec<Edge> = shared.into_values().collect();
         ties.sort_by_key(|edge| (edge.source, Reverse(edge.weight), edge.target));
         let strongest = ties
             .chunk_by(|a, b| a.source == b.source)

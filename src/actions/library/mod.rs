@@ -1,4 +1,5 @@
-//! Deduplicating, filing and graphing bookmarks. Pure, and unaware of the lifecycle.
+//! The rules behind the library tools: deduplicating, categorising, graphing and sharing bookmarks.
+//! Nothing here changes the state or touches a file.
 
 pub mod categories;
 pub mod dedupe;

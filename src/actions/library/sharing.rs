@@ -1,4 +1,5 @@
-//! What an export holds that its owner may not want to pass on, and the export without it.
+//! Finds what an export holds that its owner may not want to pass on, and makes a version for
+//! sharing that must never contain any of it.
 
 use std::sync::Arc;
 
@@ -12,6 +13,7 @@ use crate::model::tree::Metadata;
 use crate::model::word_list::WordList;
 use crate::model::{Bookmark, Folder, Link, Node};
 
+/// How many bookmarks are sensitive in each way. One bookmark may count under several.
 #[derive(Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Sensitive {
@@ -61,7 +63,8 @@ fn shared_nodes(nodes: &[Node]) -> Vec<Node> {
     nodes.iter().filter_map(shared).collect()
 }
 
-/// Only its tags go along. The rest is personal too: a keyword's form data may hold a password.
+/// The link with no metadata but its tags, or `None` if it must not be shared. The other metadata
+/// is personal: a keyword's form data may even hold a password.
 fn shared_link(link: &Link) -> Option<Arc<Link>> {
     if link.is_private() || is_local_page(link) || holds_a_secret(link) || !link.is_bookmark() {
         return None;
@@ -70,17 +73,18 @@ fn shared_link(link: &Link) -> Option<Arc<Link>> {
     Some(Arc::new(Link { metadata, ..link.clone() }))
 }
 
-/// Such as a file, a page of the browser or of an extension, or a server in the person's network.
+/// Whether the link works only for its owner, as a file, a page of the browser or of an extension,
+/// or a server in their own network does.
 fn is_local_page(Link { url, .. }: &Link) -> bool {
     static OPEN_ANYWHERE: WordList =
         WordList::new("javascript data mailto tel ftp magnet gemini gopher");
-    match is_web(url) {
-        true => is_on_a_private_host(url),
-        false => !scheme(url).is_some_and(|scheme| OPEN_ANYWHERE.has(scheme)),
+    if is_web(url) {
+        return is_on_a_private_host(url);
     }
+    !scheme(url).is_some_and(|scheme| OPEN_ANYWHERE.has(scheme))
 }
 
-/// A page without a title has its address there.
+/// The title is checked too, because browsers use the URL as the title of a page that has none.
 fn holds_a_secret(link: &Link) -> bool {
     may_give_access(&link.url) || has_secret(&link.title)
 }

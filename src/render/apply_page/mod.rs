@@ -1,5 +1,5 @@
-//! The apply page: an unpacked extension, and the plan that it reads. plan.js describes the
-//! same fields from the other side.
+//! The apply page: the files of the browser extension, and the plan.json that it reads. plan.js
+//! documents each field of the plan, and must change whenever these types do.
 
 use foldhash::HashMap;
 use serde::Serialize;
@@ -14,6 +14,7 @@ use crate::model::{Folder, FolderPath, Node, Role, Source, SourceId, Text, Times
 /// A tab that still runs the page of an earlier release refuses a plan of a later version, and asks
 /// to be reloaded. So raise this whenever such a page would carry a plan out wrongly.
 const VERSION: u64 = 3;
+/// The most links that a plan lists so that the page can recognise its profile.
 const LANDMARKS: usize = 20;
 /// How many neighbours a plan names, in case the person deletes the nearest before the click.
 const NEIGHBOURS: usize = 4;
@@ -54,9 +55,10 @@ pub struct PagePlan {
     exported_at: Timestamp,
     withdrawn: bool,
     holding_folder: &'static str,
-    /// The holding folders that there are, whatever they are called by now.
+    /// The existing holding folders, even if they were renamed. Like every other `usize` that
+    /// refers to an entry, these are indexes into `nodes`.
     holdings: Vec<usize>,
-    /// The links in them that Apply did not put there.
+    /// The links in those folders that Apply did not put there.
     strays: Vec<usize>,
     profile: Profile,
     nodes: Vec<PageNode>,
@@ -70,7 +72,7 @@ struct SourceName {
     browser: &'static str,
 }
 
-/// What the page knows its profile by.
+/// The facts by which the page checks that it runs in the profile that the plan was made for.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Profile {
@@ -78,9 +80,10 @@ struct Profile {
     root_added: Option<i64>,
     account_added: Option<i64>,
     has_account: bool,
-    /// The ids of the top folders that have no role, such as Opera's Speed Dial. A trash is none.
+    /// The ids of the top folders that have no role, such as Opera's Speed Dial. The trash is left
+    /// out.
     other_roots: Vec<Text>,
-    /// The latest date in it. What is younger was saved after the export.
+    /// The latest date in the profile. Anything newer was saved after the export.
     newest: Option<i64>,
     landmarks: Vec<Landmark>,
     /// In Firefox, the id of the folder that Ctrl+D saves into.
@@ -98,7 +101,8 @@ struct Landmark {
     added: Option<i64>,
 }
 
-/// Something that a change is about, lies in, or goes beside. It is described as it was seen.
+/// An entry that a change is about, or that the page needs as a parent or a neighbour. It is
+/// described as it is in the browser now, and not as it is to be.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct PageNode {
@@ -155,12 +159,13 @@ struct PageChange {
     along: bool,
     #[serde(skip_serializing_if = "is_default")]
     since: Option<u32>,
-    /// Where it goes, or else where it is, by the names that the folders are to have.
+    /// The folder that the entry goes to, or else the one that it is in. The path has the names
+    /// that the folders are to have.
     #[serde(skip_serializing_if = "is_default")]
     folder: Option<FolderPath>,
 }
 
-/// The changes of a plan that the server knows to be settled.
+/// The contents of heard.json: the changes of a plan whose outcome the server knows.
 #[derive(Serialize)]
 pub struct Heard {
     plan: String,
@@ -170,24 +175,25 @@ pub struct Heard {
 }
 
 impl Heard {
-    /// Of the latest export. `None` while nothing is known of it.
+    /// The outcomes of the latest sent plan. Returns `None` while none of them is known.
     pub fn of(ledger: &Ledger) -> Option<Heard> {
-        let export = ledger
-            .sent_plans
-            .last()
-            .filter(|export| export.changes.iter().any(|it| it.outcome.is_some()))?;
+        let sent = ledger.sent_plans.last()?;
+        if sent.changes.iter().all(|change| change.outcome.is_none()) {
+            return None;
+        }
         let with = |outcome| {
-            (0..export.changes.len())
-                .filter(|at| export.changes[*at].outcome == Some(outcome))
+            (0..sent.changes.len())
+                .filter(|at| sent.changes[*at].outcome == Some(outcome))
                 .collect()
         };
-        let (done, skipped, unticked) =
-            (with(Outcome::Done), with(Outcome::Skipped), with(Outcome::Unticked));
-        Some(Heard { plan: ledger.plan_id(export), done, skipped, unticked })
+        let [done, skipped, unticked] =
+            [Outcome::Done, Outcome::Skipped, Outcome::Unticked].map(with);
+        Some(Heard { plan: ledger.plan_id(sent), done, skipped, unticked })
     }
 }
 
 impl PagePlan {
+    /// `plan` must be the plan that the ledger has recorded as its latest sent plan.
     pub fn new(
         source: &Source,
         wanted: &Wanted,
@@ -197,12 +203,12 @@ impl PagePlan {
         at: Timestamp,
     ) -> PagePlan {
         let mut writer = Writer::new(wanted);
-        let export = ledger.sent_plans.last();
-        let asked = export.into_iter().flat_map(|export| &export.changes);
+        let sent = ledger.sent_plans.last();
+        let changes = plan.iter().zip(sent.into_iter().flat_map(|sent| &sent.changes));
         PagePlan {
             family: wanted.family(),
             version: VERSION,
-            id: export.map(|export| ledger.plan_id(export)).unwrap_or_default(),
+            id: sent.map(|sent| ledger.plan_id(sent)).unwrap_or_default(),
             source: SourceName {
                 id: source.id.clone(),
                 name: source.name.clone(),
@@ -214,11 +220,7 @@ impl PagePlan {
             holdings: wanted.seen.holdings.iter().map(|id| writer.number(*id)).collect(),
             strays: wanted.strays().map(|id| writer.number(id)).collect(),
             profile: writer.profile(saves_into),
-            changes: plan
-                .iter()
-                .zip(asked)
-                .map(|(it, asked)| writer.change(*it, asked.since))
-                .collect(),
+            changes: changes.map(|(it, sent)| writer.change(*it, sent.since)).collect(),
             nodes: writer.nodes,
         }
     }
@@ -236,6 +238,7 @@ impl PagePlan {
     }
 }
 
+/// Builds the plan's `nodes`. An entry is added the first time that something refers to it.
 struct Writer<'a> {
     wanted: &'a Wanted,
     nodes: Vec<PageNode>,
@@ -248,24 +251,24 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn new(wanted: &'a Wanted) -> Writer<'a> {
-        let (mut indexes, mut neighbours) =
-            (vec![0; wanted.seen.entries.len()], vec![None; wanted.entries.len()]);
+        let mut indexes = vec![0; wanted.seen.entries.len()];
+        let mut neighbours = vec![None; wanted.entries.len()];
         for &folder in wanted.folders.iter().chain([&EntryId::TOP]) {
             if wanted.seen.get(folder).is_some() {
-                wanted
-                    .seen
-                    .children(folder)
-                    .zip(0..)
-                    .for_each(|(child, index)| indexes[child] = index);
+                for (index, child) in wanted.seen.children(folder).enumerate() {
+                    indexes[child] = index;
+                }
             }
-            // Until a sort is carried out, what is to leave may lie anywhere.
-            let (mut previous, is_in_order) = (None, wanted.unreached_order(folder).is_none());
+            // An entry that is to leave can serve as a neighbour if it still lies in its slot.
+            // While a sort is waiting, it may lie anywhere.
+            let is_in_order = wanted.unreached_order(folder).is_none();
+            let mut previous = None;
             for &child in wanted.children(folder) {
                 neighbours[child] = previous;
                 let is_unmoved =
                     wanted.tracked(child).map(|node| node.seen()) == wanted.wanted_slot(child);
-                if wanted.stays(child) || (wanted.seen.is_shown(child) && is_unmoved && is_in_order)
-                {
+                let lies_in_its_slot = wanted.seen.is_shown(child) && is_unmoved && is_in_order;
+                if wanted.stays(child) || lies_in_its_slot {
                     previous = Some(child);
                 }
             }
@@ -273,11 +276,12 @@ impl<'a> Writer<'a> {
         Writer { wanted, nodes: Vec::new(), numbers: HashMap::default(), indexes, neighbours }
     }
 
-    /// Links that are to stay serve best: the person may have deleted the others.
     fn profile(&self, saves_into: Option<String>) -> Profile {
         let seen = &self.wanted.seen;
         let mut links: Vec<_> =
             seen.ids().filter(|id| self.wanted.bookmark(*id).is_some()).collect();
+        // Links that are to stay make the best landmarks, since the person may have deleted the
+        // others.
         let is_lasting =
             |id: &EntryId| self.wanted.stays(*id) && self.id(&seen.entries[*id].content).is_some();
         if links.iter().any(is_lasting) {
@@ -293,78 +297,80 @@ impl<'a> Writer<'a> {
             })
         };
         let roots = || seen.children(EntryId::TOP).filter_map(|id| seen.folder(id));
-        let bar = |in_account| {
+        let toolbar_added = |in_account| {
             let is_bar =
                 |root: &&Folder| root.role == Some(Role::Toolbar) && root.in_account == in_account;
             roots().find(is_bar)?.added_at.map(|at| at.0)
         };
+        let dates = seen.entries.iter().filter_map(|entry| entry.content.added_at());
+        let other_roots = seen.children(EntryId::TOP).filter(|id| self.wanted.role(*id).is_none());
+        let spacing = links.len().div_ceil(LANDMARKS).max(1);
         Profile {
             saves_into,
-            root_added: bar(false),
-            account_added: bar(true),
-            newest: seen
-                .entries
-                .iter()
-                .filter_map(|entry| entry.content.added_at())
-                .max()
-                .map(|at| at.0),
-            other_roots: (seen.children(EntryId::TOP))
-                .filter(|id| self.wanted.role(*id).is_none())
-                .filter_map(|id| self.id(&seen.entries[id].content))
-                .collect(),
+            root_added: toolbar_added(false),
+            account_added: toolbar_added(true),
+            newest: dates.max().map(|at| at.0),
+            other_roots: other_roots.filter_map(|id| self.id(&seen.entries[id].content)).collect(),
             has_account: roots().any(|root| root.in_account),
-            landmarks: links
-                .iter()
-                .step_by(links.len().div_ceil(LANDMARKS).max(1))
-                .filter_map(landmark)
-                .collect(),
+            landmarks: links.iter().step_by(spacing).filter_map(landmark).collect(),
         }
     }
 
     fn change(&mut self, Operation { kind, entry }: Operation, since: Option<u32>) -> PageChange {
+        use OperationKind::{Add, Drop, Move, PutBack, Readdress, Retitle, Sort};
         let wanted = self.wanted;
         let (node, parent) = (self.number(entry), wanted.entries[entry].parent);
-        let arrives =
-            matches!(kind, OperationKind::Add | OperationKind::PutBack | OperationKind::Move);
-        if arrives {
-            self.name_neighbours(entry);
-        }
-        // What is still dropped must not come back inside its folder.
-        if arrives && wanted.holding_status(entry) == Some(HoldingStatus::Held) {
-            wanted.seen.children(entry).for_each(|child| _ = self.number(child));
-        }
-        let title = wanted.entries[entry].content.title();
-        let is_seen_in = |folder| {
-            kind == OperationKind::Drop
-                && wanted.seen.get(entry).is_some_and(|seen| seen.parent != folder)
-        };
-        let sorted = if kind == OperationKind::Sort { wanted.children(entry) } else { &[] }.iter();
-        // What is to leave has its rank too, in case it is unticked.
-        let is_listed = |child: &&EntryId| {
-            wanted.stays(**child) || wanted.entries[**child].fate == Fate::Leaves
-        };
-        PageChange {
+        let mut change = PageChange {
             kind,
             node,
-            to: (arrives && parent != EntryId::TOP).then(|| self.number(parent)),
-            title: Some(title).filter(|title| {
-                matches!(kind, OperationKind::Retitle | OperationKind::Add | OperationKind::PutBack)
-                    && *title != self.nodes[node].title
-            }),
+            to: None,
+            title: None,
             since,
-            order: sorted.filter(is_listed).map(|child| self.number(*child)).collect(),
-            sort_by: if kind == OperationKind::Sort { wanted.sorted_by(entry) } else { None },
-            loses_tags: kind == OperationKind::Readdress && wanted.loses_tags(entry),
+            order: Vec::new(),
+            sort_by: None,
+            loses_tags: kind == Readdress && wanted.loses_tags(entry),
             needs: wanted.survivors.get(&entry).cloned(),
-            along: kind == OperationKind::Drop && wanted.goes_along(entry),
-            folder: if is_seen_in(parent) {
-                wanted.seen_folder_of(entry)
-            } else {
-                wanted.folder_of(entry).cloned()
-            },
+            along: kind == Drop && wanted.goes_along(entry),
+            folder: wanted.folder_of(entry).cloned(),
+        };
+        let title = wanted.entries[entry].content.title();
+        if matches!(kind, Retitle | Add | PutBack) && title != self.nodes[node].title {
+            change.title = Some(title);
         }
+        match kind {
+            Add | PutBack | Move => {
+                self.name_neighbours(entry);
+                // When a folder comes back from the holding folder, the page must know its
+                // children, so that those that are still dropped do not come back with it.
+                if wanted.holding_status(entry) == Some(HoldingStatus::Held) {
+                    wanted.seen.children(entry).for_each(|child| _ = self.number(child));
+                }
+                change.to = self.parent_number(parent);
+            }
+            Sort => {
+                // A child that is to leave is listed too, in case its drop is unticked.
+                let children = wanted.children(entry).iter().copied();
+                let listed = children
+                    .filter(|it| wanted.stays(*it) || wanted.entries[*it].fate == Fate::Leaves);
+                change.order = listed.map(|child| self.number(child)).collect();
+                change.sort_by = wanted.sorted_by(entry);
+            }
+            // Show a dropped entry where the person can find it now.
+            Drop if wanted.seen.get(entry).is_some_and(|seen| seen.parent != parent) => {
+                change.folder = wanted.seen_folder_of(entry);
+            }
+            _ => {}
+        }
+        change
     }
 
+    /// The number of a parent folder. The top level has none.
+    fn parent_number(&mut self, parent: EntryId) -> Option<usize> {
+        if parent == EntryId::TOP { None } else { Some(self.number(parent)) }
+    }
+
+    /// Records which entries come just before this one. If `c` arrives in `[a b c]`, then `c` is
+    /// after `b`, `b` is after `a`, and `a` is first.
     fn name_neighbours(&mut self, mut entry: EntryId) {
         for _ in 0..NEIGHBOURS {
             let node = self.number(entry);
@@ -377,18 +383,17 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Its place in `nodes`. The folders that it was seen in come before it.
+    /// Returns the entry's index in `nodes`, and adds the entry if it is not there yet. The folders
+    /// that it lies in are added before it.
     fn number(&mut self, entry: EntryId) -> usize {
         if let Some(number) = self.numbers.get(&entry) {
             return *number;
         }
         let seen = self.wanted.seen.get(entry);
-        let parent = seen
-            .map(|seen| seen.parent)
-            .filter(|parent| *parent != EntryId::TOP)
-            .map(|parent| self.number(parent));
+        let parent = seen.and_then(|seen| self.parent_number(seen.parent));
         let content = seen.map_or(&self.wanted.entries[entry].content, |seen| &seen.content);
         let folder = content.as_folder();
+        let fate = self.wanted.entries[entry].fate;
         let holding_status = seen.map(|seen| seen.holding_status);
         self.nodes.push(PageNode {
             r#type: match content {
@@ -399,8 +404,8 @@ impl<'a> Writer<'a> {
             title: content.title(),
             url: content.as_link().map(|link| link.url.clone()),
             new_url: self.wanted.waiting_address(entry).cloned(),
-            id: seen.and_then(|_| self.id(content)),
-            added: seen.and(content.added_at()).map(|at| at.0),
+            id: seen.and_then(|seen| self.id(&seen.content)),
+            added: seen.and_then(|seen| seen.content.added_at()).map(|at| at.0),
             absent: seen.is_none(),
             parent,
             index: self.indexes.get(entry.index()).copied().unwrap_or(0),
@@ -408,16 +413,16 @@ impl<'a> Writer<'a> {
             account: folder.is_some_and(|folder| folder.in_account),
             after: None,
             first: false,
-            leaves: self.wanted.entries[entry].fate == Fate::Leaves,
+            leaves: fate == Fate::Leaves,
             held: matches!(holding_status, Some(HoldingStatus::Held | HoldingStatus::Foreign)),
-            mirror: holding_status == Some(HoldingStatus::Stray)
-                && self.wanted.entries[entry].fate == Fate::Held,
+            mirror: holding_status == Some(HoldingStatus::Stray) && fate == Fate::Held,
         });
         self.numbers.insert(entry, self.nodes.len() - 1);
         self.nodes.len() - 1
     }
 
-    /// To an extension, Firefox's ids are its guids.
+    /// The id by which an extension knows the entry: the guid in Firefox, and the number in
+    /// Chromium.
     fn id(&self, content: &Node) -> Option<Text> {
         match self.wanted.family() {
             Family::Firefox => content.guid().cloned(),

@@ -1,4 +1,5 @@
-//! The map: one page that holds its data, its style and its script, and may make no request.
+//! Writes the map: one HTML page that holds its own data, style and script. The page must never
+//! make a network request.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
@@ -16,12 +17,14 @@ use crate::model::saved_tabs::names_no_subject;
 use crate::model::secrets::mask_secrets;
 use crate::model::text::{cut, folded};
 
-/// What the links are about comes first, which takes in their tags. More would crowd a screen.
+/// The most hubs of each kind that the map shows. More would crowd a screen. Topics come first, and
+/// tags are not listed because topics are made from them too.
 const SHARES: [(VertexKind, usize); 3] =
     [(VertexKind::Topic, 52), (VertexKind::Folder, 14), (VertexKind::Domain, 6)];
 const TITLE_LIMIT: usize = 200;
+/// With fewer links than this, the map is left empty.
 const FEWEST_LINKS: usize = 10;
-/// With fewer hubs there is room for the links that have nothing in common.
+/// With fewer hubs than this, there is room for one more that collects all remaining links.
 const SPARSE: usize = 20;
 
 #[derive(Serialize)]
@@ -48,7 +51,7 @@ pub fn write(out: &mut impl Write, graph: &Graph) -> io::Result<()> {
         let links: Vec<_> = (0..total).filter(|link| shown.insert(*link)).collect();
         hubs.push(Hub { name: "everything else".into(), kind: "rest", links });
     }
-    // The file holds no link that the page cannot show.
+    // Number the shown links from zero, so that the file holds no link that the page cannot show.
     let numbers: HashMap<_, _> = shown.iter().copied().zip(0..).collect();
     for link in hubs.iter_mut().flat_map(|hub| &mut hub.links) {
         *link = numbers[link];
@@ -56,7 +59,8 @@ pub fn write(out: &mut impl Write, graph: &Graph) -> io::Result<()> {
     let vertices = shown.iter().map(|at| &graph.vertices[*at]);
     let links = vertices.filter_map(|it| Some((cut(&it.title, TITLE_LIMIT), it.url()?))).collect();
     let data = serde_json::to_string(&Data { total, links, hubs })?;
-    // The page is for showing to others, and no title may end its script.
+    // The page is for showing to others, so secrets are masked. `<` is escaped below, so that a
+    // title with `</script>` cannot end the script.
     let data = mask_secrets(&data);
     write!(
         out,
@@ -68,40 +72,41 @@ pub fn write(out: &mut impl Write, graph: &Graph) -> io::Result<()> {
     )
 }
 
-/// One hub for each name: a folder `Python` beside the topic would show the same links twice.
+/// Chooses the hubs to show. Each name is used once, since a folder `Python` beside the topic
+/// Python would show the same links twice.
 fn hubs<'a>(graph: &'a Graph) -> Vec<Hub<'a>> {
     let (mut telling, mut hubs) = (graph.telling_hubs(), Vec::new());
-    // A subject says something however many links it has.
+    // `telling_hubs` leaves out very large hubs, but a topic is worth showing at any size.
     telling.retain(|hub| hub.kind != VertexKind::Topic);
     telling.extend(graph.hubs().filter(|hub| hub.kind == VertexKind::Topic));
     telling.sort_by_key(|hub| (Reverse(hub.size), hub.number));
-    let (mut names, mut places) = (HashSet::default(), HashMap::default());
+    let (mut names, mut index_of_hub) = (HashSet::default(), HashMap::default());
     for (kind, share) in SHARES {
         let of_kind = telling.iter().filter(|hub| hub.kind == kind && hub.size > 1);
         let named = of_kind.filter_map(|hub| Some((hub.number, name(hub)?)));
         for (number, name) in named.filter(|(_, name)| names.insert(gist(name))).take(share) {
-            places.insert(number, hubs.len());
+            index_of_hub.insert(number, hubs.len());
             hubs.push(Hub { name: cut(name, TITLE_LIMIT), kind: kind.name(), links: Vec::new() });
         }
     }
     for edge in &graph.edges {
-        if let Some(&at) = places.get(&edge.target) {
+        if let Some(&at) = index_of_hub.get(&edge.target) {
             hubs[at].links.push(edge.source);
         }
     }
     hubs
 }
 
-/// The same for `Games` and `game`, and for `SourceForge` and `sourceforge.net`.
+/// A key that is the same for `Games` and `game`, and for `SourceForge` and `sourceforge.net`.
 fn gist(name: &str) -> String {
     let name = folded(name);
     name.split_once('.').map_or(&*name, |(first, _)| first).trim_end_matches('s').into()
 }
 
-/// A folder goes by its own name. A browser's top folders have none that says anything.
+/// The hub's label. Returns `None` for a name that says nothing about the links, such as
+/// `New folder` or `Bookmarks bar`.
 fn name<'a>(hub: &'a Vertex) -> Option<&'a str> {
-    let name =
-        if hub.kind == VertexKind::Folder { hub.title.rsplit('/').next()? } else { &hub.title };
+    let name = hub.short_name();
     let says_nothing = name.trim().is_empty()
         || names_no_subject(name)
         || SHELVES.contains(&name)
