@@ -1,4 +1,4 @@
-//! The flags.
+//! The command line: its flags, and the help text that describes them.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -85,8 +85,8 @@ impl CommandLine {
     }
 }
 
-/// The next word, unless it is a flag or the workspace. It need not be valid, so that a slip
-/// in it is reported.
+/// The optional word after `--help` or `--call TOOL`. Any word counts, unless it is a flag or names
+/// a folder (the workspace). So mistyped JSON is reported as bad JSON, not taken for a workspace.
 fn operand(parser: &mut lexopt::Parser) -> Result<Option<String>, lexopt::Error> {
     let word = parser
         .raw_args()?

@@ -1,4 +1,4 @@
-//! All that the program takes from its process, as a value.
+//! The process's arguments, variables and home folder, gathered into a value that a test can make.
 
 use foldhash::HashMap;
 
@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 #[derive(Default)]
 pub struct Environment {
-    /// Without the program's name.
+    /// The arguments after the program's name.
     pub(crate) arguments: Vec<OsString>,
     pub(crate) variables: HashMap<OsString, OsString>,
     pub(crate) home: Option<PathBuf>,

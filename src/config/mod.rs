@@ -1,5 +1,7 @@
-//! Arguments and environment in, `Config` out. The only reader of either.
-//! An invalid variable never stops the server: it fails the tools that need it.
+//! Turns the command line and the environment variables into a `Config`.
+//!
+//! An invalid variable must never stop the server, because a client seldom shows why a server did
+//! not start. Each field is a `Setting` instead, and only the tools that need it report the error.
 
 mod command_line;
 mod environment;
@@ -33,14 +35,15 @@ pub struct Config {
     pub policy: Setting<Policy>,
     pub auto_decide: Setting<bool>,
     pub state_folder: Setting<PathBuf>,
-    /// `None` for the usual place, in the state folder.
+    /// Where apply pages are written. `None` means the default, inside the state folder.
     pub apply_folder: Setting<Option<PathBuf>>,
     pub locations: Setting<Locations>,
     pub reads_history: Setting<bool>,
     /// `usize::MAX` when the cap is lifted.
     pub max_reply_bytes: Setting<usize>,
+    /// A fixed time to use in place of the real clock.
     pub frozen_clock: Setting<Option<DateTime<FixedOffset>>>,
-    /// `None` if nothing names one.
+    /// `None` if neither an argument nor a variable names a workspace.
     pub workspace: Option<Setting<PathBuf>>,
     pub verify_delay: Setting<Duration>,
 }
@@ -48,8 +51,8 @@ pub struct Config {
 impl Config {
     pub fn new(environment: &Environment, line: &CommandLine) -> Config {
         let vars = Variables(environment);
-        let cap = vars.whole("BOOKMARKS_LIFECYCLE_MAX_REPLY_BYTES", 0..=usize::MAX, 40_000);
-        let delay = vars.whole("BOOKMARKS_MCP_VERIFY_DELAY_MS", 0..=60_000, 400);
+        let cap = vars.whole_number("BOOKMARKS_LIFECYCLE_MAX_REPLY_BYTES", 0..=usize::MAX, 40_000);
+        let delay = vars.whole_number("BOOKMARKS_MCP_VERIFY_DELAY_MS", 0..=60_000, 400);
         Config {
             tool_sets: tool_sets(&vars, line),
             demo: line.demo,
@@ -120,16 +123,17 @@ fn state_folder(vars: &Variables) -> Setting<PathBuf> {
 }
 
 fn policy(vars: &Variables) -> Setting<Policy> {
+    let fresh_days = vars.whole_number("BOOKMARKS_LIFECYCLE_FRESH_DAYS", 0..=3650, 14)?;
     Ok(Policy {
-        fresh_ms: vars.whole("BOOKMARKS_LIFECYCLE_FRESH_DAYS", 0..=3650, 14)? as i64 * DAY_MS,
-        pending_ms: vars.span("BOOKMARKS_LIFECYCLE_PENDING_HOURS", HOUR_MS, 24)?,
-        watching_ms: vars.span("BOOKMARKS_LIFECYCLE_WATCHING_DAYS", DAY_MS, 30)?,
-        drip_per_day: vars.whole("BOOKMARKS_LIFECYCLE_DRIP_PER_DAY", 0..=1_000_000, 15)?,
+        fresh_ms: fresh_days as i64 * DAY_MS,
+        pending_ms: vars.duration_ms("BOOKMARKS_LIFECYCLE_PENDING_HOURS", HOUR_MS, 24)?,
+        watching_ms: vars.duration_ms("BOOKMARKS_LIFECYCLE_WATCHING_DAYS", DAY_MS, 30)?,
+        drip_per_day: vars.whole_number("BOOKMARKS_LIFECYCLE_DRIP_PER_DAY", 0..=1_000_000, 15)?,
     })
 }
 
 fn locations(vars: &Variables) -> Setting<Locations> {
-    // Other programs own these, so a bad one is theirs to report.
+    // These variables belong to other programs, so an invalid value is ignored and not reported.
     let hint = |name| vars.path(name).ok().flatten();
     Ok(Locations {
         home: vars.home().map(Into::into),
@@ -156,8 +160,8 @@ fn workspace(vars: &Variables, argument: Option<&str>) -> Option<Setting<PathBuf
     names.into_iter().find_map(|name| vars.path(name).transpose())
 }
 
-/// An absolute path, without the quotes that Explorer copies, and with a leading `~` or one of
-/// Windows' names for the home folder spelt out.
+/// Makes a path that a person typed absolute. Removes the quotes that Explorer's "Copy as path"
+/// adds, and expands a leading `~`, `%USERPROFILE%`, `%LOCALAPPDATA%` or `%APPDATA%`.
 pub fn expand_path(text: &str, home: Option<&std::path::Path>) -> PathBuf {
     const BELOW_HOME: [(&str, &str); 4] = [
         ("~", ""),
@@ -168,12 +172,11 @@ pub fn expand_path(text: &str, home: Option<&std::path::Path>) -> PathBuf {
     let unquoted = |quote| text.strip_prefix(quote)?.strip_suffix(quote);
     let text = unquoted('"').or_else(|| unquoted('\'')).unwrap_or(text);
     let (first, rest) = text.split_once(['/', '\\']).unwrap_or((text, ""));
-    let path = match BELOW_HOME.iter().find(|(name, _)| first.eq_ignore_ascii_case(name)).zip(home)
-    {
-        Some(((_, folder), home)) => {
-            home.join(folder).join(rest.split(['/', '\\']).collect::<PathBuf>())
-        }
-        None => text.into(),
+    let rest: PathBuf = rest.split(['/', '\\']).collect();
+    let shorthand = BELOW_HOME.iter().find(|(name, _)| first.eq_ignore_ascii_case(name));
+    let path = match (shorthand, home) {
+        (Some((_, folder)), Some(home)) => home.join(folder).join(rest),
+        _ => text.into(),
     };
     std::path::absolute(&path).unwrap_or(path).components().collect()
 }

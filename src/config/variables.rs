@@ -13,25 +13,25 @@ impl Variables<'_> {
         self.0.home.as_deref()
     }
 
-    /// Empty means unset.
+    /// The variable's value, trimmed. An empty variable counts as unset.
     pub fn text(&self, name: &str) -> Setting<Option<String>> {
         let Some(value) = self.0.variables.get(OsStr::new(name)) else { return Ok(None) };
         let text = value.to_str().ok_or_else(|| invalid(name, "not valid Unicode", "text"))?.trim();
-        Ok((!text.is_empty()).then(|| text.into()))
+        Ok(if text.is_empty() { None } else { Some(text.into()) })
     }
 
+    /// `takes` describes the valid values, for the error that is returned if `parse` gives `None`.
     pub fn parsed<T>(
         &self,
         name: &str,
         takes: &str,
         parse: impl Fn(&str) -> Option<T>,
     ) -> Setting<Option<T>> {
-        let read =
-            |text: String| parse(&text).ok_or_else(|| invalid(name, &format!("\"{text}\""), takes));
-        self.text(name)?.map(read).transpose()
+        let Some(text) = self.text(name)? else { return Ok(None) };
+        parse(&text).map(Some).ok_or_else(|| invalid(name, &format!("\"{text}\""), takes))
     }
 
-    pub fn whole(
+    pub fn whole_number(
         &self,
         name: &str,
         range: RangeInclusive<usize>,
@@ -41,13 +41,12 @@ impl Variables<'_> {
             usize::MAX => format!("a whole number from {}", range.start()),
             end => format!("a whole number from {} to {end}", range.start()),
         };
-        let value =
-            self.parsed(name, &takes, |text| text.parse().ok().filter(|n| range.contains(n)));
-        Ok(value?.unwrap_or(default))
+        let parse = |text: &str| text.parse().ok().filter(|number| range.contains(number));
+        Ok(self.parsed(name, &takes, parse)?.unwrap_or(default))
     }
 
-    /// A count of `unit_ms`, perhaps with a fraction, in milliseconds.
-    pub fn span(&self, name: &str, unit_ms: i64, default: i64) -> Setting<i64> {
+    /// Reads a number of units, such as `1.5` hours, and returns it in milliseconds.
+    pub fn duration_ms(&self, name: &str, unit_ms: i64, default: i64) -> Setting<i64> {
         let parse =
             |text: &str| text.parse::<f64>().ok().filter(|count| *count > 0.0 && *count <= 1e6);
         let count = self.parsed(name, "a number above 0, at most 1000000", parse)?;
@@ -73,7 +72,8 @@ impl Variables<'_> {
         entries.map(|entry| self.expand(name, entry)).collect()
     }
 
-    /// Some clients pass `${VAR}` or `$VAR` on as it stands, which must never become a folder's name.
+    /// Like `expand_path`, but refuses `${VAR}` and `$VAR`. Some clients pass those on unexpanded,
+    /// and we would otherwise create a folder of that name.
     pub fn expand(&self, name: &str, text: &str) -> Setting<PathBuf> {
         if text.contains("${") || text.starts_with('$') {
             let takes = "a path written out in full (the client did not expand the variable)";
