@@ -1,4 +1,5 @@
-//! Everything that touches a file: browsers and export files, the state folder, the VS Code mirror and the demo.
+//! Everything that touches a file: browsers and export files, the state folder, the VS Code mirror
+//! and the demo.
 
 pub mod demo;
 pub mod disk;

@@ -1,16 +1,17 @@
-//! A believable collection of any size, on example hosts: a used toolbar, living and dead
-//! folders, one site that dominates, near copies and undated imports.
+//! Generates a believable collection of any size, on example hosts. It has a toolbar in daily use,
+//! current and abandoned folders, one dominant site, near copies and undated imports.
 
 use std::ops::Range;
 
 use super::profile::SampleLink;
+use crate::model::DAY_MS;
 use crate::model::random::Random;
 
-pub(super) const DAY_MS: i64 = 86_400_000;
 /// Nobody keeps more than this in one folder without splitting it.
 const FOLDER_SIZE: usize = 500;
 
-/// Lists are separated by `|`. A title is a form with a subject in place of its `_`.
+/// The recipe for one folder's links. Each list is separated by `|`. A title is one of the `forms`,
+/// with one of the `subjects` in place of its `_`.
 struct Shelf {
     folder: &'static str,
     percent: usize,
@@ -81,26 +82,22 @@ const SHELVES: &[Shelf] = &[
         subjects: "Guitar tabs|Knots|Morse code|Bird songs|Star charts|Calligraphy" },
 ];
 
-/// Exactly `count` links with distinct URLs; the same ones for the same arguments.
+/// Exactly `count` links with distinct URLs. The same arguments always give the same links.
 pub fn generate(count: usize, now_ms: i64) -> Vec<SampleLink> {
     let mut random = Random(1);
     let mut entries = Vec::with_capacity(count);
     for (title, url) in TOOLBAR {
-        let (added_ms, visits) =
-            (Some(ago(&mut random, now_ms, 400..3000)), Some((40, ago(&mut random, now_ms, 0..3))));
-        entries.push(SampleLink {
-            url: (*url).into(),
-            title: (*title).into(),
-            folder: "Bookmarks bar".into(),
-            added_ms,
-            visits,
-        });
+        let added_ms = Some(ago(&mut random, now_ms, 400..3000));
+        let visits = Some((40, ago(&mut random, now_ms, 0..3)));
+        entries
+            .push(SampleLink { visits, ..SampleLink::new("Bookmarks bar", title, url, added_ms) });
     }
     for shelf in SHELVES {
         for index in 0..count * shelf.percent / 100 {
             entries.push(shelf.entry(index, entries.len(), now_ms, &mut random));
         }
     }
+    // The shelves' shares add up to less than 100%. Near copies make up the rest.
     let originals = entries.len();
     let copies = count.saturating_sub(originals);
     for index in 0..copies {
@@ -108,20 +105,11 @@ pub fn generate(count: usize, now_ms: i64) -> Vec<SampleLink> {
         let url = match index % 3 {
             0 => original.url.replacen("https://", "http://", 1),
             1 => original.url.replacen("://", "://www.", 1),
-            _ => format!(
-                "{}{}utm_source=newsletter",
-                original.url,
-                if original.url.contains('?') { '&' } else { '?' }
-            ),
+            _ if original.url.contains('?') => format!("{}&utm_source=newsletter", original.url),
+            _ => format!("{}?utm_source=newsletter", original.url),
         };
         let added_ms = Some(ago(&mut random, now_ms, 10..1500));
-        entries.push(SampleLink {
-            url,
-            title: original.title.clone(),
-            folder: "Other bookmarks".into(),
-            added_ms,
-            visits: None,
-        });
+        entries.push(SampleLink::new("Other bookmarks", &original.title, &url, added_ms));
     }
     entries.truncate(count);
     entries
@@ -130,16 +118,13 @@ pub fn generate(count: usize, now_ms: i64) -> Vec<SampleLink> {
 impl Shelf {
     fn entry(&self, index: usize, serial: usize, now_ms: i64, random: &mut Random) -> SampleLink {
         let mut one_of = |list: &'static str| random.pick(&list.split('|').collect::<Vec<_>>());
-        let (host, title) =
-            (one_of(self.hosts), one_of(self.forms).replace('_', one_of(self.subjects)));
-        let words =
-            title.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        let host = one_of(self.hosts);
+        let title = one_of(self.forms).replace('_', one_of(self.subjects));
+        let words = title.split(|c: char| !c.is_ascii_alphanumeric());
+        let slug = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
         let url = match host {
             "video.example" => format!("https://{host}/watch?v={:x}", 0x5eed_0000 + serial * 7919),
-            _ => format!(
-                "https://{host}/{}-{serial}",
-                words.collect::<Vec<_>>().join("-").to_lowercase()
-            ),
+            _ => format!("https://{host}/{}-{serial}", slug.to_lowercase()),
         };
         let folder = match index / FOLDER_SIZE {
             0 => self.folder.into(),
@@ -147,11 +132,12 @@ impl Shelf {
         };
         let Range { start, end } = self.years_ago;
         let added_ms = (start < end).then(|| ago(random, now_ms, start * 365 + 1..end * 365));
-        let is_in_use = start == 0 && random.chance(15);
-        let visits = is_in_use.then(|| {
-            (1 + random.below(12) as i64, ago(random, now_ms, 0..80).max(added_ms.unwrap_or(0)))
-        });
-        SampleLink { url, title, folder, added_ms, visits }
+        let mut link = SampleLink::new(&folder, &title, &url, added_ms);
+        if start == 0 && random.chance(15) {
+            let count = 1 + random.below(12) as i64;
+            link.visits = Some((count, ago(random, now_ms, 0..80).max(added_ms.unwrap_or(0))));
+        }
+        link
     }
 }
 

@@ -15,7 +15,8 @@ use super::sources::{self, Sources};
 use crate::config::Config;
 use crate::model::{Bookmark, Locations, Timestamp};
 
-/// Just over a month of daily queues. A fuzzer sets the demo up for every input.
+/// Enough for just over a month of daily queues. A fuzzer gets fewer, since it sets the demo up
+/// for every input.
 const LINKS: usize = if cfg!(fuzzing) { 40 } else { 480 };
 
 pub struct Demo {
@@ -41,19 +42,16 @@ impl Demo {
         Ok(demo)
     }
 
-    /// Does what a person would: replaces the browser's bookmarks with the clean file's.
-    /// False if no file is waiting.
+    /// Plays the person's part: replaces the sample browser's bookmarks with the clean file's.
+    /// Returns false if no file is waiting to be imported.
     pub fn follow_steps(&mut self) -> Result<bool, DemoError> {
         let Some(path) = self.awaiting_import.take() else { return Ok(false) };
-        let scans =
-            Sources::default().scan(sources::discover(&Locations::default(), &[]).only_at(&path));
+        let clean_file = sources::discover(&Locations::default(), &[]).only_at(&path);
+        let scans = Sources::default().scan(clean_file);
         let bookmarks = scans.iter().flat_map(|scan| scan.bookmarks());
-        let entry = |Bookmark { link, folder, .. }: &Bookmark| SampleLink {
-            url: link.url.to_string(),
-            title: link.title.to_string(),
-            folder: folder.as_deref().unwrap_or_default().into(),
-            added_ms: link.added_at.map(|at| at.0),
-            visits: None,
+        let entry = |Bookmark { link, folder, .. }: &Bookmark| {
+            let folder = folder.as_deref().unwrap_or_default();
+            SampleLink::new(folder, &link.title, &link.url, link.added_at.map(|at| at.0))
         };
         profile::write_bookmarks(&self.profile(), &bookmarks.map(entry).collect::<Vec<_>>())?;
         Ok(true)

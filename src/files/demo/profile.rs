@@ -1,68 +1,71 @@
 //! Writing a sample Chromium profile.
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
 use std::path::Path;
+use std::{fs, io};
 
 use rusqlite::Connection;
 use serde_json::{Value, json};
 
 #[derive(Clone)]
 pub struct SampleLink {
-    /// Empty for an entry that only makes its folder.
+    /// Empty if the entry is no link, and only stands for an empty folder.
     pub url: String,
     pub title: String,
-    /// Starts with `Bookmarks bar` or `Other bookmarks`. What follows a NUL in a name only tells twins apart.
+    /// The folder's path, starting with `Bookmarks bar` or `Other bookmarks`. Whatever follows a
+    /// NUL in a name is not written, so `A\01` and `A\02` are two folders that are both called `A`.
     pub folder: String,
     pub added_ms: Option<i64>,
-    /// How many, and the time of the last.
+    /// The number of visits, and the time of the last visit.
     pub visits: Option<(i64, i64)>,
 }
 
-/// Entries of one folder must stand together.
+impl SampleLink {
+    pub(super) fn new(folder: &str, title: &str, url: &str, added_ms: Option<i64>) -> SampleLink {
+        let (folder, title, url) = (folder.into(), title.into(), url.into());
+        SampleLink { url, title, folder, added_ms, visits: None }
+    }
+}
+
+/// Writes the profile's `Bookmarks` file. The entries of one folder must be next to each other.
 pub fn write_bookmarks(profile: &Path, entries: &[SampleLink]) -> io::Result<()> {
     let (on_bar, others): (Vec<_>, Vec<_>) =
         entries.iter().partition(|entry| entry.folder.starts_with("Bookmarks bar"));
-    let mut ids = 1..;
-    let bar = folder("Bookmarks bar", &on_bar, 1, &mut ids);
-    let other = folder("Other bookmarks", &others, 1, &mut ids);
+    let mut last_id = 0;
+    let bar = folder("Bookmarks bar", &on_bar, 1, &mut last_id);
+    let other = folder("Other bookmarks", &others, 1, &mut last_id);
+    let file = json!({"roots": {"bookmark_bar": bar, "other": other}, "version": 1});
     fs::create_dir_all(profile)?;
-    let mut file = BufWriter::new(File::create(profile.join("Bookmarks"))?);
-    serde_json::to_writer_pretty(
-        &mut file,
-        &json!({"roots": {"bookmark_bar": bar, "other": other}, "version": 1}),
-    )?;
-    file.flush()
+    fs::write(profile.join("Bookmarks"), serde_json::to_vec_pretty(&file)?)
 }
 
-fn folder(
-    name: &str,
-    entries: &[&SampleLink],
-    depth: usize,
-    ids: &mut std::ops::RangeFrom<u64>,
-) -> Value {
+/// The folder that holds `entries`, whose paths agree in their first `depth` names.
+fn folder(name: &str, entries: &[&SampleLink], depth: usize, last_id: &mut u64) -> Value {
     fn subfolder(entry: &SampleLink, depth: usize) -> Option<&str> {
         entry.folder.split('/').nth(depth)
     }
-    let mut node = identified(json!({"name": name.split('\0').next(), "type": "folder"}), ids);
+    let mut node = with_ids(json!({"name": name.split('\0').next(), "type": "folder"}), last_id);
     let mut children = Vec::new();
     for run in entries.chunk_by(|a, b| subfolder(a, depth) == subfolder(b, depth)) {
-        match subfolder(run[0], depth) {
-            Some(name) => children.push(folder(name, run, depth + 1, ids)),
-            None => children.extend(run.iter().filter(|entry| !entry.url.is_empty()).map(|SampleLink { url, title, added_ms, .. }| {
-                let added = added_ms.map_or(0, chromium_time).to_string();
-                identified(json!({"date_added": added, "date_last_used": "0", "name": title, "type": "url", "url": url}), ids)
-            })),
+        if let Some(name) = subfolder(run[0], depth) {
+            children.push(folder(name, run, depth + 1, last_id));
+        } else {
+            let links = run.iter().filter(|entry| !entry.url.is_empty());
+            children.extend(links.map(|entry| with_ids(link(entry), last_id)));
         }
     }
     node["children"] = children.into();
     node
 }
 
-fn identified(mut node: Value, ids: &mut std::ops::RangeFrom<u64>) -> Value {
-    let id = ids.next().unwrap_or_default();
-    node["guid"] = format!("00000000-0000-4000-8000-{id:012x}").into();
-    node["id"] = id.to_string().into();
+fn link(SampleLink { url, title, added_ms, .. }: &SampleLink) -> Value {
+    let added = added_ms.map_or(0, chromium_time).to_string();
+    json!({"date_added": added, "date_last_used": "0", "name": title, "type": "url", "url": url})
+}
+
+fn with_ids(mut node: Value, last_id: &mut u64) -> Value {
+    *last_id += 1;
+    node["guid"] = format!("00000000-0000-4000-8000-{last_id:012x}").into();
+    node["id"] = last_id.to_string().into();
     node
 }
 

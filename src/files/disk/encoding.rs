@@ -1,11 +1,13 @@
-//! Bytes to text. A byte-order mark always has the last word.
+//! Decodes bytes as text. A byte-order mark overrides any encoding that was guessed or assumed.
 
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
+use quick_xml::events::Event;
 
-/// Past plain ASCII the detector reads only a few megabytes a second.
+/// How much the detector sees after the first byte that is not ASCII. It reads such text at only
+/// a few megabytes a second.
 const SAMPLE_BYTES: usize = 256 << 10;
 
 pub struct Decoded<'a> {
@@ -29,18 +31,19 @@ fn from_line(line: &Option<usize>) -> String {
     line.map(|line| format!(" (first at line {line})")).unwrap_or_default()
 }
 
-/// For JSON and our own files.
+/// Decodes UTF-8, or UTF-16 with a byte-order mark. This is for JSON and our own files.
 pub fn unicode(bytes: &[u8]) -> Decoded<'_> {
     decode_as(UTF_8, bytes)
 }
 
-/// For a file that we will write back, where a wrong character would do lasting damage.
+/// Like `unicode`, but fails on a damaged byte. This is for a file that we will write back, where
+/// a wrong character would do lasting damage.
 pub fn exactly(bytes: &[u8]) -> Result<Cow<'_, str>, Doubt> {
     let Decoded { text, doubt } = unicode(bytes);
     doubt.map_or(Ok(text), Err)
 }
 
-/// For text that any program may have saved.
+/// Guesses the encoding of text that any program may have saved.
 pub fn guessed(bytes: &[u8]) -> Decoded<'_> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Allow);
     let sampled = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES);
@@ -48,23 +51,26 @@ pub fn guessed(bytes: &[u8]) -> Decoded<'_> {
     decode_as(detector.guess(None, Utf8Detection::Allow), bytes)
 }
 
-/// For XML that names an encoding other than Unicode's.
+/// Decodes XML by the encoding that its declaration names. `None` if there is no declaration, or
+/// if the text is Unicode.
 pub fn as_declared(bytes: &[u8]) -> Option<Decoded<'_>> {
-    let mut reader = quick_xml::Reader::from_reader(bytes.starts_with(b"<?xml").then_some(bytes)?);
-    let quick_xml::events::Event::Decl(declaration) = reader.read_event().ok()? else {
+    // An editor that saves a file as UTF-8 leaves the old declaration in it.
+    if !bytes.starts_with(b"<?xml") || str::from_utf8(bytes).is_ok() {
         return None;
-    };
+    }
+    let mut reader = quick_xml::Reader::from_reader(bytes);
+    let Ok(Event::Decl(declaration)) = reader.read_event() else { return None };
     let encoding = Encoding::for_label(declaration.encoding()?.ok()?.as_bytes())?;
-    // An editor that saves it as UTF-8 leaves the declaration as it was.
-    let is_legacy = encoding.output_encoding() != UTF_8 && str::from_utf8(bytes).is_err();
-    is_legacy.then(|| {
-        let (text, used, is_damaged) = encoding.decode(bytes);
-        Decoded { text, doubt: is_damaged.then_some(Doubt::Damaged(used, None)) }
-    })
+    if encoding.output_encoding() == UTF_8 {
+        return None;
+    }
+    let (text, used, is_damaged) = encoding.decode(bytes);
+    Some(Decoded { text, doubt: is_damaged.then_some(Doubt::Damaged(used, None)) })
 }
 
-/// JSON with `\ufffd` for each half of a surrogate pair that stands alone. JavaScript writes one
-/// when it cuts a title short, and no Rust string can hold it.
+/// Replaces each escape of a lone surrogate in JSON, such as `\ud83d`, by `\ufffd`. JavaScript
+/// writes such an escape when it cuts a title in the middle of an emoji, and no Rust string can
+/// hold it.
 pub fn whole_surrogates(mut json: Cow<str>) -> Cow<str> {
     let unit_at = |json: &str, at: usize| {
         u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok()
@@ -84,17 +90,19 @@ pub fn whole_surrogates(mut json: Cow<str>) -> Cow<str> {
 
 fn decode_as<'a>(encoding: &'static Encoding, bytes: &'a [u8]) -> Decoded<'a> {
     let (text, used, is_damaged) = encoding.decode(bytes);
-    let line = || {
-        let valid = &bytes[..Encoding::utf8_valid_up_to(bytes)];
-        (!valid.is_empty() && valid.len() < bytes.len())
-            .then(|| memchr::memchr_iter(b'\n', valid).count() + 1)
-    };
-    let doubt = if used.output_encoding() != UTF_8 {
-        Some(Doubt::Guessed(used, line()))
-    } else {
-        is_damaged.then(|| Doubt::Damaged(used, line()))
-    };
-    Decoded { text, doubt }
+    if used.output_encoding() == UTF_8 && !is_damaged {
+        return Decoded { text, doubt: None };
+    }
+    // The line of the first byte that is not UTF-8, unless the file starts with such a byte.
+    let valid = &bytes[..Encoding::utf8_valid_up_to(bytes)];
+    let line = (1..bytes.len()).contains(&valid.len()).then(|| line_number(valid));
+    let doubt = if used.output_encoding() == UTF_8 { Doubt::Damaged } else { Doubt::Guessed };
+    Decoded { text, doubt: Some(doubt(used, line)) }
+}
+
+/// The number of the line that the byte after `before` is on.
+pub fn line_number(before: &[u8]) -> usize {
+    memchr::memchr_iter(b'\n', before).count() + 1
 }
 
 #[cfg(test)]

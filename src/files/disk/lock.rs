@@ -1,7 +1,9 @@
 //! A lock file that the Node package bookmarks-lifecycle honours too.
 //!
-//! The file appears complete, holds `{"pid","at"}`, and is stale after 30 s. Ours also carry
-//! an OS lock, marked `"osLock":true`, so one left by a dead process is taken over at once.
+//! The file holds `{"pid","at"}`. It is written under a temporary name and then renamed, so nobody
+//! sees half of it. The Node package's lock counts as stale after 30 seconds. We also hold an OS
+//! lock on ours, and say so with `"osLock":true`. Such a lock lasts exactly as long as its process,
+//! so the next process can take over at once after a crash.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
@@ -36,7 +38,7 @@ pub struct Lock {
 }
 
 impl Lock {
-    /// Waits a bounded time, and then fails with `TimedOut`.
+    /// Waits for the lock, and fails with `TimedOut` if that takes too long.
     pub fn acquire(path: &Path) -> io::Result<Lock> {
         let started = Instant::now();
         let mut last_holder = None;
@@ -54,10 +56,8 @@ impl Lock {
                 held_since = Instant::now();
             }
             if held_since.elapsed() > WAIT_FOR_ONE_HOLDER || started.elapsed() > WAIT_IN_ALL {
-                let who = match last_holder {
-                    Some(holder) => format!("process {}", holder.pid),
-                    None => "another process".into(),
-                };
+                let pid = last_holder.map(|holder| format!("process {}", holder.pid));
+                let who = pid.as_deref().unwrap_or("another process");
                 let cause = format!("{who} holds {}; try again in a moment", path.display());
                 return Err(io::Error::new(ErrorKind::TimedOut, cause));
             }
@@ -73,7 +73,7 @@ impl Drop for Lock {
     }
 }
 
-/// `None` if another process was quicker.
+/// Tries once to put our lock file in place. `None` if another process was quicker.
 fn publish(path: &Path) -> io::Result<Option<Lock>> {
     let mut draft = temporary_beside(path)?;
     // Some network file systems have no OS locks; there the age alone decides.
@@ -87,56 +87,52 @@ fn publish(path: &Path) -> io::Result<Option<Lock>> {
     }
     match rename_if_free(draft, path) {
         Ok(placed) => Ok(placed.ok().map(|file| Lock { file, path: path.to_owned() })),
-        // The winner cleared our draft away as litter.
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        // Windows says this of a name that is being deleted.
-        Err(error) if cfg!(windows) && error.kind() == ErrorKind::PermissionDenied => Ok(None),
+        // The process that won has cleared our temporary file away, or is just deleting its lock.
+        Err(error) if has_vanished(&error) => Ok(None),
         Err(error) => Err(error),
     }
 }
 
-/// Who holds the lock. A dead, stale or unreadable one is removed.
+/// Whether the file is gone or going. Windows denies access to a file that is being deleted.
+fn has_vanished(error: &io::Error) -> bool {
+    error.kind() == ErrorKind::NotFound
+        || (cfg!(windows) && error.kind() == ErrorKind::PermissionDenied)
+}
+
+/// Who holds the lock. A lock file that is stale, unreadable or left by a dead process is removed.
 fn live_holder(path: &Path) -> io::Result<Option<Holder>> {
     let file = match super::open_regular(path) {
-        Ok(file) => file,
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-        // Windows says this of a file that is being deleted.
-        Err(error) if cfg!(windows) && error.kind() == ErrorKind::PermissionDenied => {
-            return Ok(None);
-        }
-        Err(error) => return Err(error),
+        Err(error) if has_vanished(&error) => return Ok(None),
+        opened => opened?,
     };
-    // Taking the OS lock also makes those who would remove the file do so one at a time.
-    let contended = FileExt::try_lock_exclusive(&file)
+    // Taking the OS lock also stops two processes from removing a stale file at the same time.
+    let is_os_locked = FileExt::try_lock_exclusive(&file)
         .is_err_and(|error| error.raw_os_error() == fs2::lock_contended_error().raw_os_error());
     let mut bytes = Vec::new();
     let holder: Option<Holder> =
         (&file).take(4096).read_to_end(&mut bytes).ok().and(serde_json::from_slice(&bytes).ok());
-    let is_fresh = |holder: &Holder| holder.at.0.abs_diff(real_time().0) <= STALE_AFTER_MS;
-    // Where renames are not exclusive, an empty file holds the name for a moment.
+    let is_held_by_age = holder.as_ref().is_some_and(|holder| {
+        !holder.os_lock && holder.at.0.abs_diff(real_time().0) <= STALE_AFTER_MS
+    });
+    // On a file system with no exclusive rename, an empty file reserves the name for a moment.
     let is_reserved = bytes.is_empty() && age(path).is_some_and(|age| age < 2 * COARSE_TICK);
-    if contended
-        || is_reserved
-        || holder.as_ref().is_some_and(|holder| !holder.os_lock && is_fresh(holder))
-    {
+    if is_os_locked || is_reserved || is_held_by_age {
         return Ok(holder);
     }
     remove_if_still_there(&file, path)?;
     Ok(None)
 }
 
+/// Removes `path` only if it still names `file`, and not the lock of a later holder.
 fn remove_if_still_there(file: &File, path: &Path) -> io::Result<()> {
     let ours = file.metadata()?;
-    if !fs::metadata(path).is_ok_and(|named| is_same_file(&named, &ours)) {
-        return Ok(());
+    if fs::metadata(path).is_ok_and(|named| is_same_file(&named, &ours)) {
+        super::if_present(fs::remove_file(path))?;
     }
-    match fs::remove_file(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        other => other,
-    }
+    Ok(())
 }
 
-/// Other processes judge a lock by its age, so a pinned clock must not reach it.
+/// Other processes judge a lock by its age, so this ignores `BOOKMARKS_LIFECYCLE_NOW`.
 fn real_time() -> Timestamp {
     Timestamp(chrono::Utc::now().timestamp_millis())
 }

@@ -9,9 +9,10 @@ use fs2::FileExt;
 use tempfile::TempDir;
 
 const PREFIX: &str = ".bookmarks-lifecycle-scratch-";
-/// Locked for as long as the folder is in use, and written to only once it is locked.
+/// A file that is locked for as long as the folder is in use. It stays empty if it cannot be
+/// locked.
 const MARKER: &str = "in-use";
-/// Where the lock cannot tell, age does.
+/// A folder whose marker is missing or empty counts as abandoned at this age.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
 pub struct Scratch {
@@ -38,20 +39,21 @@ impl Scratch {
     }
 }
 
+/// Removes the scratch folders that killed processes left in `parent`.
 pub fn clear_abandoned(parent: &Path) {
-    for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
-        if entry.file_name().to_string_lossy().starts_with(PREFIX) && is_abandoned(&entry.path()) {
-            // The next run tries again.
-            let _ = fs::remove_dir_all(entry.path());
+    for path in super::entries(parent) {
+        if super::name_of(&path).starts_with(PREFIX) && is_abandoned(&path) {
+            // If this fails, the next run tries again.
+            let _ = fs::remove_dir_all(path);
         }
     }
 }
 
 fn is_abandoned(folder: &Path) -> bool {
-    let marker = super::open_regular(&folder.join(MARKER)).ok();
-    match marker.filter(|file| file.metadata().is_ok_and(|metadata| metadata.len() > 0)) {
-        Some(marker) => FileExt::try_lock_exclusive(&marker).is_ok(),
-        None => super::stamp::age(folder).is_some_and(|age| age > ABANDONED_AFTER),
+    let was_locked = |marker: &File| marker.metadata().is_ok_and(|metadata| metadata.len() > 0);
+    match super::open_regular(&folder.join(MARKER)) {
+        Ok(marker) if was_locked(&marker) => FileExt::try_lock_exclusive(&marker).is_ok(),
+        _ => super::stamp::age(folder).is_some_and(|age| age > ABANDONED_AFTER),
     }
 }
 

@@ -1,4 +1,7 @@
-//! Telling whether a file has changed without reading it.
+//! Telling whether a file has changed without reading it, from its size, times and inode.
+//!
+//! A file system's clock moves in ticks, so two writes within one tick can leave the same stamp.
+//! A stamp that was taken within a tick of the last write therefore proves nothing.
 
 use std::fs::{self, Metadata};
 use std::io::ErrorKind;
@@ -24,7 +27,7 @@ struct Facts {
 }
 
 impl FileStamp {
-    /// Take it before reading the file, so that a change during the read shows later.
+    /// Take the stamp before reading the file, so that a change during the read shows later.
     pub fn of(path: &Path) -> FileStamp {
         let facts = fs::metadata(path).map_err(|error| error.kind()).map(|metadata| Facts {
             size: metadata.len(),
@@ -40,7 +43,7 @@ impl FileStamp {
         self.settled && self.looks_like(later)
     }
 
-    /// Whether no change shows.
+    /// Whether the two stamps are equal. Unlike `vouches_for`, this can miss a very quick change.
     pub fn looks_like(&self, later: &FileStamp) -> bool {
         self.facts == later.facts
     }

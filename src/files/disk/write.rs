@@ -14,7 +14,8 @@ const WAIT_FOR_READERS: Duration = Duration::from_secs(5);
 /// What a file's contents are written to.
 pub type Sink<'a> = BufWriter<&'a File>;
 
-/// A complete, synced, private (0600) file that does not have its real name yet.
+/// A complete, private (0600) file under a temporary name. `replace` or `claim` syncs it and gives
+/// it its real name. If it is dropped before that, it is deleted.
 pub struct NewFile(NamedTempFile);
 
 impl NewFile {
@@ -30,9 +31,10 @@ impl NewFile {
         Ok(NewFile(draft))
     }
 
-    /// Sets the modification time back one tick, so that any later write gets another one.
+    /// Sets the modification time back one tick. Any later write then gets a different time, so
+    /// the file's stamp can be trusted at once.
     pub fn backdated(self) -> NewFile {
-        // Without it the file is only read once more than it need be.
+        // If this fails, the only cost is that the file is read once more.
         let _ = self.0.as_file().set_modified(SystemTime::now() - COARSE_TICK);
         self
     }
@@ -48,7 +50,7 @@ impl NewFile {
         Ok(())
     }
 
-    /// Takes the first of `names` that is free.
+    /// Gives the file the first of `names` that is free. Never overwrites a file.
     pub fn claim(self, names: impl IntoIterator<Item = PathBuf>) -> io::Result<PathBuf> {
         let mut draft = self.0;
         sync(draft.as_file())?;
@@ -65,7 +67,7 @@ impl NewFile {
     }
 }
 
-/// The file under its new name, or the draft back if the name is taken.
+/// Returns the file under its new name, or gives the draft back if the name is taken.
 pub(super) fn rename_if_free(
     draft: NamedTempFile,
     name: &Path,
@@ -78,7 +80,8 @@ pub(super) fn rename_if_free(
     }
 }
 
-/// For exFAT and its like, which have neither hard links nor an exclusive rename.
+/// Takes the name by creating an empty file, and then renames the draft over that. This is for
+/// file systems such as exFAT, which have neither hard links nor an exclusive rename.
 fn reserve_and_rename(
     draft: NamedTempFile,
     name: &Path,
@@ -95,8 +98,8 @@ fn rename_over(draft: NamedTempFile, target: &Path) -> io::Result<File> {
     rename(&path, target).map(|()| file).inspect_err(|_| _ = fs::remove_file(&path))
 }
 
-/// Waits while Windows refuses a name that a reader or a virus scanner holds, or that is being
-/// replaced.
+/// Like `fs::rename`, but retries for a while on Windows. There a rename fails while a reader or
+/// a virus scanner holds the file open, or while the file is being replaced.
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
     let started = Instant::now();
     loop {
@@ -113,15 +116,14 @@ pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
     }
 }
 
-/// A share that cannot sync, such as SMB on macOS, is still worth saving to.
+/// Flushes the file to disk. A share that cannot do so, such as SMB on macOS, is still worth saving
+/// to, so that is no error.
 pub fn sync(file: &File) -> io::Result<()> {
-    file.sync_all().or_else(|error| if is_unsupported(&error) { Ok(()) } else { Err(error) })
-}
-
-fn is_unsupported(error: &io::Error) -> bool {
-    // `ENOTTY` and `ENOTSUP`, which have no `ErrorKind` there.
-    matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::InvalidInput)
-        || (cfg!(target_os = "macos") && matches!(error.raw_os_error(), Some(25 | 45)))
+    let Err(error) = file.sync_all() else { return Ok(()) };
+    // 25 and 45 are `ENOTTY` and `ENOTSUP`, which have no `ErrorKind` on macOS.
+    let is_unsupported = matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::InvalidInput)
+        || (cfg!(target_os = "macos") && matches!(error.raw_os_error(), Some(25 | 45)));
+    if is_unsupported { Ok(()) } else { Err(error) }
 }
 
 pub(super) fn temporary_beside(target: &Path) -> io::Result<NamedTempFile> {
@@ -134,24 +136,23 @@ pub fn temporary_name(target: &Path) -> PathBuf {
 }
 
 fn temporary_prefix(target: &Path) -> String {
-    format!(".{}.tmp-", target.file_name().unwrap_or_default().to_string_lossy())
+    format!(".{}.tmp-", super::name_of(target))
 }
 
-/// Removes what killed writers of `target` left. The caller holds the lock.
+/// Removes the temporary files that killed writers of `target` left. The caller holds the lock.
 pub fn clear_litter(target: &Path) {
     let prefix = temporary_prefix(target);
-    for entry in fs::read_dir(folder_of(target)).into_iter().flatten().flatten() {
-        if entry.file_name().to_string_lossy().starts_with(&prefix) {
-            // The next write tries again.
-            let _ = fs::remove_file(entry.path());
+    for path in super::entries(folder_of(target)) {
+        if super::name_of(&path).starts_with(&prefix) {
+            // If this fails, the next write tries again.
+            let _ = fs::remove_file(path);
         }
     }
 }
 
-/// The file that `path` leads to, so that replacing it keeps a symbolic link whole.
+/// The file that `path` leads to. Replacing that file leaves a symbolic link at `path` in place.
 pub fn through_links(path: &Path) -> PathBuf {
-    let resolved = path.is_symlink().then(|| fs::canonicalize(path).ok()).flatten();
-    resolved.unwrap_or_else(|| path.to_owned())
+    if path.is_symlink() { super::real_path(path) } else { path.to_owned() }
 }
 
 /// Creates a folder that only its owner can enter.

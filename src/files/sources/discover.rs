@@ -1,8 +1,7 @@
-//! Turning the table of browsers and the user's settings into a list of sources.
-//! Looks at names only; reading is `read`'s job.
+//! Turns the table of browsers and the user's settings into a list of sources.
+//! This reads the browsers' lists of profiles, but no bookmarks.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -12,26 +11,31 @@ use super::files::{
     CHROMIUM_FILES, PLACES_FILE, chromium_files, is_denied, settings_text, subfolders,
 };
 use super::firefox_profiles;
+use crate::files::disk::{name_of, real_path};
 use crate::model::source::KnownSource;
 use crate::model::text::short_hash;
 use crate::model::{Locations, Source, SourceId, SourceKind};
 
+const SAFARI_FILE: (&str, SourceKind) = ("Bookmarks.plist", SourceKind::SafariFile);
+const ARC_FILE: (&str, SourceKind) = ("StorableSidebar.json", SourceKind::ArcSidebar);
+/// The browser name of a profile that was found through a setting or a path, and not by the table.
 const CUSTOM: &str = "custom";
 
-/// The sources so far, each with the real path that makes it one and not two.
 #[derive(Default)]
 pub struct FoundSources {
+    /// The sources so far, each with its real path. Two paths to one file make one source.
     sources: Vec<(PathBuf, Source)>,
-    /// The index of every source reached, also a second time.
+    /// The index of each source that a search came upon, even if it had been found before.
     reached: Vec<usize>,
-    /// Each with its real path.
+    /// The sources that the state remembers, each with its real path.
     known: Vec<(PathBuf, KnownSource)>,
+    /// Whether sources found from now on are one-offs, which no browser or setting names.
+    finds_one_offs: bool,
 }
 
 /// Every source on this machine, in a fixed order.
 pub fn everything(locations: &Locations, known: &[KnownSource]) -> FoundSources {
-    let known =
-        known.iter().map(|source| (real_path(source.path.as_ref()), source.clone())).collect();
+    let known = known.iter().map(|it| (real_path(it.path.as_ref()), it.clone())).collect();
     let mut found = FoundSources { known, ..FoundSources::default() };
     if let Some(home) = &locations.home {
         found.search_home(home, locations);
@@ -41,9 +45,11 @@ pub fn everything(locations: &Locations, known: &[KnownSource]) -> FoundSources 
     }
     for path in &locations.chromium_paths {
         if path.is_dir() {
-            found.search_folder(path, |found| found.add_custom(path, SourceKind::ChromiumProfile));
+            if !found.search_folder(path) {
+                found.add(source_at(CUSTOM, path, SourceKind::ChromiumProfile));
+            }
         } else if !found.add_profile_of(path) {
-            found.add_custom(path, SourceKind::ChromiumFile);
+            found.add_chromium_file(path);
         }
     }
     for path in &locations.further_sources {
@@ -57,87 +63,77 @@ impl FoundSources {
         self.sources.into_iter().map(|(_, source)| source).collect()
     }
 
-    /// Adds what was imported by its path, and is still there.
+    /// All sources, including those that were once imported by their path and still exist.
     pub fn with_imports(mut self) -> Vec<Source> {
-        let found = self.sources.len();
+        self.finds_one_offs = true;
         for (real, known) in self.known.clone() {
             if known.imported && real.exists() {
                 self.search_path(known.path.as_ref());
             }
         }
-        let mut sources = self.into_sources();
-        sources[found..].iter_mut().for_each(|source| source.is_one_off = true);
-        sources
+        self.into_sources()
     }
 
     /// The sources at a path that a caller named.
     pub fn only_at(mut self, path: &Path) -> Vec<Source> {
-        let known = self.sources.len();
+        self.finds_one_offs = true;
         self.reached.clear();
         self.search_path(path);
-        let reached =
-            self.sources.into_iter().enumerate().filter(|(i, _)| self.reached.contains(i));
-        reached
-            .map(|(index, (_, source))| Source { is_one_off: index >= known, ..source })
-            .collect()
+        let reached = self.sources.iter().enumerate().filter(|(i, _)| self.reached.contains(i));
+        reached.map(|(_, (_, source))| source.clone()).collect()
     }
 
+    /// Adds the profiles at `path`. If there are none, `path` is taken to be an export.
     fn search_path(&mut self, path: &Path) {
-        let as_file = |found: &mut FoundSources| {
-            found.add("file", Some(&name_of(path)), None, path, SourceKind::Export);
+        let is_profile = if path.is_dir() {
+            self.search_folder(path)
+        } else {
+            // A file called `Bookmarks` stands for its profile only if we have found that profile.
+            let folder = path.parent().map(real_path);
+            let is_in_source = self.sources.iter().any(|(real, _)| Some(real) == folder.as_ref());
+            is_in_source && self.add_profile_of(path)
         };
-        let holds_file = |(_, source): &(PathBuf, Source)| {
-            path.parent().is_some_and(|folder| real_path(folder) == real_path(&source.path))
-        };
-        if path.is_dir() {
-            self.search_folder(path, as_file);
-        } else if !(self.sources.iter().any(holds_file) && self.add_profile_of(path)) {
-            as_file(self);
+        if !is_profile {
+            self.add(source_at("file", path, SourceKind::Export));
         }
     }
 
-    /// A profile, a browser's folder of profiles, or a home folder.
-    fn search_folder(&mut self, folder: &Path, otherwise: impl FnOnce(&mut FoundSources)) {
+    /// Searches a profile, a browser's folder of profiles, or a home folder. Returns whether it
+    /// came upon any source.
+    fn search_folder(&mut self, folder: &Path) -> bool {
         let before = self.reached.len();
         self.search_chromium(CUSTOM, folder);
         self.search_firefox(CUSTOM, folder);
-        for (file, kind) in [
-            (PLACES_FILE, SourceKind::FirefoxProfile),
-            ("Bookmarks.plist", SourceKind::SafariFile),
-            ("StorableSidebar.json", SourceKind::ArcSidebar),
-        ] {
+        if folder.join(PLACES_FILE).exists() {
+            self.add(source_at(CUSTOM, folder, SourceKind::FirefoxProfile));
+        }
+        for (file, kind) in [SAFARI_FILE, ARC_FILE] {
             if folder.join(file).exists() {
-                let path = if file == PLACES_FILE { folder.into() } else { folder.join(file) };
-                self.add(CUSTOM, Some(&name_of(folder)), None, &path, kind);
+                self.add(source(CUSTOM, Some(&name_of(folder)), &folder.join(file), kind));
             }
         }
         self.search_home(folder, &Locations::default());
-        if self.reached.len() == before {
-            otherwise(self);
-        }
+        self.reached.len() > before
     }
 
-    /// Adds the profile that `file` is the bookmarks of, if it has a browser's name for them.
+    /// If `file` is named as browsers name their bookmarks, adds the profile that holds it.
     fn add_profile_of(&mut self, file: &Path) -> bool {
         let kind = match name_of(file).as_str() {
+            _ if !file.is_file() => return false,
             PLACES_FILE => SourceKind::FirefoxProfile,
-            name if CHROMIUM_FILES.iter().any(|(clear, _)| *clear == name) => {
-                SourceKind::ChromiumProfile
-            }
+            "Bookmarks" | "AccountBookmarks" => SourceKind::ChromiumProfile,
             _ => return false,
         };
-        let Some(folder) = file.parent().filter(|_| file.is_file()) else { return false };
-        self.add_custom(folder, kind);
+        self.add(source_at(CUSTOM, file.parent().unwrap_or(file), kind));
         true
     }
 
-    /// Every platform's places are tried on every platform: it is cheap, and it serves WSL.
+    /// Tries the folders of every platform, whichever we run on. That is cheap, and it lets WSL
+    /// read a Windows home folder. `moved` has the base folders that variables have put elsewhere.
     fn search_home(&mut self, home: &Path, moved: &Locations) {
-        // Most places lie below a folder of another platform, which one look rules out.
-        let mut is_there = BTreeMap::new();
-        for browser in BROWSERS {
-            for (base, relative) in browser.folders {
-                let is_chrome = browser.name.starts_with("chrom");
+        for &(browser, family, folders) in BROWSERS {
+            for (base, relative) in folders {
+                let is_chrome = browser.starts_with("chrom");
                 let elsewhere = match base {
                     Base::Config if is_chrome => [&moved.chrome_config_home, &moved.config_home],
                     Base::Config => [&moved.config_home, &None],
@@ -146,137 +142,121 @@ impl FoundSources {
                     _ => [&None, &None],
                 };
                 let usual = below(home, base.below_home());
-                let bases = elsewhere.into_iter().flatten().chain(&usual).filter(|base| {
-                    *is_there.entry(base.as_os_str().to_owned()).or_insert_with(|| may_exist(base))
-                });
-                for folder in bases.flat_map(|base| below(base, relative)) {
-                    self.search_browser(browser.name, browser.family, &folder);
+                let bases = elsewhere.into_iter().flatten().chain(&usual);
+                for folder in
+                    bases.flat_map(|base| below(base, relative)).filter(|it| may_exist(it))
+                {
+                    self.search_browser(browser, family, &folder);
                 }
             }
         }
     }
 
     fn search_browser(&mut self, browser: &'static str, family: BrowserFamily, folder: &Path) {
-        if !may_exist(folder) {
-            return;
-        }
-        let mut single = |file: &str, kind| {
-            if may_exist(&folder.join(file)) {
-                self.add(browser, None, None, &folder.join(file), kind);
-            }
+        let (file, kind) = match family {
+            BrowserFamily::Chromium => return self.search_chromium(browser, folder),
+            BrowserFamily::Firefox => return self.search_firefox(browser, folder),
+            BrowserFamily::Safari => SAFARI_FILE,
+            BrowserFamily::Arc => ARC_FILE,
         };
-        match family {
-            BrowserFamily::Chromium => self.search_chromium(browser, folder),
-            BrowserFamily::Firefox => self.search_firefox(browser, folder),
-            BrowserFamily::Safari => single("Bookmarks.plist", SourceKind::SafariFile),
-            BrowserFamily::Arc => {
-                single("StorableSidebar.json", SourceKind::ArcSidebar);
-                self.search_chromium(browser, &folder.join("User Data"));
-            }
+        if may_exist(&folder.join(file)) {
+            self.add(source(browser, None, &folder.join(file), kind));
+        }
+        if family == BrowserFamily::Arc {
+            self.search_chromium(browser, &folder.join("User Data"));
         }
     }
 
     fn search_chromium(&mut self, browser: &'static str, folder: &Path) {
-        if !folder.exists() {
-            return;
-        }
         let names = chromium_profile_names(folder);
-
         let has_bookmarks = |profile: &Path| chromium_files(profile).any(|file| file.is_file());
-        for profile in
-            subfolders(folder).into_iter().chain(subfolders(&folder.join("_side_profiles")))
-        {
+        for profile in [subfolders(folder), subfolders(&folder.join("_side_profiles"))].concat() {
             let folder_name = name_of(&profile);
             let is_profile = names.contains_key(&folder_name)
                 || folder_name == "Default"
                 || folder_name.starts_with("Profile ");
             let is_built_in = folder_name == "System Profile" || folder_name == "Guest Profile";
             if is_profile || (!is_built_in && has_bookmarks(&profile)) {
-                self.add(
-                    browser,
-                    Some(&folder_name),
-                    names.get(&folder_name),
-                    &profile,
-                    SourceKind::ChromiumProfile,
-                );
+                let source = source_at(browser, &profile, SourceKind::ChromiumProfile);
+                let name = names.get(&folder_name).cloned().unwrap_or(folder_name);
+                self.add(Source { name, ..source });
             }
         }
-        // Opera keeps its one profile in the folder itself. An unreadable folder is reported.
+        // Opera keeps its one profile in the folder itself. A folder that we may not list also
+        // becomes a source, so that reading it reports the problem.
         if has_bookmarks(folder) || is_denied(folder) {
             let folder_name = if browser == CUSTOM { name_of(folder) } else { "Default".into() };
-            self.add(browser, Some(&folder_name), None, folder, SourceKind::ChromiumProfile);
+            self.add(source(browser, Some(&folder_name), folder, SourceKind::ChromiumProfile));
         }
     }
 
     fn search_firefox(&mut self, browser: &'static str, folder: &Path) {
         if is_denied(folder) {
-            return self.add(browser, None, None, folder, SourceKind::FirefoxProfile);
+            return self.add(source(browser, None, folder, SourceKind::FirefoxProfile));
         }
         let listed = firefox_profiles::listed(folder);
         let unlisted = [subfolders(folder), subfolders(&folder.join("Profiles"))].concat();
         let listed = listed.into_iter().filter(|(path, _)| may_exist(&path.join(PLACES_FILE)));
         let unlisted = unlisted.into_iter().filter(|path| path.join(PLACES_FILE).exists());
         for (profile, name) in listed.chain(unlisted.map(|path| (path, None))) {
-            let folder_name = name_of(&profile);
-            self.add(
-                browser,
-                Some(&folder_name),
-                name.as_ref(),
-                &profile,
-                SourceKind::FirefoxProfile,
-            );
+            let source = source_at(browser, &profile, SourceKind::FirefoxProfile);
+            self.add(Source { name: name.unwrap_or(source.name), ..source });
         }
     }
 
-    fn add_custom(&mut self, path: &Path, kind: SourceKind) {
-        let is_standard = kind == SourceKind::ChromiumFile && name_of(path) == CHROMIUM_FILES[0].0;
-        let name = name_of(path.parent().filter(|_| is_standard).unwrap_or(path));
-        self.add(CUSTOM, Some(&name), None, path, kind);
+    /// A file called `Bookmarks` is named after its folder, and any other file after itself.
+    fn add_chromium_file(&mut self, path: &Path) {
+        let name = match path.parent() {
+            Some(folder) if name_of(path) == CHROMIUM_FILES[0].0 => name_of(folder),
+            _ => name_of(path),
+        };
+        self.add(source(CUSTOM, Some(&name), path, SourceKind::ChromiumFile));
     }
 
-    fn add(
-        &mut self,
-        browser: &'static str,
-        profile: Option<&str>,
-        display_name: Option<&String>,
-        path: &Path,
-        kind: SourceKind,
-    ) {
-        let real = real_path(path);
+    /// Adds a source, unless its file or folder has been found already. Its id may change.
+    fn add(&mut self, source: Source) {
+        let real = real_path(&source.path);
         if let Some(index) = self.sources.iter().position(|(known, _)| *known == real) {
             return self.reached.push(index);
         }
-        let usual =
-            profile.map_or_else(|| browser.into(), |profile| format!("{browser}:{profile}"));
-        let id = self.id_for(usual, path, &real);
-        let name = display_name.map(String::as_str).or(profile).unwrap_or("Default").to_owned();
-        let source = Source { id, browser, name, path: path.into(), kind, is_one_off: false };
+        let id = self.id_for(&source, &real);
         self.reached.push(self.sources.len());
-        self.sources.push((real, source));
+        self.sources.push((real, Source { id, is_one_off: self.finds_one_offs, ..source }));
     }
 
-    /// A source keeps the id that it has had. A profile that has moved takes its id along, but
-    /// another file of the same name is another source.
-    fn id_for(&self, usual: String, path: &Path, real: &Path) -> SourceId {
+    /// A source at a known path keeps its id. Any other gets the `usual` id, with a hash of its
+    /// path added if that id is taken. A known profile whose folder is gone frees its id, so a
+    /// profile that has moved keeps it. A file never frees its id: another `export.html` is another
+    /// source.
+    fn id_for(&self, Source { id: usual, path, .. }: &Source, real: &Path) -> SourceId {
         if let Some((_, known)) = self.known.iter().find(|(known_path, _)| known_path == real) {
             return known.id.clone();
         }
-        let holders = self
-            .known
-            .iter()
-            .filter(|(known_path, known)| !known.id.is_profile() || known_path.exists());
-        let mut taken = holders
-            .map(|(_, known)| &known.id)
-            .chain(self.sources.iter().map(|(_, source)| &source.id));
-        if taken.any(|id| id.0.eq_ignore_ascii_case(&usual)) {
+        let is_usual = |id: &SourceId| id.0.eq_ignore_ascii_case(&usual.0);
+        let is_reserved = self.known.iter().any(|(known_path, known)| {
+            is_usual(&known.id) && (!known.id.is_profile() || known_path.exists())
+        });
+        if is_reserved || self.sources.iter().any(|(_, source)| is_usual(&source.id)) {
             let hash = short_hash(path.as_os_str().as_encoded_bytes(), 6);
-            return SourceId(format!("{usual}~{hash}").into());
+            return SourceId(format!("{}~{hash}", usual.0).into());
         }
-        SourceId(usual.into())
+        usual.clone()
     }
 }
 
-/// Display names by profile folder. Without `Local State` the folder names serve.
+/// A source with its usual id, such as `chrome:Default`, or just `safari` if it has no `profile`.
+fn source(browser: &'static str, profile: Option<&str>, path: &Path, kind: SourceKind) -> Source {
+    let id = profile.map_or(browser.into(), |profile| format!("{browser}:{profile}"));
+    let name = profile.unwrap_or("Default").into();
+    Source { id: SourceId(id.into()), browser, name, path: path.into(), kind, is_one_off: false }
+}
+
+/// A source that is named after the last name in its path.
+fn source_at(browser: &'static str, path: &Path, kind: SourceKind) -> Source {
+    source(browser, Some(&name_of(path)), path, kind)
+}
+
+/// Each profile's display name by its folder's name, from Chromium's `Local State` file.
 fn chromium_profile_names(folder: &Path) -> BTreeMap<String, String> {
     #[derive(Deserialize)]
     struct LocalState {
@@ -290,16 +270,13 @@ fn chromium_profile_names(folder: &Path) -> BTreeMap<String, String> {
     struct Profile {
         name: Option<String>,
     }
-    let profiles = settings_text(&folder.join("Local State"))
-        .and_then(|text| serde_json::from_str::<LocalState>(&text).ok())
-        .map(|state| state.profile.info_cache);
-    let named = |(folder_name, profile): (String, Profile)| {
-        (folder_name.clone(), profile.name.unwrap_or(folder_name))
-    };
-    profiles.into_iter().flatten().map(named).collect()
+    let text = settings_text(&folder.join("Local State")).unwrap_or_default();
+    let Ok(state) = serde_json::from_str::<LocalState>(&text) else { return BTreeMap::new() };
+    let profiles = state.profile.info_cache.into_iter();
+    profiles.map(|(folder, profile)| (folder.clone(), profile.name.unwrap_or(folder))).collect()
 }
 
-/// The paths that `relative` names below `base`: one, unless it has a `*`.
+/// The paths that `relative` names below `base`. There is exactly one, unless it has a `*`.
 fn below(base: &Path, relative: &str) -> Vec<PathBuf> {
     let mut paths = vec![base.to_owned()];
     for segment in relative.split('/').filter(|segment| !segment.is_empty()) {
@@ -314,15 +291,7 @@ fn below(base: &Path, relative: &str) -> Vec<PathBuf> {
     paths
 }
 
-/// True also if its own folder will not let us look, which reading then reports.
+/// Whether the path exists, or lies in a folder that we may not list. Reading then reports that.
 fn may_exist(path: &Path) -> bool {
     path.try_exists().unwrap_or_else(|_| path.parent().is_some_and(is_denied))
-}
-
-fn real_path(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
-}
-
-fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }

@@ -1,4 +1,7 @@
-//! Why a file could not be read, as a person is told.
+//! The words in which a person is told why a source could not be read.
+//!
+//! A message is a cause and a way forward, such as "it does not exist; check the path". The code
+//! that knows which file was meant puts the path in front, with `in_file`.
 
 use std::io::{self, ErrorKind};
 use std::path::Path;
@@ -12,30 +15,39 @@ pub fn in_file(path: &Path, failure: Failure) -> Failure {
     Failure { message: format!("{}: {}.", path.display(), failure.message), ..failure }
 }
 
-pub fn unreadable(path: &Path, error: &io::Error) -> Failure {
-    let (reason, cause) = match error.kind() {
-        // Windows: a sharing or a lock violation.
-        _ if cfg!(windows) && matches!(error.raw_os_error(), Some(32 | 33)) => (
-            Reason::Busy,
-            "it is in use by another program; close the browser and try again".into(),
-        ),
+pub fn too_large(cause: impl Into<String>) -> Failure {
+    Failure::new(Reason::TooLarge, cause)
+}
+
+/// The file is too large to read at once, for the given reason.
+pub fn needs_splitting(cause: &str) -> Failure {
+    too_large(format!("{cause}; split it into smaller files"))
+}
+
+/// The file is of a kind that we do not read.
+pub fn refused(cause: impl Into<String>) -> Failure {
+    Failure::new(Reason::Unrecognized, cause)
+}
+
+pub fn unreadable(error: io::Error) -> Failure {
+    // These two codes are Windows' sharing violation and lock violation.
+    if cfg!(windows) && matches!(error.raw_os_error(), Some(32 | 33)) {
+        let cause = "it is in use by another program; close the browser and try again";
+        return Failure::new(Reason::Busy, cause);
+    }
+    match error.kind() {
         ErrorKind::NotFound | ErrorKind::NotADirectory => {
-            (Reason::NotFound, "it does not exist; check the path".into())
+            Failure::new(Reason::NotFound, "it does not exist; check the path")
         }
-        ErrorKind::FileTooLarge | ErrorKind::OutOfMemory => {
-            (Reason::TooLarge, format!("{error}; split it into smaller files"))
+        ErrorKind::FileTooLarge | ErrorKind::OutOfMemory => needs_splitting(&error.to_string()),
+        ErrorKind::InvalidInput => {
+            refused(format!("{error}; name an export file, a browser profile or a home folder"))
         }
-        ErrorKind::InvalidInput => (
-            Reason::Unrecognized,
-            format!("{error}; name an export file, a browser profile or a home folder"),
-        ),
-        ErrorKind::PermissionDenied => (
-            Reason::PermissionDenied,
-            format!(
-                "this process may not read it; allow that (on macOS, grant Full Disk Access to the app that runs this server), or {EXPORT_ADVICE}"
-            ),
-        ),
-        _ => (Reason::Corrupt, format!("{error}; try again, or {EXPORT_ADVICE}")),
-    };
-    in_file(path, Failure::new(reason, cause))
+        ErrorKind::PermissionDenied => {
+            let cause = "this process may not read it; allow that (on macOS, grant Full Disk \
+                Access to the app that runs this server)";
+            Failure::new(Reason::PermissionDenied, format!("{cause}, or {EXPORT_ADVICE}"))
+        }
+        _ => Failure::new(Reason::Corrupt, format!("{error}; try again, or {EXPORT_ADVICE}")),
+    }
 }

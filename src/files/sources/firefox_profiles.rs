@@ -8,7 +8,8 @@ use super::database;
 use super::files::settings_text;
 use crate::model::Source;
 
-/// Each profile's folder and display name. A group's names come first: they are the newer ones.
+/// Each profile's folder and display name. Profiles from Firefox's profile groups come before those
+/// from `profiles.ini`, because a group has the more recent names.
 pub fn listed(folder: &Path) -> Vec<(PathBuf, Option<String>)> {
     let sections = sections(&settings_text(&folder.join("profiles.ini")).unwrap_or_default());
     let mut groups: Vec<_> = sections.iter().filter_map(|keys| keys.get("storeid")).collect();
@@ -28,7 +29,7 @@ pub fn folder_for_new_bookmarks(source: &Source) -> Option<String> {
     Some(value.split_once('"')?.0.to_owned())
 }
 
-/// A home folder reached from another system has the other system's separators.
+/// Accepts both kinds of separator, since WSL may read a `profiles.ini` that Windows wrote.
 fn resolve(folder: &Path, path: &str) -> PathBuf {
     if Path::new(path).is_absolute() {
         return path.into();
@@ -36,7 +37,8 @@ fn resolve(folder: &Path, path: &str) -> PathBuf {
     path.split(['/', '\\']).fold(folder.to_owned(), |parent, segment| parent.join(segment))
 }
 
-/// A group that cannot be read costs only names: its folders are found by looking.
+/// The paths and names of a group's profiles. If the group cannot be read, only the names are lost,
+/// because `discover` also looks through the folders.
 fn group_members(folder: &Path, store_id: &str) -> Vec<(String, Option<String>)> {
     let store = folder.join("Profile Groups").join(format!("{store_id}.sqlite"));
     let members = database::query(&store, |connection| {
@@ -46,7 +48,7 @@ fn group_members(folder: &Path, store_id: &str) -> Vec<(String, Option<String>)>
     members.unwrap_or_default()
 }
 
-/// Each section's values, by key in lower case.
+/// The values in each section of an INI file, by key in lower case.
 fn sections(ini: &str) -> Vec<HashMap<String, String>> {
     let mut sections: Vec<HashMap<_, _>> = Vec::new();
     for line in ini.split(['\n', '\r']).map(str::trim) {

@@ -39,14 +39,16 @@ pub struct Sources {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Freshness {
     Exact,
-    /// For what is only shown. A browser in use changes its databases all the time, and copying a
-    /// large one for every call would be felt.
+    /// A large database may be answered from a reading that is up to a minute old. This is for data
+    /// that is only shown. A browser in use changes its databases all the time, and copying a large
+    /// database for every call would be noticeably slow.
     Recent,
 }
 
 const RECENT: Duration = Duration::from_secs(60);
 const LARGE_BYTES: u64 = 16 << 20;
 
+/// The stamps of a source's files, taken just before they were read.
 struct Stamps {
     files: Vec<FileStamp>,
     taken: Instant,
@@ -54,16 +56,15 @@ struct Stamps {
 
 impl Stamps {
     fn of(files: &[PathBuf]) -> Stamps {
-        Stamps {
-            files: files.iter().map(|file| FileStamp::of(file)).collect(),
-            taken: Instant::now(),
-        }
+        let files = files.iter().map(|file| FileStamp::of(file)).collect();
+        Stamps { files, taken: Instant::now() }
     }
 
     fn is_large(&self) -> bool {
         self.files.iter().map(FileStamp::size).sum::<u64>() > LARGE_BYTES
     }
 
+    /// Whether what was read under these stamps may still be used, now that the stamps are `later`.
     fn serve_for(&self, later: &Stamps, freshness: Freshness) -> bool {
         let is_unchanged = self.files.len() == later.files.len()
             && self.files.iter().zip(&later.files).all(|(a, b)| a.vouches_for(b));
@@ -73,7 +74,8 @@ impl Stamps {
 }
 
 impl Freshness {
-    /// Only Firefox's file also changes while its bookmarks do not.
+    /// The freshness to use for a source's bookmarks. Only Firefox keeps them in a file that also
+    /// changes with every visit, so all other sources are read exactly.
     fn of(self, source: &Source) -> Freshness {
         if source.kind == SourceKind::FirefoxProfile { self } else { Freshness::Exact }
     }
@@ -85,45 +87,42 @@ impl Sources {
     }
 
     pub fn scan_with(&mut self, sources: Vec<Source>, freshness: Freshness) -> Vec<Scan> {
-        sources
-            .into_iter()
-            .map(|source| Scan { outcome: self.read(&source, freshness), source })
-            .collect()
+        let scan = |source| Scan { outcome: self.read(&source, freshness), source };
+        sources.into_iter().map(scan).collect()
     }
 
     fn read(&mut self, source: &Source, freshness: Freshness) -> Result<Arc<Reading>, Failure> {
         let stamps = Stamps::of(&read::files_of(source));
-        let freshness = freshness.of(source);
-        let cached =
-            self.readings.remove(&source.path).filter(|(old, _)| old.serve_for(&stamps, freshness));
-        let (stamps, reading) = match cached {
-            Some(entry) => entry,
-            None => (stamps, Arc::new(read::read(source)?)),
-        };
+        if let Some((old, reading)) = self.readings.get(&source.path)
+            && old.serve_for(&stamps, freshness.of(source))
+        {
+            return Ok(reading.clone());
+        }
+        // The old reading is released first, so that the cache never holds two of one source.
+        self.readings.remove(&source.path);
+        let reading = Arc::new(read::read(source)?);
         self.readings.insert(source.path.clone(), (stamps, reading.clone()));
         Ok(reading)
     }
 
-    /// Whether a scan would read anew a source that has been read before.
+    /// Whether the source has been read before, and a scan would now have to read it again.
     pub fn has_changed(&self, source: &Source, freshness: Freshness) -> bool {
         self.readings.get(&source.path).is_some_and(|(old, _)| {
             !old.serve_for(&Stamps::of(&read::files_of(source)), freshness.of(source))
         })
     }
 
-    /// False if its last scan may have been answered with an older reading.
+    /// False if `Freshness::Recent` may have answered the source's last scan with an older reading.
     pub fn is_current(&self, source: &Source) -> bool {
         let is_large = self.readings.get(&source.path).is_some_and(|(stamps, _)| stamps.is_large());
-        source.kind != SourceKind::FirefoxProfile
-            || !is_large
-            || !self.has_changed(source, Freshness::Exact)
+        let may_be_old = is_large && source.kind == SourceKind::FirefoxProfile;
+        !may_be_old || !self.has_changed(source, Freshness::Exact)
     }
 
-    /// How often a source's history has the URL from `since` on. `usage` must have been asked first.
+    /// How often the URL was visited from `since` on. Call `usage` with that URL first.
     pub fn visits_since(&mut self, source: &Source, url: &Text, since: Timestamp) -> u64 {
-        self.usages
-            .get_mut(&source.path)
-            .map_or(0, |(_, usage)| usage.count_since(source, url, since))
+        let Some((_, usage)) = self.usages.get_mut(&source.path) else { return 0 };
+        usage.count_since(source, url, since)
     }
 
     /// What a source's history says of `urls`, and perhaps of others asked about before.
@@ -142,7 +141,7 @@ impl Sources {
     }
 }
 
-/// Any bytes as the file of an import.
+/// Reads any bytes as a file to import.
 #[cfg(fuzzing)]
 pub fn fuzz(bytes: &[u8]) {
     let mut log = formats::ParseLog::default();

@@ -7,7 +7,6 @@ use foldhash::HashMap;
 use rusqlite::Connection;
 
 use super::database::{self, text};
-use super::failure::in_file;
 use super::formats::{self, ParseLog};
 use crate::model::tree::{Family, MAX_DEPTH, Metadata};
 use crate::model::{Failure, Folder, Link, Node, Role, Separator, Text, Timestamp, Tree};
@@ -27,59 +26,57 @@ struct Entry {
 
 #[derive(Default)]
 struct Tables {
-    /// Taken out as the tree is built, so that a cycle of folders ends.
+    /// Each folder's entries. They are removed as the tree is built, so a cycle of folders cannot
+    /// make it loop, and whatever remains at the end has no proper folder.
     by_parent: BTreeMap<i64, Vec<Entry>>,
     /// Tags and keywords belong to a URL, not to one bookmark of it.
     metadata: HashMap<Text, Metadata>,
 }
 
 pub fn read(path: &Path, log: &mut ParseLog) -> Result<Tree, Failure> {
-    database::query(path, tables)?.into_tree(log).map_err(|failure| in_file(path, failure))
+    database::query(path, tables)?.into_tree(log)
 }
 
-/// Like `read`, for a database that may be any program's.
+/// Like `read`, for a database that the user named, which may belong to any program.
 pub fn read_export(path: &Path, log: &mut ParseLog) -> Result<Tree, Failure> {
     let tables = database::query(path, |connection| {
-        connection.table_exists(None, "moz_bookmarks")?.then(|| tables(connection)).transpose()
+        let is_firefox = connection.table_exists(None, "moz_bookmarks")?;
+        if is_firefox { tables(connection).map(Some) } else { Ok(None) }
     })?;
-    let tree = tables.ok_or_else(formats::unrecognized).and_then(|tables| tables.into_tree(log));
-    tree.map_err(|failure| in_file(path, failure))
+    tables.ok_or_else(formats::unrecognized)?.into_tree(log)
 }
 
 fn tables(connection: &Connection) -> rusqlite::Result<Tables> {
     let mut tables = Tables::default();
     let mut query = connection.prepare(
-        "SELECT b.id, b.type, b.parent, b.title, b.dateAdded, b.guid, p.url
+        "SELECT b.parent, b.id, b.type, b.title, p.url, b.dateAdded, b.guid
          FROM moz_bookmarks b LEFT JOIN moz_places p ON p.id = b.fk
          ORDER BY b.parent, b.position, b.id",
     )?;
-    let [id, kind, parent, title, added, guid, url] =
-        database::columns(&query, ["id", "type", "parent", "title", "dateAdded", "guid", "url"])?;
     let mut rows = query.query([])?;
     while let Some(row) = rows.next()? {
-        tables.by_parent.entry(row.get(parent).unwrap_or(-1)).or_default().push(Entry {
-            id: row.get(id)?,
-            kind: row.get(kind).unwrap_or(LINK),
-            title: text(row, title).unwrap_or_default(),
-            url: text(row, url).filter(|url| !url.is_empty()),
-            added_at: row.get(added).ok().and_then(Timestamp::from_firefox),
-            guid: text(row, guid),
+        tables.by_parent.entry(row.get(0).unwrap_or(-1)).or_default().push(Entry {
+            id: row.get(1)?,
+            kind: row.get(2).unwrap_or(LINK),
+            title: text(row, 3).unwrap_or_default(),
+            url: text(row, 4).filter(|url| !url.is_empty()),
+            added_at: row.get(5).ok().and_then(Timestamp::from_firefox),
+            guid: text(row, 6),
         });
     }
-    // Old profiles keep keywords in another shape, and do without them here.
+    // This query fails on old profiles, which store keywords differently. Theirs are not read.
     if let Ok(mut query) = connection.prepare(
         "SELECT p.url, k.keyword, k.post_data
          FROM moz_keywords k JOIN moz_places p ON p.id = k.place_id ORDER BY k.id DESC",
     ) {
-        let [url, keyword, post_data] = database::columns(&query, ["url", "keyword", "post_data"])?;
         let mut rows = query.query([])?;
         while let Some(row) = rows.next()? {
-            let metadata = tables.metadata.entry(text(row, url).unwrap_or_default()).or_default();
+            let metadata = tables.metadata.entry(text(row, 0).unwrap_or_default()).or_default();
             if metadata.keyword.is_some() {
                 metadata.further_keywords += 1;
             }
-            metadata.keyword = text(row, keyword);
-            metadata.post_data = text(row, post_data).filter(|data| !data.is_empty());
+            metadata.keyword = text(row, 1);
+            metadata.post_data = text(row, 2).filter(|data| !data.is_empty());
         }
     }
     Ok(tables)
@@ -87,6 +84,7 @@ fn tables(connection: &Connection) -> rusqlite::Result<Tables> {
 
 impl Tables {
     fn into_tree(mut self, log: &mut ParseLog) -> Result<Tree, Failure> {
+        // Firefox stores each tag as a folder that holds the tagged URLs.
         if let Some(tags_root) = self.take_root("tags________") {
             for tag in self.take_children(tags_root) {
                 for url in self.take_children(tag.id).into_iter().filter_map(|entry| entry.url) {
@@ -95,14 +93,12 @@ impl Tables {
             }
         }
         let top = self.take_root("root________").unwrap_or(0);
-        let mut roots = self.nodes_below(top, 0, log)?;
+        let mut roots = self.build(top, 0, log)?;
         let strays = std::mem::take(&mut self.by_parent).into_values().flatten();
         let strays: Vec<_> = strays.filter_map(|entry| self.link(entry)).map(Node::from).collect();
         if !strays.is_empty() {
-            let count = strays.len();
-            log.warn(format!(
-                "links whose folder is missing or loops were read without one: {count}"
-            ));
+            let warning = "links whose folder is missing or loops were read without one";
+            log.warn(format!("{warning}: {}", strays.len()));
         }
         roots.extend(strays);
         Ok(Tree { roots, family: Family::Firefox })
@@ -119,7 +115,8 @@ impl Tables {
         self.by_parent.remove(&parent).unwrap_or_default()
     }
 
-    fn nodes_below(
+    /// The nodes in the folder `parent`, each with all that is below it.
+    fn build(
         &mut self,
         parent: i64,
         depth: usize,
@@ -131,26 +128,20 @@ impl Tables {
         let mut nodes = Vec::new();
         for entry in self.take_children(parent) {
             log.admit()?;
-            match entry.kind {
-                SEPARATOR => nodes.push(Separator { guid: entry.guid, browser_id: None }.into()),
-                FOLDER => {
-                    let children = self.nodes_below(entry.id, depth + 1, log)?;
-                    let Entry { title, added_at, guid, .. } = entry;
-                    let mut folder =
-                        Folder { title, added_at, guid, children, ..Folder::default() };
-                    let has_guid = |guid| folder.guid.as_deref() == Some(guid);
-                    if let Some(root) = Role::FIREFOX.into_iter().find(|root| has_guid(root.guid)) {
-                        (folder.role, folder.title) = (Some(root.role), root.label.into());
-                    }
-                    nodes.push(folder.into());
-                }
-                _ => {
-                    let id = entry.id;
-                    match self.link(entry) {
-                        Some(link) => nodes.push(link.into()),
-                        None => log.skip(|| format!("row {id}")),
-                    }
-                }
+            let id = entry.id;
+            if entry.kind == SEPARATOR {
+                nodes.push(Separator { guid: entry.guid, browser_id: None }.into());
+            } else if entry.kind == FOLDER {
+                let Entry { title, added_at, guid, .. } = entry;
+                let root = Role::FIREFOX.iter().find(|root| guid.as_deref() == Some(root.guid));
+                let title = root.map_or(&*title, |root| root.label);
+                let folder = Folder::named(title, self.build(id, depth + 1, log)?);
+                let role = root.map(|root| root.role);
+                nodes.push(Folder { role, added_at, guid, ..folder }.into());
+            } else if let Some(link) = self.link(entry) {
+                nodes.push(link.into());
+            } else {
+                log.skip(|| format!("row {id}"));
             }
         }
         Ok(nodes)

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 
 use super::StoreError;
 use super::exports::file_name_part;
-use crate::files::disk::write::{NewFile, clear_litter, create_private_folder};
+use crate::files::disk::write::{NewFile, Sink, clear_litter, create_private_folder};
 use crate::files::disk::{self, MAX_FILE_BYTES};
 use crate::model::SourceId;
 use crate::model::text::short_hash;
@@ -19,24 +19,18 @@ use crate::render::apply_page::{FILES, HEARD_FILE, Heard, MANIFEST_FILE, PLAN_FI
 
 pub struct ApplyFolder(PathBuf);
 
-/// A plan of any release, each field as it is spelt.
+/// A plan's fields as raw JSON, so that a plan of any release can be changed and written back.
 type Fields = BTreeMap<String, Box<RawValue>>;
 
 impl ApplyFolder {
-    /// The same every time, so that the browser has to load it only once.
+    /// A source always gets the same folder, so the browser has to load the extension only once.
     pub fn of(parent: &Path, source: &SourceId) -> ApplyFolder {
-        ApplyFolder(parent.join(format!(
-            "{}-{}",
-            file_name_part(&source.0),
-            short_hash(&*source.0, 6)
-        )))
+        let name = format!("{}-{}", file_name_part(&source.0), short_hash(&*source.0, 6));
+        ApplyFolder(parent.join(name))
     }
 
     pub fn all_in(parent: &Path) -> impl Iterator<Item = ApplyFolder> + use<> {
-        let folders =
-            fs::read_dir(parent).into_iter().flatten().flatten().map(|entry| entry.path());
-        let is_ours = |folder: &PathBuf| folder.join("apply.html").exists();
-        folders.filter(is_ours).map(ApplyFolder)
+        disk::entries(parent).filter(|folder| folder.join("apply.html").exists()).map(ApplyFolder)
     }
 
     pub fn path(&self) -> &Path {
@@ -56,14 +50,10 @@ impl ApplyFolder {
     }
 
     fn write_if_changed(&self, name: &str, bytes: &[u8]) -> Result<(), StoreError> {
-        let file = self.0.join(name);
-        if fs::read(&file).is_ok_and(|old| old == bytes) {
+        if fs::read(self.0.join(name)).is_ok_and(|old| old == bytes) {
             return Ok(());
         }
-        clear_litter(&file);
-        NewFile::beside(&file, |sink| sink.write_all(bytes))
-            .and_then(|draft| draft.replace(&file))
-            .map_err(|cause| self.unsaved(cause))
+        self.write(name, |sink| sink.write_all(bytes)).map_err(|cause| self.unsaved(cause))
     }
 
     /// How long ago its plan was written or withdrawn.
@@ -75,7 +65,8 @@ impl ApplyFolder {
         self.load().is_some_and(|plan| is_withdrawn(&plan))
     }
 
-    /// It leaves the rest as it is, so that a page of an earlier release can still read its plan.
+    /// Marks the plan as withdrawn and empties its lists. Its other fields stay as they are, so
+    /// that a page that an earlier release installed can still read it.
     pub fn withdraw(&self) -> Result<(), StoreError> {
         let Some(mut plan) = self.load().filter(|plan| !is_withdrawn(plan)) else { return Ok(()) };
         for (key, json) in [("withdrawn", "true"), ("changes", "[]"), ("nodes", "[]")] {
@@ -84,22 +75,25 @@ impl ApplyFolder {
         self.save(PLAN_FILE, &plan)
     }
 
-    /// Tells the page what is settled, in case it loses its receipt.
+    /// Tells the page which changes we know the outcome of, in case the page loses its receipt.
     pub fn tell(&self, heard: &Heard) -> Result<(), StoreError> {
         if self.0.is_dir() { self.save(HEARD_FILE, heard) } else { Ok(()) }
     }
 
-    /// The page refuses a plan that cannot be read.
+    /// `None` if the plan cannot be read. The page refuses such a plan, so it needs no withdrawing.
     fn load(&self) -> Option<Fields> {
         serde_json::from_slice(&disk::read(&self.0.join(PLAN_FILE), MAX_FILE_BYTES).ok()?).ok()
     }
 
     fn save(&self, name: &str, content: &impl Serialize) -> Result<(), StoreError> {
+        let saved = self.write(name, |sink| Ok(serde_json::to_writer(sink, content)?));
+        saved.map_err(|cause| self.unsaved(cause))
+    }
+
+    fn write(&self, name: &str, fill: impl FnOnce(&mut Sink) -> io::Result<()>) -> io::Result<()> {
         let file = self.0.join(name);
         clear_litter(&file);
-        NewFile::beside(&file, |sink| Ok(serde_json::to_writer(sink, content)?))
-            .and_then(|draft| draft.replace(&file))
-            .map_err(|cause| self.unsaved(cause))
+        NewFile::beside(&file, fill)?.replace(&file)
     }
 
     fn unsaved(&self, cause: io::Error) -> StoreError {

@@ -1,12 +1,12 @@
-//! What the latest `export_clean` of each source promised, kept for `verify_clean`.
+//! What the latest `export_clean` of each source expects the browser to hold afterwards.
+//! `verify_clean` compares the browser with that.
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{StoreError, read_version};
+use super::{StoreError, side_file};
 use crate::actions::apply::import_check::Expected;
-use crate::files::disk::write::{NewFile, create_private_folder};
 use crate::model::SourceId;
 use crate::model::text::short_hash;
 
@@ -28,17 +28,13 @@ pub fn exists(state_folder: &Path, source: &SourceId) -> bool {
 }
 
 pub fn save(state_folder: &Path, source: &SourceId, promise: &Expected) -> Result<(), StoreError> {
-    let path = path_for(state_folder, source);
     let record = Record { version: VERSION, source: source.clone(), promise };
-    create_private_folder(&state_folder.join("clean"))
-        .and_then(|()| NewFile::beside(&path, |sink| Ok(serde_json::to_writer(sink, &record)?)))
-        .and_then(|draft| draft.replace(&path))
-        .map_err(|cause| StoreError::FileUnsaved { folder: state_folder.join("clean"), cause })
+    side_file::write(&path_for(state_folder, source), &record)
 }
 
 pub fn load(state_folder: &Path, source: &SourceId) -> Result<Option<Expected>, StoreError> {
     let file = path_for(state_folder, source);
-    let record = read_version::<Record<Expected>>(&file, VERSION, |it| it.version)
+    let record = side_file::read::<Record<Expected>>(&file, VERSION, |it| it.version)
         .map_err(|cause| StoreError::RecordUnreadable { file, cause })?;
     Ok(record.map(|record| record.promise))
 }

@@ -1,83 +1,86 @@
-//! Other states beside ours, which a sync service or a restore leaves.
+//! Other state files beside state.json, which a sync service or a restore has left.
+//!
+//! The person chooses between them, by keeping one as state.json and moving the others away.
+//! Nothing here may delete a state, since it may hold the only record of some decisions.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use super::{Store, StoreError};
 use crate::files::disk::write::NewFile;
 use crate::files::disk::{self, write};
 
-/// An empty file, there while the person has yet to choose.
+/// An empty file that exists while the person has yet to choose between conflicting files.
 const CHOOSING: &str = ".choosing";
 
 impl Store {
-    /// Then an older state has come back, and the next save would destroy the last of the newer.
+    /// Whether the backup has a higher revision than state.json. That means an older state has been
+    /// put back, and the next save would overwrite the last copy of the newer state.
     pub fn has_newer_backup(&self) -> bool {
-        // The backup first: a save renews it after the state.
+        // A save replaces the state and then the backup. Reading them in the opposite order means
+        // that saves by another process cannot make the backup look newer.
         let (backup, current) = (revision(&self.backup()), revision(&self.file()));
         backup.zip(current).is_some_and(|(backup, current)| backup > current)
     }
 
-    /// Gives a newer backup a name of its own. That, and the end of a choice, come after `first`.
+    /// Renames a newer backup so that no save overwrites it, and notes whether the person has a
+    /// choice to make. If another state has just taken over, `on_other_state` runs before that.
     pub fn settle_conflicts(
         &mut self,
-        first: impl FnOnce(&mut Store) -> Result<(), StoreError>,
+        on_other_state: impl FnOnce(&mut Store) -> Result<(), StoreError>,
     ) -> Result<(), StoreError> {
-        let mark = self.folder.join(CHOOSING);
-        let is_settled = |store: &Store| {
-            !store.has_newer_backup() && mark.exists() != store.conflicting_files().is_empty()
-        };
-        if is_settled(self) {
+        if self.is_settled() {
             return Ok(());
         }
         let _lock = self.lock().map_err(|error| self.unsaved(error))?;
-        // A damaged state may have any revision, and needs its backup.
-        if is_settled(self) || self.read().is_err() {
+        // A damaged state may show any revision, and `--repair` needs its backup where it is.
+        if self.is_settled() || self.read().is_err() {
             return Ok(());
         }
-        let has_chosen = mark.exists() && self.conflicting_files().is_empty();
+        let has_chosen = self.folder.join(CHOOSING).exists() && self.conflicting_files().is_empty();
         if has_chosen || self.has_newer_backup() {
-            first(self)?;
+            on_other_state(self)?;
         }
-        let settle = || {
-            if self.has_newer_backup() {
-                write::rename(
-                    &self.backup(),
-                    &self.free_name(if has_chosen { "rejected" } else { "state.newer" }),
-                )?;
-            }
-            if has_chosen {
-                fs::remove_file(&mark)
-            } else {
-                NewFile::beside(&mark, |_| Ok(()))?.replace(&mark)
-            }
-        };
-        settle().map_err(|error| self.unsaved(error))
+        self.settle(has_chosen).map_err(|error| self.unsaved(error))
     }
 
-    /// The caller holds the lock.
+    /// Whether the backup is safe, and the marker exists exactly if there are conflicting files.
+    fn is_settled(&self) -> bool {
+        let has_conflicts = !self.conflicting_files().is_empty();
+        !self.has_newer_backup() && self.folder.join(CHOOSING).exists() == has_conflicts
+    }
+
+    fn settle(&self, has_chosen: bool) -> io::Result<()> {
+        if self.has_newer_backup() {
+            let stem = if has_chosen { "rejected" } else { "state.newer" };
+            write::rename(&self.backup(), &self.free_name(stem))?;
+        }
+        let marker = self.folder.join(CHOOSING);
+        if has_chosen {
+            return fs::remove_file(&marker);
+        }
+        NewFile::beside(&marker, |_| Ok(()))?.replace(&marker)
+    }
+
+    /// The first unused name of `stem.json`, `stem-2.json` and so on. The caller holds the lock.
     pub(super) fn free_name(&self, stem: &str) -> PathBuf {
-        let mut name = self.folder.join(format!("{stem}.json"));
-        for number in 2.. {
-            if !name.exists() {
-                break;
-            }
+        let (mut name, mut number) = (self.folder.join(format!("{stem}.json")), 1);
+        while name.exists() {
+            number += 1;
             name.set_file_name(format!("{stem}-{number}.json"));
         }
         name
     }
 
-    /// Such as `state.newer.json`, `state 2.json` and `state (conflicted copy).json`.
+    /// Files such as `state.newer.json`, `state 2.json` and `state (conflicted copy).json`.
     pub fn conflicting_files(&self) -> Vec<PathBuf> {
-        let is_candidate = |name: &str| {
+        let is_state = |name: &str| {
             let middle = name.strip_prefix("state").and_then(|rest| rest.strip_suffix(".json"));
             middle.is_some_and(|it| it.starts_with(|c: char| !c.is_alphabetic()))
         };
-        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        let conflicting_files =
-            entries.filter(|entry| is_candidate(&entry.file_name().to_string_lossy()));
-        let mut paths: Vec<_> = conflicting_files.map(|entry| entry.path()).collect();
-        paths.retain(|path| *path != write::through_links(&self.file()));
+        let ours = write::through_links(&self.file());
+        let mut paths: Vec<_> = disk::entries(&self.folder).collect();
+        paths.retain(|path| is_state(&disk::name_of(path)) && *path != ours);
         paths.sort();
         paths
     }
@@ -87,7 +90,7 @@ fn revision(file: &Path) -> Option<u64> {
     leading_number(file, "\"revision\":")
 }
 
-/// One of the fields with which every save begins.
+/// Reads `version` or `revision` from the first bytes of a state file, where every save puts them.
 pub(super) fn leading_number(file: &Path, key: &str) -> Option<u64> {
     let head = disk::first_bytes(file, 100);
     let head = String::from_utf8_lossy(&head);

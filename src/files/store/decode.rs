@@ -1,15 +1,16 @@
-//! From the records of any version of state.json to items.
+//! Turns the records of state.json, of any version, into items.
 
 use std::borrow::Cow;
 use std::fmt;
+use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
 use serde::de::{self, MapAccess};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::VERSION;
 use super::record::{EventRecord, FileRecord, ItemRecord, SourceRecord, Str};
+use super::{StoreError, VERSION};
 use crate::collection::lifecycle::item::EventDetail;
 use crate::collection::lifecycle::item_source::ItemSource;
 use crate::collection::lifecycle::state::Header;
@@ -17,37 +18,34 @@ use crate::collection::lifecycle::{BatchId, By, Event, Item, ItemId, State};
 use crate::model::source::KnownSource;
 use crate::model::{FolderPath, SourceId, Text};
 
-#[derive(Debug)]
-pub enum DecodeError {
-    Newer(u64),
-    Broken(serde_json::Error),
-}
-
-pub fn whole(text: &str) -> Result<State, DecodeError> {
+/// Decodes a whole state file in any layout. The error is `Newer` or `Damaged`, and names `file`.
+pub fn whole(text: &str, file: &Path) -> Result<State, StoreError> {
     #[derive(Deserialize)]
     struct JustVersion {
         version: Option<u64>,
     }
     let parsed = serde_json::from_str::<FileRecord<Items>>(text);
-    // A newer version may have any shape, and deserves its own message.
+    // A newer version may have any shape, and must be reported as newer and not as damaged.
     let version = match &parsed {
         Ok(file) => file.version,
         Err(_) => serde_json::from_str(text).ok().and_then(|file: JustVersion| file.version),
     };
-    if let Some(newer) = version.filter(|version| *version > VERSION) {
-        return Err(DecodeError::Newer(newer));
+    if let Some(version) = version.filter(|version| *version > VERSION) {
+        return Err(StoreError::Newer { file: file.into(), version });
     }
-    let (header, Items(items)) = parsed.map_err(DecodeError::Broken)?.into_parts();
+    let damaged =
+        |cause: serde_json::Error| StoreError::Damaged { file: file.into(), cause: cause.into() };
+    let (header, Items(items)) = parsed.map_err(damaged)?.into_parts();
     Ok(State::new(header, items))
 }
 
-/// The header of a file of the current version that has no items.
+/// Decodes the header from a file of the current version whose items have been cut off.
 pub fn header(text: &str) -> Option<Header> {
     let file: FileRecord<Items> = serde_json::from_str(text).ok()?;
     (file.version == Some(VERSION) && file.items.0.is_empty()).then(|| file.into_parts().0)
 }
 
-/// Just that field of such a file, which spares building its ledgers.
+/// Like `header`, but decodes only the known sources, which saves building the ledgers.
 pub fn known_sources(text: &str) -> Option<Vec<KnownSource>> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
@@ -58,13 +56,13 @@ pub fn known_sources(text: &str) -> Option<Vec<KnownSource>> {
     serde_json::from_str(text).ok().map(|file: JustSources| file.known_sources)
 }
 
-/// One member of `items`: `"<id>":{...}`.
+/// Decodes a line that is exactly one member of `items`: `"<id>":{...}`.
 pub fn entry(line: &str, pool: &mut Pool) -> Option<Item> {
     let (item, length) = leading_entry(line, pool)?;
     (length == line.len()).then_some(item)
 }
 
-/// The member with which `text` starts, and its length.
+/// Decodes the member of `items` with which `text` starts. Also returns its length in bytes.
 pub fn leading_entry(text: &str, pool: &mut Pool) -> Option<(Item, usize)> {
     let mut keys = serde_json::Deserializer::from_str(text).into_iter::<Str>();
     let key = keys.next()?.ok()?;
@@ -74,7 +72,8 @@ pub fn leading_entry(text: &str, pool: &mut Pool) -> Option<(Item, usize)> {
     Some((item, text.len() - rest.len() + records.byte_offset()))
 }
 
-/// Converts each record as it is read, so that the file is never held twice over.
+/// The `items` object. Each record becomes an item as it is read, so that all the records are never
+/// in memory beside all the items.
 struct Items(Vec<Item>);
 
 impl<'de> Deserialize<'de> for Items {
@@ -105,7 +104,7 @@ impl<'de> de::Visitor<'de> for Items {
     }
 }
 
-/// One allocation for each distinct folder, source and batch.
+/// Lets all items share one allocation for each distinct folder, source id and batch id.
 #[derive(Default)]
 pub struct Pool {
     texts: HashSet<Text>,
@@ -122,7 +121,8 @@ impl Pool {
         shared
     }
 
-    /// `exact` is the record's `folder_names`, in order.
+    /// Turns `A/B` into a path. If a name has a slash of its own, splitting would be wrong, so such
+    /// paths are stored name by name in the record's `folder_names`. `exact` is that sorted list.
     fn folder(&mut self, joined: &str, exact: &[FolderPath]) -> FolderPath {
         if let Ok(index) = exact.binary_search_by(|path| (**path).cmp(joined)) {
             return exact[index].clone();
@@ -136,7 +136,7 @@ impl Pool {
     }
 }
 
-/// `None` if the record names another id than its key.
+/// `None` if the record's own id differs from `id`, the key under which it is stored.
 fn item(id: &str, mut record: ItemRecord, pool: &mut Pool) -> Option<Item> {
     if record.id.as_deref().is_some_and(|named| named != id) {
         return None;
@@ -154,6 +154,7 @@ fn item(id: &str, mut record: ItemRecord, pool: &mut Pool) -> Option<Item> {
             unknown: source.unknown,
         }
     };
+    // `collect` could reuse the records' allocation, which is larger than the item needs.
     let mut entries = Vec::with_capacity(sources.len());
     entries.extend(sources.into_iter().map(source));
     let url = Text::from(&*record.url);
@@ -187,17 +188,20 @@ fn source_of_version_1<'a>(record: &mut ItemRecord<'a>) -> Vec<SourceRecord<'a>>
     vec![SourceRecord { id: id.into(), last_seen_at: Some(first_seen), ..SourceRecord::default() }]
 }
 
-/// The event that follows `item`'s history so far.
+/// Decodes the event that comes next in `item`'s history.
 fn event(item: &Item, record: EventRecord, pool: &mut Pool) -> Event {
     let index = item.history.len();
+    // An event's id is normally `<item id>#<index>`. Only other ids need to be kept in memory.
     let is_regular = |id: &str| {
         let number = id.strip_prefix(&*item.id.0).and_then(|rest| rest.strip_prefix('#'));
         number.is_some_and(|number| number.parse() == Ok(index))
     };
     // The Node package marks an undo only by its note, and writes no batch ids.
     let undone_by_note = || {
-        let rest = record.note.as_deref()?.strip_prefix("undo of ")?;
-        rest.split([' ', ':', ',']).next().filter(|_| record.batch_id.is_none())
+        if record.batch_id.is_some() {
+            return None;
+        }
+        record.note.as_deref()?.strip_prefix("undo of ")?.split([' ', ':', ',']).next()
     };
     let undone = record.undo_of.as_deref().or_else(undone_by_note);
     let detail = EventDetail {

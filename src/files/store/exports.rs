@@ -1,4 +1,5 @@
-//! Files saved for the user, in `exports/`.
+//! Files saved for the user, in `exports/`. A file that a reply has named is never overwritten or
+//! deleted.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -39,7 +40,8 @@ pub fn save(
         .map_err(|cause| StoreError::FileUnsaved { folder: folder.clone(), cause })
 }
 
-/// Like `save`, but gives the file up for the one before it, if that is the same.
+/// Like `save`, but if the latest file of this subject and size has the same bytes, the new file is
+/// removed again and that file's path is returned.
 pub fn save_once(
     state_folder: &Path,
     subject: &str,
@@ -48,14 +50,11 @@ pub fn save_once(
     fill: impl FnOnce(&mut Sink) -> io::Result<()>,
 ) -> Result<PathBuf, StoreError> {
     let saved = save(state_folder, subject, extension, now, fill)?;
-    let start = format!("{}-", file_name_part(subject));
-    let is_earlier = |path: &PathBuf| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        name.starts_with(&start) && path.extension() == saved.extension() && *path != saved
-    };
+    let prefix = format!("{}-", file_name_part(subject));
     let size = |path: &Path| fs::metadata(path).ok().map(|metadata| metadata.len());
-    let files = saved.parent().into_iter().flat_map(files_in).filter(is_earlier);
-    let alike = files.filter(|path| size(path) == size(&saved));
+    let alike = disk::entries(&state_folder.join(FOLDER))
+        .filter(|path| *path != saved && disk::name_of(path).starts_with(&prefix))
+        .filter(|path| path.extension() == saved.extension() && size(path) == size(&saved));
     let latest = alike.max_by_key(|path| path.metadata().and_then(|it| it.modified()).ok());
     match latest.filter(|it| have_same_bytes(it, &saved).unwrap_or(false)) {
         Some(earlier) if fs::remove_file(&saved).is_ok() => Ok(earlier),
@@ -63,7 +62,7 @@ pub fn save_once(
     }
 }
 
-/// A block at a time, since each may be as large as all that the process holds.
+/// Compares a block at a time, since an export can be as large as the whole state.
 fn have_same_bytes(one: &Path, other: &Path) -> io::Result<bool> {
     let (one, other) = (disk::open_regular(one)?, disk::open_regular(other)?);
     let next_block = |file: &File| {
@@ -78,22 +77,21 @@ fn have_same_bytes(one: &Path, other: &Path) -> io::Result<bool> {
     }
 }
 
-/// Nothing here deletes what the person may have been told about.
+/// A warning if the folder has grown large. We leave deleting to the person, who may still want
+/// any file that they were told about.
 pub fn size_warning(state_folder: &Path) -> Option<String> {
     let folder = state_folder.join(FOLDER);
-    let bytes: u64 = files_in(&folder).filter_map(|path| Some(path.metadata().ok()?.len())).sum();
-    (bytes > LARGE_BYTES).then(|| {
-        format!(
-            "{} has grown to {} MB. Tell the user that all files in it but those that this reply names are safe to delete: no \
-             decision or undo needs them. export_clean with pageOnly adds none.",
-            folder.display(),
-            bytes / 1_000_000
-        )
-    })
-}
-
-fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+    let sizes = disk::entries(&folder).filter_map(|path| Some(path.metadata().ok()?.len()));
+    let bytes: u64 = sizes.sum();
+    if bytes <= LARGE_BYTES {
+        return None;
+    }
+    let (folder, megabytes) = (folder.display(), bytes / 1_000_000);
+    Some(format!(
+        "{folder} has grown to {megabytes} MB. Tell the user that all files in it but those that \
+         this reply names are safe to delete: no decision or undo needs them. export_clean with \
+         pageOnly adds none."
+    ))
 }
 
 /// Text that is safe in a file's name on every system.

@@ -1,7 +1,14 @@
-//! The file's layout: a header line, one item a line, a closing line.
+//! Streams state.json, which is ordinary JSON laid out with one item on each line:
 //!
-//! It lets a load stream the file, and a save copy the lines of unchanged items from the
-//! file before it, so neither holds the whole text and only changed items are serialised.
+//! ```text
+//! {"version":3,"revision":7,...,"items":{
+//! "<id>":{...},
+//! "<id>":{...}
+//! }}
+//! ```
+//!
+//! A load decodes a block of lines at a time. A save encodes the items that changed, and copies the
+//! other lines from the old file. So neither ever holds the whole text in memory.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
@@ -32,8 +39,8 @@ const BLOCK_BYTES: u64 = if cfg!(any(test, fuzzing)) { 1000 } else { 1 << 17 };
 #[derive(Default)]
 pub struct Lines(Vec<u64>);
 
-/// `None` if the file has another layout or version, or any fault. Reading it whole then
-/// either succeeds or explains.
+/// `None` if the file has another layout or version, or any fault. The caller then decodes it
+/// whole, which either succeeds or says what is wrong.
 pub fn read(file: impl Read + Send) -> Option<(State, Lines)> {
     let mut input = BufReader::new(file);
     let (text, offset) = first_line(&mut input)?;
@@ -43,6 +50,7 @@ pub fn read(file: impl Read + Send) -> Option<(State, Lines)> {
     let (some, others) = both(|| decode_blocks(&rest), || decode_blocks(&rest));
     let mut blocks: Vec<_> = some?.into_iter().chain(others?).collect();
     blocks.sort_by_key(|block| block.ends[0]);
+    // The closing line must be there, and nothing may follow it.
     if blocks.iter().position(|block| block.closes_file)? + 1 < blocks.len() {
         return None;
     }
@@ -58,12 +66,12 @@ pub fn read(file: impl Read + Send) -> Option<(State, Lines)> {
     is_each_once.then(|| (State::new(header, items), Lines(starts)))
 }
 
-/// From the first line alone. `None` if the file has another layout.
+/// Reads the known sources from the first line alone. `None` if the file has another layout.
 pub fn read_known_sources(file: impl Read) -> Option<Vec<KnownSource>> {
     decode::known_sources(&first_line(&mut BufReader::new(file))?.0)
 }
 
-/// The first line, closed as a file with no items, and its length in the file.
+/// The first line with `}}` added to make it valid JSON, and the line's length in the file.
 fn first_line(input: &mut impl BufRead) -> Option<(String, u64)> {
     let mut line = String::new();
     let length = input.take(MAX_HEADER_BYTES).read_line(&mut line).ok()?;
@@ -84,7 +92,8 @@ struct Block {
 }
 
 impl<R: Read> Rest<R> {
-    /// Fills `bytes` up to the end of a line that has a comma, or of the file. Returns their offset.
+    /// Fills `bytes` with whole lines, up to one that ends in a comma or to the end of the file.
+    /// Returns the offset in the file at which they start.
     fn next_block(&mut self, bytes: &mut Vec<u8>) -> Option<u64> {
         bytes.clear();
         let mut input = self.input.by_ref().take(MAX_LINE_BYTES);
@@ -132,17 +141,21 @@ impl Lines {
         let mut starts = Vec::with_capacity(count + 1);
         starts.push(opening.len() as u64);
 
-        // The old last line has no comma, so it is always written anew.
+        // An item keeps its position for good, so its old line can be copied unless it has changed.
+        // The old last line has no comma, so it is always encoded again.
         let reusable = self.0.len().saturating_sub(2);
-        let mut old = (reusable > 0).then(|| File::open(old)).transpose()?;
+        let old = if reusable > 0 { Some(File::open(old)?) } else { None };
         let edited = state.changed_items().take_while(|position| *position < reusable);
-        let anew: Vec<_> = edited.chain(reusable..count).collect();
-        let encoded = anew
+        let to_encode: Vec<_> = edited.chain(reusable..count).collect();
+        let encoded = to_encode
             .chunks(LINES_AT_ONCE)
             .flat_map(|some| map_in_halves(some, |position| encode(state.item(*position))));
-        for (&position, line) in anew.iter().zip(encoded) {
-            if let Some(old) = old.as_mut().filter(|_| starts.len() <= position) {
-                copy_lines(old, &self.0[starts.len() - 1..=position], out, &mut starts)?;
+        for (&position, line) in to_encode.iter().zip(encoded) {
+            let written = starts.len() - 1;
+            if written < position
+                && let Some(old) = &old
+            {
+                copy_lines(old, &self.0[written..=position], out, &mut starts)?;
             }
             let mut line = line?;
             line.extend_from_slice(if position + 1 < count { b",\n" } else { b"\n" });
@@ -159,7 +172,7 @@ impl Lines {
     }
 }
 
-/// `"<id>":{...}`.
+/// One item's line, without its ending: `"<id>":{...}`.
 fn encode(item: &Item) -> serde_json::Result<Vec<u8>> {
     let mut line = Vec::with_capacity(USUAL_LINE_BYTES);
     serde_json::to_writer(&mut line, &item.id)?;
@@ -168,23 +181,21 @@ fn encode(item: &Item) -> serde_json::Result<Vec<u8>> {
     Ok(line)
 }
 
-/// Copies the lines between the first and the last of `bounds`, and notes where each now ends.
+/// Copies a run of lines from the old file. `bounds` has the offset of each line there, and of the
+/// end of the last. Their new ends are added to `starts`.
 fn copy_lines(
-    old: &mut File,
+    mut old: &File,
     bounds: &[u64],
-    out: &mut impl Write,
+    // With `dyn`, `io::copy` fills the writer's buffer, and does not flush it for every run.
+    out: &mut dyn Write,
     starts: &mut Vec<u64>,
 ) -> io::Result<()> {
-    let from = bounds[0];
-    let to = bounds[bounds.len() - 1];
-    let now_from = starts[starts.len() - 1];
+    let (from, to) = (bounds[0], bounds[bounds.len() - 1]);
     old.seek(SeekFrom::Start(from))?;
-    let mut chunk = vec![0; (to - from).min(1 << 18) as usize];
-    for start in (from..to).step_by(chunk.len()) {
-        let part = (to - start).min(chunk.len() as u64) as usize;
-        old.read_exact(&mut chunk[..part])?;
-        out.write_all(&chunk[..part])?;
+    if io::copy(&mut old.take(to - from), out)? < to - from {
+        return Err(io::ErrorKind::UnexpectedEof.into());
     }
+    let now_from = starts[starts.len() - 1];
     starts.extend(bounds[1..].iter().map(|end| end - from + now_from));
     Ok(())
 }

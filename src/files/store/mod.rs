@@ -1,5 +1,6 @@
-//! The state folder. All access to state.json goes through `Store`, which keeps the parsed
-//! state between calls and never shows a change that was not saved.
+//! The state folder. All access to state.json goes through `Store`, which keeps the decoded state
+//! between calls. It must never show a change that was not saved, and a crash must leave either
+//! the old file or the new file.
 
 pub mod apply_folder;
 pub mod checks;
@@ -12,19 +13,17 @@ mod lines;
 mod migrate;
 mod record;
 pub mod repair;
+mod side_file;
 
 #[cfg(test)]
 mod tests;
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use decode::DecodeError;
 pub use error::StoreError;
 use lines::Lines;
 pub use record::{EventRecord, ItemRecord};
-use serde::de::DeserializeOwned;
 
 use super::disk::lock::Lock;
 use super::disk::stamp::FileStamp;
@@ -37,6 +36,7 @@ const VERSION: u64 = 3;
 /// Room for some two million links.
 const MAX_STATE_BYTES: u64 = 1 << 30;
 
+/// Work that `Store::update` does after a successful save, while it still holds the lock.
 pub type AfterSave = Option<Box<dyn FnOnce() -> Result<(), StoreError>>>;
 
 pub struct Store {
@@ -63,18 +63,19 @@ impl Store {
         Ok(&self.fresh()?.state)
     }
 
-    /// Reads only the file's first line where it can. None if the state cannot be read.
+    /// Reads only the file's first line if it can. The list is empty if the state cannot be read.
     pub fn known_sources(&mut self) -> Vec<KnownSource> {
         if !self.is_loaded()
-            && let Some(sources) =
-                disk::open_regular(&self.file()).ok().and_then(lines::read_known_sources)
+            && let Ok(file) = disk::open_regular(&self.file())
+            && let Some(sources) = lines::read_known_sources(file)
         {
             return sources;
         }
         self.read().map(|state| state.header.sources.clone()).unwrap_or_default()
     }
 
-    /// The state as the last successful call here left it, in which its positions hold.
+    /// The state as the last successful call left it, without a look at the file. So the item
+    /// positions that the call returned are still valid in it.
     pub fn last_seen(&self) -> &State {
         &self.loaded.as_ref().expect("a successful read or update leaves the cache full").state
     }
@@ -89,10 +90,10 @@ impl Store {
 
     /// Runs `change`, and saves if it succeeded and changed anything.
     ///
-    /// It first runs without the lock, so a call that changes nothing takes none. If the
-    /// file turns out to have changed meanwhile, it runs again on the new state.
-    /// `before_save` runs once, under the lock, and can still call the change off. What it returns
-    /// runs after the save, under the same lock.
+    /// `change` first runs without the lock, so a call that changes nothing takes no lock. If the
+    /// file turns out to have changed meanwhile, `change` runs again on the new state.
+    /// `before_save` runs once, under the lock, and can still cancel the change by failing. The
+    /// work that it returns runs after the save, under the same lock.
     pub fn update<T, E: From<StoreError>>(
         &mut self,
         mut change: impl FnMut(&mut State) -> Result<T, E>,
@@ -105,7 +106,7 @@ impl Store {
             if !state.has_changes() {
                 break result;
             }
-            // Out of the cache until it is saved, so that no failure leaves it there.
+            // The changed state leaves the cache until it is saved, so a failure discards it.
             let mut loaded = self.loaded.take().expect("`fresh` has just filled the cache");
             if lock.is_none() {
                 lock = Some(self.lock().map_err(|error| self.unsaved(error))?);
@@ -130,6 +131,7 @@ impl Store {
         self.folder.join("state.json.bak")
     }
 
+    /// The cached state, loaded again first if the file may have changed.
     fn fresh(&mut self) -> Result<&mut Loaded, StoreError> {
         let stamp = FileStamp::of(&self.file());
         // The old state is freed before the new one is read, which halves the peak.
@@ -145,21 +147,18 @@ impl Store {
 
     fn load(&self, stamp: FileStamp) -> Result<Loaded, StoreError> {
         let (file, backup) = (self.file(), self.backup());
-        let streamable = disk::open_regular(&file).ok().filter(|_| stamp.size() <= MAX_STATE_BYTES);
-        if let Some((state, lines)) = streamable.and_then(lines::read) {
+        if stamp.size() <= MAX_STATE_BYTES
+            && let Some((state, lines)) = disk::open_regular(&file).ok().and_then(lines::read)
+        {
             return Ok(Loaded { state, lines, stamp });
         }
-        // Asked first: other processes may save twice between the two looks.
+        // Look for the backup first. Otherwise, on a first run, another process could save twice
+        // after we found no state, and its backup would make the state seem lost.
         let has_backup = backup.exists();
         self.refuse_out_of_reach()?;
-        let state = match disk::parse_if_present(&file, MAX_STATE_BYTES, decode::whole) {
-            Ok(Some(Ok(state))) => state,
-            Ok(Some(Err(DecodeError::Newer(version)))) => {
-                return Err(StoreError::Newer { file, version });
-            }
-            Ok(Some(Err(DecodeError::Broken(cause)))) => {
-                return Err(StoreError::Damaged { file, cause: cause.into() });
-            }
+        let decode = |text: &str| decode::whole(text, &file);
+        let state = match disk::parse_if_present(&file, MAX_STATE_BYTES, decode) {
+            Ok(Some(decoded)) => decoded?,
             Err(ReadError::Io(cause)) => return Err(StoreError::OutOfReach { file, cause }),
             Err(cause) => return Err(StoreError::Damaged { file, cause }),
             Ok(None) if has_backup => return Err(StoreError::Missing { file, backup }),
@@ -168,13 +167,11 @@ impl Store {
         Ok(Loaded { state, lines: Lines::default(), stamp })
     }
 
-    /// A state that is there, though not for us, must not pass for a first run.
+    /// Fails if the state seems to be missing only because we cannot reach it, such as on a disk
+    /// that is not mounted. That must not be mistaken for a first run.
     fn refuse_out_of_reach(&self) -> Result<(), StoreError> {
         let file = self.file();
-        if file
-            .try_exists()
-            .map_err(|cause| StoreError::OutOfReach { file: file.clone(), cause })?
-        {
+        if file.try_exists().map_err(|cause| StoreError::OutOfReach { file: self.file(), cause })? {
             return Ok(());
         }
         if let Some(link) = file.ancestors().find(|path| path.is_symlink() && !path.exists()) {
@@ -187,8 +184,8 @@ impl Store {
         Ok(())
     }
 
-    /// Also clears what killed writers left. That can touch the state's stamp, through a
-    /// leftover link to it, so it comes before the stamp is checked.
+    /// Takes the lock, and removes the temporary files of killed writers. Such a file may be a hard
+    /// link to state.json, and removing it changes the stamp. So check the stamp after this.
     fn lock(&self) -> io::Result<Lock> {
         write::create_private_folder(&self.folder)?;
         let lock = Lock::acquire(&self.folder.join("state.json.lock"))?;
@@ -203,24 +200,20 @@ impl Store {
 
         let Loaded { state, lines, stamp } = loaded;
         state.header.revision = state.header.revision.wrapping_add(1);
-        let fill =
-            |sink: &mut Sink| lines.write(sink, state, &file).map(|written| *lines = written);
+        let fill = |sink: &mut Sink| lines.write(sink, state, &file).map(|new| *lines = new);
         let draft = NewFile::beside(&file, fill)?.backdated();
-        // An editor takes no lock, and lines copied during its write could be anything.
+        let busy = |cause| Err(io::Error::new(io::ErrorKind::ResourceBusy, cause));
+        // An editor takes no lock, and lines that we copied during its write could be anything.
         if !stamp.looks_like(&FileStamp::of(&file)) {
-            return Err(io::Error::new(
-                io::ErrorKind::ResourceBusy,
-                "another program changed it meanwhile; call again",
-            ));
+            return busy("another program changed it meanwhile; call again");
         }
-
         if self.has_newer_backup() {
-            let cause = "an older state has just come back; call again";
-            return Err(io::Error::new(io::ErrorKind::ResourceBusy, cause));
+            return busy("an older state has just come back; call again");
         }
 
+        // The old state becomes the backup only once the new state is in place.
         let previous = write::temporary_name(&backup);
-        let replaced = keep_generation(&file, &previous).and_then(|()| draft.replace(&file));
+        let replaced = link_or_copy(&file, &previous).and_then(|()| draft.replace(&file));
         *stamp = FileStamp::of(&file);
         if replaced.is_ok()
             && previous.exists()
@@ -239,25 +232,8 @@ impl Store {
     }
 }
 
-/// One of the lesser files of the folder. `None` if it does not exist.
-fn read_version<T: DeserializeOwned>(
-    file: &Path,
-    expected: u64,
-    version_of: fn(&T) -> u64,
-) -> Result<Option<T>, ReadError> {
-    let parse = |text: &str| serde_json::from_str(text);
-    let record = disk::parse_if_present(file, disk::MAX_FILE_BYTES, parse)?.transpose()?;
-    match record.as_ref().map(version_of).filter(|version| *version != expected) {
-        Some(version) => {
-            let cause = format!("it is version {version}, not {expected}");
-            Err(ReadError::Json(serde::de::Error::custom(cause)))
-        }
-        None => Ok(record),
-    }
-}
-
-/// Gives the current file a second name; a copy where the file system has no links.
-fn keep_generation(file: &Path, name: &Path) -> io::Result<()> {
+/// Gives the file a second name, or copies it if the file system has no hard links.
+fn link_or_copy(file: &Path, name: &Path) -> io::Result<()> {
     if !file.exists() || fs::hard_link(file, name).is_ok() {
         return Ok(());
     }
@@ -265,15 +241,15 @@ fn keep_generation(file: &Path, name: &Path) -> io::Result<()> {
     write::sync(&fs::OpenOptions::new().write(true).open(name)?)
 }
 
-/// Any bytes as state.json. What opens must open again once it is saved.
+/// Opens any bytes as state.json. A state that opens must open again after it is saved.
 #[cfg(fuzzing)]
 pub fn fuzz(bytes: &[u8]) {
-    let whole =
-        || decode::whole(&disk::encoding::whole_surrogates(String::from_utf8_lossy(bytes))).ok();
-    if let Some(state) = lines::read(bytes).map(|(state, _)| state).or_else(whole) {
+    let whole = |text: &str| decode::whole(text, Path::new("")).ok();
+    let text = disk::encoding::whole_surrogates(String::from_utf8_lossy(bytes));
+    if let Some(state) = lines::read(bytes).map(|(state, _)| state).or_else(|| whole(&text)) {
         let mut saved = Vec::new();
         Lines::default().write(&mut saved, &state, Path::new("")).unwrap();
-        let reopened = decode::whole(str::from_utf8(&saved).unwrap()).unwrap();
+        let reopened = whole(str::from_utf8(&saved).unwrap()).unwrap();
         assert_eq!(reopened.items().len(), state.items().len());
     }
 }

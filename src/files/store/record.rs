@@ -1,5 +1,5 @@
-//! The one description of state.json's layout, for reading and for writing. Each version only
-//! added fields, so the optional ones here are the migrations: see docs/data.md.
+//! The fields of state.json, described once for both reading and writing. A field that an earlier
+//! version lacked is optional here, which is how old files still open. docs/data.md has the format.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -19,7 +19,8 @@ use crate::model::text::cut;
 use crate::model::tree::Metadata;
 use crate::model::{FolderPath, SourceId, Text, Timestamp, UnknownFields, is_default};
 
-/// Borrowed from the file unless it has escapes, or from the item that is being written.
+/// Text that is borrowed where possible: from the file when reading (unless it has escapes), and
+/// from the item when writing.
 #[derive(Default, Deserialize, Serialize)]
 pub struct Str<'a>(#[serde(borrow)] Cow<'a, str>);
 
@@ -37,7 +38,7 @@ impl<'a, T: Into<Cow<'a, str>>> From<T> for Str<'a> {
     }
 }
 
-/// The whole file. `Items` is whatever reads or stands in for the items.
+/// The whole file. `Items` is the decoded items when reading, and an empty map when writing.
 #[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase", expecting = "an object with version and items")]
 pub struct FileRecord<Items> {
@@ -79,7 +80,8 @@ pub struct ItemRecord<'a> {
     pub history: Vec<EventRecord<'a>>,
     pub note: Option<Text>,
     pub source_gone: Option<bool>,
-    /// The names of each path above whose joined text would be misread.
+    /// Each of the item's folder paths that has a `/` inside a name, stored name by name. The
+    /// joined text in `folder` and `sources` cannot tell that `/` from a separator.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub folder_names: Vec<FolderPath>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -124,7 +126,7 @@ pub struct EventRecord<'a> {
     pub unknown: UnknownFields,
 }
 
-/// Tells a `null` from a missing field.
+/// Reads `null` as `Some(None)`, so that it differs from a missing field.
 fn present<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Option<Text>>, D::Error> {
     Option::deserialize(input).map(Some)
 }
@@ -221,7 +223,8 @@ impl EventRecord<'_> {
         }
     }
 
-    /// Less its bookkeeping, and with its note cut to `limit` characters.
+    /// The event as a reply shows it: without internal fields, and with its note cut to `limit`
+    /// characters.
     pub fn abridged(self, limit: usize) -> Self {
         let note = self.note.map(|note| cut(&note, limit).into());
         EventRecord { note, note_before: None, unknown: UnknownFields::default(), ..self }

@@ -13,7 +13,7 @@ fn sample(name: &str) -> String {
 }
 
 fn open(text: &str) -> State {
-    decode::whole(text).unwrap()
+    decode::whole(text, Path::new("")).unwrap()
 }
 
 /// Serialises every item anew.

@@ -15,7 +15,7 @@ named_enum! {
 
 pub type JsonObject = Map<String, Value>;
 
-/// What an addition or an edit says of an item.
+/// The fields that adding a bookmark and editing a bookmark have in common.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Details {
@@ -49,8 +49,8 @@ pub struct Mirror {
     pub version: Option<u64>,
     pub items: Vec<JsonObject>,
     pub collections: Vec<JsonObject>,
-    /// The top level as it was read, for its other fields and their order.
-    frame: JsonObject,
+    /// The file's outermost object as it was read, which keeps unknown fields and their order.
+    top_level: JsonObject,
 }
 
 impl Mirror {
@@ -77,12 +77,12 @@ impl Mirror {
         if !all_have(&items, "uri") || !all_have(&collections, "name") {
             return Err(MirrorError::Foreign);
         }
-        let frame = file.as_object().cloned().unwrap_or_default();
-        Ok(Mirror { version: Some(version), items, collections, frame })
+        let top_level = object(file);
+        Ok(Mirror { version: Some(version), items, collections, top_level })
     }
 
     pub fn text(self) -> String {
-        let mut file = Value::Object(self.frame);
+        let mut file = Value::Object(self.top_level);
         file["version"] = VERSION.into();
         file["items"] = self.items.into();
         file["collections"] = self.collections.into();
@@ -104,83 +104,74 @@ impl Mirror {
         target: &BookmarkTarget,
         addition: &NewBookmark,
     ) -> Result<(), WorkspaceError> {
-        let mut item = record(json!({"id": id, "type": addition.kind, "uri": target.uri}));
+        let mut item = object(json!({"id": id, "type": addition.kind, "uri": target.uri}));
         let collection = self.collection_for(&addition.details)?;
-        self.file(&mut item, collection.as_deref())?;
+        self.put_last(&mut item, collection.as_deref())?;
         describe(&mut item, &addition.details);
         self.items.push(item);
         Ok(())
     }
 
-    pub(super) fn edit(
-        &mut self,
-        BookmarkEdit { id, uncollected, remove, details }: &BookmarkEdit,
-    ) -> Result<(), WorkspaceError> {
-        let at = self.items.iter().position(|item| field(item, "id") == Some(id));
-        let at = at.ok_or_else(|| WorkspaceError::NoSuchItem(id.clone()))?;
+    pub(super) fn edit(&mut self, edit: &BookmarkEdit) -> Result<(), WorkspaceError> {
+        let at = self.items.iter().position(|item| field(item, "id") == Some(&edit.id));
+        let at = at.ok_or_else(|| WorkspaceError::NoSuchItem(edit.id.clone()))?;
         let mut item = self.items.remove(at);
-        if *remove {
+        if edit.remove {
             return Ok(());
         }
-        let collection = self.collection_for(details)?;
-        if (*uncollected || collection.is_some())
-            && collection.as_deref() != field(&item, "collectionId")
-        {
-            self.file(&mut item, collection.as_deref())?;
+        let collection = self.collection_for(&edit.details)?;
+        let asks_for_move = edit.uncollected || collection.is_some();
+        if asks_for_move && collection.as_deref() != field(&item, "collectionId") {
+            self.put_last(&mut item, collection.as_deref())?;
         }
-        describe(&mut item, details);
+        describe(&mut item, &edit.details);
         self.items.insert(at, item);
         Ok(())
     }
 
-    /// Puts an item that is not in the list last in a collection, or among those that have none.
-    fn file(&self, item: &mut JsonObject, collection: Option<&str>) -> Result<(), WorkspaceError> {
+    /// Makes `item`, which must not be in `self.items`, the last of a collection or of the items
+    /// that have no collection. Fails if the same file is already bookmarked there.
+    fn put_last(
+        &self,
+        item: &mut JsonObject,
+        collection: Option<&str>,
+    ) -> Result<(), WorkspaceError> {
         let target = BookmarkTarget::stored(field(item, "uri").unwrap_or_default());
-        let siblings = || self.items.iter().filter(|it| field(it, "collectionId") == collection);
-        if let Some(twin) =
-            siblings().find(|it| field(it, "uri").is_some_and(|uri| target.is_same_as(uri)))
-        {
+        let siblings = self.items.iter().filter(|it| field(it, "collectionId") == collection);
+        let is_twin = |it: &&JsonObject| field(it, "uri").is_some_and(|uri| target.is_same_as(uri));
+        if let Some(twin) = siblings.clone().find(is_twin) {
             let id = field(twin, "id").unwrap_or_default().into();
             return Err(WorkspaceError::AlreadyThere { uri: target.uri, id });
         }
-        item.extend(record(json!({"collectionId": collection, "order": next_order(siblings())})));
+        item.extend(object(json!({"collectionId": collection, "order": next_order(siblings)})));
         Ok(())
     }
 
-    /// The id of the collection that the details name, if they name one.
+    /// The id of the collection that the details name, if they name any. The collection is created
+    /// if it is missing and they ask for that.
     fn collection_for(&mut self, details: &Details) -> Result<Option<String>, WorkspaceError> {
         let (id, name) = (details.collection_id.as_deref(), details.collection_name.as_deref());
         if id.is_none() && name.is_none() {
             return Ok(None);
         }
-        let matching = |is_same: fn(&str, &str) -> bool| -> Vec<_> {
-            let has_name = |collection: &&JsonObject| {
-                name.is_none_or(|name| {
-                    field(collection, "name").is_some_and(|stored| is_same(stored, name))
-                })
-            };
-            self.collections
-                .iter()
-                .filter(|collection| id.is_none() || field(collection, "id") == id)
-                .filter(has_name)
-                .collect()
-        };
-        let exact = matching(|a, b| a == b);
-        let found = if exact.is_empty() {
-            matching(|a, b| a.trim().to_lowercase() == b.trim().to_lowercase())
-        } else {
-            exact
-        };
+        let mut found: Vec<_> = self.collections.iter().collect();
+        found.retain(|collection| id.is_none() || field(collection, "id") == id);
+        if let Some(name) = name {
+            // Case and surrounding space are ignored, unless some name matches exactly.
+            let folded = |name: &str| name.trim().to_lowercase();
+            found.retain(|collection| field(collection, "name").map(folded) == Some(folded(name)));
+            if found.iter().any(|collection| field(collection, "name") == Some(name)) {
+                found.retain(|collection| field(collection, "name") == Some(name));
+            }
+        }
         let choices = || self.collections.iter().map(name_and_id).collect();
-        let new_name = name
-            .map(str::trim)
-            .filter(|name| details.create_collection && id.is_none() && !name.is_empty());
+        let new_name = name.unwrap_or_default().trim();
         match found[..] {
             [only] => Ok(field(only, "id").map(String::from)),
-            [] if new_name.is_some() => {
-                let (id, order) =
-                    (uuid::Uuid::new_v4().to_string(), next_order(self.collections.iter()));
-                self.collections.push(record(json!({"id": id, "name": new_name, "order": order})));
+            [] if details.create_collection && id.is_none() && !new_name.is_empty() => {
+                let id = uuid::Uuid::new_v4().to_string();
+                let order = next_order(self.collections.iter());
+                self.collections.push(object(json!({"id": id, "name": new_name, "order": order})));
                 Ok(Some(id))
             }
             [] => Err(WorkspaceError::NoSuchCollection(choices())),
@@ -189,8 +180,8 @@ impl Mirror {
     }
 }
 
-fn record(object: Value) -> JsonObject {
-    object.as_object().cloned().unwrap_or_default()
+fn object(value: Value) -> JsonObject {
+    if let Value::Object(fields) = value { fields } else { JsonObject::new() }
 }
 
 fn next_order<'a>(siblings: impl Iterator<Item = &'a JsonObject>) -> i64 {
@@ -198,7 +189,8 @@ fn next_order<'a>(siblings: impl Iterator<Item = &'a JsonObject>) -> i64 {
     largest.map_or(0, |largest| (largest.floor() as i64).saturating_add(1))
 }
 
-/// The extension has no blank description, and none that is `null`.
+/// Sets the description. A blank text removes the field, since the extension stores no blank or
+/// `null` description.
 fn describe(item: &mut JsonObject, details: &Details) {
     match details.description.as_deref().map(str::trim) {
         Some("") => _ = item.shift_remove("description"),

@@ -24,7 +24,8 @@ use super::disk::write::{self, NewFile};
 const MAX_MIRROR_BYTES: u64 = 16 << 20;
 /// The longest that an editor is taken to need for a save.
 const SAVE_TIME: Duration = Duration::from_secs(2);
-const LISTED: usize = 10;
+/// How many ids a warning lists.
+const MAX_IDS_LISTED: usize = 10;
 
 pub struct Workspace {
     pub folder: PathBuf,
@@ -38,7 +39,7 @@ pub struct Added {
     pub warning: Option<String>,
 }
 
-/// The mirror on either side of a change.
+/// The mirror before and after a change.
 pub struct Changed {
     pub before: Mirror,
     pub after: Mirror,
@@ -52,12 +53,13 @@ impl Workspace {
         Ok(Workspace { mirror_path: folder.join(".vscode").join("bookmarks.json"), folder })
     }
 
-    /// An editor empties the file before it writes it, so an empty one that has just changed is
-    /// read again: adding to it would replace all that it held.
+    /// An editor empties the file before it writes the new text. Adding to the mirror in that
+    /// moment would lose all its bookmarks, so a file that is empty and has just changed is read
+    /// again.
     pub fn read(&self) -> Result<Mirror, WorkspaceError> {
         let started = Instant::now();
         loop {
-            // Asked first: the editor may finish between the two looks.
+            // The age is also taken before the read, since the editor may finish during the read.
             let was_at_rest = stamp::age(&self.mirror_path).is_some_and(|age| age > SAVE_TIME);
             let mirror = self.read_once()?;
             let is_blank = mirror.version.is_none() && self.mirror_path.exists();
@@ -70,12 +72,10 @@ impl Workspace {
     }
 
     fn read_once(&self) -> Result<Mirror, WorkspaceError> {
-        let read = || -> Result<Mirror, MirrorError> {
-            let parsed =
-                disk::parse_if_present(&self.mirror_path, MAX_MIRROR_BYTES, Mirror::parse)?;
-            Ok(parsed.transpose()?.unwrap_or_default())
-        };
-        read().map_err(|cause| WorkspaceError::Unusable { mirror: self.mirror_path.clone(), cause })
+        let unusable = |cause| WorkspaceError::Unusable { mirror: self.mirror_path.clone(), cause };
+        let parsed = disk::parse_if_present(&self.mirror_path, MAX_MIRROR_BYTES, Mirror::parse);
+        let parsed = parsed.map_err(|cause| unusable(MirrorError::Unreadable(cause)))?;
+        Ok(parsed.transpose().map_err(unusable)?.unwrap_or_default())
     }
 
     pub fn add(
@@ -86,11 +86,10 @@ impl Workspace {
     ) -> Result<Added, WorkspaceError> {
         let target = BookmarkTarget::resolve(&addition.uri, &self.folder, home)?;
         let id = uuid::Uuid::new_v4().to_string();
-        let Changed { after, .. } =
-            self.change(&id, delay, |mirror| mirror.append(&id, &target, addition))?;
+        let after = self.change(&id, delay, |mirror| mirror.append(&id, &target, addition))?.after;
         let collection = after.item(&id).and_then(|item| after.collection_of(item)).cloned();
-        let remarks: Vec<_> = target.remarks(addition.kind).chain(self.warning(&after)).collect();
-        let warning = (!remarks.is_empty()).then(|| remarks.join(" "));
+        let warnings = [target.warning(addition.kind), self.warning(&after)];
+        let warning = warnings.into_iter().flatten().reduce(|first, second| first + " " + &second);
         Ok(Added { id, uri: target.uri, collection, warning })
     }
 
@@ -98,21 +97,24 @@ impl Workspace {
         self.change(&edit.id, delay, |mirror| mirror.edit(edit))
     }
 
-    /// The extension rejects a whole mirror in which it finds a new URI that is not under its root.
+    /// Warns of bookmarks outside the workspace. The extension rejects a whole mirror in which it
+    /// finds such a URI that it did not add itself.
     pub fn warning(&self, mirror: &Mirror) -> Option<String> {
         let is_outside = |item: &&JsonObject| {
             field(item, "uri").is_some_and(|uri| uri::is_outside(uri, &self.folder))
         };
         let ids: Vec<_> =
             mirror.items.iter().filter(is_outside).filter_map(|item| field(item, "id")).collect();
-        (!ids.is_empty()).then(|| {
-            format!(
-                "{} outside the workspace: {}. Unless it made them itself, the extension ignores the \
-                 whole mirror until edit_bookmark removes them.",
-                if ids.len() == 1 { "This bookmark is" } else { "These bookmarks are" },
-                ids[..ids.len().min(LISTED)].join(", ")
-            )
-        })
+        let subject = match ids.len() {
+            0 => return None,
+            1 => "This bookmark is",
+            _ => "These bookmarks are",
+        };
+        Some(format!(
+            "{subject} outside the workspace: {}. Unless it made them itself, the extension ignores \
+             the whole mirror until edit_bookmark removes them.",
+            ids[..ids.len().min(MAX_IDS_LISTED)].join(", ")
+        ))
     }
 
     /// VS Code takes no lock and may overwrite the file, so the item is checked after `delay`,
@@ -123,20 +125,20 @@ impl Workspace {
         delay: Duration,
         change: impl Fn(&mut Mirror) -> Result<(), WorkspaceError>,
     ) -> Result<Changed, WorkspaceError> {
-        // A refusal should leave no folder and no lock behind.
+        // Try the change on a copy first, so that a refused change creates no folder and no lock.
         change(&mut self.read()?)?;
         for _attempt in 0..2 {
             let changed = self.write(&change)?;
             std::thread::sleep(delay);
-            if delay.is_zero() || gist(&self.read_again(delay)?, id) == gist(&changed.after, id) {
+            if delay.is_zero() || summary(&self.reread(delay)?, id) == summary(&changed.after, id) {
                 return Ok(changed);
             }
         }
         Err(WorkspaceError::Overwritten(self.mirror_path.clone()))
     }
 
-    /// The editor may be halfway through its own write.
-    fn read_again(&self, delay: Duration) -> Result<Mirror, WorkspaceError> {
+    /// Like `read`, but tries a second time, because the editor may be halfway through a write.
+    fn reread(&self, delay: Duration) -> Result<Mirror, WorkspaceError> {
         self.read().or_else(|_| {
             std::thread::sleep(delay);
             self.read()
@@ -159,13 +161,14 @@ impl Workspace {
     }
 }
 
-/// What must last of an item. The extension numbers its order anew, and may give a collection another id.
-fn gist<'a>(mirror: &'a Mirror, id: &str) -> Option<[Option<&'a str>; 2]> {
+/// An item's description and its collection's name, which show whether our change has lasted.
+/// Its order and its collection's id do not, because the extension may renumber both.
+fn summary<'a>(mirror: &'a Mirror, id: &str) -> Option<[Option<&'a str>; 2]> {
     let item = mirror.item(id)?;
     Some([field(item, "description"), mirror.collection_of(item).and_then(|it| field(it, "name"))])
 }
 
-/// Whether it is a file or folder of this machine that is not there.
+/// Whether the item names a local file or folder that does not exist.
 pub fn is_missing(item: &JsonObject) -> bool {
     field(item, "uri").is_some_and(|uri| BookmarkTarget::stored(uri).is_missing())
 }
@@ -173,13 +176,12 @@ pub fn is_missing(item: &JsonObject) -> bool {
 fn save(file: &Path, text: &str) -> io::Result<()> {
     write::clear_litter(file);
     let draft = NewFile::beside(file, |sink| sink.write_all(text.as_bytes()))?;
-    match fs::metadata(file) {
-        Ok(old) => draft.set_permissions(old.permissions())?,
-        // A new mirror is an ordinary file of the project, not a private one.
+    if let Ok(old) = fs::metadata(file) {
+        draft.set_permissions(old.permissions())?;
+    } else {
+        // A new mirror is an ordinary file of the project, so it is not private.
         #[cfg(unix)]
-        Err(_) => draft.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o644))?,
-        #[cfg(not(unix))]
-        Err(_) => {}
+        draft.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o644))?;
     }
     draft.replace(file)
 }

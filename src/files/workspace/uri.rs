@@ -1,4 +1,5 @@
-//! Paths and URIs, spelt as VS Code spells them.
+//! Turns paths and URIs into the exact spelling that VS Code uses, since the extension compares
+//! them as text.
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +12,7 @@ use crate::model::address::{is_web, percent_decode, scheme};
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'/');
 
-/// What is to be bookmarked.
+/// The file, folder or URI that a bookmark points to.
 pub struct BookmarkTarget {
     pub uri: String,
     /// `None` for a remote or virtual URI.
@@ -21,11 +22,13 @@ pub struct BookmarkTarget {
 }
 
 impl BookmarkTarget {
+    /// Reads what a caller typed: a URI, an absolute path, or a path relative to `~` or the
+    /// workspace.
     pub fn resolve(
         text: &str,
         workspace: &Path,
         home: Option<&Path>,
-    ) -> Result<BookmarkTarget, WorkspaceError> {
+    ) -> Result<Self, WorkspaceError> {
         let (text, base) = match (text.trim(), home) {
             ("", _) => return Err(WorkspaceError::EmptyUri),
             (text, Some(home)) if text == "~" || text.starts_with("~/") => {
@@ -33,13 +36,14 @@ impl BookmarkTarget {
             }
             (text, _) => (text, workspace),
         };
-        let mut target = BookmarkTarget::of(text, base);
+        let mut target = Self::of(text, base);
         if target.is_missing() && !without_line(text).is_empty() {
-            target = BookmarkTarget::of(without_line(text), base);
+            target = Self::of(without_line(text), base);
         }
-        Ok(target.under(workspace))
+        Ok(target.respelt_under(workspace))
     }
 
+    /// Reads a URI from the mirror.
     pub fn stored(uri: &str) -> BookmarkTarget {
         BookmarkTarget::of(uri, Path::new("/"))
     }
@@ -48,39 +52,38 @@ impl BookmarkTarget {
         self.local.is_some() && self.real.is_none()
     }
 
-    /// The extension compares text, so a file that a link leads to is spelt as the root is.
-    fn under(self, workspace: &Path) -> BookmarkTarget {
-        let root = workspace.canonicalize().ok().filter(|_| is_outside(&self.uri, workspace));
-        let path = self.real.as_ref().or(self.local.as_ref());
-        match path.zip(root).and_then(|(path, root)| path.strip_prefix(root).ok()) {
-            Some(below) => BookmarkTarget::of(&format!("./{}", below.display()), workspace),
-            None => self,
+    /// Respells a file that only seems to be outside the workspace because of a symbolic link.
+    /// If the workspace `/ws` is a link to `/data/ws`, then `/data/ws/a.rs` becomes `/ws/a.rs`.
+    fn respelt_under(self, workspace: &Path) -> BookmarkTarget {
+        if is_outside(&self.uri, workspace)
+            && let Ok(root) = workspace.canonicalize()
+            && let Some(path) = self.real.as_ref().or(self.local.as_ref())
+            && let Ok(below) = path.strip_prefix(root)
+        {
+            return Self::of(&format!("./{}", below.display()), workspace);
         }
+        self
     }
 
-    fn of(text: &str, workspace: &Path) -> BookmarkTarget {
-        match scheme(text) {
-            Some(scheme) if scheme.eq_ignore_ascii_case("file") => {
-                let rest = &text["file:".len()..];
-                // What follows `?` or `#` is no part of the path.
-                let (path, suffix) = rest.split_at(rest.find(['?', '#']).unwrap_or(rest.len()));
-                let target =
-                    BookmarkTarget::of_path(&percent_decode(path).replace("//localhost/", "///"));
-                BookmarkTarget { uri: target.uri + suffix, ..target }
-            }
-            Some(scheme)
-                if scheme == "untitled"
-                    || (scheme.len() > 1 && text[scheme.len()..].starts_with(":/")) =>
-            {
-                BookmarkTarget { uri: text.into(), local: None, real: None }
-            }
-            _ if has_drive(text) || text.starts_with("\\\\") => {
-                BookmarkTarget::of_path(&without_verbatim_prefix(text.replace('\\', "/")))
-            }
-            _ => BookmarkTarget::of_path(&without_verbatim_prefix(
-                workspace.join(text).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
-            )),
+    fn of(text: &str, base: &Path) -> BookmarkTarget {
+        let scheme = scheme(text).unwrap_or_default();
+        let rest = &text[scheme.len()..];
+        if scheme.eq_ignore_ascii_case("file") {
+            // What follows `?` or `#` is no part of the path.
+            let (path, suffix) = rest.split_at(rest.find(['?', '#']).unwrap_or(rest.len()));
+            let target = Self::of_path(&percent_decode(&path[1..]).replace("//localhost/", "///"));
+            return BookmarkTarget { uri: target.uri + suffix, ..target };
         }
+        // `C:/x` has a drive and `notes:today` is a file's name, so neither has a real scheme.
+        if scheme == "untitled" || (scheme.len() > 1 && rest.starts_with(":/")) {
+            return BookmarkTarget { uri: text.into(), local: None, real: None };
+        }
+        let path = if has_drive(text) || text.starts_with("\\\\") {
+            text.replace('\\', "/")
+        } else {
+            base.join(text).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+        };
+        Self::of_path(&without_verbatim_prefix(path))
     }
 
     /// `path` is absolute, with forward slashes, and may start with `//server`.
@@ -102,35 +105,31 @@ impl BookmarkTarget {
         }
         let (server, path) = (server.to_lowercase(), segments.join("/"));
         let uri = format!("file://{server}/{}", utf8_percent_encode(&path, ESCAPED));
-        // Looking at another machine's share would be use of the network.
-        let local = server
-            .is_empty()
-            .then(|| PathBuf::from(if cfg!(windows) { path } else { format!("/{path}") }));
-        BookmarkTarget {
-            uri,
-            real: local.as_ref().and_then(|path| path.canonicalize().ok()),
-            local,
+        if !server.is_empty() {
+            // We never use the network, so a share on another machine is not looked at.
+            return BookmarkTarget { uri, local: None, real: None };
         }
+        let local = PathBuf::from(if cfg!(windows) { path } else { format!("/{path}") });
+        BookmarkTarget { uri, real: local.canonicalize().ok(), local: Some(local) }
     }
 
     /// Whether a stored URI is the same file, however it is spelt.
     pub fn is_same_as(&self, stored: &str) -> bool {
         let other = BookmarkTarget::stored(stored);
-        let plain = |target: &BookmarkTarget| percent_decode(target.uri.trim_end_matches('/'));
-        let suffix = |target: &BookmarkTarget| {
-            target.uri.find(['?', '#']).map(|at| target.uri[at..].to_owned())
-        };
-        plain(self) == plain(&other)
-            || (self.real.is_some() && self.real == other.real && suffix(self) == suffix(&other))
+        let plain = |uri: &str| percent_decode(uri.trim_end_matches('/'));
+        let suffix = |uri: &str| uri.find(['?', '#']).map(|at| uri[at..].to_owned());
+        let is_same_file = self.real.is_some() && self.real == other.real;
+        plain(&self.uri) == plain(&other.uri)
+            || (is_same_file && suffix(&self.uri) == suffix(&other.uri))
     }
 
-    pub fn remarks(&self, kind: BookmarkKind) -> impl Iterator<Item = String> {
-        let web =
-            "This is a web link, which belongs in save_links; it was bookmarked all the same.";
-        self.mismatch(kind).into_iter().chain(is_web(&self.uri).then(|| web.into()))
-    }
-
-    fn mismatch(&self, kind: BookmarkKind) -> Option<String> {
+    /// A warning, if the target looks like a mistake. It is bookmarked all the same.
+    pub fn warning(&self, kind: BookmarkKind) -> Option<String> {
+        if is_web(&self.uri) {
+            let web =
+                "This is a web link, which belongs in save_links; it was bookmarked all the same.";
+            return Some(web.into());
+        }
         let path = self.local.as_ref()?;
         let problem = match (path.exists(), path.is_dir() == (kind == BookmarkKind::Folder)) {
             (false, _) => "does not exist".into(),
@@ -141,14 +140,15 @@ impl BookmarkTarget {
     }
 }
 
-/// The editor may know this very folder by a remote URI, so such a one is not judged.
+/// Whether the URI is outside the workspace. A `vscode-remote` URI never counts as outside, because
+/// the editor may know this very folder by such a URI.
 pub fn is_outside(uri: &str, workspace: &Path) -> bool {
     let (root, uri) = (BookmarkTarget::of(".", workspace).uri, BookmarkTarget::stored(uri).uri);
     let is_inside = format!("{uri}/").starts_with(&format!("{}/", root.trim_end_matches('/')));
     !is_inside && scheme(&uri) != Some("vscode-remote")
 }
 
-/// Less a last `:42`, `:42:7`, `#L42` or `#L4-L9`, as compilers and code hosts add them.
+/// The path without a final `:42`, `:42:7`, `#L42` or `#L4-L9`, which compilers and code hosts add.
 fn without_line(path: &str) -> &str {
     let is_line = |rest: &str| {
         rest.starts_with(|c: char| c.is_ascii_digit())
@@ -158,7 +158,7 @@ fn without_line(path: &str) -> &str {
     marks.find(|(at, mark)| is_line(&path[at + mark.len()..])).map_or(path, |(at, _)| &path[..at])
 }
 
-/// Windows' `\\?\C:\` and `\\?\UNC\server`, with their slashes turned.
+/// Turns Windows' `//?/C:/x` into `C:/x`, and `//?/UNC/server` into `//server`.
 fn without_verbatim_prefix(path: String) -> String {
     match path.strip_prefix("//?/") {
         Some(rest) => rest.strip_prefix("UNC/").map_or(rest.into(), |share| format!("//{share}")),

@@ -5,10 +5,10 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::{ParseLog, corrupt, invalid_json, too_deep};
+use super::{ParseLog, corrupt, invalid_json, too_deep, too_large};
 use crate::model::json_size::{TOO_MANY_VALUES, has_too_many_values};
 use crate::model::tree::MAX_DEPTH;
-use crate::model::{Failure, Folder, Link, Node, Reason, Role, Timestamp, Tree};
+use crate::model::{Failure, Folder, Link, Node, Role, Timestamp, Tree};
 
 #[derive(Deserialize)]
 struct File {
@@ -20,7 +20,8 @@ struct Sidebar {
     containers: Vec<Lenient<Container>>,
 }
 
-/// Arc's lists alternate ids and objects, and one odd value should cost only itself.
+/// A value that may have another type than `T`. Arc's lists alternate ids and objects, and one odd
+/// value should not make the whole file unreadable.
 #[derive(Default, Deserialize)]
 #[serde(untagged)]
 enum Lenient<T> {
@@ -45,7 +46,7 @@ struct Container {
     favourites: Vec<Lenient<String>>,
 }
 
-/// Each list alternates a marker and a container's id.
+/// In both lists, a marker such as `"pinned"` is followed by the id of the container that it marks.
 #[derive(Deserialize)]
 struct Space {
     title: Option<String>,
@@ -87,24 +88,22 @@ struct Tab {
 }
 
 pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
-    // Unlike the other formats, the sidebar is parsed whole.
+    // Unlike the other JSON formats, this one is parsed into memory whole, so its size is checked.
     if has_too_many_values(text.as_bytes()) {
-        return Err(Failure::new(Reason::TooLarge, format!("it {TOO_MANY_VALUES}")));
+        return Err(too_large(format!("it {TOO_MANY_VALUES}")));
     }
     let file: File = serde_json::from_str(text).map_err(|error| invalid_json(&error))?;
     let container = file.sidebar.containers.iter().find_map(Lenient::get);
     let container = container.ok_or_else(|| corrupt("it has no sidebar items"))?;
     let items = container.items.iter().filter_map(Lenient::get);
-    let mut walk = Walk { unvisited: items.map(|item| (&*item.id, item)).collect(), log };
+    let mut walk = Walk { unvisited: items.clone().map(|item| (&*item.id, item)).collect(), log };
 
-    let favourites = container.favourites.iter().filter_map(Lenient::get).map(String::as_str);
-    let marked = container
-        .items
-        .iter()
-        .filter_map(Lenient::get)
-        .filter(|item| item.data.item_container["containerType"].get("topApps").is_some());
-    let favourites =
-        Folder::named("Favorites", walk.contents(favourites.chain(marked.map(|item| &*item.id)))?);
+    // The containers of favourites are either listed, or marked as `topApps` themselves.
+    let listed = container.favourites.iter().filter_map(Lenient::get).map(String::as_str);
+    let marked =
+        items.filter(|it| it.data.item_container["containerType"].get("topApps").is_some());
+    let favourites = walk.contents(listed.chain(marked.map(|item| &*item.id)))?;
+    let favourites = Folder::named("Favorites", favourites);
     let mut roots = vec![Folder { role: Some(Role::Toolbar), ..favourites }.into()];
     for space in container.spaces.iter().filter_map(Lenient::get) {
         let pinned = walk.contents(space.pinned_containers())?;
@@ -122,18 +121,16 @@ impl Space {
 }
 
 struct Walk<'a> {
-    /// Each item is taken out when it is reached, so a cycle ends.
+    /// Each item is removed when it is reached, so that a cycle cannot make the walk loop.
     unvisited: HashMap<&'a str, &'a Item>,
     log: &'a mut ParseLog,
 }
 
 impl<'a> Walk<'a> {
-    fn contents(
-        &mut self,
-        containers: impl Iterator<Item = &'a str>,
-    ) -> Result<Vec<Node>, Failure> {
+    /// The joined contents of the containers with these ids.
+    fn contents(&mut self, ids: impl Iterator<Item = &'a str>) -> Result<Vec<Node>, Failure> {
         let mut nodes = Vec::new();
-        for id in containers {
+        for id in ids {
             if let Some(container) = self.unvisited.remove(id) {
                 nodes.append(&mut self.children(container, 1)?);
             }

@@ -5,17 +5,17 @@ use super::{PLACEHOLDER_URL, ParseLog, corrupt};
 use crate::model::tree::{Family, Metadata};
 use crate::model::{Failure, Folder, Link, Node, Role, Separator, Timestamp, Tree};
 
+const SPEED_DIAL: &str = "Speed Dial marks and thumbnails";
+
 pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
     let mut dialect = Chromium { has_roots: false };
     let mut roots = nested::walk_json(text, &mut dialect, log)?;
     if !dialect.has_roots {
         return Err(corrupt("it has no bookmark roots"));
     }
-    // The file's keys are in any order; the browser's own is the order of the roles.
-    roots.sort_by_key(|root| match root {
-        Node::Folder(folder) => folder.role.map_or(u8::MAX, |role| role as u8),
-        _ => u8::MAX,
-    });
+    // The file's keys may be in any order. The browser shows its roots in the order of `Role`.
+    let role = |root: &Node| root.as_folder()?.role;
+    roots.sort_by_key(|root| role(root).map_or(u8::MAX, |role| role as u8));
     Ok(Tree { roots, family: Family::Chromium })
 }
 
@@ -38,9 +38,7 @@ impl Dialect for Chromium {
             // These are Vivaldi's.
             (Some("meta_info"), "Nickname") => Key::Value(Field::Keyword),
             (Some("meta_info"), "Description") => Key::Value(Field::Note),
-            (Some("meta_info"), "Speeddial" | "Thumbnail") => {
-                Key::Omit("Speed Dial marks and thumbnails")
-            }
+            (Some("meta_info"), "Speeddial" | "Thumbnail") => Key::Omit(SPEED_DIAL),
             (None | Some("meta_info"), _) => Key::Skip,
             // Opera keeps further roots in `custom_root`.
             (Some(_), "custom_root") => Key::Inline,
@@ -49,55 +47,43 @@ impl Dialect for Chromium {
         }
     }
 
-    fn finish(&mut self, mut record: Record, siblings: &mut Vec<Node>, log: &mut ParseLog) {
-        let children = record.children.take();
-        let time = |field| record.number(field).and_then(Timestamp::from_chromium);
-        let title = record.text(Field::Title);
-        let guid = record.text(Field::Guid);
-        let browser_id = record.get(Field::Id).and_then(|id| id.parse().ok());
-        let (keyword, note) = (record.text(Field::Keyword), record.text(Field::Note));
-        let metadata = Metadata { keyword, note, ..Metadata::default() }.boxed();
-        let added_at = time(Field::Added);
+    fn finish(&mut self, record: Record, siblings: &mut Vec<Node>, log: &mut ParseLog) {
         if record.depth == 0 {
-            self.has_roots |= children.is_some();
-            siblings.extend(children.into_iter().flatten());
-        } else if children.is_some() && record.get(Field::Url).is_none()
-            || record.get(Field::Kind) == Some("folder")
-        {
-            let (role, label) = root_named(record.key.as_deref().unwrap_or_default());
-            let (title, children) =
-                (title.unwrap_or_else(|| label.into()), children.unwrap_or_default());
-            siblings.push(
-                Folder {
-                    title,
-                    role,
-                    in_account: false,
-                    added_at,
-                    guid,
-                    browser_id,
-                    metadata,
-                    children,
-                }
-                .into(),
-            );
-        } else if record.get(Field::Url) == Some(PLACEHOLDER_URL) {
-            siblings.push(Separator { guid, browser_id }.into());
-        } else if let Some(url) = record.text(Field::Url) {
-            let last_used_at = time(Field::Used);
-            let title = title.unwrap_or_default();
-            siblings.push(Node::from(Link {
-                url,
-                title,
-                added_at,
-                last_used_at,
-                guid,
-                browser_id,
-                metadata,
-            }));
-        } else if record.key.is_none() {
-            log.skip_entry();
+            self.has_roots |= record.children.is_some();
+            siblings.extend(record.children.into_iter().flatten());
+        } else {
+            siblings.extend(node(record, log));
         }
     }
+}
+
+fn node(mut record: Record, log: &mut ParseLog) -> Option<Node> {
+    let children = record.children.take();
+    let time = |field| record.number(field).and_then(Timestamp::from_chromium);
+    let (added_at, last_used_at) = (time(Field::Added), time(Field::Used));
+    let guid = record.text(Field::Guid);
+    let browser_id = record.get(Field::Id).and_then(|id| id.parse().ok());
+    let (keyword, note) = (record.text(Field::Keyword), record.text(Field::Note));
+    let metadata = Metadata { keyword, note, ..Metadata::default() }.boxed();
+    let url = record.text(Field::Url);
+    if record.get(Field::Kind) == Some("folder") || (children.is_some() && url.is_none()) {
+        let (role, label) = root_named(record.key.as_deref().unwrap_or_default());
+        let title = record.get(Field::Title).unwrap_or(label);
+        let folder = Folder::named(title, children.unwrap_or_default());
+        return Some(Folder { role, added_at, guid, browser_id, metadata, ..folder }.into());
+    }
+    let Some(url) = url else {
+        // An object under a key of its own is some setting, and was never meant as a bookmark.
+        if record.key.is_none() {
+            log.skip_entry();
+        }
+        return None;
+    };
+    if &*url == PLACEHOLDER_URL {
+        return Some(Separator { guid, browser_id }.into());
+    }
+    let title = record.text(Field::Title).unwrap_or_default();
+    Some(Link { url, title, added_at, last_used_at, guid, browser_id, metadata }.into())
 }
 
 /// A root's role, and its label for when the file gives none.

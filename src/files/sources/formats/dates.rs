@@ -1,9 +1,11 @@
-//! Dates as exports and spreadsheets spell them. The date orders the queue, so one that
-//! cannot be read for certain stays unknown and is reported. One with no zone is UTC.
+//! Dates as exports and spreadsheets spell them.
+//!
+//! A link's date decides its turn in the queue, so we never guess. A date that cannot be read for
+//! certain stays unknown, and is reported. A date with no time zone is taken to be UTC.
 
 use chrono::{DateTime, NaiveDate, NaiveTime};
 
-use super::ParseLog;
+use super::{ParseLog, Problem};
 use crate::model::{DAY_MS, Timestamp};
 
 /// Days from a spreadsheet's day zero to 1970.
@@ -31,13 +33,8 @@ pub enum DayOrder {
     Unknown,
 }
 
-enum DateError {
-    Unreadable,
-    Ambiguous,
-}
-
 impl DayOrder {
-    /// The order that a column's dates prove, such as by a `31/01/2024`.
+    /// The order that a column's dates prove. One `31/01/2024` shows that the day comes first.
     pub fn shown_by(dates: impl Iterator<Item = String>) -> DayOrder {
         let (mut day_first, mut month_first) = (false, false);
         for [first, second, _] in dates.filter_map(|date| numeric_day(split_clock(date.trim()).0)) {
@@ -51,22 +48,23 @@ impl DayOrder {
         }
     }
 
+    /// Reads a date. If that fails, the log gets a warning that names `place`.
     pub fn read(
         self,
         text: &str,
         log: &mut ParseLog,
         place: impl FnOnce() -> String,
     ) -> Option<Timestamp> {
-        self.parse(text.trim()).unwrap_or_else(|fault| {
-            match fault {
-                DateError::Unreadable => log.unreadable_date(place),
-                DateError::Ambiguous => log.ambiguous_date(place),
-            }
-            None
-        })
+        let text = text.trim();
+        if text.is_empty() || text == "0" {
+            return None;
+        }
+        let unix_ms = number(text).map_or_else(|| self.spelt(text), Ok);
+        let date = unix_ms.and_then(|ms| Timestamp::plausible(ms).ok_or(Problem::UnreadableDate));
+        date.map_err(|problem| log.report(problem, place)).ok()
     }
 
-    /// Like `read`, where a five-digit number is a spreadsheet's count of days.
+    /// Like `read`, but a five-digit number is a spreadsheet's count of days.
     pub fn read_cell(
         self,
         text: &str,
@@ -82,59 +80,47 @@ impl DayOrder {
         }
     }
 
-    fn parse(self, text: &str) -> Result<Option<Timestamp>, DateError> {
-        if text.is_empty() || text == "0" {
-            return Ok(None);
-        }
-        let unix_ms = match number(text) {
-            Some(unix_ms) => unix_ms,
-            None => self.spelt(text)?,
-        };
-        Timestamp::plausible(unix_ms).map(Some).ok_or(DateError::Unreadable)
-    }
-
-    fn spelt(self, text: &str) -> Result<i64, DateError> {
-        let standard =
-            DateTime::parse_from_rfc3339(text).or_else(|_| DateTime::parse_from_rfc2822(text));
-        if let Ok(time) = standard {
+    /// Reads a date that is more than one number, as Unix time in milliseconds.
+    fn spelt(self, text: &str) -> Result<i64, Problem> {
+        if let Ok(time) = DateTime::parse_from_rfc3339(text).or(DateTime::parse_from_rfc2822(text))
+        {
             return Ok(time.timestamp_millis());
         }
         let (day, clock) = split_clock(text);
         let since_midnight =
-            if clock.is_empty() { 0 } else { utc_clock(clock).ok_or(DateError::Unreadable)? };
+            if clock.is_empty() { 0 } else { utc_clock(clock).ok_or(Problem::UnreadableDate)? };
         Ok(Timestamp::start_of(self.day(day)?).0 + since_midnight)
     }
 
-    fn day(self, text: &str) -> Result<NaiveDate, DateError> {
+    fn day(self, text: &str) -> Result<NaiveDate, Problem> {
         let Some([first, second, year]) = numeric_day(text) else {
             let plain = text.replace(',', " ");
-            let date =
-                WORDED_DAYS.iter().find_map(|form| NaiveDate::parse_from_str(&plain, form).ok());
-            return date.ok_or(DateError::Unreadable);
+            let parse = |form: &&str| NaiveDate::parse_from_str(&plain, form).ok();
+            return WORDED_DAYS.iter().find_map(parse).ok_or(Problem::UnreadableDate);
         };
-        // `24-01-31` may as well start with its year.
-        let is_year_short =
-            text.len() == "24-01-31".len() && text.as_bytes()[5].is_ascii_punctuation();
-        if is_year_short
-            && year % 100 <= 31
-            && second <= 12
-            && (text.contains('-') || (first > 12 && first < year % 100 && text.contains('/')))
-        {
-            return Err(DateError::Ambiguous);
+        // `24-01-31` may be 24 January 2031 or 31 January 2024. With slashes the year seldom comes
+        // first, so `24/01/31` is doubted only because that reading gives the earlier year.
+        let is_year_short = text.len() == 8 && text.as_bytes()[5].is_ascii_punctuation();
+        let could_start_with_year = is_year_short && year % 100 <= 31 && second <= 12;
+        let seems_year_first =
+            text.contains('-') || (text.contains('/') && first > 12 && first < year % 100);
+        if could_start_with_year && seems_year_first {
+            return Err(Problem::AmbiguousDate);
         }
         let is_day_first = match self {
             _ if first > 12 || first == second => true,
             _ if second > 12 => false,
             // Nobody writes the month first with dots.
-            DayOrder::Unknown if !text.contains('.') => return Err(DateError::Ambiguous),
+            DayOrder::Unknown if !text.contains('.') => return Err(Problem::AmbiguousDate),
             order => order != DayOrder::MonthFirst,
         };
         let (day, month) = if is_day_first { (first, second) } else { (second, first) };
-        NaiveDate::from_ymd_opt(year as i32, month, day).ok_or(DateError::Unreadable)
+        NaiveDate::from_ymd_opt(year as i32, month, day).ok_or(Problem::UnreadableDate)
     }
 }
 
-/// Unix time in seconds, milli-, micro- or nanoseconds, told apart by size; or `20240131`.
+/// Reads a number as Unix time in milliseconds. Its length tells its unit: seconds, milli-, micro-
+/// or nanoseconds, Chromium's time, or a day such as `20240131`. It may have thousands separators.
 fn number(text: &str) -> Option<i64> {
     let groups: Vec<_> = text.split([',', '.', ' ', '\'', '\u{a0}', '\u{202f}']).collect();
     if !groups.iter().all(|group| !group.is_empty() && group.bytes().all(|b| b.is_ascii_digit())) {
@@ -160,20 +146,23 @@ fn number(text: &str) -> Option<i64> {
     }
 }
 
-/// `31/01/2024` or `1-2-24` as its three numbers, with the year in full.
+/// Splits `31/01/2024` or `1-2-24` into its three numbers, with the year in full.
 fn numeric_day(text: &str) -> Option<[u32; 3]> {
     let [first, second, year] = text.split(['/', '.', '-']).collect::<Vec<_>>()[..] else {
         return None;
     };
+    if first.len() > 2 {
+        return None;
+    }
     let year = match (year.len(), year.parse::<u32>().ok()?) {
         (4, year) => year,
         (2, year) => year + if year < 70 { 2000 } else { 1900 },
         _ => return None,
     };
-    Some([first.parse().ok().filter(|_| first.len() <= 2)?, second.parse().ok()?, year])
+    Some([first.parse().ok()?, second.parse().ok()?, year])
 }
 
-/// The day, and the time of day that follows it.
+/// Splits a date into the day and the time of day, which may be empty.
 fn split_clock(text: &str) -> (&str, &str) {
     let Some((before, _)) = text.split_once(':') else { return (text, "") };
     let day = before.trim_end_matches(|c: char| c.is_ascii_digit());
@@ -181,20 +170,15 @@ fn split_clock(text: &str) -> (&str, &str) {
     if before.len() - day.len() == 4 {
         return (before, &text[before.len() + 1..]);
     }
-    (
-        day.trim_end().trim_end_matches(" at").trim_end_matches([' ', ',', 'T', 't']),
-        &text[day.len()..],
-    )
+    let clock = &text[day.len()..];
+    (day.trim_end().trim_end_matches(" at").trim_end_matches([' ', ',', 'T', 't']), clock)
 }
 
-/// Milliseconds from the day's UTC midnight.
+/// Reads a time such as `04:40 +0200` as milliseconds since the day's midnight in UTC.
 fn utc_clock(text: &str) -> Option<i64> {
     let (clock, offset) = text.find(['+', '-']).map_or((text, ""), |sign| text.split_at(sign));
-    let clock = clock
-        .trim()
-        .trim_end_matches("UTC")
-        .trim_end_matches("GMT")
-        .trim_end_matches(['Z', 'z', ' ']);
+    let clock = clock.trim().trim_end_matches("UTC").trim_end_matches("GMT");
+    let clock = clock.trim_end_matches(['Z', 'z', ' ']);
     let time = CLOCKS.iter().find_map(|form| NaiveTime::parse_from_str(clock, form).ok())?;
     let offset_seconds = match offset.len() {
         0 => 0,

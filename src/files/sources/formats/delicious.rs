@@ -16,10 +16,8 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
     loop {
         let offset = reader.buffer_position() as usize;
         let place = || line_at(text, offset);
-        match reader
-            .read_event()
-            .map_err(|_| corrupt(&format!("its XML is not valid at {}", place())))?
-        {
+        let invalid = |_| corrupt(&format!("its XML is not valid at {}", place()));
+        match reader.read_event().map_err(invalid)? {
             Event::Start(tag) if tag.name().into_inner() == "post" => {
                 is_whole = false;
                 log.admit()?;

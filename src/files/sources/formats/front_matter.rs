@@ -10,19 +10,20 @@ use crate::model::Link;
 use crate::model::address::looks_like_url;
 
 const ADDRESS_KEYS: [&str; 4] = ["source", "url", "link", "source_url"];
-/// When it was saved. `published` is when it was written.
+/// Keys that say when the page was saved. `published` is absent: it says when the page was written.
 const DATE_KEYS: [&str; 5] = ["created", "clipped", "saved", "date_saved", "date"];
 const MAX_BYTES: usize = 64 << 10;
 
-/// `head` is the start of a file, in lower case.
+/// Whether the file starts with front matter that names a URL. `head` is its start in lower case.
 pub fn has_address(head: &str) -> bool {
-    let names_one = |line: &str| {
-        line.split_once(':')
-            .is_some_and(|(key, it)| ADDRESS_KEYS.contains(&key) && it.contains("://"))
-    };
-    let mut lines = head.lines();
-    lines.next().map(str::trim_end) == Some("---")
-        && lines.take_while(|line| line.trim_end() != "---").any(names_one)
+    let is_address =
+        |(key, value): (&str, &str)| ADDRESS_KEYS.contains(&key) && value.contains("://");
+    let mut lines = head.lines().map(str::trim_end);
+    lines.next() == Some("---")
+        && lines
+            .take_while(|line| *line != "---")
+            .filter_map(|it| it.split_once(':'))
+            .any(is_address)
 }
 
 /// The page that the front matter is about, and the offset at which the front matter ends.
@@ -32,10 +33,8 @@ pub fn read(text: &str, log: &mut ParseLog) -> Option<(Link, usize)> {
         return None;
     }
     let Some(values) = values(yaml) else {
-        log.warn(
-            "its front matter is not valid YAML, so the title, tags and date there were not read"
-                .into(),
-        );
+        let lost = "so the title, tags and date there were not read";
+        log.warn(format!("its front matter is not valid YAML, {lost}"));
         return None;
     };
     let first = |key: &str| Some(values.get(key)?.first()?.as_str());

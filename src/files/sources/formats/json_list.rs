@@ -1,15 +1,19 @@
-//! Links in the JSON of any service. A record with a URL is a link. A named record is a folder of
-//! those that stand inside it, or that name its id.
+//! Links in the JSON of any service, whose layout we do not know beforehand.
+//!
+//! A record with a URL is a link. A record that holds others, or that has a name and an id, is a
+//! group. A group with a name becomes a folder. Some services nest their records, and others refer
+//! to a group by its id, so the folders are only worked out once the whole file has been read.
 
 use foldhash::HashMap;
 
 use super::dates::DayOrder;
 use super::nested::{self, Dialect, Field, Key, Record};
 use super::rows::{Row, Rows};
-use super::{ParseLog, holds_passwords, names, too_deep, unrecognized};
+use super::{ParseLog, Problem, holds_passwords, names, too_deep, unrecognized};
 use crate::model::tree::MAX_DEPTH;
 use crate::model::{Failure, Link, Node, Text, Tree};
 
+/// Keys whose values are lists of further records.
 const LISTS: &[&str] = &[
     "profiles",
     "bookmarks",
@@ -34,7 +38,7 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
     if list.has_password {
         return Err(holds_passwords());
     }
-    let is_empty_list = log.entry() == 0 || (list.has_list && !log.has_skipped());
+    let is_empty_list = log.entry() == 0 || (list.has_list && !log.has(Problem::Skipped));
     if list.links.is_empty() && !is_empty_list {
         return Err(unrecognized());
     }
@@ -43,20 +47,24 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
 
 #[derive(Default)]
 struct List {
-    /// The outermost record is the file itself, whose name is no folder's.
+    /// Whether the file is one object. That object is no folder, even if it has a name.
     has_wrapper: bool,
     links: Vec<Found>,
     groups: Vec<Group>,
-    /// Each with its depth, until the record that holds it is finished.
+    /// Finished records, each with its depth, that wait for the record around them to be finished.
     unclaimed: Vec<(usize, Child)>,
     has_list: bool,
     has_password: bool,
 }
 
+/// A link, and the three ways in which the file may say where it belongs.
 struct Found {
     link: Link,
+    /// A path in the link's own record. It overrides the groups.
     folder: Option<Text>,
+    /// The index of the group whose record holds the link's record.
     holder: Option<usize>,
+    /// The ids of the groups that the link names. They override `holder`.
     group_ids: Vec<Text>,
 }
 
@@ -70,7 +78,8 @@ struct Group {
 enum Child {
     Link(usize),
     Group(usize),
-    /// With the number of its entry. In a link it names a group, and elsewhere nothing.
+    /// Neither a link nor a group, with its entry number and its id. Inside a link it refers to a
+    /// group. Anywhere else it is reported as skipped.
     Stray(usize, Option<Text>),
 }
 
@@ -83,22 +92,24 @@ impl Dialect for List {
             "content" => return Key::Inline,
             _ if LISTS.contains(&name) => return Key::Children,
             "href" | "uri" | "link" => Field::Url,
-            // Pinboard's title; for others a note, which serves only if there is no title.
-            "description" => Field::Kind,
-            // Omnivore's, Karakeep's and wallabag's words for what was read.
-            "state" | "archived" | "isarchived" => Field::Used,
+            // Pinboard's title. Other services mean a note, so it is used only if there is no
+            // title.
+            "description" => Field::Description,
+            // Omnivore's, Karakeep's and wallabag's ways to mark a link as read.
+            "state" | "archived" | "isarchived" => Field::Archived,
             "shared" => Field::Shared,
             "private" => Field::Private,
             "toread" => Field::ToRead,
             "id" => Field::Id,
-            // A saved export's profile has a `source` and perhaps nothing else that we read.
-            "parentid" | "source" => Field::Guid,
+            // In our own JSON export, `source` may be the only field that marks a profile as a
+            // group.
+            "parentid" | "source" => Field::ParentId,
             _ if names::TITLE.contains(&name) => Field::Title,
             _ if names::DATE.contains(&name) => Field::Added,
             _ if names::NOTE.contains(&name) => Field::Note,
             _ if names::TAGS.contains(&name) => Field::Tags,
-            _ if names::FOLDER.contains(&name) => Field::Place,
-            _ if names::is_password(name) => Field::PostData,
+            _ if names::FOLDER.contains(&name) => Field::Folder,
+            _ if names::is_password(name) => Field::Password,
             _ => return Key::Skip,
         })
     }
@@ -107,20 +118,20 @@ impl Dialect for List {
         self.has_list |= record.children.is_some();
         let below = record.depth + 1;
         let is_file = self.has_wrapper && record.depth == 0;
-        let is_named = record.get(Field::Title).is_some();
+        let is_named = record.has(Field::Title);
         let holds_something = self.unclaimed.last().is_some_and(|(depth, _)| *depth >= below);
-        let is_group = holds_something
-            || record.get(Field::Guid).is_some()
-            || (is_named && record.get(Field::Id).is_some() && record.depth > 0)
-            || (record.children.is_some() && (is_named || record.get(Field::Added).is_none()));
+        let can_be_referred_to = is_named && record.has(Field::Id) && record.depth > 0;
+        let is_empty_group = record.children.is_some() && (is_named || !record.has(Field::Added));
+        let is_group =
+            holds_something || record.has(Field::ParentId) || can_be_referred_to || is_empty_group;
         let child = if let Some(url) = record.get(Field::Url) {
             self.add_link(url, &record, log)
         } else if is_group {
             self.adopt(below, Some(self.groups.len()), log);
             self.groups.push(Group {
-                name: record.text(Field::Title).filter(|_| !is_file),
+                name: if is_file { None } else { record.text(Field::Title) },
                 id: record.text(Field::Id),
-                parent_id: record.text(Field::Guid),
+                parent_id: record.text(Field::ParentId),
                 holder: None,
             });
             Child::Group(self.groups.len() - 1)
@@ -132,11 +143,13 @@ impl Dialect for List {
 }
 
 impl List {
+    /// Removes the waiting records at `depth` or deeper.
     fn take_below(&mut self, depth: usize) -> Vec<(usize, Child)> {
         let above = self.unclaimed.iter().rposition(|(child_depth, _)| *child_depth < depth);
         self.unclaimed.split_off(above.map_or(0, |last| last + 1))
     }
 
+    /// Puts the waiting records at `depth` or deeper into the group `holder`.
     fn adopt(&mut self, depth: usize, holder: Option<usize>, log: &mut ParseLog) {
         for (_, child) in self.take_below(depth) {
             match child {
@@ -148,54 +161,49 @@ impl List {
     }
 
     fn add_link(&mut self, url: &str, record: &Record, log: &mut ParseLog) -> Child {
-        self.has_password |= record.get(Field::PostData).is_some();
+        self.has_password |= record.has(Field::Password);
         let entry = log.entry();
-        let is_pinboard = record.get(Field::Title).is_none() && record.get(Field::Kind).is_some();
+        let is_pinboard = !record.has(Field::Title) && record.has(Field::Description);
         let separators: &[char] = if is_pinboard { &[' ', '\n'] } else { &['\n'] };
-        let date = record.get(Field::Added).unwrap_or_default();
+        let value = |field| record.get(field).unwrap_or_default();
         let row = Row {
             url: url.trim(),
-            title: record.get(Field::Title).or(record.get(Field::Kind)).unwrap_or_default(),
-            folder: None,
-            added_at: DayOrder::Unknown.read(date, log, || format!("entry {entry}")),
+            title: value(if is_pinboard { Field::Description } else { Field::Title }),
+            added_at: DayOrder::Unknown.read(value(Field::Added), log, || format!("entry {entry}")),
             note: record.get(Field::Note),
-            read: record
-                .get(Field::Used)
-                .is_some_and(|it| ["archived", "true", "1"].contains(&&*it.to_lowercase())),
-            private: record.get(Field::Shared) == Some("no")
-                || record.get(Field::Private) == Some("true"),
-            to_read: record.get(Field::ToRead) == Some("yes"),
-            tags: log.split_tags(record.get(Field::Tags).unwrap_or_default(), separators),
+            read: ["archived", "true", "1"].contains(&&*value(Field::Archived).to_lowercase()),
+            private: value(Field::Shared) == "no" || value(Field::Private) == "true",
+            to_read: value(Field::ToRead) == "yes",
+            tags: log.split_tags(value(Field::Tags), separators),
         };
         let id = |(_, child)| if let Child::Stray(_, id) = child { id } else { None };
         let group_ids = self.take_below(record.depth + 1).into_iter().filter_map(id).collect();
-        let folder = record.text(Field::Place);
+        let folder = record.text(Field::Folder);
         self.links.push(Found { link: row.into_link(), folder, holder: None, group_ids });
         Child::Link(self.links.len() - 1)
     }
 
     fn into_tree(self, log: &mut ParseLog) -> Result<Tree, Failure> {
         let List { links, groups, .. } = self;
-        let by_id: HashMap<_, _> = groups
-            .iter()
-            .enumerate()
-            .filter_map(|(at, group)| Some((group.id.as_ref()?, at)))
-            .collect();
-        let above = |at: &usize| {
+        let ids =
+            groups.iter().enumerate().filter_map(|(at, group)| Some((group.id.as_ref()?, at)));
+        let by_id: HashMap<_, _> = ids.collect();
+        let parent = |at: &usize| {
             let Group { parent_id, holder, .. } = &groups[*at];
             parent_id.as_ref().and_then(|id| by_id.get(id).copied()).or(*holder)
         };
         let mut rows = Rows::default();
         for Found { link, folder, holder, group_ids } in links {
-            let mut homes: Vec<_> =
-                group_ids.iter().filter_map(|id| by_id.get(id).copied()).map(Some).collect();
+            let named = group_ids.iter().filter_map(|id| by_id.get(id).copied());
+            let mut homes: Vec<_> = named.map(Some).collect();
             if homes.is_empty() {
                 homes.push(holder);
             }
             let link = link.into();
             for home in homes {
+                // The limit also ends a cycle of parents. It allows for a few groups with no name.
                 let chain: Vec<_> =
-                    std::iter::successors(home, above).take(MAX_DEPTH + 4).collect();
+                    std::iter::successors(home, parent).take(MAX_DEPTH + 4).collect();
                 if chain.len() == MAX_DEPTH + 4 {
                     return Err(too_deep());
                 }

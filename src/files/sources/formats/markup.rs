@@ -1,9 +1,9 @@
 //! Just enough of a tag scanner for bookmark files, which are not well-formed HTML.
 
 pub struct Tag<'a> {
-    /// With the `/` of a closing tag.
+    /// The name, including the `/` of a closing tag.
     name: &'a str,
-    attributes: Vec<(&'a str, &'a str)>,
+    pub attributes: Vec<(&'a str, &'a str)>,
     /// The byte at which the tag starts.
     pub offset: usize,
 }
@@ -13,11 +13,7 @@ impl<'a> Tag<'a> {
         self.name.eq_ignore_ascii_case(name)
     }
 
-    pub fn attributes(&self) -> &[(&'a str, &'a str)] {
-        &self.attributes
-    }
-
-    /// The value as it is written, with its character references.
+    /// An attribute's value as it is written. Character references such as `&amp;` are not decoded.
     pub fn attribute(&self, name: &str) -> Option<&'a str> {
         self.attributes.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|pair| pair.1)
     }
@@ -37,29 +33,15 @@ impl<'a> Scanner<'a> {
         Scanner { text, at: 0 }
     }
 
-    /// The text up to the next structural tag, so a title may hold a stray `<b>`.
+    /// Takes the text up to the next structural tag. So a title may hold a stray `<b>`.
     pub fn text(&mut self) -> &'a str {
-        let rest = self.rest();
-        let end = rest
-            .match_indices('<')
-            .map(|found| found.0)
-            .find(|at| tag_name(&rest[*at..]).is_some());
-        self.take(end.unwrap_or(rest.len()))
+        self.take(find_tag(self.rest(), |_| true).unwrap_or(self.rest().len()))
     }
 
-    /// The markup up to the next entry or list: a note, which may hold links.
+    /// Takes the markup up to the next entry or list. That is a note, which may hold links.
     pub fn note(&mut self) -> &'a str {
-        let rest = self.rest();
-        let ends_it = |name: &str| {
-            ["dt", "dl", "/dl", "dd", "/dd", "hr"]
-                .iter()
-                .any(|ending| name.eq_ignore_ascii_case(ending))
-        };
-        let end = rest
-            .match_indices('<')
-            .map(|found| found.0)
-            .find(|at| tag_name(&rest[*at..]).is_some_and(ends_it));
-        self.take(end.unwrap_or(rest.len()))
+        let ends_note = |name: &str| is_one_of(name, &["dt", "dl", "/dl", "dd", "/dd", "hr"]);
+        self.take(find_tag(self.rest(), ends_note).unwrap_or(self.rest().len()))
     }
 
     fn rest(&self) -> &'a str {
@@ -76,12 +58,13 @@ impl<'a> Scanner<'a> {
         self.take(self.rest().find(is_end).unwrap_or(self.rest().len()))
     }
 
+    /// Skips white space, and then `expected` if it comes next. Returns whether it did.
     fn skip(&mut self, expected: char) -> bool {
         self.take_until(|c| !c.is_whitespace());
         self.rest().starts_with(expected) && !self.take(1).is_empty()
     }
 
-    /// Reads to the end of the tag. A tag that is cut short or misquoted has none.
+    /// Reads the attributes and the end of the tag. `None` if the tag is cut short or misquoted.
     fn attributes(&mut self) -> Option<Vec<(&'a str, &'a str)>> {
         let mut attributes = Vec::new();
         while !self.skip('>') {
@@ -103,24 +86,18 @@ impl<'a> Scanner<'a> {
         };
         let start = self.at;
         let value = self.take_until(|c| c == quote);
-        // A missing quote would take the next entry with it.
-        let runs_on = value.match_indices('\n').map(|found| found.0).find(|at| {
-            tag_name(value[at + 1..].trim_start_matches([' ', '\t'])).is_some_and(|name| {
-                name.eq_ignore_ascii_case("dt") || name.eq_ignore_ascii_case("li")
-            })
+        // If the closing quote is missing, the value runs on into the next entry, or over the
+        // `</a>` of its own link. Only a script or an inline page may really hold `</a>`.
+        let next_entry = value.match_indices('\n').map(|found| found.0).find(|at| {
+            let next_line = value[at + 1..].trim_start_matches([' ', '\t']);
+            tag_name(next_line).is_some_and(|name| is_one_of(name, &["dt", "li"]))
         });
-        // Only a script or an inline page has reason to hold the end of a link.
-        let is_code = ["javascript:", "data:"].iter().any(|scheme| {
-            value.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme))
-        });
-        let link_end = || {
-            let ends_link = |at: &usize| {
-                tag_name(&value[*at..]).is_some_and(|name| name.eq_ignore_ascii_case("/a"))
-            };
-            value.match_indices('<').map(|found| found.0).find(ends_link)
-        };
-        if let Some(line_end) = runs_on.or_else(|| (!is_code).then(link_end).flatten()) {
-            self.at = start + line_end;
+        let is_code =
+            value.split_once(':').is_some_and(|it| is_one_of(it.0, &["javascript", "data"]));
+        let link_end =
+            if is_code { None } else { find_tag(value, |name| is_one_of(name, &["/a"])) };
+        if let Some(real_end) = next_entry.or(link_end) {
+            self.at = start + real_end;
             return None;
         }
         self.skip(quote).then_some(value)
@@ -138,16 +115,23 @@ impl<'a> Iterator for Scanner<'a> {
                 self.take(self.rest().find("-->")?);
             } else if let Some(name) = tag_name(self.rest()) {
                 self.take(1 + name.len());
-                return Some(Tag {
-                    name,
-                    attributes: self.attributes().unwrap_or_default(),
-                    offset,
-                });
+                let attributes = self.attributes().unwrap_or_default();
+                return Some(Tag { name, attributes, offset });
             } else {
                 self.take(1);
             }
         }
     }
+}
+
+/// The offset of the first structural tag whose name is wanted.
+fn find_tag(text: &str, is_wanted: impl Fn(&str) -> bool) -> Option<usize> {
+    let mut starts = text.match_indices('<').map(|(at, _)| at);
+    starts.find(|at| tag_name(&text[*at..]).is_some_and(&is_wanted))
+}
+
+fn is_one_of(name: &str, names: &[&str]) -> bool {
+    names.iter().any(|other| name.eq_ignore_ascii_case(other))
 }
 
 /// The name of the structural tag that `text` starts with.
@@ -157,5 +141,5 @@ fn tag_name(text: &str) -> Option<&str> {
     let is_end = |byte: u8| byte.is_ascii_whitespace() || byte == b'>' || byte == b'/';
     let length = inside.bytes().skip(slash).take(3).position(is_end)?;
     let name = &inside[..slash + length];
-    STRUCTURAL.iter().any(|known| name[slash..].eq_ignore_ascii_case(known)).then_some(name)
+    is_one_of(&name[slash..], STRUCTURAL).then_some(name)
 }

@@ -1,4 +1,5 @@
-//! What tables call their columns and JSON its keys. Each list has the best name first.
+//! The names that tables give their columns, and JSON its keys. If a table has several columns from
+//! one list, the name that comes first in the list wins.
 
 pub const URL: &[&str] = &[
     "url",
@@ -49,7 +50,7 @@ const PASSWORD_ENDINGS: &[&str] = &[
     "パスワード",
 ];
 
-/// A name as the lists spell it: without case or punctuation.
+/// A name as these lists spell it: in lower case, with only its letters and digits.
 pub fn plain(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -1,6 +1,8 @@
-//! A forgiving walk over nested JSON records, shared by the JSON formats.
-//! A value of the wrong type costs its entry at most. The walk builds nodes as it goes,
-//! and its depth is bounded whatever the input.
+//! A forgiving walk over nested JSON objects ("records"), which the JSON formats share.
+//!
+//! Each format is a `Dialect`, which says what each key means and turns a finished record into a
+//! node. A value of the wrong type spoils at most its own record. The JSON is never held in memory
+//! as a tree of values, and the depth of the walk is bounded whatever the input.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -12,25 +14,31 @@ use super::{ParseLog, invalid_json, too_deep};
 use crate::model::tree::MAX_DEPTH;
 use crate::model::{Failure, Node, Text};
 
-/// A folder takes two levels, a record and a list; the rest is room for wrappers and leaves.
+/// A folder takes two levels of JSON, a record and a list. The rest is room for wrappers and links.
 const MAX_NESTING: usize = 2 * MAX_DEPTH + 16;
 
+/// The values that a record can hold. Each dialect uses some of them.
 #[derive(Clone, Copy)]
 pub enum Field {
     Url,
     Title,
+    Description,
     Kind,
     Added,
     Used,
+    Archived,
     Tags,
     Keyword,
     PostData,
+    Password,
     Guid,
-    Place,
+    Folder,
     Id,
+    ParentId,
     Shared,
     Private,
     ToRead,
+    /// This must stay last, since it sets the size of `Record::values`.
     Note,
 }
 
@@ -43,7 +51,7 @@ pub enum Key {
     /// A map whose keys count as this record's own.
     Inline,
     Skip,
-    /// Skipped too, but the person would miss it.
+    /// Like `Skip`, but the person is told that this was left out.
     Omit(&'static str),
 }
 
@@ -51,7 +59,7 @@ pub enum Key {
 pub struct Record<'de> {
     values: [Option<Cow<'de, str>>; Field::Note as usize + 1],
     pub children: Option<Vec<Node>>,
-    /// The key that held this record, if it stood in no list.
+    /// The key whose value this record is. `None` if the record is a member of a list.
     pub key: Option<Cow<'de, str>>,
     /// How many records hold this one.
     pub depth: usize,
@@ -61,6 +69,10 @@ impl Record<'_> {
     /// The field, unless it is missing or empty.
     pub fn get(&self, field: Field) -> Option<&str> {
         self.values[field as usize].as_deref().filter(|value| !value.is_empty())
+    }
+
+    pub fn has(&self, field: Field) -> bool {
+        self.get(field).is_some()
     }
 
     pub fn text(&self, field: Field) -> Option<Text> {
@@ -73,9 +85,9 @@ impl Record<'_> {
     }
 }
 
-/// One format's reading of the records.
+/// How one format reads the records.
 pub trait Dialect {
-    /// `inside` is the `Inline` key that this one stands under, if any.
+    /// What the key `name` holds. `inside` is the `Inline` key whose map it is in, if any.
     fn key(name: &str, inside: Option<&str>) -> Key;
 
     /// Adds what the record stands for, if anything, to its siblings.
@@ -103,21 +115,27 @@ pub fn walk_json(
 }
 
 fn depth(nodes: &[Node]) -> usize {
-    let of =
-        |node: &Node| if let Node::Folder(folder) = node { 1 + depth(&folder.children) } else { 0 };
-    nodes.iter().map(of).max().unwrap_or(0)
+    let folders = nodes.iter().filter_map(Node::as_folder);
+    folders.map(|folder| 1 + depth(&folder.children)).max().unwrap_or(0)
 }
 
 struct Walk<'a, D> {
     dialect: &'a mut D,
     log: &'a mut ParseLog,
+    /// Why we stopped the walk. Serde's own errors can carry only text.
     failure: Option<Failure>,
 }
 
-impl<D> Walk<'_, D> {
+impl<D: Dialect> Walk<'_, D> {
     fn fail<E: de::Error>(&mut self, failure: Failure) -> E {
         self.failure = Some(failure);
         E::custom("stopped")
+    }
+
+    fn finish<E: de::Error>(&mut self, record: Record, siblings: &mut Vec<Node>) -> Result<(), E> {
+        self.log.admit().map_err(|failure| self.fail(failure))?;
+        self.dialect.finish(record, siblings, self.log);
+        Ok(())
     }
 }
 
@@ -129,6 +147,7 @@ enum Target<'a, 'de> {
     Nowhere,
 }
 
+/// The serde visitor for one JSON value.
 struct Step<'a, 'w, 'de, D> {
     walk: &'a mut Walk<'w, D>,
     nesting: usize,
@@ -159,7 +178,7 @@ impl<'de, D: Dialect> Step<'_, '_, 'de, D> {
                 let mut record = Record { depth, ..Record::default() };
                 let is_url = crate::model::address::scheme(&value).is_some();
                 record.values[if is_url { Field::Url } else { Field::Id } as usize] = Some(value);
-                return finish(self.walk, record, siblings);
+                return self.walk.finish(record, siblings);
             }
             _ => {}
         }
@@ -167,48 +186,36 @@ impl<'de, D: Dialect> Step<'_, '_, 'de, D> {
     }
 }
 
-fn finish<D: Dialect, E: de::Error>(
-    walk: &mut Walk<D>,
-    record: Record,
-    siblings: &mut Vec<Node>,
-) -> Result<(), E> {
-    walk.log.admit().map_err(|failure| walk.fail(failure))?;
-    walk.dialect.finish(record, siblings, walk.log);
-    Ok(())
-}
-
-/// Reads a map's entries into `record`, or drops them.
+/// Reads a map's entries into `record`. `inside` is the `Inline` key that holds the map, if any.
 fn fill<'de, D: Dialect, A: MapAccess<'de>>(
     walk: &mut Walk<D>,
     nesting: usize,
     mut map: A,
-    mut record: Option<(&mut Record<'de>, Option<&str>)>,
+    record: &mut Record<'de>,
+    inside: Option<&str>,
 ) -> Result<(), A::Error> {
-    loop {
-        let mut name = None;
-        if map.next_key_seed(Step { walk, nesting, into: Target::Value(&mut name) })?.is_none() {
-            return Ok(());
-        }
-        let into = match &mut record {
-            None => Target::Nowhere,
-            Some((record, inside)) => match D::key(name.as_deref().unwrap_or(""), *inside) {
-                Key::Value(field) if record.values[field as usize].is_none() => {
-                    Target::Value(&mut record.values[field as usize])
-                }
-                Key::Omit(what) => {
-                    walk.log.omit(what);
-                    Target::Nowhere
-                }
-                Key::Children => {
-                    let siblings = record.children.get_or_insert_default();
-                    Target::Nodes { siblings, key: name, depth: record.depth + 1 }
-                }
-                Key::Inline => Target::Inline(record, name),
-                Key::Value(_) | Key::Skip => Target::Nowhere,
-            },
+    let mut name = None;
+    while map.next_key_seed(Step { walk, nesting, into: Target::Value(&mut name) })?.is_some() {
+        let name = name.take();
+        let into = match D::key(name.as_deref().unwrap_or(""), inside) {
+            // If two keys mean the same field, the first wins.
+            Key::Value(field) if record.values[field as usize].is_none() => {
+                Target::Value(&mut record.values[field as usize])
+            }
+            Key::Omit(what) => {
+                walk.log.omit(what);
+                Target::Nowhere
+            }
+            Key::Children => {
+                let siblings = record.children.get_or_insert_default();
+                Target::Nodes { siblings, key: name, depth: record.depth + 1 }
+            }
+            Key::Inline => Target::Inline(record, name),
+            Key::Value(_) | Key::Skip => Target::Nowhere,
         };
         map.next_value_seed(Step { walk, nesting, into })?;
     }
+    Ok(())
 }
 
 impl<'de, D: Dialect> de::Visitor<'de> for Step<'_, '_, 'de, D> {
@@ -218,31 +225,30 @@ impl<'de, D: Dialect> de::Visitor<'de> for Step<'_, '_, 'de, D> {
         out.write_str("any value")
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<(), A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         let Step { walk, nesting, into } = self;
         match into {
             Target::Nodes { siblings, key, depth } => {
                 let mut record = Record { key, depth, ..Record::default() };
-                fill(walk, nesting + 1, map, Some((&mut record, None)))?;
-                finish(walk, record, siblings)
+                fill(walk, nesting + 1, map, &mut record, None)?;
+                walk.finish(record, siblings)
             }
             Target::Inline(record, key) => {
-                // A file whose map of roots is empty has no children, which is not to lack them.
+                // `"roots": {}` is a valid file with no bookmarks, unlike a file with no `roots`.
                 if record.depth == 0 {
                     record.children.get_or_insert_default();
                 }
-                fill(walk, nesting + 1, map, Some((record, key.as_deref())))
+                fill(walk, nesting + 1, map, record, key.as_deref())
             }
             // A tag may be written `{"name": "clay"}`.
             Target::Value(slot) => {
-                let mut map = map;
                 while let Some(key) = map.next_key::<String>()? {
                     let into = if key == "name" { Target::Value(slot) } else { Target::Nowhere };
                     map.next_value_seed(Step { walk, nesting: nesting + 1, into })?;
                 }
                 Ok(())
             }
-            Target::Nowhere => fill(walk, nesting + 1, map, None),
+            Target::Nowhere => IgnoredAny.visit_map(map).map(drop),
         }
     }
 

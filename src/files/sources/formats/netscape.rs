@@ -27,6 +27,7 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
     let mut scanner = Scanner::new(text);
     let mut builder = Builder::default();
     let mut page_heading = Text::default();
+    // Whether a `<dt>` or `<dl>` has been seen. From then on, `<ul>` and `<ol>` mean nothing.
     let mut has_terms = false;
     while let Some(tag) = scanner.next() {
         let place = || line_at(text, tag.offset);
@@ -34,8 +35,8 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
         if tag.is("dl") || (!has_terms && (tag.is("ul") || tag.is("ol"))) {
             // Pocket has lists under headings where the others have folders.
             if !has_terms && !page_heading.is_empty() {
-                builder
-                    .announce(Some(Folder::named(&std::mem::take(&mut page_heading), Vec::new())));
+                builder.announce(Some(Folder::named(&page_heading, Vec::new())));
+                page_heading = Text::default();
             }
             builder.open()?;
         } else if tag.is("/dl") || (!has_terms && (tag.is("/ul") || tag.is("/ol"))) {
@@ -50,13 +51,8 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
         } else if tag.is("h3") {
             log.admit()?;
             let (title, added_at) = (plain(scanner.text()), date(&tag, log, place));
-            builder.announce(Some(Folder {
-                title,
-                role: role(&tag),
-                added_at,
-                metadata: metadata(&tag, log),
-                ..Folder::default()
-            }));
+            let (role, metadata) = (role(&tag), metadata(&tag, log));
+            builder.announce(Some(Folder { title, role, added_at, metadata, ..Folder::default() }));
         } else if tag.is("a") {
             log.admit()?;
             match link(&tag, scanner.text(), log, place) {
@@ -74,7 +70,7 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
     }
     if !builder.open.is_empty() {
         log.is_cut_short = true;
-        log.warn("the file ends inside a list, so it may be cut short".into());
+        log.warn("the file ends inside a list, so it may be cut short");
     }
     Ok(builder.finish(&page_heading, log))
 }
@@ -97,7 +93,7 @@ fn link(
 
 fn metadata(tag: &Tag, log: &mut ParseLog) -> Option<Box<Metadata>> {
     let mut metadata = Metadata::default();
-    for (name, value) in tag.attributes().iter().filter(|(_, value)| !value.trim().is_empty()) {
+    for (name, value) in tag.attributes.iter().filter(|(_, value)| !value.trim().is_empty()) {
         match name.to_ascii_lowercase().as_str() {
             "href" | "add_date" | "time_added" | "id" => {}
             "personal_toolbar_folder" | "unfiled_bookmarks_folder" => {}
@@ -113,7 +109,8 @@ fn metadata(tag: &Tag, log: &mut ParseLog) -> Option<Box<Metadata>> {
     metadata.boxed()
 }
 
-/// Whether an attribute of this name does nothing if our file is opened as a page.
+/// Whether an attribute is safe to keep. We write it into exports, which a browser may open as a
+/// page, so `onclick` and its like must not get through.
 fn is_inert(name: &str) -> bool {
     let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
     is_plain && !name.is_empty() && !name.starts_with("on") && !["style", "ping"].contains(&name)
@@ -126,30 +123,33 @@ fn date(tag: &Tag, log: &mut ParseLog, place: impl FnOnce() -> String) -> Option
 fn role(tag: &Tag) -> Option<Role> {
     let is_set =
         |flag| tag.attribute(flag).is_some_and(|value| !value.eq_ignore_ascii_case("false"));
-    let flagged = [
-        (is_set("personal_toolbar_folder"), Role::Toolbar),
-        (is_set("unfiled_bookmarks_folder"), Role::Other),
-        (tag.attribute("id") == Some("com.apple.ReadingList"), Role::ReadingList),
-    ];
-    flagged.into_iter().find(|(is_set, _)| *is_set).map(|(_, role)| role)
+    if is_set("personal_toolbar_folder") {
+        Some(Role::Toolbar)
+    } else if is_set("unfiled_bookmarks_folder") {
+        Some(Role::Other)
+    } else {
+        (tag.attribute("id") == Some("com.apple.ReadingList")).then_some(Role::ReadingList)
+    }
 }
 
-/// By the rules for attributes, under which the `&copy=1` that Chromium leaves raw stays as it is.
+/// Decodes character references by HTML's rules for attributes. Chromium leaves `&copy=1` in a URL
+/// unescaped, and under those rules it stays as it is.
 fn plain(markup: &str) -> Text {
     htmlize::unescape_attribute(with_unix_line_ends(markup)).into()
 }
 
+/// Builds the tree from tags in the order of the file. A folder is a heading followed by a list.
 #[derive(Default)]
 struct Builder {
     top: Vec<Node>,
     /// The open folders, outermost first.
     folders: Vec<Folder>,
-    /// For each open list, whether it is a folder's.
+    /// For each open list, whether it belongs to a folder.
     open: Vec<bool>,
     /// A heading whose list has not opened yet.
     announced: Option<Folder>,
     is_from_vivaldi: bool,
-    /// Whether the entry last met was read, so that a note after it is its own.
+    /// Whether a `<dd>` here belongs to the last entry. It does not if that entry was skipped.
     takes_note: bool,
 }
 
@@ -158,7 +158,8 @@ impl Builder {
         !self.open.is_empty() || !self.top.is_empty()
     }
 
-    /// A heading that never got a list is an empty folder.
+    /// Sets the folder whose list comes next. An earlier heading that got no list is an empty
+    /// folder.
     fn announce(&mut self, next: Option<Folder>) {
         self.takes_note = next.is_some();
         if let Some(empty) = std::mem::replace(&mut self.announced, next) {
@@ -218,7 +219,7 @@ impl Builder {
         if self.is_from_vivaldi && self.top.iter().any(is_trash) {
             self.top.retain(|node| !is_trash(node));
             log.omit("The browser's trash");
-            log.warn("Vivaldi's Trash folder was left out".into());
+            log.warn("Vivaldi's Trash folder was left out");
         }
         Tree::of(with_unnamed_root(self.top, page_heading))
     }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use super::dates::DayOrder;
 use super::org_links::{Abbreviations, links_in};
 use super::rows::{MAX_HEADING_CHARS, Row, Rows};
-use super::{ParseLog, markdown, unrecognized, with_unix_line_ends};
+use super::url_list::UrlAndTitle;
+use super::{ParseLog, Problem, markdown, unrecognized, with_unix_line_ends};
 use crate::model::tree::MAX_DEPTH;
 use crate::model::{Failure, Text, Timestamp, Tree};
 
-/// Each link under a heading gets its tags.
+/// A heading's tags are copied to each of its links, so their number and length are limited.
 const MAX_TAGS: usize = 20;
 const MAX_TAG_BYTES: usize = 400;
 
@@ -22,7 +23,8 @@ pub fn recognizes(text: &str, head: &str) -> bool {
     head.starts_with("#+") || (is_likely && !markdown::has_links(text))
 }
 
-/// In a plain list `*` is a bullet. It is a heading if it has no URL itself and several below it.
+/// In a plain list, `* ` is a bullet. It marks a heading if its line has no URL, and the next two
+/// lines are URLs without that mark.
 fn has_sections(head: &str) -> bool {
     let lines: Vec<_> = head.lines().filter(|line| !line.trim().is_empty()).collect();
     let is_section = |lines: &[&str]| {
@@ -37,11 +39,12 @@ fn has_sections(head: &str) -> bool {
 struct Section<'a> {
     level: usize,
     heading: &'a str,
-    /// It names one page, and so is no folder.
+    /// Whether the heading stands for one page, by a link or a `:URL:` property. Then it is no
+    /// folder.
     is_link: bool,
     tags: Vec<Text>,
     added_at: Option<Timestamp>,
-    links: Vec<(String, String)>,
+    links: Vec<UrlAndTitle>,
 }
 
 pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
@@ -50,28 +53,22 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
     let (mut rows, mut folders) = (Rows::default(), Vec::new());
     let (mut section, mut is_code) = (Section::default(), false);
     for (line, number) in text.lines().zip(1..) {
+        let place = || format!("line {number}");
         let (start, rest) = line.trim_start().split_once(' ').unwrap_or((line.trim(), ""));
-        let before = section.links.len();
-        let mut links_in =
-            |text| links_in(text, abbreviations, &mut || log.skip(|| format!("line {number}")));
+        let mut admitted = section.links.len();
+        let mut links_in = |text| links_in(text, abbreviations, &mut || log.skip(place));
         match &*start.to_ascii_lowercase() {
             stars if line.starts_with('*') && stars.bytes().all(|byte| byte == b'*') => {
-                std::mem::replace(&mut section, Section::of(stars.len(), rest, links_in)).file(
-                    &mut folders,
-                    &mut rows,
-                    log,
-                );
-                (0..section.links.len()).try_for_each(|_| log.admit())?;
-                is_code = false;
-                continue;
+                let next = Section::of(stars.len(), rest, links_in);
+                section.file(&mut folders, &mut rows, log);
+                (section, admitted, is_code) = (next, 0, false);
             }
             "#+begin_src" | "#+begin_example" => is_code = true,
             "#+end_src" | "#+end_example" => is_code = false,
-            _ if is_code && line.contains("://") => log.url_in_code(|| format!("line {number}")),
+            _ if is_code && line.contains("://") => log.report(Problem::UrlInCode, place),
             setting if is_code || setting.starts_with("#+") => {}
             ":created:" | ":added:" | ":date:" => {
-                section.added_at =
-                    DayOrder::Unknown.read(&day_and_time(rest), log, || format!("line {number}"));
+                section.added_at = DayOrder::Unknown.read(&day_and_time(rest), log, place);
             }
             ":url:" | ":uri:" if !section.is_link => {
                 let mut links = links_in(rest);
@@ -83,31 +80,30 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
             }
             _ => section.links.extend(links_in(line.trim())),
         }
-        (before..section.links.len()).try_for_each(|_| log.admit())?;
+        (admitted..section.links.len()).try_for_each(|_| log.admit())?;
     }
     section.file(&mut folders, &mut rows, log);
     if rows.is_empty() { Err(unrecognized()) } else { rows.into_tree(log) }
 }
 
 impl<'a> Section<'a> {
-    fn of(
-        level: usize,
-        line: &'a str,
-        links_in: impl FnOnce(&'a str) -> Vec<(String, String)>,
-    ) -> Section<'a> {
+    /// Reads a heading such as `TODO Kiln :clay:fire:`, which had `level` stars before it.
+    fn of(level: usize, line: &'a str, links_in: impl FnOnce(&'a str) -> Vec<UrlAndTitle>) -> Self {
         let line = line.trim().trim_start_matches("TODO ").trim_start_matches("DONE ");
-        let is_tags = |(_, word): &(&str, &str)| {
-            (3..=MAX_TAG_BYTES).contains(&word.len())
-                && word.starts_with(':')
-                && word.ends_with(':')
+        let is_tags = |word: &str| word.starts_with(':') && word.ends_with(':') && word.len() > 2;
+        let (heading, tags) = match line.rsplit_once([' ', '\t']) {
+            Some((heading, last)) if is_tags(last) && last.len() <= MAX_TAG_BYTES => {
+                (heading, last)
+            }
+            _ => (line, ""),
         };
-        let (heading, tags) = line.rsplit_once([' ', '\t']).filter(is_tags).unwrap_or((line, ""));
         let tags = tags.split(':').filter(|tag| !tag.is_empty()).take(MAX_TAGS).map(Text::from);
         let (heading, tags) = (heading.trim_end(), tags.collect());
         let links = links_in(heading);
         Section { level, heading, is_link: !links.is_empty(), tags, added_at: None, links }
     }
 
+    /// Files the section's links. `folders` has the level and name of each heading that is open.
     fn file(self, folders: &mut Vec<(usize, &'a str)>, rows: &mut Rows, log: &mut ParseLog) {
         folders.retain(|(level, _)| *level < self.level);
         if !self.is_link && !self.heading.is_empty() && folders.len() < MAX_DEPTH {
@@ -131,15 +127,13 @@ fn day_and_time(stamp: &str) -> String {
     format!("{day} {}", time.unwrap_or_default())
 }
 
-/// Editors wrap a long link's title.
+/// Joins the lines of a link whose long title an editor has wrapped.
 fn unwrapped(text: &str) -> String {
     let mut whole = String::with_capacity(text.len());
     for (line, next) in text.lines().zip(text.lines().skip(1).chain([""])) {
-        let is_open = !next.starts_with('*')
-            && line
-                .rsplit_once("[[")
-                .is_some_and(|(_, link)| link.contains("][") && !link.contains("]]"));
-        whole.extend([line, if is_open { " " } else { "\n" }]);
+        let last_link = line.rsplit_once("[[").map_or("", |(_, link)| link);
+        let is_wrapped = last_link.contains("][") && !last_link.contains("]]");
+        whole.extend([line, if is_wrapped && !next.starts_with('*') { " " } else { "\n" }]);
     }
     whole
 }

@@ -3,15 +3,16 @@
 use foldhash::HashMap;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::url_list::{MAX_LINKS_IN_LINE, bare_links};
+use super::url_list::{MAX_LINKS_IN_LINE, UrlAndTitle, bare_links};
 use crate::model::address::{looks_like_url, scheme};
 
 /// Links of these types lead to a heading, a file or a command, and are no bookmarks.
 const INNER_TYPES: [&str; 7] = ["id", "file", "attachment", "elisp", "shell", "info", "help"];
-/// Every link that uses an abbreviation holds a copy of it.
+/// Every link that uses an abbreviation holds a copy of it, so its length is limited.
 const LONGEST_ABBREVIATION: usize = 300;
 
-/// After `#+LINK: wp https://w.example/%s`, the link `[[wp:Kiln]]` leads to `https://w.example/Kiln`.
+/// After `#+LINK: wp https://w.example/%s`, the link `[[wp:Kiln]]` leads to
+/// `https://w.example/Kiln`.
 pub struct Abbreviations<'a>(HashMap<&'a str, &'a str>);
 
 impl<'a> Abbreviations<'a> {
@@ -19,8 +20,8 @@ impl<'a> Abbreviations<'a> {
         let definition = |line: &'a str| {
             let mut words = line.trim_start().strip_prefix("#+")?.split_whitespace();
             let (keyword, name, template) = (words.next()?, words.next()?, words.next()?);
-            (keyword.eq_ignore_ascii_case("link:") && template.len() <= LONGEST_ABBREVIATION)
-                .then_some((name, template))
+            let is_link = keyword.eq_ignore_ascii_case("link:");
+            (is_link && template.len() <= LONGEST_ABBREVIATION).then_some((name, template))
         };
         Abbreviations(text.lines().filter_map(definition).collect())
     }
@@ -38,13 +39,9 @@ impl<'a> Abbreviations<'a> {
     }
 }
 
-/// Each `[[url][title]]` and `[[url]]`, and then the bare URLs, as pairs of URL and title.
-/// `skip` is called for a link that may lead to the web in a way that the file does not define.
-pub fn links_in(
-    line: &str,
-    abbreviations: &Abbreviations,
-    skip: &mut dyn FnMut(),
-) -> Vec<(String, String)> {
+/// Each `[[url][title]]` and `[[url]]` in the line, and then its bare URLs. `skip` is called for a
+/// link such as `[[wp:Kiln]]`, if the file does not define `wp`.
+pub fn links_in(line: &str, known: &Abbreviations, skip: &mut dyn FnMut()) -> Vec<UrlAndTitle> {
     let line = line.replace("\\[", "%5B").replace("\\]", "%5D");
     let (mut links, mut outside, mut rest) = (Vec::new(), String::new(), &*line);
     while let Some((before, inside, after)) = next_link(rest) {
@@ -52,7 +49,7 @@ pub fn links_in(
             return links;
         }
         let (target, title) = inside.split_once("][").unwrap_or((inside, ""));
-        let url = abbreviations.expand(target).unwrap_or(target.into());
+        let url = known.expand(target).unwrap_or(target.into());
         if looks_like_url(&url) {
             // Org puts a space of no width after a title's own closing bracket.
             let title = title.replace('\u{200b}', "");
@@ -67,17 +64,15 @@ pub fn links_in(
     links
 }
 
-/// The text before the first link, within its brackets, and after it. A title may hold brackets of
-/// its own, so `[[url][Notes [pdf]]]` ends at the last of the three.
+/// Splits the text into what is before the first link, inside its brackets, and after it. A title
+/// may hold brackets of its own, so `[[url][Notes [pdf]]]` ends at the last of the three.
 fn next_link(text: &str) -> Option<(&str, &str, &str)> {
     let start = text.find("[[")?;
     let start = start + text[start..].bytes().take_while(|byte| *byte == b'[').count();
     let mut end = start + text[start..].find("]]")?;
-    // In `[[https://a.example/?q[0]][Title]]`, the first pair only ends the address.
-    if !text[start..end].contains("][")
-        && text[start..end].contains('[')
-        && text[end + 2..].starts_with('[')
-    {
+    // In `[[https://a.example/?q[0]][Title]]`, the first `]]` only ends the address.
+    let is_in_address = !text[start..end].contains("][") && text[start..end].contains('[');
+    if is_in_address && text[end + 2..].starts_with('[') {
         end += 2 + text[end + 2..].find("]]")?;
     }
     let title = text[start..end].split_once("][").map_or("", |(_, title)| title);

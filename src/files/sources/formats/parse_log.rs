@@ -1,14 +1,16 @@
-//! What a parser passed over, gathered into a few warnings.
+//! The log that goes with every parser. It gathers what the parser passed over into a few warnings,
+//! and enforces the limits that bound how much memory one file can take.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::{Failure, Node, Reading, Reason, Text, Tree};
+use super::{needs_splitting, too_large};
+use crate::model::{Failure, Node, Reading, Text, Tree};
 
-/// Bounds the memory that one file can take.
+/// The limit on links, folders and separators in one source.
 pub const MAX_ENTRIES: usize = 200_000;
-/// Tags and HTML attributes. Each takes some fifty bytes of memory, however short it is.
+/// The limit on tags and HTML attributes. Each takes some fifty bytes, however short it is.
 const MAX_DETAILS: usize = 2_000_000;
-/// Each link is stored with its folder's whole path.
+/// The limit on the folder paths of all entries together. Each link is stored with its whole path.
 const MAX_PATH_BYTES: usize = 32 << 20;
 const NAMED_AT_MOST: usize = 5;
 const SKIPPED: &str = "The entries that warnings names as skipped";
@@ -16,41 +18,34 @@ const SKIPPED: &str = "The entries that warnings names as skipped";
 #[derive(Default)]
 pub struct ParseLog {
     entries: usize,
+    /// The entries of the members of an archive or folder that have already been read.
     earlier_entries: usize,
     details: usize,
-    skipped: Tally,
-    undated: Tally,
-    ambiguous: Tally,
-    overfull: Tally,
-    in_code: Tally,
+    /// For each problem, how often it occurred and the first few places.
+    problems: BTreeMap<Problem, (usize, Vec<String>)>,
     warnings: Vec<String>,
     omissions: BTreeSet<&'static str>,
-    /// The file ends too soon, so links may be missing.
+    /// Whether the file ends too soon, so that links may be missing.
     pub is_cut_short: bool,
-    /// One file of many, of which only those that are plainly exports count.
+    /// Whether this is one file of an archive or folder. There only plain exports are read.
     pub is_member: bool,
 }
 
-/// How many, and where the first few are.
-#[derive(Default)]
-struct Tally {
-    count: usize,
-    places: Vec<String>,
-}
-
-impl Tally {
-    fn add(&mut self, place: impl FnOnce() -> String) {
-        self.count += 1;
-        if self.places.len() < NAMED_AT_MOST {
-            self.places.push(place());
-        }
-    }
-
-    fn warning(self, what: &str) -> Option<String> {
-        let more = if self.count > self.places.len() { ", ..." } else { "" };
-        (self.count > 0)
-            .then(|| format!("{what}: {} ({}{more})", self.count, self.places.join(", ")))
-    }
+/// Something that can be wrong with many entries of a file. Warnings come in this order.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Debug, thiserror::Error)]
+pub enum Problem {
+    #[error("entries skipped for lack of a readable URL")]
+    Skipped,
+    #[error("blocks of code whose URLs were not read")]
+    UrlInCode,
+    #[error("dates left unknown because they could not be read (write 2024-01-31)")]
+    UnreadableDate,
+    #[error("dates left unknown because day and month are ambiguous (write 2024-01-31)")]
+    AmbiguousDate,
+    #[error(
+        "rows with more cells than the header, perhaps misread (quote cells that hold the separator)"
+    )]
+    OverfullRow,
 }
 
 impl ParseLog {
@@ -60,11 +55,11 @@ impl ParseLog {
         self.check_limits()
     }
 
-    /// Counts a link's tags or attributes against their limit. Past it the file is refused, at the
-    /// next entry or at its end.
+    /// Counts a link's tags or attributes against their limit, and collects them. Past the limit,
+    /// the file is refused at its next entry or at its end.
     pub fn admit_details<T>(&mut self, details: impl Iterator<Item = T>) -> Vec<T> {
-        let admitted: Vec<_> =
-            details.take((MAX_DETAILS + 1).saturating_sub(self.details)).collect();
+        let room = (MAX_DETAILS + 1).saturating_sub(self.details);
+        let admitted: Vec<_> = details.take(room).collect();
         self.details += admitted.len();
         admitted
     }
@@ -75,36 +70,32 @@ impl ParseLog {
     }
 
     fn check_limits(&self) -> Result<(), Failure> {
-        let cause = if self.earlier_entries + self.entries > MAX_ENTRIES {
-            "it holds more than 200,000 entries; split it into smaller files"
-        } else if self.details > MAX_DETAILS {
-            "it holds more than 2,000,000 tags and attributes; split it into smaller files"
-        } else {
-            return Ok(());
-        };
-        Err(Failure::new(Reason::TooLarge, cause))
+        if self.earlier_entries + self.entries > MAX_ENTRIES {
+            return Err(needs_splitting("it holds more than 200,000 entries"));
+        }
+        if self.details > MAX_DETAILS {
+            return Err(needs_splitting("it holds more than 2,000,000 tags and attributes"));
+        }
+        Ok(())
     }
 
-    /// The log for one file of an archive or folder. The limit is on all of them together.
+    /// A log for one file of an archive or folder. The limits apply to all those files together.
     pub fn for_member(&self) -> ParseLog {
         let ParseLog { earlier_entries, details, .. } = *self;
         ParseLog { earlier_entries, details, is_member: true, ..ParseLog::default() }
     }
 
+    /// Takes over what the log of a member holds, and puts the member's `name` before its warnings.
     pub fn absorb(&mut self, mut member: ParseLog, name: &str) {
         self.earlier_entries += member.entries;
         self.details = member.details;
         self.is_cut_short |= member.is_cut_short;
         self.omissions.append(&mut member.omissions);
-        if member.has_skipped() {
+        if member.has(Problem::Skipped) {
             self.omit(SKIPPED);
         }
-        self.warnings
-            .extend(member.into_warnings().iter().map(|warning| format!("{name}: {warning}")));
-    }
-
-    pub fn has_bad_dates(&self) -> bool {
-        self.undated.count + self.ambiguous.count > 0
+        let warnings = member.into_warnings().into_iter();
+        self.warnings.extend(warnings.map(|warning| format!("{name}: {warning}")));
     }
 
     /// The number of the entry last admitted.
@@ -112,37 +103,32 @@ impl ParseLog {
         self.entries
     }
 
+    /// Notes a problem. `place` gives words such as "line 7". It is called only for the first few,
+    /// since finding a line's number can take a pass over the file.
+    pub fn report(&mut self, problem: Problem, place: impl FnOnce() -> String) {
+        let (count, places) = self.problems.entry(problem).or_default();
+        *count += 1;
+        if places.len() < NAMED_AT_MOST {
+            places.push(place());
+        }
+    }
+
+    pub fn has(&self, problem: Problem) -> bool {
+        self.problems.contains_key(&problem)
+    }
+
     pub fn skip(&mut self, place: impl FnOnce() -> String) {
-        self.skipped.add(place);
+        self.report(Problem::Skipped, place);
     }
 
-    /// Skips the entry last admitted, in a format that has no lines to name.
+    /// Reports the entry last admitted as skipped, in a format that has no lines to name.
     pub fn skip_entry(&mut self) {
-        self.skipped.add(|| format!("entry {}", self.entries));
+        let entry = self.entries;
+        self.skip(|| format!("entry {entry}"));
     }
 
-    pub fn has_skipped(&self) -> bool {
-        self.skipped.count > 0
-    }
-
-    pub fn unreadable_date(&mut self, place: impl FnOnce() -> String) {
-        self.undated.add(place);
-    }
-
-    pub fn ambiguous_date(&mut self, place: impl FnOnce() -> String) {
-        self.ambiguous.add(place);
-    }
-
-    pub fn overfull_row(&mut self, place: impl FnOnce() -> String) {
-        self.overfull.add(place);
-    }
-
-    pub fn url_in_code(&mut self, place: impl FnOnce() -> String) {
-        self.in_code.add(place);
-    }
-
-    pub fn warn(&mut self, warning: String) {
-        self.warnings.push(warning);
+    pub fn warn(&mut self, warning: impl Into<String>) {
+        self.warnings.push(warning.into());
     }
 
     /// Notes that the source holds something which the tree, and so the saved files, will not.
@@ -155,47 +141,30 @@ impl ParseLog {
         if path_bytes(&tree.roots, 0) > MAX_PATH_BYTES {
             return Err(paths_too_long());
         }
-        if self.has_skipped() {
+        if self.has(Problem::Skipped) {
             self.omit(SKIPPED);
         }
-        let omissions =
-            self.omissions.iter().map(|what| format!("{what}: in neither saved file.")).collect();
-        Ok(Reading {
-            omissions,
-            partial: self.is_cut_short,
-            ..Reading::new(tree, self.into_warnings())
-        })
+        let omissions = self.omissions.iter().map(|what| format!("{what}: in neither saved file."));
+        let (omissions, partial) = (omissions.collect(), self.is_cut_short);
+        Ok(Reading { omissions, partial, ..Reading::new(tree, self.into_warnings()) })
     }
 
-    pub fn into_warnings(self) -> Vec<String> {
-        let tallies = [
-            self.skipped.warning("entries skipped for lack of a readable URL"),
-            self.in_code.warning("blocks of code whose URLs were not read"),
-            self.undated.warning("dates left unknown because they could not be read (write 2024-01-31)"),
-            self.ambiguous.warning(
-                "dates left unknown because day and month are ambiguous (write 2024-01-31)",
-            ),
-            self.overfull.warning(
-                "rows with more cells than the header, perhaps misread (quote cells that hold the separator)",
-            ),
-        ];
-        self.warnings.into_iter().chain(tallies.into_iter().flatten()).collect()
+    pub fn into_warnings(mut self) -> Vec<String> {
+        for (problem, (count, places)) in self.problems {
+            let more = if count > places.len() { ", ..." } else { "" };
+            self.warnings.push(format!("{problem}: {count} ({}{more})", places.join(", ")));
+        }
+        self.warnings
     }
 }
 
 pub fn paths_too_long() -> Failure {
-    Failure::new(
-        Reason::TooLarge,
-        "its folders' names are too long for so many links; shorten them",
-    )
+    too_large("its folders' names are too long for so many links; shorten them")
 }
 
+/// The total length of the folder paths of all entries. `above` is the length of the nodes' own.
 fn path_bytes(nodes: &[Node], above: usize) -> usize {
-    let of = |node: &Node| match node {
-        Node::Folder(folder) => {
-            above + path_bytes(&folder.children, above + folder.title.len() + 1)
-        }
-        _ => above,
-    };
-    nodes.iter().map(of).fold(0, usize::saturating_add)
+    let folders = nodes.iter().filter_map(Node::as_folder);
+    let below = folders.map(|it| path_bytes(&it.children, above + it.title.len() + 1));
+    below.fold(above.saturating_mul(nodes.len()), usize::saturating_add)
 }

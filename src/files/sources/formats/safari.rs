@@ -5,12 +5,12 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use plist::stream::{Event, OwnedEvent, Reader};
 
-use super::{ParseLog, corrupt, too_deep, unicode_text};
+use super::{ParseLog, corrupt, too_deep, too_large, unicode_text};
 use crate::model::tree::{Family, MAX_DEPTH};
-use crate::model::{Failure, Folder, Link, Node, Reason, Role, Timestamp, Tree};
+use crate::model::{Failure, Folder, Link, Node, Role, Timestamp, Tree};
 
-/// A binary plist can refer to one value many times, and so unfold without end.
-/// Each value costs its length and `VALUE_COST`; a real link costs some 2,000 in all.
+/// A binary plist can refer to one value many times, so a small file can unfold to any size. Each
+/// value that is read costs its length plus `VALUE_COST`. A real link costs about 2,000 in all.
 const BUDGET: usize = 1 << 30;
 const VALUE_COST: usize = 32;
 
@@ -30,7 +30,7 @@ fn parse_plist(bytes: &[u8], log: &mut ParseLog) -> Result<Tree, Failure> {
     let mut walk = Walk { events: Reader::new(Cursor::new(bytes)), budget: BUDGET, log };
     let mut top = Record::default();
     if let Event::StartDictionary(_) = walk.next()? {
-        walk.fill(&mut top, 0, false)?;
+        walk.fill(&mut top, 0)?;
     }
     if !top.is_list() {
         return Err(corrupt("it is a property list, but not of Safari's bookmarks"));
@@ -90,50 +90,55 @@ impl Walk<'_> {
             _ => 0,
         };
         let left = self.budget.checked_sub(length + VALUE_COST);
-        self.budget =
-            left.ok_or_else(|| Failure::new(Reason::TooLarge, "it unfolds to more than 1 GiB"))?;
+        self.budget = left.ok_or_else(|| too_large("it unfolds to more than 1 GiB"))?;
         Ok(event)
     }
 
-    /// Reads the rest of a dictionary. One that is `inside` a record adds to that record.
-    fn fill(&mut self, record: &mut Record, depth: usize, inside: bool) -> Result<(), Failure> {
-        loop {
-            let key = match self.next()? {
-                Event::EndCollection => return Ok(()),
-                Event::String(key) => key,
-                _ => return Err(invalid()),
-            };
-            match (&*key, self.next()?, inside) {
-                ("Children", Event::StartArray(_), false) => {
-                    record.children = Some(self.children(depth)?)
+    /// The next key of the current dictionary, and the start of its value. `None` at its end.
+    fn next_entry(&mut self) -> Result<Option<(String, OwnedEvent)>, Failure> {
+        match self.next()? {
+            Event::EndCollection => Ok(None),
+            Event::String(key) => Ok(Some((key.into(), self.next()?))),
+            _ => Err(invalid()),
+        }
+    }
+
+    /// Reads the rest of the dictionary of a link or folder at `depth`.
+    fn fill(&mut self, record: &mut Record, depth: usize) -> Result<(), Failure> {
+        let link = &mut record.link;
+        while let Some((key, value)) = self.next_entry()? {
+            match (&*key, value) {
+                ("Children", Event::StartArray(_)) => record.children = Some(self.children(depth)?),
+                ("URIDictionary" | "ReadingList", Event::StartDictionary(_)) => {
+                    self.details(link)?
                 }
-                ("URIDictionary" | "ReadingList", Event::StartDictionary(_), false) => {
-                    self.fill(record, depth, true)?
-                }
-                ("WebBookmarkType", Event::String(kind), false) => record.kind = kind.into(),
-                ("WebBookmarkUUID", Event::String(guid), false) => {
-                    record.link.guid = Some(guid.into())
-                }
-                ("PreviewText", Event::String(_), true) => {
-                    self.log.omit("The Reading List's previews")
-                }
-                ("URLString", Event::String(url), false) => record.link.url = url.into(),
-                ("Title", Event::String(title), false) | ("title", Event::String(title), true) => {
-                    record.link.title = title.into()
-                }
-                ("DateAdded" | "dateAdded", Event::Date(date), _) => {
-                    record.link.added_at = time(date)
-                }
-                ("DateLastViewed", Event::Date(date), true) => {
-                    record.link.last_used_at = time(date);
-                    record.link.metadata.get_or_insert_default().read = true;
-                }
-                ("ShouldOmitFromUI", Event::Boolean(is_hidden), false) => {
-                    record.is_hidden = is_hidden
-                }
-                (_, other, _) => self.skip(other)?,
+                ("WebBookmarkType", Event::String(kind)) => record.kind = kind.into(),
+                ("WebBookmarkUUID", Event::String(guid)) => link.guid = Some(guid.into()),
+                ("URLString", Event::String(url)) => link.url = url.into(),
+                ("Title", Event::String(title)) => link.title = title.into(),
+                ("DateAdded" | "dateAdded", Event::Date(date)) => link.added_at = time(date),
+                ("ShouldOmitFromUI", Event::Boolean(is_hidden)) => record.is_hidden = is_hidden,
+                (_, other) => self.skip(other)?,
             }
         }
+        Ok(())
+    }
+
+    /// Reads the rest of a dictionary inside a link's own, which holds more about that link.
+    fn details(&mut self, link: &mut Link) -> Result<(), Failure> {
+        while let Some((key, value)) = self.next_entry()? {
+            match (&*key, value) {
+                ("title", Event::String(title)) => link.title = title.into(),
+                ("PreviewText", Event::String(_)) => self.log.omit("The Reading List's previews"),
+                ("DateAdded" | "dateAdded", Event::Date(date)) => link.added_at = time(date),
+                ("DateLastViewed", Event::Date(date)) => {
+                    link.last_used_at = time(date);
+                    link.metadata.get_or_insert_default().read = true;
+                }
+                (_, other) => self.skip(other)?,
+            }
+        }
+        Ok(())
     }
 
     /// Reads the rest of the list of a folder at `depth`.
@@ -146,7 +151,7 @@ impl Walk<'_> {
             let mut record = Record::default();
             match self.next()? {
                 Event::EndCollection => return Ok(nodes),
-                Event::StartDictionary(_) => self.fill(&mut record, depth + 1, false)?,
+                Event::StartDictionary(_) => self.fill(&mut record, depth + 1)?,
                 other => self.skip(other)?,
             }
             self.log.admit()?;
@@ -175,9 +180,8 @@ impl Walk<'_> {
 }
 
 fn time(date: plist::Date) -> Option<Timestamp> {
-    Timestamp::plausible(
-        SystemTime::from(date).duration_since(UNIX_EPOCH).ok()?.as_millis().try_into().ok()?,
-    )
+    let since_1970 = SystemTime::from(date).duration_since(UNIX_EPOCH).ok()?;
+    Timestamp::plausible(since_1970.as_millis().try_into().ok()?)
 }
 
 fn invalid() -> Failure {

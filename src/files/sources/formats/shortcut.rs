@@ -1,14 +1,13 @@
-//! One link in a file of its own: Windows' `.url` and `.website`, the Mac's `.webloc`, and Linux's `.desktop`.
+//! One link in a file of its own: Windows' `.url` and `.website`, the Mac's `.webloc`, and Linux's
+//! `.desktop`.
 
 use std::io::Cursor;
 use std::path::Path;
 
 use plist::stream::{Event, Reader};
 
-use super::ParseLog;
 use super::rows::{Row, Rows};
 use crate::files::disk::encoding;
-use crate::model::{Failure, Tree};
 
 const MAX_BYTES: usize = 64 << 10;
 
@@ -16,7 +15,7 @@ const ENDINGS: [&str; 4] = ["url", "website", "webloc", "desktop"];
 
 pub struct Shortcut {
     pub url: String,
-    /// Only a `.desktop` file has one. The others go by the file's name.
+    /// Only a `.desktop` file holds a title. The other kinds are titled by the file's name.
     pub title: Option<String>,
 }
 
@@ -24,7 +23,8 @@ pub fn is_named_like_one(path: &Path) -> bool {
     path.extension().is_some_and(|it| ENDINGS.iter().any(|ending| it.eq_ignore_ascii_case(ending)))
 }
 
-/// Most `.desktop` files start a program, and are no damaged shortcuts.
+/// Whether this is a `.desktop` file that starts a program, as most do. That is no damaged
+/// shortcut.
 pub fn is_launcher(bytes: &[u8]) -> bool {
     let text = String::from_utf8_lossy(&bytes[..bytes.len().min(MAX_BYTES)]);
     value_in(&text, "[Desktop Entry]", "Type").is_some_and(|kind| kind != "Link")
@@ -42,15 +42,14 @@ pub fn read(bytes: &[u8]) -> Option<Shortcut> {
         return None;
     }
     let of_desktop = |key| value_in(&text, "[Desktop Entry]", key);
-    // KDE marks a value in which it would fill in variables.
+    // KDE writes `URL[$e]` for a value in which it would expand variables.
     if let Some(url) = of_desktop("URL").or_else(|| of_desktop("URL[$e]")) {
-        return Some(Shortcut {
-            url: url.into(),
-            title: of_desktop("Name").map(|name| name.replace("\\s", " ")),
-        });
+        let title = of_desktop("Name").map(|name| name.replace("\\s", " "));
+        return Some(Shortcut { url: url.into(), title });
     }
     let url = value_in(&text, "[InternetShortcut]", "URL")?;
-    // Windows writes `?` for what its code page lacks, and the true URL in UTF-7 below.
+    // Windows writes `?` for each character that its code page lacks, and puts the true URL in
+    // another section, in UTF-7. We do not decode that, so such a shortcut counts as unreadable.
     let is_spoilt = url.contains("??") && value_in(&text, "[InternetShortcut.W]", "URL").is_some();
     (!is_spoilt).then(|| Shortcut { url: url.into(), title: None })
 }
@@ -65,7 +64,7 @@ fn value_in<'a>(text: &'a str, section: &str, key: &str) -> Option<&'a str> {
     Some(value.trim()).filter(|value| !value.is_empty())
 }
 
-/// Read as a stream, since a list that nests deeply would overflow the stack.
+/// The URL in a `.webloc`. It is read as a stream, since deep nesting could overflow the stack.
 fn in_property_list(bytes: &[u8]) -> Option<String> {
     let events = Reader::new(Cursor::new(bytes)).take(3).collect::<Result<Vec<_>, _>>().ok()?;
     match &events[..] {
@@ -76,20 +75,14 @@ fn in_property_list(bytes: &[u8]) -> Option<String> {
     }
 }
 
-#[derive(Default)]
-pub struct Shortcuts(Rows);
-
-impl Shortcuts {
-    /// The file's name serves as a title, and the folders of its `path` are its folders.
-    pub fn add(&mut self, path: &str, Shortcut { url, title }: &Shortcut) {
+impl Shortcut {
+    /// Files the shortcut under the folders of its `path`. `Clay/Kiln.url` gives the link "Kiln" in
+    /// the folder "Clay".
+    pub fn add_to(&self, rows: &mut Rows, path: &str) {
         let mut names: Vec<_> = path.split('/').filter(|name| !name.is_empty()).collect();
         let name = names.pop().unwrap_or_default();
-        let title =
-            title.as_deref().unwrap_or(name.rsplit_once('.').map_or(name, |(stem, _)| stem));
-        self.0.file(names, &Row { url, title, ..Row::default() }.into_link().into());
-    }
-
-    pub fn into_tree(self, log: &mut ParseLog) -> Result<Tree, Failure> {
-        self.0.into_tree(log)
+        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+        let title = self.title.as_deref().unwrap_or(stem);
+        rows.file(names, &Row { url: &self.url, title, ..Row::default() }.into_link().into());
     }
 }

@@ -4,22 +4,27 @@ use csv::StringRecord;
 
 use super::dates::DayOrder;
 use super::rows::{READ_ARCHIVE, Row, Rows};
-use super::{ParseLog, holds_passwords, line_at, names, unrecognized, with_unix_line_ends};
+use super::{
+    ParseLog, Problem, holds_passwords, line_at, names, unrecognized, with_unix_line_ends,
+};
+use crate::files::sources::failure::{needs_splitting, refused};
 use crate::model::address::{looks_like_url, scheme, with_scheme};
 use crate::model::json_size::has_too_many_values;
 use crate::model::text::is_formula;
-use crate::model::{Failure, Reason, Text, Tree};
+use crate::model::{Failure, Text, Tree};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
-/// How far down a header may stand, and how many rows judge a table that has none.
+/// How many rows are searched for a header. As many decide the layout of a table that has none.
 const OPENING_ROWS: usize = 40;
-/// Each stray quote may cost a pass over the rest of the file.
+/// After a stray quote, reading restarts on the next line. That may cost a pass over the rest of
+/// the file each time, so the number of restarts is limited.
 const MAX_RESTARTS: usize = 100;
 
-/// Each takes memory, even an empty one.
+/// Each cell takes memory, even if it is empty.
 const MAX_CELLS: usize = 16_000_000;
 const MAX_COLUMNS: usize = 1000;
 
+/// How a table is separated, and which column holds what.
 #[derive(Default)]
 struct Layout {
     separator: u8,
@@ -34,11 +39,11 @@ struct Layout {
     note: Option<usize>,
     /// Pocket's `status`, which stands in for a folder.
     status: Option<usize>,
-    /// In a saved export, `kind` tells visits from bookmarks.
+    /// In our own CSV export, `kind` tells visits from bookmarks.
     kind: Option<usize>,
-    /// Readwise also lists what its feeds brought, which nobody saved.
+    /// Readwise's `location`. It is `feed` for what a feed brought, which nobody saved.
     location: Option<usize>,
-    /// Instapaper's folder, of which one is its archive.
+    /// Instapaper's `folder`. The folder `Archive` holds what has been read.
     shelf: Option<usize>,
     has_header: bool,
 }
@@ -46,13 +51,13 @@ struct Layout {
 /// `None` if the text is no table.
 pub fn parse(text: &str, log: &mut ParseLog) -> Option<Result<Tree, Failure>> {
     if text.bytes().filter(|byte| SEPARATORS.contains(byte)).count() > MAX_CELLS {
-        let cause = "it has more than 16,000,000 cells; split it into smaller files";
-        return Some(Err(Failure::new(Reason::TooLarge, cause)));
+        return Some(Err(needs_splitting("it has more than 16,000,000 cells")));
     }
     let text = &with_unix_line_ends(text);
     if SEPARATORS.into_iter().any(|separator| has_passwords(text, separator)) {
         return Some(Err(holds_passwords()));
     }
+    // `max_by_key` takes the last of equals, so reversing makes the first separator win a tie.
     let named = SEPARATORS.into_iter().rev().filter_map(|separator| by_header(text, separator));
     let layout = match named.max_by_key(Layout::known_columns) {
         Some(layout) => Ok(layout),
@@ -67,7 +72,7 @@ fn has_passwords(text: &str, separator: u8) -> bool {
         .any(|(_, header)| header.len() > 1 && header.iter().any(|name| names::is_password(name)))
 }
 
-/// Whether it is a table by a separator that Markdown has no use for.
+/// Whether the text is a table with any separator but `|`, which Markdown uses too.
 pub fn is_spreadsheet(text: &str) -> bool {
     SEPARATORS.into_iter().filter(|separator| *separator != b'|').any(|separator| {
         has_passwords(text, separator)
@@ -76,7 +81,7 @@ pub fn is_spreadsheet(text: &str) -> bool {
     })
 }
 
-/// Whether a table of bars, anywhere in a Markdown or org file, has a column of them.
+/// Whether a table written with `|`, anywhere in a Markdown or org file, has a column of passwords.
 pub fn has_passwords_in_prose(text: &str) -> bool {
     let lines = || text.split(['\n', '\r']).filter(|line| !line.is_empty());
     let is_row = |line: &str| line.contains('|');
@@ -92,14 +97,16 @@ pub fn is_header(line: &str) -> bool {
         && SEPARATORS.into_iter().any(|separator| by_header(line, separator).is_some())
 }
 
-/// Each record that is not blank, with the bytes that it spans.
+/// Each row that is not blank, after the offsets at which it starts and ends.
 fn records(text: &str, separator: u8) -> impl Iterator<Item = (usize, usize, StringRecord)> {
     let mut builder = csv::ReaderBuilder::new();
     let mut reader =
         builder.delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
     let all = std::iter::from_fn(move || {
         let (start, mut record) = (reader.position().byte() as usize, StringRecord::new());
-        reader.read_record(&mut record).ok()?.then_some(())?;
+        if !reader.read_record(&mut record).ok()? {
+            return None;
+        }
         let blank_lines =
             text.as_bytes()[start..].iter().take_while(|byte| **byte == b'\n').count();
         Some((start + blank_lines, reader.position().byte() as usize, record))
@@ -107,14 +114,20 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = (usize, usize, Str
     all.filter(|(_, _, record)| record.iter().any(|cell| !cell.trim().is_empty()))
 }
 
-/// The rows above the first URL, each as the byte after it and its plain names.
+/// The rows above the first URL, any of which may be the header. Each is given as the offset at
+/// which it ends, and its cells as `names::plain` spells them.
 fn headers(text: &str, separator: u8) -> impl Iterator<Item = (usize, Vec<String>)> {
     records(text, separator)
         .take(OPENING_ROWS)
-        .take_while(|(_, _, row)| !row.iter().any(|cell| looks_like_url(cell.trim())))
+        .take_while(|(_, _, row)| !row.iter().any(is_url))
         .map(|(_, end, row)| (end, row.iter().take(MAX_COLUMNS).map(names::plain).collect()))
 }
 
+fn is_url(cell: &str) -> bool {
+    looks_like_url(cell.trim())
+}
+
+/// The layout by the header that names the most columns that we know.
 fn by_header(text: &str, separator: u8) -> Option<Layout> {
     let headers = headers(text, separator).filter_map(|(start, names)| {
         let column = |wanted: &[&str]| {
@@ -139,60 +152,56 @@ fn by_header(text: &str, separator: u8) -> Option<Layout> {
             has_header: true,
         })
     });
-    // Under a lone "Links" stands a list, whose URLs may hold any separator.
+    // A lone word such as "Links" heads a plain list, whose URLs may contain any separator.
     headers.max_by_key(Layout::known_columns).filter(|layout| layout.width > 1)
 }
 
-/// A table with no header that we know: the URL column shows itself.
+/// The layout of a table with no header that we know, judged by which column holds the URLs.
 fn by_content(text: &str, separator: u8, log: &mut ParseLog) -> Option<Result<Layout, Failure>> {
-    let opening: Vec<_> = records(text, separator).take(OPENING_ROWS).collect();
-    let url_in = |row: &StringRecord| row.iter().position(|cell| looks_like_url(cell.trim()));
-    let data: Vec<_> = opening.iter().filter(|(_, _, row)| url_in(row).is_some()).collect();
-    let (start, _, first) = data.first()?;
-    let url = url_in(first)?;
-    // After a leading URL, cells that vary in number, or that a spaced bar parts, are one title.
-    let is_one_title = url == 0
-        && data.iter().all(|(_, _, row)| row.len() > 1)
-        && data.iter().any(|(_, _, row)| {
-            row.len() != first.len() || (separator == b'|' && row[0].ends_with(' '))
-        });
+    let mut opening: Vec<_> = records(text, separator).take(OPENING_ROWS).collect();
+    let row_count = opening.len();
+    opening.retain(|(_, _, row)| row.iter().any(is_url));
+    let rows = || opening.iter().map(|(_, _, row)| row);
+    let (start, _, first) = opening.first()?;
+    let url = first.iter().position(is_url)?;
+    // After a leading URL, the rest of the line is one title if the number of cells varies, or if
+    // the bars have spaces around them, as in `https://a.example/ | Kiln | Pots`.
+    let is_ragged = rows().any(|row| row.len() != first.len());
+    let has_spaced_bar = separator == b'|' && rows().any(|row| row[0].ends_with(' '));
+    let is_one_title = url == 0 && rows().all(|row| row.len() > 1) && (is_ragged || has_spaced_bar);
     let width = if is_one_title { 2 } else { first.len() };
-    let is_regular = |row: &StringRecord| {
-        (is_one_title || row.len() == width)
-            && row.get(url).is_some_and(|cell| looks_like_url(cell.trim()))
-    };
-    // Such a line is a list of addresses, and has no column of titles.
-    let has_only_urls = |row: &StringRecord| {
-        row.iter().skip(1).all(|cell| cell.starts_with(' ') && looks_like_url(cell.trim()))
-    };
-    if !(2..=MAX_COLUMNS).contains(&width)
-        || (url == 0 && data.iter().all(|(_, _, row)| has_only_urls(row)))
-        || data.len() * 2 < opening.len()
-        || !data.iter().all(|(_, _, row)| is_regular(row))
-    {
+    let is_regular =
+        (is_one_title || !is_ragged) && rows().all(|it| it.get(url).is_some_and(is_url));
+    // `https://a.example/, https://b.example/` is a list of URLs, and has no column of titles.
+    let mut later_cells = rows().flat_map(|row| row.iter().skip(1));
+    let is_list = url == 0 && later_cells.clone().all(|cell| cell.starts_with(' ') && is_url(cell));
+    let is_mostly_links = opening.len() * 2 >= row_count;
+    if !(2..=MAX_COLUMNS).contains(&width) || !is_regular || is_list || !is_mostly_links {
         return None;
     }
-    let is_title = |cell: &str| cell.contains(char::is_alphabetic) && !looks_like_url(cell.trim());
-    let title = (0..width).find(|column| data.iter().any(|(_, _, row)| is_title(&row[*column])));
-    let is_one_word =
-        |(from, to, _): &&(usize, usize, _)| !text[*from..*to].trim().contains([' ', '\t', '"']);
-    let is_filled = data.iter().any(|(_, _, row)| row.iter().skip(1).any(|cell| !cell.is_empty()));
-    if url == 0 && is_filled && data.iter().all(is_one_word) {
-        let cause = format!(
+    // `https://a.example/,A` may be a URL and a title, or one URL with a comma in it.
+    let is_one_word = |from: usize, to| !text[from..to].trim().contains([' ', '\t', '"']);
+    let is_filled = later_cells.any(|cell| !cell.is_empty());
+    if url == 0 && is_filled && opening.iter().all(|(from, to, _)| is_one_word(*from, *to)) {
+        if opening.len() == 1 || is_one_title {
+            return None;
+        }
+        return Some(Err(refused(format!(
             "every line holds a URL and a '{}', which may be part of it or start a column; \
              add a header line that names the columns, such as url,title, or put each URL in quotes",
             separator as char
-        );
-        return (data.len() > 1 && !is_one_title)
-            .then(|| Err(Failure::new(Reason::Unrecognized, cause)));
+        ))));
     }
     if width > 2 {
-        log.warn("no header names the columns, so only URLs and the first text column were read; add one such as url,title,folder,tags,date".into());
+        log.warn("no header names the columns, so only URLs and the first text column were read; add one such as url,title,folder,tags,date");
     }
+    let is_title = |cell: &str| cell.contains(char::is_alphabetic) && !is_url(cell);
+    let title = (0..width).find(|column| rows().any(|row| is_title(&row[*column])));
     Some(Ok(Layout { separator, start: *start, width, url, title, ..Layout::default() }))
 }
 
 impl Layout {
+    /// How good a header this is: first by the columns that we know, and then by its width.
     fn known_columns(&self) -> (usize, usize) {
         ([self.title, self.folder, self.tags, self.date].iter().flatten().count(), self.width)
     }
@@ -213,9 +222,9 @@ impl Layout {
                 log.admit()?;
                 let (from, to) = (offset + from, offset + to);
                 let place = || line_at(text, from);
-                let raw = text[from..to].trim_end();
-                if let Some(line_end) =
-                    raw.find('\n').filter(|_| restarts < MAX_RESTARTS && self.swallows_rows(&row))
+                if let Some(line_end) = text[from..to].trim_end().find('\n')
+                    && restarts < MAX_RESTARTS
+                    && self.swallows_rows(&row)
                 {
                     log.skip(place);
                     (offset, restarts) = (from + line_end + 1, restarts + 1);
@@ -223,7 +232,7 @@ impl Layout {
                 }
                 if row.iter().skip(self.width).any(|extra| !extra.trim().is_empty()) {
                     if self.width > 2 || (!self.has_header && self.separator == b',') {
-                        log.overfull_row(place);
+                        log.report(Problem::OverfullRow, place);
                     }
                     row = self.with_whole_title(row);
                 }
@@ -233,22 +242,21 @@ impl Layout {
                 rows.warn_if_undated(log);
             }
             // Text that merely has the word "url" in it is no table.
-            let is_false_alarm = rows.is_empty() && log.has_skipped();
+            let is_false_alarm = rows.is_empty() && log.has(Problem::Skipped);
             return if is_false_alarm { Err(unrecognized()) } else { rows.into_tree(log) };
         }
     }
 
-    /// A row has too many cells. They are the title's, if it is last or they have pushed the URL on.
+    /// Repairs a row that has too many cells. They are joined into the title if that is the last
+    /// column, or if they have pushed the URL to the right, as in `Kiln, wood fired,https://…`.
     fn with_whole_title(&self, row: StringRecord) -> StringRecord {
+        let Some(title) = self.title else { return row };
         let cells: Vec<_> = row.iter().take(MAX_COLUMNS).collect();
         let extra = cells.len() - self.width;
-        let is_url_pushed =
-            |title| title < self.url && looks_like_url(cells[self.url + extra].trim());
-        let Some(title) =
-            self.title.filter(|title| title + 1 == self.width || is_url_pushed(*title))
-        else {
+        let is_url_pushed = title < self.url && is_url(cells[self.url + extra]);
+        if title + 1 != self.width && !is_url_pushed {
             return row;
-        };
+        }
         let whole = cells[title..=title + extra].join(&(self.separator as char).to_string());
         [&cells[..title], &[&whole], &cells[title + extra + 1..]].concat().into()
     }
@@ -282,38 +290,37 @@ impl Layout {
         if cell(self.kind) == Some("history") || cell(self.location) == Some("feed") {
             return;
         }
-        // As a browser reads it.
-        let written = &cell(Some(self.url)).unwrap_or_default().replace(['\n', '\t'], "");
-        let is_url =
-            looks_like_url(written) || (scheme(written).is_some() && !written.contains(' '));
-        let Some(url) = is_url.then(|| written.to_owned()).or_else(|| with_scheme(written)) else {
-            return log.skip(place);
-        };
-        let shelf = cell(self.status).map(|status| match status.eq_ignore_ascii_case("archive") {
-            true => READ_ARCHIVE,
-            false => "Unread",
-        });
-        rows.push(Row {
+        // Browsers ignore line breaks and tabs inside a URL.
+        let mut url = cell(Some(self.url)).unwrap_or_default().replace(['\n', '\t'], "");
+        let is_complete = looks_like_url(&url) || (scheme(&url).is_some() && !url.contains(' '));
+        if !is_complete {
+            let Some(completed) = with_scheme(&url) else { return log.skip(place) };
+            url = completed;
+        }
+        let is_archive = |cell: &str| cell.eq_ignore_ascii_case("archive");
+        let list = cell(self.status).map(|it| if is_archive(it) { READ_ARCHIVE } else { "Unread" });
+        let row = Row {
             url: &url,
             title: cell(self.title).unwrap_or_default(),
-            folder: cell(self.folder).or(shelf),
             added_at: day_order.read_cell(cell(self.date).unwrap_or_default(), log, place),
             note: cell(self.note),
-            read: cell(self.status.or(self.location).or(self.shelf))
-                .is_some_and(|it| it.eq_ignore_ascii_case("archive")),
+            read: cell(self.status.or(self.location).or(self.shelf)).is_some_and(is_archive),
             tags: tags(cell(self.tags).unwrap_or_default(), log),
             ..Row::default()
-        });
+        };
+        rows.file_at(cell(self.folder).or(list).unwrap_or_default(), &row.into_link().into());
     }
 }
 
-/// A cell less the `'` that keeps a spreadsheet from running it; `None` if it is empty.
+/// The cell without the `'` that stops a spreadsheet from running it as a formula. `None` if the
+/// cell is empty.
 fn without_formula_guard(cell: &str) -> Option<&str> {
     let guarded = cell.strip_prefix('\'').filter(|rest| is_formula(rest));
     Some(guarded.unwrap_or(cell)).filter(|cell| !cell.is_empty())
 }
 
-/// Instapaper writes a JSON array, Readwise a Python list, Pocket bars, the others commas.
+/// Splits a cell of tags. Instapaper writes a JSON array, Readwise a Python list, Pocket uses `|`,
+/// and the others use commas.
 fn tags(cell: &str, log: &mut ParseLog) -> Vec<Text> {
     let Some(items) = cell.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) else {
         return log.split_tags(cell, if cell.contains('|') { &['|'] } else { &[',', ';'] });

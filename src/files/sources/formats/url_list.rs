@@ -5,10 +5,12 @@ use super::{ParseLog, unrecognized};
 use crate::model::address::{looks_like_url, with_scheme};
 use crate::model::{Failure, Tree};
 
-/// Past the limit on a file, so that a longer line is refused and not cut.
+pub type UrlAndTitle = (String, String);
+
+/// One more than a file may hold, so that an overlong line makes the file fail and is not just cut.
 pub const MAX_LINKS_IN_LINE: usize = super::parse_log::MAX_ENTRIES + 1;
 
-/// In Markdown and in org-mode.
+/// The characters that mark emphasis in Markdown and in org-mode.
 const EMPHASIS: [char; 4] = ['*', '_', '~', '='];
 
 pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
@@ -18,7 +20,8 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
         let all = text.lines().flat_map(|line| line.split('\r')).map(str::trim).zip(1..);
         all.filter(|(line, _)| !line.is_empty() && !line.starts_with('#'))
     };
-    // A sentence may end in a URL, but in qutebrowser's quickmarks every line does.
+    // In qutebrowser's quickmarks, every line is a short name, a space and a URL. In other files
+    // such a line may be a sentence that happens to end in a URL.
     let is_quickmarks = lines().all(|(line, _)| {
         line.rsplit_once(' ').is_some_and(|(name, url)| looks_like_url(url) && name.len() < 60)
     });
@@ -31,7 +34,7 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
         for (url, title) in entries {
             log.admit()?;
             links += 1;
-            rows.push(Row { url: &url, title, ..Row::default() });
+            rows.push(Row { url: &url, title: &title, ..Row::default() });
         }
     }
     // Prose or source code that happens to hold a URL is no list. A heading or two is allowed.
@@ -42,42 +45,36 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
 }
 
 /// A line's URLs, each with its title.
-fn entries(line: &str, is_quickmark: bool) -> Vec<(String, &str)> {
+fn entries(line: &str, is_quickmark: bool) -> Vec<UrlAndTitle> {
     let line = without_bullet(line);
-    // These hold spaces of their own.
+    // A script or an inline page may contain spaces, so the whole line is its URL.
     if looks_like_url(line) && (line.starts_with("javascript:") || line.starts_with("data:")) {
-        return vec![(line.into(), "")];
+        return vec![(line.into(), String::new())];
     }
-    if let Some(urls) = line
-        .split_whitespace()
-        .flat_map(parted_at_commas)
-        .take(MAX_LINKS_IN_LINE)
-        .map(url_in)
-        .collect::<Option<Vec<_>>>()
-    {
-        return urls.into_iter().map(|url| (url, "")).collect();
+    let words = line.split_whitespace().flat_map(parted_at_commas).take(MAX_LINKS_IN_LINE);
+    if let Some(only_urls) = words.map(|word| Some((url_in(word)?, String::new()))).collect() {
+        return only_urls;
     }
     let mut words = line.split_whitespace();
     let first = words.next().unwrap_or_default();
     let last = words.next_back().unwrap_or(first);
     let is_divider = |c: char| c.is_whitespace() || "|-–—:".contains(c);
-    let leading =
-        url_in(first).map(|url| (url, line[first.len()..].trim_start_matches(is_divider)));
-    // After a title a URL needs a divider, or any sentence that ends in one would count.
-    let trailing = || {
-        let title = line[..line.len() - last.len()].trim_end_matches(' ');
-        if !is_quickmark && !title.ends_with(is_divider) {
-            return None;
+    if let Some(url) = url_in(first) {
+        return vec![(url, line[first.len()..].trim_start_matches(is_divider).into())];
+    }
+    // A URL after a title needs a divider, or any sentence that ends in a URL would count.
+    let title = line[..line.len() - last.len()].trim_end_matches(' ');
+    match url_in(last.strip_suffix('.').unwrap_or(last)) {
+        Some(url) if is_quickmark || title.ends_with(is_divider) => {
+            vec![(url, title.trim_end_matches(is_divider).into())]
         }
-        let url = url_in(last.strip_suffix('.').unwrap_or(last))?;
-        Some((url, title.trim_end_matches(is_divider)))
-    };
-    leading.or_else(trailing).into_iter().collect()
+        _ => Vec::new(),
+    }
 }
 
-/// Like `entries`, for a line of prose, in which a URL may stand anywhere. The words around them
-/// are the first one's title.
-pub fn bare_links(line: &str) -> Vec<(String, String)> {
+/// Like `entries`, for a line of prose, in which URLs may be anywhere. The line's other words
+/// become the title of the first URL.
+pub fn bare_links(line: &str) -> Vec<UrlAndTitle> {
     let (mut links, mut words, mut done) = (Vec::new(), String::new(), 0);
     let first_word = line.len() - without_bullet(line.trim_start()).len();
     let ends_a_word = |c: char| c.is_whitespace() || "，。<".contains(c);
@@ -86,14 +83,13 @@ pub fn bare_links(line: &str) -> Vec<(String, String)> {
         if links.len() == MAX_LINKS_IN_LINE {
             return links;
         }
-        if start < done || line[..start].ends_with("=\"") || line[..start].ends_with("='") {
-            continue;
-        }
-        if !["http://", "https://"].iter().any(|scheme| line[start..].starts_with(scheme)) {
+        let is_attribute = line[..start].ends_with("=\"") || line[..start].ends_with("='");
+        let is_url = ["http://", "https://"].iter().any(|scheme| line[start..].starts_with(scheme));
+        if start < done || is_attribute || !is_url {
             continue;
         }
         let url = match line[start..].split(ends_a_word).next() {
-            // As in a plain list, where `/wiki/Yahoo!` means just that.
+            // A URL that starts the line keeps its last character, as `/wiki/Yahoo!` must.
             Some(word) if start == first_word => word.trim_end_matches([',', ';', ':']),
             _ => leading_url(&line[start..], &line[done..start], is_row),
         };
@@ -106,19 +102,14 @@ pub fn bare_links(line: &str) -> Vec<(String, String)> {
         }
         links.push((url.to_owned(), String::new()));
     }
-    let Some((_, title)) = links.first_mut() else {
-        return entries(line.trim(), false)
-            .into_iter()
-            .map(|(url, title)| (url, title.into()))
-            .collect();
-    };
+    let Some((_, title)) = links.first_mut() else { return entries(line.trim(), false) };
     *title = gist(&(words + &line[done..]));
     links.retain(|(url, _)| !url.ends_with("//"));
     links
 }
 
-/// Less the punctuation and the emphasis around it. Between a Markdown link's brackets it may hold
-/// spaces.
+/// The URL with which `text` starts, without the punctuation or emphasis after it. `before` is the
+/// text that precedes it. Between the parentheses of a Markdown link, a URL may contain spaces.
 fn leading_url<'a>(text: &'a str, before: &str, is_row: bool) -> &'a str {
     let end = |may_hold_spaces: bool| {
         let mut depth = 0_i64;
@@ -131,26 +122,25 @@ fn leading_url<'a>(text: &'a str, before: &str, is_row: bool) -> &'a str {
         })
     };
     let is_closed = |end: &usize| text[*end..].starts_with([')', '"']);
-    let bracketed = before.ends_with("](").then(|| end(true).filter(is_closed)).flatten();
+    let bracketed = if before.ends_with("](") { end(true).filter(is_closed) } else { None };
     let url = &text[..bracketed.or_else(|| end(false)).unwrap_or(text.len())];
     let opening = &before[before.trim_end_matches(EMPHASIS).len()..];
     url.trim_end_matches(|c| ".,;:!?'’ ".contains(c) || opening.contains(c))
 }
 
-/// What is left of a line once its links are taken out, less its bullet and its dividers.
+/// Tidies what is left of a line once its links are taken out. `- Kiln: ()` gives `Kiln`.
 pub fn gist(rest: &str) -> String {
     let rest = without_bullet(rest.trim()).to_owned();
     let rest = ["()", "<>", "[]", "“”"].iter().fold(rest, |rest, empty| rest.replace(empty, " "));
     let words = rest.split_whitespace().collect::<Vec<_>>().join(" ");
     let gist = words.trim_matches(|c| " |-–—:：,.;".contains(c)).trim_end_matches('(');
-    let bracketed = gist.strip_prefix('[').and_then(|it| it.strip_suffix(']'));
-    if gist.contains(char::is_alphanumeric) {
-        bracketed.unwrap_or(gist).into()
-    } else {
-        String::new()
+    if !gist.contains(char::is_alphanumeric) {
+        return String::new();
     }
+    gist.strip_prefix('[').and_then(|it| it.strip_suffix(']')).unwrap_or(gist).into()
 }
 
+/// The line without a leading bullet or number, and without a tick box such as `[x]` after that.
 fn without_bullet(line: &str) -> &str {
     let is_bullet = |word: &str| {
         let number = word.strip_suffix(['.', ')']);
@@ -179,8 +169,8 @@ fn url_in(word: &str) -> Option<String> {
     let word = word.trim_end_matches([',', ';']);
     let inside = |open, close| word.strip_prefix(open)?.strip_suffix(close);
     let word = inside('"', '"').or_else(|| inside('<', '>')).unwrap_or(word);
-    match looks_like_url(word) {
-        true => Some(word.into()),
-        false => with_scheme(word).filter(|_| word.starts_with("www.")),
+    if looks_like_url(word) {
+        return Some(word.into());
     }
+    if word.starts_with("www.") { with_scheme(word) } else { None }
 }

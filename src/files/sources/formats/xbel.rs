@@ -39,8 +39,8 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
                 }
                 name => {
                     let span = reader.read_to_end(tag.name()).map_err(invalid)?;
-                    let inside =
-                        text.get(span.start as usize..span.end as usize).unwrap_or_default();
+                    let span = span.start as usize..span.end as usize;
+                    let inside = text.get(span).unwrap_or_default();
                     match name {
                         "title" => current.title = plain(inside),
                         "desc" => current.note = Some(plain(inside)),
@@ -66,47 +66,35 @@ pub fn parse(text: &str, log: &mut ParseLog) -> Result<Tree, Failure> {
 }
 
 impl Open<'_> {
-    fn attribute(&self, name: &str) -> Option<Text> {
-        attribute(self.tag.as_ref()?, name)
-    }
-
     fn into_node(self, text: &str, log: &mut ParseLog) -> Option<Node> {
-        let place = || line_at(text, self.offset);
-        let added_at =
-            DayOrder::Unknown.read(&self.attribute("added").unwrap_or_default(), log, place);
-        if self.tag.as_ref()?.name().into_inner() == "folder" {
-            let role =
-                self.attribute("toolbar").filter(|flag| **flag == *"yes").map(|_| Role::Toolbar);
-            return Some(
-                Folder { added_at, role, ..Folder::named(&self.title, self.children) }.into(),
-            );
+        let Open { tag, offset, title, note, children } = self;
+        let tag = tag?;
+        let value = |name| attribute(&tag, name).unwrap_or_default();
+        let place = || line_at(text, offset);
+        let added_at = DayOrder::Unknown.read(&value("added"), log, place);
+        if tag.name().into_inner() == "folder" {
+            let role = (&*value("toolbar") == "yes").then_some(Role::Toolbar);
+            return Some(Folder { title, added_at, role, children, ..Folder::default() }.into());
         }
-        let Some(url) = self.attribute("href") else {
+        let Some(url) = attribute(&tag, "href") else {
             log.skip(place);
             return None;
         };
-        let tags = log.split_tags(&self.attribute("tags").unwrap_or_default(), &[',']);
-        let row = Row {
-            url: &url,
-            title: &self.title,
-            added_at,
-            tags,
-            note: self.note.as_deref(),
-            ..Row::default()
-        };
+        let (tags, note) = (log.split_tags(&value("tags"), &[',']), note.as_deref());
+        let row = Row { url: &url, title: &title, added_at, tags, note, ..Row::default() };
         Some(row.into_link().into())
     }
 }
 
+/// An attribute's decoded value, unless it is missing or empty. The name's case does not matter.
 pub fn attribute(tag: &BytesStart, name: &str) -> Option<Text> {
     let mut attributes = tag.html_attributes();
-    let found = attributes
-        .with_checks(false)
-        .flatten()
-        .find(|attribute| attribute.key.into_inner().eq_ignore_ascii_case(name));
-    found.map(|attribute| plain(&attribute.value)).filter(|value| !value.is_empty())
+    attributes.with_checks(false);
+    let found = attributes.flatten().find(|it| it.key.into_inner().eq_ignore_ascii_case(name))?;
+    Some(plain(&found.value)).filter(|value| !value.is_empty())
 }
 
+/// The text that markup stands for: a CDATA section as it is, or else with its references decoded.
 fn plain(markup: &str) -> Text {
     let markup = markup.trim();
     let literal = markup.strip_prefix("<![CDATA[").and_then(|rest| rest.strip_suffix("]]>"));
