@@ -1,4 +1,7 @@
-//! What a person asks for: select, sweep, suggest, organize, apply and undo. It is pure, as `collection` is.
+//! What a person asks for: select, sweep, suggest, organize, apply and undo.
+//!
+//! An action takes the state and the readings of the sources, and changes the state in memory. It
+//! must never touch a file or read the clock. `session` does the loading and saving.
 
 pub mod apply;
 pub mod checks;
@@ -13,3 +16,6 @@ pub mod suggest;
 pub mod sweep;
 pub mod take_in;
 pub mod undo;
+
+#[cfg(test)]
+mod scenario;

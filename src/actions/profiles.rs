@@ -1,6 +1,8 @@
-//! Handing a profile's records to another: by itself in the clear case, and otherwise when asked.
+//! Hands the records of a browser profile that is gone to the profile that replaces it, as after a
+//! reinstall. That happens unasked only if the case is clear, because a wrong guess would send one
+//! profile's changes to another.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 
@@ -15,7 +17,7 @@ use crate::model::{Scan, Source, SourceId};
 
 const NAME_LIMIT: usize = 100;
 
-/// A new profile that may be an absent one under another name. Only the person knows.
+/// A new profile that may be an absent profile under another name. Only the person can tell.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct MayReplace {
@@ -46,8 +48,9 @@ pub enum CannotReplace {
     HasOwnChanges(SourceId),
 }
 
-/// Notes which profiles are here, and lets each inherit whose case is clear. Says what it did.
-/// `scans` are of all that was found on this computer, and `on_disk` is as for `candidates`.
+/// Records which profiles are here, and hands over the records in each clear case. Returns notices
+/// for the person. `scans` cover every source that was found on this computer, and `on_disk` is
+/// passed on to `candidates`.
 pub fn follow_profiles(state: &mut State, scans: &[Scan], on_disk: &[SourceId]) -> Vec<String> {
     let mut notices: Vec<_> =
         profiles_among(scans).filter_map(|it| news_of(state, it, scans)).collect();
@@ -74,13 +77,16 @@ pub fn follow_profiles(state: &mut State, scans: &[Scan], on_disk: &[SourceId]) 
     notices
 }
 
-/// What the person should know about a profile that we see for the first time in this form.
+/// What the person should know about a profile that is new, was made anew, or has come back.
 fn news_of(state: &State, scan: &Scan, here: &[Scan]) -> Option<String> {
     let id = &scan.source.id;
     let has_namesake = is_namesake(&state.header.sources, scan);
     if let Some(known) = state.known_source(id) {
         let has_new_date = has_namesake && !known.created_at.is_empty();
-        return (known.taken_in && has_new_date && !scan.bookmarks().is_empty()).then(|| format!(
+        if !known.taken_in || !has_new_date || scan.bookmarks().is_empty() {
+            return None;
+        }
+        return Some(format!(
             "{id} was made anew, or is another computer's. It holds most of the known links, so it inherits their records."
         ));
     }
@@ -93,12 +99,17 @@ fn news_of(state: &State, scan: &Scan, here: &[Scan]) -> Option<String> {
         ));
     }
     let is_nearly_empty = scan.bookmarks().len() * 2 < state.items().len();
-    (has_namesake && is_nearly_empty).then(|| format!(
+    if !has_namesake || !is_nearly_empty {
+        return None;
+    }
+    Some(format!(
         "{id} is a new profile with the name of an earlier one, whose records are kept. If the browser was just \
          reinstalled, let it sync before any drop or edit, so that it can inherit them."
     ))
 }
 
+/// The earlier Node package named its sources differently. This hands the records under each such name
+/// to the profile that holds most of their links.
 pub fn adopt_node_ids(state: &mut State, scans: &[Scan]) {
     for (id, new_profile) in profiles_for_node_ids(state, scans) {
         hand_over(state, &id, &new_profile.source.id);
@@ -133,7 +144,7 @@ pub fn replace(
     }
     let old = profile_to_replace(state, name, id)?;
     // An earlier release's edits show as steps only once the tree has been recorded.
-    SourceTree::of(state, new_profile).inspect(|tree| tree.record(state));
+    record_tree(state, new_profile);
     if has_own_changes(state, id) {
         return Err(CannotReplace::HasOwnChanges(id.clone()));
     }
@@ -149,41 +160,43 @@ fn profile_to_replace(
 ) -> Result<SourceId, CannotReplace> {
     let listed = state.items().iter().flat_map(|item| &item.sources).map(|entry| &entry.source);
     let taken_in = state.header.sources.iter().filter(|it| it.taken_in).map(|it| &it.id);
-    let profiles: std::collections::BTreeSet<_> =
+    let profiles: BTreeSet<_> =
         listed.chain(taken_in).filter(|id| id.is_profile() && *id != new_profile).collect();
-    let joined = |ids: Vec<&SourceId>| match &ids[..] {
-        [] => "none".to_owned(),
-        ids => ids.iter().map(|id| &*id.0).collect::<Vec<_>>().join(", "),
-    };
     let named: Vec<_> = profiles.iter().copied().filter(|id| id.answers_to(name)).collect();
+    let name = name.to_owned();
     match named[..] {
         [only] => Ok(only.clone()),
-        [] => Err(CannotReplace::Unknown {
-            name: name.into(),
-            known: joined(Vec::from_iter(profiles)),
-        }),
-        _ => Err(CannotReplace::Several { name: name.into(), known: joined(named) }),
+        [] if profiles.is_empty() => Err(CannotReplace::Unknown { name, known: "none".into() }),
+        [] => Err(CannotReplace::Unknown { name, known: joined(profiles) }),
+        _ => Err(CannotReplace::Several { name, known: joined(named) }),
     }
 }
 
+fn joined<'a>(ids: impl IntoIterator<Item = &'a SourceId>) -> String {
+    ids.into_iter().map(|id| &*id.0).collect::<Vec<_>>().join(", ")
+}
+
 fn inherit(state: &mut State, old: &SourceId, new_profile: &Scan) {
-    // An earlier release's edits name their source, so they become a ledger before the name goes.
+    // Edits stored by an earlier release name their source. Turn them into a ledger while the old id
+    // still finds them.
     if !state.header.ledgers.contains_key(old) {
         let source = Source { id: old.clone(), ..new_profile.source.clone() };
-        let as_before = Scan { source, ..new_profile.clone() };
-        SourceTree::of(state, &as_before).inspect(|tree| tree.record(state));
+        record_tree(state, &Scan { source, ..new_profile.clone() });
     }
     hand_over(state, old, &new_profile.source.id);
 }
 
+fn record_tree(state: &mut State, scan: &Scan) {
+    if let Some(tree) = SourceTree::of(state, scan) {
+        tree.record(state);
+    }
+}
+
 /// Takes the person's word that this profile is not waiting for a sync, so it is read as it is.
 pub fn accept_as_up_to_date(state: &mut State, scan: &Scan) {
-    let (Some(ledger), Some(&date)) =
-        (state.header.ledgers.get(&scan.source.id), scan.created_at().first())
-    else {
-        return;
-    };
-    let mut ledger = Arc::unwrap_or_clone(ledger.clone());
+    let Some(ledger) = state.header.ledgers.get(&scan.source.id) else { return };
+    let Some(&date) = scan.created_at().first() else { return };
+    let mut ledger = (**ledger).clone();
     for plan in ledger.applied.iter_mut().filter(|plan| !plan.seen_in.contains(&date)) {
         plan.seen_in.push(date);
     }

@@ -1,4 +1,4 @@
-//! Saving the links that the assistant hands in, without doubling one that is known.
+//! Saves the links that the assistant hands in. It never makes a second item for a page that is known.
 
 use foldhash::HashMap;
 
@@ -10,12 +10,13 @@ use crate::model::page_key::page_key;
 
 pub struct Saved<'a> {
     pub item: ItemIndex,
-    /// The copies that it already had.
+    /// The copies that the link had before this call.
     pub copies: Vec<&'a LinkCopy>,
-    /// An earlier link of the call was the same page.
+    /// An earlier link in the same call was the same page, so this one was not saved again.
     pub is_repeat: bool,
 }
 
+/// Returns the batch, if anything changed, and one result for each of `links`.
 pub fn save_all<'a>(
     state: &mut State,
     catalog: &'a Catalog,
@@ -35,11 +36,10 @@ pub fn save_all<'a>(
             results.push(Saved { item, copies, is_repeat: true });
             continue;
         }
+        // A catalog entry past the items is a bookmark that has not been taken in yet.
         let known = entry.filter(|entry| *entry < item_count).or(state.find_url(&link.url));
         let (item, is_changed) = save(state, call, link, known, !copies.is_empty(), action);
-        if is_changed {
-            changed += 1;
-        }
+        changed += usize::from(is_changed);
         by_page.insert(page, item);
         results.push(Saved { item, copies, is_repeat: false });
     }

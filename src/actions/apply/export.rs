@@ -1,12 +1,13 @@
-//! Settling one export in the state: the batches that it makes, and the plan that it hands out.
+//! Records one export in the state: the batches that `alsoTimedOut` and a merge make, and the plan that
+//! is sent. The caller writes the files.
 
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::merge::{Merged, merge};
-use super::merge_choice::Merge;
-use super::timed_out::{self, TimedOut};
+use super::merge::merge;
+use super::merge_choice::{Merge, Merged};
+use super::timed_out::{TimedOut, take_out};
 use super::waiting_batches::{BatchKind, WaitingBatch, waiting_batches};
 use crate::actions::organize::request::Mistake;
 use crate::collection::lifecycle::decide::Call;
@@ -17,8 +18,9 @@ use crate::collection::tree::{SourceTree, Wanted};
 use crate::model::text::short_hash;
 use crate::model::{Reading, Scan, Source, SourceId, Text};
 
-/// A page that was open at the last export, or a browser that had not saved, may lag this far.
-const REMEMBERED_EXPORTS: usize = 3;
+/// How many sent plans a ledger keeps. An apply page that was left open, or a browser that was slow
+/// to save, may still report on an earlier plan.
+const REMEMBERED_PLANS: usize = 3;
 
 pub struct ExportRequest<'a> {
     pub source: &'a Source,
@@ -26,9 +28,9 @@ pub struct ExportRequest<'a> {
     pub also_timed_out: bool,
     pub merge_from: &'a [SourceId],
     pub merge_into: Option<&'a [String]>,
-    /// Those of `merge_from` that can be read.
+    /// The scans of those sources in `merge_from` that can be read.
     pub merged_scans: &'a [Scan],
-    /// For the new saves that taking those in finds.
+    /// Passed to `take_in`, which a merge runs on the merged sources.
     pub fresh_ms: i64,
 }
 
@@ -39,7 +41,7 @@ pub struct Exported {
     /// `None` unless the call has `alsoTimedOut`.
     pub timed_out: Option<TimedOut>,
     pub waiting_batches: Vec<WaitingBatch>,
-    /// The URLs that the plan drops on the word of a backup that `--repair` used.
+    /// The URLs whose drop `--repair` took from a backup. A change that was lost may have undone it.
     pub dropped_as_in_backup: Vec<Text>,
 }
 
@@ -50,7 +52,8 @@ pub enum CannotExport {
 }
 
 impl Exported {
-    /// The batch that the call made, or else the waiting one that it asked for again.
+    /// The batch that the call made. If `alsoTimedOut` found nothing new, it is the earlier such batch
+    /// that is still waiting.
     pub fn batch(&self) -> Option<&BatchId> {
         let Some(timed_out) = &self.timed_out else { return self.merged.batch.as_ref() };
         let earlier = self.waiting_batches.iter().rfind(|it| it.kind == BatchKind::AlsoTimedOut);
@@ -59,13 +62,15 @@ impl Exported {
     }
 }
 
+/// Makes the batches that the request asks for, then makes the plan and stores it as sent.
 pub fn settle(
     state: &mut State,
     call: &Call,
     request: &ExportRequest,
 ) -> Result<Exported, CannotExport> {
+    let scan = Scan { source: request.source.clone(), outcome: Ok(request.reading.clone()) };
     let derive = |state: &mut State| {
-        let tree = SourceTree::of(state, &request.scan()).expect("the scan has a reading");
+        let tree = SourceTree::of(state, &scan).expect("the scan has a reading");
         tree.record(state);
         tree
     };
@@ -74,7 +79,7 @@ pub fn settle(
     if tree.is_behind {
         return Err(CannotExport::Behind(tree.source));
     }
-    let timed_out = request.also_timed_out.then(|| timed_out::take_out(state, call, &tree));
+    let timed_out = if request.also_timed_out { Some(take_out(state, call, &tree)) } else { None };
     let mut merged = Merged::default();
     if !request.merge_from.is_empty() {
         let asked = Merge {
@@ -83,7 +88,7 @@ pub fn settle(
             into: request.merge_into,
             leaves_out_timed_out: request.also_timed_out,
         };
-        let scans = [&[request.scan()], request.merged_scans].concat();
+        let scans = [std::slice::from_ref(&scan), request.merged_scans].concat();
         merged = merge(state, call, &asked, &scans, request.fresh_ms)
             .map_err(CannotExport::MergeInto)?;
     }
@@ -91,7 +96,7 @@ pub fn settle(
         tree = derive(state);
     }
     let plan = plan(&tree.wanted);
-    let mut ledger = remember(state, &tree.wanted, &plan);
+    let mut ledger = ledger_with_plan(state, &tree.wanted, &plan);
     if ledger.key.is_empty() {
         ledger.key = short_hash(format!("{} {}", call.at, request.source.path.display()), 6).into();
     }
@@ -114,33 +119,29 @@ fn dropped_as_in_backup(state: &State, wanted: &Wanted, plan: &[Operation]) -> V
 /// Whether the latest plan has no receipt yet, and asked for something that is no longer wanted.
 pub fn may_have_been_clicked(wanted: &Wanted) -> bool {
     let planned: HashSet<_> = plan(wanted).iter().map(|it| wanted.entries[it.entry].node).collect();
-    let mut changes =
-        wanted.ledger.sent_plans.last().into_iter().flat_map(|export| &export.changes);
+    let mut changes = wanted.ledger.sent_plans.last().into_iter().flat_map(|sent| &sent.changes);
     !wanted.has_latest_receipt()
         && changes.any(|asked| asked.outcome.is_none() && !planned.contains(&Some(asked.node)))
 }
 
-impl ExportRequest<'_> {
-    fn scan(&self) -> Scan {
-        Scan { source: self.source.clone(), outcome: Ok(self.reading.clone()) }
-    }
-}
-
-/// The ledger with this plan as its latest export.
-fn remember(state: &State, wanted: &Wanted, plan: &[Operation]) -> Ledger {
+/// The ledger with this plan added as its latest sent plan.
+fn ledger_with_plan(state: &State, wanted: &Wanted, plan: &[Operation]) -> Ledger {
     let mut tracker = wanted.tracker();
-    // What merely goes along with its folder may not have been followed yet.
+    // An entry that only goes along with its folder may have no node yet, so `track` gives it one.
     let mut changes: Vec<_> =
         plan.iter().map(|change| change.asked(wanted, tracker.track(change.entry))).collect();
     let mut ledger = tracker.ledger;
-    // What the page makes anew has its latest title and URL from the start.
+    // The apply page creates a bookmark with its latest title and URL, so expect to see those.
     for change in plan.iter().filter(|change| wanted.holding_status(change.entry).is_none()) {
         let entry = &wanted.entries[change.entry];
         if let Some(node) = entry.node {
             ledger.nodes[node].see_titled(&entry.content.title());
-            entry.content.as_link().inspect(|link| ledger.nodes[node].see_addressed(&link.url));
+            if let Some(link) = entry.content.as_link() {
+                ledger.nodes[node].see_addressed(&link.url);
+            }
         }
     }
+    // A change that is asked for again remembers the first plan that asked for it.
     if let Some(last) = ledger.sent_plans.last() {
         let open = last.changes.iter().filter(|asked| asked.outcome.is_none());
         let since: HashMap<_, _> =
@@ -149,13 +150,14 @@ fn remember(state: &State, wanted: &Wanted, plan: &[Operation]) -> Ledger {
             asked.since = since.get(&(asked.node, &asked.act)).copied();
         }
     }
-    // After an older state has come back, the browser may have receipts of later plans.
-    let used = ledger.sent_plans.last().map(|export| export.number).max(wanted.highest_receipt());
+    // If state.json was restored from a backup, the browser may have receipts with higher numbers
+    // than the ledger knows. The new number must be above those too.
+    let used = ledger.sent_plans.last().map(|sent| sent.number).max(wanted.highest_receipt());
     let number = used.map_or(1, |number| number % u32::MAX + 1);
     ledger
         .sent_plans
-        .retain(|export| export.changes.iter().any(|change| change.outcome != Some(Outcome::Done)));
-    ledger.sent_plans.drain(..ledger.sent_plans.len().saturating_sub(REMEMBERED_EXPORTS - 1));
+        .retain(|sent| sent.changes.iter().any(|it| it.outcome != Some(Outcome::Done)));
+    ledger.sent_plans.drain(..ledger.sent_plans.len().saturating_sub(REMEMBERED_PLANS - 1));
     let steps_hash = ledger.steps_hash(state);
     ledger.sent_plans.push(SentPlan { number, steps_hash, changes, unknown: Default::default() });
     ledger

@@ -1,5 +1,5 @@
-//! Whether a clean file came through its import whole. The plan cannot tell: to it, a link that an
-//! importer lost is one that the person deleted.
+//! Checks whether a clean file came through its import whole. The plan cannot tell, because a link
+//! that the importer lost looks just like a link that the person deleted.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,9 +11,10 @@ use crate::model::address::browser_spellings;
 use crate::model::outline::Outline;
 use crate::model::{Bookmark, Role, Text, Timestamp};
 
+/// The most ids that `Expected::landmarks` holds.
 const LANDMARKS: usize = 50;
 
-/// What a source should hold once an export is in.
+/// What a source should hold once its clean file has been imported.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Expected {
@@ -22,25 +23,27 @@ pub struct Expected {
     pub present: HashMap<Text, usize>,
     /// The URLs that are left with no copy.
     pub removed: BTreeSet<Text>,
-    /// Those that are left with fewer, and how many they had.
+    /// The URLs that lose some of their copies, with how many copies each had before.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub thinned: BTreeMap<Text, usize>,
-    /// Some of the browser's ids. While one of them lasts, nothing has been emptied and imported.
+    /// A sample of the browser's ids. An import gives new ids, so while any of these is still there,
+    /// the person has not emptied the browser and imported the file.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub landmarks: BTreeSet<Text>,
     /// How many links lie on the toolbar or below it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub under_toolbar: Option<usize>,
-    /// How many of the links that stay lay there before. While they still do, nothing was imported.
+    /// The same count before the export, of the links that stay. If it is unchanged, nothing was imported.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub under_toolbar_before: Option<usize>,
 }
 
+/// The URLs that an import got wrong.
 #[derive(Debug, Default)]
 pub struct Damage {
     pub missing: BTreeSet<Text>,
     pub doubled: BTreeSet<Text>,
-    /// An importer has left them on the toolbar.
+    /// The importer has left these on the toolbar, and they belong elsewhere.
     pub misplaced: BTreeSet<Text>,
 }
 
@@ -48,25 +51,22 @@ impl Expected {
     /// `clean` is the outline of the wanted tree.
     pub fn new(wanted: &Wanted, clean: &Outline, at: Timestamp) -> Expected {
         let present = occurrences(clean.bookmarks.iter().map(|bookmark| &bookmark.link.url));
-        let shown =
-            || wanted.seen.ids().filter(|id| wanted.seen.is_shown(*id) && !wanted.is_root(*id));
-        let leaving = shown()
-            .filter(|id| !wanted.stays(*id))
-            .filter_map(|id| Some(&wanted.bookmark(id)?.url));
+        let seen = &wanted.seen;
+        let shown = || seen.ids().filter(|id| seen.is_shown(*id) && !wanted.is_root(*id));
+        let leaving = shown().filter(|id| !wanted.stays(*id)).filter_map(|id| wanted.bookmark(id));
         let (mut removed, mut thinned) = (BTreeSet::new(), BTreeMap::new());
-        for (url, count) in occurrences(leaving) {
+        for (url, count) in occurrences(leaving.map(|link| &link.url)) {
             match present.get(&url) {
                 Some(left) => _ = thinned.insert(url, left + count),
                 None => _ = removed.insert(url),
             }
         }
-        let spread = shown().step_by(wanted.seen.entries.len().div_ceil(LANDMARKS));
+        let spread = shown().step_by(seen.entries.len().div_ceil(LANDMARKS));
         let landmarks =
             spread.filter_map(|id| wanted.entries[id].content.guid().cloned()).collect();
         let toolbars =
-            wanted.seen.children(EntryId::TOP).filter(|id| wanted.role(*id) == Some(Role::Toolbar));
-        let below =
-            toolbars.flat_map(|id| wanted.seen.subtree(id)).filter_map(|id| wanted.bookmark(id));
+            seen.children(EntryId::TOP).filter(|id| wanted.role(*id) == Some(Role::Toolbar));
+        let below = toolbars.flat_map(|id| seen.subtree(id)).filter_map(|id| wanted.bookmark(id));
         Expected {
             under_toolbar_before: Some(below.filter(|it| present.contains_key(&it.url)).count()),
             at,
@@ -95,15 +95,15 @@ impl Expected {
         }
         let mut guids = wanted.seen.entries.iter().filter_map(|entry| entry.content.guid());
         if guids.any(|guid| self.landmarks.contains(guid)) {
-            // What differs is the person's own doing, unless the file was imported on top.
-            let was_imported =
-                damage.doubled.len() > 1 && damage.doubled.len() * 2 > self.present.len();
-            return Damage {
-                doubled: if was_imported { damage.doubled } else { BTreeSet::new() },
-                ..Damage::default()
-            };
-        }
-        if let Some(promised) = self.under_toolbar.filter(|_| damage.doubled.is_empty()) {
+            // The old bookmarks are still there, so what differs is the person's own doing. The
+            // exception is a file that was imported on top of them, which doubles most links.
+            damage.missing.clear();
+            if damage.doubled.len() <= 1 || damage.doubled.len() * 2 <= self.present.len() {
+                damage.doubled.clear();
+            }
+        } else if damage.doubled.is_empty()
+            && let Some(promised) = self.under_toolbar
+        {
             let urls = under_toolbar(now).map(|bookmark| &bookmark.link.url);
             let exported: Vec<_> = urls.filter(|url| self.present.contains_key(*url)).collect();
             if Some(exported.len()) != self.under_toolbar_before {
@@ -115,10 +115,8 @@ impl Expected {
 }
 
 fn under_toolbar(outline: &Outline) -> impl Iterator<Item = &Bookmark> {
-    outline
-        .bookmarks
-        .iter()
-        .filter(|bookmark| outline.folders[bookmark.parent].root == Some(Role::Toolbar))
+    let root_of = |bookmark: &Bookmark| outline.folders[bookmark.parent].root;
+    outline.bookmarks.iter().filter(move |bookmark| root_of(bookmark) == Some(Role::Toolbar))
 }
 
 fn occurrences<'a>(urls: impl Iterator<Item = &'a Text>) -> HashMap<Text, usize> {

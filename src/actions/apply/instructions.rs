@@ -1,4 +1,4 @@
-//! What a person does to carry a plan out: with the apply page, or with the clean file.
+//! The instructions that tell a person how to carry out a plan, with the apply page or with the clean file.
 
 use crate::collection::tree::{EntryId, HOLDING_FOLDER, Wanted};
 use crate::model::outline::Outline;
@@ -16,7 +16,7 @@ const HIDDEN_FOLDER: &str = "A file picker may hide that folder: paste the whole
 const CHECK: &str = "Wait a few seconds for the browser to save, then ask for verify_clean.";
 const WAY_BACK: &str = "To go back, do the same with the file at backupPath.";
 
-/// `None` if the source's browser cannot load the page.
+/// The instructions for the apply page, or `None` if the source's browser cannot load it.
 pub fn with_the_page(source: &Source, wanted: &Wanted) -> Option<Vec<String>> {
     let profile = &source.name;
     let load = if source.is_chromium() {
@@ -58,10 +58,8 @@ pub fn with_the_page(source: &Source, wanted: &Wanted) -> Option<Vec<String>> {
 /// The holding folder by its current name. The person may have renamed or moved it.
 fn holding_folder(wanted: &Wanted) -> String {
     let seen = &wanted.seen;
-    let ours = seen
-        .holdings
-        .iter()
-        .find(|id| seen.guid_hash(**id).is_some_and(|guid| wanted.ledger.holding.contains(&guid)));
+    let is_ours = |id| seen.guid_hash(id).is_some_and(|guid| wanted.ledger.holding.contains(&guid));
+    let ours = seen.holdings.iter().find(|id| is_ours(**id));
     let Some(&holding) = ours.or(seen.holdings.first()) else {
         return format!("\"{HOLDING_FOLDER}\" in Other bookmarks");
     };
@@ -73,7 +71,7 @@ fn holding_folder(wanted: &Wanted) -> String {
     }
 }
 
-/// For daily use in a browser that keeps the page, once the person has applied a plan there.
+/// Shorter instructions, for a person who has applied a plan before in a browser that keeps the page.
 pub fn with_the_page_again() -> Vec<String> {
     vec![
         "Click \"Apply bookmark changes\" in the browser's Extensions menu, untick what you do not want, \
@@ -83,7 +81,8 @@ pub fn with_the_page_again() -> Vec<String> {
     ]
 }
 
-/// An import alone only adds, so each browser needs its own way to replace.
+/// The instructions for the clean file. An import only adds bookmarks, so each browser needs its own
+/// way to get rid of the old ones.
 pub fn with_the_file(source: &Source, family: Family, clean: &Outline) -> Vec<String> {
     let replacing = match source.kind {
         SourceKind::ChromiumProfile | SourceKind::ChromiumFile => chromium(source, clean),
@@ -122,9 +121,8 @@ fn chromium(source: &Source, clean: &Outline) -> Vec<String> {
                 .into(),
         );
     } else if has_others {
-        let has_imported = on_bar()
-            .filter_map(|entry| entry.path.as_ref())
-            .any(|path| path.names().skip(1).eq(["Imported"]));
+        let mut paths = on_bar().filter_map(|entry| entry.path.as_ref());
+        let has_imported = paths.any(|path| path.names().skip(1).eq(["Imported"]));
         let name = if has_imported { "Imported (1)" } else { "Imported" };
         steps.push(format!(
             "The bar has a new folder, \"{name}\". Drag what it holds to Other bookmarks, and delete it."

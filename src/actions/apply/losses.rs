@@ -1,11 +1,11 @@
-//! What the file route loses or reshapes, for one tree and its browser.
+//! Lists what is lost or changed if the person imports the clean file, and does not use the apply page.
 
 use crate::model::outline::Outline;
 use crate::model::text::counted;
 use crate::model::tree::{Family, Metadata};
 use crate::model::{Link, Reading, Role, Source, SourceKind};
 
-/// Whether Chromium's importer is known to pass over this URL, or may.
+/// Whether Chromium's importer may skip or garble this URL.
 pub fn chromium_may_refuse(url: &str) -> bool {
     (url.starts_with("about:") && url != "about:blank")
         || url.starts_with("chrome://")
@@ -28,19 +28,12 @@ pub fn losses(source: &Source, reading: &Reading, clean: &Outline) -> Vec<String
         tally.chromium();
     }
     if source.kind == SourceKind::SafariFile {
-        let reading_list = clean
-            .bookmarks
-            .iter()
-            .filter(|bookmark| clean.folders[bookmark.parent].root == Some(Role::ReadingList));
-        tally.add(
-            reading_list.count(),
-            "link",
-            "Safari may import the Reading List as an ordinary folder",
-        );
+        tally.root(Role::ReadingList, "Safari may import the Reading List as an ordinary folder");
     }
     tally.losses
 }
 
+/// Collects a sentence for each kind of loss that affects at least one link or folder.
 struct Tally<'a> {
     clean: &'a Outline,
     losses: Vec<String>,
@@ -59,9 +52,7 @@ impl Tally<'_> {
             "A link with no date gets the time of the import",
         );
         self.metadata(
-            |metadata| {
-                !metadata.tags.is_empty() || metadata.note.is_some() || metadata.keyword.is_some()
-            },
+            |it| !it.tags.is_empty() || it.note.is_some() || it.keyword.is_some(),
             "Tags, notes and nicknames are in the file, but the importer may ignore them",
         );
         self.links(Link::is_keyword_search, "A keyword search becomes a plain link");
@@ -69,22 +60,20 @@ impl Tally<'_> {
             || clean.folders.iter().filter(|entry| entry.path.is_some() && !entry.is_root);
         let twins = folders().filter(|entry| entry.is_later_twin);
         self.add(twins.count(), "folder", "A folder is merged with its sibling of the same name");
-        self.add(
-            folders().filter(|entry| !entry.has_links).count(),
-            "folder",
-            "Empty folders are dropped",
-        );
-        let parents = || clean.bookmarks.iter().map(|bookmark| &clean.folders[bookmark.parent]);
-        let mobile = parents().filter(|entry| entry.root == Some(Role::Mobile));
-        self.add(mobile.count(), "link", "Mobile bookmarks become an ordinary folder");
+        let empty = folders().filter(|entry| !entry.has_links);
+        self.add(empty.count(), "folder", "Empty folders are dropped");
+        self.root(Role::Mobile, "Mobile bookmarks become an ordinary folder");
         if clean.folders.iter().any(|entry| entry.in_account) {
-            let on_device = parents().filter(|entry| !entry.in_account);
-            self.add(
-                on_device.count(),
-                "link",
-                "What is only on this device is imported into the account",
-            );
+            let local = clean.bookmarks.iter().filter(|it| !clean.folders[it.parent].in_account);
+            let loss = "What is only on this device is imported into the account";
+            self.add(local.count(), "link", loss);
         }
+    }
+
+    /// A loss that affects every link under the root with this role.
+    fn root(&mut self, role: Role, loss: &str) {
+        let roots = self.clean.bookmarks.iter().map(|it| self.clean.folders[it.parent].root);
+        self.add(roots.filter(|root| *root == Some(role)).count(), "link", loss);
     }
 
     fn links(&mut self, is_hit: impl Fn(&Link) -> bool, loss: &str) {

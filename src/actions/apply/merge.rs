@@ -1,10 +1,11 @@
-//! Recording a merge as a batch, whose additions wait like any other change.
+//! Records a merge as a batch, whose additions wait for Apply like any other change. `merge_choice`
+//! chooses what to add. A merge never changes the bookmarks of the sources that it takes from.
 
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::merge_choice::{Lacking, Merge};
+use super::merge_choice::{Merge, Merged};
 use crate::actions::organize::request::Mistake;
 use crate::actions::take_in::take_in;
 use crate::collection::catalog::Catalog;
@@ -14,21 +15,6 @@ use crate::collection::lifecycle::ledger::{Act, Cause, Presence, StepId, Tracked
 use crate::collection::lifecycle::{BatchId, State};
 use crate::collection::tree::{Draft, Fate, SourceTree};
 use crate::model::Scan;
-
-#[derive(Default)]
-pub struct Merged {
-    pub batch: Option<BatchId>,
-    /// How many links are another browser's own pages.
-    pub left_out: usize,
-    /// How many the person unticked or deleted after an earlier merge.
-    pub left_by_you: usize,
-    /// How many have timed out, and are left out because the call has `alsoTimedOut` too.
-    pub timed_out: usize,
-    /// How many would have gone into a protected folder.
-    pub protected: usize,
-    /// How many take over tags, a note or a keyword from another copy.
-    pub annotated: usize,
-}
 
 /// `scans` has the target first, and then those of the merged sources that can be read.
 ///
@@ -41,7 +27,7 @@ pub fn merge(
     scans: &[Scan],
     fresh_ms: i64,
 ) -> Result<Merged, Mistake> {
-    // Only an item can be added, and taken out again by an undo.
+    // Take the merged sources in first, because only a link that has an item can be added and undone.
     take_in(state, &scans[1..], call.at, fresh_ms, |_| ());
     let mut catalog = Catalog::new(state, scans);
     let waiting = waiting_additions(state, merge, &catalog.trees()[0]);
@@ -53,10 +39,11 @@ pub fn merge(
         catalog = Catalog::new(state, scans);
     }
     let stamp = replaced.clone().unwrap_or_else(|| call.stamp(state));
-    let (added, mut merged) = add_what_is_lacking(state, merge, &catalog, &stamp)?;
+    let mut merged = Merged::default();
+    let added = add_what_is_lacking(state, merge, &catalog, &stamp, &mut merged)?;
     merged.batch = match replaced.as_ref().and_then(EditStamp::made_by) {
         Some(batch) => {
-            *count_of(state, batch).unwrap_or(&mut 0) += added;
+            recount(state, batch, |count| count + added);
             Some(batch.clone())
         }
         None => call.close(state, added),
@@ -64,9 +51,12 @@ pub fn merge(
     Ok(merged)
 }
 
-fn count_of<'a>(state: &'a mut State, id: &BatchId) -> Option<&'a mut usize> {
+/// Changes the number of changes that is recorded for a batch.
+fn recount(state: &mut State, id: &BatchId, new_count: impl FnOnce(usize) -> usize) {
     let batches = Arc::make_mut(&mut state.header.batches);
-    batches.iter_mut().rfind(|batch| batch.batch_id == *id).map(|batch| &mut batch.count)
+    if let Some(batch) = batches.iter_mut().rfind(|batch| batch.batch_id == *id) {
+        batch.count = new_count(batch.count);
+    }
 }
 
 /// The steps that are still to add a link from one of the merged sources, oldest first.
@@ -94,17 +84,17 @@ fn waiting_additions(state: &State, merge: &Merge, target: &SourceTree) -> Vec<S
     ledger.step_ids().filter(is_waiting).collect()
 }
 
-/// The batch of the latest waiting addition, unless some of that batch has reached the browser.
+/// The stamp of the latest waiting addition, unless some of its batch has reached the browser.
 fn unapplied_stamp(target: &SourceTree, waiting: &[StepId]) -> Option<EditStamp> {
     let steps = &target.wanted.ledger.steps;
     let stamp = steps[*waiting.last()?].stamp()?;
     let is_applied = steps.iter().any(|step| step.reached && step.stamp() == Some(stamp));
-    (!is_applied).then(|| stamp.clone())
+    if is_applied { None } else { Some(stamp.clone()) }
 }
 
 /// Cancels for good each waiting addition that this merge would not make: its source has deleted
 /// or moved the link, or `mergeInto` is another folder. A link that was edited here since stays.
-/// Returns whether there was any.
+/// Returns whether any addition was cancelled.
 fn cancel_outdated(
     state: &mut State,
     merge: &Merge,
@@ -130,25 +120,26 @@ fn cancel_outdated(
     let mut ledger = (**ledger).clone();
     for &id in outdated {
         ledger.steps[id].is_cancelled = true;
-        let batch = ledger.steps[id].stamp().and_then(EditStamp::made_by);
-        if let Some(count) = batch.and_then(|batch| count_of(state, batch)) {
-            *count = count.saturating_sub(1);
+        if let Some(batch) = ledger.steps[id].stamp().and_then(EditStamp::made_by) {
+            recount(state, batch, |count| count.saturating_sub(1));
         }
     }
     state.set_ledger(&merge.source.id, ledger);
     true
 }
 
-/// Returns how many changes that makes.
+/// Stores the additions and the edits of tags and notes. Returns how many changes that makes.
 fn add_what_is_lacking(
     state: &mut State,
     merge: &Merge,
     catalog: &Catalog,
     stamp: &EditStamp,
-) -> Result<(usize, Merged), Mistake> {
+    counts: &mut Merged,
+) -> Result<usize, Mistake> {
     let wanted = &catalog.trees()[0].wanted;
-    let Lacking { additions, left_out, left_by_you, timed_out } = merge.lacking(state, catalog);
+    let additions = merge.lacking(state, catalog, counts);
     // After the undo of an applied merge, its links are in the browser until the next Apply.
+    // If this merge wants such a link in the same folder, it keeps that bookmark and adds no second one.
     let undone = wanted.order.iter().filter(|id| wanted.is_undone_addition(**id));
     let mut still_there: HashMap<_, _> = (undone.map(|id| (*id, &wanted.entries[*id])))
         .filter(|(_, entry)| entry.fate == Fate::Leaves)
@@ -156,11 +147,11 @@ fn add_what_is_lacking(
         .collect();
 
     let (mut draft, in_account) = (Draft::new(wanted), wanted.is_mostly_in_account());
-    let (mut kept, mut protected) = (Vec::new(), 0);
+    let mut kept = Vec::new();
     for addition in &additions {
         let folder = merge.destination(addition, catalog, &draft, in_account)?.make(&mut draft);
         if draft.is_protected(folder) {
-            protected += 1;
+            counts.protected += 1;
         } else if let Some(node) = still_there.remove(&(&addition.url, folder)) {
             kept.push(node);
         } else {
@@ -176,10 +167,9 @@ fn add_what_is_lacking(
     state.set_ledger(&merge.source.id, ledger);
 
     let annotations = merge.annotations(state, catalog, &additions, stamp);
-    let annotated = annotations.len();
+    counts.annotated = annotations.len();
     for (position, edit) in annotations {
         state.amend(position, |changes| changes.edits.push(edit));
     }
-    let count = additions.len() - protected + annotated;
-    Ok((count, Merged { batch: None, left_out, left_by_you, timed_out, protected, annotated }))
+    Ok(additions.len() - counts.protected + counts.annotated)
 }

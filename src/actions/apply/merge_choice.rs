@@ -1,4 +1,7 @@
-//! Adding to one source what others have and it lacks.
+//! Chooses which links a merge adds to its target, and into which folders. `merge` records the result.
+//!
+//! A merge must never add a page that the target already has, that was dropped, or that the person
+//! declined after an earlier merge.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -12,7 +15,7 @@ use crate::collection::catalog::{Catalog, CopyStatus, Filing, LinkCopy};
 use crate::collection::lifecycle::batch::EditStamp;
 use crate::collection::lifecycle::changes::Edit;
 use crate::collection::lifecycle::ledger::MergeOrigin;
-use crate::collection::lifecycle::{ItemIndex, State};
+use crate::collection::lifecycle::{BatchId, ItemIndex, State};
 use crate::collection::tree::{Draft, HOLDING_FOLDER};
 use crate::model::address::{article_in, scheme};
 use crate::model::link_kinds::is_browser_page;
@@ -20,101 +23,118 @@ use crate::model::page_key::page_key;
 use crate::model::text::lasting_hash;
 use crate::model::{FolderPath, Link, Role, Source, SourceId, Text};
 
-/// The catalog that its methods take has the tree of `source` first.
+/// What a merge is asked to do. In each catalog that its methods take, the target's tree comes first.
 pub struct Merge<'a> {
+    /// The target, which gains the links.
     pub source: &'a Source,
     pub from: &'a [SourceId],
-    /// The names of the one folder that is to take it all.
+    /// `mergeInto`: the path of the one folder that is to take all additions, as a list of names.
     pub into: Option<&'a [String]>,
     pub leaves_out_timed_out: bool,
 }
 
+/// A copy in another source, which the target is to gain.
 pub struct Addition<'a> {
     position: ItemIndex,
     copy: &'a LinkCopy,
     pub url: Text,
 }
 
-pub struct Lacking<'a> {
-    /// In the order of their sources.
-    pub additions: Vec<Addition<'a>>,
-    /// How many links are another browser's own pages.
+/// What a merge did, with counts of links for the reply.
+#[derive(Default)]
+pub struct Merged {
+    pub batch: Option<BatchId>,
+    /// Not added, because they are another browser's own pages.
     pub left_out: usize,
-    /// How many the person has unticked, or deleted after an earlier merge. They do not come back.
+    /// Not added, because the person unticked or deleted them after an earlier merge.
     pub left_by_you: usize,
-    /// How many `leaves_out_timed_out` keeps out.
+    /// Not added, because they have timed out and the call has `alsoTimedOut` too.
     pub timed_out: usize,
+    /// Not added, because they would have gone into a protected folder.
+    pub protected: usize,
+    /// These take over tags, a note or a keyword from another copy.
+    pub annotated: usize,
 }
 
 impl Merge<'_> {
-    /// The best filed copy of each page that is not dropped and that the target lacks, even as a near
-    /// copy, and those that its source has filed in further folders.
-    pub fn lacking<'a>(&self, state: &State, catalog: &'a Catalog) -> Lacking<'a> {
+    /// The copies to add, in the order of their sources. What is left out is counted in `counts`.
+    ///
+    /// For each page that the target lacks, even as a near copy, the best filed copy is chosen. If that
+    /// copy's source has the same link in further folders, those copies are added too.
+    pub fn lacking<'a>(
+        &self,
+        state: &State,
+        catalog: &'a Catalog,
+        counts: &mut Merged,
+    ) -> Vec<Addition<'a>> {
         let wanted = &catalog.trees()[0].wanted;
-        // An older export still has the addresses that links have been moved away from.
-        let mut pages: HashSet<_> =
+        // The pages that are not to be added. That includes the former addresses of the target's
+        // links, which an older export file still has.
+        let mut settled: HashSet<_> =
             wanted.ledger.earlier_addresses(state).map(|url| page_key(url)).collect();
-        let (mut offered, mut left_out, mut timed_out) = (Vec::new(), 0, 0);
+        let mut offered = Vec::new();
         for entry in 0..catalog.entry_count() {
-            let copies = catalog.copies(entry);
-            let status = (entry < state.items().len()).then(|| state.status(entry));
-            let is_dropped = status.is_some_and(|status| status.is_dropped());
-            let is_there = |copy: &LinkCopy| {
+            // A catalog entry past the items is a bookmark that has not been taken in yet.
+            let is_item = entry < state.items().len();
+            let is_dropped = is_item && state.status(entry).is_dropped();
+            let is_in_target = |copy: &LinkCopy| {
                 copy.source == self.source.id && (is_dropped || copy.presence != CopyStatus::Gone)
             };
-            if copies.iter().any(is_there) {
-                pages.insert(page_key(catalog.url(state, entry)));
-            } else if let Some(status) = status
-                && !is_dropped
-            {
-                let is_left_out = self.leaves_out_timed_out
-                    && status.has_timed_out()
+            if catalog.copies(entry).iter().any(is_in_target) {
+                settled.insert(page_key(catalog.url(state, entry)));
+            } else if is_item && !is_dropped && self.offered(catalog, entry).next().is_some() {
+                let is_timed_out = self.leaves_out_timed_out
+                    && state.status(entry).has_timed_out()
                     && !state.was_never_listed(entry);
-                let is_offered = |copy: &&LinkCopy| {
-                    copy.presence == CopyStatus::Stays && self.from.contains(&copy.source)
-                };
-                let mut copies = copies.iter().filter(is_offered).peekable();
-                let is_dropped =
-                    |url: &str| state.find_url(url).is_some_and(|at| state.status(at).is_dropped());
                 match self.url_to_add(&state.item(entry).url) {
-                    Some(url) if is_dropped(&url) => {}
-                    Some(_) if is_left_out => timed_out += usize::from(copies.peek().is_some()),
-                    Some(url) => offered.extend(copies.map(|copy| Addition {
-                        position: entry,
-                        copy,
-                        url: url.clone(),
-                    })),
-                    None if copies.peek().is_some() => left_out += 1,
-                    None => {}
+                    None => counts.left_out += 1,
+                    Some(url)
+                        if state.find_url(&url).is_some_and(|at| state.status(at).is_dropped()) => {
+                    }
+                    Some(_) if is_timed_out => counts.timed_out += 1,
+                    Some(url) => {
+                        let addition = |copy| Addition { position: entry, copy, url: url.clone() };
+                        offered.extend(self.offered(catalog, entry).map(addition));
+                    }
                 }
             }
         }
         let declined = wanted.order.iter().filter(|id| wanted.is_declined(**id));
         let declined: HashSet<_> =
             declined.filter_map(|id| Some(page_key(&wanted.bookmark(*id)?.url))).collect();
-        let mut left_by_you = 0;
         if !declined.is_empty() {
             for page in offered.iter().map(|addition| page_key(&addition.url)) {
-                left_by_you += usize::from(declined.contains(&page) && pages.insert(page));
+                counts.left_by_you += usize::from(declined.contains(&page) && settled.insert(page));
             }
         }
         let order = |Addition { position, copy, .. }: &Addition| {
             (self.from.iter().position(|id| *id == copy.source), copy.rank, *position)
         };
+        // With the best filed copies first, the first copy of each page is the one to choose.
         offered.sort_by_cached_key(|it| (Reverse(catalog.filing(it.copy)), order(it)));
-        let (mut chosen, mut places) = (HashSet::default(), HashSet::default());
+        let (mut chosen, mut folders) = (HashSet::default(), HashSet::default());
         offered.retain(|Addition { position, copy, url }| {
-            if pages.insert(page_key(url)) {
+            if settled.insert(page_key(url)) {
                 chosen.insert((*position, &copy.source));
             } else if catalog.filing(copy) < Filing::Unsorted {
                 return false;
             }
-            chosen.contains(&(*position, &copy.source)) && places.insert((*position, &copy.folder))
+            chosen.contains(&(*position, &copy.source)) && folders.insert((*position, &copy.folder))
         });
         offered.sort_by_cached_key(order);
-        Lacking { additions: offered, left_out, left_by_you, timed_out }
+        offered
     }
 
+    /// The link's copies that stay in the merged sources.
+    fn offered<'a>(
+        &self,
+        catalog: &'a Catalog,
+        at: ItemIndex,
+    ) -> impl Iterator<Item = &'a LinkCopy> {
+        staying(catalog, at).filter(|copy| self.from.contains(&copy.source))
+    }
+
+    /// What a later merge needs in order to tell whether it would make the same addition.
     pub fn origin_of(&self, Addition { copy, url, .. }: &Addition) -> MergeOrigin {
         let request = serde_json::json!([url, copy.folder, self.into]).to_string();
         MergeOrigin { source: copy.source.clone(), request: lasting_hash(request) }
@@ -124,7 +144,7 @@ impl Merge<'_> {
     pub fn origins(&self, state: &State, catalog: &Catalog) -> HashSet<MergeOrigin> {
         let mut origins = HashSet::default();
         for position in catalog.items(state) {
-            for copy in staying(catalog, position).filter(|copy| self.from.contains(&copy.source)) {
+            for copy in self.offered(catalog, position) {
                 let url = self.url_to_add(&state.item(position).url);
                 origins.extend(url.map(|url| self.origin_of(&Addition { position, copy, url })));
             }
@@ -132,8 +152,8 @@ impl Merge<'_> {
         origins
     }
 
-    /// For each link that the target has or gains, the tags, note and keyword that only the merged
-    /// sources' copies of its page have.
+    /// For each link that the target has or gains, an edit that gives it the tags, note and keyword
+    /// which only the merged sources have for that page.
     pub fn annotations(
         &self,
         state: &State,
@@ -142,17 +162,15 @@ impl Merge<'_> {
         stamp: &EditStamp,
     ) -> Vec<(ItemIndex, Edit)> {
         let link_of = |at: ItemIndex, copy: &LinkCopy| catalog.as_bookmark(state, at, copy).link;
-        let offered = |at: ItemIndex| {
-            let copies = staying(catalog, at).filter(|copy| self.from.contains(&copy.source));
-            copies.map(move |copy| link_of(at, copy)).filter(|link| link.metadata.is_some())
-        };
+        let offered = |at: ItemIndex| self.offered(catalog, at).map(move |copy| link_of(at, copy));
         let there = catalog.items(state).filter(|at| !catalog.is_protected(*at)).filter_map(|at| {
             Some((at, staying(catalog, at).find(|copy| copy.source == self.source.id)?))
         });
         let mut edits = BTreeMap::new();
         for (position, survivor) in there.chain(added.iter().map(|it| (it.position, it.copy))) {
             let page = [position].into_iter().chain(state.near_copies().some_others(position));
-            let others: Vec<_> = page.flat_map(offered).collect();
+            let others: Vec<_> =
+                page.flat_map(offered).filter(|it| it.metadata.is_some()).collect();
             let mut edit = Edit::blank(stamp.clone());
             if !others.is_empty()
                 && !edit.take_over(&link_of(position, survivor), &others).is_empty()
@@ -163,24 +181,27 @@ impl Merge<'_> {
         edits.into_iter().collect()
     }
 
-    /// Another browser's own page would not open here, and its reader view stands for the article.
+    /// The URL under which the target gains the link. Another browser's own page would not open in
+    /// the target, so that gives `None`, and its reader view gives the URL of the article.
     fn url_to_add(&self, url: &Text) -> Option<Text> {
-        let Source { browser, .. } = self.source;
         let is_native = scheme(url).is_some_and(|scheme| match scheme {
             "about" => !self.source.is_chromium() || &**url == "about:blank",
             "chrome" => self.source.is_chromium(),
-            _ => browser.starts_with(scheme),
+            _ => self.source.browser.starts_with(scheme),
         });
         if is_native || !self.source.takes_extensions() {
             return Some(url.clone());
         }
         match article_in(url) {
             Some(article) => Some(article.into()),
-            None => (!is_browser_page(url)).then(|| url.clone()),
+            None if is_browser_page(url) => None,
+            None => Some(url.clone()),
         }
     }
 
-    /// Toolbar to toolbar, and below that the same names.
+    /// The folder that the addition goes to. It keeps its path below the matching root, so a link in
+    /// Firefox's `Bookmarks Toolbar/Work` goes to Chrome's `Bookmarks bar/Work`. With `mergeInto`,
+    /// the path is put below that folder instead.
     pub fn destination(
         &self,
         Addition { copy, .. }: &Addition,

@@ -1,4 +1,8 @@
-//! The way back into the browser: exporting a plan, and checking what has become of it.
+//! The way back into the browser: making a plan, and checking what has become of it.
+//!
+//! `export` makes the plan, with the help of `merge` and `timed_out`. `instructions`, `losses`,
+//! `summary` and `waiting_batches` explain the plan to the person, and `verify` checks the result.
+//! Nothing here changes a browser: the person does that, with the apply page or the clean file.
 
 pub mod export;
 pub mod import_check;

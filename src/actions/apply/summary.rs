@@ -1,11 +1,11 @@
-//! What a plan does not do, and the person should hear of.
+//! What a plan leaves undone, so that the reply can tell the person.
 
 use crate::collection::lifecycle::State;
 use crate::collection::tree::{EntryId, Fate, Sparing, Wanted};
 use crate::model::tree::{Family, Metadata};
 
 pub struct Summary {
-    /// The links that stay although they, or their items, were dropped.
+    /// The copies that stay although they, or their links, were dropped, each with the reason.
     pub spared: Vec<(EntryId, Sparing)>,
     /// The clean file has tags or notes that the source lacks.
     pub has_annotations: bool,
@@ -33,8 +33,8 @@ fn spared(state: &State, wanted: &Wanted) -> Vec<(EntryId, Sparing)> {
     spared.chain(uncovered.map(|entry| (entry, Sparing::NotCovered))).collect()
 }
 
-/// How many links are to have other tags, or another keyword, than the page can leave them with.
-/// Of the browsers that load it, only Firefox has either.
+/// How many links are to have tags or a keyword that the apply page cannot give them. Of the browsers
+/// that load the page, only Firefox has tags and keywords.
 pub fn tags_waiting(state: &State, wanted: &Wanted) -> usize {
     match wanted.family() {
         Family::Firefox => lacking(state, wanted, |id, to_be, seen| {
@@ -51,11 +51,11 @@ fn lacking(
     is_same: impl Fn(EntryId, &Metadata, &Metadata) -> bool,
 ) -> usize {
     let none = Metadata::default();
-    let lacks_some = |id: &&EntryId| {
-        let Some(link) = wanted.bookmark(**id).filter(|_| wanted.stays(**id)) else { return false };
+    let lacks_some = |&id: &EntryId| {
+        let Some(link) = wanted.bookmark(id) else { return false };
         let link = state.annotated(link.clone());
-        let seen = wanted.seen_link(**id).and_then(|seen| seen.metadata.as_deref());
-        !is_same(**id, link.metadata.as_deref().unwrap_or(&none), seen.unwrap_or(&none))
+        let seen = wanted.seen_link(id).and_then(|seen| seen.metadata.as_deref());
+        !is_same(id, link.metadata.as_deref().unwrap_or(&none), seen.unwrap_or(&none))
     };
-    wanted.order.iter().filter(lacks_some).count()
+    wanted.order.iter().copied().filter(|id| wanted.stays(*id)).filter(lacks_some).count()
 }

@@ -1,7 +1,7 @@
-//! `alsoTimedOut`: one batch that takes out of a source the links which have timed out. It changes
-//! no verdict, and any later event on a link takes that link out of the batch for good.
-
-use std::collections::BTreeSet;
+//! `alsoTimedOut`: one batch that removes from one source the links that have timed out.
+//!
+//! Timing out is no verdict, so such links otherwise stay in the browser. This batch gives them no
+//! verdict either. Any later event on a link, such as a `restore`, takes that link out of the batch for good.
 
 use crate::collection::lifecycle::changes::DropReason;
 use crate::collection::lifecycle::decide::Call;
@@ -20,6 +20,8 @@ pub struct TimedOut {
     pub left_by_you: usize,
 }
 
+/// A link stays whole if any of its copies was left by the person, is protected or lies directly on the
+/// toolbar. It also stays if `today` never showed it, since the person then had no chance to decide.
 pub fn take_out(state: &mut State, call: &Call, tree: &SourceTree) -> TimedOut {
     let wanted = &tree.wanted;
     let timed_out: Vec<_> = state.having(|status| status.has_timed_out()).collect();
@@ -53,11 +55,12 @@ pub fn take_out(state: &mut State, call: &Call, tree: &SourceTree) -> TimedOut {
         tracker.ledger.add_step(node, Act::Drop(DropReason::TimedOut), cause);
     }
     state.set_ledger(&tree.source, tracker.ledger);
-    let items: BTreeSet<_> = leaving.iter().map(|(position, _)| *position).collect();
-    TimedOut { batch: call.close(state, items.len()), ..outcome }
+    let link_count = leaving.chunk_by(|a, b| a.0 == b.0).count();
+    TimedOut { batch: call.close(state, link_count), ..outcome }
 }
 
-/// Saving or filing a copy by hand after the link timed out shows that the person wants it.
+/// False for a copy that the person saved after the link timed out, or has moved since the last
+/// intake. Either shows that they want the link.
 fn is_untouched(state: &State, tree: &SourceTree, (position, entry): (ItemIndex, EntryId)) -> bool {
     let (wanted, item) = (&tree.wanted, state.item(position));
     wanted.entries[entry].fate == Fate::Stays

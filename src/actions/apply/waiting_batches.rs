@@ -1,10 +1,9 @@
-//! The merges and `alsoTimedOut` batches that a plan includes. An earlier export asked for them,
-//! perhaps long ago, so every export names them.
+//! Finds the merges and `alsoTimedOut` batches that a plan includes. An earlier export may have asked
+//! for them long ago, so every export names them again.
 
-use foldhash::HashMap;
+use foldhash::HashSet;
 use serde::Serialize;
 
-use crate::collection::lifecycle::ledger::NodeId;
 use crate::collection::lifecycle::{BatchId, State};
 use crate::collection::tree::Wanted;
 use crate::collection::tree::plan::{Operation, OperationKind};
@@ -20,28 +19,24 @@ pub struct WaitingBatch {
     /// `None` for timed-out links that an earlier release was to take out, since it made no batch.
     pub batch_id: Option<BatchId>,
     pub kind: BatchKind,
-    /// How many of its bookmarks the plan adds or takes out.
+    /// How many of the batch's bookmarks the plan adds or takes out.
     pub count: usize,
 }
 
-/// Oldest first.
+/// Lists the batches, oldest first.
 pub fn waiting_batches(state: &State, wanted: &Wanted, plan: &[Operation]) -> Vec<WaitingBatch> {
     let ledger = &wanted.ledger;
-    let (mut steps, mut to_add) = (Vec::new(), HashMap::<NodeId, _>::default());
+    let (mut steps, mut to_add) = (Vec::new(), HashSet::default());
     for &Operation { kind, entry } in plan.iter().filter(|it| wanted.bookmark(it.entry).is_some()) {
-        match kind {
-            OperationKind::Add => {
-                to_add.extend(wanted.entries[entry].node.map(|node| (node, BatchKind::Merge)))
-            }
-            OperationKind::Drop => {
-                steps.extend(wanted.time_out(entry).map(|id| (id, BatchKind::AlsoTimedOut)))
-            }
-            _ => {}
+        if kind == OperationKind::Add {
+            to_add.extend(wanted.entries[entry].node);
+        } else if kind == OperationKind::Drop {
+            steps.extend(wanted.time_out(entry).map(|id| (id, BatchKind::AlsoTimedOut)));
         }
     }
     for (id, step) in ledger.step_ids().zip(&ledger.steps) {
-        if ledger.is_addition(step) && step.stands(state) {
-            steps.extend(to_add.remove(&step.node).map(|kind| (id, kind)));
+        if ledger.is_addition(step) && step.stands(state) && to_add.remove(&step.node) {
+            steps.push((id, BatchKind::Merge));
         }
     }
     steps.sort_unstable();

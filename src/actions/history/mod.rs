@@ -1,58 +1,50 @@
-//! What each batch did, and what has become of it. All of it is read from the events and the steps,
-//! so it is as true of what an earlier release recorded.
+//! Tells what each batch did, and what has become of it.
+//!
+//! None of this is stored. It is worked out from the events, edits and steps, so it also covers the
+//! batches of earlier releases. Nothing here changes the state.
 
-pub mod overruled;
+mod overruled;
+mod wording;
 
-use std::borrow::Cow;
+#[cfg(test)]
+mod tests;
+
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
 use crate::collection::catalog::Catalog;
 use crate::collection::lifecycle::batch::EditStamp;
-use crate::collection::lifecycle::changes::DropReason;
-use crate::collection::lifecycle::ledger::{
-    Act, Cause, Ledger, NodeId, NodeKind, SlotPosition, Step,
-};
-use crate::collection::lifecycle::{Batch, BatchId, Item, ItemIndex, Layer, State};
+use crate::collection::lifecycle::ledger::{Act, Cause, NodeId, NodeKind, SlotPosition, Step};
+use crate::collection::lifecycle::{Batch, BatchId, Item, ItemIndex, State};
+use crate::collection::tree::Wanted;
 use crate::collection::tree::plan::plan;
-use crate::model::address::site;
-use crate::model::text::{counted, cut};
-use crate::model::tracking::without_tracking;
-use crate::model::{Text, named_enum};
+use crate::model::named_enum;
+use crate::model::text::counted;
 use overruled::overruled_by_hand;
-
-const EXAMPLES: usize = 2;
-const NAME_LIMIT: usize = 50;
-const CLAUSES: usize = 4;
+use wording::{Phrase, Tally};
 
 named_enum! {
-    /// Of its parts, the one that comes last here speaks for a batch.
+    /// How far a batch has come. If its changes differ, the value that is listed last here wins: a
+    /// batch is `Waiting` while any change waits, and `Undone` only once every change is undone.
     Standing { Undone = "undone", Recorded = "recorded", Applied = "applied", Waiting = "waiting" }
 }
 
+/// What is known about one batch.
 #[derive(Default)]
 pub struct Account<'a> {
-    /// Perhaps with repeats.
+    /// The items that the batch changed. An item may be listed more than once.
     pub items: Vec<ItemIndex>,
     standing: Option<Standing>,
     /// The nodes whose change the person unticked or reversed, each with the number of its tree.
     left_by_you: HashSet<(usize, NodeId)>,
-    /// By verb, noun and destination.
-    stamps: BTreeMap<(&'static str, &'static str, Option<Cow<'a, str>>), Names<'a>>,
+    tally: Tally<'a>,
+    /// If the batch is an undo, the batch that it took back.
     undoes: Option<&'a BatchId>,
 }
 
-/// What one kind of thing was done to.
-#[derive(Default)]
-struct Names<'a> {
-    count: usize,
-    first: Vec<&'a Text>,
-    /// The folder, while they all share one.
-    folder: Option<&'a str>,
-}
-
-/// Every batch, newest first. Earlier releases kept a record of only the last five.
+/// Lists every batch, newest first. Earlier releases kept a list of only the last five, so their
+/// older batches are pieced together from the events.
 pub fn batches(state: &State) -> Vec<Batch> {
     let recorded: HashSet<_> = state.header.batches.iter().map(|batch| &batch.batch_id).collect();
     let mut unrecorded = BTreeMap::new();
@@ -60,11 +52,10 @@ pub fn batches(state: &State) -> Vec<Batch> {
         state.with_histories(|status| status.has_batches).flat_map(|at| &state.item(at).history);
     for event in events {
         let Some(id) = event.batch().filter(|id| !recorded.contains(id)) else { continue };
-        let tool = || if event.undoes().is_some() { "undo" } else { "decide" }.into();
         let blank = || Batch {
             batch_id: id.clone(),
             at: event.at,
-            tool: tool(),
+            tool: if event.undoes().is_some() { "undo" } else { "decide" }.into(),
             count: 0,
             unknown: Default::default(),
         };
@@ -77,6 +68,7 @@ pub fn batches(state: &State) -> Vec<Batch> {
     all
 }
 
+/// The account of every batch.
 pub struct Accounts<'a>(HashMap<&'a BatchId, Account<'a>>);
 
 impl<'a> Accounts<'a> {
@@ -88,13 +80,13 @@ impl<'a> Accounts<'a> {
         let trees = catalog.trees().iter().filter(|tree| !tree.wanted.ledger.steps.is_empty());
         for (number, tree) in trees.enumerate() {
             let (wanted, ledger) = (&tree.wanted, &*tree.wanted.ledger);
-            let mut is_planned = vec![false; ledger.nodes.len()];
-            for change in plan(wanted).iter().filter(|_| !tree.source.is_saved()) {
-                wanted.entries[change.entry].node.inspect(|node| is_planned[*node] = true);
-            }
+            // Links that were saved here are in no browser, so their changes never wait for Apply.
+            let changes = if tree.source.is_saved() { Vec::new() } else { plan(wanted) };
+            let planned: HashSet<_> =
+                changes.iter().filter_map(|change| wanted.entries[change.entry].node).collect();
             let positions = ledger.positions();
             for step in &ledger.steps {
-                accounts.add_step(state, ledger, &positions, step, is_planned[step.node]);
+                accounts.add_step(state, wanted, &positions, step, planned.contains(&step.node));
             }
             for (batch, node) in overruled_by_hand(state, ledger) {
                 accounts.0.entry(batch).or_default().left_by_you.insert((number, node));
@@ -107,6 +99,7 @@ impl<'a> Accounts<'a> {
         self.0.get(batch)
     }
 
+    /// Records the standing of one of the batch's changes, and returns the batch's account.
     fn note(&mut self, batch: &'a BatchId, standing: Standing) -> &mut Account<'a> {
         let account = self.0.entry(batch).or_default();
         account.standing = account.standing.max(Some(standing));
@@ -119,141 +112,98 @@ impl<'a> Accounts<'a> {
             let account = self.note(batch, recorded_if(!item.is_taken_back(index)));
             account.items.push(position);
             account.undoes = event.undoes().and_then(|undone| item.history.get(undone)?.batch());
-            let verb = match event.layer {
-                _ if item.changes.iter().any(|changes| changes.saves.contains(&index)) => "saved",
-                _ if event.undoes().is_some() => "took back",
-                Layer::Kept => "kept",
-                Layer::Watching => "watched",
-                Layer::Lapsed => "dropped",
-                Layer::Inbox | Layer::Pending => "queued",
-            };
-            account.add((verb, "link", None), &item.title, item.folder.as_deref());
+            account.tally.add(Phrase::of_event(item, index), &item.title, item.folder.as_deref());
         }
         for edit in item.edits() {
             for (batch, undone) in chain(&edit.stamp) {
                 let account = self.note(batch, recorded_if(edit.stamp.is_as_left_by(batch)));
                 account.items.push(position);
                 account.undoes = undone.or(account.undoes);
-                let (verb, tag) = match (edit.add_tags.first(), edit.remove_tags.first()) {
-                    (None, None) if edit.note.is_none() => continue,
-                    (None, None) => ("noted", None),
-                    (None, tag) => ("untagged", tag),
-                    (tag, _) => ("tagged", tag),
-                };
-                account.add((verb, "link", tag.map(|tag| Cow::from(&**tag))), &item.title, None);
+                if let Some(phrase) = Phrase::of_edit(edit) {
+                    account.tally.add(phrase, &item.title, None);
+                }
             }
         }
     }
 
+    /// `is_planned` says whether the next plan has a change for the step's node.
     fn add_step(
         &mut self,
         state: &'a State,
-        ledger: &'a Ledger,
+        Wanted { ledger, .. }: &'a Wanted,
         positions: &[SlotPosition],
         step: &'a Step,
         is_planned: bool,
     ) {
         let node = &ledger.nodes[step.node];
-        // An undo waits only if there is something to take out of the browser, or to bring there again.
-        let standing = |is_undo: bool| match (is_planned, step.reached) {
-            (true, reached) if reached == is_undo || (is_undo && step.stands(state)) => {
-                Standing::Waiting
+        let progress = |is_undo: bool| {
+            // An undo waits only if it must reverse the step in the browser, or is itself a redo.
+            let has_work = if is_undo { step.reached || step.stands(state) } else { !step.reached };
+            match (is_planned && has_work, step.reached) {
+                (true, _) => Standing::Waiting,
+                (false, true) => Standing::Applied,
+                (false, false) => Standing::Recorded,
             }
-            (_, true) => Standing::Applied,
-            _ => Standing::Recorded,
         };
-        match (&step.cause, step.stamp()) {
-            (Cause::Verdict { item, event, .. }, _) => {
-                let Some(item) = state.history_of(&item.0).map(|at| state.item(at)) else { return };
-                let mut index = Some(*event);
-                while let Some((at, batch)) =
-                    index.and_then(|at| Some((at, item.history.get(at)?.batch()?)))
-                {
-                    if !item.is_taken_back(at) {
-                        self.note(batch, standing(at != *event));
-                    }
-                    index = item.undo_of(at);
+        if let Cause::Verdict { item, event, .. } = &step.cause {
+            // `add_item` has described the verdict. The step only adds how far it has come, and the
+            // same for the verdict's undo, the undo of that, and so on.
+            let Some(item) = state.history_of(&item.0).map(|at| state.item(at)) else { return };
+            for index in std::iter::successors(Some(*event), |index| item.undo_of(*index)) {
+                let Some(batch) = item.history.get(index).and_then(|it| it.batch()) else { break };
+                if !item.is_taken_back(index) {
+                    self.note(batch, progress(index != *event));
                 }
             }
-            (_, Some(stamp)) if step.has_left_its_batch(state) && !step.reached => {
-                stamp.made_by().inspect(|batch| _ = self.note(batch, Standing::Undone));
+        }
+        let Some(stamp) = step.stamp() else { return };
+        if step.has_left_its_batch(state) && !step.reached {
+            if let Some(batch) = stamp.made_by() {
+                self.note(batch, Standing::Undone);
             }
-            (_, Some(stamp)) if node.kind != NodeKind::Separator => {
-                let item = node.address().and_then(|url| state.find_url(url));
-                let noun = if node.kind == NodeKind::Folder { "folder" } else { "bookmark" };
-                let text = |text: &'a Text| Cow::from(&**text);
-                let stripped = || without_tracking(node.detail.as_ref()?.first_url.as_ref()?);
-                let (verb, object) = match &step.act {
-                    Act::Put(_) if node.is_recovered() => ("brought back", None),
-                    Act::Put(place) if node.made && *place == node.origin => ("merged in", None),
-                    Act::Put(place) if *place == node.origin => ("brought back", None),
-                    Act::Put(place) => {
-                        ("moved", ledger.nodes[positions[*place].folder].seen_title().map(text))
-                    }
-                    Act::Title(title) if node.kind == NodeKind::Folder => {
-                        ("renamed", Some(text(title)))
-                    }
-                    Act::Title(title) if title.is_empty() => ("cleared the title of", None),
-                    Act::Title(_) => ("retitled", None),
-                    Act::Address(url) if stripped().as_deref() == Some(url) => {
-                        ("stripped tracking from", None)
-                    }
-                    Act::Address(url) => ("changed the address of", site(url)),
-                    Act::Order(_) => ("sorted", None),
-                    Act::Drop(DropReason::TimedOut) => ("took out as timed out", None),
-                    Act::Drop(_) => ("removed", None),
-                    Act::Protect(_) => ("protected", None),
-                    Act::Unprotect => ("stopped protecting", None),
+        } else if node.kind != NodeKind::Separator {
+            let item = node.address().and_then(|url| state.find_url(url));
+            for (batch, undone) in chain(stamp) {
+                let standing = match &step.act {
+                    _ if !stamp.is_as_left_by(batch) => Standing::Undone,
+                    _ if step.has_left_its_batch(state) => Standing::Applied,
+                    Act::Protect(_) | Act::Unprotect => Standing::Recorded,
+                    _ => progress(undone.is_some()),
                 };
-                let name = node
-                    .detail
-                    .as_ref()
-                    .map(|it| if it.title.is_empty() { &it.url } else { &it.title });
-                for (batch, undone) in chain(stamp) {
-                    let standing = match &step.act {
-                        _ if !stamp.is_as_left_by(batch) => Standing::Undone,
-                        _ if step.has_left_its_batch(state) => Standing::Applied,
-                        Act::Protect(_) | Act::Unprotect => Standing::Recorded,
-                        _ => standing(undone.is_some()),
-                    };
-                    let account = self.note(batch, standing);
-                    account.items.extend(item);
-                    account.undoes = undone.or(account.undoes);
-                    name.inspect(|name| account.add((verb, noun, object.clone()), name, None));
+                let account = self.note(batch, standing);
+                account.items.extend(item);
+                account.undoes = undone.or(account.undoes);
+                if let Some(detail) = &node.detail {
+                    let name = if detail.title.is_empty() { &detail.url } else { &detail.title };
+                    account.tally.add(Phrase::of_step(ledger, positions, step), name, None);
                 }
             }
-            _ => {}
         }
     }
 
-    /// A line by which a person can recognise the batch.
+    /// A line by which a person can recognise the batch. An undo or a redo is described by the batch
+    /// that first made the change, as in `took back 1 change of: dropped the link "a"`.
     pub fn summary(&self, batch: &Batch) -> String {
-        let (mut account, mut undos) = (self.get(&batch.batch_id), 0);
-        while let Some(undone) =
-            account.and_then(|it| self.get(it.undoes?)).filter(|_| undos < self.0.len())
+        let (mut original, mut undos) = (self.get(&batch.batch_id), 0);
+        // The limit ends the walk if a damaged state has batches that undo each other.
+        while undos < self.0.len()
+            && let Some(undone) = original.and_then(|account| self.get(account.undoes?))
         {
-            (account, undos) = (Some(undone), undos + 1);
+            (original, undos) = (Some(undone), undos + 1);
         }
-        let mut stamps: Vec<_> = account.iter().flat_map(|account| &account.stamps).collect();
-        stamps.sort_by_key(|(_, names)| std::cmp::Reverse(names.count));
-        let mut clauses: Vec<_> =
-            stamps.iter().take(CLAUSES).map(|(stamp, names)| names.clause(stamp)).collect();
-        clauses.extend((stamps.len() > CLAUSES).then(|| "and more".into()));
-        match (clauses.join("; "), undos) {
-            (words, _)
-                if words.is_empty() && self.standing(&batch.batch_id) == Standing::Undone =>
-            {
-                "cancelled before it was applied".into()
-            }
-            (words, _) if words.is_empty() => counted(batch.count, "change"),
-            (words, 0) => words,
-            _ if undos % 2 == 1 => {
-                format!("took back {} of: {}", counted(batch.count, "change"), clauses.join("; "))
-            }
-            (words, _) => format!("redid {} of: {words}", counted(batch.count, "change")),
+        let words = original.map(|account| account.tally.in_words()).unwrap_or_default();
+        let changes = counted(batch.count, "change");
+        let is_undone = self.standing(&batch.batch_id) == Standing::Undone;
+        match undos {
+            _ if words.is_empty() && is_undone => "cancelled before it was applied".into(),
+            _ if words.is_empty() => changes,
+            0 => words,
+            _ if undos % 2 == 1 => format!("took back {changes} of: {words}"),
+            _ => format!("redid {changes} of: {words}"),
         }
     }
 
+    /// How many of the batch's changes the person unticked or reversed by hand.
     pub fn left_by_you(&self, batch: &BatchId) -> usize {
         self.get(batch).map_or(0, |account| account.left_by_you.len())
     }
@@ -267,44 +217,9 @@ fn recorded_if(stands: bool) -> Standing {
     if stands { Standing::Recorded } else { Standing::Undone }
 }
 
-/// Each batch that made or flipped it, with the one that it undid.
+/// Each batch that made, undid or redid a change, with the batch that it took back.
+/// For the batches 1, 2 and 3, that gives `(1, None)`, `(2, Some(1))` and `(3, Some(2))`.
 fn chain(stamp: &EditStamp) -> impl Iterator<Item = (&BatchId, Option<&BatchId>)> {
-    stamp.batches().iter().zip([None].into_iter().chain(stamp.batches().iter().map(Some)))
-}
-
-impl<'a> Account<'a> {
-    fn add(
-        &mut self,
-        stamp: (&'static str, &'static str, Option<Cow<'a, str>>),
-        name: &'a Text,
-        folder: Option<&'a str>,
-    ) {
-        let names =
-            self.stamps.entry(stamp).or_insert_with(|| Names { folder, ..Names::default() });
-        names.count += 1;
-        names.folder = names.folder.filter(|_| names.folder == folder);
-        if names.first.len() < EXAMPLES && !names.first.contains(&name) {
-            names.first.push(name);
-        }
-    }
-}
-
-impl Names<'_> {
-    fn clause(&self, (verb, noun, object): &(&str, &str, Option<Cow<str>>)) -> String {
-        let quoted = |name: &str| format!("\"{}\"", cut(name, NAME_LIMIT));
-        let names: Vec<_> = self.first.iter().map(|name| quoted(name)).collect();
-        let joint = if verb.ends_with("tagged") { "as" } else { "to" };
-        let object =
-            object.as_ref().map_or(String::new(), |object| format!(" {joint} {}", quoted(object)));
-        let folder =
-            self.folder.map_or(String::new(), |it| format!(" in {}", cut(it, 2 * NAME_LIMIT)));
-        match self.count {
-            1 => format!("{verb} the {noun} {}{object}", names.concat()),
-            count => format!(
-                "{verb} {}{folder}{object}, such as {}",
-                counted(count, noun),
-                names.join(" and ")
-            ),
-        }
-    }
+    let batches = stamp.batches();
+    batches.iter().enumerate().map(|(index, batch)| (batch, batches[..index].last()))
 }

@@ -1,15 +1,16 @@
-//! Which batches the person has had the last word on, by unticking a change or reversing it by hand.
+//! Finds the changes that the person has overruled, by unticking them or reversing them by hand.
 
 use foldhash::HashMap;
 
 use crate::collection::lifecycle::ledger::{Act, Cause, Ledger, NodeId, NodeKind, Step};
 use crate::collection::lifecycle::{BatchId, State};
 
-/// Each such batch, with the node that the change was about. A step that was undone speaks for the
-/// batch that undid it: unticking the return of a link overrules the undo, and not the drop.
+/// Returns the batch and the node of each overruled change. A step that was undone counts for the
+/// batch that undid it: if a drop is undone and the person unticks the link's return, they have
+/// overruled the undo, and not the drop.
 pub fn overruled_by_hand<'a>(state: &'a State, ledger: &'a Ledger) -> Vec<(&'a BatchId, NodeId)> {
     let mut overruled = Vec::new();
-    // For each node, our steps that nothing has overruled or followed up so far.
+    // For each node, our steps that the person has not overruled and no later step has replaced.
     let mut open: HashMap<NodeId, Vec<&Step>> = HashMap::default();
     for step in ledger.steps.iter().filter(|step| !step.is_cancelled) {
         let kind = ledger.nodes[step.node].kind;
@@ -31,7 +32,7 @@ pub fn overruled_by_hand<'a>(state: &'a State, ledger: &'a Ledger) -> Vec<(&'a B
 
 fn overrules(state: &State, by_hand: &Step, our: &Step, kind: NodeKind) -> bool {
     let stands = our.stands(state);
-    // What was undone before it reached the browser asks for nothing.
+    // A step that was undone before it reached the browser left nothing to overrule.
     if !stands && !our.reached {
         return false;
     }
@@ -39,7 +40,7 @@ fn overrules(state: &State, by_hand: &Step, our: &Step, kind: NodeKind) -> bool 
         // A drop by hand records the unticking of an addition, or of a return.
         (Act::Put(_), Act::Drop(_)) => stands,
         (Act::Drop(_), Act::Drop(_)) => !stands,
-        // Renaming a folder says nothing about keeping it.
+        // Moving a dropped node, or editing a dropped link, keeps it. Renaming a folder does not.
         (Act::Drop(_), act) => stands && (act.is_put() || kind == NodeKind::Link),
         (ours, theirs) => ours.is_like(theirs),
     }
@@ -53,7 +54,7 @@ fn latest_batch<'a>(state: &'a State, step: &'a Step) -> Option<&'a BatchId> {
     let (item, event) = step.cause.event()?;
     let item = state.item(state.history_of(&item.0)?);
     let mut latest = std::iter::successors(Some(event), |at| item.undo_of(*at)).last()?;
-    // A keep or a `restore` also ends a drop.
+    // If the drop no longer stands but was never undone, the next event ended it: a keep or a `restore`.
     if latest == event && !step.stands(state) {
         latest += 1;
     }

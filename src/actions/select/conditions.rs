@@ -1,73 +1,62 @@
-//! `where`, as a caller writes it.
+//! The `where` argument as a caller writes it. `Selection` checks it and matches links against it.
 
 use std::ops::Range;
 
 use chrono::{Days, Months, NaiveDate};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::actions::checks::Finding;
 use crate::collection::lifecycle::Layer;
 use crate::model::link_kinds::LinkKind;
 use crate::model::{Timestamp, Zone};
 
-/// The conditions as a caller writes them. All must hold.
+/// A link is selected if all the conditions hold.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(remote = "Self", rename_all = "camelCase")]
 pub struct Where {
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub ids: Option<Vec<String>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub folder: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub site: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub query: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub layer: Option<Layer>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub added_before: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub added_after: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub unused_since: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub used_since: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub min_visits: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub duplicates: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub source_gone: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub on_toolbar: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub folders: Option<Vec<String>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub except_ids: Option<Vec<String>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub except_folders: Option<Vec<String>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub words: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub tag: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub decided_since: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub kind: Option<LinkKind>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub read: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub entry_point: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub own_document: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub reference: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub not_added_since: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub checked: Option<Finding>,
+}
+
+/// Writes only the conditions that are set. With `remote = "Self"`, the derived code is in the inherent
+/// functions `Where::serialize` and `Where::deserialize`, which these two implementations call.
+impl Serialize for Where {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let all = Where::serialize(self, serde_json::value::Serializer);
+        let all = all.map_err(serde::ser::Error::custom)?;
+        out.collect_map(all.as_object().into_iter().flatten().filter(|(_, it)| !it.is_null()))
+    }
+}
+
+impl<'de> Deserialize<'de> for Where {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Where, D::Error> {
+        Where::deserialize(input)
+    }
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -85,7 +74,9 @@ pub enum WhereError {
 }
 
 impl Where {
-    /// A client that fills in every flag with `false` has chosen nothing. Alone, `onToolbar` or `read` has.
+    /// Whether the caller has chosen nothing. Some clients fill in every flag with `false`, and that
+    /// must not select the whole collection. `onToolbar: false` and `read: false` count as a choice,
+    /// unless `duplicates` and `sourceGone` are both given too, which is the sign of such a client.
     pub fn is_empty(&self) -> bool {
         let is_filler = self.duplicates.is_some() && self.source_gone.is_some();
         let chosen = Where {
@@ -101,13 +92,14 @@ impl Where {
         chosen == Where::default()
     }
 
-    /// Whether it could select a folder as well as a link.
+    /// Whether the only conditions are on folders and sources, so that a folder can be selected as
+    /// well as a link.
     pub fn names_only_places(&self) -> bool {
         Where { folder: None, folders: None, except_folders: None, source: None, ..self.clone() }
             .is_empty()
     }
 
-    /// Whether a link that has left every source may be what it is after.
+    /// Whether the caller may be looking for a link that has left every source.
     pub fn asks_after_gone_links(&self) -> bool {
         self.ids.is_some()
             || self.layer.is_some()
@@ -116,17 +108,7 @@ impl Where {
     }
 }
 
-/// The local year, month or day that the value of `key` names.
-pub fn period(
-    key: &'static str,
-    text: &Option<String>,
-    zone: Zone,
-) -> Result<Option<Range<Timestamp>>, WhereError> {
-    text.as_deref()
-        .map(|text| parse_period(text.trim(), zone).ok_or(WhereError::NotADate(key)))
-        .transpose()
-}
-
+/// The year, month or day that a text such as `2019`, `2019-06` or `2019-06-30` names, in local time.
 pub fn parse_period(text: &str, zone: Zone) -> Option<Range<Timestamp>> {
     let parts: Vec<u32> = text.split('-').map(|part| part.parse().ok()).collect::<Option<_>>()?;
     let year = parts.first().filter(|year| (1000..=9999).contains(*year))?;

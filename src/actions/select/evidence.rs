@@ -1,4 +1,5 @@
-//! What the browsers say of a link right now, and what a link checker last said. None of it is state.
+//! What the browsers say about the use of each link, and what a link checker last found. None of it
+//! is part of the state.
 
 use std::rc::Rc;
 
@@ -15,7 +16,7 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    /// Adds what the bookmarks themselves tell of the URLs that pass `is_wanted`.
+    /// Adds the last-used dates that the bookmarks themselves carry, for the URLs that pass `is_wanted`.
     pub fn add_bookmarks(&mut self, scans: &[Scan], is_wanted: impl Fn(&str) -> bool) {
         for scan in scans {
             let links = scan.outcome.iter().flat_map(|reading| &reading.outline.used);
@@ -33,7 +34,8 @@ impl Evidence {
         self.uses.entry(url.clone()).or_default().add(used);
     }
 
-    /// Whether the source records any visit or last-used date. With none, its silence says nothing.
+    /// Whether the source records any visit or last-used date. If it records none, a link without
+    /// visits may well be in use.
     pub fn has_usage(&self, source: &SourceId) -> bool {
         self.sources_with_usage.contains(source)
     }

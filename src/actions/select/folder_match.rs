@@ -1,20 +1,21 @@
-//! Finding the folders that a person names in a path.
+//! Matches folder paths against the folders that a caller names.
 
 use std::cell::RefCell;
 
 use crate::model::FolderPath;
 
-/// Whole names, anywhere in a path, in any letter case. `CI/CD` is a folder of that name as well
-/// as `CD` inside `CI`; `CI\/CD` is only the first.
+/// Matches whole folder names, anywhere in a path and in any letter case. `CI/CD` matches both a folder
+/// of that name and a folder `CD` inside `CI`. `CI\/CD` matches only the first.
 pub struct FolderMatch {
-    /// Any of these. Each is a list of segments in lower case.
+    /// A path matches if it matches any of these. Each is what the caller typed, in lower case and
+    /// split at the slashes.
     wanted: Vec<Vec<String>>,
     /// Neighbouring copies mostly share a folder, so the last answer is usually the next.
     last: RefCell<Option<(FolderPath, Option<usize>)>>,
 }
 
 impl FolderMatch {
-    /// `None` if one of them names nothing.
+    /// `None` if any of `folders` is blank.
     pub fn new(folders: impl IntoIterator<Item = impl AsRef<str>>) -> Option<FolderMatch> {
         let segments = |folder: &str| {
             let mut segments = FolderPath::segments(&folder.to_lowercase());
@@ -33,7 +34,7 @@ impl FolderMatch {
         self.depth_in(path).is_some()
     }
 
-    /// False if no folder of that name matches, wherever it lies. It spares building the path.
+    /// A quick test that needs no path. If it is false, no match ends at a folder of this name.
     pub fn may_end_in(&self, name: &str) -> bool {
         let name = name.to_lowercase();
         self.wanted.iter().filter_map(|segments| segments.last()).any(|it| name.contains(it.trim()))
@@ -58,7 +59,8 @@ impl FolderMatch {
     }
 }
 
-/// How many of the first `names` it takes to spell all of `segments`.
+/// How many of the first `names` it takes to spell all of `segments`, or `None` if they do not. The
+/// segments `ci` and `cd` take two of the names `[ci, cd, old]`, but one of `[ci/cd, old]`.
 fn names_spelt(mut segments: &[String], names: &[String]) -> Option<usize> {
     for (count, name) in names.iter().enumerate() {
         let mut rest = name.trim();

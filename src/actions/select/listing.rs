@@ -1,4 +1,4 @@
-//! Links by folder, and folders with their counts.
+//! Lists the selected links, or their folders with counts, for `browse`.
 
 use chrono::NaiveDate;
 use foldhash::HashMap;
@@ -8,6 +8,7 @@ use super::selection::Selection;
 use super::view::View;
 use crate::collection::catalog::{Catalog, CopyStatus, LinkCopy};
 use crate::collection::lifecycle::{ItemIndex, State};
+use crate::collection::tree::SourceTree;
 use crate::model::random::Random;
 use crate::model::text::lasting_hash;
 use crate::model::{FolderPath, named_enum};
@@ -22,7 +23,7 @@ pub struct Listed<'a> {
     pub copy: &'a LinkCopy,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 pub struct FolderCount {
     /// `None` for the links that are in no folder.
     pub path: Option<String>,
@@ -30,8 +31,8 @@ pub struct FolderCount {
     pub undecided: usize,
 }
 
-/// Each selected link once for each folder that it is in. One that has left every source shows
-/// only if the selection asks after such links.
+/// Lists each selected link once for each folder that it is in. A link that has left every source is
+/// listed only if the selection asks for such links.
 pub fn links<'a>(
     view: &View<'a>,
     selection: Option<&Selection>,
@@ -53,21 +54,24 @@ pub fn links<'a>(
     for position in items {
         let copies = view.catalog.copies(position);
         folders.clear();
-        for copy in copies
-            .iter()
-            .filter(|copy| selection.map_or(copy.is_known, |selection| selection.selects(copy)))
-        {
-            if (shows_gone || copy.presence != CopyStatus::Gone)
-                && (copies.len() == 1 || folders.insert(&copy.folder))
-            {
+        for copy in copies {
+            let is_selected = selection.map_or(copy.is_known, |selection| selection.selects(copy));
+            let is_shown = is_selected && (shows_gone || copy.presence != CopyStatus::Gone);
+            if is_shown && (copies.len() == 1 || folders.insert(&copy.folder)) {
                 listed.push(Listed { position, copy });
             }
         }
     }
-    if order == ListOrder::Folder { in_tree_order(view.catalog, listed) } else { listed }
+    if order != ListOrder::Folder {
+        return listed;
+    }
+    let mut groups = in_tree_order(view.catalog, grouped_by_folder(&listed));
+    groups.iter_mut().for_each(|(_, links)| links.sort_by_key(|link| link.copy.rank));
+    groups.into_iter().flat_map(|(_, links)| links).collect()
 }
 
-/// In an order that depends on the day and on each link alone, so that paging holds all day.
+/// Shuffles into an order that depends only on the day and on each link's id, so that the pages of a
+/// listing fit together all day.
 pub fn shuffle(listed: &mut [Listed], state: &State, day: NaiveDate) {
     let day = lasting_hash(day.to_string());
     listed.sort_by_cached_key(|link| {
@@ -76,89 +80,61 @@ pub fn shuffle(listed: &mut [Listed], state: &State, day: NaiveDate) {
     });
 }
 
-fn in_tree_order<'a>(catalog: &Catalog, listed: Vec<Listed<'a>>) -> Vec<Listed<'a>> {
-    let mut groups: HashMap<_, Vec<Listed>> = HashMap::default();
-    for run in listed.chunk_by(|a, b| a.copy.folder == b.copy.folder) {
-        groups.entry(&run[0].copy.folder).or_default().extend(run);
-    }
-    let mut groups: Vec<_> = groups.into_iter().collect();
-    let ranks = FolderRanks::of(catalog);
-    groups.sort_by_cached_key(|(folder, _)| ranks.key(folder));
-    groups.iter_mut().for_each(|(_, links)| links.sort_by_key(|link| link.copy.rank));
-    groups.into_iter().flat_map(|(_, links)| links).collect()
-}
-
-/// Folders of one path are listed as one, where the first source that has it does.
-struct FolderRanks<'a>(HashMap<&'a FolderPath, usize>);
-
-impl FolderRanks<'_> {
-    fn of(catalog: &Catalog) -> FolderRanks<'_> {
-        let mut ranks = HashMap::default();
-        for wanted in catalog.trees().iter().map(|tree| &tree.wanted) {
-            for path in wanted.folders.iter().filter_map(|id| wanted.path(*id)) {
-                let next = ranks.len();
-                ranks.entry(path).or_insert(next);
-            }
-        }
-        FolderRanks(ranks)
-    }
-
-    /// Each folder comes before its subfolders. One that only a record names comes last.
-    fn key(&self, folder: &Option<FolderPath>) -> Vec<(usize, FolderPath)> {
-        let ranked = |path: FolderPath| (self.0.get(&path).copied().unwrap_or(usize::MAX), path);
-        folder.iter().flat_map(FolderPath::lineage).map(ranked).collect()
-    }
-}
-
-/// A link counts once in each folder that it is in or below. With no selection, empty folders show too.
+/// Lists the folders of the selected links. A link counts once in each folder that it is in or below.
+/// With no selection, empty folders are listed too.
 pub fn folders(view: &View, selection: Option<&Selection>) -> Vec<FolderCount> {
-    let mut numbers: HashMap<Option<FolderPath>, usize> = HashMap::default();
-    let mut lineages: HashMap<&Option<FolderPath>, Vec<usize>> = HashMap::default();
-    // For each folder its count, and the link that it counted last.
-    let mut counts: Vec<(FolderCount, Option<ItemIndex>)> = Vec::new();
-    let mut number_of = |folder: Option<FolderPath>, counts: &mut Vec<_>| {
-        *numbers.entry(folder).or_insert_with_key(|folder| {
-            counts.push((
-                FolderCount {
-                    path: folder.as_ref().map(FolderPath::typed),
-                    ..FolderCount::default()
-                },
-                None,
-            ));
-            counts.len() - 1
-        })
+    let mut below: ByFolder<ItemIndex> = HashMap::default();
+    for (folder, links) in grouped_by_folder(&links(view, selection, ListOrder::Oldest)) {
+        let lineage = folder.map_or(vec![None], |folder| folder.lineage().map(Some).collect());
+        for path in lineage {
+            below.entry(path).or_default().extend(links.iter().map(|link| link.position));
+        }
+    }
+    if selection.is_none() {
+        for (_, SourceTree { wanted, .. }) in view.catalog.known_trees() {
+            let shown =
+                wanted.folders.iter().filter(|id| wanted.stays(**id) && !wanted.is_root(**id));
+            for path in shown.filter_map(|id| wanted.path(*id)).flat_map(FolderPath::lineage) {
+                below.entry(Some(path)).or_default();
+            }
+        }
+    }
+    let count = |(folder, mut items): (Option<FolderPath>, Vec<ItemIndex>)| {
+        items.sort_unstable();
+        items.dedup();
+        let undecided = items.iter().filter(|at| view.state.status(**at).is_undecided()).count();
+        FolderCount { path: folder.as_ref().map(FolderPath::typed), links: items.len(), undecided }
     };
-    for Listed { position, copy } in links(view, selection, ListOrder::Oldest) {
-        let lineage = lineages.entry(&copy.folder).or_insert_with(|| match &copy.folder {
-            Some(folder) => {
-                folder.lineage().map(|path| number_of(Some(path), &mut counts)).collect()
-            }
-            None => vec![number_of(None, &mut counts)],
-        });
-        for number in lineage {
-            let (count, last) = &mut counts[*number];
-            if last.replace(position) != Some(position) {
-                count.links += 1;
-                if view.state.status(position).is_undecided() {
-                    count.undecided += 1;
-                }
-            }
+    in_tree_order(view.catalog, below).into_iter().map(count).collect()
+}
+
+/// The key `None` is for the links that are in no folder.
+type ByFolder<T> = HashMap<Option<FolderPath>, Vec<T>>;
+
+fn grouped_by_folder<'a>(listed: &[Listed<'a>]) -> ByFolder<Listed<'a>> {
+    let mut groups: ByFolder<Listed> = HashMap::default();
+    for run in listed.chunk_by(|a, b| a.copy.folder == b.copy.folder) {
+        groups.entry(run[0].copy.folder.clone()).or_default().extend(run);
+    }
+    groups
+}
+
+/// Sorts folders as the browser shows them, each before its subfolders. If several sources have a
+/// path, the first source decides. A folder that no tree has comes after its siblings.
+fn in_tree_order<T>(catalog: &Catalog, groups: ByFolder<T>) -> Vec<(Option<FolderPath>, Vec<T>)> {
+    let mut ranks = HashMap::default();
+    for SourceTree { wanted, .. } in catalog.trees() {
+        for path in wanted.folders.iter().filter_map(|id| wanted.path(*id)) {
+            let next = ranks.len();
+            ranks.entry(path).or_insert(next);
         }
     }
-    for (_, tree) in view.catalog.known_trees().filter(|_| selection.is_none()) {
-        let wanted = &tree.wanted;
-        for &folder in
-            wanted.folders.iter().filter(|id| wanted.stays(**id) && !wanted.is_root(**id))
-        {
-            for path in wanted.path(folder).into_iter().flat_map(FolderPath::lineage) {
-                number_of(Some(path), &mut counts);
-            }
-        }
-    }
-    let ranks = FolderRanks::of(view.catalog);
-    let mut order: Vec<_> = numbers.into_iter().collect();
-    order.sort_by_cached_key(|(folder, _)| ranks.key(folder));
-    order.into_iter().map(|(_, number)| std::mem::take(&mut counts[number].0)).collect()
+    let ranked = |path: FolderPath| (ranks.get(&path).copied().unwrap_or(usize::MAX), path);
+    let mut groups = Vec::from_iter(groups);
+    groups.sort_by_cached_key(|(folder, _)| {
+        folder.iter().flat_map(FolderPath::lineage).map(ranked).collect::<Vec<_>>()
+    });
+    groups
 }
 
 /// Up to `count` of `all`, evenly spread, so that a sample shows more than the first folder.

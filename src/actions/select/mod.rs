@@ -1,4 +1,4 @@
-//! Choosing links: what a `where` selects, and how the selected links are listed and counted.
+//! Works out which links a `where` selects, and lists and counts them. It never changes the state.
 
 pub mod conditions;
 pub mod evidence;

@@ -1,4 +1,5 @@
-//! Of near copies, which survives, under which address, and which are spare.
+//! Decides which of several near copies survives, and which are spare and can be dropped. The last
+//! copy of a page in any source must never be spare.
 
 use std::cmp::Reverse;
 
@@ -12,10 +13,12 @@ use crate::model::link_kinds::{may_give_way, serves_as_separator};
 use crate::model::tracking::without_tracking;
 use crate::model::tree::Family;
 
-/// Each near copy for which a better one stays in every source that has it, with that survivor.
+/// Maps each spare near copy to its survivor. A near copy is spare only if a better one stays in every
+/// source that has it.
 pub fn spares(view: &View) -> HashMap<ItemIndex, ItemIndex> {
     let View { state, catalog, .. } = view;
     let is_decided = |at: ItemIndex| matches!(state.item(at).layer, Layer::Kept | Layer::Watching);
+    // Near copies are ranked by the first of these in which they differ.
     let merit = |&position: &ItemIndex| {
         let item = state.item(position);
         (
@@ -33,16 +36,20 @@ pub fn spares(view: &View) -> HashMap<ItemIndex, ItemIndex> {
         let mut ranked = group.clone();
         ranked.retain(|at| !links(*at).any(|link| serves_as_separator(link)));
         ranked.sort_by_cached_key(|position| Reverse(merit(position)));
+        // `best_in` has, for each source, the best near copy so far that stays there.
         let (mut best_in, mut keyword) = (HashMap::default(), None);
         for &position in &ranked {
             let sources = || staying(catalog, position).map(|copy| &copy.source);
             let survivor = *sources().next().and_then(|it| best_in.get(it)).unwrap_or(&ranked[0]);
-            let has_the_working_address = is_broken(view, survivor) && !is_broken(view, position);
+            let would_lose_verdict = is_decided(position) && !is_decided(survivor);
+            let would_lose_working_address = is_broken(view, survivor)
+                && !is_broken(view, position)
+                && !can_take_address(catalog, survivor, position);
             let is_spare = position != survivor
                 && sources().all(|source| best_in.contains_key(source))
                 && links(position).all(|link| may_give_way(link, keyword))
-                && (is_decided(survivor) || !is_decided(position))
-                && (!has_the_working_address || can_take_address(catalog, survivor, position));
+                && !would_lose_verdict
+                && !would_lose_working_address;
             keyword = keyword.or(links(position).find_map(|link| link.keyword()));
             if is_spare {
                 spares.insert(position, survivor);
@@ -54,6 +61,7 @@ pub fn spares(view: &View) -> HashMap<ItemIndex, ItemIndex> {
     spares
 }
 
+/// Ranks the addresses of one page. The greatest value is the address to keep.
 pub fn address_merit(view: &View, position: ItemIndex) -> impl Ord + use<> {
     let url = &view.state.item(position).url;
     let is_plain = without_tracking(url).is_none();
@@ -66,7 +74,8 @@ pub fn address_merit(view: &View, position: ItemIndex) -> impl Ord + use<> {
     )
 }
 
-/// Whether every copy of both can be changed, and the survivor loses nothing by it.
+/// Whether the survivor can be given the spare's address. Every copy of both links must be in a source
+/// that we can change, and the survivor must not be protected or lose tags by it.
 pub fn can_take_address(catalog: &Catalog, survivor: ItemIndex, spare: ItemIndex) -> bool {
     let can_change = |copy: &LinkCopy| {
         copy.is_known && copy.entry_ref.is_some_and(|it| catalog.tree_at(it).is_reliable)
@@ -80,19 +89,21 @@ pub fn can_take_address(catalog: &Catalog, survivor: ItemIndex, spare: ItemIndex
         && !holds_tags(catalog, survivor)
 }
 
-/// Firefox keeps tags and keywords by URL, and the page cannot set them.
+/// Whether a new address would cost the link its tags or keyword. Firefox keeps those by URL, and the
+/// apply page cannot set them.
 fn holds_tags(catalog: &Catalog, position: ItemIndex) -> bool {
-    staying(catalog, position).any(|copy| {
-        copy.entry_ref
-            .is_some_and(|entry_ref| catalog.tree_at(entry_ref).wanted.family() == Family::Firefox)
-            && catalog.link(copy).is_some_and(|link| link.metadata.is_some())
-    })
+    let is_in_firefox = |copy: &&LinkCopy| {
+        copy.entry_ref.is_some_and(|it| catalog.tree_at(it).wanted.family() == Family::Firefox)
+    };
+    let mut copies = staying(catalog, position).filter(is_in_firefox);
+    copies.any(|copy| catalog.link(copy).is_some_and(|link| link.metadata.is_some()))
 }
 
 fn is_broken(View { state, evidence, .. }: &View, position: ItemIndex) -> bool {
     evidence.checks.get(&state.item(position).id).is_some_and(Check::is_broken)
 }
 
+/// The link's copies that are in a wanted tree.
 pub fn staying(catalog: &Catalog, position: ItemIndex) -> impl Iterator<Item = &LinkCopy> {
     catalog.copies(position).iter().filter(|copy| copy.presence == CopyStatus::Stays)
 }

@@ -1,4 +1,4 @@
-//! The shape of a set of links: by year, folder, site, tag and topic.
+//! Counts a set of links by year, folder, site, tag and topic.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
@@ -17,7 +17,7 @@ use crate::model::address::site;
 /// Names with their counts, the largest first.
 pub type Ranking<'a> = Vec<(Cow<'a, str>, usize)>;
 
-/// `None` stands for the undated.
+/// Counts by the year in which each link was added. Undated links are counted under `None`.
 pub fn by_year(state: &State, items: &[ItemIndex]) -> BTreeMap<Option<i32>, usize> {
     let mut years = BTreeMap::new();
     for position in items {
@@ -45,7 +45,7 @@ pub fn by_site<'a>(state: &'a State, items: &[ItemIndex]) -> Ranking<'a> {
     rank_by_count(items.iter().filter_map(|position| site(&state.item(*position).url)))
 }
 
-/// Tags that differ only in letter case are one, spelt as it was first met.
+/// Tags that differ only in letter case are counted together, under the first spelling that was met.
 pub fn by_tag<'a>(View { state, catalog, .. }: &View, items: &[ItemIndex]) -> Ranking<'a> {
     let mut spellings = HashMap::default();
     let present =
@@ -65,14 +65,15 @@ pub struct TopicCount {
     other_forms: Vec<String>,
 }
 
-/// Each count is that of the lines which `browse` lists for the topic.
+/// Each count is the number of lines that `browse` lists for the topic, so a link that is in two
+/// folders counts twice.
 pub fn by_topic(view: &View, selection: Option<&Selection>) -> Vec<TopicCount> {
     let (View { state, catalog, .. }, listed) = (view, links(view, selection, ListOrder::Oldest));
     let runs: Vec<_> = listed.chunk_by(|a, b| a.position == b.position).collect();
     let documents: Vec<_> = runs.iter().map(|run| run[0].position).collect();
-    let subject = |place: usize| {
-        let item = state.item(documents[place]);
-        Subject { url: &item.url, title: &runs[place][0].copy.title, tags: item.tags().into() }
+    let subject = |index: usize| {
+        let item = state.item(documents[index]);
+        Subject { url: &item.url, title: &runs[index][0].copy.title, tags: item.tags().into() }
     };
     let counted = |topic: Topic| TopicCount {
         count: topic.members.iter().map(|at| runs[*at].len()).sum(),

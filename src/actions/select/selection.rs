@@ -1,8 +1,8 @@
-//! Which items, and which of their copies, a `where` selects.
+//! Decides which items, and which of their copies, a `where` selects.
 
 use foldhash::{HashMap, HashSet};
 
-use super::conditions::{Where, WhereError, period};
+use super::conditions::{Where, WhereError, parse_period};
 use super::folder_match::FolderMatch;
 use super::near_copies::spares;
 use super::view::View;
@@ -18,12 +18,12 @@ use crate::model::{FolderPath, SourceId, Timestamp, Zone, reference};
 /// A `Where` that has been checked: not empty, and every value readable.
 pub struct Selection {
     pub conditions: Where,
-    /// From `folder` and from `folders`. A copy must be in both.
+    /// One matcher for `folder` and one for `folders`. If both are given, a copy must match both.
     folders: Vec<FolderMatch>,
     excepted: Option<FolderMatch>,
-    /// Whether each source met so far answers to `source`.
+    /// Remembers whether each source answers to `source`, since that is asked for every copy.
     sources: std::cell::RefCell<HashMap<SourceId, bool>>,
-    /// It has no condition but on folders and sources.
+    /// The only conditions are on folders and sources.
     pub is_of_places: bool,
     site: Option<String>,
     /// From `query`, `words` and `tag`.
@@ -37,12 +37,12 @@ pub struct Selection {
 }
 
 impl View<'_> {
-    /// With no selection, every item. In stored order.
+    /// The selected items in stored order, or every item if there is no selection.
     pub fn select(&self, selection: Option<&Selection>) -> Vec<ItemIndex> {
-        selection.map_or_else(
-            || self.catalog.items(self.state).collect(),
-            |selection| selection.matches(self),
-        )
+        match selection {
+            Some(selection) => selection.matches(self),
+            None => self.catalog.items(self.state).collect(),
+        }
     }
 }
 
@@ -51,36 +51,31 @@ impl Selection {
         if conditions.is_empty() {
             return Err(WhereError::Empty);
         }
-        let parse =
-            |key, text: &Option<String>, parse: fn(&str) -> Query| match text.as_deref().map(parse)
-            {
-                Some(query) if query.is_empty() => Err(WhereError::Blank(key)),
-                query => Ok(query.unwrap_or_default()),
-            };
-        let query = parse("query", &conditions.query, Query::parse)?
-            .and(parse("words", &conditions.words, Query::whole_words)?)
-            .and(parse("tag", &conditions.tag, Query::tag)?);
-        let folder = conditions
-            .folder
-            .iter()
-            .map(|path| FolderMatch::new([path]).ok_or(WhereError::Blank("folder")));
-        let folders = conditions
-            .folders
-            .iter()
-            .map(|paths| FolderMatch::new(paths).ok_or(WhereError::Blank("folders")));
-        let excepted = (conditions.except_folders.as_ref())
-            .map(|paths| FolderMatch::new(paths).ok_or(WhereError::Blank("exceptFolders")));
-        let start = |key, text| period(key, text, zone).map(|span| span.map(|span| span.start));
+        let query = parse_query("query", &conditions.query, Query::parse)?
+            .and(parse_query("words", &conditions.words, Query::whole_words)?)
+            .and(parse_query("tag", &conditions.tag, Query::tag)?);
+        let matcher = |key, paths: Option<&[String]>| {
+            paths.map(|paths| FolderMatch::new(paths).ok_or(WhereError::Blank(key))).transpose()
+        };
+        let folder = matcher("folder", conditions.folder.as_ref().map(std::slice::from_ref))?;
+        let folders = matcher("folders", conditions.folders.as_deref())?;
+        let period = |key, text: &Option<String>| match text {
+            Some(text) => {
+                parse_period(text.trim(), zone).map(Some).ok_or(WhereError::NotADate(key))
+            }
+            None => Ok(None),
+        };
+        let start = |key, text| period(key, text).map(|span| span.map(|span| span.start));
         Ok(Selection {
-            folders: folder.chain(folders).collect::<Result<_, _>>()?,
-            excepted: excepted.transpose()?,
+            folders: folder.into_iter().chain(folders).collect(),
+            excepted: matcher("exceptFolders", conditions.except_folders.as_deref())?,
             sources: Default::default(),
             is_of_places: conditions.names_only_places(),
             site: conditions.site.as_deref().map(domain).transpose()?,
             query,
             decided_since: start("decidedSince", &conditions.decided_since)?,
             added_before: start("addedBefore", &conditions.added_before)?,
-            added_from: period("addedAfter", &conditions.added_after, zone)?.map(|span| span.end),
+            added_from: period("addedAfter", &conditions.added_after)?.map(|span| span.end),
             not_added_since: start("notAddedSince", &conditions.not_added_since)?,
             unused_since: start("unusedSince", &conditions.unused_since)?,
             used_since: start("usedSince", &conditions.used_since)?,
@@ -88,6 +83,7 @@ impl Selection {
         })
     }
 
+    /// Whether a condition depends on visits, so that the browser's history has to be read.
     pub fn needs_history(&self) -> bool {
         self.unused_since.is_some()
             || self.used_since.is_some()
@@ -123,7 +119,7 @@ impl Selection {
         items
     }
 
-    /// Whether it goes by where a copy is filed.
+    /// Whether any condition is about where a copy is filed.
     pub fn is_by_place(&self) -> bool {
         self.names_folders()
             || self.excepted.is_some()
@@ -139,16 +135,17 @@ impl Selection {
         !self.folders.is_empty()
     }
 
-    /// Whether it selects the folder itself, and not just some links in it.
+    /// Whether the folder itself is selected, and not just some of the links in it.
     pub fn takes_folder(&self, source: &SourceId, folder: Option<&FolderPath>) -> bool {
         self.is_of_places && self.is_in_source(source) && self.is_in_folder(folder)
     }
 
-    /// Whether a folder that it takes may hold one that it does not.
+    /// Whether a selected folder may have a subfolder that is not selected.
     pub fn has_exceptions(&self) -> bool {
         self.excepted.is_some()
     }
 
+    /// Whether the copy meets the conditions on where it is filed.
     pub fn is_in_place(&self, copy: &LinkCopy) -> bool {
         self.is_in_folder(copy.folder.as_ref())
             && (copy.in_saved_tabs || self.conditions.kind != Some(LinkKind::SavedTabs))
@@ -159,7 +156,7 @@ impl Selection {
         *self.sources.borrow_mut().entry(source.clone()).or_insert_with(|| source.answers_to(name))
     }
 
-    /// Whether this copy is one by which its item is selected.
+    /// Whether the copy meets the conditions on folder, source and toolbar.
     pub fn selects(&self, copy: &LinkCopy) -> bool {
         copy.is_known
             && self.is_in_place(copy)
@@ -167,49 +164,58 @@ impl Selection {
             && (copy.on_toolbar || self.conditions.on_toolbar != Some(true))
     }
 
+    /// The text query comes last, because it is the slowest condition.
     fn holds_for(&self, view: &View, position: ItemIndex) -> bool {
-        let Where { layer, source, source_gone, min_visits, on_toolbar, kind, .. } =
-            &self.conditions;
-        let item = view.state.item(position);
-        let used = || view.evidence.use_of(&item.url);
-        let added_before = |limit| item.added_at.is_some_and(|added| added < limit);
-        let used_since = |limit| used().last >= Some(limit);
-        let is_near_copy_used = |limit| {
-            let mut others = view.state.near_copies().some_others(position);
-            others.any(|at| view.evidence.use_of(&view.state.item(at).url).last >= Some(limit))
-        };
+        let Where { layer, source, source_gone, read, .. } = &self.conditions;
+        let View { state, catalog, .. } = view;
         let is_by_copy = self.is_by_place() || source.is_some();
-        layer.is_none_or(|layer| item.layer == layer)
-            && source_gone.is_none_or(|gone| view.catalog.is_gone(position) == gone)
-            && self.conditions.read.is_none_or(|read| view.state.status(position).is_read == read)
-            && self.added_before.is_none_or(added_before)
+        let document = || catalog.index(state).document(position);
+        layer.is_none_or(|layer| state.item(position).layer == layer)
+            && source_gone.is_none_or(|gone| catalog.is_gone(position) == gone)
+            && read.is_none_or(|read| state.status(position).is_read == read)
+            && (!is_by_copy || catalog.copies(position).iter().any(|copy| self.selects(copy)))
+            && self.dates_hold(view, position)
+            && self.kinds_hold(view, position)
+            && (self.query.is_empty() || self.query.matches(document(), Scope::Everything))
+    }
+
+    /// The conditions on when the link was added, used and decided. An undated link meets none of
+    /// `addedBefore`, `addedAfter` and `unusedSince`.
+    fn dates_hold(&self, view: &View, position: ItemIndex) -> bool {
+        let item = view.state.item(position);
+        let use_of = |at: ItemIndex| view.evidence.use_of(&view.state.item(at).url);
+        let added_before = |limit| item.added_at.is_some_and(|added| added < limit);
+        let used_since = |at, limit| use_of(at).last >= Some(limit);
+        let decided_at = || item.standing_decision().map(|decision| decision.at);
+        // A visit to a near copy is a visit to the same page.
+        let page_used_since = |limit| {
+            used_since(position, limit)
+                || view.state.near_copies().some_others(position).any(|at| used_since(at, limit))
+        };
+        self.added_before.is_none_or(added_before)
             && self.added_from.is_none_or(|limit| item.added_at >= Some(limit))
-            && (!is_by_copy || view.catalog.copies(position).iter().any(|copy| self.selects(copy)))
-            && self
-                .site
-                .as_ref()
-                .is_none_or(|domain| site(&item.url).is_some_and(|site| is_within(&site, domain)))
-            && kind.is_none_or(|kind| is_of_kind(view, position, kind))
-            && self.unused_since.is_none_or(|limit| {
-                added_before(limit) && !used_since(limit) && !is_near_copy_used(limit)
-            })
-            && self.used_since.is_none_or(used_since)
-            && min_visits.is_none_or(|least| used().visits >= least)
-            && on_toolbar.is_none_or(|wanted| view.catalog.is_on_toolbar(position) == wanted)
-            && self.decided_since.is_none_or(|limit| {
-                item.standing_decision().is_some_and(|decision| decision.at >= limit)
-            })
-            && self.conditions.entry_point.is_none_or(|it| is_entry_point(view, position) == it)
-            && self.conditions.own_document.is_none_or(|it| is_own_document(view, position) == it)
-            && self.conditions.reference.is_none_or(|it| is_reference(view, position) == it)
+            && self.unused_since.is_none_or(|limit| added_before(limit) && !page_used_since(limit))
+            && self.used_since.is_none_or(|limit| used_since(position, limit))
+            && self.conditions.min_visits.is_none_or(|least| use_of(position).visits >= least)
+            && self.decided_since.is_none_or(|limit| decided_at() >= Some(limit))
             && self.not_added_since.is_none_or(|limit| !was_added_since(view, position, limit))
-            && (self.query.is_empty()
-                || self
-                    .query
-                    .matches(view.catalog.index(view.state).document(position), Scope::Everything))
+    }
+
+    /// The conditions on what sort of link it is.
+    fn kinds_hold(&self, view: &View, position: ItemIndex) -> bool {
+        let Where { kind, on_toolbar, entry_point, own_document, reference, .. } = self.conditions;
+        let url = &view.state.item(position).url;
+        let is_on_site = |domain: &String| site(url).is_some_and(|site| is_within(&site, domain));
+        self.site.as_ref().is_none_or(is_on_site)
+            && kind.is_none_or(|kind| is_of_kind(view, position, kind))
+            && on_toolbar.is_none_or(|wanted| view.catalog.is_on_toolbar(position) == wanted)
+            && entry_point.is_none_or(|wanted| is_entry_point(view, position) == wanted)
+            && own_document.is_none_or(|wanted| is_own_document(view, position) == wanted)
+            && reference.is_none_or(|wanted| is_reference(view, position) == wanted)
     }
 }
 
+/// A link for which `is_layout` holds belongs to no kind, so that no sweep of clutter takes it.
 pub fn is_of_kind(view: &View, position: ItemIndex, kind: LinkKind) -> bool {
     let url = &view.state.item(position).url;
     let is_of_it = match kind {
@@ -224,15 +230,18 @@ pub fn is_of_kind(view: &View, position: ItemIndex, kind: LinkKind) -> bool {
     is_of_it && !is_layout(view, position)
 }
 
+/// Whether the link is part of how the person has set up their browser, as it is if it has a
+/// keyword or serves as a separator.
 fn is_layout(View { state, catalog, .. }: &View, position: ItemIndex) -> bool {
     let mut links = catalog.copies(position).iter().filter_map(|copy| catalog.link(copy));
     links.any(|link| link_kinds::is_layout(link)) || state.item(position).edited_keyword().is_some()
 }
 
-/// A way in, which does not go stale as a page that was saved to be read does.
+/// Whether the link is a way in to a site, such as a home page or a sign-in page. Such a link does
+/// not go stale, unlike a page that was saved to be read.
 pub fn is_entry_point(view: &View, position: ItemIndex) -> bool {
     let url = &view.state.item(position).url;
-    // This machine's own front page is whatever ran there at the time.
+    // The front page of localhost is no lasting way in: it was whatever ran there at the time.
     let is_elsewhere = || !matches!(site(url).as_deref(), Some("localhost" | "127.0.0.1"));
     let is_way_in = || is_home_page(url) || is_sign_in_page(url) || is_in_a_workspace(url);
     let work_out = || (is_way_in() && is_elsewhere()) || is_layout(view, position);
@@ -256,12 +265,25 @@ pub fn is_reference(view: &View, position: ItemIndex) -> bool {
     *view.catalog.purposes(position).is_reference.get_or_init(work_out)
 }
 
-/// Whether any copy was. A page that was saved years ago may be among this week's tabs too.
+/// Whether any copy was added since `limit`. A page that was first saved years ago may be among this
+/// week's saved tabs too.
 pub fn was_added_since(view: &View, position: ItemIndex, limit: Timestamp) -> bool {
     let mut links = view.catalog.known_copies(position).filter_map(|copy| view.catalog.link(copy));
     view.state.item(position).added_at >= Some(limit) || links.any(|it| it.added_at >= Some(limit))
 }
 
+fn parse_query(
+    key: &'static str,
+    text: &Option<String>,
+    parse: fn(&str) -> Query,
+) -> Result<Query, WhereError> {
+    match text.as_deref().map(parse) {
+        Some(query) if query.is_empty() => Err(WhereError::Blank(key)),
+        query => Ok(query.unwrap_or_default()),
+    }
+}
+
+/// The site that `where.site` names. It accepts `example.com`, `*.example.com` and `https://example.com/`.
 fn domain(text: &str) -> Result<String, WhereError> {
     let host = text.trim().trim_start_matches(['*', '.']);
     let url = if host.contains("://") { host.to_owned() } else { format!("https://{host}") };

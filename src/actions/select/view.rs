@@ -1,4 +1,4 @@
-//! All that a selection is judged by.
+//! The three things that a selection looks at: the state, the catalog and the evidence.
 
 use foldhash::HashSet;
 
@@ -7,7 +7,6 @@ use crate::actions::checks::{Check, Finding};
 use crate::collection::catalog::Catalog;
 use crate::collection::lifecycle::{ItemIndex, State};
 
-/// All that a selection is judged by.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     pub state: &'a State,
@@ -16,13 +15,13 @@ pub struct View<'a> {
 }
 
 impl View<'_> {
-    /// What the latest report said of the link, in the light of its use.
+    /// What the latest link check found. A link that seemed broken but was used lately is `Unsure`.
     pub fn check(&self, position: ItemIndex) -> Option<Check> {
         let item = self.state.item(position);
         Some(self.evidence.checks.get(&item.id)?.given(self.evidence.use_of(&item.url)))
     }
 
-    /// Those of `items` that have this finding. It starts from the report, in which most links are ok.
+    /// Keeps those of `items` that have this finding.
     pub fn having(&self, finding: Finding, mut items: Vec<ItemIndex>) -> Vec<ItemIndex> {
         let may_have_it = |check: &Check| {
             check.finding == finding || (check.is_broken() && finding == Finding::Unsure)

@@ -1,7 +1,9 @@
-//! The few big decisions worth making. Each is counted by planning its own sweep,
-//! so a preview shows exactly the number promised.
+//! Suggests the few large decisions that are worth making, for `overview`.
+//!
+//! Each suggestion is counted by working out its sweep, so the preview of that sweep shows exactly
+//! the number that was promised. A suggestion must never reach beyond the caller's own `where`.
 
-pub mod spared;
+mod spared;
 
 use std::cmp::Reverse;
 
@@ -24,32 +26,29 @@ use crate::model::{DAY_MS, FolderPath, Timestamp, Zone, is_default};
 use spared::Spared;
 
 const MAX_SUGGESTIONS: usize = 8;
-/// Fewer old links than this are a matter for the daily queue.
+/// With fewer old links than this, nothing is suggested: the daily queue will get to them.
 const WORTH_A_SWEEP: usize = 5;
 const REGULAR_VISITS: u64 = 3;
 /// Chromium remembers visits for this long.
 const RECENT_DAYS: i64 = 90;
 const STALE_YEARS: u32 = 2;
 const ANCIENT_YEARS: u32 = 5;
-/// Age alone may always suggest this many links, and otherwise half of the undecided ones.
+/// If there is no usage data, suggestions by age may take this many links, or half of the undecided
+/// links if that is more.
 const FEW: usize = 100;
 
-const KINDS: [(LinkKind, &str); 3] = [
-    (LinkKind::SearchResults, "Result pages of search engines, which the same search brings back."),
-    (LinkKind::BrowserPage, "The browser's own pages, such as settings and new tabs."),
-    (
-        LinkKind::SavedTabs,
-        "Folders filled within one minute and given no subject: open tabs, saved all at once.",
-    ),
-];
-const FINDINGS: [(Finding, &str); 2] = [
-    (Finding::Dead, "Dead links: each site answered that the page is gone."),
-    (
-        Finding::Unreachable,
-        "No connection could be made. Ask whether any needs a VPN, or was only down.",
-    ),
-];
+const GONE: &str = "No longer among the browser's bookmarks.";
+const NEAR_COPIES: &str =
+    "Near copies (http, www, a trailing slash, tracking). The best filed copy of each page stays.";
+const SEARCH_RESULTS: &str = "Result pages of search engines, which the same search brings back.";
+const BROWSER_PAGES: &str = "The browser's own pages, such as settings and new tabs.";
+const SAVED_TABS: &str =
+    "Folders filled within one minute and given no subject: open tabs, saved all at once.";
+const DEAD: &str = "Dead links: each site answered that the page is gone.";
+const UNREACHABLE: &str =
+    "No connection could be made. Ask whether any needs a VPN, or was only down.";
 
+/// A sweep to offer, with its reason.
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Suggestion {
@@ -64,7 +63,7 @@ pub struct Suggestion {
     pub conditions: Where,
     #[serde(skip)]
     items: Vec<ItemIndex>,
-    /// What it leaves alone, in words.
+    /// The links that the suggestion leaves alone, in words, such as "2 on the toolbar".
     #[serde(skip)]
     spared: Vec<String>,
 }
@@ -74,7 +73,7 @@ pub struct Survey<'a> {
     pub view: View<'a>,
     /// The caller's own conditions, which every suggestion keeps.
     pub base: &'a Where,
-    /// The items that those select, in stored order.
+    /// The items that `base` selects, in stored order.
     pub scope: &'a [ItemIndex],
     pub undecided: &'a [ItemIndex],
     pub sites: &'a Ranking<'a>,
@@ -83,16 +82,16 @@ pub struct Survey<'a> {
 }
 
 impl Survey<'_> {
-    /// Keeping comes before dropping, and what rests on age comes last.
+    /// Keeping comes before dropping, and the suggestions that rest on age come last: stale folders,
+    /// then dominant sites, then all old links.
     pub fn suggestions(&self) -> Vec<Suggestion> {
         let mut found = self.plain_cases();
-        let (sites, stale_folders) = (self.dominant_sites(), self.stale_folders());
         let room = MAX_SUGGESTIONS.saturating_sub(found.len()).max(1);
         let mut reached = HashSet::default();
         let mut admits = |suggestion: &Suggestion| self.admits(suggestion, &mut reached);
-        let folders = stale_folders.iter().filter_map(|folder| self.folder(folder));
+        let folders = self.stale_folders().into_iter().filter_map(|folder| self.folder(&folder));
         let folders: Vec<_> = folders.filter(&mut admits).take(room).collect();
-        let sites: Vec<_> = sites.into_iter().filter(&mut admits).collect();
+        let sites: Vec<_> = self.dominant_sites().filter(&mut admits).collect();
         let old = self.old().find(admits);
         let broad: Vec<_> = old.into_iter().chain(sites).take((room - 1).max(1)).collect();
         found.extend(folders.into_iter().take(room - broad.len()));
@@ -100,7 +99,8 @@ impl Survey<'_> {
         found
     }
 
-    /// Whether the suggestions by age stay modest together, with this one added to their `reached`.
+    /// Whether the suggestions by age, taken together, stay modest if this suggestion joins them.
+    /// `reached` holds the items of those admitted so far, and gains this suggestion's if it is admitted.
     fn admits(&self, suggestion: &Suggestion, reached: &mut HashSet<ItemIndex>) -> bool {
         let further = suggestion.items.iter().filter(|at| !reached.contains(at)).count();
         let is_modest = self.has_usage(&suggestion.items) || self.is_few(reached.len() + further);
@@ -110,41 +110,39 @@ impl Survey<'_> {
         is_modest
     }
 
-    /// What does not rest on age.
+    /// The suggestions that do not rest on age alone.
     fn plain_cases(&self) -> Vec<Suggestion> {
-        let clutter = KINDS.iter().map(|(kind, why)| {
-            let conditions = Where { kind: Some(*kind), ..self.base.clone() };
-            let is_search = *kind == LinkKind::SearchResults;
-            let spared = if is_search { Spared::OF_SEARCHES } else { Spared::BY_KIND };
-            self.drop(conditions, spared, |_| Some((*why).into()))
-        });
-        let findings = FINDINGS.iter().filter(|_| !self.view.evidence.checks.is_empty());
-        let broken = findings.map(|(finding, why)| {
-            let conditions = Where { checked: Some(*finding), ..self.base.clone() };
-            let spared =
-                if *finding == Finding::Dead { Spared::BY_EVIDENCE } else { Spared::BY_KIND };
-            self.drop(conditions, spared, |_| Some((*why).into()))
-        });
-        let first = [self.in_use(), self.gone(), self.copies()].into_iter();
-        first.chain(clutter).chain([self.local()]).chain(broken).flatten().collect()
-    }
-
-    fn local(&self) -> Option<Suggestion> {
+        let base = || self.base.clone();
+        let mut found = Vec::from_iter(self.in_use());
+        let mut suggest = |conditions: Where, spared: &[Spared], why: &str| {
+            found.extend(self.drop(conditions, spared).map(|it| it.explained(why)));
+        };
+        suggest(Where { source_gone: Some(true), ..base() }, Spared::BY_KIND, GONE);
+        suggest(Where { duplicates: Some(true), ..base() }, Spared::BY_EVIDENCE, NEAR_COPIES);
+        let of_kind = |kind| Where { kind: Some(kind), ..base() };
+        suggest(of_kind(LinkKind::SearchResults), Spared::OF_SEARCHES, SEARCH_RESULTS);
+        suggest(of_kind(LinkKind::BrowserPage), Spared::BY_KIND, BROWSER_PAGES);
+        suggest(of_kind(LinkKind::SavedTabs), Spared::BY_KIND, SAVED_TABS);
         let (month, _) = self.years_ago(STALE_YEARS);
         let why = format!(
             "Local files and addresses added before {month}. Ask whether any is still in use."
         );
-        let conditions =
-            Where { kind: Some(LinkKind::Local), unused_since: Some(month), ..self.base.clone() };
-        self.drop(conditions, Spared::OF_LOCAL_PAGES, |_| Some(why))
+        let local = Where { unused_since: Some(month), ..of_kind(LinkKind::Local) };
+        suggest(local, Spared::OF_LOCAL_PAGES, &why);
+        if !self.view.evidence.checks.is_empty() {
+            suggest(Where { checked: Some(Finding::Dead), ..base() }, Spared::BY_EVIDENCE, DEAD);
+            let unreachable = Where { checked: Some(Finding::Unreachable), ..base() };
+            suggest(unreachable, Spared::BY_KIND, UNREACHABLE);
+        }
+        found
     }
 
-    /// The largest site dominates from 5% of the links, a further one from 10%.
-    fn dominant_sites(&self) -> Vec<Suggestion> {
+    /// The largest site dominates if it has 5% of the undecided links, and the second if it has 10%.
+    fn dominant_sites(&self) -> impl Iterator<Item = Suggestion> {
         let ranked = self.sites.iter().zip([5, 10]);
         let dominant =
             ranked.filter(|((_, count), percent)| count * 100 >= percent * self.undecided.len());
-        dominant.filter_map(|((site, count), _)| self.site(site, *count)).collect()
+        dominant.filter_map(|((site, count), _)| self.site(site, *count))
     }
 
     fn in_use(&self) -> Option<Suggestion> {
@@ -157,23 +155,7 @@ impl Survey<'_> {
         let why = format!(
             "In regular use: each has {REGULAR_VISITS} or more visits, the latest since {since}."
         );
-        self.plan(Action::Keep, conditions)?.explained(|_| Some(why))
-    }
-
-    fn gone(&self) -> Option<Suggestion> {
-        let conditions = Where { source_gone: Some(true), ..self.base.clone() };
-        self.drop(conditions, Spared::BY_KIND, |_| {
-            Some("No longer among the browser's bookmarks.".into())
-        })
-    }
-
-    fn copies(&self) -> Option<Suggestion> {
-        let why = "Near copies (http, www, a trailing slash, tracking). The best filed copy of each page stays.";
-        self.drop(
-            Where { duplicates: Some(true), ..self.base.clone() },
-            Spared::BY_EVIDENCE,
-            |_| Some(why.into()),
-        )
+        Some(self.plan(Action::Keep, conditions)?.explained(&why))
     }
 
     fn site(&self, site: &str, total: usize) -> Option<Suggestion> {
@@ -182,14 +164,14 @@ impl Survey<'_> {
         let why = format!(
             "This site is {share}% of the undecided links. These were added before {month}"
         );
-        self.by_age(
-            Where { site: Some(site.into()), unused_since: Some(month), ..self.base.clone() },
-            |_| Some(why),
-        )
+        let stale =
+            Where { site: Some(site.into()), unused_since: Some(month), ..self.base.clone() };
+        Some(self.explained_by_age(self.by_age(stale)?, &why))
     }
 
-    /// Ages to try in turn: five years, and then longer where that finds too many. Two years say
-    /// something only where use is on record.
+    /// Suggestions to drop all links above some age, to be tried in turn. The first age is five years.
+    /// With usage data the only other is two years. Without it, two years prove too little, so the age
+    /// rises year by year, in case five years take too many links.
     fn old(&self) -> impl Iterator<Item = Suggestion> {
         let has_usage = self.has_usage(self.undecided);
         let further = if has_usage { STALE_YEARS..=STALE_YEARS } else { ANCIENT_YEARS + 1..=30 };
@@ -204,48 +186,51 @@ impl Survey<'_> {
             }
             let why =
                 format!("The broadest sweep, so keep what matters first: added before {month}");
-            self.by_age(Where { unused_since: Some(month), ..self.base.clone() }, |_| Some(why))
+            let found = self.by_age(Where { unused_since: Some(month), ..self.base.clone() })?;
+            Some(self.explained_by_age(found, &why))
         })
     }
 
-    /// The whole folder if nothing in it is alive; otherwise just its stale links.
+    /// Suggests the whole folder if none of its links was added or used lately, and otherwise just
+    /// its stale links.
     fn folder(&self, path: &FolderPath) -> Option<Suggestion> {
         let (month, cutoff) = self.years_ago(STALE_YEARS);
         let whole = Where { folder: Some(path.typed()), ..self.base.clone() };
-        let dead = self.by_age(whole.clone(), |items| {
-            if items.iter().any(|at| self.is_fresh(*at, cutoff)) {
-                return None;
+        let added_at = |position: &ItemIndex| self.view.state.item(*position).added_at;
+        if let Some(found) = self.by_age(whole.clone())
+            && !found.items.iter().any(|at| self.is_recent(*at, cutoff))
+            && let Some(latest) = found.items.iter().filter_map(added_at).max()
+        {
+            let mut why = format!("Stale folder: last added to on {}", latest.day());
+            let undated = found.items.iter().filter(|at| added_at(at).is_none()).count();
+            if undated > 0 {
+                why += &format!(" ({} undated)", counted(undated, "link"));
             }
-            let dates = || items.iter().map(|position| self.view.state.item(*position).added_at);
-            let undated = match dates().filter(Option::is_none).count() {
-                0 => String::new(),
-                count => format!(" ({} undated)", counted(count, "link")),
-            };
-            Some(format!(
-                "Stale folder: last added to on {}{undated}",
-                dates().flatten().max()?.day()
-            ))
-        });
+            return Some(self.explained_by_age(found, &why));
+        }
         let why = format!("Mostly stale folder: these were added before {month}");
-        dead.or_else(|| self.by_age(Where { unused_since: Some(month), ..whole }, |_| Some(why)))
+        let found = self.by_age(Where { unused_since: Some(month), ..whole })?;
+        Some(self.explained_by_age(found, &why))
     }
 
-    /// Folders that are at least half stale and at most a fifth fresh; largest first, none within another.
+    /// The folders in which at least half of the links are stale and at most a fifth are recent. Those
+    /// with the most stale links come first, and no folder lies within another.
     fn stale_folders(&self) -> Vec<FolderPath> {
         let (_, cutoff) = self.years_ago(STALE_YEARS);
         let mut direct: HashMap<&FolderPath, Tally> = HashMap::default();
         for position in self.unread() {
             let Some(copy) = self.view.catalog.known_copies(*position).next() else { continue };
             let Some(folder) = &copy.folder else { continue };
-            let is_fresh = self.is_fresh(*position, cutoff);
+            let is_recent = self.is_recent(*position, cutoff);
             let tally = direct.entry(folder).or_default();
             tally.total += 1;
-            tally.fresh += usize::from(is_fresh);
-            let is_old = !is_fresh && self.view.state.item(*position).added_at.is_some();
+            tally.recent += usize::from(is_recent);
+            let is_old = !is_recent && self.view.state.item(*position).added_at.is_some();
             tally.stale += usize::from(is_old && !is_entry_point(&self.view, *position));
             tally.lacks_usage |= !self.view.evidence.has_usage(&copy.source);
             tally.is_root |= copy.on_toolbar;
         }
+        // Add each folder's own links to the folder and to every folder above it.
         let mut nested: HashMap<FolderPath, Tally> = HashMap::default();
         for (folder, tally) in direct {
             for path in folder.lineage() {
@@ -253,7 +238,7 @@ impl Survey<'_> {
                     && (tally.is_root || path != *folder || is_toolbar_name(&path));
                 let sum = nested.entry(path).or_default();
                 sum.total += tally.total;
-                sum.fresh += tally.fresh;
+                sum.recent += tally.recent;
                 sum.stale += tally.stale;
                 sum.is_root |= is_root;
                 sum.lacks_usage |= tally.lacks_usage;
@@ -283,12 +268,12 @@ impl Survey<'_> {
         self.undecided.iter().filter(|at| !self.view.state.status(**at).is_read)
     }
 
-    fn is_fresh(&self, position: ItemIndex, cutoff: Timestamp) -> bool {
+    fn is_recent(&self, position: ItemIndex, cutoff: Timestamp) -> bool {
         let item = self.view.state.item(position);
         item.added_at >= Some(cutoff) || self.view.evidence.use_of(&item.url).last >= Some(cutoff)
     }
 
-    /// That month, as `where` spells it and as its first instant.
+    /// The month that many years ago, both as `where` spells it and as its first instant.
     fn years_ago(&self, years: u32) -> (String, Timestamp) {
         let today = self.now.utc().date_naive();
         let then = today.checked_sub_months(Months::new(12 * years)).unwrap_or(today);
@@ -296,7 +281,8 @@ impl Survey<'_> {
         (first.format("%Y-%m").to_string(), self.zone.start_of(first))
     }
 
-    /// Where nothing is known of use, an age that most links share says nothing about any of them.
+    /// Whether these links may be suggested for their age. Without usage data they must be few,
+    /// because an age that most links share says nothing about any of them.
     fn is_modest(&self, items: &[ItemIndex]) -> bool {
         self.is_few(items.len()) || self.has_usage(items)
     }
@@ -313,37 +299,31 @@ impl Survey<'_> {
             .all(|at| catalog.known_copies(*at).any(|copy| evidence.has_usage(&copy.source)))
     }
 
-    /// `age` gives the start of the reason.
-    fn by_age(
-        &self,
-        mut conditions: Where,
-        age: impl FnOnce(&[ItemIndex]) -> Option<String>,
-    ) -> Option<Suggestion> {
-        // What was read has served its purpose, and its age says nothing against it.
+    /// A drop that rests on age, unless it would take too few links or too many.
+    fn by_age(&self, mut conditions: Where) -> Option<Suggestion> {
+        // A link that was read has served its purpose, and its age says nothing against it.
         if self.view.state.having(|status| status.is_read).next().is_some() {
             conditions.read = Some(false);
         }
-        self.drop(conditions, Spared::BY_AGE, |items| {
-            let usage = if self.has_usage(items) {
-                ", with no use on record lately."
-            } else {
-                ". There is no usage data for these bookmarks, so this rests on age alone."
-            };
-            (items.len() >= WORTH_A_SWEEP && self.is_modest(items))
-                .then(|| Some(age(items)? + usage))?
-        })
+        let found = self.drop(conditions, Spared::BY_AGE);
+        found.filter(|found| found.count >= WORTH_A_SWEEP && self.is_modest(&found.items))
     }
 
-    fn drop(
-        &self,
-        conditions: Where,
-        spared: &[Spared],
-        why: impl FnOnce(&[ItemIndex]) -> Option<String>,
-    ) -> Option<Suggestion> {
+    /// Completes the sentence that `age` begins, by saying whether there is usage data.
+    fn explained_by_age(&self, found: Suggestion, age: &str) -> Suggestion {
+        let usage = if self.has_usage(&found.items) {
+            ", with no use on record lately."
+        } else {
+            ". There is no usage data for these bookmarks, so this rests on age alone."
+        };
+        found.explained(&format!("{age}{usage}"))
+    }
+
+    /// A drop of what `conditions` select, without the `spared` kinds. `None` if no link is left.
+    fn drop(&self, conditions: Where, spared: &[Spared]) -> Option<Suggestion> {
         let mut found = self.plan(Action::Drop, conditions)?;
         for kind in spared {
-            let Suggestion { items, conditions, .. } = &mut found;
-            let count = kind.take_out(items, conditions, &self.view, (self.now, self.zone));
+            let count = kind.take_out(&mut found, self);
             if count > 0 {
                 found.spared.push(kind.in_words(count));
             }
@@ -352,25 +332,25 @@ impl Survey<'_> {
             }
         }
         found.count = found.items.len();
-        found.explained(why)
+        if found.count > 0 { Some(found) } else { None }
     }
 
+    /// Works out the sweep. `None` if it takes no link, or takes one outside the caller's scope.
     fn plan(&self, action: Action, conditions: Where) -> Option<Suggestion> {
         let View { state, catalog, .. } = self.view;
         let mut selection = Selection::new(conditions, self.zone).ok()?;
-        // A key of ours may replace one of the caller's, so with those the whole state is asked.
+        // One of our conditions may replace one of the caller's, such as `folder`, and so reach beyond
+        // the scope. To notice that, match against every item if the caller gave any condition.
         let matches = if self.base.is_empty() {
-            selection.narrow(
-                &self.view,
-                self.scope.iter().copied().filter(|at| can_sweep(state, *at, action)).collect(),
-            )
+            let open = self.scope.iter().copied().filter(|at| can_sweep(state, *at, action));
+            selection.narrow(&self.view, open.collect())
         } else {
             selection.matches(&self.view)
         };
         let mut sweep = Sweep::among(&self.view, &selection, action, false, matches);
         let reached = sweep.items.len();
         if action == Action::Drop {
-            // The caller's `ids` or `folder` may name the toolbar, which a sweep would honour.
+            // A sweep drops toolbar links if the caller's `ids` or `folder` name them. A suggestion never does.
             sweep.items.retain(|at| !catalog.is_on_toolbar(*at));
             if sweep.items.len() < reached {
                 selection.conditions.on_toolbar = Some(false);
@@ -378,7 +358,10 @@ impl Survey<'_> {
         }
         let widens = !self.base.is_empty()
             && sweep.items.iter().any(|at| self.scope.binary_search(at).is_err());
-        (!widens).then(|| Suggestion {
+        if widens || sweep.items.is_empty() {
+            return None;
+        }
+        Some(Suggestion {
             why: String::new(),
             count: sweep.items.len(),
             spared_on_toolbar: sweep.skipped.on_toolbar + reached - sweep.items.len(),
@@ -392,26 +375,29 @@ impl Survey<'_> {
 }
 
 impl Suggestion {
-    /// `None` if it takes nothing, or `why` has no reason for it.
-    fn explained(mut self, why: impl FnOnce(&[ItemIndex]) -> Option<String>) -> Option<Suggestion> {
-        self.why = Some(&self.items[..]).filter(|items| !items.is_empty()).and_then(why)?;
+    /// Sets the reason, followed by what the suggestion spares.
+    fn explained(mut self, why: &str) -> Suggestion {
+        self.why = why.into();
         if self.spared_on_toolbar > 0 {
             self.spared.insert(0, format!("{} on the toolbar", self.spared_on_toolbar));
         }
         if !self.spared.is_empty() {
             self.why += &format!(" It spares {}.", self.spared.join(", "));
         }
-        Some(self)
+        self
     }
 }
 
+/// The undecided, unread links of one folder.
 #[derive(Default)]
 struct Tally {
     total: usize,
-    fresh: usize,
+    /// Added or used within `STALE_YEARS`.
+    recent: usize,
+    /// Dated, not recent, and no entry point.
     stale: usize,
     lacks_usage: bool,
-    /// A browser's own roots are no decision of the user's.
+    /// The folder is one of the browser's own, which is never suggested as a whole.
     is_root: bool,
 }
 
@@ -420,6 +406,6 @@ impl Tally {
         !self.is_root
             && self.stale >= WORTH_A_SWEEP
             && self.stale * 2 >= self.total
-            && self.fresh * 5 <= self.total
+            && self.recent * 5 <= self.total
     }
 }

@@ -1,14 +1,12 @@
-//! What a suggested drop leaves alone. Each kind has a key of `where`, so that the suggestion's sweep
-//! leaves out the very same links.
+//! The kinds of link that a suggested drop leaves alone. Each kind has a key in `where`, so the
+//! sweep that follows a suggestion leaves out the very same links.
 
-use crate::actions::select::conditions::Where;
+use super::{Suggestion, Survey};
 use crate::actions::select::selection::{
     is_entry_point, is_own_document, is_reference, was_added_since,
 };
-use crate::actions::select::view::View;
-use crate::collection::lifecycle::ItemIndex;
+use crate::model::DAY_MS;
 use crate::model::text::counted;
-use crate::model::{DAY_MS, Timestamp, Zone};
 
 const RECENT_DAYS: i64 = 30;
 
@@ -32,17 +30,13 @@ impl Spared {
     pub const BY_AGE: &[Spared] =
         &[Spared::EntryPoints, Spared::OwnDocuments, Spared::References, Spared::RecentLinks];
 
-    /// Takes the links of this kind out of `items`, and out of what `conditions` select. Returns how
-    /// many there were.
-    pub fn take_out(
-        self,
-        items: &mut Vec<ItemIndex>,
-        conditions: &mut Where,
-        view: &View,
-        (now, zone): (Timestamp, Zone),
-    ) -> usize {
-        let first_recent_day = now.plus(-RECENT_DAYS * DAY_MS).utc().date_naive();
-        let (before, recent) = (items.len(), zone.start_of(first_recent_day));
+    /// Takes the links of this kind out of the suggestion, and adds the condition that leaves them out.
+    /// Returns how many there were.
+    pub fn take_out(self, suggestion: &mut Suggestion, survey: &Survey) -> usize {
+        let Suggestion { items, conditions, .. } = suggestion;
+        let Survey { view, now, zone, .. } = survey;
+        let first_day = now.plus(-RECENT_DAYS * DAY_MS).utc().date_naive();
+        let (before, recent) = (items.len(), zone.start_of(first_day));
         items.retain(|at| !match self {
             Spared::EntryPoints => is_entry_point(view, *at),
             Spared::OwnDocuments => is_own_document(view, *at),
@@ -54,9 +48,7 @@ impl Spared {
                 Spared::EntryPoints => conditions.entry_point = Some(false),
                 Spared::OwnDocuments => conditions.own_document = Some(false),
                 Spared::References => conditions.reference = Some(false),
-                Spared::RecentLinks => {
-                    conditions.not_added_since = Some(first_recent_day.to_string());
-                }
+                Spared::RecentLinks => conditions.not_added_since = Some(first_day.to_string()),
             }
         }
         before - items.len()

@@ -9,7 +9,13 @@
 //!   undo's batch to the stamp's list. The edit stands while that list has an odd length.
 //! - A **step** that has a stamp, such as a move or a merge's addition, is flipped in the same way.
 //!
-//! An undo is a batch too, so a redo is simply the undo of an undo.
+//! An undo is a batch too, so a redo is simply the undo of an undo:
+//!
+//! ```text
+//! batch 1: move a      stamp [1]        the move stands
+//! batch 2: undo 1      stamp [1 2]      the move does not stand
+//! batch 3: undo 2      stamp [1 2 3]    the move stands again
+//! ```
 //!
 //! All that one batch did to one item, or to one folder, is a [`Part`]. A part is taken back whole
 //! or not at all, and a refused part does not stop the others. A part must never be reported as

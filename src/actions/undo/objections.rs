@@ -11,7 +11,7 @@ use crate::collection::lifecycle::batch::EditStamp;
 use crate::collection::lifecycle::changes::{DropReason, Edit};
 use crate::collection::lifecycle::decide::Call;
 use crate::collection::lifecycle::event_undo::UndoTarget;
-use crate::collection::lifecycle::ledger::{Act, Ledger, NodeId, NodeKind, Presence, Step, StepId};
+use crate::collection::lifecycle::ledger::{Act, Ledger, NodeId, NodeKind, Step, StepId};
 use crate::collection::lifecycle::{RefusalReason, State};
 use crate::collection::tree::{SourceTree, is_to_hold_something};
 use crate::model::page_key::page_key;
@@ -94,16 +94,17 @@ fn objection_unless_forced(state: &State, trials: &[Trial], part: &Part) -> Opti
         return Some(RefusalReason::NotLatestEvent);
     }
     match steps().find_map(|(trial, id)| covering_step(state, trial, id)) {
-        Some(later) if later.is_by_hand() => Some(RefusalReason::ChangedInBrowser),
-        Some(_) => Some(RefusalReason::NotLatestEvent),
-        None if has_only_steps && steps().all(|(trial, id)| stays_deleted(state, trial, id)) => {
-            Some(RefusalReason::DeletedInBrowser)
-        }
-        None if steps().any(|(trial, id)| stands_for_another_copy(state, trial, id)) => {
-            Some(RefusalReason::StandsForAnotherCopy)
-        }
-        None => None,
+        Some(later) if later.is_by_hand() => return Some(RefusalReason::ChangedInBrowser),
+        Some(_) => return Some(RefusalReason::NotLatestEvent),
+        None => {}
     }
+    if has_only_steps && steps().all(|(trial, id)| stays_deleted(state, trial, id)) {
+        return Some(RefusalReason::DeletedInBrowser);
+    }
+    if steps().any(|(trial, id)| stands_for_another_copy(state, trial, id)) {
+        return Some(RefusalReason::StandsForAnotherCopy);
+    }
+    None
 }
 
 /// Whether the edit wrote a note, and a later edit that stands has written another.
@@ -128,13 +129,13 @@ fn covering_step<'a>(state: &State, trial: &'a Trial, id: StepId) -> Option<&'a 
     }
     // A move within one folder is also covered if we have sorted that folder since.
     let folder = folder_reordered_by(state, trial, id)?;
-    later_steps_of(folder).find(|later| matches!(later.act, Act::Order(_)) && !later.is_by_hand())
+    later_steps_of(folder).find(|later| later.act.order().is_some() && !later.is_by_hand())
 }
 
 /// Whether `later` overrides `step`. Both are about the same node.
 fn covers(ledger: &Ledger, later: &Step, step: &Step) -> bool {
     let is_link = ledger.nodes[step.node].kind == NodeKind::Link;
-    let adds_or_drops = ledger.is_addition(step) || matches!(step.act, Act::Drop(_));
+    let adds_or_drops = ledger.is_addition(step) || step.act.is_drop();
     match (&step.act, &later.act) {
         // Dropped again, unless the second drop only lets the node go along with its folder.
         (Act::Drop(_), Act::Drop(reason)) => *reason != DropReason::Along,
@@ -158,15 +159,10 @@ fn covers(ledger: &Ledger, later: &Step, step: &Step) -> bool {
 /// If the step moves its node to another slot of the same folder, returns that folder.
 fn folder_reordered_by(state: &State, trial: &Trial, id: StepId) -> Option<NodeId> {
     let (step, node) = trial.step_and_node(id);
-    let Act::Put(to) = step.act else { return None };
-    let mut from = node.origin;
-    for &earlier in trial.steps_of[&step.node].iter().take_while(|earlier| **earlier < id) {
-        let earlier = &trial.ledger.steps[earlier];
-        match earlier.act {
-            Act::Put(slot) if earlier.stands(state) => from = slot,
-            _ => {}
-        }
-    }
+    let to = step.act.slot()?;
+    let earlier = trial.steps_of[&step.node].iter().filter(|earlier| **earlier < id);
+    let standing = earlier.map(|id| &trial.ledger.steps[*id]).filter(|step| step.stands(state));
+    let from = standing.rev().find_map(|step| step.act.slot()).unwrap_or(node.origin);
     let folder = trial.positions[to].folder;
     if to != from && folder == trial.positions[from].folder { Some(folder) } else { None }
 }
@@ -176,7 +172,7 @@ fn folder_reordered_by(state: &State, trial: &Trial, id: StepId) -> Option<NodeI
 /// something is to lie in it.
 fn stays_deleted(state: &State, trial: &Trial, id: StepId) -> bool {
     let (step, node) = trial.step_and_node(id);
-    if node.presence != Presence::DeletedByUser || trial.is_standing_addition(state, step) {
+    if !node.is_deleted() || trial.is_standing_addition(state, step) {
         return false;
     }
     node.kind != NodeKind::Folder || !is_to_hold_something(&trial.ledger, state, step.node)
@@ -187,7 +183,7 @@ fn stays_deleted(state: &State, trial: &Trial, id: StepId) -> bool {
 /// would take away the copy in whose favour theirs was removed.
 fn stands_for_another_copy(state: &State, trial: &Trial, id: StepId) -> bool {
     let (step, node) = trial.step_and_node(id);
-    if !trial.is_standing_addition(state, step) || node.presence != Presence::Present {
+    if !trial.is_standing_addition(state, step) || !node.is_present() {
         return false;
     }
     let Some(url) = node.address() else { return false };

@@ -11,6 +11,7 @@ use crate::model::SourceId;
 /// A step in any source: the index of the source's `Trial`, and the step's id in that ledger.
 pub type StepRef = (usize, StepId);
 
+/// An undo has one trial for each source that has a ledger.
 pub struct Trial {
     pub source: SourceId,
     pub ledger: Ledger,

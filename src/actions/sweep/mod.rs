@@ -1,6 +1,12 @@
-//! What one bulk decision would change, and what it spares.
+//! A sweep gives one verdict to all the links that a `where` selects.
+//!
+//! `Sweep::new` works out which links would change and which are spared, and changes nothing, so it
+//! also serves as the preview. A sweep must never drop a protected link, or a link that the person
+//! has also filed somewhere that the `where` does not cover.
 
-use std::cell::LazyCell;
+#[cfg(test)]
+mod tests;
+
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -15,35 +21,37 @@ use super::select::view::View;
 use crate::collection::catalog::{Catalog, CopyStatus, LinkCopy};
 use crate::collection::lifecycle::changes::DropReason;
 use crate::collection::lifecycle::decide::{Action, Call, can_sweep, decide_all};
-use crate::collection::lifecycle::ledger::Act;
+use crate::collection::lifecycle::ledger::{Act, Step};
 use crate::collection::lifecycle::{BatchId, ItemIndex, Layer, State};
 use crate::collection::tree::{SourceTree, ask_again, cover_drops};
-use crate::model::Timestamp;
 use crate::model::text::Fingerprint;
+use crate::model::{Timestamp, is_default};
 
 pub struct Sweep {
+    /// The items that get the verdict.
     pub items: Vec<ItemIndex>,
     pub skipped: SweepSkips,
-    /// Of those spared as also elsewhere, how many have a copy that `organize` could remove.
+    /// How many of the links counted in `also_elsewhere` have a selected copy that `organize` could
+    /// remove, because the same source has another copy.
     pub removable: usize,
     redecides: bool,
 }
 
-/// Matches that are left alone, by cause.
+/// How many of the selected links are left alone, for each reason.
 #[derive(Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SweepSkips {
-    #[serde(skip_serializing_if = "crate::model::is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     pub already_decided: usize,
-    #[serde(skip_serializing_if = "crate::model::is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     pub watching: usize,
-    #[serde(skip_serializing_if = "crate::model::is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     pub also_elsewhere: usize,
-    #[serde(skip_serializing_if = "crate::model::is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     pub on_toolbar: usize,
-    #[serde(skip_serializing_if = "crate::model::is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     pub not_found: usize,
-    #[serde(skip_serializing_if = "crate::model::is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     pub protected: usize,
 }
 
@@ -56,7 +64,7 @@ impl Sweep {
         sweep
     }
 
-    /// `matches` are the items that the selection takes.
+    /// Like `new`, for a caller that has already found the items which the selection matches.
     pub fn among(
         view: &View,
         selection: &Selection,
@@ -66,15 +74,16 @@ impl Sweep {
     ) -> Sweep {
         let mut sweep =
             Sweep { items: Vec::new(), skipped: SweepSkips::default(), removable: 0, redecides };
-        let unticked = LazyCell::new(|| {
-            let trees = view.catalog.trees().iter();
-            let urls = trees.flat_map(|tree| tree.wanted.unticked_arrivals());
-            urls.filter_map(|(_, url)| view.state.find_url(url)).collect::<HashSet<_>>()
-        });
+        // Keeping a link again asks once more for an addition or return that the person unticked.
+        let mut unticked = HashSet::default();
+        if redecides && action == Action::Keep {
+            let urls = view.catalog.trees().iter().flat_map(|tree| tree.wanted.unticked_arrivals());
+            unticked.extend(urls.filter_map(|(_, url)| view.state.find_url(url)));
+        }
         for position in matches {
             let is_open = can_sweep(view.state, position, action)
                 || (redecides && would_change(view, position, action))
-                || (redecides && action == Action::Keep && unticked.contains(&position));
+                || unticked.contains(&position);
             if view.catalog.is_protected(position) {
                 sweep.skipped.protected += 1;
             } else if !is_open && view.state.status(position).layer == Layer::Watching {
@@ -83,9 +92,7 @@ impl Sweep {
                 sweep.skipped.already_decided += 1;
             } else if action == Action::Drop && is_also_elsewhere(view, selection, position) {
                 sweep.skipped.also_elsewhere += 1;
-                if has_copy_to_spare(view, selection, position) {
-                    sweep.removable += 1;
-                }
+                sweep.removable += usize::from(has_removable_copy(view, selection, position));
             } else if action == Action::Drop && is_on_unnamed_toolbar(view, selection, position) {
                 sweep.skipped.on_toolbar += 1;
             } else {
@@ -95,7 +102,9 @@ impl Sweep {
         sweep
     }
 
-    /// If it drops near copies: what their survivors take over, and the items that thereby live on.
+    /// For a sweep that drops near copies, returns the edits by which each survivor takes over from
+    /// its near copies. It also returns the items that live on through those edits, and so are not
+    /// dropped. For any other sweep both are empty.
     pub fn succession<'a>(
         &self,
         view: View<'a>,
@@ -111,7 +120,8 @@ impl Sweep {
         Organizer::new(view, None, &[], call.stamp(view.state)).succeed(groups)
     }
 
-    /// Decides its items as one batch. It was planned by this state and this evidence.
+    /// Gives the items their verdict, as one batch. The sweep must have been worked out from this
+    /// same state and evidence.
     pub fn apply(
         &self,
         state: &mut State,
@@ -135,11 +145,8 @@ impl Sweep {
         let items: Vec<_> = self.items.iter().copied().filter(|at| !living.contains(at)).collect();
         let applied = decide_all(state, call, &items, action);
         let moves: Vec<_> = applied.outcomes.iter().flatten().copied().collect();
-        let reason = if selection.conditions.duplicates == Some(true) {
-            DropReason::NearCopy
-        } else {
-            DropReason::Page
-        };
+        let is_of_near_copies = selection.conditions.duplicates == Some(true);
+        let reason = if is_of_near_copies { DropReason::NearCopy } else { DropReason::Page };
         cover_drops(state, catalog.trees(), &moves, reason, &|tree, folder| {
             selection.names_folders()
                 && !selection.has_exceptions()
@@ -151,11 +158,14 @@ impl Sweep {
         applied.batch.or(batch)
     }
 
-    /// Changes with the action, any item and any copy, so a yes applies to just what was shown.
+    /// The token that confirms a preview. It changes if the action, an item or a copy does, so the
+    /// person's yes applies to exactly what they were shown.
     pub fn token(&self, view: &View, action: Action, until: Option<Timestamp>) -> String {
         let mut token = Fingerprint::default();
         token.add(action.name());
-        until.iter().for_each(|until| token.add(&until.to_string()));
+        if let Some(until) = until {
+            token.add(&until.to_string());
+        }
         for position in &self.items {
             token.add(&view.state.item(*position).id.0);
             for copy in view.catalog.copies(*position) {
@@ -169,55 +179,51 @@ impl Sweep {
     }
 }
 
-/// A watch can always be renewed, and a drop can be extended to the copies that it spared.
+/// Whether deciding an already decided link again would change anything. A watch can always be
+/// renewed, and a second drop takes the copies that the first one spared.
 fn would_change(view: &View, position: ItemIndex, action: Action) -> bool {
     view.state.status(position).layer != action.layer()
         || action == Action::Watch
-        || (action == Action::Drop && has_staying_copy(view, position))
+        || (action == Action::Drop && staying_copies(view, position).next().is_some())
 }
 
 pub const DROP_AGAIN: &str = "If dropped links are back by accident, as after a restore, one sweep drops \
     them again: where {\"layer\":\"lapsed\",\"decidedSince\":\"2000\"}, with redecide. Its preview also has \
     any that the user unticked or saved again: put those in exceptIds.";
 
-/// How many of these items have a copy that Apply took, and that is among the bookmarks again.
+/// How many of these items are dropped, had a copy removed by Apply, and have that copy back among
+/// the bookmarks, as after the person restores a backup.
 pub fn dropped_but_back(View { state, catalog, .. }: &View, items: &[ItemIndex]) -> usize {
     let mut urls = HashSet::default();
     for SourceTree { wanted, .. } in catalog.trees() {
-        let drops = wanted
-            .ledger
-            .steps
-            .iter()
-            .filter(|step| step.reached && matches!(step.act, Act::Drop(_)));
-        let taken: HashSet<_> = drops.map(|step| Some(step.node)).collect();
-        let back = wanted.order.iter().filter(|id| {
-            !taken.is_empty() && taken.contains(&wanted.entries[**id].node) && wanted.stays(**id)
-        });
+        let is_applied_drop = |step: &&Step| step.reached && matches!(step.act, Act::Drop(_));
+        let drops = wanted.ledger.steps.iter().filter(is_applied_drop);
+        let removed: HashSet<_> = drops.map(|step| Some(step.node)).collect();
+        let staying = wanted.order.iter().filter(|id| wanted.stays(**id));
+        let back = staying.filter(|id| removed.contains(&wanted.entries[**id].node));
         urls.extend(back.filter_map(|id| Some(&wanted.bookmark(*id)?.url)));
     }
-    items
-        .iter()
-        .filter(|at| state.status(**at).is_dropped() && urls.contains(&state.item(**at).url))
-        .count()
+    let dropped = items.iter().filter(|at| state.status(**at).is_dropped());
+    dropped.filter(|at| urls.contains(&state.item(**at).url)).count()
 }
 
-fn has_staying_copy(view: &View, position: ItemIndex) -> bool {
-    view.catalog.known_copies(position).any(|copy| copy.presence == CopyStatus::Stays)
+fn staying_copies<'a>(view: &View<'a>, position: ItemIndex) -> impl Iterator<Item = &'a LinkCopy> {
+    view.catalog.known_copies(position).filter(|copy| copy.presence == CopyStatus::Stays)
 }
 
-fn has_copy_to_spare(view: &View, selection: &Selection, position: ItemIndex) -> bool {
-    let staying =
-        || view.catalog.known_copies(position).filter(|copy| copy.presence == CopyStatus::Stays);
-    let outside: HashSet<_> =
-        staying().filter(|copy| !selection.selects(copy)).map(|copy| &copy.source).collect();
-    staying().any(|copy| selection.selects(copy) && outside.contains(&copy.source))
+/// Whether one source has both a selected copy of the link and a copy that is not selected.
+fn has_removable_copy(view: &View, selection: &Selection, position: ItemIndex) -> bool {
+    let outside = staying_copies(view, position).filter(|copy| !selection.selects(copy));
+    let sources: HashSet<_> = outside.map(|copy| &copy.source).collect();
+    staying_copies(view, position).any(|it| selection.selects(it) && sources.contains(&it.source))
 }
 
-/// A drop by place or by source says nothing of the link's other homes.
+/// Whether the link also has a copy outside the selected folders or source. A verdict covers every
+/// copy, so with `Old[a b] Work[a]`, dropping the folder `Old` drops `b` and spares `a`.
 fn is_also_elsewhere(view: &View, selection: &Selection, position: ItemIndex) -> bool {
     let copies = view.catalog.copies(position);
-    // Another browser protects a link from any source's drop. Another file does so only from
-    // a file's: it is often just a backup of the browser.
+    // A copy in another browser always spares the link. A copy in an export file does so only when
+    // the selected copies are in files too, because a file is often just a backup of the browser.
     let is_file_drop =
         copies.iter().all(|copy| !selection.selects(copy) || !copy.source.is_profile());
     let is_outside = |copy: &LinkCopy| {
@@ -229,24 +235,22 @@ fn is_also_elsewhere(view: &View, selection: &Selection, position: ItemIndex) ->
         || (selection.is_by_place() && stands_for_other_folders(view, selection, position))
 }
 
-/// The survivor of near copies stands for the folders of those dropped in its favour.
+/// Whether a near copy outside the selected folders was dropped in favour of this link. Dropping the
+/// survivor too would lose a page that the person had filed elsewhere.
 fn stands_for_other_folders(view: &View, selection: &Selection, position: ItemIndex) -> bool {
-    let dropped = view
-        .state
-        .near_copies()
-        .others(position)
-        .filter(|other| view.state.status(*other).is_dropped());
-    let mut gave_way = dropped.filter(|other| {
-        !matches!(
-            view.state.item(*other).drop_reason(),
-            Some(DropReason::Page | DropReason::Unsaved)
-        )
-    });
-    !view.catalog.is_gone(position)
-        && gave_way
-            .any(|other| view.catalog.copies(other).iter().any(|copy| !selection.is_in_place(copy)))
+    let View { state, catalog, .. } = view;
+    let gave_way = |other: &ItemIndex| {
+        let reason = state.item(*other).drop_reason();
+        state.status(*other).is_dropped()
+            && !matches!(reason, Some(DropReason::Page | DropReason::Unsaved))
+    };
+    let others = state.near_copies().others(position).filter(gave_way);
+    let mut their_copies = others.flat_map(|other| catalog.copies(other));
+    !catalog.is_gone(position) && their_copies.any(|copy| !selection.is_in_place(copy))
 }
 
+/// A link directly on the toolbar is dropped only if the `where` asks for it: by `ids`, by
+/// `onToolbar`, or by naming the toolbar as a folder.
 fn is_on_unnamed_toolbar(view: &View, selection: &Selection, position: ItemIndex) -> bool {
     let is_named =
         |copy: &LinkCopy| selection.names_folders() && selection.is_in_folder(copy.folder.as_ref());
