@@ -1,4 +1,5 @@
 use super::summary::Summary;
+use crate::actions::scenario::World;
 use crate::collection::lifecycle::decide::Action;
 use crate::collection::lifecycle::ledger::Ledger;
 use crate::collection::lifecycle::scenario::*;
@@ -100,4 +101,88 @@ fn a_copy_that_was_saved_after_the_drop_is_spared() {
         panic!("one is spared")
     };
     assert_eq!((wanted.folder_of(entry), why), (None, Sparing::NotCovered));
+}
+
+/// Runs the script, and checks Chrome's wanted tree and the counts that the last export gave.
+#[track_caller]
+fn check(browsers: &str, script: &str, wanted: &str, counts: &str) {
+    let world = World::after(browsers, script);
+    let exported = world.exported.as_ref().unwrap();
+    let mut all = vec![
+        ("protected", exported.merged.protected),
+        ("declined", exported.merged.left_by_you),
+        ("timed out", exported.merged.timed_out),
+    ];
+    if let Some(timed_out) = &exported.timed_out {
+        all.push(("on the toolbar", timed_out.on_toolbar));
+        all.push(("never listed", timed_out.never_listed));
+        all.push(("protected", timed_out.protected));
+    }
+    all.extend(exported.waiting_batches.iter().map(|batch| (batch.kind.name(), batch.count)));
+    all.retain(|(_, count)| *count > 0);
+    let said: Vec<_> = all.iter().map(|(name, count)| format!("{count} {name}")).collect();
+    assert_eq!((&*world.wanted(), &*said.join(", ")), (wanted, counts), "{script}");
+}
+
+#[test]
+fn a_merge_adds_what_the_target_lacks_in_the_same_folders() {
+    let merge = "export merge";
+    check("Bar[a] Other[] | Bar[a b]", merge, "Bar[a b] Other[]", "1 merge");
+    check("Other[Work[a]] | Other[Work[b] New[c]]", merge, "Other[Work[a b] New[c]]", "2 merge");
+    check("Other[Work[a]] | Other[Home[a]]", merge, "Other[Work[a]]", "");
+    check("Other[a] | Other[P[b] Q[b#2]]", merge, "Other[a P[b] Q[b]]", "2 merge");
+    check("Other[a] | Other[b P[b#2]]", merge, "Other[a P[b]]", "1 merge");
+    check("Other[a] | Other[P[b]]", "export merge into Fox", "Other[a Fox[P[b]]]", "1 merge");
+}
+
+#[test]
+fn a_merge_respects_what_the_person_decided() {
+    let start = "Other[P[a]] | Other[P[b] c]";
+    check(start, "drop b; export merge", "Other[P[a] c]", "1 merge");
+    check(start, "protect P; export merge", "Other[P[a] c]", "1 protected, 1 merge");
+    let deleted = "export merge; chrome: Other[P[a b] c]; chrome: Other[P[a b]]; export merge";
+    check(start, deleted, "Other[P[a b]]", "1 declined");
+}
+
+#[test]
+fn a_second_merge_replaces_one_that_was_not_applied() {
+    let start = "Other[a] | Other[b c]";
+    check(start, "export merge; export merge", "Other[a b c]", "2 merge");
+    check(start, "export merge; firefox: Other[c d]; export merge", "Other[a c d]", "2 merge");
+    check(start, "export merge; export merge into Fox", "Other[a Fox[b c]]", "2 merge");
+}
+
+#[test]
+fn a_merge_waits_until_it_is_applied_or_undone() {
+    let start = "Other[a] | Other[b]";
+    check(start, "export merge; export", "Other[a b]", "1 merge");
+    check(start, "export merge; chrome: Other[a b]; export", "Other[a b]", "");
+    check(start, "export merge; undo 1; export", "Other[a]", "");
+    // Redoing the first merge would add `b` twice, so that is refused.
+    check(start, "export merge; undo 1; export merge; undo 2; export", "Other[a b]", "1 merge");
+}
+
+#[test]
+fn timed_out_links_leave_only_when_asked_for() {
+    let start = "Other[a b]";
+    check(start, "time out; export", start, "");
+    check(start, "keep a; time out; export alsoTimedOut", "Other[a]", "1 alsoTimedOut");
+    check(start, "time out; export alsoTimedOut; undo 1; export", start, "");
+    check(start, "time out; export alsoTimedOut; restore a; export", "Other[a]", "1 alsoTimedOut");
+}
+
+#[test]
+fn some_timed_out_links_stay_even_then() {
+    let ask = "export alsoTimedOut";
+    check("Bar[a P[b]]", &format!("time out; {ask}"), "Bar[a]", "1 on the toolbar, 1 alsoTimedOut");
+    check("Other[a]", &format!("time out unseen; {ask}"), "Other[a]", "1 never listed");
+    check("Other[P[a]]", &format!("time out; protect P; {ask}"), "Other[P[a]]", "1 protected");
+    let filed = format!("keep b; time out; quietly: Other[P[b a]]; {ask}");
+    check("Other[a P[b]]", &filed, "Other[P[b a]]", "");
+}
+
+#[test]
+fn a_merge_with_also_timed_out_adds_no_link_that_has_timed_out() {
+    let script = "keep a c; time out; export alsoTimedOut merge";
+    check("Other[a] | Other[b c]", script, "Other[a c]", "1 timed out, 1 merge");
 }

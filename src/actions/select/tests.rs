@@ -115,3 +115,10 @@ fn the_last_live_copy_of_a_page_is_never_a_spare() {
     let view = View { state: &story.state, catalog: &catalog, evidence: &Evidence::default() };
     assert!(Sweep::new(&view, &selection, Action::Drop, false).items.is_empty());
 }
+
+#[test]
+fn a_where_is_written_without_the_conditions_that_are_not_set() {
+    let text = r#"{"folder":"Work","minVisits":3,"onToolbar":false}"#;
+    let conditions: super::conditions::Where = serde_json::from_str(text).unwrap();
+    assert_eq!(serde_json::to_string(&conditions).unwrap(), text);
+}
