@@ -51,7 +51,9 @@ impl Catalog {
         }
         for (position, Item { url, .. }) in state.items().iter().enumerate() {
             let folders_by_site = site(url).and_then(|site| new.get_mut(&*site));
-            if let Some(folders_by_site) = folders_by_site.filter(|_| !is_search_results(url)) {
+            if let Some(folders_by_site) = folders_by_site
+                && !is_search_results(url)
+            {
                 self.chosen_folders(position)
                     .into_iter()
                     .for_each(|it| *folders_by_site.entry(it.clone()).or_default() += 1);
@@ -86,5 +88,5 @@ impl Catalog {
 /// The URL's site, unless it is a page of search results: a search engine's host says nothing of
 /// what was searched for.
 fn own_site(url: &str) -> Option<Cow<'_, str>> {
-    site(url).filter(|_| !is_search_results(url))
+    if is_search_results(url) { None } else { site(url) }
 }
