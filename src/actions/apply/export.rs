@@ -13,7 +13,7 @@ use crate::actions::organize::request::Mistake;
 use crate::collection::lifecycle::decide::Call;
 use crate::collection::lifecycle::ledger::{Ledger, Outcome, SentPlan};
 use crate::collection::lifecycle::{BatchId, State};
-use crate::collection::tree::plan::{Operation, OperationKind, plan};
+use crate::collection::tree::plan::{OperationKind, PlanOperation, plan};
 use crate::collection::tree::{SourceTree, Wanted};
 use crate::model::text::short_hash;
 use crate::model::{Reading, Scan, Source, SourceId, Text};
@@ -36,7 +36,7 @@ pub struct ExportRequest<'a> {
 
 pub struct Exported {
     pub tree: SourceTree,
-    pub plan: Vec<Operation>,
+    pub plan: Vec<PlanOperation>,
     pub merged: Merged,
     /// `None` unless the call has `alsoTimedOut`.
     pub timed_out: Option<TimedOut>,
@@ -107,7 +107,7 @@ pub fn settle(
     Ok(Exported { tree, plan, merged, timed_out, waiting_batches, dropped_as_in_backup })
 }
 
-fn dropped_as_in_backup(state: &State, wanted: &Wanted, plan: &[Operation]) -> Vec<Text> {
+fn dropped_as_in_backup(state: &State, wanted: &Wanted, plan: &[PlanOperation]) -> Vec<Text> {
     let items = state.having(|status| status.is_dropped()).map(|at| state.item(at));
     let mut recovered: HashSet<_> =
         items.filter(|item| item.is_dropped_as_in_backup()).map(|item| &item.url).collect();
@@ -125,7 +125,7 @@ pub fn may_have_been_clicked(wanted: &Wanted) -> bool {
 }
 
 /// The ledger with this plan added as its latest sent plan.
-fn ledger_with_plan(state: &State, wanted: &Wanted, plan: &[Operation]) -> Ledger {
+fn ledger_with_plan(state: &State, wanted: &Wanted, plan: &[PlanOperation]) -> Ledger {
     let mut tracker = wanted.tracker();
     // An entry that only goes along with its folder may have no node yet, so `track` gives it one.
     let mut changes: Vec<_> =

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::collection::lifecycle::{BatchId, State};
 use crate::collection::tree::Wanted;
-use crate::collection::tree::plan::{Operation, OperationKind};
+use crate::collection::tree::plan::{OperationKind, PlanOperation};
 use crate::model::named_enum;
 
 named_enum! {
@@ -24,10 +24,16 @@ pub struct WaitingBatch {
 }
 
 /// Lists the batches, oldest first.
-pub fn waiting_batches(state: &State, wanted: &Wanted, plan: &[Operation]) -> Vec<WaitingBatch> {
+pub fn waiting_batches(
+    state: &State,
+    wanted: &Wanted,
+    plan: &[PlanOperation],
+) -> Vec<WaitingBatch> {
     let ledger = &wanted.ledger;
     let (mut steps, mut to_add) = (Vec::new(), HashSet::default());
-    for &Operation { kind, entry } in plan.iter().filter(|it| wanted.bookmark(it.entry).is_some()) {
+    for &PlanOperation { kind, entry } in
+        plan.iter().filter(|it| wanted.bookmark(it.entry).is_some())
+    {
         if kind == OperationKind::Add {
             to_add.extend(wanted.entries[entry].node);
         } else if kind == OperationKind::Drop {

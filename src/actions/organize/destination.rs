@@ -1,18 +1,22 @@
-//! From a folder as it is asked for to the one that it is, or will be, in one source.
+//! Resolves a folder path in one source: which folders on it exist, and which have to be made.
+//! Only `Destination::make` changes the draft.
 
+use super::entries::is_stray;
 use super::request::{Mistake, check_new_name};
 use crate::collection::catalog::Catalog;
-use crate::collection::tree::{Draft, EntryId, HoldingStatus};
+use crate::collection::tree::{Draft, EntryId};
 use crate::model::tree::Family;
 use crate::model::{Folder, Role};
 
-/// The innermost folder on the way that exists, and what is to be made in it.
+/// For the path Recipes/Soups/Cold in a source that has only Recipes, `found` is Recipes, and
+/// `missing` is Soups and Cold.
 pub struct Destination {
     pub found: EntryId,
     pub missing: Vec<Folder>,
 }
 
-/// The role that a top folder of this name has in any source, or usually.
+/// The role of a top folder with this name in any source, or else the role that the name usually
+/// has. So one browser's name for its toolbar also finds the toolbar of another.
 fn role_named(name: &str, catalog: &Catalog) -> Option<Role> {
     let readings = catalog.scans().iter().flat_map(|scan| &scan.outcome);
     let mut roots = readings.flat_map(|reading| reading.tree.top_folders());
@@ -22,7 +26,8 @@ fn role_named(name: &str, catalog: &Catalog) -> Option<Role> {
 }
 
 impl Destination {
-    /// Names that start with no root's go under Other bookmarks.
+    /// Resolves a path as a caller typed it. A path that does not start with the name of a top
+    /// folder goes under Other bookmarks.
     pub fn typed(
         draft: &Draft,
         names: &[String],
@@ -32,18 +37,19 @@ impl Destination {
         let Some((first, below)) = names.split_first() else {
             return Destination::below(draft, EntryId::TOP, &[]);
         };
-        let top = subfolder(draft, EntryId::TOP, first).filter(|top| draft.role(*top).is_none());
-        if top.is_some() || draft.wanted.seen.is_from_records {
+        let top_role = subfolder(draft, EntryId::TOP, first).map(|top| draft.role(top));
+        let is_ordinary_top_folder = top_role == Some(None);
+        if is_ordinary_top_folder || draft.wanted.seen.is_from_records {
             return Destination::below(draft, EntryId::TOP, names);
         }
-        let role = subfolder(draft, EntryId::TOP, first).and_then(|root| draft.role(root));
-        match role.or_else(|| role_named(first, catalog)) {
+        match top_role.flatten().or_else(|| role_named(first, catalog)) {
             Some(role) => Destination::under(draft, role, below, in_account),
             None => Destination::under(draft, Role::Other, names, in_account),
         }
     }
 
-    /// What the source has no such root for goes under Other bookmarks, or else at the top.
+    /// Resolves a path below the root that has this role. A missing toolbar is made. For any other
+    /// missing root the path goes under Other bookmarks, or at the top in a source without such roots.
     pub fn under(draft: &Draft, role: Role, names: &[String], in_account: bool) -> Destination {
         if let Some(root) = draft.root(role, in_account) {
             return Destination::below(draft, root, names);
@@ -54,12 +60,8 @@ impl Destination {
             Role::Other if has_fixed_roots => "Other bookmarks",
             Role::Other => return Destination::below(draft, EntryId::TOP, names),
             Role::ReadingList => {
-                return Destination::under(
-                    draft,
-                    Role::Other,
-                    &[&["Reading List".into()], names].concat(),
-                    in_account,
-                );
+                let names = [&["Reading List".into()], names].concat();
+                return Destination::under(draft, Role::Other, &names, in_account);
             }
             Role::Menu | Role::Mobile => {
                 return Destination::under(draft, Role::Other, names, in_account);
@@ -70,7 +72,8 @@ impl Destination {
         Destination { found: EntryId::TOP, missing: [root].into_iter().chain(below).collect() }
     }
 
-    /// So `recipes` is the Recipes that is there, and `CI/CD` the one folder of that name.
+    /// Follows `names` down from `folder` as far as they exist, in any letter case. The names CI and
+    /// CD also find a single folder called `CI/CD`, unless there is a CI that has a CD in it.
     pub fn below(draft: &Draft, mut folder: EntryId, mut names: &[String]) -> Destination {
         while let Some((first, rest)) = names.split_first() {
             let single = subfolder(draft, folder, first);
@@ -85,32 +88,31 @@ impl Destination {
             let Some((child, count)) = step else { break };
             (folder, names) = (child, &names[count..]);
         }
-        Destination {
-            found: folder,
-            missing: names.iter().map(|name| Folder::named(name, Vec::new())).collect(),
-        }
+        let missing = names.iter().map(|name| Folder::named(name, Vec::new())).collect();
+        Destination { found: folder, missing }
     }
 
-    /// Whether it lies in the holding folder, whatever that is called by now.
+    /// Whether the destination lies in the holding folder, whatever that is called by now.
     pub fn is_in_holding(&self, draft: &Draft) -> bool {
         draft.lineage(self.found).any(|folder| draft.wanted.seen.holdings.contains(&folder))
     }
 
-    /// For a path that a caller gave.
+    /// Refuses what a caller may not ask for: a new folder with an odd name, or the holding folder.
     pub fn checked(self, draft: &Draft) -> Result<Destination, Mistake> {
         self.missing.iter().try_for_each(|folder| check_new_name(&folder.title))?;
         if self.is_in_holding(draft) { Err(Mistake::HoldingFolder) } else { Ok(self) }
     }
 
+    /// Makes the missing folders, and returns the last folder of the path.
     pub fn make(self, draft: &mut Draft) -> EntryId {
         self.missing.into_iter().fold(self.found, |parent, folder| draft.add_folder(parent, folder))
     }
 }
 
-/// One that stays is the best, and then one that is spelt just so. One that was emptied comes back.
+/// The best subfolder of that name: not a holding folder, then one that stays, then one that is spelt
+/// exactly so. A folder that was to go is still found, and stays once something is put in it.
 fn subfolder(draft: &Draft, parent: EntryId, name: &str) -> Option<EntryId> {
-    draft.subfolders(parent, name).min_by_key(|id| {
-        let is_mirror = draft.wanted.holding_status(*id) == Some(HoldingStatus::Stray);
-        (is_mirror, !draft.stays(*id), *draft.title(*id) != *name)
-    })
+    let flaws =
+        |id: &EntryId| (is_stray(draft, *id), !draft.stays(*id), *draft.title(*id) != *name);
+    draft.subfolders(parent, name).min_by_key(flaws)
 }

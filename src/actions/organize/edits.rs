@@ -1,25 +1,26 @@
-//! What one call of `organize` would do, and doing it.
+//! The result of a call: its edits, which can be listed for a preview or committed to the state.
+//! Only `Prepared::commit` and `carry_items` write to the state.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::HashSet;
 use serde::Serialize;
 
-use super::request::Checked;
+use super::annotation::Annotation;
 use crate::collection::catalog::{Catalog, LinkCopy};
 use crate::collection::lifecycle::batch::EditStamp;
-use crate::collection::lifecycle::changes::{Edit, is_same_tag};
+use crate::collection::lifecycle::changes::Edit;
 use crate::collection::lifecycle::decide::Call;
 use crate::collection::lifecycle::ledger::Ledger;
 use crate::collection::lifecycle::url_change::join;
-use crate::collection::lifecycle::{BatchId, Item, ItemIndex, State};
+use crate::collection::lifecycle::{BatchId, ItemIndex, State};
 use crate::collection::tree::{Difference, Draft, follow_addresses};
 use crate::model::text::Fingerprint;
 use crate::model::{FolderPath, SourceId, Text, is_default};
 
+/// All that one call would change, and what it leaves alone.
 pub struct Edits<'a> {
     pub(super) stamp: EditStamp,
-    /// By the number of their tree.
+    /// The drafts that have been started, by the number of their tree in the catalog.
     pub(super) drafts: BTreeMap<u32, Draft<'a>>,
     pub(super) annotations: BTreeMap<ItemIndex, Annotation>,
     pub skipped: EditSkips,
@@ -27,16 +28,17 @@ pub struct Edits<'a> {
     pub survivors: Vec<Survivor>,
 }
 
-/// A copy that stays where others go.
+/// A copy that stays when its duplicates are removed.
 pub struct Survivor {
     pub item: ItemIndex,
     pub copy: LinkCopy,
-    /// The folders of the others.
+    /// The folders of the copies that are removed.
     pub replaces: Vec<Option<FolderPath>>,
+    /// The better address that it takes over from a near copy.
     pub address: Option<Text>,
-    /// What else it takes over from them.
+    /// The names of what else it takes over, such as "title".
     pub takes: Vec<&'static str>,
-    /// The page cannot give some of that to the browser.
+    /// Whether it takes over something that the apply page cannot give to a browser, such as tags.
     pub waits: bool,
 }
 
@@ -46,6 +48,7 @@ impl Survivor {
     }
 }
 
+/// The preview's line about one change.
 #[derive(Serialize)]
 pub struct PerChange {
     pub count: usize,
@@ -61,15 +64,15 @@ pub struct PerChange {
 pub struct EditSkips {
     #[serde(skip_serializing_if = "is_default")]
     pub not_found: usize,
-    /// In `ids`, but outside `where` or `fromFolder`.
+    /// The link is in `ids`, but outside `where` or `fromFolder`.
     #[serde(skip_serializing_if = "is_default")]
     pub not_selected: usize,
     #[serde(skip_serializing_if = "is_default")]
     pub dropped: usize,
-    /// It waits to be taken out by `alsoTimedOut`.
+    /// The link is waiting to be taken out by `alsoTimedOut`.
     #[serde(skip_serializing_if = "is_default")]
     pub timed_out: usize,
-    /// Deleted in the browser, or in one that cannot be read.
+    /// The link was deleted in the browser, or is only in a browser that cannot be read.
     #[serde(skip_serializing_if = "is_default")]
     pub out_of_reach: usize,
     #[serde(skip_serializing_if = "is_default")]
@@ -81,56 +84,12 @@ pub struct EditSkips {
     /// In Firefox, its new address would have cost another bookmark its keyword.
     #[serde(skip_serializing_if = "is_default")]
     pub keyword_in_the_way: usize,
-    /// It is on a subdomain of the host that is replaced.
+    /// The link is on a subdomain of the host that is replaced.
     #[serde(skip_serializing_if = "is_default")]
     pub other_subdomain: usize,
-    /// It holds the text, but is no web address and would not become one, as with a bookmarklet.
+    /// The URL holds the text, but is no web address and would not become one, as with a bookmarklet.
     #[serde(skip_serializing_if = "is_default")]
     pub not_web: usize,
-}
-
-/// One item's tags and note as the changes so far leave them.
-pub struct Annotation {
-    pub edit: Edit,
-    /// In lower case.
-    tags: HashSet<String>,
-    note_before: Option<Text>,
-}
-
-impl Annotation {
-    pub fn of(item: &Item, stamp: &EditStamp) -> Annotation {
-        let tags = item.tags().iter().map(|tag| tag.to_lowercase()).collect();
-        Annotation {
-            edit: Edit::blank(stamp.clone()),
-            tags,
-            note_before: item.edited_note().cloned(),
-        }
-    }
-
-    /// Whether that changed anything.
-    pub fn apply(&mut self, change: &Checked) -> bool {
-        let mut is_changed = false;
-        for tag in &change.remove_tags {
-            if self.tags.remove(&tag.to_lowercase()) {
-                self.edit.add_tags.retain(|added| !is_same_tag(added, tag));
-                self.edit.remove_tags.push(tag.clone());
-                is_changed = true;
-            }
-        }
-        for tag in &change.add_tags {
-            if self.tags.insert(tag.to_lowercase()) {
-                self.edit.add_tags.push(tag.clone());
-                is_changed = true;
-            }
-        }
-        if change.note.is_some()
-            && change.note.as_ref() != self.edit.note.as_ref().or(self.note_before.as_ref())
-        {
-            self.edit.note = change.note.clone();
-            is_changed = true;
-        }
-        is_changed
-    }
 }
 
 /// What is done to one item, or else to one folder or one link that has not been taken in.
@@ -144,28 +103,23 @@ pub struct Edited<'a> {
 pub struct Prepared {
     pub count: usize,
     ledgers: Vec<(SourceId, Ledger)>,
-    annotations: Vec<(ItemIndex, Edit)>,
+    annotations: BTreeMap<ItemIndex, Annotation>,
 }
 
 impl Edits<'_> {
-    /// The items in stored order, and then the rest. Separators go unmentioned.
+    /// Lists the edited items in stored order, and then the other entries. Separators are left out.
     pub fn list(&self, state: &State) -> Vec<Edited<'_>> {
         let edited = |item| Edited { item, differences: Vec::new(), annotation: None };
         let (mut items, mut others) = (BTreeMap::new(), Vec::new());
         for draft in self.drafts.values() {
-            for difference in
-                draft.differences().into_iter().filter(|it| !draft.is_separator(it.entry))
-            {
+            let differences = draft.differences().into_iter();
+            for difference in differences.filter(|it| !draft.is_separator(it.entry)) {
                 let link = draft.content(difference.entry).as_link();
-                let item = link.and_then(|link| state.find_url(&link.url));
-                match item {
-                    Some(at) => items
-                        .entry(at)
-                        .or_insert_with(|| edited(item))
-                        .differences
-                        .push((draft, difference)),
-                    None => others
-                        .push(Edited { differences: vec![(draft, difference)], ..edited(None) }),
+                if let Some(at) = link.and_then(|link| state.find_url(&link.url)) {
+                    let edited = items.entry(at).or_insert_with(|| edited(Some(at)));
+                    edited.differences.push((draft, difference));
+                } else {
+                    others.push(Edited { differences: vec![(draft, difference)], ..edited(None) });
                 }
             }
         }
@@ -175,7 +129,8 @@ impl Edits<'_> {
         items.into_values().chain(others).collect()
     }
 
-    /// Changes with anything that would be done, and with any copy that it would be done to.
+    /// A fingerprint of what would be done, and to which copies. The confirming call must arrive at
+    /// the preview's token, so that nothing is done which the person was not shown.
     pub fn token(&self, all: &[Edited], state: &State) -> String {
         let mut token = Fingerprint::default();
         for edited in all {
@@ -185,20 +140,23 @@ impl Edits<'_> {
                 edit.remove_tags.iter().for_each(|tag| token.add(&format!("-{tag}")));
                 token.add(edit.note.as_deref().unwrap_or_default());
             }
-            for (draft, Difference { entry, moved_to, title, url, protects, is_removed, .. }) in
-                &edited.differences
-            {
+            for (draft, difference) in &edited.differences {
+                let Difference { entry, moved_to, title, url, protects, is_removed, .. } =
+                    difference;
                 token.add(draft.former_folder_of(*entry).map_or("", |path| path));
                 token.add(&draft.content(*entry).title());
                 if draft.is_folder(*entry) {
                     token.add(&draft.link_count(*entry).to_string());
                 }
-                token.add(
-                    moved_to.and_then(|folder| draft.path(folder)).as_deref().unwrap_or_default(),
-                );
+                let new_folder = moved_to.and_then(|folder| draft.path(folder));
+                token.add(new_folder.as_deref().unwrap_or_default());
                 token.add(title.as_deref().unwrap_or(if *is_removed { "\0" } else { "" }));
-                url.iter().for_each(|url| token.add(url));
-                protects.iter().for_each(|is_on| token.add(&is_on.to_string()));
+                if let Some(url) = url {
+                    token.add(url);
+                }
+                if let Some(is_on) = protects {
+                    token.add(&is_on.to_string());
+                }
             }
         }
         for draft in self.drafts.values() {
@@ -209,16 +167,13 @@ impl Edits<'_> {
         token.finish()
     }
 
-    /// So that a slip in a path shows before it makes a folder.
+    /// The folders that would be made. A preview lists them, so that a mistyped path is noticed.
     pub fn new_folders(&self) -> Vec<FolderPath> {
         let made = self
             .drafts
             .values()
             .flat_map(|draft| draft.new_folders().into_iter().filter_map(|id| draft.path(id)));
-        let mut paths: Vec<_> = made.collect();
-        paths.sort();
-        paths.dedup();
-        paths
+        made.collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     /// The folders that go because the changes take out all that is in them.
@@ -229,27 +184,19 @@ impl Edits<'_> {
         emptied.collect::<BTreeSet<_>>().into_iter().collect()
     }
 
+    /// Turns the drafts into ledgers. The result no longer borrows the state, so it can be committed.
     pub fn prepare(self, count: usize, state: &State, catalog: &Catalog) -> Prepared {
         let ledger = |(tree, draft): (u32, Draft)| {
-            Some((
-                catalog.trees()[tree as usize].source.clone(),
-                draft.into_ledger(&self.stamp, state)?,
-            ))
+            let source = catalog.trees()[tree as usize].source.clone();
+            Some((source, draft.into_ledger(&self.stamp, state)?))
         };
-        Prepared {
-            count,
-            ledgers: self.drafts.into_iter().filter_map(ledger).collect(),
-            annotations: self
-                .annotations
-                .into_iter()
-                .map(|(at, annotation)| (at, annotation.edit))
-                .collect(),
-        }
+        let ledgers = self.drafts.into_iter().filter_map(ledger).collect();
+        Prepared { count, ledgers, annotations: self.annotations }
     }
 }
 
 impl Edited<'_> {
-    /// Each removed copy counts as one, and otherwise each link and each folder.
+    /// Each edited link or folder counts once, but a link that loses three copies counts as three.
     pub fn count(all: &[Edited]) -> usize {
         let removed =
             |edited: &Edited| edited.differences.iter().filter(|(_, it)| it.is_removed).count();
@@ -258,20 +205,22 @@ impl Edited<'_> {
 }
 
 impl Prepared {
-    /// `None` if there was nothing to do. `catalog` is the one that the edits were planned by.
+    /// Stores the edits as one batch, or returns `None` if there was nothing to do. `catalog` must be
+    /// the catalog from which the edits were worked out.
     pub fn commit(self, state: &mut State, catalog: &Catalog, call: &Call) -> Option<BatchId> {
         catalog.record_and_revive(state);
         for (source, ledger) in self.ledgers {
             state.set_ledger(&source, ledger);
         }
-        for (position, edit) in self.annotations {
-            state.amend(position, |changes| changes.edits.push(edit));
+        for (item, annotation) in self.annotations {
+            state.amend(item, |changes| changes.edits.push(annotation.edit));
         }
         call.close(state, self.count)
     }
 }
 
-/// After a commit that may have given links other URLs.
+/// An item's id follows from its URL, so a link with a new address is another item. This carries the
+/// record over to that item. Call it after any commit that may have changed an address.
 pub fn carry_items(state: &mut State, call: &Call) {
     for (from, to) in follow_addresses(state) {
         join(state, call, from, to);

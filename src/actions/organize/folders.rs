@@ -1,144 +1,139 @@
-//! Changes to a folder as a whole: renaming, moving, merging and protecting it.
+//! Changes to a folder as a whole: finding, renaming, moving, merging and protecting it.
 
 use std::collections::BTreeSet;
 
 use super::Organizer;
-use super::request::{Checked, Mistake};
+use super::entries::{child_folders, is_inside, is_stray, namesake};
+use super::instruction::{Instruction, Operation, Target};
+use super::request::Mistake;
 use crate::actions::select::folder_match::FolderMatch;
-use crate::actions::select::selection::Selection;
 use crate::collection::catalog::EntryRef;
-use crate::collection::tree::{Draft, EntryId, Fate, HoldingStatus};
+use crate::collection::tree::{Draft, EntryId, Fate};
+use crate::model::Text;
 use crate::model::text::cut;
 use crate::model::tree::MAX_DEPTH;
 
-const LISTED: usize = 10;
+/// How many paths a refusal lists, when a name fits several folders.
+const MOST_LISTED: usize = 10;
 
 impl Organizer<'_> {
-    /// The numbers of the trees whose folders may be changed.
-    pub(super) fn editable_trees(&self) -> Vec<u32> {
-        let reliable = self.view.catalog.known_trees().filter(|(_, tree)| tree.is_reliable);
-        reliable.map(|(number, _)| number).collect()
+    /// The folders that the change is about as a whole, in every source. There are none if its
+    /// target is links.
+    pub(super) fn find_folders(&mut self, change: &Instruction) -> Result<Vec<EntryRef>, Mistake> {
+        let Target::Folder(from) = &change.target else { return Ok(Vec::new()) };
+        // Protecting a folder that is waiting to be removed holds its removal back.
+        let mut folders = self.folders_named(from, change.has(Operation::Protect(true)));
+        folders.retain(|folder| self.is_in_scope(*folder));
+        // A plain move takes every folder of that name. All else must be told which one is meant.
+        let places = change.placement().is_some();
+        if !places && !change.any(Operation::needs_a_folder) {
+            return Ok(folders);
+        }
+        self.check_one_path(&folders)?;
+        if folders.is_empty() {
+            return Err(Mistake::NoSuchFolder);
+        }
+        let side = |it: &EntryRef| (it.tree, self.draft_of(*it).is_in_account(it.entry));
+        let has_twins = folders.iter().map(side).collect::<BTreeSet<_>>().len() < folders.len();
+        if has_twins && (places || change.any(|it| matches!(it, Operation::Rename(_)))) {
+            return Err(Mistake::Twins(change.label.clone().unwrap_or_default()));
+        }
+        Ok(folders)
     }
 
-    /// Whether `where` takes the folder whole. The holding folder and its contents are never taken.
-    pub(super) fn is_in_scope(&self, EntryRef { tree, entry }: EntryRef) -> bool {
-        let (draft, source) =
-            (&self.edits.drafts[&tree], &self.view.catalog.trees()[tree as usize].source);
-        let is_selected =
-            |selection: &Selection| selection.takes_folder(source, draft.path(entry).as_ref());
-        draft.wanted.holding_status(entry) != Some(HoldingStatus::Stray)
-            && self.selection.is_none_or(is_selected)
+    /// Whether there is no need to go through the links one by one. A move under a `where` does
+    /// need that: `where` may take links in a folder that it does not take whole.
+    pub(super) fn is_only_about_folders(&self, change: &Instruction, folders: &[EntryRef]) -> bool {
+        let is_about_folders = change.any(Operation::needs_a_folder) || !folders.is_empty();
+        let moves_a_selection = self.selection.is_some() && change.destination().is_some();
+        is_about_folders && !change.any(Operation::needs_links) && !moves_a_selection
     }
 
-    /// The outermost folders that match, of those that stay and perhaps of those that are to leave.
+    /// Whether `where` takes the folder whole. The holding folder is never taken.
+    pub(super) fn is_in_scope(&self, folder: EntryRef) -> bool {
+        let (draft, source) = (self.draft_of(folder), &self.view.catalog.tree_at(folder).source);
+        !is_stray(draft, folder.entry)
+            && self
+                .selection
+                .is_none_or(|it| it.takes_folder(source, draft.path(folder.entry).as_ref()))
+    }
+
+    /// The outermost folders that match. `or_leaving` adds those that are waiting to be removed.
     pub(super) fn folders_named(&mut self, from: &FolderMatch, or_leaving: bool) -> Vec<EntryRef> {
         let mut named = Vec::new();
         for tree in self.editable_trees() {
             let draft = self.draft(tree);
-            let is_named = |id: &EntryId| {
-                from.may_end_in(&draft.title(*id))
-                    && draft
-                        .path(*id)
-                        .is_some_and(|path| from.depth_in(&path) == Some(path.depth()))
-            };
-            let is_leaving = |id: &EntryId| {
-                or_leaving && draft.wanted.entries[*id].fate == Fate::Leaves && !draft.stays(*id)
-            };
-            let all = draft
-                .folders()
-                .into_iter()
-                .chain(draft.wanted.folders.iter().copied().filter(is_leaving));
-            named.extend(all.filter(is_named).map(|entry| EntryRef { tree, entry }));
+            let mut folders = draft.folders();
+            if or_leaving {
+                let is_leaving = |id: &&EntryId| {
+                    draft.wanted.entries[**id].fate == Fate::Leaves && !draft.stays(**id)
+                };
+                folders.extend(draft.wanted.folders.iter().filter(is_leaving));
+            }
+            folders.retain(|id| from.may_end_in(&draft.title(*id)));
+            folders.retain(|id| {
+                draft.path(*id).is_some_and(|it| from.depth_in(&it) == Some(it.depth()))
+            });
+            named.extend(folders.into_iter().map(|entry| EntryRef { tree, entry }));
         }
         named
     }
 
-    /// Refuses folders of several paths. One path in several sources is one folder.
-    pub(super) fn one_folder(&self, named: Vec<EntryRef>) -> Result<Vec<EntryRef>, Mistake> {
-        let path = |it: &EntryRef| Some(self.edits.drafts[&it.tree].path(it.entry)?.typed());
-        let paths: BTreeSet<_> = named.iter().filter_map(path).collect();
-        let listed: Vec<_> = paths.iter().take(LISTED).map(|path| cut(path, 200)).collect();
-        if paths.len() > 1 { Err(Mistake::SeveralFolders(listed.join("; "))) } else { Ok(named) }
+    /// Refuses folders that have different paths. The same path in several sources is one folder.
+    pub(super) fn check_one_path(&self, folders: &[EntryRef]) -> Result<(), Mistake> {
+        let path = |it: &EntryRef| Some(self.draft_of(*it).path(it.entry)?.typed());
+        let paths: BTreeSet<_> = folders.iter().filter_map(path).collect();
+        let listed: Vec<_> = paths.iter().take(MOST_LISTED).map(|path| cut(path, 200)).collect();
+        if paths.len() > 1 { Err(Mistake::SeveralFolders(listed.join("; "))) } else { Ok(()) }
     }
 
-    /// The folders that the change is about as a whole.
-    pub(super) fn folders_meant(&mut self, change: &Checked) -> Result<Vec<EntryRef>, Mistake> {
-        let could_be = !change.picks_links()
-            && !change.asked.bring_back
-            && self
-                .selection
-                .is_none_or(|it| it.is_of_places && (change.places() || !it.has_exceptions()));
-        let must_be_one = change.needs_a_folder() || (could_be && change.places());
-        let Some(from) =
-            change.from.as_ref().filter(|_| must_be_one || (could_be && change.to.is_some()))
-        else {
-            return Ok(Vec::new());
-        };
-        let mut named = self.folders_named(from, change.protect == Some(true));
-        named.retain(|folder| self.is_in_scope(*folder));
-        if !must_be_one {
-            return Ok(named);
-        }
-        let named = self.one_folder(named)?;
-        let side = |it: &EntryRef| (it.tree, self.edits.drafts[&it.tree].is_in_account(it.entry));
-        let has_twins = named.iter().map(side).collect::<BTreeSet<_>>().len() < named.len();
-        match named.first() {
-            None => Err(Mistake::NoSuchFolder),
-            Some(_) if has_twins && (change.name.is_some() || change.places()) => {
-                Err(Mistake::Twins(change.asked.from_folder.clone().unwrap_or_default()))
-            }
-            Some(_) => Ok(named),
-        }
-    }
-
-    /// Returns what is to be placed: the folder, or what it held if that has joined another.
+    /// Returns what `position` or `after` is to place: the folder, or its former children if it
+    /// was merged into another.
     pub(super) fn change_folder(
         &mut self,
-        entry_ref: EntryRef,
-        change: &Checked,
+        at: EntryRef,
+        change: &Instruction,
     ) -> Result<Vec<EntryRef>, Mistake> {
-        let (draft, folder) = (self.draft(entry_ref.tree), entry_ref.entry);
-        if let Some(is_on) = change.protect {
+        let (draft, folder) = (self.draft(at.tree), at.entry);
+        if let [Operation::Protect(is_on)] = change.operations[..] {
             draft.protect(folder, is_on);
         }
-        if change.protect != Some(true) && draft.is_protected(folder) {
+        // This also holds for ending the protection of a folder that lies in a protected one.
+        if !change.has(Operation::Protect(true)) && draft.is_protected(folder) {
             draft.spared.insert(folder);
             return Ok(Vec::new());
         }
-        if let Some(name) = &change.name {
-            let mut namesakes = draft.subfolders(draft.parent(folder), name);
-            if namesakes.any(|other| other != folder && draft.stays(other)) {
-                return Err(Mistake::NameTaken);
-            } else if draft.is_root(folder) {
-                return Err(Mistake::Root);
-            }
-            drop(namesakes);
-            draft.retitle(folder, name.clone());
-        }
         let mut children = draft.children(folder);
-        self.move_folder(entry_ref, change)?;
-        let draft = self.draft(entry_ref.tree);
+        for operation in &change.operations {
+            match operation {
+                Operation::Rename(name) => rename(self.draft(at.tree), folder, name)?,
+                Operation::MoveTo { names, .. } => self.move_folder(at, names, change)?,
+                _ => {}
+            }
+        }
+        let draft = self.draft(at.tree);
         children.retain(|child| draft.parent(*child) != folder);
-        let placed =
-            if children.is_empty() && draft.stays(folder) { vec![folder] } else { children };
-        Ok(placed.into_iter().map(|entry| EntryRef { entry, ..entry_ref }).collect())
+        let is_whole = children.is_empty() && draft.stays(folder);
+        let to_place = if is_whole { vec![folder] } else { children };
+        Ok(to_place.into_iter().map(|entry| EntryRef { entry, ..at }).collect())
     }
 
-    /// Where `toFolder` does not exist yet, the folder itself becomes that. Otherwise its contents join it.
-    fn move_folder(&mut self, entry_ref: EntryRef, change: &Checked) -> Result<(), Mistake> {
-        let Some((names @ [.., name], folder)) =
-            change.to.as_deref().map(|names| (names, entry_ref.entry))
-        else {
-            return Ok(());
-        };
-        let mut destination = self.destination(entry_ref, names)?;
-        let draft = self.draft(entry_ref.tree);
+    /// Moving `Work[a]` to Job gives `Job[a]` if there is no Job yet: the folder itself is moved and
+    /// renamed. If `Job[b]` exists, the two are merged into `Job[b a]`.
+    fn move_folder(
+        &mut self,
+        at: EntryRef,
+        names: &[String],
+        change: &Instruction,
+    ) -> Result<(), Mistake> {
+        let Some(name) = names.last() else { return Ok(()) };
+        let mut destination = self.destination(at, names)?;
+        let (draft, folder) = (self.draft(at.tree), at.entry);
+        let is_root = draft.is_root(folder);
+        // The folder is there already. Moving `work` to `Work` still corrects its letter case.
         if destination.found == folder && destination.missing.is_empty() {
             let title = draft.title(folder);
-            if !draft.is_root(folder)
-                && *title != **name
-                && title.to_lowercase() == name.to_lowercase()
-            {
+            if !is_root && *title != **name && title.to_lowercase() == name.to_lowercase() {
                 draft.retitle(folder, name.as_str().into());
             }
             return Ok(());
@@ -147,82 +142,78 @@ impl Organizer<'_> {
             draft.spared.insert(folder);
             return Ok(());
         }
-        if draft.lineage(destination.found).any(|above| above == folder) {
+        if is_inside(draft, destination.found, folder) {
             return Err(Mistake::IntoItself);
         }
-        if draft.lineage(destination.found).count()
-            + destination.missing.len()
-            + height(draft, folder)
-            >= MAX_DEPTH
-        {
+        let depth = draft.lineage(destination.found).count() + destination.missing.len();
+        if depth + height(draft, folder) >= MAX_DEPTH {
             return Err(Mistake::OddName);
         }
+        // One of the browser's own top folders counts as existing, even if this source lacks it.
         let exists = match destination.missing.last() {
             Some(last) => last.role.is_some(),
             None => draft.stays(destination.found),
         };
-        // Only a folder that stays whole can be given a place.
-        if exists && change.places() && !draft.is_root(folder) {
+        if !exists && !is_root {
+            // The folder becomes the last one on the path, so only those above it are made.
+            if destination.missing.pop().is_none() {
+                destination.found = draft.parent(destination.found);
+            }
             let parent = destination.make(draft);
             draft.move_to(folder, parent);
+            draft.retitle(folder, name.as_str().into());
             return Ok(());
         }
-        if exists || draft.is_root(folder) {
-            let target = destination.make(draft);
+        let target = destination.make(draft);
+        if change.placement().is_some() && !is_root {
+            // A merged folder could not be given a position, so it goes inside whole.
+            draft.move_to(folder, target);
+        } else {
             merge(draft, folder, target);
-            return Ok(());
         }
-        if destination.missing.pop().is_none() {
-            destination.found = draft.parent(destination.found);
-        }
-        let parent = destination.make(draft);
-        draft.move_to(folder, parent);
-        draft.retitle(folder, name.as_str().into());
         Ok(())
     }
 }
 
-fn height(draft: &Draft, folder: EntryId) -> usize {
-    let subfolders = draft.children(folder).into_iter().filter(|child| draft.is_folder(*child));
-    subfolders.map(|child| height(draft, child) + 1).max().unwrap_or(0)
+fn rename(draft: &mut Draft, folder: EntryId, name: &Text) -> Result<(), Mistake> {
+    if draft.subfolders(draft.parent(folder), name).any(|it| it != folder && draft.stays(it)) {
+        return Err(Mistake::NameTaken);
+    }
+    if draft.is_root(folder) {
+        return Err(Mistake::Root);
+    }
+    draft.retitle(folder, name.clone());
+    Ok(())
 }
 
-/// Moves the contents of `folder` to the end of `target`, where subfolders of one name become one.
+/// How many levels of folders lie below the folder.
+fn height(draft: &Draft, folder: EntryId) -> usize {
+    child_folders(draft, folder).into_iter().map(|it| height(draft, it) + 1).max().unwrap_or(0)
+}
+
+/// Moves the contents of `folder` to the end of `target`, and removes it. Subfolders of the same
+/// name are merged in turn: `A[x Sub[y]]` into `B[Sub[z]]` gives `B[Sub[z y] x]`.
 pub(super) fn merge(draft: &mut Draft, folder: EntryId, target: EntryId) {
     if draft.is_protected(folder) || draft.is_protected(target) {
         draft.spared.insert(folder);
         return;
     }
-    let children = draft.children(folder);
-    let has_only_separators = children.iter().all(|child| draft.is_separator(*child));
-    // First, so that it is not taken for the namesake of one of its own subfolders.
+    let has_content =
+        |draft: &Draft| draft.children(folder).iter().any(|it| !draft.is_separator(*it));
+    let children = if has_content(draft) { draft.children(folder) } else { Vec::new() };
+    // The folder goes first. If `A[A[x]]` is merged into its parent, the inner A must not find the
+    // outer one there as its namesake.
     if !draft.is_root(folder) {
         draft.remove(folder);
     }
-    for child in children.into_iter().filter(|_| !has_only_separators) {
+    for child in children {
         match namesake(draft, child, target) {
             Some(namesake) => merge(draft, child, namesake),
             None => draft.move_to(child, target),
         }
     }
-    // Around a protected folder.
-    if draft.children(folder).iter().any(|child| !draft.is_separator(*child)) {
+    // What is protected could not move out, so the folder has to stay around it.
+    if has_content(draft) {
         draft.keep(folder);
     }
-}
-
-/// The first subfolder of `parent` that has the name of `folder`, in any letter case.
-pub(super) fn namesake(draft: &Draft, folder: EntryId, parent: EntryId) -> Option<EntryId> {
-    if !draft.is_folder(folder) || is_nameless(draft, folder) {
-        return None;
-    }
-    let is_ordinary = |id: &EntryId| {
-        !draft.is_root(*id) && draft.wanted.holding_status(*id) != Some(HoldingStatus::Stray)
-    };
-    draft.subfolders(parent, &draft.title(folder)).find(|id| draft.stays(*id) && is_ordinary(id))
-}
-
-/// On a toolbar it shows as an icon, or serves as a gap. Two such have nothing in common.
-pub(super) fn is_nameless(draft: &Draft, folder: EntryId) -> bool {
-    !draft.title(folder).contains(|c: char| !c.is_whitespace() && !"|-_─│".contains(c))
 }

@@ -1,4 +1,5 @@
-//! Removing a copy loses nothing: the one that stays takes over what only the others had.
+//! Removing duplicates must lose nothing, so the survivor takes over what only the other copies had,
+//! such as a title or tags.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -12,13 +13,15 @@ use crate::model::Link;
 use crate::model::text::is_untitled;
 
 impl<'a> Organizer<'a> {
-    /// For near copies that are swept, each group under its survivor. Also returns the spares whose
-    /// address a survivor takes: their copies go, but the link lives on, and is not to be dropped.
+    /// Prepares the survivors for a sweep of near copies. Each group is a survivor and its spares.
+    ///
+    /// A survivor takes the address of a spare if that address is better. Such spares are returned
+    /// beside the edits: their copies go, but their URL lives on, so the sweep must not drop them.
     pub fn succeed(
         mut self,
         groups: impl IntoIterator<Item = (ItemIndex, Vec<ItemIndex>)>,
     ) -> (Edits<'a>, Vec<ItemIndex>) {
-        let (view, catalog, mut living) = (self.view, self.view.catalog, Vec::new());
+        let (view, catalog, mut address_givers) = (self.view, self.view.catalog, Vec::new());
         for (survivor, spares) in groups {
             let merit = |at: &ItemIndex| address_merit(&view, *at);
             let is_better = |at: &ItemIndex| {
@@ -27,7 +30,7 @@ impl<'a> Organizer<'a> {
             let best = spares.iter().copied().filter(is_better).max_by_key(merit);
             if let Some(best) = best {
                 self.take_address(survivor, best);
-                living.push(best);
+                address_givers.push(best);
             }
             let copies_of = |&at: &ItemIndex| staying(catalog, at).map(move |copy| (at, copy));
             let others: Vec<_> = spares.iter().flat_map(copies_of).collect();
@@ -38,7 +41,7 @@ impl<'a> Organizer<'a> {
                 self.inherit((survivor, copy), best.unwrap_or(survivor), &others);
             }
         }
-        (self.finish(), living)
+        (self.finish(), address_givers)
     }
 
     fn take_address(&mut self, survivor: ItemIndex, spare: ItemIndex) {
@@ -51,76 +54,65 @@ impl<'a> Organizer<'a> {
         }
     }
 
-    /// Removes `others`, which are copies of the heir's URL in its source.
+    /// Removes `others`, which are copies of the survivor's URL in the same source.
     pub(super) fn remove_in_favour_of(
         &mut self,
-        position: ItemIndex,
+        item: ItemIndex,
         survivor: &LinkCopy,
         others: &[&'a LinkCopy],
     ) {
         let mut removed = Vec::new();
-        for (copy, EntryRef { tree, entry }) in
-            others.iter().filter_map(|it| Some((*it, it.entry_ref?)))
-        {
+        for &copy in others {
+            let Some(EntryRef { tree, entry }) = copy.entry_ref else { continue };
             let draft = self.draft(tree);
             draft.remove(entry);
+            // A protected copy stays, and so has nothing to hand over.
             if !draft.stays(entry) {
-                removed.push((position, copy));
+                removed.push((item, copy));
             }
         }
         if !removed.is_empty() {
-            self.inherit((position, survivor), position, &removed);
+            self.inherit((item, survivor), item, &removed);
         }
     }
 
-    /// `item` is the one that the heir belongs to in the end.
+    /// Gives the survivor what only `others` have. `final_item` is the item that the survivor belongs
+    /// to in the end, which is another than now if it takes over a spare's address.
     fn inherit(
         &mut self,
-        (position, survivor): (ItemIndex, &LinkCopy),
-        item: ItemIndex,
+        (item, survivor): (ItemIndex, &LinkCopy),
+        final_item: ItemIndex,
         others: &[(ItemIndex, &LinkCopy)],
     ) {
         let (state, catalog) = (self.view.state, self.view.catalog);
         let link_of =
             |(at, copy): &(ItemIndex, &LinkCopy)| catalog.as_bookmark(state, *at, copy).link;
-        let survivors_link = link_of(&(position, survivor));
+        let survivors_link = link_of(&(item, survivor));
         let links: Vec<_> = others.iter().map(link_of).collect();
         let mut takes = Vec::new();
         if self.take_title(survivor, &survivors_link, &links) {
             takes.push("title");
         }
-        let annotations = self.annotation(item).edit.take_over(&survivors_link, &links);
+        let annotations = self.annotation(final_item).edit.take_over(&survivors_link, &links);
         let waits = !annotations.is_empty() && survivor.source.is_profile();
         takes.extend(annotations);
         let replaces = others.iter().map(|(_, copy)| copy.folder.clone()).collect();
-        self.edits.survivors.push(Survivor {
-            item: position,
-            address: (item != position).then(|| state.item(item).url.clone()),
-            copy: survivor.clone(),
-            replaces,
-            takes,
-            waits,
-        });
+        let address =
+            if final_item == item { None } else { Some(state.item(final_item).url.clone()) };
+        let copy = survivor.clone();
+        self.edits.survivors.push(Survivor { item, copy, replaces, address, takes, waits });
     }
 
-    /// On a toolbar, no title is a choice.
-    fn take_title(
-        &mut self,
-        survivor: &LinkCopy,
-        survivors_link: &Link,
-        others: &[Arc<Link>],
-    ) -> bool {
-        let titled = others.iter().find(|link| !is_untitled(&link.title, &link.url));
-        let Some((titled, EntryRef { tree, entry })) = titled.zip(self.editable(survivor)) else {
-            return false;
-        };
-        let (draft, is_icon) =
-            (self.draft(tree), survivor.on_toolbar && survivors_link.title.is_empty());
-        let takes = is_untitled(&draft.title(entry), &survivors_link.url)
-            && !is_icon
-            && !draft.is_protected(entry);
+    /// Gives an untitled survivor the first real title among `others`, and returns whether it did.
+    /// A blank title on the toolbar is kept, because the person wants only the icon there.
+    fn take_title(&mut self, survivor: &LinkCopy, link: &Link, others: &[Arc<Link>]) -> bool {
+        let titled = others.iter().find(|other| !is_untitled(&other.title, &other.url));
+        let (Some(titled), Some(at)) = (titled, self.editable(survivor)) else { return false };
+        let (draft, is_icon) = (self.draft(at.tree), survivor.on_toolbar && link.title.is_empty());
+        let needs_title = is_untitled(&draft.title(at.entry), &link.url) && !is_icon;
+        let takes = needs_title && !draft.is_protected(at.entry);
         if takes {
-            draft.retitle(entry, titled.title.clone());
+            draft.retitle(at.entry, titled.title.clone());
         }
         takes
     }

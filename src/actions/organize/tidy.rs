@@ -1,4 +1,5 @@
-//! Taking away what is there twice, and what holds nothing. No link loses its last copy in a source.
+//! Removing duplicate copies, twin folders and empty folders. No link ever loses its last copy in a
+//! source.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -6,73 +7,58 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 
 use super::Organizer;
-use super::folders::{is_nameless, merge, namesake};
+use super::entries::{child_folders, is_inside, is_nameless, is_stray, namesake};
+use super::folders::merge;
 use super::request::Tidy;
 use crate::collection::catalog::{EntryRef, LinkCopy};
 use crate::collection::lifecycle::ItemIndex;
-use crate::collection::tree::{EntryId, HoldingStatus};
+use crate::collection::tree::EntryId;
 use crate::model::Folder;
 use crate::model::link_kinds::{may_give_way, serves_as_separator};
 
-/// A link in more folders than this is a fixture of them, and no sign of a mirror.
+/// A link with more copies than this is put in folders routinely, and is no sign of a mirrored one.
 const MOST_MIRRORS: usize = 50;
 
 impl<'a> Organizer<'a> {
     pub(super) fn tidy(&mut self, kind: Tidy) {
-        let is_of_folders = self.selection.is_none_or(|selection| selection.is_of_places);
-        for tree in self.editable_trees().into_iter().filter(|_| is_of_folders) {
-            match kind {
-                Tidy::TwinFolders => self.join_twins(EntryRef { tree, entry: EntryId::TOP }),
-                Tidy::EmptyFolders => {
-                    _ = self.remove_empty_folders(EntryRef { tree, entry: EntryId::TOP })
-                }
-                Tidy::MirroredFolders => self.empty_mirrors(tree),
-                Tidy::Repeats | Tidy::Copies => {}
+        // A `where` such as `site` selects single links, and never a folder as a whole.
+        let takes_folders = self.selection.is_none_or(|selection| selection.is_of_places);
+        let trees = if takes_folders { self.editable_trees() } else { Vec::new() };
+        let tops = trees.into_iter().map(|tree| EntryRef { tree, entry: EntryId::TOP });
+        let items = self.scope.iter().copied();
+        match kind {
+            Tidy::Repeats | Tidy::Copies => {
+                items.for_each(|item| self.remove_duplicates(item, kind))
             }
-        }
-        for &position in self.scope {
-            match kind {
-                Tidy::Repeats | Tidy::Copies if self.view.catalog.copies(position).len() > 1 => {
-                    self.thin_out(position, kind);
-                }
-                Tidy::TwinFolders if !is_of_folders => self.leave_twins(position),
-                _ => {}
-            }
+            Tidy::MirroredFolders => tops.for_each(|top| self.empty_mirrors(top.tree)),
+            Tidy::TwinFolders if takes_folders => tops.for_each(|top| self.join_twins(top)),
+            Tidy::TwinFolders => items.for_each(|item| self.move_to_first_twins(item)),
+            Tidy::EmptyFolders => tops.for_each(|top| _ = self.remove_empty_folders(top)),
         }
     }
 
-    /// The copies that are to stay, in sources that can be changed. The best come first.
-    pub(super) fn ranked(&mut self, position: ItemIndex) -> Vec<(&'a LinkCopy, EntryRef)> {
+    /// The item's editable copies, with the best survivor first. That is a copy outside the holding
+    /// folder, then the most deliberately filed, then one that the browser has, then the oldest.
+    pub(super) fn ranked(&mut self, item: ItemIndex) -> Vec<(&'a LinkCopy, EntryRef)> {
         let catalog = self.view.catalog;
-        let mut copies: Vec<_> = catalog
-            .known_copies(position)
-            .filter_map(|copy| Some((copy, self.editable(copy)?)))
-            .collect();
-        copies.sort_by_key(|(copy, entry_ref)| {
-            let wanted = &catalog.tree_at(*entry_ref).wanted;
-            let added_at = wanted.entries[entry_ref.entry].content.added_at();
-            let is_yet_to_come = !wanted.seen.is_shown(entry_ref.entry);
-            let is_in_holding =
-                wanted.holding_status(entry_ref.entry) == Some(HoldingStatus::Stray);
-            let place = (is_in_holding, Reverse(catalog.filing(copy)));
-            (place, is_yet_to_come, added_at.is_none(), added_at)
+        let editable = |copy| Some((copy, self.editable(copy)?));
+        let mut copies: Vec<_> = catalog.known_copies(item).filter_map(editable).collect();
+        copies.sort_by_key(|(copy, at)| {
+            let draft = self.draft_of(*at);
+            let added_at = draft.content(at.entry).added_at();
+            let is_yet_to_come = !draft.wanted.seen.is_shown(at.entry);
+            let filing = (is_stray(draft, at.entry), Reverse(catalog.filing(copy)));
+            (filing, is_yet_to_come, added_at.is_none(), added_at)
         });
         copies
     }
 
-    fn is_selected(&self, copy: &LinkCopy) -> bool {
-        self.selection.is_none_or(|selection| selection.selects(copy))
-    }
-
-    /// Those of `others` that the heir can stand for.
-    fn replaceable(
-        &self,
-        survivor: &LinkCopy,
-        others: impl IntoIterator<Item = &'a LinkCopy>,
-    ) -> Vec<&'a LinkCopy> {
+    /// Those of `others` that can go in favour of the survivor. A bookmark has room for one keyword,
+    /// so a copy whose keyword would be lost has to stay.
+    fn replaceable(&self, survivor: &LinkCopy, others: Vec<&'a LinkCopy>) -> Vec<&'a LinkCopy> {
         let catalog = self.view.catalog;
-        let (mut keyword, mut found) =
-            (catalog.link(survivor).and_then(|link| link.keyword()), Vec::new());
+        let mut keyword = catalog.link(survivor).and_then(|link| link.keyword());
+        let mut found = Vec::new();
         for copy in others {
             if let Some(link) = catalog.link(copy).filter(|link| may_give_way(link, keyword)) {
                 keyword = keyword.or(link.keyword());
@@ -82,32 +68,38 @@ impl<'a> Organizer<'a> {
         found
     }
 
-    /// Of each group of copies that count as the same, the best stays.
-    fn thin_out(&mut self, position: ItemIndex, kind: Tidy) {
+    /// Keeps the best of each group of duplicates. For `copies`, a group is one URL in one source.
+    /// For `repeats`, its members also have the same folder and title.
+    fn remove_duplicates(&mut self, item: ItemIndex, kind: Tidy) {
+        if self.view.catalog.copies(item).len() < 2 {
+            return;
+        }
         let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for (copy, EntryRef { tree, entry }) in self.ranked(position) {
+        for (copy, EntryRef { tree, entry }) in self.ranked(item) {
             if self.view.catalog.link(copy).is_some_and(|link| serves_as_separator(link)) {
                 continue;
             }
             let draft = self.draft(tree);
-            let looks = (kind == Tidy::Repeats).then(|| {
-                (draft.path(draft.parent(entry)), draft.title(entry), draft.is_in_account(entry))
-            });
+            let mut looks = None;
+            if kind == Tidy::Repeats {
+                let folder = draft.path(draft.parent(entry));
+                looks = Some((folder, draft.title(entry), draft.is_in_account(entry)));
+            }
             groups.entry((tree, draft.url(entry).cloned(), looks)).or_default().push(copy);
         }
         for mut others in groups.into_values() {
             let best = others.remove(0);
-            let others =
-                self.replaceable(best, others.into_iter().filter(|copy| self.is_selected(copy)));
-            self.remove_in_favour_of(position, best, &others);
+            others.retain(|copy| self.is_selected(copy));
+            self.remove_in_favour_of(item, best, &self.replaceable(best, others));
         }
     }
 
-    /// Removes `chosen`, but for the best in a source where nothing else stays. False if it spared one.
-    pub(super) fn remove_but_one(&mut self, position: ItemIndex, chosen: &[EntryRef]) -> bool {
+    /// Removes the `chosen` copies. In a source where that would leave none, the best of them stays,
+    /// and the link is counted as `lastCopy`.
+    pub(super) fn remove_copies(&mut self, item: ItemIndex, chosen: &[EntryRef]) {
         let chosen: HashSet<_> = chosen.iter().copied().map(Some).collect();
         let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for (copy, EntryRef { tree, entry }) in self.ranked(position) {
+        for (copy, EntryRef { tree, entry }) in self.ranked(item) {
             groups.entry((tree, self.draft(tree).url(entry).cloned())).or_default().push(copy);
         }
         let mut took_all = true;
@@ -116,43 +108,39 @@ impl<'a> Organizer<'a> {
             took_all &= unchosen.is_some();
             let best = others.remove(unchosen.unwrap_or(0));
             others.retain(|copy| chosen.contains(&copy.entry_ref));
-            self.remove_in_favour_of(position, best, &others);
+            self.remove_in_favour_of(item, best, &others);
         }
-        took_all
+        self.edits.skipped.last_copy += usize::from(!took_all);
     }
 
-    /// From the last folder up, so that of two alike the first stays, and subfolders go first.
+    /// Empties each folder whose links are all in one other folder too. It starts from the last
+    /// folder, so that subfolders go first, and the first of two equal folders keeps its links.
     fn empty_mirrors(&mut self, tree: u32) {
         for entry in self.draft(tree).folders().into_iter().rev() {
-            for (position, survivor, copy) in
-                self.mirrored(EntryRef { tree, entry }).unwrap_or_default()
-            {
-                self.remove_in_favour_of(position, survivor, &[copy]);
+            let mirrored = self.mirrored(EntryRef { tree, entry });
+            for (item, survivor, copy) in mirrored.unwrap_or_default() {
+                self.remove_in_favour_of(item, survivor, &[copy]);
             }
         }
     }
 
-    /// If one other folder has all of this one's links: each item, its copy there, and its copy here.
-    fn mirrored(
-        &mut self,
-        folder: EntryRef,
-    ) -> Option<Vec<(ItemIndex, &'a LinkCopy, &'a LinkCopy)>> {
+    /// If one other folder has all of this folder's links, returns for each link its item, its copy
+    /// there and its copy here. It takes two links to make a mirror, and no subfolder may hold any.
+    fn mirrored(&self, folder: EntryRef) -> Option<Vec<(ItemIndex, &'a LinkCopy, &'a LinkCopy)>> {
         let (state, catalog) = (self.view.state, self.view.catalog);
-        let draft = &self.edits.drafts[&folder.tree];
+        let draft = self.draft_of(folder);
+        let has_duplicates =
+            |at: &ItemIndex| (2..=MOST_MIRRORS).contains(&catalog.copies(*at).len());
         let mut items = Vec::new();
         for child in draft.children(folder.entry) {
             match draft.url(child) {
-                Some(url) => {
-                    let item = state
-                        .find_url(url)
-                        .filter(|at| (2..=MOST_MIRRORS).contains(&catalog.copies(*at).len()))?;
-                    items.push((item, child));
-                }
+                Some(url) => items.push((state.find_url(url).filter(has_duplicates)?, child)),
                 None if draft.link_count(child) > 0 => return None,
                 None => {}
             }
         }
-        if items.len() < 2 || draft.is_root(folder.entry) || !self.is_in_scope(folder) {
+        let is_special = draft.is_root(folder.entry) || is_nameless(draft, folder.entry);
+        if items.len() < 2 || is_special || !self.is_in_scope(folder) {
             return None;
         }
         let copies = |item: ItemIndex| {
@@ -164,42 +152,37 @@ impl<'a> Organizer<'a> {
             let (copy, _) = copies(item).find(|(_, entry)| *entry == child)?;
             let (survivor, _) = copies(item).find(|(_, entry)| draft.parent(*entry) == other)?;
             let may_go = catalog.filing(survivor) >= catalog.filing(copy)
-                && !self.replaceable(survivor, [copy]).is_empty();
-            may_go.then_some((item, survivor, copy))
+                && !self.replaceable(survivor, vec![copy]).is_empty();
+            if may_go { Some((item, survivor, copy)) } else { None }
         };
         let is_home = |other: &EntryId| {
-            draft.lineage(folder.entry).all(|above| above != *other)
-                && draft.wanted.holding_status(*other) != Some(HoldingStatus::Stray)
+            !is_inside(draft, folder.entry, *other)
+                && !is_stray(draft, *other)
                 && draft.is_in_account(*other) == draft.is_in_account(folder.entry)
         };
         let mut homes = copies(items[0].0).map(|(_, entry)| draft.parent(entry)).filter(is_home);
-        let pairs = homes.find_map(|other| items.iter().map(|it| pair(other, it)).collect());
-        pairs.filter(|_| !is_nameless(draft, folder.entry))
+        homes.find_map(|other| items.iter().map(|it| pair(other, it)).collect())
     }
 
-    /// Merges each later subfolder into the first of its name, here and further down.
+    /// Merges each subfolder into the first of its name, here and further down. `A[x] B[y] A[z]`
+    /// becomes `A[x z] B[y]`.
     fn join_twins(&mut self, folder: EntryRef) {
-        for entry in self.subfolders(folder) {
+        for entry in child_folders(self.draft(folder.tree), folder.entry) {
             let draft = self.draft(folder.tree);
-            let first = namesake(draft, entry, folder.entry)
-                .filter(|first| *first != entry && !draft.is_root(entry));
-            if let Some(first) = first.filter(|_| self.is_in_scope(EntryRef { entry, ..folder })) {
+            let Some(first) = namesake(draft, entry, folder.entry) else { continue };
+            let is_later_twin = first != entry && !draft.is_root(entry);
+            if is_later_twin && self.is_in_scope(EntryRef { entry, ..folder }) {
                 merge(self.draft(folder.tree), entry, first);
             }
         }
-        for entry in self.subfolders(folder) {
+        for entry in child_folders(self.draft(folder.tree), folder.entry) {
             self.join_twins(EntryRef { entry, ..folder });
         }
     }
 
-    fn subfolders(&mut self, folder: EntryRef) -> Vec<EntryId> {
-        let draft = self.draft(folder.tree);
-        draft.children(folder.entry).into_iter().filter(|child| draft.is_folder(*child)).collect()
-    }
-
-    /// Moves just this item's copies to the first folders of their paths.
-    fn leave_twins(&mut self, position: ItemIndex) {
-        for (copy, EntryRef { tree, entry }) in self.ranked(position) {
+    /// Moves only this item's copies out of later twins. For `z`, `A[x] A[y z]` becomes `A[x z] A[y]`.
+    fn move_to_first_twins(&mut self, item: ItemIndex) {
+        for (copy, EntryRef { tree, entry }) in self.ranked(item) {
             if !self.is_selected(copy) {
                 continue;
             }
@@ -219,7 +202,7 @@ impl<'a> Organizer<'a> {
         }
     }
 
-    /// Returns whether the folder holds a link, or something else that has to stay.
+    /// Removes the empty folders at and below `folder`, and returns whether `folder` itself stays.
     fn remove_empty_folders(&mut self, folder: EntryRef) -> bool {
         let draft = self.draft(folder.tree);
         let is_link = |child: &EntryId| !draft.is_folder(*child) && !draft.is_separator(*child);
@@ -227,7 +210,7 @@ impl<'a> Organizer<'a> {
             || draft.is_root(folder.entry)
             || is_nameless(draft, folder.entry)
             || draft.children(folder.entry).iter().any(is_link);
-        for entry in self.subfolders(folder) {
+        for entry in child_folders(draft, folder.entry) {
             is_needed |= self.remove_empty_folders(EntryRef { entry, ..folder });
         }
         if is_needed || !self.is_in_scope(folder) {

@@ -23,23 +23,23 @@ named_enum! {
 
 /// One thing to do to a link, a folder or a separator. The wanted tree has its particulars.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Operation {
+pub struct PlanOperation {
     pub kind: OperationKind,
     pub entry: EntryId,
 }
 
 /// In the order in which to carry them out. What arrives goes from the top down, so that its folder
 /// and its neighbour are in place. The drops come last, since they may rely on a copy that arrives.
-pub fn plan(wanted: &Wanted) -> Vec<Operation> {
+pub fn plan(wanted: &Wanted) -> Vec<PlanOperation> {
     let (mut edits, mut arrivals, mut drops) = (Vec::new(), Vec::new(), Vec::new());
     for &entry in wanted.order.iter().filter(|id| !wanted.is_root(**id)) {
         let Some(node) = wanted.tracked(entry) else {
             if wanted.entries[entry].fate == Fate::Leaves {
-                drops.push(Operation { kind: OperationKind::Drop, entry });
+                drops.push(PlanOperation { kind: OperationKind::Drop, entry });
             }
             continue;
         };
-        let change = |kind| Operation { kind, entry };
+        let change = |kind| PlanOperation { kind, entry };
         if wanted.waiting_address(entry).is_some() && !wanted.would_delete_keyword(entry) {
             edits.push(change(OperationKind::Readdress));
         }
@@ -66,11 +66,11 @@ pub fn plan(wanted: &Wanted) -> Vec<Operation> {
         .folders
         .iter()
         .filter(|id| wanted.stays(**id) && wanted.waiting_order(**id).is_some());
-    let sorts = unsorted.map(|&entry| Operation { kind: OperationKind::Sort, entry }).collect();
+    let sorts = unsorted.map(|&entry| PlanOperation { kind: OperationKind::Sort, entry }).collect();
     [edits, arrivals, sorts, drops].concat()
 }
 
-impl Operation {
+impl PlanOperation {
     /// The operation in the form in which the ledger stores it. `node` is the node of its entry.
     pub fn asked(self, wanted: &Wanted, node: NodeId) -> PlannedChange {
         let act = match (self.kind, wanted.wanted_slot(self.entry)) {

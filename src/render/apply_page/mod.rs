@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::collection::lifecycle::ledger::{Ledger, Outcome, SortBy};
-use crate::collection::tree::plan::{Operation, OperationKind};
+use crate::collection::tree::plan::{OperationKind, PlanOperation};
 use crate::collection::tree::{EntryId, Fate, HOLDING_FOLDER, HoldingStatus, Wanted};
 use crate::model::tree::Family;
 use crate::model::{Folder, FolderPath, Node, Role, Source, SourceId, Text, Timestamp, is_default};
@@ -197,7 +197,7 @@ impl PagePlan {
     pub fn new(
         source: &Source,
         wanted: &Wanted,
-        plan: &[Operation],
+        plan: &[PlanOperation],
         ledger: &Ledger,
         saves_into: Option<String>,
         at: Timestamp,
@@ -316,7 +316,11 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn change(&mut self, Operation { kind, entry }: Operation, since: Option<u32>) -> PageChange {
+    fn change(
+        &mut self,
+        PlanOperation { kind, entry }: PlanOperation,
+        since: Option<u32>,
+    ) -> PageChange {
         use OperationKind::{Add, Drop, Move, PutBack, Readdress, Retitle, Sort};
         let wanted = self.wanted;
         let (node, parent) = (self.number(entry), wanted.entries[entry].parent);

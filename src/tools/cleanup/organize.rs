@@ -1,4 +1,5 @@
-//! `organize`: keep a collection in shape, after a preview.
+//! `organize`: moves, rewrites, tags and tidies. A call without `confirm` only previews. The rules
+//! are in `actions/organize`.
 
 use serde::Deserialize;
 
@@ -89,6 +90,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let call = session.call(&context, TOOL.name, actor_claim, None)?;
     let scans = session.read_collection(Freshness::Exact);
     let selection = session.optional_selection(conditions)?;
+    // Replies show short ids, and `after` may hold an id too.
     for Change { ids, after, .. } in &mut changes {
         session.state()?.expand_ids(ids.iter_mut().flatten().chain(after))?;
     }
@@ -100,6 +102,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             let scope = view.select(selection);
             let edits =
                 Organizer::new(view, selection, &scope, call.stamp(state)).run(&changes, &tidy)?;
+            // The catalog also lists the links that have not been taken in. They have no item yet.
             let newer = view.catalog.entry_count() - state.items().len();
             if newer > 0 && changes.iter().any(|change| change.ids.is_none()) {
                 let links = counted(newer, "newer link");
@@ -113,6 +116,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     }
     let ((count, batch), housekeeping, _) =
         session.update(&context, HousekeepingScope::ExpiryOnly, |state, collection| {
+            // The edits are worked out again. If they differ from the preview's, so does the token.
             let catalog = collection.catalog(state);
             let view = View { state, catalog: &catalog, evidence: &evidence };
             let scope = view.select(selection);

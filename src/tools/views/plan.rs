@@ -7,7 +7,7 @@ use crate::actions::apply::export::Exported;
 use crate::actions::apply::timed_out::TimedOut;
 use crate::actions::apply::waiting_batches::{BatchKind, WaitingBatch};
 use crate::collection::tree::EntryId;
-use crate::collection::tree::plan::{Operation, OperationKind};
+use crate::collection::tree::plan::{OperationKind, PlanOperation};
 use crate::tools::prelude::*;
 
 const FOLDERS: usize = 50;
@@ -137,7 +137,9 @@ struct Additions {
 pub fn preview(settled: &Exported, cap: usize) -> Reply {
     let wanted = &settled.tree.wanted;
     let mut by_folder: BTreeMap<EntryId, Additions> = BTreeMap::new();
-    for &Operation { entry, .. } in settled.plan.iter().filter(|it| it.kind == OperationKind::Add) {
+    for &PlanOperation { entry, .. } in
+        settled.plan.iter().filter(|it| it.kind == OperationKind::Add)
+    {
         let Some(link) = wanted.bookmark(entry) else { continue };
         let folder = wanted.entries[entry].parent;
         let additions = by_folder.entry(folder).or_insert_with(|| Additions {
