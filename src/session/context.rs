@@ -53,12 +53,14 @@ impl CallContext {
     ) -> Result<Option<Timestamp>, ToolError> {
         let Some(until) = until else { return Ok(None) };
         if action != Action::Watch {
-            return Err(ToolError::breaks("until is only for the action watch"));
+            return Err(ToolError::bad_arguments("until is only for the action watch"));
         }
         let (first, last) = (self.now.date, self.now.date + Months::new(12));
         match until.trim().parse::<NaiveDate>() {
             Ok(date) if (first..=last).contains(&date) => Ok(Some(self.zone.end_of(date))),
-            _ => Err(ToolError::breaks(format!("until takes a date from {first} to {last}"))),
+            _ => {
+                Err(ToolError::bad_arguments(format!("until takes a date from {first} to {last}")))
+            }
         }
     }
 }

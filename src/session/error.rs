@@ -108,7 +108,7 @@ impl ToolError {
     }
 
     /// The error for arguments that each have the right type, but break `rule`.
-    pub fn breaks(rule: impl Into<String>) -> ToolError {
+    pub fn bad_arguments(rule: impl Into<String>) -> ToolError {
         ToolError::BadArguments(rule.into())
     }
 }

@@ -52,7 +52,7 @@ impl Session {
     pub fn sources_at(&mut self, path: &str) -> Result<Vec<Source>, ToolError> {
         let local = self.local_path(path)?;
         if path.contains("://") {
-            return Err(ToolError::breaks(
+            return Err(ToolError::bad_arguments(
                 "that is a URL, and this program reads only local files; give a file's path, or add the link with save_links",
             ));
         }

@@ -132,7 +132,7 @@ fn ledger_with_plan(state: &State, wanted: &Wanted, plan: &[PlanOperation]) -> L
         plan.iter().map(|change| change.asked(wanted, tracker.track(change.entry))).collect();
     let mut ledger = tracker.ledger;
     // The apply page creates a bookmark with its latest title and URL, so expect to see those.
-    for change in plan.iter().filter(|change| wanted.holding_status(change.entry).is_none()) {
+    for change in plan.iter().filter(|change| !wanted.is_in_reading(change.entry)) {
         let entry = &wanted.entries[change.entry];
         if let Some(node) = entry.node {
             ledger.nodes[node].see_titled(&entry.content.title());

@@ -51,7 +51,7 @@ impl Change {
             moves_one_copy: self.is_of_one_copy,
         };
         let takes_all = !change.target.picks_links() && !self.bring_back;
-        // Work to Work/Old is refused by its spelling. The Work that `fromFolder` finds may lie
+        // Work to Work/Old is refused by its spelling, and so is Work to Work. The Work that `fromFolder` finds may lie
         // elsewhere than the one that `toFolder` leads to, but the caller meant the same folder.
         if let (Some(from), Some(to)) = (&self.from_folder, change.destination())
             && takes_all

@@ -148,7 +148,7 @@ impl Organizer<'_> {
             }
             let folder = destination.make(draft);
             // A protected folder that was itself deleted has nothing left to guard.
-            let guards = |it| draft.protects(it) && draft.wanted.holding_status(it).is_some();
+            let guards = |it| draft.protects(it) && draft.wanted.is_in_reading(it);
             if draft.lineage(folder).any(guards) {
                 self.edits.skipped.protected += 1;
                 return Ok(remade);

@@ -13,27 +13,27 @@ use crate::model::Link;
 use crate::model::text::is_untitled;
 
 impl<'a> Organizer<'a> {
-    /// Prepares the survivors for a sweep of near copies. Each group is a survivor and its spares.
+    /// Prepares the survivors for a sweep of near copies. Each group is a survivor and its duplicates.
     ///
-    /// A survivor takes the address of a spare if that address is better. Such spares are returned
+    /// A survivor takes the address of a duplicate if that address is better. Such duplicates are returned
     /// beside the edits: their copies go, but their URL lives on, so the sweep must not drop them.
-    pub fn succeed(
+    pub fn prepare_survivors(
         mut self,
         groups: impl IntoIterator<Item = (ItemIndex, Vec<ItemIndex>)>,
     ) -> (Edits<'a>, Vec<ItemIndex>) {
         let (view, catalog, mut address_givers) = (self.view, self.view.catalog, Vec::new());
-        for (survivor, spares) in groups {
+        for (survivor, duplicates) in groups {
             let merit = |at: &ItemIndex| address_merit(&view, *at);
             let is_better = |at: &ItemIndex| {
                 merit(at) > merit(&survivor) && can_take_address(catalog, survivor, *at)
             };
-            let best = spares.iter().copied().filter(is_better).max_by_key(merit);
+            let best = duplicates.iter().copied().filter(is_better).max_by_key(merit);
             if let Some(best) = best {
                 self.take_address(survivor, best);
                 address_givers.push(best);
             }
             let copies_of = |&at: &ItemIndex| staying(catalog, at).map(move |copy| (at, copy));
-            let others: Vec<_> = spares.iter().flat_map(copies_of).collect();
+            let others: Vec<_> = duplicates.iter().flat_map(copies_of).collect();
             let mut copies: Vec<_> = staying(catalog, survivor).collect();
             copies.sort_by_key(|copy| (&copy.source, Reverse(catalog.filing(copy))));
             copies.dedup_by_key(|copy| &copy.source);
@@ -44,12 +44,12 @@ impl<'a> Organizer<'a> {
         (self.finish(), address_givers)
     }
 
-    fn take_address(&mut self, survivor: ItemIndex, spare: ItemIndex) {
-        let url = &self.view.state.item(spare).url;
+    fn take_address(&mut self, survivor: ItemIndex, duplicate: ItemIndex) {
+        let url = &self.view.state.item(duplicate).url;
         for (_, EntryRef { tree, entry }) in self.ranked(survivor) {
             self.draft(tree).readdress(entry, url.clone());
         }
-        for (_, EntryRef { tree, entry }) in self.ranked(spare) {
+        for (_, EntryRef { tree, entry }) in self.ranked(duplicate) {
             self.draft(tree).remove(entry);
         }
     }
@@ -77,7 +77,7 @@ impl<'a> Organizer<'a> {
     }
 
     /// Gives the survivor what only `others` have. `final_item` is the item that the survivor belongs
-    /// to in the end, which is another than now if it takes over a spare's address.
+    /// to in the end, which is another than now if it takes over a duplicate's address.
     fn inherit(
         &mut self,
         (item, survivor): (ItemIndex, &LinkCopy),

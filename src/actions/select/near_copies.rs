@@ -1,5 +1,5 @@
-//! Decides which of several near copies survives, and which are spare and can be dropped. The last
-//! copy of a page in any source must never be spare.
+//! Decides which of several near copies survives, and which are duplicate and can be dropped. The last
+//! copy of a page in any source must never be duplicate.
 
 use std::cmp::Reverse;
 
@@ -13,9 +13,9 @@ use crate::model::link_kinds::{may_give_way, serves_as_separator};
 use crate::model::tracking::without_tracking;
 use crate::model::tree::Family;
 
-/// Maps each spare near copy to its survivor. A near copy is spare only if a better one stays in every
+/// Maps each duplicate near copy to its survivor. A near copy is duplicate only if a better one stays in every
 /// source that has it.
-pub fn spares(view: &View) -> HashMap<ItemIndex, ItemIndex> {
+pub fn duplicates(view: &View) -> HashMap<ItemIndex, ItemIndex> {
     let View { state, catalog, .. } = view;
     let is_decided = |at: ItemIndex| matches!(state.item(at).layer, Layer::Kept | Layer::Watching);
     // Near copies are ranked by the first of these in which they differ.
@@ -31,7 +31,7 @@ pub fn spares(view: &View) -> HashMap<ItemIndex, ItemIndex> {
         )
     };
     let links = |at: ItemIndex| staying(catalog, at).filter_map(|copy| catalog.link(copy));
-    let mut spares = HashMap::default();
+    let mut duplicates = HashMap::default();
     for group in state.near_copies().groups() {
         let mut ranked = group.clone();
         ranked.retain(|at| !links(*at).any(|link| serves_as_separator(link)));
@@ -52,13 +52,13 @@ pub fn spares(view: &View) -> HashMap<ItemIndex, ItemIndex> {
                 && !would_lose_working_address;
             keyword = keyword.or(links(position).find_map(|link| link.keyword()));
             if is_spare {
-                spares.insert(position, survivor);
+                duplicates.insert(position, survivor);
             } else {
                 sources().for_each(|source| _ = best_in.entry(source).or_insert(position));
             }
         }
     }
-    spares
+    duplicates
 }
 
 /// Ranks the addresses of one page. The greatest value is the address to keep.
@@ -74,16 +74,16 @@ pub fn address_merit(view: &View, position: ItemIndex) -> impl Ord + use<> {
     )
 }
 
-/// Whether the survivor can be given the spare's address. Every copy of both links must be in a source
+/// Whether the survivor can be given the duplicate's address. Every copy of both links must be in a source
 /// that we can change, and the survivor must not be protected or lose tags by it.
-pub fn can_take_address(catalog: &Catalog, survivor: ItemIndex, spare: ItemIndex) -> bool {
+pub fn can_take_address(catalog: &Catalog, survivor: ItemIndex, duplicate: ItemIndex) -> bool {
     let can_change = |copy: &LinkCopy| {
         copy.is_known && copy.entry_ref.is_some_and(|it| catalog.tree_at(it).is_reliable)
     };
     let has_survivor =
         |copy: &LinkCopy| staying(catalog, survivor).any(|survivor| survivor.source == copy.source);
-    staying(catalog, spare).next().is_some()
-        && staying(catalog, spare).all(|copy| can_change(copy) && has_survivor(copy))
+    staying(catalog, duplicate).next().is_some()
+        && staying(catalog, duplicate).all(|copy| can_change(copy) && has_survivor(copy))
         && staying(catalog, survivor).all(can_change)
         && !catalog.is_protected(survivor)
         && !holds_tags(catalog, survivor)

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::conditions::{Where, WhereError, parse_period};
 use super::folder_match::FolderMatch;
-use super::near_copies::spares;
+use super::near_copies::duplicates;
 use super::view::View;
 use crate::collection::catalog::LinkCopy;
 use crate::collection::lifecycle::ItemIndex;
@@ -105,8 +105,8 @@ impl Selection {
     /// Those of `items` that meet every condition but `ids`.
     pub fn narrow(&self, view: &View, mut items: Vec<ItemIndex>) -> Vec<ItemIndex> {
         if let Some(wanted) = self.conditions.duplicates {
-            let spares = spares(view);
-            items.retain(|position| spares.contains_key(position) == wanted);
+            let duplicates = duplicates(view);
+            items.retain(|position| duplicates.contains_key(position) == wanted);
         }
         if let Some(finding) = self.conditions.checked {
             items = view.having(finding, items);

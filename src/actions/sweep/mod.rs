@@ -15,7 +15,7 @@ use serde::Serialize;
 
 use super::organize::{Edits, Organizer, Survivor, carry_items};
 use super::select::evidence::Evidence;
-use super::select::near_copies::spares;
+use super::select::near_copies::duplicates;
 use super::select::selection::Selection;
 use super::select::view::View;
 use crate::collection::catalog::{Catalog, CopyStatus, LinkCopy};
@@ -105,7 +105,7 @@ impl Sweep {
     /// For a sweep that drops near copies, returns the edits by which each survivor takes over from
     /// its near copies. It also returns the items that live on through those edits, and so are not
     /// dropped. For any other sweep both are empty.
-    pub fn succession<'a>(
+    pub fn survivor_edits<'a>(
         &self,
         view: View<'a>,
         selection: &Selection,
@@ -114,10 +114,10 @@ impl Sweep {
     ) -> (Edits<'a>, Vec<ItemIndex>) {
         let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
         if action == Action::Drop && selection.conditions.duplicates == Some(true) {
-            let survivors = spares(&view);
+            let survivors = duplicates(&view);
             self.items.iter().for_each(|at| groups.entry(survivors[at]).or_default().push(*at));
         }
-        Organizer::new(view, None, &[], call.stamp(view.state)).succeed(groups)
+        Organizer::new(view, None, &[], call.stamp(view.state)).prepare_survivors(groups)
     }
 
     /// Gives the items their verdict, as one batch. The sweep must have been worked out from this
@@ -133,7 +133,7 @@ impl Sweep {
     ) -> Option<BatchId> {
         let mut catalog = catalog_of(state);
         let view = View { state, catalog: &catalog, evidence };
-        let (edits, living) = self.succession(view, selection, action, call);
+        let (edits, living) = self.survivor_edits(view, selection, action, call);
         let mut batch = None;
         if edits.survivors.iter().any(Survivor::changes) {
             batch = edits.prepare(living.len(), state, &catalog).commit(state, &catalog, call);

@@ -31,8 +31,8 @@ pub fn parts(state: &State, trials: &[Trial], target: &UndoTarget, force: bool) 
 }
 
 /// Leaves out the edits and steps that another undo has flipped already, since a second flip would
-/// redo them. A part can be half undone if two links shared an address for a while, and were taken
-/// back one at a time.
+/// redo them. That is rare, since an undo takes a part back whole. But if two links have since come to
+/// share an address, their two parts are one now, and one of them may have been undone before.
 pub fn skip_what_is_already_back(state: &State, trials: &[Trial], part: &mut Part) {
     let Some(batch) = &part.batch else { return };
     let is_open = |stamp: &EditStamp| stamp.is_as_left_by(batch);

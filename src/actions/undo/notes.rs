@@ -1,5 +1,5 @@
 //! Notes on each part what the undo could not give back, so that the reply promises no more than
-//! will happen. It never changes the state. Each `catalog` here is from before the undo.
+//! will happen. It may give a refused part a more exact reason, but it never changes the state. Each `catalog` here is from before the undo.
 
 use std::cell::LazyCell;
 
@@ -57,7 +57,7 @@ pub fn note_lost_tags(state: &State, catalog: &Catalog, parts: &mut [Part]) {
     let trees = catalog.trees().iter().map(|tree| &tree.wanted);
     for wanted in trees.filter(|wanted| wanted.family() == Family::Firefox) {
         for &id in &wanted.order {
-            if wanted.holding_status(id).is_none()
+            if !wanted.is_in_reading(id)
                 && wanted.tracked(id).is_some_and(|node| node.is_removed_by_plan())
                 && let Some(link) = wanted.bookmark(id).filter(|link| link.metadata.is_some())
             {

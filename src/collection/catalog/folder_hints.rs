@@ -6,7 +6,6 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
-pub use super::Waiting;
 use super::{Catalog, CopyStatus, EntryRef, Filing};
 use crate::collection::lifecycle::{Item, ItemIndex, State};
 use crate::collection::tree::HoldingStatus;

@@ -209,7 +209,7 @@ impl Catalog {
     pub fn has_folder(&self, source: &SourceId, path: &FolderPath) -> bool {
         let has_it = |SourceTree { wanted, .. }: &SourceTree| {
             let mut folders = wanted.folders.iter().filter(|id| wanted.path(**id) == Some(path));
-            folders.any(|id| wanted.stays(*id) || wanted.holding_status(*id).is_some())
+            folders.any(|id| wanted.stays(*id) || wanted.is_in_reading(*id))
         };
         self.trees.iter().filter(|tree| tree.source == *source).any(has_it)
     }

@@ -24,6 +24,9 @@ pub fn open_day(state: &mut State, policy: &Policy, now: Now) -> Vec<Move> {
         moves.extend(drip_after(state, policy, now, &timed_out));
         return moves;
     }
+    if timed_out.is_empty() {
+        return moves;
+    }
 
     // Today's drip has already run. The timed-out links first take what it left of the quota. Then
     // they replace the links that it released and nobody has seen, which go back to the inbox. If

@@ -92,6 +92,7 @@ named_enum! {
         NotDecidable = "not-decidable",
         ActionNotAllowed = "action-not-allowed-from-state",
         NotLapsed = "not-lapsed",
+        // Something later is in the way of an undo: an event, but also an edit, a move or a merge.
         NotLatestEvent = "not-latest-event",
         NothingToUndo = "nothing-to-undo",
         AiNotAuthorized = "ai-not-authorized",

@@ -212,7 +212,7 @@ fn prune_folders(wanted: &mut Wanted) {
                     || intent.is_some_and(|intent| intent.is_unmade)
                     || wanted.is_deleted(id)
                     || is_part_of_holding(wanted, id);
-                is_needed[id] |= (wanted.is_root(id) && wanted.holding_status(id).is_some())
+                is_needed[id] |= (wanted.is_root(id) && wanted.is_in_reading(id))
                     || is_guarded(wanted, id)
                     || (!has_reason[id] && drop.is_none());
                 is_needed[parent] |= is_needed[id] || wanted.seen.holdings.contains(&id);

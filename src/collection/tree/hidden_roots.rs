@@ -48,7 +48,7 @@ pub fn with_stand_ins(wanted: &Wanted) -> Option<Ledger> {
 
 fn is_hidden(wanted: &Wanted, root: EntryId) -> bool {
     let is_empty =
-        |root| wanted.holding_status(root).is_none() || wanted.seen.children(root).next().is_none();
+        |root| !wanted.is_in_reading(root) || wanted.seen.children(root).next().is_none();
     let roots = || wanted.seen.children(EntryId::TOP);
     let is_device_unused = || {
         roots().any(|root| wanted.is_in_account(root))

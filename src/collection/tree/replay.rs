@@ -178,8 +178,9 @@ impl Intent {
         self.slot = slot;
         self.is_placed_by_hand = step.is_by_hand() || (stays_in_folder && self.is_placed_by_hand);
         self.is_unmade = false;
-        // Filing a link does not take back a decision to drop it. But it ends a drop that was no such
-        // decision: an unticked return, the drop of the folder around it, or a time-out.
+        // A step of ours that puts a node somewhere never takes back a decision to drop it. (`organize`
+        // skips dropped links anyway, and `replay` deals with a move by hand.) But it ends a drop that
+        // was no such decision: an unticked return, the drop of the folder around it, or a time-out.
         self.drop.take_if(|drop| {
             ledger.steps[drop.step].is_by_hand()
                 || drop.reason == DropReason::Along

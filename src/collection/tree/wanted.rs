@@ -145,6 +145,12 @@ impl Wanted {
             && links().filter(|id| self.is_in_account(**id)).count() * 2 >= links().count()
     }
 
+    /// Whether the source has the entry now, if only in its holding folder.
+    pub fn is_in_reading(&self, id: EntryId) -> bool {
+        self.seen.get(id).is_some()
+    }
+
+    /// `None` for an entry that the source does not have.
     pub fn holding_status(&self, id: EntryId) -> Option<HoldingStatus> {
         self.seen.get(id).map(|entry| entry.holding_status)
     }
@@ -246,7 +252,7 @@ impl Wanted {
     pub fn waiting_address(&self, id: EntryId) -> Option<&Text> {
         let (seen, url) =
             (self.tracked(id)?.seen_address()?, &self.entries[id].content.as_link()?.url);
-        if url != seen && self.seen.get(id).is_some() && self.stays(id) { Some(url) } else { None }
+        if url != seen && self.is_in_reading(id) && self.stays(id) { Some(url) } else { None }
     }
 
     /// Whether it is the very folder that was protected.

@@ -144,7 +144,8 @@ fn select(
     schema: &Schema,
     wanted: Option<&HashSet<Text>>,
 ) -> rusqlite::Result<Vec<Visit>> {
-    // SQLite is quicker at picking out a few URLs. For many, it is quicker to read every row.
+    // For a few URLs it is quicker to let SQLite pick them out, even in Firefox, which has no index on
+    // them. For many, it is quicker to compare each row here.
     let count_rows = format!("SELECT max(rowid) FROM {}", schema.table);
     let row_count: i64 = connection.query_row(&count_rows, [], |row| row.get(0)).unwrap_or(0);
     let few = wanted.filter(|urls| urls.len() as i64 <= row_count / 8 + 100);

@@ -74,9 +74,9 @@ struct Read {
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
     let Input { conditions, report } = arguments.parse()?;
     match report {
-        Some(_) if conditions.as_ref().is_some_and(|it| !it.is_empty()) => {
-            Err(ToolError::breaks("give where to write a list, or report to read one, not both"))
-        }
+        Some(_) if conditions.as_ref().is_some_and(|it| !it.is_empty()) => Err(
+            ToolError::bad_arguments("give where to write a list, or report to read one, not both"),
+        ),
         Some(path) => read_report(session, &path),
         None => list(session, conditions),
     }

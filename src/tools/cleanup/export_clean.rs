@@ -115,7 +115,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let Input { source, also_timed_out, merge_from, merge_into, page_only, preview, actor_claim } =
         arguments.parse()?;
     if merge_into.is_some() && merge_from.is_empty() {
-        return Err(ToolError::breaks("mergeInto needs mergeFrom, the sources to merge"));
+        return Err(ToolError::bad_arguments("mergeInto needs mergeFrom, the sources to merge"));
     }
     let merge_into = merge_into.as_deref().map(folder_names).transpose()?;
     let (context, cap) = (session.context()?, session.reply_cap()?);

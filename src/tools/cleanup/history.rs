@@ -73,7 +73,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         if let Some(id) = &input.batch_id {
             let Some(batch) = all.iter().find(|batch| batch.batch_id == *id) else {
                 let rule = "no batch has that batchId; history without it lists them";
-                return Err(ToolError::breaks(rule));
+                return Err(ToolError::bad_arguments(rule));
             };
             return links_of(batch, &accounts, view, input.offset, cap);
         }
@@ -96,13 +96,14 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
 fn span(input: &Input, zone: Zone) -> Result<RangeInclusive<Timestamp>, ToolError> {
     let period = |name, text: &Option<String>| {
         let Some(text) = text else { return Ok(None) };
-        let unreadable = || ToolError::breaks(format!("{name} takes a date such as 2026-06-30"));
+        let unreadable =
+            || ToolError::bad_arguments(format!("{name} takes a date such as 2026-06-30"));
         parse_period(text.trim(), zone).map(Some).ok_or_else(unreadable)
     };
     let first = period("since", &input.since)?.map_or(Timestamp(i64::MIN), |days| days.start);
     let last = period("until", &input.until)?.map_or(Timestamp(i64::MAX), |days| days.end.plus(-1));
     if first > last {
-        return Err(ToolError::breaks("since is later than until"));
+        return Err(ToolError::bad_arguments("since is later than until"));
     }
     Ok(first..=last)
 }

@@ -83,7 +83,7 @@ struct Input {
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
     let Input { conditions, mut changes, tidy, confirm, actor_claim } = arguments.parse()?;
     if changes.is_empty() && tidy.is_empty() {
-        return Err(ToolError::breaks("there is nothing to do: give changes, tidy or both"));
+        return Err(ToolError::bad_arguments("there is nothing to do: give changes, tidy or both"));
     }
     let context = session.context()?;
     let cap = session.reply_cap()?;

@@ -108,7 +108,7 @@ impl Request {
         let (sweep, token, survivors, urls) =
             session.with_view(context, &self.evidence, |view| {
                 let (sweep, token) = self.plan(view);
-                let (edits, _) = sweep.succession(view, &self.selection, self.action, call);
+                let (edits, _) = sweep.survivor_edits(view, &self.selection, self.action, call);
                 let survivors = Survivors::of(view.state, &edits.survivors, 0);
                 let sample = spread(&sweep.items, SAMPLE);
                 let urls: Vec<_> =

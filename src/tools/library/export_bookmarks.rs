@@ -82,10 +82,14 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let ids = session.ids_named(Some(&browser))?;
     let selection = session.optional_selection(conditions)?;
     if selection.is_some() && data_type != DataType::Bookmarks {
-        return Err(ToolError::breaks("where selects bookmarks, and cannot go with history"));
+        return Err(ToolError::bad_arguments(
+            "where selects bookmarks, and cannot go with history",
+        ));
     }
     if is_for_sharing && data_type != DataType::Bookmarks {
-        return Err(ToolError::breaks("forSharing is for bookmarks, and cannot go with history"));
+        return Err(ToolError::bad_arguments(
+            "forSharing is for bookmarks, and cannot go with history",
+        ));
     }
     let mut warnings = Vec::new();
     let mut sources = session.show_sources(ids.as_deref(), selection.as_ref(), &mut warnings)?;

@@ -106,10 +106,14 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let typed: Vec<_> =
         [&input.query].into_iter().chain(alternatives).map(|it| Query::parse(it)).collect();
     if !typed.iter().all(|query| (1..=MAX_WORDS).contains(&query.len())) {
-        return Err(ToolError::breaks("query takes 1 to 32 words, as does each alternative"));
+        return Err(ToolError::bad_arguments(
+            "query takes 1 to 32 words, as does each alternative",
+        ));
     }
     let scope = match (input.title_only, input.url_only) {
-        (true, true) => return Err(ToolError::breaks("give title_only or url_only, not both")),
+        (true, true) => {
+            return Err(ToolError::bad_arguments("give title_only or url_only, not both"));
+        }
         (true, false) => Scope::Only(SearchField::Title),
         (false, true) => Scope::Only(SearchField::Url),
         (false, false) => Scope::Everything,

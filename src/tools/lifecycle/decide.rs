@@ -65,14 +65,14 @@ struct Group {
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
     let Input { first, also, redecide, actor_claim } = arguments.parse()?;
     let context = session.context()?;
-    let misfiled = |mistake| ToolError::breaks(format!("toFolder {mistake}"));
+    let misfiled = |mistake| ToolError::bad_arguments(format!("toFolder {mistake}"));
     let mut decisions = Vec::new();
     for Group { mut ids, action, to_folder, until, note } in [first].into_iter().chain(also) {
         let mut call = session.call(&context, TOOL.name, actor_claim, note.as_deref())?;
         call.until = context.end_of_watch(until.as_deref(), action)?;
         if to_folder.is_some() && action == Action::Drop {
             let rule = "toFolder is for keep or watch: a dropped link is filed nowhere";
-            return Err(ToolError::breaks(rule));
+            return Err(ToolError::bad_arguments(rule));
         }
         to_folder.as_deref().map(folder_names).transpose().map_err(misfiled)?;
         session.state()?.expand_ids(&mut ids)?;
@@ -81,7 +81,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let ids: Vec<_> = decisions.iter().flat_map(|decision| decision.ids.clone()).collect();
     if ids.len() > MAX_IDS {
         let rule = format!("one call takes {MAX_IDS} ids; for more, use sweep");
-        return Err(ToolError::breaks(rule));
+        return Err(ToolError::bad_arguments(rule));
     }
     if decisions.iter().any(Decision::is_about_copies) {
         session.read_collection(Freshness::Exact);

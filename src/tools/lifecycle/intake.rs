@@ -179,7 +179,7 @@ fn chosen_scans(session: &mut Session, input: &Input) -> Result<Vec<Scan>, ToolE
     if replaces.is_some() || *up_to_date {
         let (Some(name), None) = (source, path) else {
             let rule = "replaces and upToDate need source, the id of one profile";
-            return Err(ToolError::breaks(rule));
+            return Err(ToolError::bad_arguments(rule));
         };
         let (source, reading) = session.read_one(name)?;
         session.read_collection(Freshness::Exact);
@@ -194,7 +194,7 @@ fn chosen_scans(session: &mut Session, input: &Input) -> Result<Vec<Scan>, ToolE
         return Ok(scans);
     };
     if source.as_ref().is_some_and(|name| !name.eq_ignore_ascii_case("all")) {
-        return Err(ToolError::breaks("give source or path, not both"));
+        return Err(ToolError::bad_arguments("give source or path, not both"));
     }
     let sources = session.sources_at(path)?;
     let scans = session.scan_beside_state(sources, Freshness::Exact);

@@ -1,7 +1,7 @@
 //! `stats` counts the items in each layer, and lists the latest batches and the waiting changes.
 
 use super::today::with_held_back;
-use crate::collection::catalog::folder_hints::Waiting;
+use crate::collection::catalog::Waiting;
 use crate::collection::lifecycle::Batch;
 use crate::collection::lifecycle::queue::{Counts, count_layers, decided_today};
 use crate::tools::prelude::*;

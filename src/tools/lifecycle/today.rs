@@ -9,7 +9,7 @@ use std::rc::Rc;
 use crate::actions::profiles::{doubtful_cases, lag_notice};
 use crate::actions::select::selection::is_of_kind;
 use crate::actions::take_in::{TakenIn, take_in};
-use crate::collection::catalog::folder_hints::Waiting;
+use crate::collection::catalog::Waiting;
 use crate::collection::lifecycle::Move;
 use crate::collection::lifecycle::day::{in_order_of_the_day, open_day};
 use crate::collection::lifecycle::drip::{DripOrder, pull};

@@ -104,7 +104,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     }
     if offset > 0 && !preview {
         let rule = "offset pages a preview; an undo itself always takes back all";
-        return Err(ToolError::breaks(rule));
+        return Err(ToolError::bad_arguments(rule));
     }
     let target = target(event_ids, batch_id, filter)?;
     if let UndoTarget::Filter(Filter { source_id: Some(name), .. }) = &target {
@@ -148,7 +148,7 @@ fn target(
         }
         _ => "give exactly one of eventIds, batchId and filter; stats lists the recent batches",
     };
-    Err(ToolError::breaks(mistake))
+    Err(ToolError::bad_arguments(mistake))
 }
 
 fn refusal(part: &Part) -> Option<RefusalReason> {

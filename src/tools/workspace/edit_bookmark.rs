@@ -40,7 +40,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let alters = refiles || edit.uncollected || edit.details.description.is_some();
     let alters_or_removes = alters != edit.remove;
     if !alters_or_removes || (refiles && edit.uncollected) {
-        return Err(ToolError::breaks(
+        return Err(ToolError::bad_arguments(
             "give remove alone, or else a description (a single space clears it), or one of collectionName and uncollected",
         ));
     }

@@ -17,9 +17,14 @@ use crate::model::text::lasting_hash;
 pub type MakingTimes = HashMap<NodeId, RangeInclusive<i64>>;
 
 /// Whether the entry's date lies in the span in which the page made that node.
-pub fn was_made_by_page(made: &MakingTimes, node: NodeId, seen: &Seen, entry: EntryId) -> bool {
+pub fn was_made_by_page(
+    making_times: &MakingTimes,
+    node: NodeId,
+    seen: &Seen,
+    entry: EntryId,
+) -> bool {
     let added_at = seen.entries[entry].content.added_at();
-    made.get(&node).zip(added_at).is_some_and(|(span, at)| span.contains(&at.0))
+    making_times.get(&node).zip(added_at).is_some_and(|(span, at)| span.contains(&at.0))
 }
 
 pub struct Binding {
@@ -49,7 +54,7 @@ impl Binding {
 pub struct Binder<'a> {
     pub ledger: &'a Ledger,
     pub seen: &'a Seen,
-    pub made: &'a MakingTimes,
+    pub making_times: &'a MakingTimes,
     pub binding: Binding,
     pub positions: Vec<SlotPosition>,
     /// The hash of each entry's URL, and of the URL under which each node is sought. 0 for a folder.
@@ -69,7 +74,7 @@ impl<'a> Binder<'a> {
     pub fn new(
         ledger: &'a Ledger,
         seen: &'a Seen,
-        made: &'a MakingTimes,
+        making_times: &'a MakingTimes,
         addresses: &Addresses,
     ) -> Binder<'a> {
         let mut asked: HashMap<_, Vec<_>> = HashMap::default();
@@ -85,7 +90,7 @@ impl<'a> Binder<'a> {
         Binder {
             ledger,
             seen,
-            made,
+            making_times,
             binding: Binding::of_tops(ledger, seen),
             positions: ledger.positions(),
             node_urls: addresses.likeliest(ledger, seen, &entry_urls),
@@ -125,7 +130,7 @@ impl<'a> Binder<'a> {
     /// Whether a plan was to make it, so that it may turn up with a new id and today's date.
     pub fn is_awaited(&self, node: NodeId) -> bool {
         let is_absent = !self.ledger.nodes[node].is_present();
-        self.made.contains_key(&node) || (is_absent && self.asked_of(node).any(Act::is_put))
+        self.making_times.contains_key(&node) || (is_absent && self.asked_of(node).any(Act::is_put))
     }
 
     /// Whether there is a reason for an absent node to turn up. After an empty reading, all that

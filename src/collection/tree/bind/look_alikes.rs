@@ -65,8 +65,9 @@ impl Binder<'_> {
     fn looks_of(&self, id: NodeId, signs: Signs) -> Vec<Look> {
         let node = &self.ledger.nodes[id];
         // What the page has made anew has a date that we do not know yet. A separator has none.
-        let has_unknown_date =
-            node.added.is_none() && node.kind != NodeKind::Separator && self.made.contains_key(&id);
+        let has_unknown_date = node.added.is_none()
+            && node.kind != NodeKind::Separator
+            && self.making_times.contains_key(&id);
         if !self.are_enough(id, signs) || (signs.has_date() && has_unknown_date) {
             return Vec::new();
         }

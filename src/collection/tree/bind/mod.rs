@@ -18,8 +18,9 @@
 //! date, and is another copy. A wrong match is worse than none, since it would let an old drop take
 //! a new bookmark.
 //!
-//! One case cannot be got right. If two bookmarks have the same URL, title and folder, and neither an
-//! id nor a date, then nothing tells them apart. `look_alikes.rs` pairs those off in their order.
+//! That takes an id or a date, and a plain list of URLs has neither. There, a link that was saved again
+//! is taken for the old one. And if two bookmarks have the same URL, title and folder, nothing tells
+//! them apart, so `look_alikes.rs` pairs them off in their order.
 
 mod binder;
 mod look_alikes;
@@ -36,11 +37,16 @@ use super::addresses::Addresses;
 use super::seen::Seen;
 use crate::collection::lifecycle::ledger::Ledger;
 
-pub fn bind(ledger: &Ledger, seen: &Seen, made: &MakingTimes, addresses: &Addresses) -> Binding {
+pub fn bind(
+    ledger: &Ledger,
+    seen: &Seen,
+    making_times: &MakingTimes,
+    addresses: &Addresses,
+) -> Binding {
     if ledger.follows_nothing() {
         return Binding::of_tops(ledger, seen);
     }
-    let mut binder = Binder::new(ledger, seen, made, addresses);
+    let mut binder = Binder::new(ledger, seen, making_times, addresses);
     binder.by_id();
     if binder.free_nodes().is_empty() {
         return binder.binding;

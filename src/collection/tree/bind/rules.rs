@@ -10,7 +10,8 @@ use crate::collection::tree::seen::EntryId;
 
 impl Binder<'_> {
     /// By the browser's id, wherever the entry lies and whatever its title is. The URL must be the
-    /// same too: a link whose address the person has edited is another link.
+    /// same too: a link whose address the person has edited is another link. The exception is an address
+    /// that one of our own steps has given this node, or taken from it. See `addresses.rs`.
     pub fn by_id(&mut self) {
         let (ledger, seen) = (self.ledger, self.seen);
         let mut nodes = HashMap::with_capacity(ledger.nodes.len());
@@ -71,14 +72,14 @@ impl Binder<'_> {
 
         let mut made_by_url: HashMap<_, Vec<NodeId>> = HashMap::default();
         for id in self.free_nodes() {
-            if self.ledger.nodes[id].kind == NodeKind::Link && self.made.contains_key(&id) {
+            if self.ledger.nodes[id].kind == NodeKind::Link && self.making_times.contains_key(&id) {
                 made_by_url.entry(self.node_urls[id]).or_default().push(id);
             }
         }
         for entry in candidates {
             if let Some([node]) = made_by_url.get(&self.entry_urls[entry]).map(Vec::as_slice)
                 && self.is_free(&entry)
-                && was_made_by_page(self.made, *node, self.seen, entry)
+                && was_made_by_page(self.making_times, *node, self.seen, entry)
             {
                 self.tie_all(vec![(*node, entry)]);
             }
@@ -144,7 +145,7 @@ impl Binder<'_> {
         if self.seen.is_in_holding(entry) && !self.may_have_left(folder) && !node.is_only_a_name() {
             return false;
         }
-        if was_made_by_page(self.made, folder, self.seen, entry) {
+        if was_made_by_page(self.making_times, folder, self.seen, entry) {
             return true;
         }
         let has_its_date = node.added.is_some() && node.added == self.seen.second(entry);

@@ -40,7 +40,8 @@ impl Observer<'_> {
         let (former_slot, presence) = (tracked.seen(), tracked.presence);
         let is_as_asked = possible.asked == Some(slot);
         // A plan has added it, or has put it back.
-        let is_arrival = self.made.contains_key(&node) || (is_as_asked && !tracked.is_present());
+        let is_arrival =
+            self.making_times.contains_key(&node) || (is_as_asked && !tracked.is_present());
         let has_new_id = tracked.guid.is_none() || tracked.guid != seen.guid_hash(entry);
 
         let explanation = if !self.is_same_copy(entry, node, is_arrival) {
@@ -127,7 +128,7 @@ impl Observer<'_> {
             return true;
         }
         if is_arrival {
-            return was_made_by_page(&self.made, node, seen, entry)
+            return was_made_by_page(&self.making_times, node, seen, entry)
                 || self.progress.looks_added(ledger, node);
         }
         // A folder with a new id and a new date is one that the person has made under the old name.

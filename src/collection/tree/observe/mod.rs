@@ -1,8 +1,11 @@
 //! Observing: bringing a ledger up to date with a new reading of its source.
 //!
 //! We expect the tree as it was last seen, with the changes that our plans have made. Any other
-//! difference is the person's doing, and is logged as a step "by hand". Such a step comes after all
-//! earlier ones and cannot be undone here, so the person always has the last word.
+//! difference is the person's doing. A move to another folder or a new title is logged as a step "by
+//! hand". Such a step comes after all earlier ones and cannot be undone here, so the person always has
+//! the last word. A new entry only gets a node, and a new order only rearranges the slots.
+//!
+//! A plan was applied if it has left a receipt, or else if more than half of its changes show in the tree.
 //!
 //! Say we last saw `Work[a b] Home[]`, and a drop of `a` is waiting:
 //!
@@ -44,9 +47,9 @@ pub fn observe(
 ) -> (Ledger, Vec<Option<NodeId>>) {
     // The receipts come first, since they say where to look for what the page has moved or made.
     let mut progress = PlanProgress::of(&ledger);
-    let made = progress.read_receipts(&mut ledger, seen);
+    let making_times = progress.read_receipts(&mut ledger, seen);
     let addresses = Addresses::of(&ledger);
-    let mut binding = bind(&ledger, seen, &made, &addresses);
+    let mut binding = bind(&ledger, seen, &making_times, &addresses);
 
     // A plan that has left no receipt is judged by how much of it shows.
     let positions = ledger.positions();
@@ -72,7 +75,7 @@ pub fn observe(
         intents: replay(&ledger, &positions, state),
         tracker: Tracker { ledger, seen, node_of },
         progress,
-        made,
+        making_times,
         addresses,
         positions,
         readdressed,
@@ -91,7 +94,7 @@ pub fn observe(
 struct Observer<'a> {
     tracker: Tracker<'a>,
     progress: PlanProgress,
-    made: MakingTimes,
+    making_times: MakingTimes,
     addresses: Addresses,
     /// These two are from before this reading, so they lack the slots and nodes that it adds.
     positions: Vec<SlotPosition>,
