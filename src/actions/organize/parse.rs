@@ -1,5 +1,5 @@
-//! Turns a [`Change`] into an [`Instruction`], or says what is wrong with it. No other file reads
-//! a change's fields. Parsing never looks at the bookmarks.
+//! Turns a [`Change`] into an [`Instruction`], or says what is wrong with it. The rest of
+//! this folder works with the instruction alone. Parsing never looks at the bookmarks.
 
 use Rule::{NeedsOneOf, NotWith, OnlyWith};
 

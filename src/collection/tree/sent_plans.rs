@@ -171,8 +171,8 @@ impl PlanProgress {
         }
     }
 
-    /// Marks the steps that have shown in the source. Only `history` reads this, to tell a batch that
-    /// was applied from one that never had to be.
+    /// Marks the steps that have shown in the source. That tells a batch which was applied from one which
+    /// never had to be. The wanted tree does not depend on it.
     pub fn note_what_has_reached(&self, ledger: &mut Ledger, state: &State) {
         for step in ledger.steps.iter_mut().filter(|step| !step.reached && !step.is_by_hand()) {
             let has_shown = match step.act {

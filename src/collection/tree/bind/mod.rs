@@ -7,10 +7,10 @@
 //!
 //! | Rule | A node and an entry are the same if they have |
 //! |---|---|
-//! | `by_id` | the same id in the browser, or the same role, such as the toolbar's |
+//! | `by_id` | the same id in the browser and the same URL, or the same role, such as the toolbar's |
 //! | `by_date` | the same URL and date, and nothing else has those |
 //! | `by_parent` | the same folder around them, and the same URL or title |
-//! | `folders_by_contents` | most of the same children |
+//! | `folders_by_contents` | mostly the same children, counting only those that are bound already |
 //! | `folders_anywhere`, `links_anywhere` | the same title or URL, where no id could have found them |
 //!
 //! A node that stays free is absent from the source, and an entry that stays free is new to us. So a

@@ -53,7 +53,7 @@ impl Observer<'_> {
         } else if possible.seen.is_none()
             && has_new_id
             && !is_arrival
-            && self.was_in_clean_file(node)
+            && self.could_be_imported(node)
         {
             Explanation::Import
         } else {
@@ -104,8 +104,8 @@ impl Observer<'_> {
         }
     }
 
-    /// The clean file holds what was in the source, and what the plan was to add or put back.
-    fn was_in_clean_file(&self, node: NodeId) -> bool {
+    /// Whether an import can have brought the node: it was in the source, or a plan was to add it or put it back.
+    fn could_be_imported(&self, node: NodeId) -> bool {
         let ledger = &self.tracker.ledger;
         !ledger.nodes[node].is_out_of_source() || self.progress.open(ledger, node).any(Act::is_put)
     }

@@ -5,7 +5,8 @@
 //! hand". Such a step comes after all earlier ones and cannot be undone here, so the person always has
 //! the last word. A new entry only gets a node, and a new order only rearranges the slots.
 //!
-//! A plan was applied if it has left a receipt, or else if more than half of its changes show in the tree.
+//! A plan was applied if it has left a receipt, or else if more than half of its changes show in the tree
+//! and it had not been withdrawn. `looks_applied.rs` has the exact rule.
 //!
 //! Say we last saw `Work[a b] Home[]`, and a drop of `a` is waiting:
 //!
