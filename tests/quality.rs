@@ -1,12 +1,15 @@
 //! How often search finds a known link from a query as people remember it, beside SQLite's FTS5.
+//! With `filing`, how often the right folder is suggested for a link.
 //!
 //!     cargo bench --bench quality -- [FILE...]
+//!     cargo bench --bench quality -- filing FILE...
 //!
 //! Each file is any bookmark file that `intake` reads. With none, it uses generated links.
 
 mod world;
 
 mod bench {
+    pub mod filing;
     pub mod queries;
 }
 
@@ -32,6 +35,11 @@ fn main() {
         .filter(|argument| !argument.starts_with("--"))
         .map(PathBuf::from)
         .collect();
+    if let Some((first, files)) = files.split_first()
+        && first.as_os_str() == "filing"
+    {
+        return report_filing(files);
+    }
     if files.is_empty() {
         report("generated links", &World::with_mess(3000), json!({}));
     }
@@ -39,6 +47,29 @@ fn main() {
         let path = file.canonicalize().expect("the file exists");
         report(&file.display().to_string(), &World::new(), json!({"path": path}));
     }
+}
+
+fn report_filing(files: &[PathBuf]) {
+    println!(
+        "| File | Filed links | Among the two | Placed | Of those, right |\n|---|--:|--:|--:|--:|"
+    );
+    let row = |name: &str, links: usize, [among_two, placed, right]: [f64; 3]| {
+        println!("| {name} | {links} | {among_two:.1}% | {placed:.1}% | {right:.1}% |");
+    };
+    let (mut links, mut means) = (0, [0.0; 3]);
+    for file in files {
+        let world = World::new();
+        let (mut client, path) = (world.start(), file.canonicalize().expect("the file exists"));
+        let source = client.call("intake", json!({"path": path}))["sources"][0]["id"].take();
+        let tally = bench::filing::measure(&mut client, &source);
+        row(&file.display().to_string(), tally.asked, tally.shares());
+        links += tally.asked;
+        means
+            .iter_mut()
+            .zip(tally.shares())
+            .for_each(|(mean, share)| *mean += share / files.len() as f64);
+    }
+    row("**mean**", links, means);
 }
 
 fn report(name: &str, world: &World, intake: Value) {

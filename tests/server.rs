@@ -10,9 +10,11 @@ mod server {
     mod copies;
     mod daily;
     mod dead_links;
+    mod everyday;
     mod evidence;
     pub mod faults;
     mod file_route;
+    mod filing;
     mod firefox_addresses;
     mod fixtures;
     mod guesses;
@@ -30,6 +32,7 @@ mod server {
     mod profile_lives;
     mod profiles;
     mod public_files;
+    mod rules;
     mod search;
     mod shape;
     mod sources;

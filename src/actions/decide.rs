@@ -1,5 +1,6 @@
 //! A decision on links that are named, with what it does to their copies.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::organize::Organizer;
@@ -7,11 +8,11 @@ use super::organize::request::{Change, Mistake};
 use super::select::evidence::Evidence;
 use super::select::view::View;
 use crate::collection::catalog::Catalog;
-use crate::collection::lifecycle::State;
 use crate::collection::lifecycle::changes::DropReason;
 use crate::collection::lifecycle::decide::{Action, Applied, Call, decide, redecide};
+use crate::collection::lifecycle::{ItemIndex, State};
 use crate::collection::tree::{ask_again, cover_drops};
-use crate::model::FolderPath;
+use crate::model::{FolderPath, Text};
 
 pub struct Decision {
     /// With this decision's own note and `until`.
@@ -25,6 +26,7 @@ pub struct Decision {
 #[derive(Default)]
 pub struct FilingReport {
     pub new_folders: Vec<FolderPath>,
+    pub filed_in: BTreeSet<FolderPath>,
     /// How many of the links have no copy that could be moved.
     pub out_of_reach: usize,
 }
@@ -32,6 +34,16 @@ pub struct FilingReport {
 impl Decision {
     pub fn is_about_copies(&self) -> bool {
         self.action == Action::Drop || self.to_folder.is_some() || self.redecides
+    }
+
+    /// The links whose note this decision's note would replace, each with that note.
+    pub fn replaced_notes(&self, state: &State) -> Vec<(ItemIndex, Text)> {
+        let items = self.ids.iter().filter_map(|id| state.find(id));
+        items
+            .filter_map(|at| {
+                Some((at, state.item(at).note_replaced_by(self.call.note.as_ref())?.clone()))
+            })
+            .collect()
     }
 
     /// A drop takes the copies that its items have now. The filing belongs to the same batch.
@@ -73,6 +85,7 @@ impl Decision {
         let organizer = Organizer::new(view, None, &items, call.stamp(state));
         let edits = organizer.run(&[change], &[]).map_err(|error| error.mistake)?;
         filed.new_folders.extend(edits.new_folders().pop());
+        filed.filed_in.extend(edits.filed_in.iter().cloned());
         filed.out_of_reach += edits.skipped.out_of_reach + edits.skipped.protected;
         edits.prepare(0, state, &catalog).commit(state, &catalog, call);
         Ok(applied)

@@ -10,6 +10,7 @@ pub mod history;
 pub mod library;
 pub mod organize;
 pub mod profiles;
+pub mod rules;
 pub mod save;
 pub mod select;
 pub mod suggest;

@@ -1,47 +1,175 @@
-//! Saves the links that the assistant hands in. It never makes a second item for a page that is known.
+//! Saves the links that the assistant hands in. It never makes a second item for a page that is known,
+//! and never gives a browser a second bookmark of a page.
+
+use std::rc::Rc;
 
 use foldhash::HashMap;
 
+use super::organize::destination::Destination;
+use super::organize::folder_search::AmbiguousNames;
+use super::organize::request::Mistake;
+use super::select::near_copies::staying;
 use crate::collection::catalog::{Catalog, CopyStatus, LinkCopy};
 use crate::collection::lifecycle::decide::{Action, Call};
 use crate::collection::lifecycle::save::{NewLink, save};
 use crate::collection::lifecycle::{BatchId, ItemIndex, State};
+use crate::collection::tree::{Draft, SourceTree};
 use crate::model::page_key::page_key;
+use crate::model::{FolderPath, Link, Role, SourceId, Text};
 
-pub struct Saved<'a> {
-    pub item: ItemIndex,
-    /// The copies that the link had before this call.
-    pub copies: Vec<&'a LinkCopy>,
-    /// An earlier link in the same call was the same page, so this one was not saved again.
-    pub is_repeat: bool,
+pub struct SaveRequest<'a> {
+    pub call: &'a Call,
+    pub links: &'a [NewLink],
+    pub action: Option<Action>,
+    /// The source that is to gain the links. It must be one whose tree can be changed.
+    pub into: Option<&'a SourceId>,
 }
 
-/// Returns the batch, if anything changed, and one result for each of `links`.
-pub fn save_all<'a>(
-    state: &mut State,
-    catalog: &'a Catalog,
-    call: &Call,
-    links: &[NewLink],
-    action: Option<Action>,
-) -> (Option<BatchId>, Vec<Saved<'a>>) {
-    catalog.record(state);
-    let entries = catalog.entries_for(state, links.iter().map(|link| &*link.url));
-    let item_count = state.items().len();
-    let (mut by_page, mut changed, mut results) = (HashMap::default(), 0, Vec::new());
-    for (link, entry) in links.iter().zip(entries) {
-        let copies = entry.iter().flat_map(|entry| catalog.copies(*entry));
-        let copies: Vec<_> = copies.filter(|copy| copy.presence != CopyStatus::Gone).collect();
-        let page = page_key(&link.url);
-        if let Some(&item) = by_page.get(&page) {
-            results.push(Saved { item, copies, is_repeat: true });
-            continue;
+pub struct Saved {
+    pub item: ItemIndex,
+    /// The copies that the link had before this call.
+    pub copies: Vec<LinkCopy>,
+    /// An earlier link in the same call was the same page, so this one was not saved again.
+    pub is_repeat: bool,
+    /// The folder of `into` to which the link is to be added, if it is.
+    pub added_to: Option<Option<FolderPath>>,
+    pub replaced_note: Option<Text>,
+    is_changed: bool,
+}
+
+/// A link's index in the call, and what is wrong with its folder.
+pub type LinkMistake = (usize, Mistake);
+
+impl SaveRequest<'_> {
+    /// Returns the batch, if anything changed, and one result for each link.
+    pub fn apply(
+        &self,
+        state: &mut State,
+        catalog_of: &mut dyn FnMut(&State) -> Rc<Catalog>,
+    ) -> Result<(Option<BatchId>, Vec<Saved>), LinkMistake> {
+        let catalog = catalog_of(state);
+        let links = self.with_whole_paths(&catalog)?;
+        catalog.record(state);
+        let mut results = self.save_items(state, &catalog, &links);
+        drop(catalog);
+        if self.into.is_some() {
+            // Saving a dropped link again may have spared its old bookmark, so look at the tree anew.
+            self.add_bookmarks(state, &catalog_of(state), &mut results)?;
         }
-        // A catalog entry past the items is a bookmark that has not been taken in yet.
-        let known = entry.filter(|entry| *entry < item_count).or(state.find_url(&link.url));
-        let (item, is_changed) = save(state, call, link, known, !copies.is_empty(), action);
-        changed += usize::from(is_changed);
-        by_page.insert(page, item);
-        results.push(Saved { item, copies, is_repeat: false });
+        Ok((self.call.close(state, results.iter().filter(|it| it.is_changed).count()), results))
     }
-    (call.close(state, changed), results)
+
+    fn target<'a>(&self, catalog: &'a Catalog) -> Option<&'a SourceTree> {
+        catalog.trees().iter().find(|tree| Some(&tree.source) == self.into)
+    }
+
+    /// Gives each link the path that it is to have in `into`, so that listings show it in one folder.
+    fn with_whole_paths(&self, catalog: &Catalog) -> Result<Vec<NewLink>, LinkMistake> {
+        let mut links = self.links.to_vec();
+        let Some(tree) = self.target(catalog) else { return Ok(links) };
+        let draft = Draft::new(&tree.wanted);
+        let (mut ambiguous, mut first_ambiguous) = (AmbiguousNames::default(), None);
+        for (index, link) in links.iter_mut().enumerate() {
+            match destination(&draft, link, catalog) {
+                Ok(destination) => link.folder = destination.path(&draft),
+                Err(Mistake::Ambiguous(names)) => {
+                    first_ambiguous.get_or_insert(index);
+                    ambiguous.add(names);
+                }
+                Err(mistake) => return Err((index, mistake)),
+            }
+        }
+        first_ambiguous.map_or(Ok(links), |index| Err((index, ambiguous.into())))
+    }
+
+    fn save_items(&self, state: &mut State, catalog: &Catalog, links: &[NewLink]) -> Vec<Saved> {
+        let entries = catalog.entries_for(state, links.iter().map(|link| &*link.url));
+        let item_count = state.items().len();
+        let (mut by_page, mut results) = (HashMap::default(), Vec::new());
+        for (link, entry) in links.iter().zip(entries) {
+            let copies = entry.iter().flat_map(|entry| catalog.copies(*entry));
+            let copies: Vec<_> =
+                copies.filter(|copy| copy.presence != CopyStatus::Gone).cloned().collect();
+            let (page, added_to) = (page_key(&link.url), None);
+            if let Some(&item) = by_page.get(&page) {
+                results.push(Saved {
+                    item,
+                    copies,
+                    is_repeat: true,
+                    added_to,
+                    replaced_note: None,
+                    is_changed: false,
+                });
+                continue;
+            }
+            // A catalog entry past the items is a bookmark that has not been taken in yet.
+            let known = entry.filter(|entry| *entry < item_count).or(state.find_url(&link.url));
+            let replaced_note =
+                known.and_then(|at| state.item(at).note_replaced_by(link.note.as_ref())).cloned();
+            let (item, is_changed) =
+                save(state, self.call, link, known, !copies.is_empty(), self.action);
+            by_page.insert(page, item);
+            results.push(Saved {
+                item,
+                copies,
+                is_repeat: false,
+                added_to,
+                replaced_note,
+                is_changed,
+            });
+        }
+        results
+    }
+
+    /// Adds a bookmark to `into` for each page that it lacks. That waits for Apply like any other change.
+    fn add_bookmarks(
+        &self,
+        state: &mut State,
+        catalog: &Catalog,
+        results: &mut [Saved],
+    ) -> Result<(), LinkMistake> {
+        let Some(tree) = self.target(catalog) else { return Ok(()) };
+        let holds = |entry: usize| staying(catalog, entry).any(|copy| copy.source == tree.source);
+        let held = (0..catalog.entry_count()).filter(|entry| holds(*entry));
+        let pages: foldhash::HashSet<_> =
+            held.map(|entry| page_key(catalog.url(state, entry))).collect();
+        let mut draft = Draft::new(&tree.wanted);
+        for (index, (link, saved)) in self.links.iter().zip(results).enumerate() {
+            if saved.is_repeat || pages.contains(&page_key(&link.url)) {
+                continue;
+            }
+            let folder =
+                destination(&draft, link, catalog).map_err(|it| (index, it))?.make(&mut draft);
+            let url = state.item(saved.item).url.clone();
+            let title = link
+                .title
+                .as_ref()
+                .unwrap_or(catalog.title_and_folder(state, saved.item).0)
+                .clone();
+            draft.add_saved_link(
+                folder,
+                Link { url, title, added_at: Some(self.call.at), ..Link::default() },
+            );
+            (saved.added_to, saved.is_changed) = (Some(draft.path(folder)), true);
+        }
+        if let Some(ledger) = draft.into_ledger(&self.call.stamp(state), state) {
+            state.set_ledger(&tree.source, ledger);
+        }
+        Ok(())
+    }
+}
+
+/// A link without a folder goes to Other bookmarks.
+fn destination(draft: &Draft, link: &NewLink, catalog: &Catalog) -> Result<Destination, Mistake> {
+    let names: Vec<_> = link.folder.iter().flat_map(FolderPath::names).map(String::from).collect();
+    let destination = if names.is_empty() {
+        Destination::under(draft, Role::Other, &[], draft.adds_to_account())
+    } else {
+        Destination::for_filing(draft, &names, draft.adds_to_account(), catalog)?
+    };
+    if draft.is_protected(destination.found) {
+        Err(Mistake::ProtectedFolder)
+    } else {
+        destination.checked(draft)
+    }
 }

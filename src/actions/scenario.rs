@@ -4,10 +4,15 @@
 //! numbered from 1 in the order in which they were made. `World::call` lists every call.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
 use super::apply::export::{ExportRequest, Exported, settle};
+use super::organize::remembering::RuleChanges;
+use super::organize::request::Change;
+use super::rules::folders::follow_folders;
+use super::rules::run_rules;
 use super::select::evidence::Evidence;
 use super::select::selection::Selection;
 use super::select::view::View;
@@ -20,7 +25,7 @@ use crate::collection::lifecycle::drip::{DripOrder, pull};
 use crate::collection::lifecycle::event_undo::{Filter, UndoTarget};
 use crate::collection::lifecycle::scenario::{Scenario, scan, shape, tree};
 use crate::collection::tree::{Draft, EntryId, SourceTree};
-use crate::model::{DAY_MS, Node, Role, Scan, Zone};
+use crate::model::{DAY_MS, Node, Role, Scan, Timestamp, Zone};
 
 pub struct World {
     pub story: Scenario,
@@ -33,7 +38,7 @@ pub struct World {
 }
 
 /// Reads a tree. Top folders called `Bar` and `Other` are the browser's own.
-fn browser(name: &str, text: &str) -> Scan {
+fn roots(text: &str) -> Vec<Node> {
     let mut roots = tree(text);
     for root in &mut roots {
         if let Node::Folder(folder) = root {
@@ -44,7 +49,11 @@ fn browser(name: &str, text: &str) -> Scan {
             };
         }
     }
-    scan(name, roots)
+    roots
+}
+
+fn browser(name: &str, text: &str) -> Scan {
+    scan(name, roots(text))
 }
 
 impl World {
@@ -86,7 +95,10 @@ impl World {
             // The person changes a browser by hand, so that it holds this tree, and an intake follows.
             ["chrome:", text @ ..] => self.change_by_hand(0, browser("chrome", &text.join(" "))),
             ["firefox:", text @ ..] => self.change_by_hand(1, browser("firefox", &text.join(" "))),
-            // The same for Chrome, with no intake.
+            // The person saves links in Chrome a day later, and `today` finds them and runs the rules.
+            ["saves:", text @ ..] => self.save_by_hand(&text.join(" ")),
+            ["rule", conditions, actions @ ..] => self.make_rule(conditions, actions),
+            // Chrome changes by hand, and no intake follows.
             ["quietly:", text @ ..] => self.scans[0] = browser("chrome", &text.join(" ")),
             _ => panic!("no such call: {words:?}"),
         }
@@ -171,6 +183,58 @@ impl World {
         };
         let call = self.story.call(None);
         self.exported = Some(settle(&mut self.story.state, &call, &request).ok().unwrap());
+    }
+
+    /// `conditions` is `key=value`. The actions are `keep`, a `#tag`, and a folder. Today's links stay as they are.
+    fn make_rule(&mut self, conditions: &str, actions: &[&str]) {
+        let (key, value) = conditions.split_once('=').unwrap();
+        let selection =
+            Selection::new(serde_json::from_value(json!({ key: value })).unwrap(), Zone::UTC)
+                .unwrap();
+        let change = |action: &&str| match action.strip_prefix('#') {
+            Some(tag) => Change { add_tags: vec![tag.into()], ..Change::default() },
+            None => Change { to_folder: Some(action.to_string()), ..Change::default() },
+        };
+        let changes: Vec<_> = actions.iter().filter(|it| **it != "keep").map(change).collect();
+        let view = View {
+            state: &self.story.state,
+            catalog: &self.catalog(),
+            evidence: &Evidence::default(),
+        };
+        let mut rules = RuleChanges::default();
+        rules.remember(view, Some(&selection), &changes, actions.contains(&"keep")).unwrap();
+        let (call, state) = (self.story.call(None), &mut self.story.state);
+        let count = rules.commit(state, &call);
+        call.close(state, count);
+        follow_folders(state, &Catalog::new(state, &self.scans), &[state.header.rules.len() - 1]);
+    }
+
+    /// Links whose names start with `new` have just been saved.
+    fn save_by_hand(&mut self, text: &str) {
+        fn date_new_links(nodes: &mut [Node], now: Timestamp) {
+            for node in nodes {
+                match node {
+                    Node::Link(link) if link.title.starts_with("new") => {
+                        Arc::make_mut(link).added_at = Some(now)
+                    }
+                    Node::Folder(folder) => date_new_links(&mut folder.children, now),
+                    _ => {}
+                }
+            }
+        }
+        let (now, mut roots) = (self.story.at.plus(DAY_MS), roots(text));
+        date_new_links(&mut roots, now);
+        self.scans[0] = scan("chrome", roots);
+        let state = &mut self.story.state;
+        state.header.revision += 1;
+        take_in(state, &self.scans, now, DAY_MS, |_| ());
+        state.mark(&Catalog::new(state, &self.scans).protected_items(state), &[]);
+        run_rules(
+            state,
+            &mut |state| Rc::new(Catalog::new(state, &self.scans)),
+            now,
+            now.plus(-DAY_MS),
+        );
     }
 
     fn change_by_hand(&mut self, index: usize, scan: Scan) {

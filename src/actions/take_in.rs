@@ -46,17 +46,20 @@ pub fn take_in(
         tree.record(state);
         let can_be_fresh = fresh_ms > 0 && scan.source.kind != SourceKind::Export;
         if can_be_fresh && let Some(first) = first_intake {
-            fresh.extend(newly_saved(state, &tree, first.max(now.plus(-fresh_ms)), now));
+            // What a new profile brings along may be recent, but it was not saved under our rules.
+            let is_for_rules = state.has_taken_in(&scan.source.id);
+            let saved = newly_saved(state, &tree, first.max(now.plus(-fresh_ms)), now);
+            fresh.extend(saved.into_iter().map(|(url, saved_at)| (url, saved_at, is_for_rules)));
         }
         seen.push(tree.as_seen(scan));
         warnings.extend(tree.holding_warnings());
     }
-    let unknown = fresh.iter().filter(|(url, _)| state.find_url(url).is_none()).count();
+    let unknown = fresh.iter().filter(|(url, ..)| state.find_url(url).is_none()).count();
     let report = intake(state, &seen, now, drip);
     let older = report.added.saturating_sub(unknown);
-    for (url, saved_at) in fresh {
+    for (url, saved_at, is_for_rules) in fresh {
         if let Some(position) = state.find_url(&url) {
-            state.add_fresh_to_agenda(position, saved_at);
+            state.add_fresh_to_agenda(position, saved_at, is_for_rules);
         }
     }
     TakenIn { report, older, scans: seen, behind, warnings }

@@ -45,6 +45,13 @@ impl Zone {
         start.map_or(Timestamp::start_of(date), Timestamp)
     }
 
+    pub fn year_of(self, at: Timestamp) -> i32 {
+        match self.0 {
+            Some(offset) => at.utc().with_timezone(&offset).year(),
+            None => at.utc().with_timezone(&Local).year(),
+        }
+    }
+
     pub fn end_of(self, date: NaiveDate) -> Timestamp {
         self.start_of(date.succ_opt().unwrap_or(date)).plus(-1)
     }
@@ -95,11 +102,6 @@ impl Timestamp {
         DateTime::from_timestamp_millis(self.0).unwrap_or(DateTime::<Utc>::MAX_UTC)
     }
 
-    pub fn year(self) -> i32 {
-        self.utc().year()
-    }
-
-    /// `2026-01-05`.
     pub fn day(self) -> String {
         self.utc().date_naive().to_string()
     }

@@ -1,5 +1,7 @@
 //! The time and the rules that one call runs under.
 
+use super::Collection;
+use crate::actions::rules::{RuleRun, run_rules};
 use chrono::{Months, NaiveDate};
 
 use super::error::ToolError;
@@ -62,5 +64,15 @@ impl CallContext {
                 Err(ToolError::bad_arguments(format!("until takes a date from {first} to {last}")))
             }
         }
+    }
+}
+
+impl CallContext {
+    /// Runs the standing rules on the fresh links that have been taken in since they last ran.
+    pub fn run_rules(&self, state: &mut State, collection: &mut Collection) -> RuleRun {
+        // A link that was just found may lie in a protected folder, or be in a profile that is here.
+        collection.mark(state);
+        let (now, catalog_of) = (self.now.at, &mut |state: &State| collection.catalog(state));
+        run_rules(state, catalog_of, now, now.plus(-self.policy.fresh_ms))
     }
 }

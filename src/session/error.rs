@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::warnings::{HISTORY_IS_OFF, NONE_FOUND};
 use crate::actions::apply::export::CannotExport;
+use crate::actions::organize::remembering::RuleError;
 use crate::actions::organize::request::{ChangeError, Mistake};
 use crate::actions::profiles::{CannotReplace, lag_notice};
 use crate::actions::select::conditions::WhereError;
@@ -116,6 +117,12 @@ impl ToolError {
 impl From<WhereError> for ToolError {
     fn from(error: WhereError) -> ToolError {
         ToolError::BadArguments(error.to_string())
+    }
+}
+
+impl From<RuleError> for ToolError {
+    fn from(error: RuleError) -> ToolError {
+        ToolError::BadArguments(format!("{error} Nothing was changed."))
     }
 }
 

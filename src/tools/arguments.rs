@@ -57,8 +57,8 @@ pub struct Arguments<'a> {
 }
 
 impl<'a> Arguments<'a> {
-    /// `is_change` says that the tool alters what it selects, which makes an empty `folders` an
-    /// error.
+    /// `is_change` says that the tool alters what it selects, which makes an empty list such as
+    /// `folders` an error.
     pub fn check(
         params: &'static [Param],
         json: &'a str,
@@ -103,7 +103,8 @@ fn check_object<'a>(
         let raw = given.get(param.name).map(|raw| raw.get());
         // An empty list usually counts as absent. Here that would turn "these links" into "all
         // links", so it is refused.
-        let narrows = param.name == "ids" || (param.name == "folders" && is_change);
+        let narrows = param.name == "ids"
+            || (["folders", "sites", "urls"].contains(&param.name) && is_change);
         if narrows && !path.is_empty() && raw.is_some_and(is_empty_list) {
             return Err(ArgumentError::EmptyList { name });
         }

@@ -204,7 +204,7 @@ fn one_call_keeps_and_files_a_link_and_one_undo_takes_both_back() {
     let today = story.on_day(1).today();
     assert_eq!(
         today["items"][0]["filedWith"],
-        json!([{"folder": "Other bookmarks/Many", "links": 3}, {"folder": "Other bookmarks/Few", "links": 1}])
+        json!([{"folder": "Other bookmarks/Many", "links": 3, "confident": true}, {"folder": "Other bookmarks/Few", "links": 1}])
     );
     let folder = &today["items"][0]["filedWith"][0]["folder"];
     let batch =

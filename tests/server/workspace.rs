@@ -265,3 +265,38 @@ fn a_file_is_spelt_as_the_root_is_and_without_its_line() {
         "each has a mirror of its own. Pass one folder",
     );
 }
+
+#[test]
+fn a_renamed_file_gets_its_new_path_and_that_is_checked_as_in_an_add() {
+    let world = workspace(0);
+    world.write("project/new.rs", "");
+    let mut client = world.start();
+    let id = client.call("add_bookmark", file("a b.rs"))["id"].take();
+    let renamed = client.call("edit_bookmark", json!({"id": id, "uri": "new.rs:12"}));
+    assert!(
+        renamed["after"]["uri"].as_str().unwrap().ends_with("/project/new.rs")
+            && renamed["warning"].is_null()
+    );
+    let missing = client.call("edit_bookmark", json!({"id": id, "uri": "gone.rs"}));
+    assert!(missing["warning"].to_string().contains("does not exist"), "{missing}");
+    client.call("add_bookmark", file("new.rs"));
+    client.refuses("edit_bookmark", json!({"id": id, "uri": "new.rs"}), "already");
+}
+
+#[test]
+fn an_add_warns_of_whatever_makes_the_extension_reject_the_mirror() {
+    let remote = workspace(0).call("add_bookmark", file("vscode-remote://wsl+debian/home/x"));
+    assert!(remote["warning"].to_string().contains("ignores the whole mirror"), "{remote}");
+    for (key, value) in [("type", json!("link")), ("order", json!("1")), ("order", Value::Null)] {
+        let world = workspace(0);
+        let id = world.call("add_bookmark", file("."))["id"].take();
+        let mut mirror = read_json(world.path(MIRROR));
+        mirror["items"][0][key] = value;
+        world.write(MIRROR, mirror.to_string());
+        let warning = world.call("add_bookmark", file("a b.rs"))["warning"].to_string();
+        assert!(
+            warning.contains(&format!("without a valid type or order: {}", id.as_str().unwrap())),
+            "{warning}"
+        );
+    }
+}

@@ -70,6 +70,7 @@ fn waiting_additions(state: &State, merge: &Merge, target: &SourceTree) -> Vec<S
         None => {
             let item = node.address().and_then(|url| state.find_url(url)).map(|at| state.item(at));
             !node.is_recovered()
+                && !node.is_saved_here()
                 && item.is_some_and(|it| merge.from.iter().any(|from| it.is_in(from)))
         }
     };

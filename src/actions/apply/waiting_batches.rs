@@ -4,6 +4,7 @@
 use foldhash::HashSet;
 use serde::Serialize;
 
+use crate::collection::lifecycle::ledger::Tracked;
 use crate::collection::lifecycle::{BatchId, State};
 use crate::collection::tree::Wanted;
 use crate::collection::tree::plan::{OperationKind, PlanOperation};
@@ -34,7 +35,8 @@ pub fn waiting_batches(
     for &PlanOperation { kind, entry } in
         plan.iter().filter(|it| wanted.bookmark(it.entry).is_some())
     {
-        if kind == OperationKind::Add {
+        if kind == OperationKind::Add && !wanted.tracked(entry).is_some_and(Tracked::is_saved_here)
+        {
             to_add.extend(wanted.entries[entry].node);
         } else if kind == OperationKind::Drop {
             steps.extend(wanted.time_out(entry).map(|id| (id, BatchKind::AlsoTimedOut)));

@@ -16,6 +16,7 @@ use foldhash::{HashMap, HashSet};
 use crate::collection::catalog::Catalog;
 use crate::collection::lifecycle::batch::EditStamp;
 use crate::collection::lifecycle::ledger::{Act, Cause, NodeId, NodeKind, SlotPosition, Step};
+use crate::collection::lifecycle::rule::Rule;
 use crate::collection::lifecycle::{Batch, BatchId, Item, ItemIndex, State};
 use crate::collection::tree::Wanted;
 use crate::collection::tree::plan::plan;
@@ -77,6 +78,7 @@ impl<'a> Accounts<'a> {
         for position in state.with_histories(|status| status.has_batches || status.has_changes) {
             accounts.add_item(position, state.item(position));
         }
+        state.header.rules.iter().for_each(|rule| accounts.add_rule(rule));
         let trees = catalog.trees().iter().filter(|tree| !tree.wanted.ledger.steps.is_empty());
         for (number, tree) in trees.enumerate() {
             let (wanted, ledger) = (&tree.wanted, &*tree.wanted.ledger);
@@ -122,6 +124,16 @@ impl<'a> Accounts<'a> {
                 if let Some(phrase) = Phrase::of_edit(edit) {
                     account.tally.add(phrase, &item.title, None);
                 }
+            }
+        }
+    }
+
+    fn add_rule(&mut self, rule: &'a Rule) {
+        for (index, stamp) in rule.stamps.iter().enumerate() {
+            for (batch, undone) in chain(stamp) {
+                let account = self.note(batch, recorded_if(stamp.is_as_left_by(batch)));
+                account.undoes = undone.or(account.undoes);
+                account.tally.add(Phrase::of_rule(index), &rule.rule_id.0, None);
             }
         }
     }

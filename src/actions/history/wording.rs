@@ -38,6 +38,11 @@ impl<'a> Phrase<'a> {
         Phrase { verb, noun: "link", object: None }
     }
 
+    /// `index` is that of the stamp in `Rule::stamps`.
+    pub fn of_rule(index: usize) -> Phrase<'a> {
+        Phrase { verb: if index == 0 { "made" } else { "forgot" }, noun: "rule", object: None }
+    }
+
     /// `None` if the edit changes neither tags nor the note.
     pub fn of_edit(edit: &'a Edit) -> Option<Phrase<'a>> {
         let (verb, tag) = match (edit.add_tags.first(), edit.remove_tags.first()) {
@@ -57,6 +62,9 @@ impl<'a> Phrase<'a> {
         let title_at = |slot: SlotId| ledger.nodes[positions[slot].folder].seen_title();
         let (verb, object) = match &step.act {
             Act::Put(_) if node.is_recovered() => ("brought back", None),
+            Act::Put(_) if ledger.is_addition(step) && node.is_saved_here() => {
+                ("added", title_at(node.origin).map(text))
+            }
             Act::Put(_) if ledger.is_addition(step) => ("merged in", None),
             Act::Put(slot) if *slot == node.origin => ("brought back", None),
             Act::Put(slot) => ("moved", title_at(*slot).map(text)),

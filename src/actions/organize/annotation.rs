@@ -15,6 +15,8 @@ pub struct Annotation {
     /// All the tags that the item has by now, in lower case.
     tags: HashSet<String>,
     note_before: Option<Text>,
+    /// All that was noted about the link, wherever that came from.
+    whole_note: Option<Text>,
 }
 
 impl Organizer<'_> {
@@ -25,11 +27,18 @@ impl Organizer<'_> {
             edit: Edit::blank(self.edits.stamp.clone()),
             tags: stored.tags().iter().map(|tag| tag.to_lowercase()).collect(),
             note_before: stored.edited_note().cloned(),
+            whole_note: stored.whole_note(),
         })
     }
 }
 
 impl Annotation {
+    /// The old note, if the new one does not include it.
+    pub fn replaced_note(&self) -> Option<&Text> {
+        let new = self.edit.note.as_ref()?;
+        self.whole_note.as_ref().filter(|old| !new.contains(&***old))
+    }
+
     /// Returns whether the operation changed anything.
     pub fn apply(&mut self, operation: &Annotate) -> bool {
         let mut is_changed = false;
@@ -56,6 +65,15 @@ impl Annotation {
                     is_changed = true;
                 }
             }
+            // Repeating a call must not add the same lines again.
+            Annotate::AddNote(more) => match self.edit.note.as_ref().or(self.whole_note.as_ref()) {
+                Some(note) if format!("\n{note}\n").contains(&format!("\n{more}\n")) => {}
+                note => {
+                    self.edit.note =
+                        Some(note.map_or(more.clone(), |it| format!("{it}\n{more}").into()));
+                    is_changed = true;
+                }
+            },
         }
         is_changed
     }

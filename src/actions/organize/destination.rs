@@ -6,7 +6,7 @@ use super::request::{Mistake, check_new_name};
 use crate::collection::catalog::Catalog;
 use crate::collection::tree::{Draft, EntryId};
 use crate::model::tree::Family;
-use crate::model::{Folder, Role};
+use crate::model::{Folder, FolderPath, Role};
 
 /// For the path Recipes/Soups/Cold in a source that has only Recipes, `found` is Recipes, and
 /// `missing` is Soups and Cold.
@@ -25,8 +25,16 @@ fn role_named(name: &str, catalog: &Catalog) -> Option<Role> {
     root.and_then(|root| root.role).or_else(|| Role::usually_named(name))
 }
 
+/// Whether the path is a whole one. In a tree that is made up from records, every path counts as whole.
+pub fn starts_at_the_top(draft: &Draft, names: &[String], catalog: &Catalog) -> bool {
+    let is_top = |name: &String| {
+        subfolder(draft, EntryId::TOP, name).is_some() || role_named(name, catalog).is_some()
+    };
+    names.first().is_none_or(is_top) || draft.wanted.seen.is_from_records
+}
+
 impl Destination {
-    /// Resolves a path as a caller typed it. A path that does not start with the name of a top
+    /// Resolves a path as a caller typed it, without searching for it. A path that does not start with the name of a top
     /// folder goes under Other bookmarks.
     pub fn typed(
         draft: &Draft,
@@ -90,6 +98,14 @@ impl Destination {
         }
         let missing = names.iter().map(|name| Folder::named(name, Vec::new())).collect();
         Destination { found: folder, missing }
+    }
+
+    /// The whole path, once the missing folders are made.
+    pub fn path(&self, draft: &Draft) -> Option<FolderPath> {
+        let below = |path: Option<FolderPath>, folder: &Folder| {
+            Some(FolderPath::child(path.as_ref(), &folder.title))
+        };
+        self.missing.iter().fold(draft.path(self.found), below)
     }
 
     /// Whether the destination lies in the holding folder, whatever that is called by now.

@@ -6,10 +6,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::annotation::Annotation;
+use super::remembering::RuleChanges;
 use crate::collection::catalog::{Catalog, LinkCopy};
 use crate::collection::lifecycle::batch::EditStamp;
 use crate::collection::lifecycle::changes::Edit;
-use crate::collection::lifecycle::decide::Call;
+use crate::collection::lifecycle::decide::{Action, Call, decide_all};
 use crate::collection::lifecycle::ledger::Ledger;
 use crate::collection::lifecycle::url_change::join;
 use crate::collection::lifecycle::{BatchId, ItemIndex, State};
@@ -26,6 +27,11 @@ pub struct Edits<'a> {
     pub skipped: EditSkips,
     pub per_change: Vec<PerChange>,
     pub survivors: Vec<Survivor>,
+    /// The undecided links that the call also keeps.
+    pub kept: BTreeSet<ItemIndex>,
+    /// The whole paths of the folders in which links are filed.
+    pub filed_in: BTreeSet<FolderPath>,
+    pub rules: RuleChanges,
 }
 
 /// A copy that stays when its duplicates are removed.
@@ -97,6 +103,7 @@ pub struct Edited<'a> {
     pub item: Option<ItemIndex>,
     pub differences: Vec<(&'a Draft<'a>, Difference)>,
     pub annotation: Option<&'a Edit>,
+    pub is_kept: bool,
 }
 
 /// A call's edits, ready for the state.
@@ -104,12 +111,15 @@ pub struct Prepared {
     pub count: usize,
     ledgers: Vec<(SourceId, Ledger)>,
     annotations: BTreeMap<ItemIndex, Annotation>,
+    kept: Vec<ItemIndex>,
+    rules: RuleChanges,
 }
 
 impl Edits<'_> {
     /// Lists the edited items in stored order, and then the other entries. Separators are left out.
     pub fn list(&self, state: &State) -> Vec<Edited<'_>> {
-        let edited = |item| Edited { item, differences: Vec::new(), annotation: None };
+        let edited =
+            |item| Edited { item, differences: Vec::new(), annotation: None, is_kept: false };
         let (mut items, mut others) = (BTreeMap::new(), Vec::new());
         for draft in self.drafts.values() {
             let differences = draft.differences().into_iter();
@@ -126,7 +136,15 @@ impl Edits<'_> {
         for (&at, annotation) in &self.annotations {
             items.entry(at).or_insert_with(|| edited(Some(at))).annotation = Some(&annotation.edit);
         }
+        for &at in &self.kept {
+            items.entry(at).or_insert_with(|| edited(Some(at))).is_kept = true;
+        }
         items.into_values().chain(others).collect()
+    }
+
+    /// Each link whose note is replaced, with the old note.
+    pub fn replaced_notes(&self) -> Vec<(ItemIndex, &Text)> {
+        self.annotations.iter().filter_map(|(at, it)| Some((*at, it.replaced_note()?))).collect()
     }
 
     /// A fingerprint of what would be done, and to which copies. The confirming call must arrive at
@@ -135,6 +153,9 @@ impl Edits<'_> {
         let mut token = Fingerprint::default();
         for edited in all {
             token.add(edited.item.map_or("", |at| &state.item(at).id.0));
+            if edited.is_kept {
+                token.add("keep");
+            }
             if let Some(edit) = edited.annotation {
                 edit.add_tags.iter().for_each(|tag| token.add(&format!("+{tag}")));
                 edit.remove_tags.iter().for_each(|tag| token.add(&format!("-{tag}")));
@@ -164,6 +185,7 @@ impl Edits<'_> {
                 token.add(draft.url(child).unwrap_or(&draft.title(child)));
             }
         }
+        self.rules.lines.iter().for_each(|line| token.add(line));
         token.finish()
     }
 
@@ -191,7 +213,8 @@ impl Edits<'_> {
             Some((source, draft.into_ledger(&self.stamp, state)?))
         };
         let ledgers = self.drafts.into_iter().filter_map(ledger).collect();
-        Prepared { count, ledgers, annotations: self.annotations }
+        let (kept, rules) = (self.kept.into_iter().collect(), self.rules);
+        Prepared { count, ledgers, annotations: self.annotations, kept, rules }
     }
 }
 
@@ -215,7 +238,10 @@ impl Prepared {
         for (item, annotation) in self.annotations {
             state.amend(item, |changes| changes.edits.push(annotation.edit));
         }
-        call.close(state, self.count)
+        // `count` includes the kept links, and keeping them counts them in the batch already.
+        let kept_in = decide_all(state, call, &self.kept, Action::Keep).batch;
+        let rule_count = self.rules.commit(state, call);
+        call.close(state, self.count - self.kept.len() + rule_count).or(kept_in)
     }
 }
 

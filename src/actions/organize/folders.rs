@@ -127,7 +127,7 @@ impl Organizer<'_> {
         change: &Instruction,
     ) -> Result<(), Mistake> {
         let Some(name) = names.last() else { return Ok(()) };
-        let mut destination = self.destination(at, names)?;
+        let mut destination = self.destination(at, names, &change.target)?;
         let (draft, folder) = (self.draft(at.tree), at.entry);
         let is_root = draft.is_root(folder);
         // The folder is there already. Moving `work` to `Work` still corrects its letter case.

@@ -7,11 +7,13 @@
 //! 2. Describe it in `Operation::describe`, and carry it out in `annotation.rs` or `rewrite.rs`.
 //! 3. Give it a field in `Change`, a line in `parse.rs`, and a `Param` in the tool.
 
+use std::collections::BTreeSet;
+
 use super::request::End;
 use crate::actions::select::folder_match::FolderMatch;
 use crate::collection::lifecycle::ledger::SortBy;
 use crate::collection::search::Query;
-use crate::model::Text;
+use crate::model::{FolderPath, Text};
 
 pub struct Instruction {
     pub target: Target,
@@ -66,8 +68,13 @@ pub enum Rewrite {
 /// An edit of what is stored with the item, and so is the same for all its copies.
 #[derive(PartialEq)]
 pub enum Annotate {
-    Tags { add: Vec<Text>, remove: Vec<Text> },
+    Tags {
+        add: Vec<Text>,
+        remove: Vec<Text>,
+    },
+    /// Replaces the note.
     Note(Text),
+    AddNote(Text),
 }
 
 impl Target {
@@ -124,9 +131,19 @@ impl Instruction {
         })
     }
 
-    /// One line for the preview, such as `Work: move to Job, tag old`.
-    pub fn describe(&self) -> String {
-        let what = self.operations.iter().map(Operation::describe).collect::<Vec<_>>().join(", ");
+    /// One line for the preview, such as `Work: move to Job, tag old`. `filed_in` has the whole paths
+    /// that its `toFolder` has led to, which are shown in place of what was typed.
+    pub fn describe(&self, filed_in: &BTreeSet<FolderPath>) -> String {
+        let describe = |operation: &Operation| match operation {
+            Operation::MoveTo { .. } if !filed_in.is_empty() => {
+                format!(
+                    "move to {}",
+                    Vec::from_iter(filed_in.iter().map(FolderPath::typed)).join(" and ")
+                )
+            }
+            _ => operation.describe(),
+        };
+        let what = self.operations.iter().map(describe).collect::<Vec<_>>().join(", ");
         if let Some(label) = &self.label { format!("{label}: {what}") } else { what }
     }
 }
@@ -181,7 +198,10 @@ impl Operation {
                 ([], _) => format!("untag {}", remove.join(", ")),
                 _ => format!("tag {}, untag {}", add.join(", "), remove.join(", ")),
             },
-            Self::Annotate(Annotate::Note(_)) => "add a note".into(),
+            Self::Annotate(Annotate::Note(_)) => {
+                "set the note, in place of any that is there".into()
+            }
+            Self::Annotate(Annotate::AddNote(_)) => "add to the note".into(),
             Self::RemoveCopies => "remove copies".into(),
             Self::Protect(true) => "protect".into(),
             Self::Protect(false) => "stop protecting".into(),

@@ -8,6 +8,7 @@ use super::Organizer;
 use super::choosing::Chosen;
 use super::destination::Destination;
 use super::entries::{is_inside, is_on_toolbar};
+use super::folder_search::start_of_path;
 use super::instruction::{Instruction, Operation, Placement, Target};
 use super::request::Mistake;
 use crate::collection::catalog::{CopyStatus, EntryRef, LinkCopy};
@@ -105,6 +106,7 @@ impl Organizer<'_> {
         for &copy in copies.iter() {
             let folder = self.new_folder_of(copy, names, &change.target)?;
             self.draft(copy.tree).move_to(copy.entry, folder);
+            self.note_as_filed(copy);
         }
         Ok(())
     }
@@ -136,7 +138,8 @@ impl Organizer<'_> {
     /// If only one copy is to move, the highest claim wins. Best is a copy that is in the right
     /// folder already, then an unprotected one, then one that is off the toolbar, then the newest.
     fn claim_to_move(&mut self, copy: EntryRef, change: &Instruction) -> impl Ord + use<> {
-        let destination = change.destination().map(|names| self.destination(copy, names));
+        let destination =
+            change.destination().map(|names| self.destination(copy, names, &change.target));
         let draft = self.draft_of(copy);
         let right_folder = match destination {
             Some(Ok(Destination { found, missing })) if missing.is_empty() => Some(found),
@@ -160,7 +163,11 @@ impl Organizer<'_> {
             return Ok(*new);
         }
         let origin = self.origin_of(copy, target);
-        let destination = self.destination(old, names)?;
+        let destination = self.destination(old, names, target)?;
+        // The links that were saved here are in no browser, so their path would only confuse.
+        if !self.view.catalog.tree_at(copy).source.is_saved() {
+            self.current.filed_in.extend(destination.path(self.draft_of(copy)));
+        }
         let draft = self.draft(copy.tree);
         let mut new = destination.make(draft);
         if let Some(EntryRef { entry: origin, .. }) = origin {
@@ -185,12 +192,27 @@ impl Organizer<'_> {
 
     /// Resolves a typed path in the source of `from`. If the browser keeps bookmarks both in an
     /// account and on the device, the path is taken on the side that `from` is on.
+    ///
+    /// Links are filed in a folder of that name wherever it lies. A whole folder is not, because moving
+    /// `Work` to `Job` may mean a rename, and must not merge it into some `Archive/Job`.
     pub(super) fn destination(
         &mut self,
         from: EntryRef,
         names: &[String],
+        target: &Target,
     ) -> Result<Destination, Mistake> {
-        let (catalog, draft) = (self.view.catalog, self.draft(from.tree));
-        Destination::typed(draft, names, draft.is_in_account(from.entry), catalog).checked(draft)
+        let in_account = self.draft(from.tree).is_in_account(from.entry);
+        let (catalog, draft) = (self.view.catalog, &self.edits.drafts[&from.tree]);
+        let search = || match target {
+            Target::Folder(_) => None,
+            // An ambiguous name refuses the call in the end, so it does not matter where it leads.
+            Target::Links { .. } => start_of_path(draft, names, in_account, catalog)
+                .unwrap_or_else(|names| {
+                    self.ambiguous.add(names);
+                    None
+                }),
+        };
+        let start = *self.current.starts.entry((from.tree, in_account)).or_insert_with(search);
+        Destination::from_start(draft, start, names, in_account, catalog).checked(draft)
     }
 }

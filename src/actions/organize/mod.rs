@@ -17,6 +17,7 @@ mod choosing;
 pub mod destination;
 mod edits;
 mod entries;
+pub mod folder_search;
 mod folders;
 mod instruction;
 mod links;
@@ -24,6 +25,7 @@ mod ordering;
 mod organizer;
 mod parse;
 mod recovery;
+pub mod remembering;
 pub mod request;
 mod returning;
 mod rewrite;
@@ -34,15 +36,22 @@ mod tidy;
 
 pub use edits::{EditSkips, Edited, Edits, PerChange, Survivor, carry_items};
 use instruction::{Instruction, Operation};
-pub use organizer::Organizer;
+pub use organizer::{Keep, Organizer};
 use request::{Change, ChangeError, Mistake, Tidy};
 
 impl<'a> Organizer<'a> {
     /// Applies the changes in their order, and then tidies.
     pub fn run(mut self, changes: &[Change], tidy: &[Tidy]) -> Result<Edits<'a>, ChangeError> {
+        let mut first_ambiguous = None;
         for (index, change) in changes.iter().enumerate() {
             let outcome = change.parse(self.selection).and_then(|parsed| self.apply(&parsed));
             outcome.map_err(|mistake| ChangeError { index, mistake })?;
+            if !self.ambiguous.is_empty() {
+                first_ambiguous.get_or_insert(index);
+            }
+        }
+        if let Some(index) = first_ambiguous {
+            return Err(ChangeError { index, mistake: self.ambiguous.into() });
         }
         Tidy::ALL.iter().filter(|kind| tidy.contains(kind)).for_each(|kind| self.tidy(*kind));
         Ok(self.finish())
@@ -62,7 +71,11 @@ impl<'a> Organizer<'a> {
             to_place = self.change_links(links, change, &folders)?;
         }
         for &folder in &folders {
-            to_place.extend(self.change_folder(folder, change)?);
+            let moved = self.change_folder(folder, change)?;
+            if change.destination().is_some() {
+                moved.iter().for_each(|at| self.note_as_filed(*at));
+            }
+            to_place.extend(moved);
         }
 
         // Everything is now in its folder, and can be put in order there.

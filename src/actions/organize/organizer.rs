@@ -1,11 +1,12 @@
 //! What one call keeps while it works, and the counting of what each change did.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem::take;
 
 use foldhash::{HashMap, HashSet};
 
 use super::edits::{EditSkips, Edits, PerChange};
+use super::folder_search::AmbiguousNames;
 use super::instruction::{Instruction, Operation};
 use super::rewrite::HostChange;
 use crate::actions::select::selection::Selection;
@@ -14,6 +15,7 @@ use crate::collection::catalog::{EntryRef, LinkCopy};
 use crate::collection::lifecycle::ItemIndex;
 use crate::collection::lifecycle::batch::EditStamp;
 use crate::collection::tree::{Draft, EntryId};
+use crate::model::FolderPath;
 use crate::model::text::counted;
 
 /// Works out the edits of one call. It reads the state, and never writes to it.
@@ -29,6 +31,19 @@ pub struct Organizer<'a> {
     pub(super) recovered: HashSet<ItemIndex>,
     /// The items that earlier changes picked by `ids` or `words`. Later `words` pass over them.
     pub(super) picked: HashSet<ItemIndex>,
+    /// The names in `toFolder` that fit several folders. All are gathered, so that one refusal lists them.
+    pub(super) ambiguous: AmbiguousNames,
+    pub(super) keep: Keep,
+}
+
+/// Which of the undecided links a call also keeps.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Keep {
+    #[default]
+    Nothing,
+    WhatIsFiled,
+    /// Every link that `where` selects. A new rule does this, since it also keeps what it cannot move.
+    WhatIsSelected,
 }
 
 /// What is known about the change that is being applied. `tally` empties it for the next change.
@@ -42,6 +57,10 @@ pub(super) struct CurrentChange {
     pub origins: HashMap<EntryRef, Option<EntryId>>,
     /// For each folder that a link was moved out of, the folder that its other links go to as well.
     pub destinations: HashMap<EntryRef, EntryId>,
+    /// The answers of `start_of_path` so far, by tree and by whether the link is in the account.
+    pub starts: HashMap<(u32, bool), Option<EntryId>>,
+    /// The whole paths that `toFolder` has led to.
+    pub filed_in: BTreeSet<FolderPath>,
     /// The items that the change was applied to. Those that it left as they were are `alreadySo`.
     pub reached: Vec<ItemIndex>,
     /// The items whose tags or note it changed.
@@ -71,9 +90,31 @@ impl<'a> Organizer<'a> {
             skipped: EditSkips::default(),
             per_change: Vec::new(),
             survivors: Vec::new(),
+            kept: BTreeSet::new(),
+            filed_in: BTreeSet::new(),
+            rules: Default::default(),
         };
-        let (current, recovered, picked) = Default::default();
-        Organizer { view, selection, scope, edits, current, recovered, picked }
+        let (current, recovered, picked, ambiguous, keep) = Default::default();
+        Organizer { view, selection, scope, edits, current, recovered, picked, ambiguous, keep }
+    }
+
+    pub fn keeping(self, keep: Keep) -> Organizer<'a> {
+        Organizer { keep, ..self }
+    }
+
+    /// Notes that the links at or below this entry now lie where the change was to file them.
+    pub(super) fn note_as_filed(&mut self, at: EntryRef) {
+        if self.keep != Keep::WhatIsFiled || self.draft_of(at).spared.contains(&at.entry) {
+            return;
+        }
+        let draft = self.draft_of(at);
+        if let Some(link) = draft.content(at.entry).as_link() {
+            self.edits.kept.extend(self.view.state.find_url(&link.url));
+        } else {
+            for entry in draft.children(at.entry) {
+                self.note_as_filed(EntryRef { entry, ..at });
+            }
+        }
     }
 
     /// The draft of a tree, which is started on first use.
@@ -102,7 +143,8 @@ impl<'a> Organizer<'a> {
 
     /// Adds the change's line to `perChange`: what it does, and to how many links and folders.
     pub(super) fn report(&mut self, change: &Instruction, folders: &[EntryRef]) {
-        let (mut what, mut waiting) = (change.describe(), 0);
+        let (mut what, mut waiting) = (change.describe(&self.current.filed_in), 0);
+        self.edits.filed_in.append(&mut self.current.filed_in);
         let is_merged = |folder: &EntryRef| !self.draft_of(*folder).stays(folder.entry);
         if change.destination().is_some() && folders.iter().any(is_merged) {
             what += ", which merges it into that folder";
@@ -157,6 +199,13 @@ impl<'a> Organizer<'a> {
     pub(super) fn finish(mut self) -> Edits<'a> {
         self.tally();
         self.edits.annotations.retain(|_, annotation| annotation.edit.annotates());
+        let View { state, catalog, .. } = self.view;
+        if self.keep == Keep::WhatIsSelected {
+            self.edits.kept.extend(self.scope.iter().filter(|at| !catalog.is_gone(**at)));
+        }
+        self.edits
+            .kept
+            .retain(|at| state.status(*at).is_undecided() && !state.status(*at).is_protected);
         self.edits
     }
 }

@@ -146,6 +146,9 @@ impl Change {
         if let Some(note) = self.note.as_deref().and_then(trimmed) {
             given.add("tags or a note", Operation::Annotate(Annotate::Note(note)));
         }
+        if let Some(note) = self.add_note.as_deref().and_then(trimmed) {
+            given.add("tags or a note", Operation::Annotate(Annotate::AddNote(note)));
+        }
         if self.remove {
             given.add("remove", Operation::RemoveCopies);
         }

@@ -138,11 +138,13 @@ impl Organizer<'_> {
             let recorded =
                 || copy.folder.iter().flat_map(FolderPath::names).map(String::from).collect();
             let (names, draft) = (to_folder.map_or_else(recorded, Vec::from), self.draft(tree));
-            let mut destination =
-                Destination::typed(draft, &names, draft.adds_to_account(), catalog);
-            if to_folder.is_some() {
-                destination = destination.checked(draft)?;
-            }
+            let in_account = draft.adds_to_account();
+            let destination = match to_folder {
+                Some(_) => {
+                    Destination::for_filing(draft, &names, in_account, catalog)?.checked(draft)?
+                }
+                None => Destination::typed(draft, &names, in_account, catalog),
+            };
             if destination.is_in_holding(draft) {
                 return Err(Mistake::HoldingFolder);
             }

@@ -3,6 +3,7 @@
 
 use serde::Deserialize;
 
+use super::folder_search::AmbiguousNames;
 use crate::collection::lifecycle::ledger::SortBy;
 use crate::collection::tree::HOLDING_FOLDER;
 use crate::model::address::is_web_address;
@@ -33,7 +34,7 @@ named_enum! {
 }
 
 /// One entry of `changes`, unchecked. The tool's parameters say what each field means.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Change {
     pub ids: Option<Vec<String>>,
@@ -56,6 +57,7 @@ pub struct Change {
     pub add_tags: Vec<String>,
     pub remove_tags: Vec<String>,
     pub note: Option<String>,
+    pub add_note: Option<String>,
     pub remove: bool,
     pub protect: Option<bool>,
     pub bring_back: bool,
@@ -133,6 +135,20 @@ pub enum Mistake {
         "has an after that names no other link or folder there: give a link's id or a folder's path, inside any toFolder"
     )]
     NoAnchor,
+    #[error(
+        "names a folder that exists several times. {0}Ask the user which is meant, and give its whole path"
+    )]
+    Ambiguous(AmbiguousNames),
+    #[error(
+        "files links in a protected folder: choose another, or lift the protection with organize"
+    )]
+    ProtectedFolder,
+}
+
+impl From<AmbiguousNames> for Mistake {
+    fn from(names: AmbiguousNames) -> Mistake {
+        Mistake::Ambiguous(names)
+    }
 }
 
 /// Refuses a URL that was copied from a reply in which its secret was hidden.

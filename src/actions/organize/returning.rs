@@ -71,7 +71,8 @@ impl Organizer<'_> {
                 if self.draft(tree).bring_back(entry)
                     && let Some(names) = change.destination()
                 {
-                    let folder = self.destination(entry_ref, names)?.make(self.draft(tree));
+                    let folder =
+                        self.destination(entry_ref, names, &change.target)?.make(self.draft(tree));
                     self.draft(tree).move_to(entry, folder);
                 }
             }

@@ -17,11 +17,14 @@ pub struct Where {
     pub ids: Option<Vec<String>>,
     pub folder: Option<String>,
     pub site: Option<String>,
+    pub sites: Option<Vec<String>>,
+    pub urls: Option<Vec<String>>,
     pub query: Option<String>,
     pub source: Option<String>,
     pub layer: Option<Layer>,
     pub added_before: Option<String>,
     pub added_after: Option<String>,
+    pub added_in: Option<String>,
     pub unused_since: Option<String>,
     pub used_since: Option<String>,
     pub min_visits: Option<u64>,
@@ -41,6 +44,8 @@ pub struct Where {
     pub reference: Option<bool>,
     pub not_added_since: Option<String>,
     pub checked: Option<Finding>,
+    pub untagged: Option<bool>,
+    pub undecided: Option<bool>,
 }
 
 /// Writes only the conditions that are set. With `remote = "Self"`, the derived code is in the inherent
@@ -67,8 +72,12 @@ pub enum WhereError {
     Empty,
     #[error("where.{0} holds nothing to match")]
     Blank(&'static str),
-    #[error("where.site takes a host such as example.com; match a path with where.query")]
-    NotAHost,
+    #[error("where.{0} takes a host such as example.com; match a path with where.query")]
+    NotAHost(&'static str),
+    #[error(
+        "where.urls takes whole addresses such as https://example.com/page; match a part of one with where.query"
+    )]
+    NotAUrl,
     #[error("where.{0} takes a date such as 2019, 2019-06 or 2019-06-30")]
     NotADate(&'static str),
 }
@@ -76,9 +85,9 @@ pub enum WhereError {
 impl Where {
     /// Whether the caller has chosen nothing. Some clients fill in every flag with `false`, and that
     /// must not select the whole collection. `onToolbar: false` and `read: false` count as a choice,
-    /// unless `duplicates` and `sourceGone` are both given too, which is the sign of such a client.
+    /// unless the caller is such a client.
     pub fn is_empty(&self) -> bool {
-        let is_filler = self.duplicates.is_some() && self.source_gone.is_some();
+        let is_filler = self.has_filler();
         let chosen = Where {
             duplicates: self.duplicates.filter(|flag| *flag),
             source_gone: self.source_gone.filter(|flag| *flag),
@@ -87,9 +96,24 @@ impl Where {
             entry_point: self.entry_point.filter(|flag| *flag),
             own_document: self.own_document.filter(|flag| *flag),
             reference: self.reference.filter(|flag| *flag),
-            ..self.clone()
+            ..self.clone().without_filler()
         };
         chosen == Where::default()
+    }
+
+    /// Giving both `duplicates` and `sourceGone` is the sign of a client that fills in every flag.
+    fn has_filler(&self) -> bool {
+        self.duplicates.is_some() && self.source_gone.is_some()
+    }
+
+    /// Such a client's `untagged: false` and `undecided: false` are no wish for just the tagged or
+    /// the decided links.
+    pub fn without_filler(mut self) -> Where {
+        if self.has_filler() {
+            self.untagged = self.untagged.filter(|flag| *flag);
+            self.undecided = self.undecided.filter(|flag| *flag);
+        }
+        self
     }
 
     /// Whether the only conditions are on folders and sources, so that a folder can be selected as
@@ -102,6 +126,7 @@ impl Where {
     /// Whether the caller may be looking for a link that has left every source.
     pub fn asks_after_gone_links(&self) -> bool {
         self.ids.is_some()
+            || self.urls.is_some()
             || self.layer.is_some()
             || self.decided_since.is_some()
             || self.source_gone == Some(true)

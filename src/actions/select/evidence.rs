@@ -40,6 +40,10 @@ impl Evidence {
         self.sources_with_usage.contains(source)
     }
 
+    pub fn has_any_use(&self) -> bool {
+        !self.sources_with_usage.is_empty()
+    }
+
     pub fn use_of(&self, url: &str) -> Use {
         self.uses.get(url).copied().unwrap_or_default()
     }

@@ -1,5 +1,7 @@
 //! Lists the selected links, or their folders with counts, for `browse`.
 
+use std::cmp::Reverse;
+
 use chrono::NaiveDate;
 use foldhash::HashMap;
 use serde::Serialize;
@@ -14,7 +16,7 @@ use crate::model::text::lasting_hash;
 use crate::model::{FolderPath, named_enum};
 
 named_enum! {
-    ListOrder { Folder = "folder", Newest = "newest", Oldest = "oldest", Random = "random" }
+    ListOrder { Folder = "folder", Newest = "newest", Oldest = "oldest", Random = "random", Visits = "visits" }
 }
 
 #[derive(Clone, Copy)]
@@ -46,6 +48,12 @@ pub fn links<'a>(
     }
     if order == ListOrder::Newest {
         items.reverse();
+    }
+    if order == ListOrder::Visits {
+        items.sort_by_cached_key(|position| {
+            let used = view.evidence.use_of(&view.state.item(*position).url);
+            Reverse((used.visits, used.last))
+        });
     }
     let shows_gone =
         selection.is_some_and(|selection| selection.conditions.asks_after_gone_links());

@@ -2,6 +2,7 @@
 
 pub mod conditions;
 pub mod evidence;
+pub mod filing;
 pub mod folder_match;
 pub mod listing;
 pub mod near_copies;

@@ -12,16 +12,17 @@ use super::view::View;
 use crate::collection::catalog::Catalog;
 use crate::collection::lifecycle::{ItemIndex, State};
 use crate::collection::search::topics::{Subject, Topic, topics};
+use crate::model::Zone;
 use crate::model::address::site;
 
 /// Names with their counts, the largest first.
 pub type Ranking<'a> = Vec<(Cow<'a, str>, usize)>;
 
 /// Counts by the year in which each link was added. Undated links are counted under `None`.
-pub fn by_year(state: &State, items: &[ItemIndex]) -> BTreeMap<Option<i32>, usize> {
+pub fn by_year(state: &State, items: &[ItemIndex], zone: Zone) -> BTreeMap<Option<i32>, usize> {
     let mut years = BTreeMap::new();
     for position in items {
-        *years.entry(state.item(*position).added_at.map(|at| at.year())).or_default() += 1;
+        *years.entry(state.item(*position).added_at.map(|at| zone.year_of(at))).or_default() += 1;
     }
     years
 }
@@ -84,6 +85,45 @@ pub fn by_topic(view: &View, selection: Option<&Selection>) -> Vec<TopicCount> {
         topics(catalog.index(state), &documents, subject).into_iter().map(counted).collect();
     ranking.sort_by_key(|topic| Reverse(topic.count));
     ranking
+}
+
+/// What was saved in one year, or without a date if `year` is `None`.
+pub struct YearOfSaving<'a> {
+    pub year: Option<i32>,
+    pub links: usize,
+    pub topics: Ranking<'a>,
+    pub sites: Ranking<'a>,
+}
+
+/// The latest year first. A link counts whatever was decided about it, also once a drop has taken it out
+/// of the browser. One that the person has deleted there counts only if the selection asks for such links.
+pub fn years_of_saving<'a>(
+    view: &View<'a>,
+    selection: Option<&Selection>,
+    zone: Zone,
+) -> Vec<YearOfSaving<'a>> {
+    let View { state, catalog, .. } = *view;
+    let shows_gone = selection.is_some_and(|it| it.conditions.asks_after_gone_links());
+    let mut years: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for position in view.select(selection) {
+        if shows_gone || !catalog.is_gone(position) || state.status(position).is_dropped() {
+            years
+                .entry(state.item(position).added_at.map(|at| zone.year_of(at)))
+                .or_default()
+                .push(position);
+        }
+    }
+    let sum_up = |(year, items): (Option<i32>, Vec<ItemIndex>)| {
+        let subject = |index: usize| {
+            let (item, (title, _)) =
+                (state.item(items[index]), catalog.title_and_folder(state, items[index]));
+            Subject { url: &item.url, title, tags: item.tags().into() }
+        };
+        let topics = topics(catalog.index(state), &items, subject).into_iter();
+        let topics = topics.map(|topic| (topic.name.into(), topic.members.len())).collect();
+        YearOfSaving { year, links: items.len(), topics, sites: by_site(state, &items) }
+    };
+    years.into_iter().rev().map(sum_up).collect()
 }
 
 pub fn rank_by_count<'a>(names: impl Iterator<Item = Cow<'a, str>>) -> Ranking<'a> {

@@ -1,5 +1,7 @@
 //! Decides which items, and which of their copies, a `where` selects.
 
+use std::ops::Range;
+
 use foldhash::{HashMap, HashSet};
 
 use super::conditions::{Where, WhereError, parse_period};
@@ -9,8 +11,9 @@ use super::view::View;
 use crate::collection::catalog::LinkCopy;
 use crate::collection::lifecycle::ItemIndex;
 use crate::collection::search::{Query, Scope};
-use crate::model::address::{is_within, site};
+use crate::model::address::{is_within, site, typed_url};
 use crate::model::link_kinds::{self, LinkKind};
+use crate::model::page_key::page_key;
 use crate::model::purpose::{self, is_home_page, is_in_a_workspace, is_sign_in_page};
 use crate::model::text::is_untitled;
 use crate::model::{FolderPath, SourceId, Timestamp, Zone, reference};
@@ -25,12 +28,16 @@ pub struct Selection {
     sources: std::cell::RefCell<HashMap<SourceId, bool>>,
     /// The only conditions are on folders and sources.
     pub is_of_places: bool,
-    site: Option<String>,
+    /// One list for `site` and one for `sites`. A link must be on some site of each list.
+    sites: Vec<Vec<String>>,
+    /// The page keys of `urls`.
+    pages: Option<HashSet<String>>,
     /// From `query`, `words` and `tag`.
     query: Query,
     decided_since: Option<Timestamp>,
     added_before: Option<Timestamp>,
     added_from: Option<Timestamp>,
+    added_in: Option<Range<Timestamp>>,
     not_added_since: Option<Timestamp>,
     unused_since: Option<Timestamp>,
     used_since: Option<Timestamp>,
@@ -51,6 +58,7 @@ impl Selection {
         if conditions.is_empty() {
             return Err(WhereError::Empty);
         }
+        let conditions = conditions.without_filler();
         let query = parse_query("query", &conditions.query, Query::parse)?
             .and(parse_query("words", &conditions.words, Query::whole_words)?)
             .and(parse_query("tag", &conditions.tag, Query::tag)?);
@@ -66,16 +74,25 @@ impl Selection {
             None => Ok(None),
         };
         let start = |key, text| period(key, text).map(|span| span.map(|span| span.start));
+        let mut sites = Vec::new();
+        if let Some(site) = &conditions.site {
+            sites.push(vec![domain("site", site)?]);
+        }
+        if let Some(list) = &conditions.sites {
+            sites.push(list.iter().map(|site| domain("sites", site)).collect::<Result<_, _>>()?);
+        }
         Ok(Selection {
             folders: folder.into_iter().chain(folders).collect(),
             excepted: matcher("exceptFolders", conditions.except_folders.as_deref())?,
             sources: Default::default(),
             is_of_places: conditions.names_only_places(),
-            site: conditions.site.as_deref().map(domain).transpose()?,
+            sites,
+            pages: conditions.urls.as_deref().map(pages).transpose()?,
             query,
             decided_since: start("decidedSince", &conditions.decided_since)?,
             added_before: start("addedBefore", &conditions.added_before)?,
             added_from: period("addedAfter", &conditions.added_after)?.map(|span| span.end),
+            added_in: period("addedIn", &conditions.added_in)?,
             not_added_since: start("notAddedSince", &conditions.not_added_since)?,
             unused_since: start("unusedSince", &conditions.unused_since)?,
             used_since: start("usedSince", &conditions.used_since)?,
@@ -135,6 +152,11 @@ impl Selection {
         !self.folders.is_empty()
     }
 
+    /// Whether `folder` or `folders` names this very folder, and not only one above it.
+    pub fn names_exactly(&self, folder: &FolderPath) -> bool {
+        self.folders.iter().any(|named| named.depth_in(folder) == Some(folder.depth()))
+    }
+
     /// Whether the folder itself is selected, and not just some of the links in it.
     pub fn takes_folder(&self, source: &SourceId, folder: Option<&FolderPath>) -> bool {
         self.is_of_places && self.is_in_source(source) && self.is_in_folder(folder)
@@ -166,13 +188,15 @@ impl Selection {
 
     /// The text query comes last, because it is the slowest condition.
     fn holds_for(&self, view: &View, position: ItemIndex) -> bool {
-        let Where { layer, source, source_gone, read, .. } = &self.conditions;
+        let Where { layer, source, source_gone, read, undecided, untagged, .. } = &self.conditions;
         let View { state, catalog, .. } = view;
         let is_by_copy = self.is_by_place() || source.is_some();
         let document = || catalog.index(state).document(position);
         layer.is_none_or(|layer| state.item(position).layer == layer)
             && source_gone.is_none_or(|gone| catalog.is_gone(position) == gone)
             && read.is_none_or(|read| state.status(position).is_read == read)
+            && undecided.is_none_or(|wanted| state.status(position).is_undecided() == wanted)
+            && untagged.is_none_or(|wanted| state.item(position).tags().is_empty() == wanted)
             && (!is_by_copy || catalog.copies(position).iter().any(|copy| self.selects(copy)))
             && self.dates_hold(view, position)
             && self.kinds_hold(view, position)
@@ -180,7 +204,7 @@ impl Selection {
     }
 
     /// The conditions on when the link was added, used and decided. An undated link meets none of
-    /// `addedBefore`, `addedAfter` and `unusedSince`.
+    /// `addedBefore`, `addedAfter`, `addedIn` and `unusedSince`.
     fn dates_hold(&self, view: &View, position: ItemIndex) -> bool {
         let item = view.state.item(position);
         let use_of = |at: ItemIndex| view.evidence.use_of(&view.state.item(at).url);
@@ -194,6 +218,8 @@ impl Selection {
         };
         self.added_before.is_none_or(added_before)
             && self.added_from.is_none_or(|limit| item.added_at >= Some(limit))
+            && (self.added_in.as_ref())
+                .is_none_or(|span| item.added_at.is_some_and(|at| span.contains(&at)))
             && self.unused_since.is_none_or(|limit| added_before(limit) && !page_used_since(limit))
             && self.used_since.is_none_or(|limit| used_since(position, limit))
             && self.conditions.min_visits.is_none_or(|least| use_of(position).visits >= least)
@@ -206,7 +232,8 @@ impl Selection {
         let Where { kind, on_toolbar, entry_point, own_document, reference, .. } = self.conditions;
         let url = &view.state.item(position).url;
         let is_on_site = |domain: &String| site(url).is_some_and(|site| is_within(&site, domain));
-        self.site.as_ref().is_none_or(is_on_site)
+        self.sites.iter().all(|list| list.iter().any(is_on_site))
+            && self.pages.as_ref().is_none_or(|pages| pages.contains(&page_key(url)))
             && kind.is_none_or(|kind| is_of_kind(view, position, kind))
             && on_toolbar.is_none_or(|wanted| view.catalog.is_on_toolbar(position) == wanted)
             && entry_point.is_none_or(|wanted| is_entry_point(view, position) == wanted)
@@ -283,12 +310,17 @@ fn parse_query(
     }
 }
 
-/// The site that `where.site` names. It accepts `example.com`, `*.example.com` and `https://example.com/`.
-fn domain(text: &str) -> Result<String, WhereError> {
+fn pages(urls: &[String]) -> Result<HashSet<String>, WhereError> {
+    let page = |typed: &String| Ok(page_key(&typed_url(typed.trim()).ok_or(WhereError::NotAUrl)?));
+    urls.iter().map(page).collect()
+}
+
+/// The site that a text names. It accepts `example.com`, `*.example.com` and `https://example.com/`.
+fn domain(key: &'static str, text: &str) -> Result<String, WhereError> {
     let host = text.trim().trim_start_matches(['*', '.']);
     let url = if host.contains("://") { host.to_owned() } else { format!("https://{host}") };
     if url.trim_end_matches('/').matches('/').count() != 2 {
-        return Err(WhereError::NotAHost);
+        return Err(WhereError::NotAHost(key));
     }
-    site(&url).map(String::from).ok_or(WhereError::Blank("site"))
+    site(&url).map(String::from).ok_or(WhereError::Blank(key))
 }

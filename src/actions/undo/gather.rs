@@ -23,6 +23,7 @@ pub fn parts(state: &State, trials: &[Trial], target: &UndoTarget, force: bool) 
     let ranks = state.header.batches.iter().map(|batch| &batch.batch_id).zip(0..).collect();
     let mut others = EventlessParts { state, target, ranks, parts: BTreeMap::new() };
     others.add_edits();
+    others.add_rules();
     for (number, trial) in trials.iter().enumerate() {
         others.add_steps(number, trial);
     }
@@ -38,6 +39,7 @@ pub fn skip_what_is_already_back(state: &State, trials: &[Trial], part: &mut Par
     let is_open = |stamp: &EditStamp| stamp.is_as_left_by(batch);
     let edits = part.item.map_or(&[][..], |at| state.item(at).edits());
     part.edits.retain(|index| is_open(&edits[*index].stamp));
+    part.rule_stamps.retain(|&(rule, index)| is_open(&state.header.rules[rule].stamps[index]));
     part.steps.retain(|&(number, id)| trials[number].ledger.steps[id].stamp().is_some_and(is_open));
 }
 
@@ -75,6 +77,8 @@ enum Subject {
     Item(ItemIndex),
     /// A folder, a separator or a link that has no item, with the index of its `Trial`.
     Node(usize, NodeId),
+    /// A standing rule, by its index.
+    Rule(usize),
 }
 
 /// Sorts the newest batch first: by its rank in the list of batches, and then by its time.
@@ -95,6 +99,18 @@ impl EventlessParts<'_> {
             for (index, edit) in state.item(position).edits().iter().enumerate() {
                 if let Some(part) = self.part_for(&edit.stamp, Subject::Item(position), None) {
                     part.edits.push(index);
+                }
+            }
+        }
+    }
+
+    fn add_rules(&mut self) {
+        for (number, rule) in self.state.header.rules.iter().enumerate() {
+            for (index, stamp) in rule.stamps.iter().enumerate() {
+                if let Some(part) = self.part_for(stamp, Subject::Rule(number), None) {
+                    part.rule_stamps.push((number, index));
+                    part.title =
+                        Some(format!("Rule {}. {}", rule.rule_id.0, rule.describe(None)).into());
                 }
             }
         }

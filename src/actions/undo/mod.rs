@@ -8,6 +8,7 @@
 //! - An **edit** of an item's tags or note is taken back by *flipping* its stamp, which adds the
 //!   undo's batch to the stamp's list. The edit stands while that list has an odd length.
 //! - A **step** that has a stamp, such as a move or a merge's addition, is flipped in the same way.
+//!   So is the making or forgetting of a standing rule.
 //!
 //! An undo is a batch too, so a redo is simply the undo of an undo:
 //!
@@ -17,7 +18,7 @@
 //! batch 3: undo 2      stamp [1 2 3]    the move stands again
 //! ```
 //!
-//! All that one batch did to one item, or to one folder, is a [`Part`]. A part is taken back whole
+//! All that one batch did to one item, one folder or one rule is a [`Part`]. A part is taken back whole
 //! or not at all, and a refused part does not stop the others. A part must never be reported as
 //! taken back if the person would see no difference.
 //!
@@ -65,7 +66,7 @@ use trial::{StepRef, Trial};
 pub struct Part {
     /// `None` for a folder, for a link that has no item, and for an unknown event id.
     pub item: Option<ItemIndex>,
-    /// The title of a folder, or of a link that has no item.
+    /// The title of a folder or of a link that has no item, or the description of a rule.
     pub title: Option<Text>,
     /// The event to take back, as an index into the item's history.
     pub event: Option<usize>,
@@ -84,6 +85,8 @@ pub struct Part {
     edits: Vec<usize>,
     /// The steps to flip.
     steps: Vec<StepRef>,
+    /// The stamps of rules to flip, each as the rule's index and the stamp's index in that rule.
+    rule_stamps: Vec<(usize, usize)>,
     /// Separators are taken back like anything else, but are neither counted nor reported.
     is_separator: bool,
 }
@@ -130,7 +133,7 @@ pub fn undo(
     take_back::store(state, catalog, trials, &parts);
 
     notes::note_missing_copies(state, catalog, &mut parts);
-    take_back::follow_addresses_back(state, call);
+    take_back::follow_addresses_back(state, call, &parts);
     notes::note_lost_tags(state, catalog, &mut parts);
     parts.retain(|part| !part.is_separator);
     let changed = parts.iter().filter(|part| !part.is_refused()).count();

@@ -40,6 +40,9 @@ impl Judge<'_> {
         if part.item.is_none() && part.batch.is_none() {
             return Refused(RefusalReason::NotFound);
         }
+        if !part.rule_stamps.is_empty() {
+            return TakenBack;
+        }
         if let (Some(position), Some(event)) = (part.item, part.event) {
             match self.target.objection(state.item(position), event, self.force) {
                 Some(why) => return Refused(why),

@@ -18,6 +18,9 @@ pub fn apply(state: &mut State, trials: &mut [Trial], call: &Call, by: &BatchId,
         part.moved = part.event.map(|event| undo_event(state, call, (position, event)));
         part.edits.iter().for_each(|index| flip_edit(state, position, *index, by));
     }
+    for &(rule, index) in &part.rule_stamps {
+        state.rules_mut()[rule].stamps[index].flip(by.clone());
+    }
     for &(number, id) in &part.steps {
         trials[number].is_changed = true;
         if let Some(stamp) = trials[number].ledger.steps[id].stamp_mut() {
@@ -72,8 +75,12 @@ pub fn store(state: &mut State, catalog: &Catalog, trials: Vec<Trial>, parts: &[
 
 /// Lets each item follow its copies back to their former address. If that address has been saved
 /// again meanwhile and is undecided, it takes over the verdict of the link that returns to it.
-pub fn follow_addresses_back(state: &mut State, call: &Call) {
-    let undecided: HashSet<_> = state.having(Status::is_undecided).collect();
+/// A link that is undecided because of this very undo does not, since that would cancel the undo.
+pub fn follow_addresses_back(state: &mut State, call: &Call, parts: &[Part]) {
+    let mut undecided: HashSet<_> = state.having(Status::is_undecided).collect();
+    for moved in parts.iter().filter_map(|part| part.moved) {
+        undecided.remove(&moved.item);
+    }
     for (from, to) in follow_addresses(state) {
         if undecided.contains(&to) && state.status(from).is_retired {
             join(state, call, from, to);

@@ -30,7 +30,7 @@ impl Catalog {
             copies: Vec::new(),
             starts: vec![0],
             index: Default::default(),
-            folders_by_site: Default::default(),
+            homes: Default::default(),
             waiting: Default::default(),
             purposes: Default::default(),
         };

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use super::{Catalog, LinkCopy};
+use super::{Catalog, CopyStatus, LinkCopy};
 use crate::collection::lifecycle::State;
 use crate::collection::search::Index;
 use crate::collection::search::SearchField::{Folder, Note, Tags, Title};
@@ -93,6 +93,16 @@ impl Catalog {
             on_toolbar: copy.on_toolbar,
             parent: 0,
         }
+    }
+
+    /// The page keys of the links that some source has, or is to have. A dropped link is not among them.
+    pub fn pages_in_a_source(&self, state: &State) -> HashSet<String> {
+        let stays =
+            |entry: &usize| self.copies(*entry).iter().any(|it| it.presence == CopyStatus::Stays);
+        (0..self.entry_count())
+            .filter(stays)
+            .map(|entry| page_key(self.url(state, entry)))
+            .collect()
     }
 
     /// Finds the entry that each URL stands for. The first choice is the URL's own item, and the

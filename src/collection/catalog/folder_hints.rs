@@ -1,91 +1,152 @@
-//! Hints for the daily queue: the folders in which the person keeps other links of a link's site.
-//! Counting them takes a pass over all items, so the catalog caches the counts.
-
-use std::borrow::Cow;
-use std::cmp::Reverse;
+//! Which of the person's own folders a link would fit in. `search/folder_model.rs` does the scoring.
+//!
+//! A hint never changes anything, and never names a folder that the person did not choose to have, or
+//! that may not be changed.
 
 use foldhash::HashMap;
 
-use super::{Catalog, CopyStatus, EntryRef, Filing};
-use crate::collection::lifecycle::{Item, ItemIndex, State};
-use crate::collection::tree::HoldingStatus;
+use super::{Catalog, CopyStatus, LinkCopy, SHELVES, is_name_of_an_import};
+use crate::collection::lifecycle::{ItemIndex, State};
+use crate::collection::search::folder_model::{FolderModel, LinkText};
+use crate::collection::tree::{EntryId, HoldingStatus, Wanted};
 use crate::model::FolderPath;
-use crate::model::address::site;
-use crate::model::link_kinds::is_search_results;
+use crate::model::saved_tabs::names_no_subject;
 
-/// For each site, the folders that hold its links, and how many each holds.
-pub type FoldersBySite = HashMap<Box<str>, HashMap<FolderPath, usize>>;
+/// A folder with a lower score shares no more with the link than a word such as "the".
+const LEAST_SCORE: f32 = 0.04;
+/// A hint is confident if its folder is well ahead of the next best, and some term of the link points
+/// clearly to it. This is the least that the lead times the strength of that clue must come to.
+const ENOUGH_CONFIDENCE: f32 = 0.85;
+/// This is added to the next best score, so that a poor score is no lead even if it is the only one.
+const DOUBT: f32 = 0.2;
 
-impl Catalog {
-    /// The two folders that hold the most other links of the item's site, with their counts. Empty
-    /// until `index_folders_by_site` has run for that site.
-    pub fn filed_with(&self, state: &State, position: ItemIndex) -> Vec<(FolderPath, usize)> {
-        let folders_by_site = self.folders_by_site.borrow();
-        let folders_by_site =
-            own_site(&state.item(position).url).and_then(|site| folders_by_site.get(&*site));
-        let its_folders = self.chosen_folders(position);
-        let others = |(folder, links): (_, &usize)| {
-            (folder, links - usize::from(its_folders.contains(&folder)))
-        };
-        let mut ranked: Vec<_> = folders_by_site
-            .into_iter()
-            .flatten()
-            .map(others)
-            .filter(|(_, links)| *links > 0)
-            .collect();
-        ranked.sort_unstable_by_key(|(folder, links)| (Reverse(*links), *folder));
-        ranked.into_iter().take(2).map(|(folder, links)| (folder.clone(), links)).collect()
-    }
-
-    /// Counts the folders for the sites of all these items, in one pass.
-    pub fn index_folders_by_site(&self, state: &State, items: &[ItemIndex]) {
-        let mut known = self.folders_by_site.borrow_mut();
-        let sites = items.iter().filter_map(|at| own_site(&state.item(*at).url));
-        let mut new: FoldersBySite = sites
-            .filter(|it| !known.contains_key(&**it))
-            .map(|it| (it.into(), HashMap::default()))
-            .collect();
-        if new.is_empty() {
-            return;
-        }
-        for (position, Item { url, .. }) in state.items().iter().enumerate() {
-            let folders_by_site = site(url).and_then(|site| new.get_mut(&*site));
-            if let Some(folders_by_site) = folders_by_site
-                && !is_search_results(url)
-            {
-                self.chosen_folders(position)
-                    .into_iter()
-                    .for_each(|it| *folders_by_site.entry(it.clone()).or_default() += 1);
-            }
-        }
-        known.extend(new);
-    }
-
-    /// The folders in which the person has filed the link, each once.
-    fn chosen_folders(&self, position: ItemIndex) -> Vec<&FolderPath> {
-        let is_in_holding = |entry_ref: EntryRef| {
-            let wanted = &self.tree_at(entry_ref).wanted;
-            wanted
-                .holding_status(wanted.entries[entry_ref.entry].parent)
-                .is_some_and(|it| it != HoldingStatus::Open)
-        };
-        let filed = (self.known_copies(position)).filter(|copy| {
-            copy.presence == CopyStatus::Stays
-                && matches!(self.filing(copy), Filing::Unsorted | Filing::Filed)
-                && !copy.entry_ref.is_some_and(is_in_holding)
-        });
-        let mut folders: Vec<_> = filed
-            .filter_map(|copy| copy.folder.as_ref())
-            .filter(|it| it.names().all(|name| !name.trim().is_empty()))
-            .collect();
-        folders.sort_unstable();
-        folders.dedup();
-        folders
-    }
+pub struct FolderHint<'a> {
+    pub folder: &'a FolderPath,
+    /// How many other links there share the site or the word that points most clearly to the folder.
+    pub links_alike: u32,
+    pub is_confident: bool,
 }
 
-/// The URL's site, unless it is a page of search results: a search engine's host says nothing of
-/// what was searched for.
-fn own_site(url: &str) -> Option<Cow<'_, str>> {
-    if is_search_results(url) { None } else { site(url) }
+/// A folder in which the person files links. Folders of one path in several sources are one home.
+struct Home {
+    path: FolderPath,
+    trees: Vec<u32>,
+}
+
+pub struct Homes {
+    all: Vec<Home>,
+    /// For each tree's folder that is a home, its index in `all`.
+    indexes: HashMap<(u32, EntryId), usize>,
+    model: FolderModel,
+}
+
+fn is_home(wanted: &Wanted, folder: EntryId, path: &FolderPath) -> bool {
+    let name = wanted.entries[folder].content.title();
+    let is_named_by_a_program =
+        SHELVES.contains(&&**path) || is_name_of_an_import(&name) || names_no_subject(&name);
+    wanted.stays(folder)
+        && !wanted.is_root(folder)
+        && !wanted.entries[folder].is_protected
+        && wanted.holding_status(folder).is_none_or(|status| status == HoldingStatus::Open)
+        && !is_named_by_a_program
+        && path.names().all(|name| !name.trim().is_empty())
+}
+
+impl Catalog {
+    fn homes(&self, state: &State) -> &Homes {
+        self.homes.get_or_init(|| {
+            let (mut all, mut indexes, mut by_path) =
+                (Vec::new(), HashMap::default(), HashMap::default());
+            for (tree, source_tree) in self.known_trees() {
+                let wanted = &source_tree.wanted;
+                for &folder in &wanted.folders {
+                    let Some(path) = wanted.path(folder).filter(|it| is_home(wanted, folder, it))
+                    else {
+                        continue;
+                    };
+                    let index = *by_path.entry(path).or_insert(all.len());
+                    if index == all.len() {
+                        all.push(Home { path: path.clone(), trees: Vec::new() });
+                    }
+                    all[index].trees.push(tree);
+                    indexes.insert((tree, folder), index);
+                }
+            }
+            let mut homes = Homes { all, indexes, model: FolderModel::default() };
+            let mut links = vec![Vec::new(); homes.all.len()];
+            for position in self.items(state) {
+                for home in self.homes_of(&homes, position) {
+                    links[home].push(self.link_text(state, position));
+                }
+            }
+            homes.model = FolderModel::new(homes.all.iter().map(|home| &home.path).zip(links));
+            homes
+        })
+    }
+
+    fn home_of(&self, homes: &Homes, copy: &LinkCopy) -> Option<usize> {
+        let at = copy.entry_ref?;
+        let folder = self.tree_at(at).wanted.entries[at.entry].parent;
+        if copy.presence == CopyStatus::Stays {
+            homes.indexes.get(&(at.tree, folder)).copied()
+        } else {
+            None
+        }
+    }
+
+    /// The homes that hold the link, each once.
+    fn homes_of(&self, homes: &Homes, position: ItemIndex) -> Vec<usize> {
+        let mut own: Vec<_> =
+            self.known_copies(position).filter_map(|copy| self.home_of(homes, copy)).collect();
+        own.sort_unstable();
+        own.dedup();
+        own
+    }
+
+    fn link_text<'a>(&'a self, state: &'a State, position: ItemIndex) -> LinkText<'a> {
+        let title = self.known_copies(position).map(|copy| &*copy.title).find(|it| !it.is_empty());
+        (title.unwrap_or_default(), &state.item(position).url)
+    }
+
+    /// Whether the copy lies in a folder that the person has chosen for it.
+    pub fn is_at_home(&self, state: &State, copy: &LinkCopy) -> bool {
+        self.home_of(self.homes(state), copy).is_some()
+    }
+
+    /// Up to two folders that the link fits, the best first. They are folders of the link's own sources.
+    /// If those have none, as with a list from a read-later service, they are folders of any source.
+    pub fn folder_hints(
+        &self,
+        state: &State,
+        position: ItemIndex,
+        is_allowed: impl Fn(&FolderPath) -> bool,
+    ) -> Vec<FolderHint<'_>> {
+        let homes = self.homes(state);
+        let trees: Vec<_> =
+            self.known_copies(position).filter_map(|copy| Some(copy.entry_ref?.tree)).collect();
+        let is_in_its_source = |home: &Home| home.trees.iter().any(|tree| trees.contains(tree));
+        let has_own_homes = homes.all.iter().any(is_in_its_source);
+        let (link, own) = (self.link_text(state, position), self.homes_of(homes, position));
+        let scores = homes.model.scores(link, &own);
+
+        let mut best: Vec<(usize, f32)> = Vec::new();
+        for (index, (home, score)) in homes.all.iter().zip(scores).enumerate() {
+            let to_beat = best.get(1).map_or(LEAST_SCORE, |(_, second)| *second);
+            if score > to_beat
+                && (!has_own_homes || is_in_its_source(home))
+                && is_allowed(&home.path)
+            {
+                best.insert(best.partition_point(|(_, other)| *other >= score), (index, score));
+                best.truncate(2);
+            }
+        }
+        let second = best.get(1).map_or(0.0, |(_, score)| *score);
+        let hint = |(rank, (home, score)): (usize, (usize, f32))| {
+            let clue = homes.model.best_clue(link, home, &own);
+            let is_confident =
+                rank == 0 && score / (second + DOUBT) * clue.strength >= ENOUGH_CONFIDENCE;
+            FolderHint { folder: &homes.all[home].path, links_alike: clue.links, is_confident }
+        };
+        best.into_iter().enumerate().map(hint).collect()
+    }
 }

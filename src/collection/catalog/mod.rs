@@ -11,7 +11,7 @@ mod protection;
 pub mod shown;
 mod waiting;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::OnceCell;
 use std::sync::{Arc, OnceLock};
 
 pub use waiting::Waiting;
@@ -38,7 +38,7 @@ pub struct Catalog {
     /// The copies of entry `n` are `copies[starts[n]..starts[n + 1]]`.
     starts: Vec<u32>,
     index: OnceLock<Index>,
-    folders_by_site: RefCell<folder_hints::FoldersBySite>,
+    homes: OnceCell<folder_hints::Homes>,
     waiting: OnceLock<Vec<Waiting>>,
     purposes: OnceCell<Vec<Purposes>>,
 }
@@ -108,17 +108,18 @@ pub const SHELVES: [&str; 3] = ["Unread", "Archive", "Read Archive"];
 /// Whether a browser named the folder and not the person, as with `Imported from Firefox/News`,
 /// `Imported (2)` or `New folder`.
 fn is_unsorted(folder: &FolderPath) -> bool {
+    folder.names().any(is_name_of_an_import) || folder.names().last().is_some_and(names_no_subject)
+}
+
+pub fn is_name_of_an_import(name: &str) -> bool {
     const IMPORTED: &str =
         "Imported Importés Importé Importados Importado Importiert Импортировано";
     const FROM: &str = "from From depuis de desde aus из";
     let is_among = |list: &str, word: &str| list.split(' ').any(|it| it == word);
-    let is_of_an_import = |name: &str| {
-        let mut words = name.split(' ');
-        let says_imported = words.next().is_some_and(|word| is_among(IMPORTED, word));
-        let rest_fits = words.next().is_none_or(|it| is_among(FROM, it) || it.starts_with('('));
-        (says_imported && rest_fits) || name.ends_with("导入")
-    };
-    folder.names().any(is_of_an_import) || folder.names().last().is_some_and(names_no_subject)
+    let mut words = name.split(' ');
+    let says_imported = words.next().is_some_and(|word| is_among(IMPORTED, word));
+    let rest_fits = words.next().is_none_or(|it| is_among(FROM, it) || it.starts_with('('));
+    (says_imported && rest_fits) || name.ends_with("导入")
 }
 
 impl Catalog {

@@ -59,6 +59,9 @@ pub struct AgendaEntry {
     /// Whether `today` has shown the link.
     #[serde(skip_serializing_if = "is_default")]
     pub listed: bool,
+    /// The link has just turned up as fresh, and the standing rules have yet to look at it.
+    #[serde(skip_serializing_if = "is_default")]
+    awaits_rules: bool,
     #[serde(flatten)]
     unknown: UnknownFields,
 }
@@ -117,10 +120,37 @@ impl State {
         self.set_agenda_entry(position, Some(entry));
     }
 
-    pub fn add_fresh_to_agenda(&mut self, position: ItemIndex, saved_at: Timestamp) {
+    /// A link that waits in the inbox is found to be fresh again at each reading. Rules look at it only
+    /// the first time, and only if `is_for_rules`.
+    pub fn add_fresh_to_agenda(
+        &mut self,
+        position: ItemIndex,
+        saved_at: Timestamp,
+        is_for_rules: bool,
+    ) {
+        let awaits_rules = match self.agenda_entry(position) {
+            Some(entry) if entry.fresh && entry.saved_at.is_none_or(|at| at >= saved_at) => {
+                entry.awaits_rules
+            }
+            _ => is_for_rules && self.standing_rules().next().is_some(),
+        };
         let (since, saved_at) = (self.item(position).latest_index(), Some(saved_at));
-        let entry = AgendaEntry { since, fresh: true, saved_at, ..AgendaEntry::default() };
+        let entry =
+            AgendaEntry { since, fresh: true, saved_at, awaits_rules, ..AgendaEntry::default() };
         self.set_agenda_entry(position, Some(entry));
+    }
+
+    /// The fresh links that the rules have yet to look at, in stored order. They are not returned again.
+    pub fn take_links_for_rules(&mut self) -> Vec<ItemIndex> {
+        let waiting = self.header.agenda.entries.iter().filter(|(_, entry)| entry.awaits_rules);
+        let ids: Vec<_> = waiting.map(|(id, _)| id.clone()).collect();
+        let mut links = Vec::new();
+        for id in ids {
+            links.extend(self.history_of(&id.0).filter(|at| self.is_fresh(*at)));
+            self.agenda_mut().entries.entry(id).and_modify(|entry| entry.awaits_rules = false);
+        }
+        links.sort_unstable();
+        links
     }
 
     pub(super) fn set_agenda_entry(&mut self, position: ItemIndex, entry: Option<AgendaEntry>) {

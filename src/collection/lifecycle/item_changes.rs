@@ -88,6 +88,24 @@ impl Item {
             .or_else(|| self.source_metadata().find_map(|metadata| metadata.note.as_ref()))
     }
 
+    /// The bookmark's own note, which exports carry, followed by a decision's note if that is the one
+    /// which listings show. An edit of the note takes the place of both.
+    pub fn whole_note(&self) -> Option<Text> {
+        let from_source = || self.source_metadata().find_map(|metadata| metadata.note.as_ref());
+        match (self.edited_note().or_else(from_source), self.latest_note()) {
+            (Some(own), Some(latest)) if !own.contains(&**latest) => {
+                Some(format!("{own}\n{latest}").into())
+            }
+            (own, latest) => own.or(latest).cloned(),
+        }
+    }
+
+    /// The note that listings show now, if giving the item the note `new` would hide it.
+    pub fn note_replaced_by(&self, new: Option<&Text>) -> Option<&Text> {
+        let (old, new) = self.latest_note().zip(new)?;
+        if new.contains(&**old) { None } else { Some(old) }
+    }
+
     pub(super) fn swap_whereabouts(&mut self, other: &mut Whereabouts) {
         std::mem::swap(&mut self.title, &mut other.title);
         std::mem::swap(&mut self.folder, &mut other.folder);

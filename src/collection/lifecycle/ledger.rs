@@ -17,6 +17,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::batch::EditStamp;
 use super::changes::DropReason;
+use super::rule::RuleId;
 use super::{Item, ItemId, State};
 use crate::model::text::lasting_hash;
 use crate::model::tree::Metadata;
@@ -71,8 +72,28 @@ pub struct Ledger {
     /// The last few plans that were applied, oldest first.
     #[serde(default, skip_serializing_if = "is_default")]
     pub applied: Vec<AppliedPlan>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub rule_folders: Vec<RuleFolder>,
     #[serde(flatten)]
     pub unknown: UnknownFields,
+}
+
+/// A folder that a rule names. Knowing its node lets the rule follow it when it is renamed or moved.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RuleFolder {
+    pub rule_id: RuleId,
+    pub named_in: RuleKey,
+    pub node: NodeId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum RuleKey {
+    ToFolder,
+    /// `where.folder` or `where.folders`.
+    Folders,
+    ExceptFolders,
 }
 
 /// What `tree/lag.rs` needs to recognise a second computer that this plan has not reached yet.
@@ -181,6 +202,9 @@ pub struct NodeDetail {
     /// We added it to bring back a link that the person had deleted.
     #[serde(skip_serializing_if = "is_default")]
     pub recovered: bool,
+    /// `save_links` added it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub saved: bool,
     /// A merge added it. This is `None` for a merge that an earlier release stored.
     #[serde(skip_serializing_if = "is_default")]
     pub merged_from: Option<Box<MergeOrigin>>,
@@ -322,6 +346,7 @@ impl Default for Ledger {
             pages: None,
             sent_plans: Vec::new(),
             applied: Vec::new(),
+            rule_folders: Vec::new(),
             unknown: UnknownFields::default(),
         }
     }
@@ -329,7 +354,7 @@ impl Default for Ledger {
 
 impl Ledger {
     pub fn is_blank(&self) -> bool {
-        self.steps.is_empty() && self.sent_plans.is_empty()
+        self.steps.is_empty() && self.sent_plans.is_empty() && self.rule_folders.is_empty()
     }
 
     /// Whether it has no node but the top.
@@ -470,6 +495,7 @@ impl Ledger {
             && listed + 1 == self.slot_count as usize
             && self.nodes.iter().all(is_sound_node)
             && self.steps.iter().all(is_sound_step)
+            && self.rule_folders.iter().all(|folder| is_node(folder.node))
             && self.sent_plans.iter().flat_map(|plan| &plan.changes).all(is_sound_change)
             && (self.applied.iter().flat_map(|plan| &plan.before))
                 .all(|(node, act)| is_node(*node) && is_act(act))
@@ -555,6 +581,10 @@ impl Tracked {
 
     pub fn is_recovered(&self) -> bool {
         self.detail.as_ref().is_some_and(|detail| detail.recovered)
+    }
+
+    pub fn is_saved_here(&self) -> bool {
+        self.detail.as_ref().is_some_and(|detail| detail.saved)
     }
 
     pub fn merged_from(&self) -> Option<&MergeOrigin> {

@@ -32,6 +32,7 @@ mod near_copies;
 pub mod profiles;
 pub mod queue;
 pub mod repair;
+pub mod rule;
 pub mod save;
 pub mod short_ids;
 pub mod state;

@@ -8,6 +8,7 @@ use super::{Item, ItemIndex, Layer, State};
 use crate::model::source::SAVED;
 use crate::model::{FolderPath, SourceId, Text, Timestamp};
 
+#[derive(Clone)]
 pub struct NewLink {
     pub url: Text,
     pub title: Option<Text>,

@@ -18,6 +18,7 @@ use super::agenda::Agenda;
 use super::changes::Changes;
 use super::ledger::{Act, Ledger};
 use super::near_copies::NearCopies;
+use super::rule::Rule;
 use super::short_ids::{self, AmbiguousId, ShortIds};
 use super::{Batch, Event, Item, ItemId, LapsedBy, Layer, Move};
 use crate::model::source::KnownSource;
@@ -43,6 +44,8 @@ pub struct Header {
     /// Only for the sources in which something has been changed or exported.
     pub ledgers: BTreeMap<SourceId, Arc<Ledger>>,
     pub agenda: Arc<Agenda>,
+    /// Oldest first, with those that were forgotten or undone.
+    pub rules: Arc<Vec<Rule>>,
     pub unknown: UnknownFields,
 }
 

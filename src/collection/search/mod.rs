@@ -6,9 +6,11 @@
 
 mod closest;
 mod filler;
+pub mod folder_model;
 mod query;
 mod rank;
 pub mod topics;
+pub mod visited;
 mod wordings;
 mod words;
 
@@ -75,6 +77,13 @@ impl Index {
         let mut starts = Vec::with_capacity(documents * FIELDS.len() + 1);
         starts.push(0);
         Index { folded: String::new(), starts, added: Vec::with_capacity(documents) }
+    }
+
+    /// Removes every document.
+    fn clear(&mut self) {
+        self.folded.clear();
+        self.starts.truncate(1);
+        self.added.clear();
     }
 
     /// Adds a value to the document that is being built. Fields must be added in the order of

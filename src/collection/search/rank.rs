@@ -34,8 +34,19 @@ pub struct Hits {
     pub closest: Vec<usize>,
 }
 
+impl Hits {
+    /// Puts documents that the search has left out before its exact matches.
+    pub fn after(self, mut first: Vec<usize>) -> Hits {
+        let total = self.total + first.len();
+        let closest = if first.is_empty() { self.closest } else { Vec::new() };
+        first.extend(self.exact);
+        Hits { total, exact: first, closest }
+    }
+}
+
 impl Index {
-    /// Finds the best `wanted` exact matches. If the query itself has few, also finds up to `near`
+    /// Finds the best `wanted` exact matches. A search without words ranks the newest first.
+    /// If the query itself has few, also finds up to `near`
     /// documents that come close. Every result must pass `admits`, and an exact match must pass
     /// `holds` too.
     pub fn search(
@@ -54,6 +65,11 @@ impl Index {
                 .filter(|at| admits(*at) && holds(*at))
         };
         let query = &wordings.all[0];
+        if wordings.all.iter().all(Query::is_empty) {
+            let mut exact: Vec<_> = (0..self.len()).filter(|at| admits(*at)).collect();
+            exact.sort_by_key(|at| Reverse(self.added[*at]));
+            return Hits { total: exact.len(), exact, closest: Vec::new() };
+        }
         let phrase = query.texts().collect::<Vec<_>>().join(" ");
         let mut hits: Vec<_> = matching(query, 0..self.len())
             .map(|at| (score(self.document(at), query, &phrase, scope), at))

@@ -163,6 +163,18 @@ impl Wanted {
         self.tracked(id).is_some_and(|node| node.made)
     }
 
+    /// Whether a link can be filed in this folder without going against the person. That is so if it
+    /// stays, or if we made it and it is gone only for being empty.
+    pub fn can_take_links(&self, folder: EntryId) -> bool {
+        let is_merely_empty = || {
+            self.is_our_addition(folder)
+                && self.intent(folder).is_some_and(|intent| intent.drop.is_none())
+                && self.can_take_links(self.entries[folder].parent)
+        };
+        let is_in_holding = self.holding_status(folder) == Some(HoldingStatus::Stray);
+        !self.is_deleted(folder) && !is_in_holding && (self.stays(folder) || is_merely_empty())
+    }
+
     pub fn is_deleted(&self, id: EntryId) -> bool {
         self.tracked(id).is_some_and(Tracked::is_deleted)
     }

@@ -37,7 +37,7 @@ pub fn files_of(database: &Path) -> Vec<PathBuf> {
 /// Runs `read` on a private copy of the database, which is deleted before this returns.
 pub fn query<T>(
     database: &Path,
-    read: impl Fn(&Connection) -> rusqlite::Result<T>,
+    read: impl FnOnce(&Connection) -> rusqlite::Result<T>,
 ) -> Result<T, Failure> {
     disk::open_regular(database).map_err(unreadable)?;
     for pause in PAUSES {

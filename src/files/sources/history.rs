@@ -1,5 +1,7 @@
 //! Visits, from the history databases of Chromium, Firefox and Safari.
 
+use std::cell::LazyCell;
+use std::ops::Range;
 use std::path::PathBuf;
 
 use foldhash::{HashMap, HashSet};
@@ -13,9 +15,13 @@ use crate::model::{Failure, Source, SourceKind, Text, Timestamp, Use, Visit};
 /// How to query one family of browsers.
 struct Schema {
     table: &'static str,
-    /// Yields URL, title, visit count and last visit, in that order. It ends in a `WHERE` clause,
+    /// Yields URL, title, visit count, last visit and id, in that order. It ends in a `WHERE` clause,
     /// so that a condition can be added.
     select: &'static str,
+    /// Leaves out what the browser's own history page hides, such as redirects and embedded frames.
+    is_shown: &'static str,
+    /// Yields the page's id and the time, for every visit.
+    every_visit: &'static str,
     /// Yields the time of each visit to one URL.
     visits: &'static str,
     time: fn(&rusqlite::Row, usize) -> Option<Timestamp>,
@@ -23,8 +29,10 @@ struct Schema {
 
 const CHROMIUM: Schema = Schema {
     table: "urls",
-    select: "SELECT url, title, visit_count, last_visit_time FROM urls
+    select: "SELECT url, title, visit_count, last_visit_time, id FROM urls
              WHERE (visit_count > 0 OR last_visit_time > 0)",
+    is_shown: "NOT hidden",
+    every_visit: "SELECT url, visit_time FROM visits",
     visits: "SELECT visit_time FROM visits JOIN urls ON urls.id = visits.url WHERE urls.url = ?",
     time: |row, column| Timestamp::from_chromium(row.get(column).ok()?),
 };
@@ -32,8 +40,10 @@ const CHROMIUM: Schema = Schema {
 const FIREFOX: Schema = Schema {
     table: "moz_places",
     // The `+` keeps SQLite from using the indexes on these columns, which is slower than one pass.
-    select: "SELECT url, title, visit_count, last_visit_date FROM moz_places
+    select: "SELECT url, title, visit_count, last_visit_date, id FROM moz_places
              WHERE (+visit_count > 0 OR +last_visit_date > 0)",
+    is_shown: "NOT hidden",
+    every_visit: "SELECT place_id, visit_date FROM moz_historyvisits",
     visits: "SELECT visit_date FROM moz_historyvisits
              WHERE place_id IN (SELECT id FROM moz_places WHERE url = ?)",
     time: |row, column| Timestamp::from_firefox(row.get(column).ok()?),
@@ -44,8 +54,10 @@ const SAFARI: Schema = Schema {
     select: "SELECT url,
                (SELECT title FROM history_visits WHERE history_item = i.id AND title <> ''
                 ORDER BY visit_time DESC LIMIT 1),
-               visit_count, (SELECT max(visit_time) FROM history_visits WHERE history_item = i.id)
+               visit_count, (SELECT max(visit_time) FROM history_visits WHERE history_item = i.id), id
              FROM history_items i WHERE true",
+    is_shown: "true",
+    every_visit: "SELECT history_item, visit_time FROM history_visits",
     visits: "SELECT visit_time FROM history_visits
              WHERE history_item IN (SELECT id FROM history_items WHERE url = ?)",
     time: |row, column| Timestamp::from_apple(row.get(column).ok()?),
@@ -82,6 +94,57 @@ pub fn all_visits(source: &Source) -> Result<Vec<Visit>, Failure> {
     }
     visits.sort_by(|a, b| b.last_visit.cmp(&a.last_visit).then_with(|| a.url.cmp(&b.url)));
     Ok(visits)
+}
+
+/// Passes the URL, the title and the use of each page that was visited in `period` to `take`. Nothing is
+/// kept, so a history of any size takes little memory. Returns whether the source has a history at all.
+pub fn each_page_visited(
+    source: &Source,
+    period: &Range<Timestamp>,
+    mut take: impl FnMut(&str, &str, Use),
+) -> Result<bool, Failure> {
+    let databases = databases(source);
+    for (path, schema) in &databases {
+        let read = |connection: &Connection| {
+            // A page that was last visited after the period may have been visited during it too.
+            let visited_then = LazyCell::new(|| pages_visited_in(connection, schema, period));
+            // Recent pages mostly have high ids. If those come first, the rest need not be kept.
+            let select = format!("{} AND {} ORDER BY id DESC", schema.select, schema.is_shown);
+            let mut query = connection.prepare(&select)?;
+            let mut rows = query.query([])?;
+            while let Some(row) = rows.next()? {
+                let last = (schema.time)(row, 3);
+                let is_in_period = match last.unwrap_or(Timestamp(0)) {
+                    last if last < period.end => last >= period.start,
+                    _ => row.get(4).is_ok_and(|id| visited_then.contains(&id)),
+                };
+                if is_in_period && let Ok(url) = row.get_ref(0)?.as_str() {
+                    let visits = row.get::<_, i64>(2).unwrap_or(0).max(0) as u64;
+                    take(url, row.get_ref(1)?.as_str().unwrap_or_default(), Use { visits, last });
+                }
+            }
+            Ok(())
+        };
+        database::query(path, read).map_err(|failure| in_file(path, failure))?;
+    }
+    Ok(!databases.is_empty())
+}
+
+/// The ids of the pages. It is empty for a database that does not list single visits.
+fn pages_visited_in(
+    connection: &Connection,
+    schema: &Schema,
+    period: &Range<Timestamp>,
+) -> HashSet<i64> {
+    let read = || -> rusqlite::Result<_> {
+        let mut query = connection.prepare(schema.every_visit)?;
+        let visits = query.query_map([], |row| Ok((row.get(0)?, (schema.time)(row, 1))))?.flatten();
+        Ok(visits
+            .filter(|(_, time)| time.is_some_and(|it| period.contains(&it)))
+            .map(|(id, _)| id)
+            .collect())
+    };
+    read().unwrap_or_default()
 }
 
 /// What one source's history says of the URLs that were asked about.

@@ -12,6 +12,7 @@ use crate::collection::lifecycle::agenda::Agenda;
 use crate::collection::lifecycle::changes::Changes;
 use crate::collection::lifecycle::item_source::ItemSource;
 use crate::collection::lifecycle::ledger::Ledger;
+use crate::collection::lifecycle::rule::Rule;
 use crate::collection::lifecycle::state::Header;
 use crate::collection::lifecycle::{Batch, Item, Layer};
 use crate::model::source::KnownSource;
@@ -61,6 +62,8 @@ pub struct FileRecord<Items> {
     pub trees: BTreeMap<SourceId, Arc<Ledger>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub agenda: Arc<Agenda>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub rules: Arc<Vec<Rule>>,
     #[serde(flatten)]
     pub unknown: UnknownFields,
     pub items: Items,
@@ -144,6 +147,7 @@ impl<Items> FileRecord<Items> {
             known_sources: header.sources,
             trees: header.ledgers,
             agenda: header.agenda,
+            rules: header.rules,
             unknown: header.unknown,
             items,
         }
@@ -159,6 +163,7 @@ impl<Items> FileRecord<Items> {
             sources: self.known_sources,
             ledgers: self.trees,
             agenda: self.agenda,
+            rules: self.rules,
             unknown: self.unknown,
         };
         (header, self.items)

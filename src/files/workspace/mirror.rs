@@ -37,6 +37,7 @@ pub struct NewBookmark {
 #[derive(Deserialize)]
 pub struct BookmarkEdit {
     pub id: String,
+    pub uri: Option<String>,
     pub uncollected: bool,
     pub remove: bool,
     #[serde(flatten)]
@@ -112,17 +113,27 @@ impl Mirror {
         Ok(())
     }
 
-    pub(super) fn edit(&mut self, edit: &BookmarkEdit) -> Result<(), WorkspaceError> {
+    /// `target` is the edit's `uri`, if it has one.
+    pub(super) fn edit(
+        &mut self,
+        edit: &BookmarkEdit,
+        target: Option<&BookmarkTarget>,
+    ) -> Result<(), WorkspaceError> {
         let at = self.items.iter().position(|item| field(item, "id") == Some(&edit.id));
         let at = at.ok_or_else(|| WorkspaceError::NoSuchItem(edit.id.clone()))?;
         let mut item = self.items.remove(at);
         if edit.remove {
             return Ok(());
         }
+        if let Some(target) = target {
+            item.insert("uri".into(), target.uri.clone().into());
+        }
         let collection = self.collection_for(&edit.details)?;
         let asks_for_move = edit.uncollected || collection.is_some();
         if asks_for_move && collection.as_deref() != field(&item, "collectionId") {
             self.put_last(&mut item, collection.as_deref())?;
+        } else if target.is_some() {
+            self.refuse_twin(&item, field(&item, "collectionId"))?;
         }
         describe(&mut item, &edit.details);
         self.items.insert(at, item);
@@ -136,14 +147,24 @@ impl Mirror {
         item: &mut JsonObject,
         collection: Option<&str>,
     ) -> Result<(), WorkspaceError> {
-        let target = BookmarkTarget::stored(field(item, "uri").unwrap_or_default());
+        self.refuse_twin(item, collection)?;
         let siblings = self.items.iter().filter(|it| field(it, "collectionId") == collection);
+        item.extend(object(json!({"collectionId": collection, "order": next_order(siblings)})));
+        Ok(())
+    }
+
+    fn refuse_twin(
+        &self,
+        item: &JsonObject,
+        collection: Option<&str>,
+    ) -> Result<(), WorkspaceError> {
+        let target = BookmarkTarget::stored(field(item, "uri").unwrap_or_default());
+        let mut siblings = self.items.iter().filter(|it| field(it, "collectionId") == collection);
         let is_twin = |it: &&JsonObject| field(it, "uri").is_some_and(|uri| target.is_same_as(uri));
-        if let Some(twin) = siblings.clone().find(is_twin) {
+        if let Some(twin) = siblings.find(is_twin) {
             let id = field(twin, "id").unwrap_or_default().into();
             return Err(WorkspaceError::AlreadyThere { uri: target.uri, id });
         }
-        item.extend(object(json!({"collectionId": collection, "order": next_order(siblings)})));
         Ok(())
     }
 
@@ -197,6 +218,15 @@ fn describe(item: &mut JsonObject, details: &Details) {
         Some(text) => _ = item.insert("description".into(), text.into()),
         None => {}
     }
+}
+
+pub(super) fn kind_of(item: &JsonObject) -> Option<BookmarkKind> {
+    BookmarkKind::named(field(item, "type")?)
+}
+
+/// Whether the item has the `type` and the `order` that the extension demands.
+pub(super) fn is_complete(item: &JsonObject) -> bool {
+    kind_of(item).is_some() && item.get("order").is_some_and(Value::is_number)
 }
 
 fn name_and_id(collection: &JsonObject) -> String {

@@ -12,8 +12,8 @@ use std::time::{Duration, Instant};
 
 use error::MirrorError;
 pub use error::WorkspaceError;
-use mirror::field;
 pub use mirror::{BookmarkEdit, BookmarkKind, JsonObject, Mirror, NewBookmark};
+use mirror::{field, is_complete, kind_of};
 use uri::BookmarkTarget;
 
 use super::disk;
@@ -88,33 +88,57 @@ impl Workspace {
         let id = uuid::Uuid::new_v4().to_string();
         let after = self.change(&id, delay, |mirror| mirror.append(&id, &target, addition))?.after;
         let collection = after.item(&id).and_then(|item| after.collection_of(item)).cloned();
-        let warnings = [target.warning(addition.kind), self.warning(&after)];
-        let warning = warnings.into_iter().flatten().reduce(|first, second| first + " " + &second);
+        let warning = joined([target.warning(addition.kind), self.warning(&after)]);
         Ok(Added { id, uri: target.uri, collection, warning })
     }
 
-    pub fn edit(&self, edit: &BookmarkEdit, delay: Duration) -> Result<Changed, WorkspaceError> {
-        self.change(&edit.id, delay, |mirror| mirror.edit(edit))
+    /// Also returns a warning, as `add` does.
+    pub fn edit(
+        &self,
+        edit: &BookmarkEdit,
+        home: Option<&Path>,
+        delay: Duration,
+    ) -> Result<(Changed, Option<String>), WorkspaceError> {
+        let target = edit
+            .uri
+            .as_ref()
+            .map(|uri| BookmarkTarget::resolve(uri, &self.folder, home))
+            .transpose()?;
+        let changed = self.change(&edit.id, delay, |mirror| mirror.edit(edit, target.as_ref()))?;
+        let kind = changed.after.item(&edit.id).and_then(kind_of);
+        let about_target = target.zip(kind).and_then(|(target, kind)| target.warning(kind));
+        let warning = joined([about_target, self.warning(&changed.after)]);
+        Ok((changed, warning))
     }
 
-    /// Warns of bookmarks outside the workspace. The extension rejects a whole mirror in which it
-    /// finds such a URI that it did not add itself.
+    /// Warns of bookmarks because of which the extension rejects the whole mirror.
     pub fn warning(&self, mirror: &Mirror) -> Option<String> {
-        let is_outside = |item: &&JsonObject| {
+        let listed = |is_bad: &dyn Fn(&JsonObject) -> bool| {
+            let ids: Vec<_> = mirror
+                .items
+                .iter()
+                .filter(|it| is_bad(it))
+                .filter_map(|it| field(it, "id"))
+                .collect();
+            let subject = if ids.len() == 1 { "This bookmark is" } else { "These bookmarks are" };
+            if ids.is_empty() {
+                None
+            } else {
+                Some((subject, ids[..ids.len().min(MAX_IDS_LISTED)].join(", ")))
+            }
+        };
+        let outside = listed(&|item| {
             field(item, "uri").is_some_and(|uri| uri::is_outside(uri, &self.folder))
-        };
-        let ids: Vec<_> =
-            mirror.items.iter().filter(is_outside).filter_map(|item| field(item, "id")).collect();
-        let subject = match ids.len() {
-            0 => return None,
-            1 => "This bookmark is",
-            _ => "These bookmarks are",
-        };
-        Some(format!(
-            "{subject} outside the workspace: {}. Unless it made them itself, the extension ignores \
-             the whole mirror until edit_bookmark removes them.",
-            ids[..ids.len().min(MAX_IDS_LISTED)].join(", ")
-        ))
+        });
+        let outside = outside.map(|(subject, ids)| format!(
+            "{subject} outside the workspace: {ids}. Unless it made them itself, the extension ignores \
+             the whole mirror until edit_bookmark removes them."
+        ));
+        let incomplete = listed(&|item| !is_complete(item)).map(|(subject, ids)| format!(
+            "{subject} without a valid type or order: {ids}. The extension ignores the whole mirror until \
+             edit_bookmark removes them. Then add them again."
+        ));
+        joined([outside, incomplete])
     }
 
     /// VS Code takes no lock and may overwrite the file, so the item is checked after `delay`,
@@ -161,11 +185,16 @@ impl Workspace {
     }
 }
 
-/// An item's description and its collection's name, which show whether our change has lasted.
+fn joined(warnings: [Option<String>; 2]) -> Option<String> {
+    warnings.into_iter().flatten().reduce(|first, second| first + " " + &second)
+}
+
+/// An item's URI, its description and its collection's name, which show whether our change has lasted.
 /// Its order and its collection's id do not, because the extension may renumber both.
-fn summary<'a>(mirror: &'a Mirror, id: &str) -> Option<[Option<&'a str>; 2]> {
+fn summary<'a>(mirror: &'a Mirror, id: &str) -> Option<[Option<&'a str>; 3]> {
     let item = mirror.item(id)?;
-    Some([field(item, "description"), mirror.collection_of(item).and_then(|it| field(it, "name"))])
+    let collection = mirror.collection_of(item).and_then(|it| field(it, "name"));
+    Some([field(item, "uri"), field(item, "description"), collection])
 }
 
 /// Whether the item names a local file or folder that does not exist.

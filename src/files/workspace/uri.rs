@@ -130,6 +130,11 @@ impl BookmarkTarget {
                 "This is a web link, which belongs in save_links; it was bookmarked all the same.";
             return Some(web.into());
         }
+        if scheme(&self.uri) == Some("vscode-remote") {
+            let remote = "This is a remote URI. Unless VS Code has this workspace open under that very address, the \
+                extension ignores the whole mirror until edit_bookmark removes it. A path in the workspace is safer.";
+            return Some(remote.into());
+        }
         let path = self.local.as_ref()?;
         let problem = match (path.exists(), path.is_dir() == (kind == BookmarkKind::Folder)) {
             (false, _) => "does not exist".into(),

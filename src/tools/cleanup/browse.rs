@@ -1,18 +1,25 @@
-//! `browse` lists links, folders, tags or topics, compactly enough for an assistant to read them
-//! all.
+//! `browse` lists links, folders, tags, topics or years, compactly enough for an assistant to read
+//! them all. It also proposes folders for loose links.
 
+use super::organize::MOST_CHANGES;
+use crate::actions::select::filing::{FilingProposal, propose_filing};
 use crate::actions::select::listing::{self, FolderCount, ListOrder};
-use crate::actions::select::rankings::{TopicCount, by_tag, by_topic};
+use crate::actions::select::rankings::{
+    TopicCount, YearOfSaving, by_tag, by_topic, years_of_saving,
+};
 use crate::model::named_enum;
 use crate::tools::prelude::*;
 use crate::tools::views::item::ReplyDetail;
-use crate::tools::views::link_list::{Group, groups, lines_within};
+use crate::tools::views::link_list::{Group, groups, groups_under, lines_within};
 use crate::tools::views::ranking::{Top, top_of};
 use crate::tools::where_param::DESCRIBED_WHERE;
 
 named_enum! {
-    Show { Links = "links", Folders = "folders", Tags = "tags", Topics = "topics" }
+    Show { Links = "links", Folders = "folders", Tags = "tags", Topics = "topics", Years = "years", Filing = "filing" }
 }
+
+/// How many topics and sites are shown for a year.
+const TOP_OF_A_YEAR: usize = 8;
 
 pub const TOOL: Tool = Tool {
     name: "browse",
@@ -23,11 +30,11 @@ pub const TOOL: Tool = Tool {
     set: ToolSet::Cleanup,
     params: &[
         DESCRIBED_WHERE,
-        Param::choice("view", Show::NAMES, "topics says what the links are about.")
+        Param::choice("view", Show::NAMES, "filing proposes folders for loose links.")
             .default("\"links\""),
         Param::choice("order", ListOrder::NAMES, "random stays the same all day.")
             .default("\"folder\""),
-        Param::choice("detail", ReplyDetail::NAMES, "full adds each URL, date and note.")
+        Param::choice("detail", ReplyDetail::NAMES, "full adds URL, date, tags, note and visits.")
             .default("\"brief\""),
         Param::integer("limit", 1, UNBOUNDED, "Default: all that fit."),
         OFFSET,
@@ -52,6 +59,9 @@ struct Output<'a> {
     total: usize,
     #[serde(flatten)]
     list: List<'a>,
+    /// How many loose links have no folder that stands out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unplaced: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     next_offset: Option<usize>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -66,6 +76,27 @@ enum List<'a> {
     Folders(&'a [FolderCount]),
     Tags(Vec<Top<'a>>),
     Topics(&'a [TopicCount]),
+    Years(Vec<Year<'a>>),
+}
+
+#[derive(Serialize)]
+struct Year<'a> {
+    year: Option<i32>,
+    links: usize,
+    topics: Vec<Top<'a>>,
+    sites: Vec<Top<'a>>,
+}
+
+impl<'a> Year<'a> {
+    fn of(YearOfSaving { year, links, topics, sites }: &'a YearOfSaving) -> Year<'a> {
+        let topics = top_of(topics, "topic", TOP_OF_A_YEAR, TEXT_LIMIT);
+        Year {
+            year: *year,
+            links: *links,
+            topics,
+            sites: top_of(sites, "site", TOP_OF_A_YEAR, TEXT_LIMIT),
+        }
+    }
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
@@ -74,12 +105,18 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let cap = session.reply_cap()?;
     let scans = session.read_collection(Freshness::Exact);
     let selection = session.optional_selection(conditions)?;
-    let (evidence, warnings) = session.evidence_to_select(&scans, selection.as_ref())?;
+    let (evidence, warnings) = if order == ListOrder::Visits || detail == ReplyDetail::Full {
+        session.evidence_for_all(&scans)?
+    } else {
+        session.evidence_to_select(&scans, selection.as_ref())?
+    };
     let (selection, limit) = (selection.as_ref(), limit.unwrap_or(usize::MAX));
     session.with_view(&context, &evidence, |view| {
         let reply = |page: &Page, list| {
-            let (&Page { total, next_offset, .. }, next_step) = (page, advise(view, show, page));
-            Reply::json(&Output { total, list, next_offset, warnings: &warnings, next_step })
+            let (&Page { total, next_offset, .. }, next_step) =
+                (page, advise(view, show, order, page));
+            let (unplaced, warnings) = (None, &warnings);
+            Reply::json(&Output { total, list, unplaced, next_offset, warnings, next_step })
         };
         Ok(match show {
             Show::Tags => {
@@ -92,6 +129,34 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
                 let topics = by_topic(&view, selection);
                 Reply::page(cap, topics.len(), offset, limit, |page| {
                     reply(&page, List::Topics(page.of(&topics)))
+                })
+            }
+            Show::Years => {
+                let years = years_of_saving(&view, selection, context.zone);
+                Reply::page(cap, years.len(), offset, limit, |page| {
+                    reply(&page, List::Years(page.of(&years).iter().map(Year::of).collect()))
+                })
+            }
+            Show::Filing => {
+                let FilingProposal { placed, folders, unplaced } = propose_filing(&view, selection);
+                // One call of `organize` must be able to file a whole page.
+                let runs = folders[offset.min(folders.len())..].chunk_by(|a, b| a == b);
+                let limit = limit.min(runs.take(MOST_CHANGES).map(<[_]>::len).sum());
+                let lines =
+                    lines_within(cap, &view, detail, placed.iter().skip(offset).take(limit));
+                Reply::page(cap, placed.len(), offset, lines.len(), |page| {
+                    let folders: Vec<_> = page.of(&folders).iter().copied().map(Some).collect();
+                    Reply::json(&Output {
+                        total: page.total,
+                        list: List::Groups(groups_under(&folders, &lines)),
+                        unplaced: Some(unplaced),
+                        next_offset: page.next_offset,
+                        warnings: &warnings,
+                        next_step: with_newer_links(
+                            advise_on_filing(view.state, &page, unplaced),
+                            view,
+                        ),
+                    })
                 })
             }
             Show::Folders => {
@@ -117,8 +182,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     })
 }
 
-fn advise(View { state, catalog, .. }: View, show: Show, page: &Page) -> NextStep {
-    if !state.has_ever_intaken() {
+fn advise(view: View, show: Show, order: ListOrder, page: &Page) -> NextStep {
+    if !view.state.has_ever_intaken() {
         return NextStep::call_intake_first();
     }
     let why = match (show, page.total) {
@@ -132,10 +197,38 @@ fn advise(View { state, catalog, .. }: View, show: Show, page: &Page) -> NextSte
             "A topic as where.words lists its links. To file by subject, give organize a change with \
              words and toFolder for each, and for each of its otherForms, the narrowest first."
         }
+        (Show::Years, _) => "A year as where.addedIn lists its links. Add a topic as where.words.",
         _ => "That is all. sweep decides about links, and organize files them.",
     };
     let code = if page.total == 0 { "no-match" } else { "end-of-list" };
     let step = page.next_step().unwrap_or_else(|| NextStep::new(code, why));
+    let has_no_order = order == ListOrder::Visits && !view.evidence.has_any_use();
+    let no_visits = "No visit to any link is on record, so this order says nothing about use.";
+    with_newer_links(step.and_if(has_no_order, no_visits), view)
+}
+
+fn advise_on_filing(state: &State, page: &Page, unplaced: usize) -> NextStep {
+    if !state.has_ever_intaken() {
+        return NextStep::call_intake_first();
+    }
+    let step = if !page.entries.is_empty() {
+        let why = "These are proposals, and about one in five is wrong. Leave out any link that does not fit. Then \
+            call organize once, with a change for each group: its ids, and its folder as toFolder.";
+        let more = "There are more. Filed links leave this list, so next give as offset just the number that you left out.";
+        NextStep::new("file-these", why).and_if(page.next_offset.is_some(), more)
+    } else if let Some(past_the_end) = page.next_step() {
+        past_the_end
+    } else if unplaced > 0 {
+        NextStep::new("no-match", "No loose link is clearly like the links of one folder.")
+    } else {
+        let why = "None of these links is loose. To sort out a folder of the user's own, give it as where.folder. \
+            For the toolbar, give where.onToolbar.";
+        NextStep::new("no-match", why)
+    };
+    step.and_count(unplaced, "loose link", "For {} no folder stands out. Read those with the view links, or group them with the view topics.")
+}
+
+fn with_newer_links(step: NextStep, View { state, catalog, .. }: View) -> NextStep {
     let not_taken_in = catalog.entry_count() - state.items().len();
     step.and_count(not_taken_in, "newer link", "{} will show only after today or an intake.")
 }

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use crate::actions::checks::{Checks, Finding};
 use crate::actions::organize::request::{Change, Repair, Tidy};
 use crate::actions::organize::{Edited, Organizer};
+use crate::actions::rules::report::{RuleLine, rule_lines};
 use crate::actions::select::rankings::{by_folder, by_site, by_year};
 use crate::actions::suggest::{Suggestion, Survey};
 use crate::actions::sweep::{DROP_AGAIN, dropped_but_back};
@@ -69,6 +70,8 @@ struct Output<'a> {
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     protected: &'a [String],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    rules: &'a [RuleLine<'a>],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
     warnings: &'a [String],
     next_step: NextStep,
 }
@@ -83,7 +86,7 @@ struct TidyCall {
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
     let Input { conditions } = arguments.parse()?;
     let context = session.context()?;
-    let cap = session.reply_cap()?.min(MAX_BYTES);
+    let reply_cap = session.reply_cap()?;
     let scans = session.read_collection(Freshness::Exact);
     let selection = session.optional_selection(conditions)?;
     let (evidence, mut warnings) = session.evidence_for_all(&scans)?;
@@ -116,11 +119,20 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let protected: Vec<_> = catalog.protected_folders().into_iter().take(TOP).collect();
     let timed_out = undecided.iter().filter(|at| state.status(**at).has_timed_out()).count();
     let counts = count_layers(state, scope.iter().copied());
-    let by_year = labelled(by_year(state, &undecided));
+    let by_year = labelled(by_year(state, &undecided, context.zone));
     let backlog = yet_to_come(state, undecided.iter().copied());
 
     let dropped_but_back = dropped_but_back(&view, &scope);
     let offers_a_check = is_unchecked && !scope.is_empty();
+    // This is the only list of the rules, so they get room of their own.
+    let mut rules = rule_lines(state, &catalog);
+    let (rule_count, bytes_of) = (rules.len(), |rules: &[RuleLine]| json!(rules).to_string().len());
+    while !rules.is_empty()
+        && bytes_of(&rules) > reply_cap.saturating_sub(MAX_BYTES).max(reply_cap / 4)
+    {
+        rules.pop();
+    }
+    let cap = reply_cap.min(MAX_BYTES + if rules.is_empty() { 0 } else { bytes_of(&rules) });
     // If the reply is too large, the rankings are shortened first, and then the suggestions.
     let reply = Reply::fitted(cap, 0, suggestions.len() + TOP, |room| {
         let (shown, top) = (room.min(suggestions.len()), room.saturating_sub(suggestions.len()));
@@ -137,10 +149,16 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             suggestions: &suggestions[..shown],
             tidy: &tidy,
             protected: &protected,
+            rules: &rules,
             warnings: &warnings,
             next_step: advise(state, scope.len(), undecided.len(), shown)
                 .and_if(dropped_but_back > 0, DROP_AGAIN)
                 .and_if(!tidy.is_empty(), "Each tidy entry is a call of organize.")
+                .and_count(
+                    rule_count - rules.len(),
+                    "further rule",
+                    "{} did not fit in this reply.",
+                )
                 .and_if(offers_a_check, "Dead links can be found too: offer check_links."),
         })
     });

@@ -1,9 +1,11 @@
-//! `save_links` adds links that the assistant hands in. They belong to the source `saved`.
+//! `save_links` adds links that the assistant hands in. They belong to the source `saved`, and with
+//! `into` they also wait to be added to a browser.
 
 use crate::actions::organize::request::{
     Mistake, check_new_name, folder_names, one_line, tags, unmasked,
 };
-use crate::actions::save::{self, save_all};
+use crate::actions::profiles::lag_notice;
+use crate::actions::save::{self, SaveRequest};
 use crate::collection::catalog::LinkCopy;
 use crate::collection::lifecycle::decide::Action;
 use crate::collection::lifecycle::save::NewLink;
@@ -26,12 +28,12 @@ const LINK: &[Param] = &[
 pub const TOOL: Tool = Tool {
     name: "save_links",
     title: "Save web links",
-    description: "Save web links for the user, under the source saved: in the queue, or decided at once. A known \
-        link is not doubled. They reach a browser through export_clean's mergeFrom.",
+    description: "Save web links for the user: in the queue, or decided at once. A known link is not doubled.",
     effect: Effect::Settles,
     set: ToolSet::Cleanup,
     params: &[
         Param::new("links", ParamKind::Objects { of: LINK, most: 25 }, "").required(),
+        Param::text("into", "The browser to add them to, at the next export_clean."),
         Param::choice("action", &["keep", "watch"], ""),
         ACTOR_CLAIM,
     ],
@@ -42,6 +44,7 @@ pub const TOOL: Tool = Tool {
 #[serde(rename_all = "camelCase")]
 struct Input {
     links: Vec<Given>,
+    into: Option<String>,
     action: Option<Action>,
     actor_claim: Option<Actor>,
 }
@@ -75,10 +78,15 @@ struct Saved {
     reason: Option<RefusalReason>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     already_in: Vec<String>,
+    /// The whole path of the folder in `into`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    folder: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    replaced_note: Option<String>,
 }
 
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
-    let Input { links, action, actor_claim } = arguments.parse()?;
+    let Input { links, into, action, actor_claim } = arguments.parse()?;
     let check = |(index, given): (usize, &Given)| {
         given.check().map_err(|mistake| ArgumentError::Link { index, mistake })
     };
@@ -91,19 +99,40 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         let results = links.iter().map(refused).collect();
         return Ok(Reply::json(&Output { batch_id: None, results, next_step: ask_the_user() }));
     }
+    let into = into.map(|name| session.read_one(&name)).transpose()?.map(|(source, _)| source.id);
     session.read_collection(Freshness::Exact);
-    let ((batch_id, results), housekeeping, _) =
+    let request = SaveRequest { call: &call, links: &links, action, into: into.as_ref() };
+    let ((batch_id, saved), housekeeping, state) =
         session.update(&context, HousekeepingScope::ExpiryOnly, |state, collection| {
-            let catalog = collection.catalog(state);
-            let (batch_id, saved) = save_all(state, &catalog, &call, &links, action);
-            Ok((batch_id, saved.iter().map(|saved| Saved::of(state, saved)).collect::<Vec<_>>()))
+            if let Some(source) = &into {
+                check_target(state, &collection.catalog(state), source)?;
+            }
+            let applied = request.apply(state, &mut |state| collection.catalog(state));
+            Ok(applied.map_err(|(index, mistake)| ArgumentError::Link { index, mistake })?)
         })?;
-    let why = "To put new links in a browser, call export_clean for it with mergeFrom [\"saved\"].";
-    let known = "A link with alreadyIn kept its title and folder; organize changes those.";
+    let results: Vec<_> = saved.iter().map(|saved| Saved::of(state, saved)).collect();
+    let added = saved.iter().filter(|saved| saved.added_to.is_some()).count();
+    let why = match &into {
+        Some(source) if added == 0 => format!("{source} has these pages already, or they are waiting to be added to it."),
+        Some(source) => format!("{} will be added to {source} by the next Apply: offer export_clean with pageOnly.", counted(added, "link")),
+        None => "New links are saved here, and are not in any browser. To add them to one, call again with into, such as into \"chrome\".".into(),
+    };
+    let known = "A link with alreadyIn kept its title and folder there; organize changes those.";
     let next_step = NextStep::new("saved", why)
         .and_if(results.iter().any(|saved| !saved.already_in.is_empty()), known)
         .and(housekeeping.export_notice());
     Ok(Reply::json(&Output { batch_id, results, next_step }))
+}
+
+fn check_target(state: &State, catalog: &Catalog, source: &SourceId) -> Result<(), ToolError> {
+    let problem = match catalog.trees().iter().find(|tree| tree.source == *source) {
+        Some(tree) if tree.is_behind => lag_notice(source),
+        Some(tree) if tree.is_reliable && (source.is_profile() || state.has_taken_in(source)) => {
+            return Ok(());
+        }
+        _ => format!("into names {source}, which has not been taken in. Call intake for it first."),
+    };
+    Err(ToolError::bad_arguments(format!("{problem} Nothing was saved")))
 }
 
 impl Given {
@@ -122,7 +151,7 @@ impl Given {
 
 impl Saved {
     fn of(state: &State, saved: &save::Saved) -> Saved {
-        let location = |copy: &&LinkCopy| match &copy.folder {
+        let location = |copy: &LinkCopy| match &copy.folder {
             Some(folder) => format!("{}: {}", copy.source, cut(&folder.typed(), TEXT_LIMIT)),
             None => copy.source.to_string(),
         };
@@ -132,6 +161,9 @@ impl Saved {
         }
         let item = state.item(saved.item);
         let (id, state) = (Some(item.id.clone()), Some(item.layer));
-        Saved { id, ok: true, state, reason: None, already_in }
+        let folder =
+            saved.added_to.iter().flatten().next().map(|it| cut(&it.typed(), TEXT_LIMIT).into());
+        let replaced_note = saved.replaced_note.as_ref().map(|it| cut(it, TEXT_LIMIT).into());
+        Saved { id, ok: true, state, reason: None, already_in, folder, replaced_note }
     }
 }

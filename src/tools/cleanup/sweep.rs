@@ -11,7 +11,9 @@ use crate::tools::prelude::*;
 use crate::tools::views::item::{ItemView, ReplyDetail};
 use crate::tools::views::link_line::link_line;
 use crate::tools::views::ranking::{Top, top_of};
-use crate::tools::views::results::{ACTION, CONFIRM, Confirmed, NOTE, REDECIDE, UNTIL};
+use crate::tools::views::results::{
+    ACTION, CONFIRM, Confirmed, NOTE, REDECIDE, ReplacedNote, UNTIL, USE_ITEM_ID, replaced_notes,
+};
 use crate::tools::views::survivors::{Survivors, SurvivorsView};
 
 const SAMPLE: usize = 5;
@@ -53,6 +55,8 @@ struct Preview<'a> {
     #[serde(flatten)]
     survivors: SurvivorsView<'a>,
     folders: Vec<Top<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    replaced_note: &'a [ReplacedNote],
     skipped: &'a SweepSkips,
     token: String,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -130,6 +134,17 @@ impl Request {
             };
             let more: Vec<_> = spread(&others, MORE).into_iter().map(line).collect();
             let folders = by_folder(catalog, &sweep.items, Some(&self.selection));
+            let old_note =
+                |at: &ItemIndex| Some((*at, state.item(*at).note_replaced_by(call.note.as_ref())?));
+            let old_notes: Vec<_> = sweep.items.iter().filter_map(old_note).collect();
+            let replaced = replaced_notes(state, &old_notes);
+            let next_step = advise(state, &sweep, self.redecides)
+                .and_if(sweep.skipped.not_found > 0, USE_ITEM_ID)
+                .and_count(
+                    old_notes.len(),
+                    "link",
+                    "The note replaces that of {}: see replacedNote.",
+                );
             let item_view = |at: &ItemIndex| {
                 ItemView::of(view, *at, ReplyDetail::Brief, context).with_evidence(view, *at)
             };
@@ -142,10 +157,11 @@ impl Request {
                     more: at_most(room - shown, &more),
                     survivors: survivors.first(room - shown),
                     folders: top_of(&folders, "folder", FOLDERS, TEXT_LIMIT),
+                    replaced_note: at_most(room, &replaced),
                     skipped: &sweep.skipped,
                     token: token.clone(),
                     warnings,
-                    next_step: self.offer_removal(advise(state, &sweep, self.redecides), &sweep),
+                    next_step: self.offer_removal(next_step.clone(), &sweep),
                 })
             }))
         })

@@ -5,3 +5,4 @@ pub mod generate_graph;
 pub mod list_browsers;
 pub mod process_bookmarks;
 pub mod search_bookmarks;
+mod search_history;

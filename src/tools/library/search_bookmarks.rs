@@ -2,16 +2,24 @@
 
 use std::cmp::Reverse;
 
+use super::search_history::{HistoryRequest, search_history};
 use crate::actions::take_in::take_in;
 use crate::collection::catalog::{CopyStatus, LinkCopy};
 use crate::collection::search::{Hits, Index, Query, Scope, SearchField, Wordings};
+use crate::model::address::{looks_like_url, with_scheme};
+use crate::model::named_enum;
+use crate::model::page_key::page_key;
 use crate::render::collection::BookmarkView;
 use crate::tools::prelude::*;
 use crate::tools::views::check::CheckView;
 
 const MAX_WORDS: usize = 32;
-const CLOSEST: usize = 10;
+pub(super) const CLOSEST: usize = 10;
 const DELETED: usize = 10;
+
+named_enum! {
+    Place { Bookmarks = "bookmarks", History = "history" }
+}
 
 pub const TOOL: Tool = Tool {
     name: "search_bookmarks",
@@ -21,7 +29,10 @@ pub const TOOL: Tool = Tool {
     effect: Effect::Reads,
     set: ToolSet::Library,
     params: &[
-        Param::text("query", "Words, \"a phrase\", #tag, -word.").required(),
+        Param::text("query", "Words, \"a phrase\", #tag, -word, or a URL."),
+        Param::choice("in", Place::NAMES, "").default("\"bookmarks\""),
+        Param::text("visitedSince", "For history. A date."),
+        Param::text("visitedUntil", ""),
         Param::new(
             "alternatives",
             ParamKind::Texts { most: 8 },
@@ -40,7 +51,13 @@ pub const TOOL: Tool = Tool {
 
 #[derive(Deserialize)]
 struct Input {
-    query: String,
+    query: Option<String>,
+    #[serde(rename = "in")]
+    place: Place,
+    #[serde(rename = "visitedSince")]
+    visited_since: Option<String>,
+    #[serde(rename = "visitedUntil")]
+    visited_until: Option<String>,
     #[serde(default)]
     alternatives: Vec<String>,
     title_only: bool,
@@ -81,14 +98,23 @@ struct Hit<'a> {
     state: Option<Layer>,
     #[serde(skip_serializing_if = "is_default")]
     left_by_you: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    same_page: bool,
     #[serde(flatten)]
     check: Option<CheckView>,
 }
 
+/// What is searched for.
+pub(super) struct Words {
+    /// The query, and then its alternatives. Without any, there is one empty query, which matches all.
+    pub typed: Vec<Query>,
+    pub scope: Scope,
+    /// The page key of the query, if that is a whole URL.
+    pub page: Option<String>,
+}
+
 struct Search {
-    /// The query, and then its alternatives.
-    typed: Vec<Query>,
-    scope: Scope,
+    words: Words,
     tag: Query,
     /// The sources to search, or `None` for all of them.
     sources: Option<Vec<SourceId>>,
@@ -100,32 +126,74 @@ struct Search {
     warnings: Vec<String>,
 }
 
+impl Words {
+    fn of(input: &Input) -> Result<Words, ToolError> {
+        let alternatives = input.alternatives.iter().filter(|text| !text.trim().is_empty());
+        let mut typed: Vec<_> =
+            input.query.iter().chain(alternatives).map(|it| Query::parse(it)).collect();
+        if !typed.iter().all(|query| (1..=MAX_WORDS).contains(&query.len())) {
+            return Err(ToolError::bad_arguments(
+                "query takes 1 to 32 words, as does each alternative",
+            ));
+        }
+        typed.resize(typed.len().max(1), Query::default());
+        let scope = match (input.title_only, input.url_only) {
+            (true, true) => {
+                return Err(ToolError::bad_arguments("give title_only or url_only, not both"));
+            }
+            (true, false) => Scope::Only(SearchField::Title),
+            (false, true) => Scope::Only(SearchField::Url),
+            (false, false) => Scope::Everything,
+        };
+        let text = input.query.as_deref().unwrap_or_default().trim();
+        let url = if looks_like_url(text) && !text.contains(' ') {
+            Some(text.into())
+        } else {
+            with_scheme(text)
+        };
+        Ok(Words { typed, scope, page: url.map(|url| page_key(&url)) })
+    }
+}
+
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
     let input: Input = arguments.parse()?;
-    let alternatives = input.alternatives.iter().filter(|text| !text.trim().is_empty());
-    let typed: Vec<_> =
-        [&input.query].into_iter().chain(alternatives).map(|it| Query::parse(it)).collect();
-    if !typed.iter().all(|query| (1..=MAX_WORDS).contains(&query.len())) {
-        return Err(ToolError::bad_arguments(
-            "query takes 1 to 32 words, as does each alternative",
-        ));
-    }
-    let scope = match (input.title_only, input.url_only) {
-        (true, true) => {
-            return Err(ToolError::bad_arguments("give title_only or url_only, not both"));
+    let words = Words::of(&input)?;
+    let has_words = !words.typed[0].is_empty();
+    let has_conditions =
+        input.tag.is_some() || input.conditions.as_ref().is_some_and(|it| !it.is_empty());
+    let (since, until) = (input.visited_since.as_deref(), input.visited_until.as_deref());
+    let has_period = since.is_some() || until.is_some();
+    let mistake = match input.place {
+        Place::History if has_conditions => Some(
+            "where and tag are for bookmarks. To search the history of one site, put its name in query",
+        ),
+        Place::History if !has_words && !has_period => {
+            Some("give a query, or a period with visitedSince and visitedUntil")
         }
-        (true, false) => Scope::Only(SearchField::Title),
-        (false, true) => Scope::Only(SearchField::Url),
-        (false, false) => Scope::Everything,
+        Place::Bookmarks if has_period => Some(
+            "visitedSince and visitedUntil need in: history. For bookmarks that were used lately, give where.usedSince",
+        ),
+        Place::Bookmarks if !has_words && !has_conditions => Some("give a query, a where, or both"),
+        _ => None,
     };
+    if let Some(mistake) = mistake {
+        return Err(ToolError::bad_arguments(mistake));
+    }
+    if input.place == Place::History {
+        let Input { offset, limit, ref browser, .. } = input;
+        let browser = browser.as_deref();
+        return search_history(
+            session,
+            HistoryRequest { words: &words, browser, since, until, offset, limit },
+        );
+    }
     let sources = session.ids_named(input.browser.as_deref())?;
     let scans = session.read_collection(Freshness::Exact);
     let selection = session.optional_selection(input.conditions)?;
     let is_chosen = |id: &SourceId| sources.as_ref().is_none_or(|ids| ids.contains(id));
     let chosen: Vec<_> = scans.iter().filter(|scan| is_chosen(&scan.source.id)).cloned().collect();
     let mut search = Search {
-        typed,
-        scope,
+        words,
         tag: Query::tag(input.tag.as_deref().unwrap_or_default()),
         evidence: session.evidence_to_select(&scans, selection.as_ref())?.0,
         selection,
@@ -156,7 +224,8 @@ impl Search {
     /// show.
     fn reply(&self, state: &State, catalog: &Catalog, tracked: usize) -> Reply {
         let index = catalog.index(state);
-        let wordings = &Wordings::new(&self.typed, index, self.scope);
+        let Words { typed, scope, page } = &self.words;
+        let wordings = &Wordings::new(typed, index, *scope);
         let view = View { state, catalog, evidence: &self.evidence };
         let selected = self.selection.as_ref().map(|selection| selection.matches(&view));
         let is_selected = |entry: usize| {
@@ -165,13 +234,14 @@ impl Search {
         };
         let admits =
             |entry: usize| self.shown(catalog, entry).next().is_some() && is_selected(entry);
+        let is_same_page = |entry: usize| self.is_same_page(state, catalog, entry);
         let was_deleted = |entry: &usize| {
             catalog.is_gone(*entry)
                 && !state.status(*entry).is_dropped()
                 && self.shown(catalog, *entry).next().is_none()
                 && self.in_chosen_sources(catalog, *entry).next().is_some()
                 && is_selected(*entry)
-                && wordings.matches(index.document(*entry), self.scope)
+                && (is_same_page(*entry) || wordings.matches(index.document(*entry), *scope))
         };
         // Deleted links and near misses are shown on the first page only.
         let (mut deleted, mut closest_wanted) = (Vec::new(), 0);
@@ -181,8 +251,12 @@ impl Search {
         }
         let holds = |entry| self.matches_in_chosen_sources(wordings, state, catalog, entry);
         let counts = (self.offset.saturating_add(self.limit), closest_wanted);
+        let same_page: Vec<_> =
+            (0..catalog.entry_count()).filter(|it| is_same_page(*it) && admits(*it)).collect();
+        let lacks_the_page = page.is_some() && same_page.is_empty();
+        let is_other = |entry: usize| admits(entry) && !same_page.contains(&entry);
         let Hits { total, exact, closest } =
-            index.search(wordings, self.scope, holds, admits, counts);
+            index.search(wordings, *scope, holds, is_other, counts).after(same_page);
         let reword = if wordings.has_alternatives() {
             ""
         } else {
@@ -190,8 +264,10 @@ impl Search {
         };
         let message = match total {
             _ if catalog.entry_count() == 0 && catalog.scans().is_empty() => Some(NONE_FOUND.into()),
-            0 if !self.typed.iter().any(Query::has_letters) => Some("The query has no letters or digits, and no link holds those very signs.".into()),
+            0 if deleted.is_empty() && typed.iter().all(Query::is_empty) => Some("No link meets all the conditions.".into()),
+            0 if deleted.is_empty() && !typed.iter().any(Query::has_letters) => Some("The query has no letters or digits, and no link holds those very signs.".into()),
             0 if !deleted.is_empty() => Some("Only links that were deleted in the browser, or lie in its holding folder, hold those words: see deleted. organize with bringBack returns them.".into()),
+            _ if lacks_the_page => Some("No bookmark is that very page. Any link that is listed only resembles it.".into()),
             0 if closest.is_empty() => Some(format!("No link holds those words, or any like them. Try others, or drop a filter.{reword}")),
             0 => Some(format!("No link holds all of those words. closest has the nearest, which may not be the one.{reword}")),
             _ => past_the_end(self.offset, total),
@@ -211,6 +287,10 @@ impl Search {
                 })
             })
         })
+    }
+
+    fn is_same_page(&self, state: &State, catalog: &Catalog, entry: usize) -> bool {
+        self.words.page.as_ref().is_some_and(|page| *page == page_key(catalog.url(state, entry)))
     }
 
     /// The copies of a link that this search covers. Deleted copies count only if `where` asks for
@@ -252,7 +332,7 @@ impl Search {
         }
         let mut narrowed = Index::with_capacity(1);
         catalog.describe(state, entry, self.shown(catalog, entry), &mut narrowed);
-        wordings.matches(narrowed.document(0), self.scope)
+        wordings.matches(narrowed.document(0), self.words.scope)
     }
 
     /// Describes a link by the first of its copies whose title matches the query best.
@@ -283,6 +363,7 @@ impl Search {
             item_id: item.map(|item| &item.id),
             state: item.map(|item| item.layer),
             left_by_you,
+            same_page: self.is_same_page(state, catalog, entry),
             check: if item.is_some() { CheckView::of(&view, entry) } else { None },
         })
     }

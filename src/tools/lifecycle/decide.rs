@@ -1,10 +1,12 @@
 //! `decide` records a verdict for links that are named by id, and can file them in a folder too.
 
 use crate::actions::decide::{Decision, FilingReport};
-use crate::actions::organize::request::folder_names;
+use crate::actions::organize::folder_search::AmbiguousNames;
+use crate::actions::organize::request::{Mistake, folder_names};
 use crate::collection::lifecycle::decide::{Action, Applied};
 use crate::tools::prelude::*;
-use crate::tools::views::results::{self, ACTION, IDS, NOTE, REDECIDE, UNTIL};
+use crate::tools::views::edits::typed_paths;
+use crate::tools::views::results::{self, ACTION, IDS, NOTE, REDECIDE, SideEffects, UNTIL};
 
 const MAX_IDS: usize = 100;
 
@@ -65,7 +67,8 @@ struct Group {
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
     let Input { first, also, redecide, actor_claim } = arguments.parse()?;
     let context = session.context()?;
-    let misfiled = |mistake| ToolError::bad_arguments(format!("toFolder {mistake}"));
+    let misfiled =
+        |mistake| ToolError::bad_arguments(format!("toFolder {mistake}. Nothing was changed"));
     let mut decisions = Vec::new();
     for Group { mut ids, action, to_folder, until, note } in [first].into_iter().chain(also) {
         let mut call = session.call(&context, TOOL.name, actor_claim, note.as_deref())?;
@@ -87,19 +90,27 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         session.read_collection(Freshness::Exact);
     }
     let is_authorized = decisions[0].call.is_authorized();
-    let ((applied, filed, offer), housekeeping, state) =
+    let ((applied, filed, replaced_notes, offer), housekeeping, state) =
         session.update(&context, HousekeepingScope::ExpiryAndDrip, |state, collection| {
             let (mut all, mut filed) = (Applied::default(), FilingReport::default());
+            let replaced_notes = decisions.iter().flat_map(|it| it.replaced_notes(state)).collect();
+            let mut ambiguous = AmbiguousNames::default();
             for decision in &decisions {
-                let Applied { batch, outcomes } = decision
-                    .apply(state, &mut filed, &mut |state| collection.catalog(state))
-                    .map_err(misfiled)?;
-                all.batch = all.batch.or(batch);
-                all.outcomes.extend(outcomes);
+                match decision.apply(state, &mut filed, &mut |state| collection.catalog(state)) {
+                    Ok(Applied { batch, outcomes }) => {
+                        all.batch = all.batch.or(batch);
+                        all.outcomes.extend(outcomes);
+                    }
+                    Err(Mistake::Ambiguous(names)) => ambiguous.add(names),
+                    Err(mistake) => return Err(misfiled(mistake)),
+                }
+            }
+            if !ambiguous.is_empty() {
+                return Err(misfiled(ambiguous.into()));
             }
             let is_queue_done = is_authorized && state.count(Status::is_open) == 0;
             let offer = if is_queue_done { context.offer_a_sitting(state) } else { None };
-            Ok((all, filed, offer))
+            Ok((all, filed, replaced_notes, offer))
         })?;
     let has_a_change =
         decisions.iter().any(|it| it.action == Action::Drop || it.to_folder.is_some());
@@ -113,7 +124,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     } else {
         results::ask_the_user()
     };
-    Ok(results::reply_by_id(state, &ids, &applied, housekeeping, next_step))
+    let side_effects = SideEffects { filed_in: typed_paths(&filed.filed_in), replaced_notes };
+    Ok(results::reply_by_id(state, &ids, &applied, &side_effects, housekeeping, next_step))
 }
 
 /// `decide` has no preview, so naming each new folder is how a misspelt path gets noticed.

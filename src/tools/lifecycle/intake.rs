@@ -3,6 +3,7 @@
 use crate::actions::profiles::{
     MayReplace, accept_as_up_to_date, adopt_node_ids, doubtful_cases, lag_notice, replace,
 };
+use crate::actions::rules::report::rule_warnings;
 use crate::actions::take_in::{TakenIn, take_in};
 use crate::collection::lifecycle::drip::drip;
 use crate::collection::lifecycle::intake::Report;
@@ -10,6 +11,7 @@ use crate::collection::lifecycle::profiles::note_presence;
 use crate::model::{Reason, SourceKind};
 use crate::session::warnings::failures;
 use crate::tools::prelude::*;
+use crate::tools::views::rules::{FiledByRule, TELL_ABOUT_RULES, filed_by_rule};
 
 const MOST_QUESTIONS: usize = 10;
 const ASK_ABOUT_PROFILES: &str = "But before any drop or edit, ask the user about mayReplace: is source the \
@@ -54,6 +56,8 @@ struct Output<'a> {
     sources: Vec<SourceView<'a>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     may_replace: &'a [MayReplace],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    filed_by_rule: &'a [FiledByRule],
     #[serde(flatten)]
     footer: &'a Footer,
 }
@@ -82,9 +86,15 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         let mut taken_in = take_in(state, &scans, context.now.at, fresh_ms, drip);
         taken_in.warnings.append(&mut notices);
         taken_in.warnings.extend(taken_in.behind.iter().map(lag_notice));
-        Ok((taken_in, may_replace, context.offer_a_sitting(state)))
+        let mut by_rule = Vec::new();
+        if state.standing_rules().next().is_some() && collection.scans_of_this_call().is_some() {
+            let (run, catalog) = (context.run_rules(state, collection), collection.catalog(state));
+            taken_in.warnings.extend(few_warnings(rule_warnings(state, &catalog, &run)));
+            by_rule = filed_by_rule(state, &catalog, &run);
+        }
+        Ok((taken_in, may_replace, by_rule, context.offer_a_sitting(state)))
     };
-    let ((taken_in, may_replace, offer), mut housekeeping, state) =
+    let ((taken_in, may_replace, by_rule, offer), mut housekeeping, state) =
         session.update(&context, HousekeepingScope::NoHandover, work)?;
     let TakenIn { report, scans, behind, warnings: notices, .. } = taken_in;
     housekeeping.add(state, &dripped);
@@ -94,7 +104,10 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         }
         _ => assess(state, &scans, &report),
     };
-    let next_step = next_step.and_if(!may_replace.is_empty(), ASK_ABOUT_PROFILES).and(offer);
+    let next_step = next_step
+        .and_if(!may_replace.is_empty(), ASK_ABOUT_PROFILES)
+        .and_if(!by_rule.is_empty(), TELL_ABOUT_RULES)
+        .and(offer);
     let footer = housekeeping.into_footer(next_step);
     Ok(Reply::fitted(cap, 0, scans.len(), |count| {
         let sources = scans[..count].iter().map(|scan| SourceView {
@@ -113,6 +126,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             warnings,
             sources: sources.collect(),
             may_replace: &may_replace,
+            filed_by_rule: &by_rule,
             footer: &footer,
         })
     }))

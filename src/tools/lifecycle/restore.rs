@@ -42,5 +42,5 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         let why = "Some were not restored; see each reason. Only lapsed links can be: see list_layer lapsed.";
         NextStep::new("check-results", why)
     };
-    Ok(results::reply_by_id(state, &ids, &applied, housekeeping, next_step))
+    Ok(results::reply_by_id(state, &ids, &applied, &Default::default(), housekeeping, next_step))
 }

@@ -3,10 +3,12 @@
 //! It also records which links a reply has really listed, because `alsoTimedOut` must spare a link
 //! that the person has never been shown.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use crate::actions::profiles::{doubtful_cases, lag_notice};
+use crate::actions::rules::RuleRun;
+use crate::actions::rules::report::rule_warnings;
 use crate::actions::select::selection::is_of_kind;
 use crate::actions::take_in::{TakenIn, take_in};
 use crate::collection::catalog::Waiting;
@@ -19,6 +21,7 @@ use crate::session::is_emptied;
 use crate::tools::prelude::*;
 use crate::tools::views::due_soon::Due;
 use crate::tools::views::item::{DETAIL, ItemView, ReplyDetail};
+use crate::tools::views::rules::{FiledByRule, TELL_ABOUT_RULES, filed_by_rule};
 
 const MAX_DUE: usize = 25;
 
@@ -37,6 +40,7 @@ pub const TOOL: Tool = Tool {
             "Also start the clock on this many further links from the inbox.",
         ),
         Param::choice("order", DripOrder::NAMES, "Which links more takes.").default("\"oldest\""),
+        Param::integer("limit", 1, UNBOUNDED, "The rest come round again."),
         OFFSET,
         DETAIL,
     ],
@@ -47,6 +51,7 @@ pub const TOOL: Tool = Tool {
 struct Input {
     more: Option<usize>,
     order: DripOrder,
+    limit: Option<usize>,
     offset: usize,
     detail: ReplyDetail,
 }
@@ -60,6 +65,8 @@ struct Output<'a> {
     watching_due_soon: usize,
     due_soon: &'a [Due],
     items: Vec<Entry<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    filed_by_rule: &'a [FiledByRule],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     waiting: &'a [Waiting],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -79,22 +86,35 @@ struct Entry<'a> {
     fresh: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     kind: Option<LinkKind>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    filed_with: Vec<Home>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    filed_with: &'a [FiledWith],
 }
 
-/// A folder that holds other links of the same site, and how many.
+/// A folder that the link would fit in.
 #[derive(Serialize)]
-struct Home {
+struct FiledWith {
     folder: String,
-    links: usize,
+    /// How many of its links are like this one.
+    links: u32,
+    #[serde(skip_serializing_if = "is_default")]
+    confident: bool,
+}
+
+fn filed_with(state: &State, catalog: &Catalog, position: ItemIndex) -> Vec<FiledWith> {
+    let hints = catalog.folder_hints(state, position, |_| true);
+    let views = hints.iter().map(|hint| FiledWith {
+        folder: cut(&hint.folder.typed(), TEXT_LIMIT).into_owned(),
+        links: hint.links_alike,
+        confident: hint.is_confident,
+    });
+    views.collect()
 }
 
 /// What `begin` found and did, from which the reply is built.
 struct Day {
     moves: Vec<Move>,
     queue: Vec<ItemIndex>,
-    /// The links of the queue, from `offset` on, that no earlier reply has shown.
+    /// The links of the queue, from `offset` on and within `limit`, that no earlier reply has shown.
     unlisted: Vec<ItemIndex>,
     /// Whether `begin` has already marked all of `unlisted` as listed.
     are_marked: bool,
@@ -106,6 +126,7 @@ struct Day {
     watching_due_soon: usize,
     warnings: Vec<String>,
     offer: Option<String>,
+    rule_run: RuleRun,
     catalog: Rc<Catalog>,
 }
 
@@ -123,7 +144,9 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     if input.detail == ReplyDetail::Brief {
         housekeeping.shorten();
     }
-    let listed = day.queue.iter().skip(input.offset).map(|at| state.item(*at).url.clone());
+    let limit = input.limit.unwrap_or(usize::MAX);
+    let listed =
+        day.queue.iter().skip(input.offset).take(limit).map(|at| state.item(*at).url.clone());
     let urls: Vec<_> = listed.chain(day.due.iter().map(|due| due.whole_url.clone())).collect();
     let warnings = few_warnings(unread_sources(state, &scans).chain(day.warnings.clone()));
     let footer = housekeeping.into_footer(next_step(state, &day, &input, &warnings, &context));
@@ -141,19 +164,27 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
 
     let state = session.last_state()?;
     let view = View { state, catalog: &day.catalog, evidence: &evidence };
+    let filed_by_rule = filed_by_rule(state, &day.catalog, &day.rule_run);
+    let hints: Vec<OnceCell<_>> = day.queue.iter().map(|_| OnceCell::new()).collect();
     // `Reply::page` tries several lengths, and sends the longest that fits. Note where that one
     // ends.
     let end = Cell::new(input.offset + 1);
-    let reply = Reply::page(cap, day.queue.len(), input.offset, usize::MAX, |page| {
+    let reply = Reply::page(cap, day.queue.len(), input.offset, limit, |page| {
         let detail = if page.is_abridged { ReplyDetail::Brief } else { input.detail };
-        let items = page.of(&day.queue).iter();
+        let entry = |index: usize| {
+            let position = day.queue[index];
+            let hints: &Vec<_> =
+                hints[index].get_or_init(|| filed_with(state, &day.catalog, position));
+            Entry::of(view, position, hints, detail, &context)
+        };
         let reply = Reply::json(&Output {
             count: state.count(Status::is_open),
             has_ever_intaken: state.has_ever_intaken(),
             inbox_remaining: state.count(Status::can_drip),
             watching_due_soon: day.watching_due_soon,
             due_soon: &day.due,
-            items: items.map(|at| Entry::of(view, *at, detail, &context)).collect(),
+            items: page.entries.clone().map(entry).collect(),
+            filed_by_rule: &filed_by_rule,
             waiting: day.catalog.waiting(),
             warnings: &warnings,
             next_offset: page.next_offset,
@@ -190,12 +221,11 @@ fn begin(
     cap: usize,
 ) -> Day {
     let CallContext { now, policy, .. } = *context;
-    let (mut warnings, mut older) = (Vec::new(), 0);
+    let (mut warnings, mut older, mut rule_run) = (Vec::new(), 0, RuleRun::default());
     if !unnoticed.is_empty() {
         TakenIn { warnings, older, .. } =
             take_in(state, unnoticed, now.at, policy.fresh_ms, |_| ());
-        // A link that was just found may lie in a protected folder, or be in a profile that is here.
-        collection.mark(state);
+        rule_run = context.run_rules(state, collection);
     }
     let mut moves = open_day(state, &policy, now);
     if let Some(count) = input.more {
@@ -203,7 +233,8 @@ fn begin(
     }
     let queue = in_order_of_the_day(state, in_layer(state, Layer::Pending));
     let is_unlisted = |at: &ItemIndex| state.was_never_listed(*at);
-    let unlisted: Vec<_> = queue.iter().copied().skip(input.offset).filter(is_unlisted).collect();
+    let to_list = queue.iter().copied().skip(input.offset).take(input.limit.unwrap_or(usize::MAX));
+    let unlisted: Vec<_> = to_list.filter(is_unlisted).collect();
     let are_marked = state.has_changes();
     if are_marked {
         unlisted.iter().for_each(|position| state.set_listed(*position, true));
@@ -227,7 +258,7 @@ fn begin(
     let catalog = collection.catalog(state);
     let behind = catalog.trees().iter().filter(|tree| tree.is_behind);
     warnings.extend(behind.map(|tree| lag_notice(&tree.source)));
-    catalog.index_folders_by_site(state, &queue);
+    warnings.extend(rule_warnings(state, &catalog, &rule_run));
     let due = watches.iter().map(|at| Due::of(state, &catalog, *at, &policy)).collect();
     Day {
         moves,
@@ -240,6 +271,7 @@ fn begin(
         watching_due_soon,
         warnings,
         offer,
+        rule_run,
         catalog,
     }
 }
@@ -248,19 +280,15 @@ impl<'a> Entry<'a> {
     fn of(
         view: View<'a>,
         position: ItemIndex,
+        filed_with: &'a [FiledWith],
         detail: ReplyDetail,
         context: &CallContext,
     ) -> Entry<'a> {
-        let View { state, catalog, .. } = view;
-        let home = |(folder, links): (FolderPath, usize)| Home {
-            folder: cut(&folder.typed(), TEXT_LIMIT).into_owned(),
-            links,
-        };
         Entry {
             item: ItemView::of(view, position, detail, context).with_evidence(view, position),
-            fresh: state.is_fresh(position),
+            fresh: view.state.is_fresh(position),
             kind: LinkKind::ALL.iter().copied().find(|kind| is_of_kind(&view, position, *kind)),
-            filed_with: catalog.filed_with(state, position).into_iter().map(home).collect(),
+            filed_with,
         }
     }
 }
@@ -308,7 +336,13 @@ fn next_step(
     );
     let older =
         "{} went to the inbox, being too old to be fresh: more with order newest takes them.";
+    let beyond_limit =
+        input.limit.map_or(0, |it| day.queue.len().saturating_sub(input.offset.saturating_add(it)));
+    let held_back =
+        "limit holds back {}. Any that today has not shown before will come round again.";
     let step = advise(state, context)
+        .and_count(beyond_limit, "link", held_back)
+        .and_if(day.rule_run.batch.is_some(), TELL_ABOUT_RULES)
         .and_count(day.due_count, "watched link", &due)
         .and_count(day.older, "new link", older);
     let mut step = with_held_back(step, state);

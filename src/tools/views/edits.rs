@@ -1,9 +1,11 @@
 //! The preview of `organize`: what the call would do, in figures and words.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use super::link_line::link_line;
 use super::ranking::{Top, top_of};
+use super::results::{ReplacedNote, USE_ITEM_ID, replaced_notes};
 use super::survivors::{Survivors, SurvivorsView};
 use crate::actions::organize::{EditSkips, Edited, Edits, PerChange};
 use crate::actions::select::listing::spread;
@@ -26,6 +28,11 @@ const TITLE_LIMIT: usize = 60;
 struct Preview<'a> {
     preview: bool,
     count: usize,
+    /// How many of the links are also kept.
+    #[serde(skip_serializing_if = "is_default")]
+    kept: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rule: Option<&'a str>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     per_change: &'a [PerChange],
     sample: &'a [String],
@@ -38,11 +45,18 @@ struct Preview<'a> {
     emptied_folders: &'a [String],
     #[serde(skip_serializing_if = "Vec::is_empty")]
     new_hosts: Vec<Top<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    replaced_note: &'a [ReplacedNote],
     skipped: &'a EditSkips,
     token: &'a str,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     warnings: &'a [String],
     next_step: NextStep,
+}
+
+/// The first few paths, as they would be typed.
+pub fn typed_paths(paths: &BTreeSet<FolderPath>) -> Vec<String> {
+    paths.iter().take(FOLDERS).map(|path| cut(&path.typed(), LINE_LIMIT).into()).collect()
 }
 
 pub fn preview(state: &State, mut edits: Edits, warnings: &[String], cap: usize) -> Reply {
@@ -56,7 +70,7 @@ pub fn preview(state: &State, mut edits: Edits, warnings: &[String], cap: usize)
     let [new_folders, emptied_folders] = [edits.new_folders(), edits.emptied_folders()]
         .map(|paths| Vec::from_iter(paths.iter().take(FOLDERS).map(|path| line(&path.typed()))));
     let (count, token) = (Edited::count(&edited), edits.token(&edited, state));
-    let next_step = if count > 0 {
+    let next_step = if count > 0 || !edits.rules.is_empty() {
         NextStep::confirm("confirm-organize")
     } else if !state.has_ever_intaken() {
         NextStep::call_intake_first()
@@ -71,7 +85,21 @@ pub fn preview(state: &State, mut edits: Edits, warnings: &[String], cap: usize)
     let emptied = "The folders in emptiedFolders will be removed, since nothing is left in them.";
     let keywords = "The address of {} stays as it is: it would share the new one with another bookmark, and \
         Firefox would then delete or move a keyword. Ask the user to remove that keyword in Firefox first.";
-    let next_step = next_step
+    let old_notes = edits.replaced_notes();
+    let replaced = replaced_notes(state, &old_notes);
+    let rule = edits
+        .rules
+        .lines
+        .iter()
+        .map(|it| line(it))
+        .reduce(|first, second| format!("{first}. {second}"));
+    let next_step = (edits.rules.notices.iter().fold(next_step, |step, it| step.and_if(true, it)))
+        .and_if(edits.skipped.not_found > 0, USE_ITEM_ID)
+        .and_count(
+            old_notes.len(),
+            "link",
+            "This replaces the note of {}: see replacedNote. To keep both, use addNote.",
+        )
         .and_if(!emptied_folders.is_empty(), emptied)
         .and_if(edits.skipped.timed_out > 0, timed_out)
         .and_if(edits.skipped.other_subdomain > 0, subdomains)
@@ -81,17 +109,27 @@ pub fn preview(state: &State, mut edits: Edits, warnings: &[String], cap: usize)
     let is_untagged = |it: &&Edited| it.differences.iter().any(|(draft, it)| loses_tags(draft, it));
     let survivors =
         Survivors::of(state, &edits.survivors, edited.iter().filter(is_untagged).count());
-    let lengths = [sample.len(), new_folders.len(), per_change.len(), hosts.len(), survivors.len()];
+    let lengths = [
+        sample.len(),
+        new_folders.len(),
+        per_change.len(),
+        hosts.len(),
+        survivors.len(),
+        replaced.len(),
+    ];
     Reply::fitted(cap, 0, lengths.into_iter().fold(emptied_folders.len(), usize::max), |shown| {
         Reply::json(&Preview {
             preview: true,
             count,
+            kept: edits.kept.len(),
+            rule: rule.as_deref(),
             per_change: at_most(shown, per_change),
             sample: at_most(shown, &sample),
             survivors: survivors.first(shown),
             new_folders: at_most(shown, &new_folders),
             emptied_folders: at_most(shown, &emptied_folders),
             new_hosts: top_of(&hosts, "change", shown, LINE_LIMIT),
+            replaced_note: at_most(shown, &replaced),
             skipped: &edits.skipped,
             token: &token,
             warnings,
@@ -117,7 +155,7 @@ fn host_change<'a>(edited: &Edited) -> Option<Cow<'a, str>> {
 
 /// One line of the sample: a link as `browse` shows it and what would happen to it, or the change
 /// to a folder.
-fn describe(state: &State, Edited { item, differences, annotation }: &Edited) -> String {
+fn describe(state: &State, Edited { item, differences, annotation, is_kept }: &Edited) -> String {
     let (mut parts, mut limit) = (Vec::new(), LINE_LIMIT);
     for (draft, difference) in differences.iter().take(3) {
         let Difference { entry, moved_to, title, url, is_removed, .. } = difference;
@@ -160,6 +198,9 @@ fn describe(state: &State, Edited { item, differences, annotation }: &Edited) ->
         parts.extend(edit.add_tags.iter().map(|tag| format!("tag {tag}")));
         parts.extend(edit.remove_tags.iter().map(|tag| format!("untag {tag}")));
         parts.extend(edit.note.iter().map(|note| format!("note {note}")));
+    }
+    if *is_kept {
+        parts.push("keep".into());
     }
     parts.dedup();
     let title = differences.first().map(|(draft, it)| draft.content(it.entry).title());

@@ -12,6 +12,9 @@ use crate::collection::catalog::CopyStatus;
 use crate::collection::lifecycle::LapsedBy;
 use crate::tools::prelude::*;
 
+const MOST_TAGS: usize = 20;
+const TAG_LIMIT: usize = 100;
+
 #[derive(Serialize)]
 pub struct Group<'a> {
     folder: Option<String>,
@@ -32,6 +35,12 @@ struct FullLink<'a> {
     left_by_you: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tags: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    visit_count: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    last_used_at: Option<Timestamp>,
     #[serde(skip_serializing_if = "is_default")]
     read: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -67,6 +76,7 @@ impl<'a> FullLink<'a> {
     fn of(view: &View<'a>, &Listed { position, copy }: &Listed<'a>) -> FullLink<'a> {
         let state = view.state;
         let (item, status) = (state.item(position), state.status(position));
+        let used = view.evidence.use_of(&item.url);
         FullLink {
             id: state.short_id(position),
             title: cut(&copy.title, TEXT_LIMIT),
@@ -76,6 +86,14 @@ impl<'a> FullLink<'a> {
             lapsed_by: if copy.is_left_by_you { None } else { status.lapsed_by },
             left_by_you: copy.is_left_by_you,
             note: item.latest_note().map(|note| cut(note, TEXT_LIMIT)),
+            tags: item
+                .tags()
+                .iter()
+                .take(MOST_TAGS)
+                .map(|tag| cut(tag, TAG_LIMIT).into())
+                .collect(),
+            visit_count: used.visits,
+            last_used_at: used.last,
             read: status.is_read,
             source_gone: copy.presence == CopyStatus::Gone,
             check: CheckView::of(view, position),
@@ -83,14 +101,21 @@ impl<'a> FullLink<'a> {
     }
 }
 
-/// Groups neighbouring links by their folder. `lines[i]` must be the line of `links[i]`, and any
-/// further lines are ignored.
+/// Groups neighbouring links by the folder that they are in. `lines[i]` must be the line of `links[i]`,
+/// and any further lines are ignored.
 pub fn groups<'a>(links: &[Listed], lines: &'a [Box<RawValue>]) -> Vec<Group<'a>> {
+    groups_under(&Vec::from_iter(links.iter().map(|link| link.copy.folder.as_ref())), lines)
+}
+
+/// As `groups`, but `folders[i]` is the folder under which `lines[i]` is listed.
+pub fn groups_under<'a>(
+    folders: &[Option<&FolderPath>],
+    lines: &'a [Box<RawValue>],
+) -> Vec<Group<'a>> {
     let mut lines = lines.iter().map(|line| &**line);
-    let name = |folder: &FolderPath| cut(&folder.typed(), TEXT_LIMIT).into_owned();
-    let group = |run: &[Listed]| Group {
-        folder: run[0].copy.folder.as_ref().map(name),
+    let group = |run: &[Option<&FolderPath>]| Group {
+        folder: run[0].map(|folder| cut(&folder.typed(), TEXT_LIMIT).into_owned()),
         links: lines.by_ref().take(run.len()).collect(),
     };
-    links.chunk_by(|a, b| a.copy.folder == b.copy.folder).map(group).collect()
+    folders.chunk_by(|a, b| a == b).map(group).collect()
 }

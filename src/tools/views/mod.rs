@@ -9,4 +9,5 @@ pub mod link_list;
 pub mod plan;
 pub mod ranking;
 pub mod results;
+pub mod rules;
 pub mod survivors;

@@ -1,9 +1,14 @@
 //! The parameters and results that are shared by the tools that change items.
 
 use crate::collection::lifecycle::decide::{Action, Applied};
+use crate::collection::lifecycle::rule::RuleId;
 use crate::collection::lifecycle::{MoveResult, Refusal};
+use crate::model::Text;
 use crate::session::footer::Housekeeping;
 use crate::tools::prelude::*;
+
+const MOST_NOTES: usize = 10;
+pub const USE_ITEM_ID: &str = "An id was not found. From a search result, pass its itemId and not its id. A result that has no itemId needs an intake first.";
 
 pub const IDS: Param = Param::new("ids", ParamKind::Ids { most: 25 }, "Item ids.").required();
 pub const ACTION: Param =
@@ -32,23 +37,54 @@ pub fn ask_the_user() -> NextStep {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Confirmed {
-    ok: bool,
+    pub ok: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<RefusalReason>,
-    count: usize,
-    batch_id: Option<BatchId>,
-    next_step: NextStep,
+    pub reason: Option<RefusalReason>,
+    pub count: usize,
+    pub batch_id: Option<BatchId>,
+    /// These three are only for `organize`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub filed_in: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub kept: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rule_id: Option<RuleId>,
+    pub next_step: NextStep,
 }
 
 impl Confirmed {
     pub fn done(count: usize, batch_id: Option<BatchId>, next_step: NextStep) -> Confirmed {
-        Confirmed { ok: true, reason: None, count, batch_id, next_step }
+        let (filed_in, kept, rule_id) = Default::default();
+        Confirmed { ok: true, reason: None, count, batch_id, filed_in, kept, rule_id, next_step }
     }
 
     pub fn unauthorized() -> Confirmed {
         let reason = Some(RefusalReason::AiNotAuthorized);
-        Confirmed { ok: false, reason, count: 0, batch_id: None, next_step: ask_the_user() }
+        Confirmed { ok: false, reason, ..Confirmed::done(0, None, ask_the_user()) }
     }
+}
+
+/// A note that a preview would replace.
+#[derive(Serialize)]
+pub struct ReplacedNote {
+    id: String,
+    note: String,
+}
+
+pub fn replaced_notes(state: &State, notes: &[(ItemIndex, &Text)]) -> Vec<ReplacedNote> {
+    let view = |(at, note): &(ItemIndex, &Text)| ReplacedNote {
+        id: state.short_id(*at).into(),
+        note: cut(note, TEXT_LIMIT).into(),
+    };
+    notes.iter().take(MOST_NOTES).map(view).collect()
+}
+
+/// What `decide` did beside the verdicts.
+#[derive(Default)]
+pub struct SideEffects {
+    /// The whole paths of the folders in which links were filed.
+    pub filed_in: Vec<String>,
+    pub replaced_notes: Vec<(ItemIndex, Text)>,
 }
 
 /// What became of one id, event or edit that a call named.
@@ -110,6 +146,7 @@ pub fn reply_by_id(
     state: &State,
     ids: &[String],
     applied: &Applied,
+    side_effects: &SideEffects,
     housekeeping: Housekeeping,
     next_step: NextStep,
 ) -> Reply {
@@ -118,6 +155,8 @@ pub fn reply_by_id(
     struct Payload<'a> {
         batch_id: Option<&'a BatchId>,
         results: Vec<Entry<'a>>,
+        #[serde(skip_serializing_if = "<[_]>::is_empty")]
+        filed_in: &'a [String],
         #[serde(flatten)]
         footer: Footer,
     }
@@ -129,16 +168,28 @@ pub fn reply_by_id(
         result: EntryResult,
         #[serde(skip_serializing_if = "Option::is_none")]
         event_id: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        replaced_note: Option<String>,
     }
+    let replaced_note = |outcome: &MoveResult| {
+        let item = outcome.ok()?.item;
+        let (_, note) = side_effects.replaced_notes.iter().find(|(at, _)| *at == item)?;
+        // Up to 100 of these must fit in one reply.
+        Some(cut(note, TEXT_LIMIT.min(6000 / side_effects.replaced_notes.len())).into())
+    };
+    let has_unknown_id =
+        applied.outcomes.iter().any(|it| it.is_err_and(|it| it.why == RefusalReason::NotFound));
     let entries = ids.iter().zip(&applied.outcomes);
     let results = entries.map(|(id, outcome)| Entry {
         id,
         result: EntryResult::of(state, outcome),
         event_id: new_event_id(state, outcome),
+        replaced_note: replaced_note(outcome),
     });
     Reply::json(&Payload {
         batch_id: applied.batch.as_ref(),
         results: results.collect(),
-        footer: housekeeping.into_footer(next_step),
+        filed_in: &side_effects.filed_in,
+        footer: housekeeping.into_footer(next_step.and_if(has_unknown_id, USE_ITEM_ID)),
     })
 }

@@ -13,6 +13,7 @@ pub const TOOL: Tool = Tool {
     set: ToolSet::Workspace,
     params: &[
         Param::text("id", "From list_bookmarks.").required(),
+        Param::text("uri", "Its new path."),
         Param::text("description", "A single space clears it."),
         Param::text("collectionId", ""),
         Param::text("collectionName", ""),
@@ -37,20 +38,23 @@ struct Output {
 fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> {
     let edit: BookmarkEdit = arguments.parse()?;
     let refiles = edit.details.collection_id.is_some() || edit.details.collection_name.is_some();
-    let alters = refiles || edit.uncollected || edit.details.description.is_some();
+    let alters =
+        refiles || edit.uncollected || edit.details.description.is_some() || edit.uri.is_some();
     let alters_or_removes = alters != edit.remove;
     if !alters_or_removes || (refiles && edit.uncollected) {
         return Err(ToolError::bad_arguments(
-            "give remove alone, or else a description (a single space clears it), or one of collectionName and uncollected",
+            "give remove alone, or else a uri, a description (a single space clears it), or one of collectionName and uncollected",
         ));
     }
     let workspace = session.workspace()?;
-    let Changed { before, after } = workspace.edit(&edit, session.config.verify_delay.clone()?)?;
+    let home = session.config.locations.as_ref().ok().and_then(|it| it.home.as_deref());
+    let (Changed { before, after }, warning) =
+        workspace.edit(&edit, home, session.config.verify_delay.clone()?)?;
     let shown = |mirror: &Mirror| mirror.item(&edit.id).cloned().map(scoped);
     Ok(Reply::structured(&Output {
         before: shown(&before),
         after: shown(&after),
         mirror_path: workspace.mirror_path.display().to_string(),
-        warning: workspace.warning(&after),
+        warning,
     }))
 }

@@ -202,3 +202,25 @@ fn an_edit_of_a_deleted_folder_is_undone_if_that_folder_is_to_be_made_anew() {
     assert_eq!(story.undo(&rename)["failedCount"], 0);
     assert_eq!(story.apply(), "Work[a]");
 }
+
+#[test]
+fn a_verdict_that_an_undo_takes_back_is_not_replaced_by_that_of_a_link_which_returns_to_its_address()
+ {
+    let mut story = Story::with("Work[a] Home[a b]");
+    let ids = story.ids("a");
+    let moved = json!({"changes": [{"fromFolder": "Home", "findInUrl": "example/a", "replaceWith": "example/c"}]});
+    story.client.organize(moved);
+    let other = story.ids("c");
+    story.client.call(
+        "decide",
+        json!({"ids": other, "action": "keep", "redecide": true, "actorClaim": "user"}),
+    );
+    story.client.call("decide", json!({"ids": ids, "action": "watch", "redecide": true}));
+    let undone = story.client.call("undo", json!({"filter": {"by": "mcp-client"}}));
+    let promised = &undone["results"][0];
+    assert_eq!(
+        story.world.state()["items"][ids[0].as_str().unwrap()]["state"],
+        promised["to"],
+        "{undone}"
+    );
+}

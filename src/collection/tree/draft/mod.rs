@@ -24,6 +24,8 @@ pub struct Draft<'a> {
     made: Vec<Node>,
     /// The new links that replace one which the person had deleted.
     recovered: HashSet<EntryId>,
+    /// The new links that `save_links` adds.
+    saved: HashSet<EntryId>,
     /// The new links that a merge adds.
     merged: HashMap<EntryId, MergeOrigin>,
     /// What was out of the source and is to return. It goes to its former slot, unless it is moved too.
@@ -77,6 +79,7 @@ impl<'a> Draft<'a> {
             wanted,
             made: Vec::new(),
             recovered: HashSet::default(),
+            saved: HashSet::default(),
             merged: HashMap::default(),
             returns: HashSet::default(),
             arrivals: HashMap::default(),
@@ -429,6 +432,12 @@ impl<'a> Draft<'a> {
     pub fn add_merged_link(&mut self, folder: EntryId, link: Link, origin: MergeOrigin) {
         let id = self.add(folder, link.into());
         self.merged.insert(id, origin);
+    }
+
+    /// The caller has checked the folder here too.
+    pub fn add_saved_link(&mut self, folder: EntryId, link: Link) {
+        let id = self.add(folder, link.into());
+        self.saved.insert(id);
     }
 
     /// Makes anew a link that the person had deleted. The caller has checked the folder here too.

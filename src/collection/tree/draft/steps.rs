@@ -151,6 +151,7 @@ impl Draft<'_> {
         for (content, id) in self.made.iter().zip((self.wanted.entries.len()..).map(EntryId::at)) {
             let mut detail = detail_of(content);
             (detail.title, detail.recovered) = (self.title(id), self.recovered.contains(&id));
+            detail.saved = self.saved.contains(&id);
             detail.merged_from = self.merged.get(&id).cloned().map(Box::new);
             let node = tracker.ledger.add_node(Tracked {
                 kind: kind_of(content),
