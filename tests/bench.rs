@@ -1,13 +1,14 @@
 //! Drives the release binary over stdio and prints a Markdown table.
 //!
 //!     cargo bench --bench stdio -- [--peer PATH_OF_BOOKMARK_MCP] [LINKS...]
-//!     cargo bench --bench stdio -- shapes|years|repair
+//!     cargo bench --bench stdio -- shapes|years|repair|everyday
 //!
 //! Each figure is the median of several runs, from writing the request to reading its reply.
 
 mod world;
 
 mod bench {
+    pub mod everyday;
     pub mod measure;
     pub mod shapes;
     pub mod table;
@@ -26,6 +27,7 @@ fn main() {
         match argument.as_str() {
             "--bench" => is_bench = true,
             "shapes" => return print_shapes(),
+            "everyday" => return bench::everyday::print(),
             "years" => return bench::years::print(),
             "repair" => return bench::years::print_repair(),
             "--peer" => {

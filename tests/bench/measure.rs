@@ -31,7 +31,7 @@ const PROCESS: &str = "`process_bookmarks`, every link";
 const GRAPH: &str = "`generate_graph`, saved";
 const EXPORT: &str = "`export_bookmarks`, saved";
 
-fn timed(client: &mut Client, line: &str) -> f64 {
+pub fn timed(client: &mut Client, line: &str) -> f64 {
     let mut reply = String::new();
     let ms = time(|| {
         client.send(line);
@@ -45,7 +45,7 @@ fn timed(client: &mut Client, line: &str) -> f64 {
     ms
 }
 
-fn repeated(runs: usize, client: &mut Client, tool: &str, arguments: Value) -> f64 {
+pub fn repeated(runs: usize, client: &mut Client, tool: &str, arguments: Value) -> f64 {
     let line = request(tool, arguments);
     median(runs, |_| timed(client, &line))
 }
@@ -278,33 +278,44 @@ fn read_a_report(world: &World, client: &mut Client, links: usize) -> f64 {
     repeated(SLOW_RUNS, client, "check_links", json!({"report": path}))
 }
 
-fn after_a_save(world: &World, client: &mut Client) -> f64 {
+/// Adds a link to Other bookmarks, as if it had just been saved.
+pub fn save_in_chrome(world: &World, number: usize) {
     let path = world.path(CHROME).join("Bookmarks");
     let mut file = read_json(&path);
+    let link = json!({
+        "type": "url", "name": "New", "url": format!("https://new.example/{number}"),
+        "id": format!("9000000{number}"), "date_added": ((NOW_MS + 11_644_473_600_000) * 1000).to_string(),
+    });
+    file["roots"]["other"]["children"].as_array_mut().unwrap().push(link);
+    let mut saved = File::create(&path).unwrap();
+    saved.write_all(&serde_json::to_vec_pretty(&file).unwrap()).unwrap();
+    saved.sync_all().unwrap();
+}
+
+fn after_a_save(world: &World, client: &mut Client) -> f64 {
     median(SLOW_RUNS, |run| {
-        let link = json!({
-            "type": "url", "name": "New", "url": format!("https://new.example/{run}"),
-            "id": format!("9000000{run}"), "date_added": ((NOW_MS + 11_644_473_600_000) * 1000).to_string(),
-        });
-        file["roots"]["other"]["children"].as_array_mut().unwrap().push(link);
-        let mut saved = File::create(&path).unwrap();
-        saved.write_all(&serde_json::to_vec_pretty(&file).unwrap()).unwrap();
-        saved.sync_all().unwrap();
+        save_in_chrome(world, run);
         let ms = timed(client, &request("today", json!({})));
         assert_eq!(client.call("today", json!({}))["items"][run]["fresh"], true);
         ms
     })
 }
 
-/// The database stays open with a write-ahead log, as a running browser's does.
-fn beside_large_history(world: &World, client: &mut Client) -> f64 {
+/// Returns the open database.
+pub fn fill_large_history(world: &World) -> rusqlite::Connection {
     let database = rusqlite::Connection::open(world.path(CHROME).join("History")).unwrap();
     let fill = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 600000)
         INSERT INTO urls (url, title, visit_count, last_visit_time)
-        SELECT printf('https://visited.example/%090d', i), printf('%080d', i), 1, 13400000000000000 FROM n;
+        SELECT printf('https://visited.example/%090d', i), printf('%080d', i), 1, 13400000000000000 + i * 1000000 FROM n;
         PRAGMA journal_mode = WAL;";
     database.execute_batch(fill).unwrap();
     assert!(fs::metadata(world.path(CHROME).join("History")).unwrap().len() > 200_000_000);
+    database
+}
+
+/// The database stays open with a write-ahead log, as a running browser's does.
+fn beside_large_history(world: &World, client: &mut Client) -> f64 {
+    let database = fill_large_history(world);
     median(QUICK_RUNS, |run| {
         database
             .execute("UPDATE urls SET visit_count = visit_count + 1 WHERE id = ?", [run as i64 + 1])

@@ -53,6 +53,9 @@ impl<'a> HistorySearch<'a> {
     }
 
     pub fn offer(&mut self, source: &SourceId, url: &str, title: &str, used: Use) {
+        if self.matching.is_too_old(used) {
+            return;
+        }
         let is_match =
             self.page.is_some_and(|page| page == page_key(url)) || self.holds_words(url, title);
         let list = if is_match { &mut self.matching } else { &mut self.others };
@@ -107,8 +110,12 @@ struct MostRecent {
 }
 
 impl MostRecent {
+    fn is_too_old(&self, used: Use) -> bool {
+        self.cut_off_at.is_some_and(|oldest| used.last.map_or(0, |at| at.0) <= oldest)
+    }
+
     fn offer(&mut self, source: &SourceId, url: &str, title: &str, used: Use) {
-        if self.cut_off_at.is_some_and(|oldest| used.last.map_or(0, |at| at.0) <= oldest) {
+        if self.is_too_old(used) {
             return;
         }
         let visit = Visit {
