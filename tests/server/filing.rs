@@ -244,3 +244,16 @@ fn a_save_says_when_it_is_in_no_browser_and_can_be_repeated_with_into() {
         "not found",
     );
 }
+
+#[test]
+fn a_folder_inside_a_nameless_one_is_proposed_by_a_path_that_leads_there() {
+    let mut story = kitchen_and_garden("", &["Sourdough bread rolls"]);
+    story.chrome.drag("Baking", "Icon");
+    story.chrome.rename("Icon", "");
+    let filing = story.client.call("browse", json!({"view": "filing", "detail": "full"}));
+    let group = &filing["groups"][0];
+    story.client.organize(
+        json!({"changes": [{"ids": column(&group["links"], "id"), "toFolder": group["folder"]}]}),
+    );
+    assert!(story.apply().ends_with("Sourdough bread rye Sourdough bread rolls]]"));
+}

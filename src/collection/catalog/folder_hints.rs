@@ -49,7 +49,7 @@ fn is_home(wanted: &Wanted, folder: EntryId, path: &FolderPath) -> bool {
         && !wanted.entries[folder].is_protected
         && wanted.holding_status(folder).is_none_or(|status| status == HoldingStatus::Open)
         && !is_named_by_a_program
-        && path.names().all(|name| !name.trim().is_empty())
+        && !name.trim().is_empty()
 }
 
 impl Catalog {
