@@ -45,11 +45,15 @@ impl Zone {
         start.map_or(Timestamp::start_of(date), Timestamp)
     }
 
-    pub fn year_of(self, at: Timestamp) -> i32 {
+    pub fn date_of(self, at: Timestamp) -> NaiveDate {
         match self.0 {
-            Some(offset) => at.utc().with_timezone(&offset).year(),
-            None => at.utc().with_timezone(&Local).year(),
+            Some(offset) => at.utc().with_timezone(&offset).date_naive(),
+            None => at.utc().with_timezone(&Local).date_naive(),
         }
+    }
+
+    pub fn year_of(self, at: Timestamp) -> i32 {
+        self.date_of(at).year()
     }
 
     pub fn end_of(self, date: NaiveDate) -> Timestamp {

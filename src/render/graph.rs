@@ -13,7 +13,7 @@ use crate::model::text::cut;
 use crate::model::{Timestamp, named_enum};
 
 named_enum! {
-    GraphFormat { Json = "json", Dot = "dot", Gexf = "gexf", Html = "html" }
+    GraphFormat { Json = "json", Dot = "dot", Gexf = "gexf" }
 }
 
 /// Graphviz refuses very long strings, and a picture has no room for them.
@@ -32,7 +32,6 @@ pub fn write(
         GraphFormat::Json => json(out, graph, whole, now),
         GraphFormat::Dot => dot(out, graph),
         GraphFormat::Gexf => gexf(out, graph),
-        GraphFormat::Html => super::map::write(out, whole),
     }
 }
 

@@ -7,7 +7,7 @@ pub mod collection;
 pub mod firefox_backup;
 pub mod graph;
 pub mod link_check;
-mod map;
+pub mod map;
 pub mod netscape;
 
 use std::fmt;

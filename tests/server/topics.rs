@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::tree::Story;
 use crate::world::browser::{OTHER, TOOLBAR};
+use crate::world::page::list;
 use crate::world::{World, column};
 
 /// Each title is on the next of three sites, which adds its name.
@@ -126,7 +127,7 @@ fn the_map_has_the_main_subject_and_no_markup_secret_or_dropped_link() {
     let narrowed = json!({"format": "html", "where": {"exceptFolders": ["None"]}});
     for arguments in [json!({"format": "html"}), narrowed] {
         let data = data_of(&story.client.call("generate_graph", arguments));
-        assert_eq!(column(&data["hubs"], "name")[..2], ["soup", "glaze"]);
+        assert_eq!(column(&data["subjects"], "name")[..2], ["soup", "glaze"]);
         let links = data["links"].to_string();
         assert!(
             links.contains("me:***@") && links.contains("</script><b>") && !links.contains("Gone")
@@ -134,8 +135,113 @@ fn the_map_has_the_main_subject_and_no_markup_secret_or_dropped_link() {
     }
     let graph = story.client.call("generate_graph", json!({"topics": true}));
     assert!(column(&graph["nodes"], "node_type").contains(&json!("topic")));
+}
+
+fn map(story: &mut Story, conditions: Value) -> Value {
+    story.client.call("generate_graph", json!({"format": "html", "where": conditions}))
+}
+
+/// Each subject as its name, its kind and the number of its links.
+fn subjects(reply: &Value) -> BTreeSet<String> {
+    let line = |it: &Value| {
+        format!(
+            "{} {} {}",
+            it["name"].as_str().unwrap(),
+            it["kind"].as_str().unwrap(),
+            list(&it["links"]).len()
+        )
+    };
+    list(&data_of(reply)["subjects"]).iter().map(line).collect()
+}
+
+#[test]
+fn a_folder_has_its_whole_name_counts_its_subfolders_and_is_told_from_a_namesake() {
+    let mut story = Story::with("");
+    let folders = [
+        "Work/Docs",
+        "Home/Docs",
+        "CSS",
+        "CS",
+        "C",
+        "CI|CD",
+        "Trips",
+        "Trips/Rome",
+        "Trips/New folder",
+    ];
+    for number in 0..36 {
+        story.chrome.add(folders[number % 9], &format!("https://a.example/{number}"));
+    }
+    let reply = map(&mut story, json!({}));
+    let expected = [
+        "Work › Docs folder 4",
+        "Home › Docs folder 4",
+        "CSS folder 4",
+        "CS folder 4",
+        "C folder 4",
+        "CI/CD folder 4",
+        "Trips folder 12",
+        "Rome folder 4",
+    ];
+    assert_eq!(subjects(&reply), expected.map(String::from).into());
+    assert_eq!(reply["subjects"][0], json!({"name": "Trips", "links": 12}));
     assert_eq!(
-        data_of(&World::new().call("generate_graph", json!({"format": "html"})))["links"],
-        json!([])
+        (list(&data_of(&reply)["links"]).len(), &data_of(&reply)["isPlainList"]),
+        (36, &json!(false))
     );
+}
+
+#[test]
+fn on_the_map_a_topic_holds_the_titles_with_any_of_its_forms_and_a_tag_keeps_its_whole_name() {
+    let mut story = with_titles(&[
+        "A book",
+        "My book",
+        "Old book",
+        "Two books",
+        "Google maps",
+        "Google mail",
+        "Comments one",
+        "Comments two",
+    ]);
+    for number in 0..12 {
+        story.chrome.make(
+            OTHER,
+            &number.to_string(),
+            &format!("https://google.example/book/comments/{number}"),
+        );
+    }
+    story.chrome.save();
+    story.intake();
+    let changes = json!([{"words": "google.example", "addTags": ["quantified_self"]}, {"words": "kiln", "addTags": ["i2-x"]}]);
+    story.client.organize(json!({"changes": changes}));
+    let expected = ["book topic 4", "quantified_self tag 12", "i2-x tag 3"];
+    assert_eq!(subjects(&map(&mut story, json!({}))), expected.map(String::from).into());
+    for topic in topics(&mut story) {
+        let listed = story.client.call("browse", json!({"where": {"words": topic["topic"]}}));
+        assert_eq!(listed["total"], topic["count"], "{topic}");
+    }
+}
+
+#[test]
+fn few_links_or_one_subject_make_a_plain_list_and_no_link_makes_no_page() {
+    let titles: Vec<_> = (0..30).map(|number| format!("Sourdough {number}")).collect();
+    let mut story = with_titles(&Vec::from_iter(titles.iter().map(String::as_str)));
+    for (conditions, count, filter) in [
+        (json!({}), 30, Value::Null),
+        (json!({"site": "kiln.example"}), 10, json!("site “kiln.example”")),
+    ] {
+        let data = data_of(&map(&mut story, conditions));
+        assert_eq!(
+            (list(&data["links"]).len(), &data["isPlainList"], &data["filter"]),
+            (count, &json!(true), &filter)
+        );
+    }
+    let files = story.world.state_folder();
+    let nothing = map(&mut story, json!({"addedIn": "1999", "untagged": true}));
+    assert!(
+        nothing["path"].is_null()
+            && nothing["message"].to_string().contains("added in “1999”, untagged"),
+        "{nothing}"
+    );
+    assert_eq!(story.world.state_folder(), files);
+    assert!(World::new().call("generate_graph", json!({"format": "html"}))["path"].is_null());
 }

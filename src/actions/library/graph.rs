@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 
 use super::categories::category;
-use crate::collection::search::topics::{Subject, Topic, topics};
+use crate::collection::search::topics::{Membership, Subject, Topic, topics};
 use crate::collection::search::{Index, SearchField};
 use crate::model::address::site;
 use crate::model::{Bookmark, named_enum};
@@ -61,7 +61,7 @@ pub fn topics_of(bookmarks: &[&Bookmark]) -> Vec<Topic> {
         let link = &bookmarks[at].link;
         Subject { url: &link.url, title: &link.title, tags: link.tags().into() }
     };
-    topics(&index, &(0..bookmarks.len()).collect::<Vec<_>>(), subject)
+    topics(&index, &(0..bookmarks.len()).collect::<Vec<_>>(), Membership::AsWordsSelects, subject)
 }
 
 impl Vertex<'_> {
@@ -161,7 +161,7 @@ impl<'a> Graph<'a> {
 
     /// The hubs that have at most half of the links, largest first. A hub that has most of the
     /// links tells nothing about any of them.
-    pub fn telling_hubs(&self) -> Vec<&Vertex<'a>> {
+    fn telling_hubs(&self) -> Vec<&Vertex<'a>> {
         let links = self.count(VertexKind::Bookmark) as u64;
         let mut hubs: Vec<_> = self.hubs().filter(|hub| hub.size * 2 <= links).collect();
         hubs.sort_by_key(|hub| (Reverse(hub.size), hub.number));

@@ -6,3 +6,4 @@ pub mod dedupe;
 pub mod entry;
 pub mod graph;
 pub mod sharing;
+pub mod subjects;

@@ -11,7 +11,7 @@ use super::selection::Selection;
 use super::view::View;
 use crate::collection::catalog::Catalog;
 use crate::collection::lifecycle::{ItemIndex, State};
-use crate::collection::search::topics::{Subject, Topic, topics};
+use crate::collection::search::topics::{Membership, Subject, Topic, topics};
 use crate::model::Zone;
 use crate::model::address::site;
 
@@ -81,10 +81,10 @@ pub fn by_topic(view: &View, selection: Option<&Selection>) -> Vec<TopicCount> {
         topic: topic.name,
         other_forms: topic.other_forms,
     };
-    let mut ranking: Vec<_> =
-        topics(catalog.index(state), &documents, subject).into_iter().map(counted).collect();
-    ranking.sort_by_key(|topic| Reverse(topic.count));
-    ranking
+    topics(catalog.index(state), &documents, Membership::AsWordsSelects, subject)
+        .into_iter()
+        .map(counted)
+        .collect()
 }
 
 /// What was saved in one year, or without a date if `year` is `None`.
@@ -119,7 +119,8 @@ pub fn years_of_saving<'a>(
                 (state.item(items[index]), catalog.title_and_folder(state, items[index]));
             Subject { url: &item.url, title, tags: item.tags().into() }
         };
-        let topics = topics(catalog.index(state), &items, subject).into_iter();
+        let topics =
+            topics(catalog.index(state), &items, Membership::AsWordsSelects, subject).into_iter();
         let topics = topics.map(|topic| (topic.name.into(), topic.members.len())).collect();
         YearOfSaving { year, links: items.len(), topics, sites: by_site(state, &items) }
     };

@@ -7,6 +7,9 @@ use crate::model::text::folded;
 
 /// Common in titles on any subject, and missing from the published lists.
 const GENERIC: &str = include_str!("filler.txt");
+/// These name no subject by themselves, but may as part of a phrase, as in `data structures`. The names of
+/// sites that have pages on everything are among them.
+const BROAD: &str = include_str!("broad.txt");
 /// The published lists of stop words include these, but people do save links about them.
 const SUBJECTS: &str =
     "ai ml ui ux qt vr tv js db shell computer microsoft research test novel fire";
@@ -17,6 +20,7 @@ const PERCENT_TO_COUNT: usize = 8;
 pub struct Filler {
     words: HashSet<String>,
     generic: HashSet<String>,
+    broad: HashSet<String>,
 }
 
 impl Filler {
@@ -43,7 +47,11 @@ impl Filler {
         for subject in SUBJECTS.split(' ') {
             words.remove(subject);
         }
-        Filler { words, generic }
+        Filler { words, generic, broad: BROAD.split_whitespace().map(folded).collect() }
+    }
+
+    pub fn is_too_broad(&self, word: &str) -> bool {
+        self.broad.contains(word)
     }
 
     /// Whether the word may be part of a two-word topic. `learning` is filler alone, but may, as in

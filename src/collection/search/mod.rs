@@ -11,6 +11,7 @@ mod query;
 mod rank;
 pub mod topics;
 pub mod visited;
+pub mod word_forms;
 mod wordings;
 mod words;
 

@@ -1,15 +1,16 @@
 //! What a collection is about: the words and phrases that recur in its own titles and tags.
 //!
-//! A topic is named from titles, but its links are all that `where.words` would select with it.
+//! Topics are named and ranked by titles and tags alone, because the words of a URL, such as `comments`,
+//! say little. Which links a topic then holds depends on who asks: see `Membership`.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use foldhash::{HashMap, HashSet};
-use rust_stemmers::{Algorithm, Stemmer};
 
 use super::filler::Filler;
-use super::words::{is_in_word, is_unspaced, words};
+use super::word_forms::base_form;
+use super::words::{is_unspaced, words};
 use super::{Index, Query, Scope, SearchField};
 use crate::model::Text;
 use crate::model::address::site;
@@ -25,12 +26,33 @@ const SEPARATORS: [&str; 12] =
 const PARTICLES: &str = "的了和与及在是之或等把被";
 /// The longest run of characters that is tried as a word, in a script without spaces.
 const LONGEST_GRAM: usize = 7;
+/// Tags that say what is to be done with a link, or where it came from, and not what it is about.
+const CHORES: [&str; 10] = [
+    "toread",
+    "to-read",
+    "to read",
+    "todo",
+    "unread",
+    "read",
+    "later",
+    "read later",
+    "imported",
+    "ifttt",
+];
 
 /// The parts of a link from which topics are named.
 pub struct Subject<'a> {
     pub url: &'a str,
     pub title: &'a str,
     pub tags: Cow<'a, [Text]>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Membership {
+    /// All that `where.words` selects with the topic's name, so that a count can be acted on.
+    AsWordsSelects,
+    /// The links that have the name, or another form of it, in their title or tags.
+    ByTitleOrTags,
 }
 
 pub struct Topic {
@@ -41,10 +63,11 @@ pub struct Topic {
     pub members: Vec<usize>,
 }
 
-/// The topics of these documents, largest first. `subject(n)` describes `documents[n]`.
+/// The topics of these documents, the one in most titles and tags first. `subject(n)` describes `documents[n]`.
 pub fn topics<'a>(
     index: &Index,
     documents: &[usize],
+    membership: Membership,
     subject: impl Fn(usize) -> Subject<'a>,
 ) -> Vec<Topic> {
     let step = documents.len().div_ceil(SAMPLE).max(1);
@@ -52,8 +75,8 @@ pub fn topics<'a>(
     for Subject { title, .. } in &mut sample {
         *title = title.char_indices().nth(TITLE_LIMIT).map_or(title, |(end, _)| &title[..end]);
     }
-    let terms = distinct(candidates(&sample));
-    let members = members(index, documents, &terms);
+    let terms = candidates(&sample);
+    let members = members(index, documents, &terms, membership);
     // Reject a term that selects far more links than have it in their titles, as `html` does by the
     // endings of URLs. Links in a folder of that name do not count against it.
     let is_sound = |(term, members): &(Term, Vec<usize>)| {
@@ -61,7 +84,8 @@ pub fn topics<'a>(
         let is_filed = |at: usize| {
             query.matches(index.document(documents[at]), Scope::Only(SearchField::Folder))
         };
-        members.iter().filter(|at| !is_filed(**at)).count() <= term.links * step * 4
+        let most = term.links * step * 4;
+        members.len() <= most || members.iter().filter(|at| !is_filed(**at)).count() <= most
     };
     let mut topics: Vec<Topic> = Vec::new();
     for (term, members) in terms.into_iter().zip(members).filter(is_sound) {
@@ -69,7 +93,6 @@ pub fn topics<'a>(
             topics.push(Topic { name: term.spelling, other_forms: term.other_forms, members });
         }
     }
-    topics.sort_by_key(|topic| Reverse(topic.members.len()));
     topics
 }
 
@@ -81,7 +104,7 @@ fn are_alike(a: &[usize], b: &[usize]) -> bool {
         && a.iter().filter(|it| b.binary_search(it).is_ok()).count() * 10 >= enough
 }
 
-/// A word, two words, or a few characters of a script without spaces.
+/// A whole tag, or from a title a word, two words, or a few characters of a script without spaces.
 #[derive(Default)]
 struct Term {
     /// The term, folded.
@@ -116,14 +139,18 @@ fn candidates(sample: &[Subject]) -> Vec<Term> {
         // name of the site.
         title.retain(|part| repeats.get(&(site, *part)).is_none_or(|titles| titles.len() < 2));
         let in_title = title.into_iter().flat_map(spellings).map(|it| (it, false));
-        let in_tags = subject.tags.iter().flat_map(|tag| spellings(tag)).map(|it| (it, true));
+        let in_tags = subject.tags.iter().map(|tag| (tag.trim(), true));
         for (spelling, is_tag) in in_title.chain(in_tags) {
             let term = terms.entry(folded(spelling)).or_insert_with_key(|key| Term {
                 key: key.clone(),
                 spelling: spelling.into(),
                 ..Term::default()
             });
-            if term.spelling != spelling && !spelling.contains(char::is_uppercase) {
+            // A tag is spelt as the person wrote it, and any other word in lower case if it ever is.
+            if !term.is_tag
+                && term.spelling != spelling
+                && (is_tag || !spelling.contains(char::is_uppercase))
+            {
                 term.spelling = spelling.into();
             }
             term.is_tag |= is_tag;
@@ -145,25 +172,32 @@ fn candidates(sample: &[Subject]) -> Vec<Term> {
     let fewest_links = if sample.len() < 200 { 2 } else { 3 };
     let fewest_sites = (numbers.len() / 10).clamp(1, 2);
     let names_a_subject = |term: &Term| match term.key.split_once(' ') {
+        _ if term.is_tag => {
+            term.key.contains(char::is_alphanumeric) && !CHORES.contains(&&*term.key)
+        }
         Some((first, second)) => {
             term.links * 2 >= having(first).min(having(second))
                 && [first, second].iter().all(|word| is_word(word) && filler.suits_a_phrase(word))
                 && (!filler.has(first) || !filler.has(second))
         }
-        None => is_word(&term.key) && !is_all_filler(&term.key, &filler),
+        None => {
+            is_word(&term.key)
+                && !is_all_filler(&term.key, &filler)
+                && !filler.is_too_broad(&term.key)
+        }
     };
     let is_candidate = |term: &&Term| {
         term.links >= fewest_links
-            && !fragments.contains(&*term.key)
-            && term.as_site * 2 <= term.links
-            && (term.is_tag || term.sites.len() >= fewest_sites)
+            && (term.is_tag || !fragments.contains(&*term.key))
+            && (term.is_tag || (term.as_site * 2 <= term.links && term.sites.len() >= fewest_sites))
             && names_a_subject(term)
     };
     let mut keys: Vec<_> =
         terms.values().filter(is_candidate).map(|it| (Reverse(it.links), it.key.clone())).collect();
     keys.sort_unstable();
     keys.truncate(4 * CANDIDATES);
-    keys.into_iter().filter_map(|(_, key)| terms.remove(&key)).collect()
+    let candidates = keys.into_iter().filter_map(|(_, key)| terms.remove(&key)).collect();
+    with_forms_gathered(without_parts_of_phrases(candidates), terms.into_values())
 }
 
 /// Whether the term has at least two characters, and no more digits than letters.
@@ -241,49 +275,95 @@ fn spellings(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Leaves out a word that mostly occurs within a phrase, such as `checker` in `borrow checker`.
-/// Gathers the forms of a word under the commonest.
-fn distinct(terms: Vec<Term>) -> Vec<Term> {
-    let is_within = |part: &Term, whole: &Term| {
-        whole.links * 5 >= part.links * 3
-            && whole.key.split_once(' ').is_some_and(|(a, b)| [a, b].contains(&&*part.key))
-    };
-    let are_whole: Vec<_> =
-        terms.iter().map(|part| !terms.iter().any(|whole| is_within(part, whole))).collect();
-    let stemmers = [Algorithm::English, Algorithm::Russian].map(Stemmer::create);
-    let (mut commonest, mut by_stem) = (Vec::<Term>::new(), HashMap::default());
-    for (term, _) in terms.into_iter().zip(are_whole).filter(|(_, is_whole)| *is_whole) {
-        let stemmer = &stemmers[if term.key.is_ascii() { 0 } else { 1 }];
-        let at = *by_stem.entry(stemmer.stem(&term.key).into_owned()).or_insert(commonest.len());
-        match commonest.get_mut(at) {
-            Some(first) => first.other_forms.push(term.spelling),
-            None => commonest.push(term),
+fn without_parts_of_phrases(mut terms: Vec<Term>) -> Vec<Term> {
+    let mut in_phrases: HashMap<String, usize> = HashMap::default();
+    for phrase in terms.iter().filter(|term| term.key.contains(' ')) {
+        for word in phrase.key.split(' ') {
+            let most = in_phrases.entry(word.into()).or_default();
+            *most = phrase.links.max(*most);
         }
     }
-    commonest.truncate(CANDIDATES);
-    commonest
+    terms.retain(|it| {
+        it.is_tag || in_phrases.get(&it.key).is_none_or(|links| links * 5 < it.links * 3)
+    });
+    terms
 }
 
-/// For each term, the documents that hold all of its words, found in one pass.
-fn members(index: &Index, documents: &[usize], terms: &[Term]) -> Vec<Vec<usize>> {
-    let mut by_first_word: HashMap<&str, Vec<usize>> = HashMap::default();
-    let mut unspaced = Vec::new();
-    for (number, Term { key, .. }) in terms.iter().enumerate() {
-        match key.split(' ').next().filter(|word| word.starts_with(is_in_word)) {
-            Some(word) => by_first_word.entry(word).or_default().push(number),
-            None => unspaced.push(number),
+/// Gathers the forms of a word under the commonest. `others` are the terms that name no topic, among
+/// which rarer forms are found.
+fn with_forms_gathered(candidates: Vec<Term>, others: impl Iterator<Item = Term>) -> Vec<Term> {
+    let (mut topics, mut by_base) = (Vec::<Term>::new(), HashMap::default());
+    for term in candidates {
+        let at = *by_base.entry(base_form(&term.key)).or_insert(topics.len());
+        match topics.get_mut(at) {
+            Some(commonest) => commonest.add_form(term),
+            None => topics.push(term),
         }
     }
-    let queries: Vec<_> = terms.iter().map(|term| Query::whole_words(&term.spelling)).collect();
-    let (mut members, mut last_tried) = (vec![Vec::new(); terms.len()], vec![None; terms.len()]);
+    // Stemming every word would take as long as all the rest, and forms start alike.
+    let start = |key: &str| key.chars().take(3).collect::<String>();
+    let starts: HashSet<_> = by_base.keys().map(|base| start(base)).collect();
+    let mut others: Vec<_> = others
+        .filter(|it| !it.key.starts_with(is_unspaced) && starts.contains(&start(&it.key)))
+        .collect();
+    others.retain(|it| it.links > 1 || !it.key.contains(' '));
+    others.sort_unstable_by(|a, b| a.key.cmp(&b.key));
+    for term in others {
+        if let Some(at) = by_base.get(&base_form(&term.key)) {
+            topics[*at].add_form(term);
+        }
+    }
+    topics.sort_by_key(|term| Reverse(term.links));
+    topics.truncate(CANDIDATES);
+    topics
+}
+
+impl Term {
+    fn add_form(&mut self, form: Term) {
+        self.links += form.links;
+        self.other_forms.push(form.spelling);
+    }
+}
+
+/// For each term, the documents that it holds, found in one pass.
+fn members(
+    index: &Index,
+    documents: &[usize],
+    terms: &[Term],
+    membership: Membership,
+) -> Vec<Vec<usize>> {
+    // Each way to spell a term, with the number of that term.
+    let mut spellings = Vec::new();
+    for (number, term) in terms.iter().enumerate() {
+        spellings.push((number, Query::whole_words(&term.spelling)));
+        if membership == Membership::ByTitleOrTags {
+            spellings
+                .extend(term.other_forms.iter().map(|form| (number, Query::whole_words(form))));
+        }
+    }
+    let mut by_first_word: HashMap<&str, Vec<_>> = HashMap::default();
+    let mut unspaced = Vec::new();
+    for spelling @ (_, query) in &spellings {
+        match query.texts().find_map(|text| words(text).next()) {
+            Some((_, word)) => by_first_word.entry(word).or_default().push(spelling),
+            None => unspaced.push(spelling),
+        }
+    }
+    let scopes: &[Scope] = match membership {
+        Membership::AsWordsSelects => &[Scope::Everything],
+        Membership::ByTitleOrTags => {
+            &[Scope::Only(SearchField::Title), Scope::Only(SearchField::Tags)]
+        }
+    };
+    let mut members = vec![Vec::new(); terms.len()];
     for (place, document) in documents.iter().map(|number| index.document(*number)).enumerate() {
-        let text = document.text(Scope::Everything);
-        let spaced = words(text).filter_map(|(_, word)| by_first_word.get(word)).flatten();
-        let has_unspaced = !unspaced.is_empty() && !text.is_ascii();
-        for &number in spaced.chain(if has_unspaced { &unspaced[..] } else { &[] }) {
-            if last_tried[number].replace(place) != Some(place)
-                && queries[number].matches(document, Scope::Everything)
-            {
-                members[number].push(place);
+        for &scope in scopes {
+            let text = document.text(scope);
+            let spaced = words(text).filter_map(|(_, word)| by_first_word.get(word)).flatten();
+            for (number, query) in spaced.chain(if text.is_ascii() { &[] } else { &unspaced[..] }) {
+                if members[*number].last() != Some(&place) && query.matches(document, scope) {
+                    members[*number].push(place);
+                }
             }
         }
     }

@@ -1,6 +1,6 @@
-// Where each hub goes: near those that it shares links with, and over no other.
+// Where each subject's cloud goes: near those that it shares links with, and over no other. Here a cloud with
+// its label is called a hub.
 
-/** @typedef {{name: string, kind: string, links: number[]}} Hub */
 /** @typedef {{from: number, to: number, strength: number}} Tie */
 /** @typedef {{x: number, y: number}} Point */
 /** @typedef {Point & {width: number, height: number}} Box By its centre. */
@@ -11,7 +11,7 @@ const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 
 /**
  * Each hub's strongest ties, the strongest of all first.
- * @param {Hub[]} hubs
+ * @param {Subject[]} hubs
  * @returns {Tie[]}
  */
 function tiesOf(hubs) {
@@ -33,7 +33,7 @@ function tiesOf(hubs) {
 
 /**
  * For each hub, the number of its family. The strongest ties join first, up to a size.
- * @param {Hub[]} hubs
+ * @param {Subject[]} hubs
  * @param {Tie[]} ties
  */
 function familiesOf(hubs, ties) {
@@ -119,4 +119,24 @@ function separate(boxes, width) {
   }
 }
 
-/* exported tiesOf, familiesOf, balance, separate */
+/**
+ * Puts the boxes in centred rows, in their order. A narrow screen has no room to show what lies near what.
+ * @param {Box[]} boxes
+ * @param {number} width
+ */
+function lineUp(boxes, width) {
+  for (let [first, top] = [0, 0]; first < boxes.length; ) {
+    let [end, used] = [first + 1, boxes[first].width];
+    while (end < boxes.length && used + boxes[end].width <= width) used += boxes[end++].width;
+    const row = boxes.slice(first, end);
+    const height = Math.max(...row.map((box) => box.height));
+    let left = -used / 2;
+    for (const box of row) {
+      Object.assign(box, { x: left + box.width / 2, y: top + height - box.height / 2 });
+      left += box.width;
+    }
+    [first, top] = [end, top + height];
+  }
+}
+
+/* exported tiesOf, familiesOf, balance, separate, lineUp */

@@ -2,63 +2,91 @@
 //! make a network request.
 
 use std::borrow::Cow;
-use std::cmp::Reverse;
-use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use foldhash::{HashMap, HashSet};
+use chrono::Datelike;
+use foldhash::HashMap;
 use serde::Serialize;
 
 use super::Escaped;
-use crate::actions::library::graph::{Graph, Vertex, VertexKind};
-use crate::collection::catalog::SHELVES;
-use crate::model::Role;
-use crate::model::saved_tabs::names_no_subject;
+use crate::actions::library::subjects::{MapContents, MapLink, MapSubject, SubjectKind};
 use crate::model::secrets::mask_secrets;
-use crate::model::text::{cut, folded};
+use crate::model::text::cut;
+use crate::model::{FolderPath, Text, Zone};
 
-/// The most hubs of each kind that the map shows. More would crowd a screen. Topics come first, and
-/// tags are not listed because topics are made from them too.
-const SHARES: [(VertexKind, usize); 3] =
-    [(VertexKind::Topic, 52), (VertexKind::Folder, 14), (VertexKind::Domain, 6)];
-const TITLE_LIMIT: usize = 200;
-/// With fewer links than this, the map is left empty.
-const FEWEST_LINKS: usize = 10;
-/// With fewer hubs than this, there is room for one more that collects all remaining links.
-const SPARSE: usize = 20;
+const TITLE_LIMIT: usize = 300;
+/// The scripts share one scope, and each uses only those before it.
+const SCRIPTS: [&str; 6] = [
+    include_str!("data.js"),
+    include_str!("layout.js"),
+    include_str!("clouds.js"),
+    include_str!("lists.js"),
+    include_str!("years.js"),
+    include_str!("map.js"),
+];
 
+/// `data.js` describes these fields.
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Data<'a> {
-    total: usize,
-    /// Each is a title and a URL.
-    links: Vec<(Cow<'a, str>, &'a str)>,
-    hubs: Vec<Hub<'a>>,
+    filter: Option<&'a str>,
+    is_plain_list: bool,
+    links: Vec<Row<'a>>,
+    folders: Vec<&'a str>,
+    subjects: Vec<SubjectData<'a>>,
 }
+
+/// A title, a URL, a day such as 20190630, indexes into `Data::folders`, and tags.
+type Row<'a> = (Cow<'a, str>, &'a str, Option<i32>, Vec<usize>, &'a [Text]);
 
 #[derive(Serialize)]
-struct Hub<'a> {
+struct SubjectData<'a> {
     name: Cow<'a, str>,
-    kind: &'static str,
-    links: Vec<usize>,
+    kind: SubjectKind,
+    path: Option<&'a str>,
+    links: &'a [usize],
 }
 
-pub fn write(out: &mut impl Write, graph: &Graph) -> io::Result<()> {
-    let (total, mut hubs) = (graph.count(VertexKind::Bookmark), hubs(graph));
-    let mut shown: BTreeSet<_> = hubs.iter().flat_map(|hub| hub.links.clone()).collect();
-    if total < FEWEST_LINKS || hubs.len() < 2 {
-        (hubs, shown) = Default::default();
-    } else if hubs.len() < SPARSE && shown.len() < total {
-        let links: Vec<_> = (0..total).filter(|link| shown.insert(*link)).collect();
-        hubs.push(Hub { name: "everything else".into(), kind: "rest", links });
-    }
-    // Number the shown links from zero, so that the file holds no link that the page cannot show.
-    let numbers: HashMap<_, _> = shown.iter().copied().zip(0..).collect();
-    for link in hubs.iter_mut().flat_map(|hub| &mut hub.links) {
-        *link = numbers[link];
-    }
-    let vertices = shown.iter().map(|at| &graph.vertices[*at]);
-    let links = vertices.filter_map(|it| Some((cut(&it.title, TITLE_LIMIT), it.url()?))).collect();
-    let data = serde_json::to_string(&Data { total, links, hubs })?;
+/// `filter` says in words which links were chosen, if not all.
+pub fn write<'a>(
+    out: &mut impl Write,
+    contents: &'a MapContents,
+    filter: Option<&str>,
+    zone: Zone,
+) -> io::Result<()> {
+    let (mut folders, mut numbers) = (Vec::new(), HashMap::default());
+    let mut number_of = |folder: &&'a FolderPath| {
+        *numbers.entry(*folder).or_insert_with(|| {
+            folders.push(&***folder);
+            folders.len() - 1
+        })
+    };
+    let row = |link: &'a MapLink| {
+        let day = link.added_at.map(|at| zone.date_of(at));
+        let day = day.map(|it| it.year() * 10_000 + (it.month() * 100 + it.day()) as i32);
+        (
+            cut(link.title, TITLE_LIMIT),
+            &**link.url,
+            day,
+            link.folders.iter().map(&mut number_of).collect(),
+            &*link.tags,
+        )
+    };
+    let links = contents.links.iter().map(row).collect();
+    let subject = |MapSubject { name, kind, path, links }: &'a MapSubject| SubjectData {
+        name: cut(name, TITLE_LIMIT),
+        kind: *kind,
+        path: path.as_deref(),
+        links,
+    };
+    let subjects = contents.subjects.iter().map(subject).collect();
+    let data = serde_json::to_string(&Data {
+        filter,
+        is_plain_list: contents.is_plain_list(),
+        links,
+        folders,
+        subjects,
+    })?;
     // The page is for showing to others, so secrets are masked. `<` is escaped below, so that a
     // title with `</script>` cannot end the script.
     let data = mask_secrets(&data);
@@ -67,49 +95,6 @@ pub fn write(out: &mut impl Write, graph: &Graph) -> io::Result<()> {
         include_str!("map.html"),
         style = include_str!("map.css"),
         data = Escaped(&data, |c| (c == '<').then_some("\\u003c")),
-        layout = include_str!("layout.js"),
-        script = include_str!("map.js")
+        script = SCRIPTS.join("\n")
     )
-}
-
-/// Chooses the hubs to show. Each name is used once, since a folder `Python` beside the topic
-/// Python would show the same links twice.
-fn hubs<'a>(graph: &'a Graph) -> Vec<Hub<'a>> {
-    let (mut telling, mut hubs) = (graph.telling_hubs(), Vec::new());
-    // `telling_hubs` leaves out very large hubs, but a topic is worth showing at any size.
-    telling.retain(|hub| hub.kind != VertexKind::Topic);
-    telling.extend(graph.hubs().filter(|hub| hub.kind == VertexKind::Topic));
-    telling.sort_by_key(|hub| (Reverse(hub.size), hub.number));
-    let (mut names, mut index_of_hub) = (HashSet::default(), HashMap::default());
-    for (kind, share) in SHARES {
-        let of_kind = telling.iter().filter(|hub| hub.kind == kind && hub.size > 1);
-        let named = of_kind.filter_map(|hub| Some((hub.number, name(hub)?)));
-        for (number, name) in named.filter(|(_, name)| names.insert(gist(name))).take(share) {
-            index_of_hub.insert(number, hubs.len());
-            hubs.push(Hub { name: cut(name, TITLE_LIMIT), kind: kind.name(), links: Vec::new() });
-        }
-    }
-    for edge in &graph.edges {
-        if let Some(&at) = index_of_hub.get(&edge.target) {
-            hubs[at].links.push(edge.source);
-        }
-    }
-    hubs
-}
-
-/// A key that is the same for `Games` and `game`, and for `SourceForge` and `sourceforge.net`.
-fn gist(name: &str) -> String {
-    let name = folded(name);
-    name.split_once('.').map_or(&*name, |(first, _)| first).trim_end_matches('s').into()
-}
-
-/// The hub's label. Returns `None` for a name that says nothing about the links, such as
-/// `New folder` or `Bookmarks bar`.
-fn name<'a>(hub: &'a Vertex) -> Option<&'a str> {
-    let name = hub.short_name();
-    let says_nothing = name.trim().is_empty()
-        || names_no_subject(name)
-        || SHELVES.contains(&name)
-        || Role::usually_named(name).is_some();
-    (!says_nothing).then_some(name)
 }

@@ -1,5 +1,6 @@
 //! `generate_graph` shows the collection as a graph, in the reply or in a file.
 
+use super::map::save_map;
 use crate::actions::library::graph::{Graph, topics_of};
 use crate::files::store::exports;
 use crate::model::SourceKind;
@@ -15,15 +16,19 @@ const MAX_HUBS: usize = 80;
 pub const TOOL: Tool = Tool {
     name: "generate_graph",
     title: "Graph of topics",
-    description: "For \"show me what I have been saving\" use format html: it saves a map to open in a browser. \
+    description: "For \"show me what I have been saving\" use format html: it saves a map with a search, to open in a browser. \
         Else a graph of bookmarks, domains, folders, tags and categories, cut to its hubs unless saved.",
     effect: Effect::Adds,
     set: ToolSet::Library,
     params: &[
         BROWSER.default("\"all\""),
         WHERE,
-        Param::choice("format", GraphFormat::NAMES, "dot is for Graphviz, gexf for Gephi.")
-            .default("\"json\""),
+        Param::choice(
+            "format",
+            &["json", "dot", "gexf", "html"],
+            "dot is for Graphviz, gexf for Gephi.",
+        )
+        .default("\"json\""),
         Param::integer(
             "min_threshold",
             0,
@@ -42,7 +47,8 @@ struct Input {
     browser: String,
     #[serde(rename = "where")]
     conditions: Option<Where>,
-    format: GraphFormat,
+    /// A `GraphFormat`, or `html` for the map.
+    format: String,
     min_threshold: usize,
     topics: bool,
     save: bool,
@@ -62,26 +68,31 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let cap = session.reply_cap()?;
     let ids = session.ids_named(Some(&browser))?;
     let selection = session.optional_selection(conditions)?;
-    let (mut warnings, is_map) = (Vec::new(), format == GraphFormat::Html);
+    let mut warnings = Vec::new();
     let shown = session.show_sources(ids.as_deref(), selection.as_ref(), &mut warnings)?;
-    let mut bookmarks: Vec<_> =
+    let bookmarks: Vec<_> =
         shown.iter().flat_map(|source| &source.shown).flat_map(|shown| &shown.bookmarks).collect();
-    let mut evidence = Evidence::default();
-    if is_map {
-        let mut urls = foldhash::HashSet::default();
-        bookmarks.retain(|bookmark| urls.insert(&bookmark.link.url));
-    } else {
-        let browsers =
-            shown.iter().map(|it| it.source.clone()).filter(|it| it.kind != SourceKind::Export);
-        let scans = session.scan_beside_state(browsers.collect(), Freshness::Recent);
-        let mut urls: Vec<_> = bookmarks.iter().map(|bookmark| bookmark.link.url.clone()).collect();
-        urls.sort_unstable();
-        urls.dedup();
-        warnings.extend(session.add_visits(&scans, &urls, &mut evidence, Freshness::Exact));
-    }
     if shown.is_empty() {
         warnings.push(NONE_FOUND.into());
-    } else if bookmarks.is_empty() {
+    }
+    let Some(format) = GraphFormat::named(&format) else {
+        return save_map(
+            session,
+            &bookmarks,
+            &browser,
+            selection.as_ref().map(|it| &it.conditions),
+            warnings,
+        );
+    };
+    let browsers =
+        shown.iter().map(|it| it.source.clone()).filter(|it| it.kind != SourceKind::Export);
+    let scans = session.scan_beside_state(browsers.collect(), Freshness::Recent);
+    let mut urls: Vec<_> = bookmarks.iter().map(|bookmark| bookmark.link.url.clone()).collect();
+    urls.sort_unstable();
+    urls.dedup();
+    let mut evidence = Evidence::default();
+    warnings.extend(session.add_visits(&scans, &urls, &mut evidence, Freshness::Exact));
+    if bookmarks.is_empty() && !shown.is_empty() {
         let cause = if selection.is_some() {
             "no link meets all the conditions"
         } else {
@@ -89,13 +100,10 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         };
         warnings.push(format!("The graph is empty: {cause}."));
     }
-    if is_map && !bookmarks.is_empty() {
-        warnings.push("The page holds its links' titles and URLs: narrow it with where before it is sent to anyone.".into());
-    }
-    let topics = if topics || is_map { topics_of(&bookmarks) } else { Vec::new() };
+    let topics = if topics { topics_of(&bookmarks) } else { Vec::new() };
     let whole = Graph::of(&bookmarks, |url| evidence.use_of(url).visits, min_threshold, &topics);
 
-    if save || is_map {
+    if save {
         let folder = session.config.state_folder.clone()?;
         let path =
             exports::save(&folder, &format!("{browser}-graph"), format.name(), now, |out| {
