@@ -33,6 +33,8 @@ pub struct Saved {
     pub is_repeat: bool,
     /// The folder of `into` to which the link is to be added, if it is.
     pub added_to: Option<Option<FolderPath>>,
+    /// That folder has to be made first.
+    pub is_folder_new: bool,
     pub replaced_note: Option<Text>,
     is_changed: bool,
 }
@@ -48,13 +50,13 @@ impl SaveRequest<'_> {
         catalog_of: &mut dyn FnMut(&State) -> Rc<Catalog>,
     ) -> Result<(Option<BatchId>, Vec<Saved>), LinkMistake> {
         let catalog = catalog_of(state);
-        let links = self.with_whole_paths(&catalog)?;
+        let links = self.with_whole_paths(state, &catalog)?;
         catalog.record(state);
         let mut results = self.save_items(state, &catalog, &links);
         drop(catalog);
         if self.into.is_some() {
             // Saving a dropped link again may have spared its old bookmark, so look at the tree anew.
-            self.add_bookmarks(state, &catalog_of(state), &mut results)?;
+            self.add_bookmarks(state, &catalog_of(state), &links, &mut results)?;
         }
         Ok((self.call.close(state, results.iter().filter(|it| it.is_changed).count()), results))
     }
@@ -64,12 +66,24 @@ impl SaveRequest<'_> {
     }
 
     /// Gives each link the path that it is to have in `into`, so that listings show it in one folder.
-    fn with_whole_paths(&self, catalog: &Catalog) -> Result<Vec<NewLink>, LinkMistake> {
+    /// A link that was saved here before keeps its folder, unless it is given another.
+    fn with_whole_paths(
+        &self,
+        state: &State,
+        catalog: &Catalog,
+    ) -> Result<Vec<NewLink>, LinkMistake> {
         let mut links = self.links.to_vec();
         let Some(tree) = self.target(catalog) else { return Ok(links) };
         let draft = Draft::new(&tree.wanted);
         let (mut ambiguous, mut first_ambiguous) = (AmbiguousNames::default(), None);
         for (index, link) in links.iter_mut().enumerate() {
+            if link.folder.is_none()
+                && let Some(known) = state.find_url(&link.url)
+            {
+                link.folder = staying(catalog, known)
+                    .find(|it| it.source.is_saved())
+                    .and_then(|it| it.folder.clone());
+            }
             match destination(&draft, link, catalog) {
                 Ok(destination) => link.folder = destination.path(&draft),
                 Err(Mistake::Ambiguous(names)) => {
@@ -97,6 +111,7 @@ impl SaveRequest<'_> {
                     copies,
                     is_repeat: true,
                     added_to,
+                    is_folder_new: false,
                     replaced_note: None,
                     is_changed: false,
                 });
@@ -114,6 +129,7 @@ impl SaveRequest<'_> {
                 copies,
                 is_repeat: false,
                 added_to,
+                is_folder_new: false,
                 replaced_note,
                 is_changed,
             });
@@ -126,6 +142,7 @@ impl SaveRequest<'_> {
         &self,
         state: &mut State,
         catalog: &Catalog,
+        links: &[NewLink],
         results: &mut [Saved],
     ) -> Result<(), LinkMistake> {
         let Some(tree) = self.target(catalog) else { return Ok(()) };
@@ -134,7 +151,7 @@ impl SaveRequest<'_> {
         let pages: foldhash::HashSet<_> =
             held.map(|entry| page_key(catalog.url(state, entry))).collect();
         let mut draft = Draft::new(&tree.wanted);
-        for (index, (link, saved)) in self.links.iter().zip(results).enumerate() {
+        for (index, (link, saved)) in links.iter().zip(results).enumerate() {
             if saved.is_repeat || pages.contains(&page_key(&link.url)) {
                 continue;
             }
@@ -150,6 +167,7 @@ impl SaveRequest<'_> {
                 folder,
                 Link { url, title, added_at: Some(self.call.at), ..Link::default() },
             );
+            saved.is_folder_new = draft.is_made(folder);
             (saved.added_to, saved.is_changed) = (Some(draft.path(folder)), true);
         }
         if let Some(ledger) = draft.into_ledger(&self.call.stamp(state), state) {

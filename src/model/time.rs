@@ -106,6 +106,7 @@ impl Timestamp {
         DateTime::from_timestamp_millis(self.0).unwrap_or(DateTime::<Utc>::MAX_UTC)
     }
 
+    /// `2026-01-05`.
     pub fn day(self) -> String {
         self.utc().date_naive().to_string()
     }

@@ -132,6 +132,8 @@ fn a_pasted_url_finds_that_page_first_whatever_its_tracking() {
         titles(&mut story, json!({"where": {"urls": ["a.example/post?utm_source=x"]}})),
         ["the page"]
     );
+    story.chrome.delete("the page");
+    assert_eq!(titles(&mut story, json!({"where": {"urls": ["a.example/post"]}})), [""; 0]);
     story.client.refuses(
         "sweep",
         json!({"where": {"urls": [], "site": "a.example"}, "action": "drop"}),

@@ -257,3 +257,28 @@ fn a_folder_inside_a_nameless_one_is_proposed_by_a_path_that_leads_there() {
     );
     assert!(story.apply().ends_with("Sourdough bread rye Sourdough bread rolls]]"));
 }
+
+#[test]
+fn a_link_that_was_saved_here_first_finds_its_folder_by_every_route() {
+    let mut story = Story::with("Recipes[r] Soups[s] / o");
+    let link = |name: &str| json!({"url": url(name), "title": name, "folder": "Recipes"});
+    story.client.call("save_links", json!({"links": [link("a"), link("b")]}));
+    assert_eq!(save(&mut story, "a", None)["results"][0]["folder"], "Bookmarks bar/Recipes");
+    story.client.call("export_clean", json!({"source": "chrome", "mergeFrom": ["saved"]}));
+    assert_eq!(story.apply(), "Recipes[r a b] Soups[s] / o");
+
+    let refile = json!({"changes": [{"ids": story.ids("a"), "toFolder": "Soups"}]});
+    assert_eq!(story.client.call("organize", refile.clone())["newFolders"], Value::Null);
+    story.client.organize(refile);
+    let listed = story.client.call("browse", json!({"where": {"urls": [url("a")]}}));
+    assert_eq!(column(&listed["groups"], "folder"), ["Bookmarks bar/Soups"]);
+}
+
+#[test]
+fn a_reply_names_no_folder_in_which_nothing_was_filed() {
+    let mut story = Story::with("Recipes[r] a");
+    story.client.organize(json!({"changes": [{"fromFolder": "Recipes", "protect": true}]}));
+    let decide =
+        json!({"ids": story.ids("a"), "action": "keep", "toFolder": "Recipes", "redecide": true});
+    assert_eq!(story.client.call("decide", decide)["filedIn"], Value::Null);
+}

@@ -105,7 +105,7 @@ fn forgetting_a_rule_is_a_batch_too_and_one_call_can_replace_a_rule() {
     story.client.organize(rule("git", "Code"));
     let hidden = story.client.call("organize", rule("git", "Dev"));
     assert!(
-        hidden["rule"].is_null() && hidden["nextStep"]["why"].to_string().contains("forgetRule r1"),
+        hidden["nextStep"]["why"].to_string().contains("never act while rule r1 stands"),
         "{hidden}"
     );
     let mut replacing = rule("git", "Dev");
@@ -162,4 +162,27 @@ fn the_hundredth_rule_is_the_last_and_overview_lists_them_all() {
     }
     story.client.refuses("organize", rule("more", "Code"), "100 rules already");
     assert_eq!(story.rules().as_array().unwrap().len(), 100);
+}
+
+#[test]
+fn a_folder_that_a_rule_watches_is_neither_removed_nor_said_to_be() {
+    let mut story = Story::with("Inbox[a] / Read[r]");
+    let arguments =
+        json!({"where": {"folder": "Inbox"}, "changes": [{"toFolder": "Read"}], "remember": true});
+    assert_eq!(story.client.call("organize", arguments.clone())["emptiedFolders"], Value::Null);
+    story.client.organize(arguments);
+    assert_eq!(story.apply(), "Inbox[] / Read[r a]");
+    story.save_fresh("Bookmarks bar/Inbox", "b");
+    story.intake();
+    assert_eq!(story.client.call("organize", json!({"tidy": ["empty-folders"]}))["count"], 0);
+    assert_eq!(story.apply(), "Inbox[] / Read[r a b]");
+}
+
+#[test]
+fn a_link_without_a_date_is_no_new_save_in_a_browser_that_gives_dates() {
+    let mut story = Story::with("a");
+    story.client.organize(rule("git", "Code"));
+    story.save_fresh("", "git1");
+    story.chrome.edit("git1", |link| link.added = None);
+    assert!(story.client.call("today", json!({}))["filedByRule"].is_null());
 }

@@ -226,6 +226,11 @@ impl Merge<'_> {
                 let below = if role == Some(Role::Other) { below_root } else { &names };
                 Destination::typed(draft, &[into, below].concat(), in_account, catalog)
             }
+            // The folder of a link that was saved here was typed, so it is sought as for any filing.
+            (None, None) if copy.source.is_saved() && !names.is_empty() => {
+                Destination::for_filing(draft, &names, in_account, catalog)
+                    .unwrap_or_else(|_| Destination::under(draft, Role::Other, &names, in_account))
+            }
             // Chromium hides its mobile folder while that is empty, and an extension cannot fill it.
             (None, Some(Role::Mobile) | None) => {
                 Destination::under(draft, Role::Other, &names, in_account)

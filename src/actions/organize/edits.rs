@@ -191,9 +191,10 @@ impl Edits<'_> {
 
     /// The folders that would be made. A preview lists them, so that a mistyped path is noticed.
     pub fn new_folders(&self) -> Vec<FolderPath> {
-        let made = self
-            .drafts
-            .values()
+        // A link that is also among the saved links follows its bookmark there, which makes no real folder.
+        let is_real =
+            |draft: &&Draft| !draft.wanted.seen.is_from_records || self.filed_in.is_empty();
+        let made = (self.drafts.values().filter(is_real))
             .flat_map(|draft| draft.new_folders().into_iter().filter_map(|id| draft.path(id)));
         made.collect::<BTreeSet<_>>().into_iter().collect()
     }
@@ -203,7 +204,13 @@ impl Edits<'_> {
         let emptied = self.drafts.values().flat_map(|draft| {
             draft.emptied_folders().into_iter().filter_map(|id| draft.wanted.path(id).cloned())
         });
-        emptied.collect::<BTreeSet<_>>().into_iter().collect()
+        let holds_a_watched_one =
+            |path: &FolderPath| self.rules.watched.iter().any(|it| it.is_within(path));
+        emptied
+            .filter(|path| !holds_a_watched_one(path))
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect()
     }
 
     /// Turns the drafts into ledgers. The result no longer borrows the state, so it can be committed.

@@ -163,10 +163,21 @@ impl Organizer<'_> {
             return Ok(*new);
         }
         let origin = self.origin_of(copy, target);
-        let destination = self.destination(old, names, target)?;
-        // The links that were saved here are in no browser, so their path would only confuse.
-        if !self.view.catalog.tree_at(copy).source.is_saved() {
-            self.current.filed_in.extend(destination.path(self.draft_of(copy)));
+        let is_saved = self.view.catalog.tree_at(copy).source.is_saved();
+        let draft = &self.edits.drafts[&copy.tree];
+        let destination = match self.current.filed_in.first() {
+            // The copy among the saved links comes last. It takes the bookmark's path, so that listings
+            // show the link in one folder.
+            Some(path) if is_saved => Destination::below(
+                draft,
+                EntryId::TOP,
+                &Vec::from_iter(path.names().map(String::from)),
+            ),
+            _ => self.destination(old, names, target)?,
+        };
+        let draft = &self.edits.drafts[&copy.tree];
+        if !is_saved && !draft.is_protected(destination.found) && !draft.is_protected(old.entry) {
+            self.current.filed_in.extend(destination.path(draft));
         }
         let draft = self.draft(copy.tree);
         let mut new = destination.make(draft);

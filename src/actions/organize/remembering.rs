@@ -10,12 +10,17 @@ use serde_json::{Map, Value};
 use super::destination::Destination;
 use super::folder_search::AmbiguousNames;
 use super::request::{Change, Mistake, folder_names, tags};
+use crate::actions::select::near_copies::staying;
 use crate::actions::select::selection::Selection;
 use crate::actions::select::view::View;
-use crate::collection::lifecycle::State;
+use crate::collection::catalog::Filing;
 use crate::collection::lifecycle::decide::Call;
 use crate::collection::lifecycle::rule::{Rule, RuleId};
+use crate::collection::lifecycle::{ItemIndex, State};
 use crate::collection::tree::Draft;
+use crate::model::FolderPath;
+use crate::model::address::is_within;
+use crate::model::text::counted;
 
 pub const MOST_RULES: usize = 100;
 const KEYS_OF_A_RULE: [&str; 9] =
@@ -64,8 +69,12 @@ pub struct RuleChanges {
     forgotten: Option<usize>,
     /// These changes in words, for the preview.
     pub lines: Vec<String>,
-    /// What the person should know before they say yes.
+    /// Why the rule is not made, or will not act. Both the preview and the confirmation say this.
     pub notices: Vec<String>,
+    /// What the person should know before they say yes.
+    pub advice: Option<String>,
+    /// The folders that the new rule's `where` names. They stay when this call empties them.
+    pub watched: Vec<FolderPath>,
 }
 
 impl RuleChanges {
@@ -93,14 +102,18 @@ impl RuleChanges {
         let rule = new_rule(view.state, conditions_of(selection)?, changes, keep)?;
         let others =
             || view.state.standing_rules().filter(|(index, _)| Some(*index) != self.forgotten);
-        if let Some((_, first)) = others().find(|(_, other)| other.conditions == rule.conditions) {
-            let id = &first.rule_id.0;
-            self.notices.push(if first.describe(None) == rule.describe(None) {
-                format!("This rule exists already, as {id}.")
-            } else {
-                format!("No rule is made, because rule {id} has the same where, and only the first rule that matches acts. To replace it, call again with forgetRule {id}.")
-            });
+        if let Some((_, same)) =
+            others().find(|(_, other)| other.describe(None) == rule.describe(None))
+        {
+            self.notices.push(format!("This rule exists already, as {}.", same.rule_id.0));
             return Ok(());
+        }
+        if let Some((_, first)) = others().find(|(_, other)| covers(other, &rule)) {
+            let id = &first.rule_id.0;
+            self.notices.push(format!(
+                "Tell the user that this rule will never act while rule {id} stands, because {id} matches the same links \
+                 and only the first rule that matches acts. Call again with forgetRule {id}, and make {id} anew afterwards if it is still wanted."
+            ));
         }
         if others().count() >= MOST_RULES {
             return Err(RuleError::TooMany);
@@ -116,8 +129,12 @@ impl RuleChanges {
             rule.rule_id.0,
             rule.describe(folder.as_deref())
         ));
+        let trees = view.catalog.trees().iter().map(|tree| &tree.wanted);
+        let paths =
+            trees.flat_map(|wanted| wanted.folders.iter().filter_map(|id| wanted.path(*id)));
+        self.watched = paths.filter(|path| selection.names_exactly(path)).cloned().collect();
         if rule.to_folder.is_some() {
-            self.notices.push("Later it moves only new links that lie directly in Other or Mobile bookmarks, or in a folder that its where names.".into());
+            self.advice = Some(advice_on_moving(view, selection));
         }
         self.new = Some(rule);
         Ok(())
@@ -133,6 +150,35 @@ impl RuleChanges {
             state.rules_mut().push(Rule { stamps: vec![stamp], ..rule });
         }
         count
+    }
+}
+
+/// Whether `first` surely matches every link that `later` does: `later` has each of its conditions, or a
+/// site below its site.
+fn covers(first: &Rule, later: &Rule) -> bool {
+    let site_of = |rule: &Rule| Some(rule.conditions.get("site")?.as_str()?.to_lowercase());
+    let is_below =
+        site_of(later).zip(site_of(first)).is_some_and(|(inner, outer)| is_within(&inner, &outer));
+    first
+        .conditions
+        .iter()
+        .all(|(key, value)| later.conditions.get(key) == Some(value) || (key == "site" && is_below))
+}
+
+/// The call itself moves every link that matches, although the rule will later move only loose ones.
+fn advice_on_moving(view: View, selection: &Selection) -> String {
+    let later = "The rule will move only new links that lie directly in Other or Mobile bookmarks, or in a folder that its where names.";
+    let is_placed = |at: &ItemIndex| {
+        staying(view.catalog, *at)
+            .any(|copy| selection.selects(copy) && view.catalog.filing(copy) >= Filing::Filed)
+    };
+    match selection.matches(&view).into_iter().filter(is_placed).count() {
+        count @ 1.. if !selection.names_folders() => format!(
+            "{later} But this call also takes {} that the user has put in a folder or on the toolbar. To leave those, \
+             name their folders in where.exceptFolders.",
+            counted(count, "link")
+        ),
+        _ => later.into(),
     }
 }
 

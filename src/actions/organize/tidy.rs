@@ -209,6 +209,7 @@ impl<'a> Organizer<'a> {
         let mut is_needed = folder.entry == EntryId::TOP
             || draft.is_root(folder.entry)
             || is_nameless(draft, folder.entry)
+            || (!draft.is_made(folder.entry) && draft.wanted.is_kept_for_a_rule(folder.entry))
             || draft.children(folder.entry).iter().any(is_link);
         for entry in child_folders(draft, folder.entry) {
             is_needed |= self.remove_empty_folders(EntryRef { entry, ..folder });

@@ -24,7 +24,7 @@ pub enum Obstacle {
 impl Obstacle {
     pub fn in_words(self) -> &'static str {
         match self {
-            Obstacle::Deleted => "has been deleted or dropped",
+            Obstacle::Deleted => "has been deleted or merged away",
             Obstacle::Protected => "is protected",
             Obstacle::Ambiguous => "could be one of several",
         }
@@ -143,6 +143,7 @@ fn named_folders(rule: &Rule, draft: &Draft, catalog: &Catalog) -> Vec<(RuleKey,
             && missing.is_empty()
             && found != EntryId::TOP
             && wanted.is_in_account(found) == in_account
+            && (wanted.can_take_links(found) || wanted.seen.is_shown(found))
         {
             named.push((RuleKey::ToFolder, found));
         }
@@ -153,7 +154,13 @@ fn named_folders(rule: &Rule, draft: &Draft, catalog: &Catalog) -> Vec<(RuleKey,
         let is_named = |id: &EntryId| {
             wanted.path(*id).is_some_and(|path| matcher.depth_in(path) == Some(path.depth()))
         };
-        named.extend(draft.folders().into_iter().filter(is_named).map(|id| (key, id)));
+        // The call that made the rule may just have emptied the folder, which is to stay all the same.
+        let existing = wanted
+            .folders
+            .iter()
+            .copied()
+            .filter(|id| wanted.stays(*id) || wanted.seen.is_shown(*id));
+        named.extend(existing.filter(is_named).map(|id| (key, id)));
     }
     named
 }

@@ -33,6 +33,9 @@ use crate::collection::tree::{Draft, EntryId};
 use crate::model::{Role, Timestamp, Zone};
 use folders::{Obstacle, destination, follow_folders, present_conditions};
 
+/// More links than this with the very same date were not saved one by one.
+const MOST_AT_ONCE: usize = 10;
+
 /// What the rules did in one call.
 #[derive(Default)]
 pub struct RuleRun {
@@ -59,6 +62,7 @@ pub fn run_rules(
     let call =
         Call { tool: "rule", at: now, claim: None, auto_decide: false, note: None, until: None };
     let catalog = catalog_of(state);
+    leave_out_imports(&catalog, &mut links);
     let view = View { state, catalog: &catalog, evidence: &Evidence::default() };
     let mut runner = Runner {
         view,
@@ -101,6 +105,25 @@ pub fn run_rules(
     follow_folders(state, &catalog_of(state), &Vec::from_iter(run.acted_on.keys().copied()));
     run.batch = Some(batch);
     run
+}
+
+/// An import or a sync gives the links that had no date either none, or all the same one. Only in a
+/// browser that dates nothing, as Safari, can a link without a date be a new save.
+fn leave_out_imports(catalog: &Catalog, links: &mut Vec<ItemIndex>) {
+    let second = |at: &ItemIndex| {
+        let dates = staying(catalog, *at).filter_map(|copy| catalog.link(copy)?.added_at);
+        dates.max().map(|date| date.0.div_euclid(1000))
+    };
+    let is_in_a_dating_browser = |at: &ItemIndex| {
+        let mut trees =
+            staying(catalog, *at).filter_map(|copy| Some(catalog.tree_at(copy.entry_ref?)));
+        trees.any(|tree| tree.wanted.seen.ids().any(|id| tree.wanted.seen.second(id).is_some()))
+    };
+    let mut counts: BTreeMap<_, usize> = BTreeMap::new();
+    links.iter().for_each(|at| *counts.entry(second(at)).or_default() += 1);
+    links.retain(|at| {
+        counts[&second(at)] <= MOST_AT_ONCE && (second(at).is_some() || !is_in_a_dating_browser(at))
+    });
 }
 
 /// Works out what the rules do. It never changes the state.

@@ -83,10 +83,9 @@ fn a_rule_follows_its_folders_when_they_are_renamed_or_moved() {
 }
 
 #[test]
-fn a_rule_whose_folder_is_deleted_dropped_or_protected_does_nothing_and_says_so() {
+fn a_rule_whose_folder_is_deleted_or_protected_does_nothing_and_says_so() {
     let cases = [
         ("", "Other[Work[w] new]", "Other[Work[w] new]", "deleted"),
-        ("drop c", "Other[Code[c] Work[w] new]", "Other[Work[w] new]", "dropped"),
         ("protect Code", "Other[Code[c] Work[w] new]", "Other[Code[c] Work[w] new]", "protected"),
     ];
     for (call, saved, expected, cause) in cases {
@@ -109,4 +108,19 @@ fn a_rule_leaves_a_link_in_a_protected_folder_alone() {
         "Other[Code[c] Later[l new]]",
     );
     assert_eq!(world.story.layer("new"), Layer::Inbox);
+}
+
+#[test]
+fn the_folders_of_a_rule_stay_when_they_are_emptied_until_the_rule_is_undone() {
+    let script = "rule folder=Later Code; drop c l; saves: Other[Code[c] Work[w] Later[l new]]";
+    check(script, "Other[Code[new] Work[w] Later[]]");
+    check(&format!("{script}; undo 3"), "Other[Code[] Work[w] Later[new]]");
+    check(&format!("{script}; undo 1"), "Other[Code[new] Work[w]]");
+}
+
+#[test]
+fn many_links_with_one_date_are_an_import() {
+    let tree =
+        format!("Other[Code[c]{}]", String::from_iter((0..11).map(|it| format!(" new{it}"))));
+    check(&format!("rule query=new Code; saves: {tree}"), &tree);
 }

@@ -126,7 +126,6 @@ impl Where {
     /// Whether the caller may be looking for a link that has left every source.
     pub fn asks_after_gone_links(&self) -> bool {
         self.ids.is_some()
-            || self.urls.is_some()
             || self.layer.is_some()
             || self.decided_since.is_some()
             || self.source_gone == Some(true)

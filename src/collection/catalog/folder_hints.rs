@@ -108,9 +108,13 @@ impl Catalog {
         (title.unwrap_or_default(), &state.item(position).url)
     }
 
-    /// Whether the copy lies in a folder that the person has chosen for it.
+    /// Whether the copy lies in a folder that the person has chosen, or below one, as in `Trip/New folder`.
     pub fn is_at_home(&self, state: &State, copy: &LinkCopy) -> bool {
-        self.home_of(self.homes(state), copy).is_some()
+        let Some(at) = copy.entry_ref else { return false };
+        let (homes, entries) = (self.homes(state), &self.tree_at(at).wanted.entries);
+        let mut above = std::iter::successors(Some(at.entry), |id| Some(entries[*id].parent))
+            .take_while(|id| *id != EntryId::TOP);
+        above.any(|folder| homes.indexes.contains_key(&(at.tree, folder)))
     }
 
     /// Up to two folders that the link fits, the best first. They are folders of the link's own sources.

@@ -382,6 +382,17 @@ impl Ledger {
         by_folder
     }
 
+    /// The folders that stay when we empty them, because a standing rule watches them or files in them.
+    /// A destination that we made ourselves is not among them: it is made again when it is needed.
+    pub fn kept_for_rules<'a>(&'a self, state: &'a State) -> impl Iterator<Item = NodeId> {
+        let keeps = move |it: &&RuleFolder| {
+            let is_needed = it.named_in == RuleKey::Folders
+                || (it.named_in == RuleKey::ToFolder && !self.nodes[it.node].made);
+            is_needed && state.standing_rules().any(|(_, rule)| rule.rule_id == it.rule_id)
+        };
+        self.rule_folders.iter().filter(keeps).map(|it| it.node)
+    }
+
     /// The addresses that links had before a step gave them another.
     pub fn earlier_addresses<'a>(&'a self, state: &'a State) -> impl Iterator<Item = &'a Text> {
         let addresses = |step: &'a Step| match &step.act {
@@ -452,12 +463,13 @@ impl Ledger {
         positions
     }
 
-    /// A hash that changes whenever a decision or an edit starts or ceases to stand. Steps by hand do not count.
+    /// A hash that changes whenever a decision, an edit or a rule's folder starts or ceases to stand. Steps by hand do not count.
     pub fn steps_hash(&self, state: &State) -> u64 {
         let is_asked_for =
             |id: &StepId| !self.steps[*id].is_by_hand() && self.steps[*id].stands(state);
         let ids = self.step_ids().filter(is_asked_for);
-        lasting_hash(ids.flat_map(|id| id.0.to_le_bytes()).collect::<Vec<_>>())
+        let numbers = ids.map(|id| id.0).chain(self.kept_for_rules(state).map(|node| !node.0));
+        lasting_hash(numbers.flat_map(u32::to_le_bytes).collect::<Vec<_>>())
     }
 
     /// Whether something was decided, edited or undone since the latest export.

@@ -69,6 +69,8 @@ impl State {
     }
 
     pub fn rules_mut(&mut self) -> &mut Vec<Rule> {
+        // The wanted trees depend on the rules, which keep their folders from being removed.
+        self.raise_version();
         Arc::make_mut(&mut self.header.rules)
     }
 }

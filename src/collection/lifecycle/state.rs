@@ -141,7 +141,7 @@ static NEXT_VERSION: AtomicU64 = AtomicU64::new(1);
 
 #[derive(Debug, Default)]
 pub struct State {
-    /// Raised by every change to an item or a ledger. Whatever was derived from them, such as a
+    /// Raised by every change to an item, a ledger or a rule. Whatever was derived from them, such as a
     /// catalog, is valid for as long as the version stays the same.
     version: u64,
     pub header: Header,
@@ -212,7 +212,7 @@ impl State {
         self.version
     }
 
-    fn raise_version(&mut self) {
+    pub(super) fn raise_version(&mut self) {
         self.version = NEXT_VERSION.fetch_add(1, Ordering::Relaxed);
     }
 

@@ -204,7 +204,8 @@ fn prune_folders(wanted: &mut Wanted) {
                     let our_removal = removal.map(|drop| drop.step);
                     let our_removal =
                         our_removal.filter(|id| !wanted.ledger.steps[*id].is_by_hand());
-                    let latest = emptied_by[id].max(intent.emptied_by).max(our_removal);
+                    let from_below = if intent.is_kept_for_a_rule { None } else { emptied_by[id] };
+                    let latest = from_below.max(intent.emptied_by).max(our_removal);
                     emptied_by[id] = if latest > intent.kept_by { latest } else { None };
                 }
                 has_reason[id] = emptied_by[id].is_some()

@@ -45,6 +45,8 @@ pub struct Intent {
     pub emptied_by: Option<StepId>,
     /// For a folder, the latest step by which the person moved it, or unticked its removal.
     pub kept_by: Option<StepId>,
+    /// It is a folder that a standing rule needs, so being emptied is no reason for it to go.
+    pub is_kept_for_a_rule: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -128,6 +130,11 @@ pub fn replay(ledger: &Ledger, positions: &[SlotPosition], state: &State) -> Vec
             intent.kept_by = Some(id);
         }
     }
+    for node in ledger.kept_for_rules(state) {
+        let intent = &mut intents[node];
+        (intent.is_kept_for_a_rule, intent.emptied_by) = (true, None);
+        intent.is_unmade &= !ledger.nodes[node].is_present();
+    }
     intents
 }
 
@@ -171,6 +178,7 @@ impl Intent {
             reprieve: None,
             emptied_by: None,
             kept_by: None,
+            is_kept_for_a_rule: false,
         }
     }
 

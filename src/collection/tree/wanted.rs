@@ -168,11 +168,16 @@ impl Wanted {
     pub fn can_take_links(&self, folder: EntryId) -> bool {
         let is_merely_empty = || {
             self.is_our_addition(folder)
+                && !self.is_deleted(folder)
                 && self.intent(folder).is_some_and(|intent| intent.drop.is_none())
                 && self.can_take_links(self.entries[folder].parent)
         };
         let is_in_holding = self.holding_status(folder) == Some(HoldingStatus::Stray);
-        !self.is_deleted(folder) && !is_in_holding && (self.stays(folder) || is_merely_empty())
+        !is_in_holding && (self.stays(folder) || is_merely_empty())
+    }
+
+    pub fn is_kept_for_a_rule(&self, folder: EntryId) -> bool {
+        self.intent(folder).is_some_and(|intent| intent.is_kept_for_a_rule)
     }
 
     pub fn is_deleted(&self, id: EntryId) -> bool {

@@ -213,7 +213,8 @@ fn advise_on_filing(state: &State, page: &Page, unplaced: usize) -> NextStep {
     }
     let step = if !page.entries.is_empty() {
         let why = "These are proposals, and about one in five is wrong. Leave out any link that does not fit. Then \
-            call organize once, with a change for each group: its ids, and its folder as toFolder.";
+            call organize once, with a change for each group: its ids, and its folder as toFolder. A link may have several \
+            loose copies, so add tidy [\"repeats\"] if the user agrees.";
         let more = "There are more. Filed links leave this list, so next give as offset just the number that you left out.";
         NextStep::new("file-these", why).and_if(page.next_offset.is_some(), more)
     } else if let Some(past_the_end) = page.next_step() {

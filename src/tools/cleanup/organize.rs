@@ -189,6 +189,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             }
             let (filed_in, kept) = (typed_paths(&edits.filed_in), edits.kept.len());
             let rule_id = edits.rules.new.as_ref().map(|rule| rule.rule_id.clone());
+            let notice = edits.rules.notices.first().cloned();
             let batch = edits.prepare(count, state, &catalog).commit(state, &catalog, &call);
             collection.free(catalog);
             carry_items(state, &call);
@@ -201,7 +202,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
                 None => "Nothing was selected, so nothing changed.",
             };
             let acts = "The rule acts whenever today finds a new link, and what it files waits for export_clean too.";
-            let next_step = NextStep::new("organized", why).and_if(rule_id.is_some(), acts);
+            let next_step = NextStep::new("organized", why).and_if(rule_id.is_some() && notice.is_none(), acts).and(notice);
             Ok(Confirmed { filed_in, kept, rule_id, ..Confirmed::done(count, batch, next_step) })
         })?;
     confirmed.next_step = confirmed.next_step.and(housekeeping.export_notice());

@@ -13,8 +13,9 @@ use crate::model::address::typed_url;
 use crate::model::text::trimmed;
 use crate::tools::arguments::ArgumentError;
 use crate::tools::prelude::*;
-use crate::tools::views::results::ask_the_user;
+use crate::tools::views::results::{ask_the_user, old_note};
 
+const MOST_LINKS: usize = 25;
 const COPIES_SHOWN: usize = 3;
 
 const LINK: &[Param] = &[
@@ -32,7 +33,7 @@ pub const TOOL: Tool = Tool {
     effect: Effect::Settles,
     set: ToolSet::Cleanup,
     params: &[
-        Param::new("links", ParamKind::Objects { of: LINK, most: 25 }, "").required(),
+        Param::new("links", ParamKind::Objects { of: LINK, most: MOST_LINKS }, "").required(),
         Param::text("into", "The browser to add them to, at the next export_clean."),
         Param::choice("action", &["keep", "watch"], ""),
         ACTOR_CLAIM,
@@ -112,14 +113,16 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         })?;
     let results: Vec<_> = saved.iter().map(|saved| Saved::of(state, saved)).collect();
     let added = saved.iter().filter(|saved| saved.added_to.is_some()).count();
+    let in_new_folders = saved.iter().filter(|saved| saved.is_folder_new).count();
     let why = match &into {
-        Some(source) if added == 0 => format!("{source} has these pages already, or they are waiting to be added to it."),
+        Some(source) if added == 0 => format!("Nothing more is needed: {source} has these pages, or gets them with the next Apply."),
         Some(source) => format!("{} will be added to {source} by the next Apply: offer export_clean with pageOnly.", counted(added, "link")),
         None => "New links are saved here, and are not in any browser. To add them to one, call again with into, such as into \"chrome\".".into(),
     };
     let known = "A link with alreadyIn kept its title and folder there; organize changes those.";
     let next_step = NextStep::new("saved", why)
         .and_if(results.iter().any(|saved| !saved.already_in.is_empty()), known)
+        .and_count(in_new_folders, "link", "The folder of {} is new: see folder.")
         .and(housekeeping.export_notice());
     Ok(Reply::json(&Output { batch_id, results, next_step }))
 }
@@ -163,7 +166,7 @@ impl Saved {
         let (id, state) = (Some(item.id.clone()), Some(item.layer));
         let folder =
             saved.added_to.iter().flatten().next().map(|it| cut(&it.typed(), TEXT_LIMIT).into());
-        let replaced_note = saved.replaced_note.as_ref().map(|it| cut(it, TEXT_LIMIT).into());
+        let replaced_note = saved.replaced_note.as_ref().map(|it| old_note(it, MOST_LINKS));
         Saved { id, ok: true, state, reason: None, already_in, folder, replaced_note }
     }
 }

@@ -268,7 +268,7 @@ impl Search {
             0 if deleted.is_empty() && !typed.iter().any(Query::has_letters) => Some("The query has no letters or digits, and no link holds those very signs.".into()),
             0 if !deleted.is_empty() => Some("Only links that were deleted in the browser, or lie in its holding folder, hold those words: see deleted. organize with bringBack returns them.".into()),
             _ if lacks_the_page => Some("No bookmark is that very page. Any link that is listed only resembles it.".into()),
-            0 if closest.is_empty() => Some(format!("No link holds those words, or any like them. Try others, or drop a filter.{reword}")),
+            0 if closest.is_empty() => Some(format!("No link holds those words, or any like them. Try others, or drop a filter.{reword} For a page that was visited and never saved, search with in: history.")),
             0 => Some(format!("No link holds all of those words. closest has the nearest, which may not be the one.{reword}")),
             _ => past_the_end(self.offset, total),
         };

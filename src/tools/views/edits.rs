@@ -94,6 +94,7 @@ pub fn preview(state: &State, mut edits: Edits, warnings: &[String], cap: usize)
         .map(|it| line(it))
         .reduce(|first, second| format!("{first}. {second}"));
     let next_step = (edits.rules.notices.iter().fold(next_step, |step, it| step.and_if(true, it)))
+        .and(edits.rules.advice.clone())
         .and_if(edits.skipped.not_found > 0, USE_ITEM_ID)
         .and_count(
             old_notes.len(),

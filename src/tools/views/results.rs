@@ -1,5 +1,7 @@
 //! The parameters and results that are shared by the tools that change items.
 
+use std::borrow::Cow;
+
 use crate::collection::lifecycle::decide::{Action, Applied};
 use crate::collection::lifecycle::rule::RuleId;
 use crate::collection::lifecycle::{MoveResult, Refusal};
@@ -8,6 +10,7 @@ use crate::session::footer::Housekeeping;
 use crate::tools::prelude::*;
 
 const MOST_NOTES: usize = 10;
+const LETTERS_OF_ALL_NOTES: usize = 8000;
 pub const USE_ITEM_ID: &str = "An id was not found. From a search result, pass its itemId and not its id. A result that has no itemId needs an intake first.";
 
 pub const IDS: Param = Param::new("ids", ParamKind::Ids { most: 25 }, "Item ids.").required();
@@ -71,10 +74,18 @@ pub struct ReplacedNote {
     note: String,
 }
 
+/// One of `count` replaced notes that must fit in a reply together. One that is cut ends in an ellipsis.
+pub fn old_note(note: &str, count: usize) -> String {
+    match cut(note, LETTERS_OF_ALL_NOTES / count.max(1)) {
+        Cow::Borrowed(whole) => whole.into(),
+        Cow::Owned(start) => start + "…",
+    }
+}
+
 pub fn replaced_notes(state: &State, notes: &[(ItemIndex, &Text)]) -> Vec<ReplacedNote> {
     let view = |(at, note): &(ItemIndex, &Text)| ReplacedNote {
         id: state.short_id(*at).into(),
-        note: cut(note, TEXT_LIMIT).into(),
+        note: old_note(note, notes.len().min(MOST_NOTES)),
     };
     notes.iter().take(MOST_NOTES).map(view).collect()
 }
@@ -174,8 +185,7 @@ pub fn reply_by_id(
     let replaced_note = |outcome: &MoveResult| {
         let item = outcome.ok()?.item;
         let (_, note) = side_effects.replaced_notes.iter().find(|(at, _)| *at == item)?;
-        // Up to 100 of these must fit in one reply.
-        Some(cut(note, TEXT_LIMIT.min(6000 / side_effects.replaced_notes.len())).into())
+        Some(old_note(note, side_effects.replaced_notes.len()))
     };
     let has_unknown_id =
         applied.outcomes.iter().any(|it| it.is_err_and(|it| it.why == RefusalReason::NotFound));

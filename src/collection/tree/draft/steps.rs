@@ -55,7 +55,10 @@ impl Draft<'_> {
             let has_cause = left.any(|child| is_bound_to_go || !wanted.is_filed_by_us(*child));
             let is_content =
                 |child: &EntryId| !self.is_separator(*child) && !emptied.contains(child);
-            if has_cause && !wanted.is_root(folder) && !self.children(folder).iter().any(is_content)
+            if has_cause
+                && !wanted.is_root(folder)
+                && !wanted.is_kept_for_a_rule(folder)
+                && !self.children(folder).iter().any(is_content)
             {
                 emptied.insert(folder);
             }
