@@ -20,6 +20,7 @@ mod listings;
 mod replies;
 mod requests;
 mod returns;
+mod rules;
 mod shown;
 mod tally;
 mod view;

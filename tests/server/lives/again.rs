@@ -32,7 +32,9 @@ impl Life {
         let before = self.view();
         let Some(batch) = self.ask(request.clone()) else { return };
         let wanted = self.view();
-        if wanted.tree == before.tree || self.has_ended_a_time_out(&before) {
+        // A rule is not in the plan, so only an undo can take it back.
+        let undoes_a_rule = retreat != Retreat::Untick && wanted.rules != before.rules;
+        if (wanted.tree == before.tree && !undoes_a_rule) || self.has_ended_a_time_out(&before) {
             return;
         }
         let brings_links = wanted.bookmarks.len() > before.bookmarks.len();
@@ -40,8 +42,12 @@ impl Life {
             return;
         }
         let has_unticked_an_address = self.retreat(retreat, &batch);
+        if undoes_a_rule {
+            assert_eq!(self.view().rules, before.rules, "law 3: the rules after an undo");
+        }
         self.ask(request);
         let now = self.view();
+        assert_eq!(now.rules.len(), wanted.rules.len(), "a repeated request takes effect");
         if retreat == Retreat::Untick && brings_links {
             // A link that returns may revive an earlier sort of its folder, or let its page's last
             // copy go. Those were unticked too, and nobody has asked for them again.
@@ -67,8 +73,10 @@ impl Life {
         if request.arguments["where"]["duplicates"] == true {
             return Retreat::Undo;
         }
-        // After an untick a new request is an `organize`, or a decision with `redecide`.
-        let is_repeatable = !matches!(request.tool, "save_links" | "restore");
+        // After an untick a new request is an `organize`, a decision with `redecide`, or a save
+        // with `into`.
+        let is_repeatable = !matches!(request.tool, "save_links" | "restore")
+            || request.arguments["into"].is_string();
         if self.expectations.has_hands && is_repeatable && self.random.chance(50) {
             return Retreat::Untick;
         }
@@ -118,7 +126,7 @@ impl Life {
     }
 
     /// Nothing is added to a protected folder, whoever asks.
-    fn has_protected_folders(&mut self) -> bool {
+    pub fn has_protected_folders(&mut self) -> bool {
         let overview = self.call("overview", json!({}));
         overview.get("protected").is_some_and(|folders| !list(folders).is_empty())
     }

@@ -87,9 +87,12 @@ impl Life {
         if arguments["alsoTimedOut"] == true {
             self.decisions.note_time_outs(&reply["batchId"], &before, &self.copies, &self.browser);
         }
+        let shown = self.view().tree.clone();
+        if arguments["mergeFrom"].is_array() {
+            self.copies.note_merge(&before.tree, &shown);
+        }
         self.note_batch(&reply["batchId"], before, BatchKind::default());
         self.expectations.were_seen();
-        let shown = self.view().tree.clone();
         assert_eq!(Tree::read(&reply["path"], &self.browser), shown, "law 2: the clean file");
         let plan = page_plan(&reply);
         let subjects = self.copies.subjects(&plan, &self.browser);

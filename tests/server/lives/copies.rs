@@ -30,6 +30,9 @@ pub struct Copies {
     deleted: HashMap<Tag, bool>,
     /// What a click has added.
     added: HashSet<Tag>,
+    /// The titles of the links that a merge is to add. Each is a new node, also if an earlier merge
+    /// added the same link and that has left, because an undo may still return the earlier one.
+    merged: HashSet<String>,
 }
 
 /// The nodes that one change of a plan may be about: none for a new one, and several only if the
@@ -64,9 +67,15 @@ impl Copies {
     pub fn note_added(&mut self, tag: Tag, browser: &Browser) {
         self.added.insert(tag);
         self.deleted.remove(&tag);
+        self.merged.remove(&browser.nodes[tag].title);
         let addresses: Vec<_> =
             self.addresses_of_title(&browser.nodes[tag].title).cloned().collect();
         self.addresses.extend(addresses.into_iter().map(|url| (tag, url)));
+    }
+
+    pub fn note_merge(&mut self, before: &Tree, after: &Tree) {
+        let is_new = |title: &String| before.links().all(|link| link.title != *title);
+        self.merged.extend(after.links().map(|link| link.title.clone()).filter(is_new));
     }
 
     pub fn addresses_of_title(&self, title: &str) -> impl Iterator<Item = &String> {
@@ -176,6 +185,7 @@ impl Copies {
             let can_return = self.deleted.get(&tag) != Some(&false);
             let is_possible = match seen(change)["type"].as_str().unwrap() {
                 _ if change["kind"] == "add" && !self.added.contains(&tag) => false,
+                "link" if change["kind"] == "add" && self.merged.contains(&node.title) => false,
                 "link" => node.is_link() && has_title && can_return,
                 "folder" => node.is_folder() && (has_title || held_them),
                 _ => node.url == SEPARATOR && was_there && can_return,

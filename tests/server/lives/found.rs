@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::server::tree::Story;
-use crate::world::browser::{Browser, HOLDING_NAME, url};
+use crate::world::browser::{Browser, HOLDING_NAME, OTHER, TOOLBAR, url};
 use crate::world::page::page_plan;
-use crate::world::{CHROME, Client, EDGE, World, read_json};
+use crate::world::{CHROME, Client, EDGE, NOW_MS, World, read_json};
 
 /// A profile that has neither ids nor dates.
 fn undated(tree: &str) -> Story {
@@ -223,4 +223,23 @@ fn a_verdict_that_an_undo_takes_back_is_not_replaced_by_that_of_a_link_which_ret
         promised["to"],
         "{undone}"
     );
+}
+
+#[test]
+fn a_rule_does_not_act_again_on_a_copy_when_its_page_is_saved_a_second_time() {
+    let mut story = Story::with("Work[a]");
+    let changes = json!([{"toFolder": "Work"}]);
+    let rule = json!({"where": {"site": "new.example"}, "changes": changes, "remember": true});
+    story.client.organize(rule);
+    story.chrome.clock = Some(NOW_MS);
+    story.chrome.make(OTHER, "first", "https://new.example/");
+    story.chrome.save();
+    let run = story.intake()["filedByRule"][0]["batchId"].take();
+    story.undo(&run);
+
+    story.chrome.make(TOOLBAR, "second", "https://new.example/");
+    story.chrome.save();
+    story.intake();
+    story.apply();
+    assert_eq!(story.chrome.nodes[story.chrome.find("first")].parent, Some(OTHER));
 }

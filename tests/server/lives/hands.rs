@@ -19,14 +19,30 @@ impl Life {
         }
         if self.expectations.has_hands {
             let done = self.some_edit();
-            self.log.push(format!("by hand: {done} -> {:?}", Tree::of(&self.browser)));
-            self.save();
-            self.offer.iter_mut().for_each(|offer| offer.shown = None);
-            // With neither ids nor dates, several edits at once are anybody's guess.
-            if self.profile == Profile::NoIdsAndNoDates {
-                self.intake();
-            }
+            self.finish_edit(&done);
         }
+    }
+
+    /// `done` describes the edit, for the story.
+    pub fn finish_edit(&mut self, done: &str) {
+        self.log.push(format!("by hand: {done} -> {:?}", Tree::of(&self.browser)));
+        self.save();
+        self.offer.iter_mut().for_each(|offer| offer.shown = None);
+        // With neither ids nor dates, several edits at once are anybody's guess.
+        if self.profile == Profile::NoIdsAndNoDates {
+            self.intake();
+        }
+    }
+
+    /// Makes a link, or a folder if `url` is empty.
+    pub fn make_by_hand(&mut self, folder: Tag, index: usize, name: &str, url: &str) -> String {
+        let made = self.browser.make(folder, name, url);
+        self.browser.place(made, folder, index);
+        self.expectations.note_made(made, &self.browser);
+        if !url.is_empty() {
+            self.rules.note_saved(made);
+        }
+        format!("make {name} ({made}) {url}")
     }
 
     fn some_edit(&mut self) -> String {
@@ -46,15 +62,15 @@ impl Life {
                 let url =
                     if kind == 0 { some_url(&mut self.random, SITES + 6) } else { String::new() };
                 let name = if kind == 0 { &title } else { self.random.pick(&FOLDERS) };
-                let made = self.browser.make(folder, name, &url);
-                self.browser.place(made, folder, index);
-                self.expectations.note_made(made, &self.browser);
-                format!("make {name} ({made}) {url}")
+                self.make_by_hand(folder, index, name, &url)
             }
             2 => self.leave_the_profile_empty_for_a_while(),
             3 | 4 => self.handle_the_holding_folder(folder),
             _ if !is_editable => "nothing".into(),
             5 | 6 if !is_separator => {
+                if node.is_folder() {
+                    self.rules.note_renaming(&node.title, &title);
+                }
                 self.browser.nodes[tag].title = title;
                 self.expectations.note_retitled(tag, &self.browser);
                 if node.is_link() {

@@ -15,6 +15,7 @@ use super::departures::Decisions;
 use super::engine::Engine;
 use super::replies::Batch;
 use super::returns::Expectations;
+use super::rules::Rules;
 use super::shown::Tree;
 use super::tally::{Count, Tally};
 use super::view::View;
@@ -62,6 +63,7 @@ pub struct Life {
     pub copies: Copies,
     pub decisions: Decisions,
     pub expectations: Expectations,
+    pub rules: Rules,
     pub tally: Tally,
     pub log: Vec<String>,
 }
@@ -143,6 +145,7 @@ impl Life {
             offer: None,
             copies: Copies::default(),
             decisions: Decisions::default(),
+            rules: Rules::default(),
             tally: Tally::default(),
         };
         life.save();
@@ -186,15 +189,19 @@ impl Life {
     }
 
     pub fn intake(&mut self) {
-        self.call("intake", json!({"source": self.source()}));
+        self.take_in("intake", json!({"source": self.source()}));
         self.expectations.were_seen();
     }
 
     fn today(&mut self) {
-        let reply = self.call("today", json!({"more": 3}));
+        let reply = self.take_in("today", json!({"more": 3}));
         for item in list(&reply["items"]).iter().chain(list(&reply["dueSoon"])) {
             self.decisions.note_listed(&item["url"]);
         }
+    }
+
+    pub fn today_or_intake(&mut self) {
+        if self.random.chance(50) { self.today() } else { self.intake() }
     }
 
     /// A queue times out after a day, and a watch after thirty. The server's clock is pinned, so
@@ -210,18 +217,14 @@ impl Life {
         self.world.set("BOOKMARKS_LIFECYCLE_NOW", now);
         self.client = self.world.start();
         // Either call records what has timed out, so that no later undo seems to have done it.
-        if self.random.chance(50) {
-            self.today()
-        } else {
-            self.intake()
-        }
+        self.today_or_intake();
         if self.random.chance(50) {
             self.export(Export::AlsoTimedOut);
         }
     }
 
     fn act(&mut self) {
-        match self.random.below(24) {
+        match self.random.below(26) {
             0..=6 => self.change(),
             7..=9 => self.undo_something(),
             10 => self.intake(),
@@ -234,6 +237,7 @@ impl Life {
             14..=16 => self.apply_somehow(),
             17 => self.let_time_pass(),
             18 | 19 => self.ask_twice(),
+            20 | 21 => self.save_for_a_rule(),
             _ => self.edit_by_hand(),
         }
     }
@@ -248,6 +252,7 @@ impl Life {
             self.expectations.note_refusals(&reply);
         }
         let view = self.view();
+        assert!(view.rules.is_empty(), "law 3: the rules {:?} are left over", view.rules);
         self.decisions.note_drops(&view, &self.copies, &self.browser);
         self.decisions.note_undo(&Value::Null, false, &HashSet::new());
         self.export(Export::Plain);

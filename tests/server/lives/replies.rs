@@ -98,8 +98,8 @@ impl Life {
                     .collect()
             };
             assert_eq!(
-                (&after.tree, &after.bookmarks, verdicts(&after)),
-                (&before.tree, &before.bookmarks, verdicts(before)),
+                (&after.tree, &after.bookmarks, &after.rules, verdicts(&after)),
+                (&before.tree, &before.bookmarks, &before.rules, verdicts(before)),
                 "law 4: nothing was counted"
             );
         }

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::life::{FOLDERS, Life, SITES, some_url};
 use super::replies::{Batch, BatchKind};
+use super::tally::Count;
 use super::view::View;
 use crate::world::page::list;
 use crate::world::request;
@@ -15,6 +16,10 @@ use crate::world::request;
 pub struct Request {
     pub tool: &'static str,
     pub arguments: Value,
+}
+
+fn folder_to_save_in(arguments: &Value) -> Option<&str> {
+    arguments.get("into").and(arguments["links"][0]["folder"].as_str())
 }
 
 impl Life {
@@ -26,7 +31,7 @@ impl Life {
         (0..count).map(|_| json!(self.random.pick(&ids))).chain([json!("unknown")]).collect()
     }
 
-    fn some_path(&mut self) -> String {
+    pub fn some_path(&mut self) -> String {
         let [first, second] = [(); 2].map(|()| self.random.pick(&["A", "B", "C", "D", "New"]));
         match self.random.below(5) {
             0 => format!("Bookmarks bar/{first}"),
@@ -40,7 +45,7 @@ impl Life {
         let (ids, folder, path) = (self.some_ids(), self.random.pick(&FOLDERS), self.some_path());
         let title = format!("r{}", self.log.len());
         let organize = |change: Value| ("organize", json!({"changes": [change]}));
-        let (tool, arguments) = match self.random.below(26) {
+        let (tool, arguments) = match self.random.below(32) {
             0 | 1 => ("sweep", json!({"where": {"ids": ids}, "action": "drop", "redecide": true})),
             2 | 3 => ("sweep", json!({"where": {"folder": folder}, "action": "drop"})),
             4 => ("sweep", json!({"where": {"duplicates": true}, "action": "drop"})),
@@ -71,6 +76,22 @@ impl Life {
                 ("organize", json!({"where": {"source": self.source()}, "changes": [recovery]}))
             }
             17..=24 => organize(self.some_reshaping(ids, folder, path)),
+            25 | 26 => {
+                let url = some_url(&mut self.random, SITES + 9);
+                let link = json!({"url": url, "title": title, "folder": path});
+                let mut arguments = json!({"links": [link], "into": self.source()});
+                if self.random.chance(30) {
+                    arguments["action"] = "keep".into();
+                }
+                ("save_links", arguments)
+            }
+            27 | 28 => {
+                ("organize", json!({"changes": [{"ids": ids, "toFolder": path}], "keep": true}))
+            }
+            29 | 30 => match self.view().rules.first() {
+                Some(rule) if self.random.chance(60) => ("organize", json!({"forgetRule": rule})),
+                _ => ("organize", self.some_rule()),
+            },
             _ => ("decide", json!({"ids": ids, "action": "drop"})),
         };
         Request { tool, arguments }
@@ -95,12 +116,40 @@ impl Life {
         }
     }
 
-    /// The token of a preview. `None` if the request is refused, or selects nothing.
+    /// The token of a preview. `None` if the request is refused, or would change nothing.
     fn preview(&mut self, tool: &str, arguments: &Value) -> Option<Value> {
         let reply = self.client.exchange(request(tool, arguments.clone()));
         let mut preview: Value =
             serde_json::from_str(reply["result"]["content"][0]["text"].as_str()?).ok()?;
-        (preview["count"] != 0).then(|| preview["token"].take())
+        (preview["count"] != 0 || preview["rule"].is_string()).then(|| preview["token"].take())
+    }
+
+    /// `decide` and `save_links` have no preview, so the call itself refuses a folder that is
+    /// protected or could be one of several. Then it returns `None`, and nothing may have changed.
+    fn call_to_file(&mut self, tool: &str, arguments: &Value, path: &str) -> Option<Value> {
+        let before = self.view();
+        self.view = None;
+        let reply = self.client.exchange(request(tool, arguments.clone()));
+        let Some(refusal) = reply["error"]["message"].as_str() else {
+            let text = reply["result"]["content"][0]["text"].as_str().unwrap();
+            let reply: Value = serde_json::from_str(text).expect(text);
+            self.log.push(format!(
+                "{tool} {arguments} -> {} -> {}",
+                reply["batchId"], reply["results"]
+            ));
+            return Some(reply);
+        };
+        self.log.push(format!("{tool} {arguments} -> {refusal}"));
+        if refusal.contains("exists several times") {
+            let name = path.split('/').next().unwrap();
+            let namesakes =
+                before.tree.folders().into_iter().flatten().filter(|it| it.title == name);
+            assert!(namesakes.count() > 1, "law 4: {refusal}");
+        } else {
+            assert!(refusal.contains("protected") && self.has_protected_folders(), "{refusal}");
+        }
+        assert_eq!(self.view().tree, before.tree, "law 4: a refusal changes nothing");
+        None
     }
 
     /// Returns the batch, if the request made one.
@@ -115,13 +164,57 @@ impl Life {
             let url = &before.record.items[id].url;
             self.copies.note_retitling(&before.tree, url, title, &self.browser);
         }
-        let batch = self.call(tool, arguments.clone())["batchId"].take();
+        let reply = match arguments["toFolder"].as_str().or(folder_to_save_in(&arguments)) {
+            Some(path) => self.call_to_file(tool, &arguments, path)?,
+            None => self.call(tool, arguments.clone()),
+        };
+        self.note_rules(&arguments, &reply, &before);
+        if arguments["keep"] == true {
+            self.check_what_was_kept(&reply, &before);
+        }
+        if arguments["into"].is_string() {
+            self.check_what_was_saved(&arguments["links"][0], &reply["results"][0], &before);
+        }
+        let batch = reply["batchId"].clone();
         if arguments["action"] == "drop" {
             let view = self.view();
             self.decisions.note_drops(&view, &self.copies, &self.browser);
         }
         self.note_batch(&batch, before, BatchKind::of(&arguments));
         (!batch.is_null()).then_some(batch)
+    }
+
+    /// `organize` with `keep` keeps as many links as it says, and overrules no decision.
+    fn check_what_was_kept(&mut self, reply: &Value, before: &View) {
+        let after = self.view();
+        let mut count = 0;
+        for (id, item) in after.record.live_items().filter(|(_, item)| item.state == "kept") {
+            let was = before.record.items.get(id);
+            if was.is_none_or(|it| it.state != "kept") {
+                let is_decided =
+                    was.is_some_and(|it| it.state == "watching" || it.standing_drop().is_some());
+                assert!(!is_decided, "keep overruled the decision on {}", item.url);
+                count += 1;
+            }
+        }
+        assert_eq!(reply["kept"].as_u64().unwrap_or(0), count as u64, "law 4: kept");
+        self.tally.add(Count::LinksFiledAndKept, count);
+    }
+
+    /// After `save_links` with `into` the browser is to have the page, and no second copy of it.
+    fn check_what_was_saved(&mut self, link: &Value, result: &Value, before: &View) {
+        let (after, url) = (self.view(), link["url"].as_str().unwrap());
+        // An `http` and an `https` address are the same page.
+        let page = url.trim_start_matches("https").trim_start_matches("http");
+        let [had, has] = [before, &after]
+            .map(|view| Vec::from_iter(view.bookmarks.iter().filter(|it| it.url.ends_with(page))));
+        assert!(!has.is_empty(), "law 2: {url} is saved, and is not to be in the browser");
+        if !had.is_empty() {
+            assert!(result["folder"].is_null(), "law 4: {url} is added again");
+        } else if let Some(folder) = result["folder"].as_str() {
+            assert!(has.iter().any(|copy| copy.folder == folder), "law 4: {result}");
+            self.tally.add(Count::LinksSavedIntoTheBrowser, 1);
+        }
     }
 
     /// A merge that is asked for again keeps its id, and is noted again under it.
@@ -139,6 +232,7 @@ impl Life {
             let is_for_good = self.has_ended_a_time_out(&before);
             let undone = self.undo(json!({"batchId": batch}));
             assert_eq!(undone["failedCount"], 0, "law 3: an undo at once");
+            assert_eq!(self.view().rules, before.rules, "law 3: an undo at once");
             if !is_for_good {
                 assert_eq!(self.view().tree, before.tree, "law 3: an undo at once");
             }
@@ -164,6 +258,7 @@ impl Life {
         self.check_that_the_reply_is_true(&arguments, &reply, &before);
         let after = self.view();
         self.decisions.note_drops(&after, &self.copies, &self.browser);
+        self.tally.add(Count::UndosThatChangedTheRules, usize::from(after.rules != before.rules));
         if !reply["batchId"].is_null() {
             let results = list(&reply["results"]).iter().filter(|result| result["ok"] == true);
             let items = results.filter_map(|it| before.record.items.get(it["itemId"].as_str()?));

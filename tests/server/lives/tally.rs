@@ -16,6 +16,18 @@ pub enum Count {
     KeywordsThatMoved,
     RepeatsAfterUndo,
     RepeatsAfterUntick,
+    /// Standing rules. A run is the batch that they make in one call.
+    RulesMade,
+    RulesForgotten,
+    UndosThatChangedTheRules,
+    LooseLinksFiledByRule,
+    LinksFiledFromANamedFolder,
+    LinksOnlyTaggedOrKeptByRule,
+    RunsUndone,
+    RunsRedone,
+    /// `save_links` with `into`, and `organize` with `keep`.
+    LinksSavedIntoTheBrowser,
+    LinksFiledAndKept,
     /// Law 3: the person's own nodes at the end of a life, and those of them that are exempt.
     Nodes,
     AmbiguousNodes,
@@ -42,12 +54,22 @@ const LIMITS: [(Count, Count, f64); 8] = [
 ];
 
 /// What must happen at least so often in a hundred lives.
-const FLOORS: [(Count, usize); 5] = [
+const FLOORS: [(Count, usize); 15] = [
     (Count::ChangesCarriedOut, 1000),
     (Count::TimedOutLinksThatLeft, 20),
     (Count::KeywordsThatMoved, 1),
     (Count::RepeatsAfterUndo, 20),
     (Count::RepeatsAfterUntick, 10),
+    (Count::RulesMade, 2),
+    (Count::RulesForgotten, 2),
+    (Count::UndosThatChangedTheRules, 2),
+    (Count::LooseLinksFiledByRule, 2),
+    (Count::LinksFiledFromANamedFolder, 2),
+    (Count::LinksOnlyTaggedOrKeptByRule, 2),
+    (Count::RunsUndone, 2),
+    (Count::RunsRedone, 2),
+    (Count::LinksSavedIntoTheBrowser, 2),
+    (Count::LinksFiledAndKept, 2),
 ];
 
 /// In a shorter run, one odd life decides a share.

@@ -16,6 +16,8 @@ pub struct View {
     pub tree: Tree,
     pub bookmarks: Vec<Bookmark>,
     pub record: Record,
+    /// The ids of the rules that `overview` lists.
+    pub rules: Vec<String>,
 }
 
 /// One link of `export_bookmarks`.
@@ -138,9 +140,19 @@ impl Life {
         std::fs::remove_file(saved["path"].as_str().unwrap()).unwrap();
         let mut listed = self.client.call("export_bookmarks", json!({"browser": browser}));
         let bookmarks = serde_json::from_value(listed["profiles"][0]["bookmarks"].take());
-        let view = View { tree, bookmarks: bookmarks.unwrap_or_default(), record: self.record() };
+        let (rules, record) = (self.listed_rules(), self.record());
+        let view = View { tree, bookmarks: bookmarks.unwrap_or_default(), record, rules };
         self.copies.note_shown(&view.tree, &self.browser);
         self.view.insert(Rc::new(view)).clone()
+    }
+
+    fn listed_rules(&mut self) -> Vec<String> {
+        if !self.rules.were_ever_made() {
+            return Vec::new();
+        }
+        let overview = self.client.call("overview", json!({}));
+        let rules = overview["rules"].as_array().into_iter().flatten();
+        rules.map(|rule| rule["ruleId"].as_str().unwrap().into()).collect()
     }
 
     pub fn record(&self) -> Record {
