@@ -148,9 +148,8 @@ impl<'a> Runner<'a> {
         };
         let mut matched: Vec<ItemIndex> = Vec::new();
         for position in selection.narrow(&self.view, links.clone()) {
-            let all = staying(self.view.catalog, position);
-            let copies: Vec<_> =
-                all.filter(|it| selection.selects(it) && self.is_newly_saved(it)).collect();
+            let mut copies = self.latest_saves(position);
+            copies.retain(|copy| selection.selects(copy));
             if copies.is_empty() {
                 continue;
             }
@@ -162,6 +161,17 @@ impl<'a> Runner<'a> {
             }
         }
         links.retain(|position| matched.binary_search(position).is_err());
+    }
+
+    /// If the person saves a page a second time, only that copy is new. The rules have seen the first.
+    fn latest_saves(&self, position: ItemIndex) -> Vec<&'a LinkCopy> {
+        let catalog = self.view.catalog;
+        let date = |copy: &LinkCopy| catalog.link(copy).and_then(|link| link.added_at);
+        let mut copies: Vec<_> =
+            staying(catalog, position).filter(|copy| self.is_newly_saved(copy)).collect();
+        let latest = copies.iter().map(|copy| date(copy)).max();
+        copies.retain(|copy| Some(date(copy)) == latest);
+        copies
     }
 
     /// Whether the person has just saved this copy. A fresh link may have older copies too. And an

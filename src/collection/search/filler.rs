@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 use rust_stemmers::{Algorithm, Stemmer};
 
+use super::word_forms::base_form;
 use crate::model::text::folded;
 
 /// Common in titles on any subject, and missing from the published lists.
@@ -13,6 +14,8 @@ const BROAD: &str = include_str!("broad.txt");
 /// The published lists of stop words include these, but people do save links about them.
 const SUBJECTS: &str =
     "ai ml ui ux qt vr tv js db shell computer microsoft research test novel fire";
+/// These are subjects, although they are forms of words that are too broad, such as `program`.
+const PURSUITS: &str = "programming networking marketing accounting writing";
 /// Another language's stop words may mean something in English, such as the German `war`. So its
 /// ASCII words count as filler only if they are used this often per hundred titles.
 const PERCENT_TO_COUNT: usize = 8;
@@ -47,11 +50,13 @@ impl Filler {
         for subject in SUBJECTS.split(' ') {
             words.remove(subject);
         }
-        Filler { words, generic, broad: BROAD.split_whitespace().map(folded).collect() }
+        let broad = BROAD.split_whitespace().chain(GENERIC.split_whitespace());
+        Filler { words, generic, broad: broad.map(|word| base_form(&folded(word))).collect() }
     }
 
+    /// Other forms of a listed word are too broad as well: `tests` and `hosted`, like `test` and `host`.
     pub fn is_too_broad(&self, word: &str) -> bool {
-        self.broad.contains(word)
+        self.broad.contains(&base_form(word)) && !PURSUITS.split(' ').any(|it| it == word)
     }
 
     /// Whether the word may be part of a two-word topic. `learning` is filler alone, but may, as in

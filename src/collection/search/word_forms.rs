@@ -27,7 +27,7 @@ pub fn base_form(word: &str) -> String {
         .strip_prefix(&word[shared.saturating_sub(1)..shared])
         .filter(|it| it.len() > 1)
         .unwrap_or(ending);
-    if word.len() > 3 && ["", "e", "s", "es", "y", "ed", "ing"].contains(&ending) {
+    if word.len() > 3 && ["", "e", "s", "es", "y", "d", "ed", "ing"].contains(&ending) {
         stem.into()
     } else {
         word.strip_suffix('s').filter(|singular| singular.len() > 3).unwrap_or(word).into()

@@ -181,7 +181,10 @@ impl Copies {
             let was_there =
                 found[number(&change["to"])].iter().any(|to| self.has_been_in(tag, *to));
             let held_them = contents.iter().any(|link| self.has_been_in(*link, tag));
-            let signs = usize::from(has_title) + usize::from(was_there) + usize::from(held_them);
+            // A folder that comes back under a new name was moved, so its former place says nothing.
+            let is_in_its_place = was_there && (has_title || !node.is_folder());
+            let signs =
+                usize::from(has_title) + usize::from(is_in_its_place) + usize::from(held_them);
             let can_return = self.deleted.get(&tag) != Some(&false);
             let is_possible = match seen(change)["type"].as_str().unwrap() {
                 _ if change["kind"] == "add" && !self.added.contains(&tag) => false,

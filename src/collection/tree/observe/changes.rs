@@ -66,7 +66,6 @@ impl Observer<'_> {
                 // The person had deleted this folder, and it is back only to hold what we sent there.
                 let is_remade = presence == Presence::DeletedByUser
                     && seen.kind(entry) == NodeKind::Folder
-                    && slot != former_slot
                     && self.progress.brings(ledger, node);
                 ledger.nodes[node].made |= is_remade;
                 self.progress.mark_done(ledger, node, &Act::Put(slot));
