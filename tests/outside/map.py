@@ -13,6 +13,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from itertools import pairwise
 from pathlib import Path
 
 from drivers import PIPES, Chromium, Firefox, isolate, wait_for
@@ -158,7 +159,7 @@ def look(browser, name, path):
         assert subjects > 1 and covered == 0 and not scrolls_sideways, (name, size, subjects, covered, scrolls_sideways)
         if size == "narrow":
             bottoms = browser.run("return [...document.querySelectorAll('.hub')].map((it) => Math.round(it.getBoundingClientRect().bottom / 4))")
-            assert all(above <= below + 1 for above, below in zip(bottoms, bottoms[1:], strict=False)), "the largest come first"
+            assert all(above <= below + 1 for above, below in pairwise(bottoms)), "the largest come first"
         picture(f"{size}-{scheme}", captureBeyondViewport=size == "narrow")
         browser.run("document.querySelector('.hub').click()")
         assert browser.run(LEAST_CONTRAST) >= 4.5
