@@ -204,12 +204,13 @@ impl<'a> Organizer<'a> {
 
     /// Removes the empty folders at and below `folder`, and returns whether `folder` itself stays.
     fn remove_empty_folders(&mut self, folder: EntryRef) -> bool {
-        let draft = self.draft(folder.tree);
+        let (state, draft) = (self.view.state, self.draft(folder.tree));
         let is_link = |child: &EntryId| !draft.is_folder(*child) && !draft.is_separator(*child);
         let mut is_needed = folder.entry == EntryId::TOP
             || draft.is_root(folder.entry)
             || is_nameless(draft, folder.entry)
-            || (!draft.is_made(folder.entry) && draft.wanted.is_kept_for_a_rule(folder.entry))
+            || (!draft.is_made(folder.entry)
+                && draft.wanted.is_needed_by_a_rule(folder.entry, state))
             || draft.children(folder.entry).iter().any(is_link);
         for entry in child_folders(draft, folder.entry) {
             is_needed |= self.remove_empty_folders(EntryRef { entry, ..folder });

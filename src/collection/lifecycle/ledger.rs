@@ -382,13 +382,19 @@ impl Ledger {
         by_folder
     }
 
-    /// The folders that stay when we empty them, because a standing rule watches them or files in them.
+    /// The folders that stay when we empty them, because a rule watches them or files in them.
+    /// They also stay after the rule is forgotten, since forgetting it should remove nothing.
     /// A destination that we made ourselves is not among them: it is made again when it is needed.
     pub fn kept_for_rules<'a>(&'a self, state: &'a State) -> impl Iterator<Item = NodeId> {
         let keeps = move |it: &&RuleFolder| {
             let is_needed = it.named_in == RuleKey::Folders
                 || (it.named_in == RuleKey::ToFolder && !self.nodes[it.node].made);
-            is_needed && state.standing_rules().any(|(_, rule)| rule.rule_id == it.rule_id)
+            is_needed
+                && state
+                    .header
+                    .rules
+                    .iter()
+                    .any(|rule| rule.rule_id == it.rule_id && !rule.is_undone())
         };
         self.rule_folders.iter().filter(keeps).map(|it| it.node)
     }

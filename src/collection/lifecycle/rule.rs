@@ -40,9 +40,12 @@ pub struct Rule {
 
 impl Rule {
     pub fn stands(&self) -> bool {
-        self.stamps.split_first().is_some_and(|(made, forgotten)| {
-            made.stands() && !forgotten.iter().any(EditStamp::stands)
-        })
+        !self.is_undone() && !self.stamps.iter().skip(1).any(EditStamp::stands)
+    }
+
+    /// Whether the call that made the rule was taken back.
+    pub fn is_undone(&self) -> bool {
+        !self.stamps.first().is_some_and(EditStamp::stands)
     }
 
     /// Such as `New links with site "github.com": file in Code, keep`. `folder` replaces the typed path.

@@ -10,8 +10,10 @@ use super::order::arranged;
 use super::replay::{Dropping, Intent, Sparing};
 use super::seen::{EntryId, HoldingStatus, Seen};
 use super::tracker::Tracker;
+use crate::collection::lifecycle::State;
 use crate::collection::lifecycle::changes::DropReason;
 use crate::collection::lifecycle::ledger::{Ledger, NodeId, SlotId, SortBy, StepId, Tracked};
+use crate::collection::lifecycle::rule::RuleId;
 use crate::model::tree::Family;
 use crate::model::{Folder, FolderPath, Link, Node, Role, Text};
 
@@ -178,6 +180,14 @@ impl Wanted {
 
     pub fn is_kept_for_a_rule(&self, folder: EntryId) -> bool {
         self.intent(folder).is_some_and(|intent| intent.is_kept_for_a_rule)
+    }
+
+    /// Unlike `is_kept_for_a_rule`, this ends when the rule is forgotten.
+    pub fn is_needed_by_a_rule(&self, folder: EntryId, state: &State) -> bool {
+        let stands = |id: &RuleId| state.standing_rules().any(|(_, rule)| rule.rule_id == *id);
+        self.is_kept_for_a_rule(folder)
+            && (self.ledger.rule_folders.iter())
+                .any(|it| Some(it.node) == self.entries[folder].node && stands(&it.rule_id))
     }
 
     pub fn is_deleted(&self, id: EntryId) -> bool {

@@ -18,7 +18,8 @@ const hubs = subjects.map((subject) => {
   const [button, label, count] = [document.createElement("button"), document.createElement("div"), document.createElement("small")];
   button.className = `hub ${subject.kind}`;
   label.className = "label";
-  label.append(textIn("span", subject.name), count);
+  const hasNamesake = subjects.some((other) => other.kind !== "folder" && other.name.toLowerCase() === subject.name.toLowerCase());
+  label.append(textIn("span", subject.kind === "folder" && hasNamesake ? `${subject.name} (folder)` : subject.name), count);
   button.append(label);
   return { button, label, count };
 });

@@ -243,3 +243,32 @@ fn a_rule_does_not_act_again_on_a_copy_when_its_page_is_saved_a_second_time() {
     story.apply();
     assert_eq!(story.chrome.nodes[story.chrome.find("first")].parent, Some(OTHER));
 }
+
+#[test]
+fn a_deleted_folder_that_an_import_brought_back_for_a_link_goes_when_that_is_undone() {
+    let mut story = Story::with("C[a c] D[b]");
+    let batch = story.file("a", "D");
+    story.client.export("chrome");
+    story.chrome.delete("D");
+    story.chrome.click(&story.client.export("chrome"));
+    // An import leaves no receipt, and gives everything a new id.
+    story.chrome.detach(story.chrome.holding.unwrap());
+    story.chrome.renew_ids();
+    story.chrome.save();
+    story.verify();
+    story.undo(&batch);
+    assert_eq!(story.apply(), "C[a c]");
+}
+
+#[test]
+fn forgetting_a_rule_does_not_remove_the_folder_that_it_had_emptied() {
+    let mut story = Story::with("Inbox[a] Work[b]");
+    let changes = json!([{"toFolder": "Work"}]);
+    let rule = json!({"where": {"folder": "Inbox"}, "changes": changes, "remember": true});
+    let rule = story.client.organize(rule)["ruleId"].take();
+    assert_eq!(story.apply(), "Inbox[] Work[b a]");
+    story.client.organize(json!({"forgetRule": rule}));
+    assert_eq!(story.apply(), "Inbox[] Work[b a]");
+    story.tidy("empty-folders");
+    assert_eq!(story.apply(), "Work[b a]");
+}
