@@ -91,7 +91,7 @@ pub fn is_masked(url: &str) -> bool {
 
 /// Quotes and brackets end a URL too, so that this is safe on JSON, DOT and XML.
 fn ends_url(c: char) -> bool {
-    c.is_whitespace() || "\"\\<>".contains(c)
+    c.is_whitespace() || "\"“”\\<>".contains(c)
 }
 
 /// The password before the `@` at `at`. In an http or https URL, a login without a password may be
@@ -103,7 +103,8 @@ fn login_before(text: &str, at: usize) -> Option<Range<usize>> {
         return None;
     }
     let opening = text[..at].trim_end_matches(|c| !ends_authority(c));
-    let scheme = opening.strip_suffix("://")?;
+    // A folder may be named after a URL. A path escapes its slashes, and JSON escapes those again.
+    let scheme = ["://", r":\/\/", r":\\/\\/"].iter().find_map(|it| opening.strip_suffix(it))?;
     match text[opening.len()..at].find(':') {
         Some(colon) => Some(opening.len() + colon + 1..at),
         // In other schemes a lone name is only a name, as in `ssh://git@`.

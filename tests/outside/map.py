@@ -93,14 +93,14 @@ def draw_the_demo(home):
 def two_years():
     """Soup in 2019, chess in 2023, tides in both, and two links under no subject."""
     titles = [(f"Soup {n}", 2019) for n in range(130)] + [(f"Chess {n}", 2023) for n in range(12)]
-    titles += [(f"Tides {n}", 2019 + 4 * (n % 2)) for n in range(10)] + [(f"Crème {HOSTILE}", 2019)]
+    titles += [(f"Tides {n}", 2019 + 4 * (n % 2)) for n in range(10)] + [(f"L’été crème {HOSTILE}", 2019)]
     links = [{"title": title, "url": f"https://s{n}.example/p", "date_added": f"{year}-06-15T12:00:00Z"} for n, (title, year) in enumerate(titles)]
     return [*links, {"title": "Bookmarklet", "url": "javascript:alert(1)"}]
 
 
 def find_by_typing(browser):
-    browser.press("/", *"creme")
-    assert browser.run(ROWS) == [[f"Crème {HOSTILE}", "https://s152.example/p", "s152.example · 2019-06-15"]]
+    browser.press("/", *"l'ete creme")
+    assert browser.run(ROWS) == [[f"L’été crème {HOSTILE}", "https://s152.example/p", "s152.example · 2019-06-15"]]
     browser.press("Escape", *"bookmarklet")
     assert [row[:2] for row in browser.run(ROWS)] == [["Bookmarklet", None]]
     browser.press("Escape", *"chess 11")
@@ -137,7 +137,9 @@ def use(browser, large, small):
     find_by_typing(browser)
     compare_years(browser)
     page_through_a_list(browser)
-    assert browser.run("return [window.blocked ?? [], performance.getEntriesByType('resource'), document.images.length]") == [[], [], 0]
+    assert browser.run("return [performance.getEntriesByType('resource'), document.images.length]") == [[], 0]
+    if isinstance(browser, Chromium):
+        assert browser.run("return blocked") == []
 
     show(browser, small)
     assert text_of(browser, "filter") == ": words “chess”"

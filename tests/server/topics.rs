@@ -1,6 +1,7 @@
 //! What a collection is about: topics, filing by them, and the map.
 
 use std::collections::BTreeSet;
+use std::fs;
 
 use serde_json::{Value, json};
 
@@ -183,7 +184,7 @@ fn a_folder_has_its_whole_name_counts_its_subfolders_and_is_told_from_a_namesake
         "Rome folder 4",
     ];
     assert_eq!(subjects(&reply), expected.map(String::from).into());
-    assert_eq!(reply["subjects"][0], json!({"name": "Trips", "links": 12}));
+    assert_eq!(reply["subjects"][0], json!({"name": "Trips", "kind": "folder", "links": 12}));
     assert_eq!(
         (list(&data_of(&reply)["links"]).len(), &data_of(&reply)["isPlainList"]),
         (36, &json!(false))
@@ -244,4 +245,42 @@ fn few_links_or_one_subject_make_a_plain_list_and_no_link_makes_no_page() {
     );
     assert_eq!(story.world.state_folder(), files);
     assert!(World::new().call("generate_graph", json!({"format": "html"}))["path"].is_null());
+}
+
+fn map_of_records(records: Vec<Value>, conditions: Value) -> (Value, String) {
+    let world = World::new();
+    let path = world.write("links.json", json!(records).to_string());
+    world.call("intake", json!({"path": path}));
+    let reply = world.call("generate_graph", json!({"format": "html", "where": conditions}));
+    let page = fs::read_to_string(reply["path"].as_str().unwrap()).unwrap();
+    (reply, page)
+}
+
+#[test]
+fn a_tag_counts_only_as_a_whole_and_the_main_folder_is_a_subject() {
+    let record = |number: usize| {
+        let (folder, tag) = if number < 28 { ("Cooking", "objective-c") } else { ("Chess", "c") };
+        json!({"url": format!("https://s{number}.example/"), "folder": folder, "tags": [tag]})
+    };
+    let (reply, _) = map_of_records((0..31).map(record).collect(), json!({}));
+    let count = |name: &str| {
+        let mut subjects = reply["subjects"].as_array().unwrap().iter();
+        subjects.find(|it| it["name"] == name).map(|it| it["links"].clone())
+    };
+    assert_eq!([count("Cooking"), count("c")], [Some(json!(28)), Some(json!(3))], "{reply}");
+}
+
+#[test]
+fn a_secret_in_a_folder_s_name_or_in_the_filter_is_masked() {
+    let url = |number| format!("https://s{number}.example/?token=swordfish");
+    let record = |number| json!({"url": url(number), "folder": "https://me:swordfish@h.example"});
+    let (reply, page) =
+        map_of_records((0..9).map(record).collect(), json!({"urls": [url(1), url(2)]}));
+    assert!(page.contains("token=***”") && !format!("{reply}{page}").contains("swordfish"));
+
+    let mut story = Story::with("Work[a]");
+    story.chrome.rename("Work", "https://me:swordfish@h.example/");
+    story.intake();
+    let listing = story.client.text("browse", json!({}));
+    assert!(listing.contains("me:***@") && !listing.contains("swordfish"), "{listing}");
 }

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 
 use super::categories::category;
-use crate::collection::search::topics::{Membership, Subject, Topic, topics};
+use crate::collection::search::topics::{LinkWords, Membership, Topic, topics};
 use crate::collection::search::{Index, SearchField};
 use crate::model::address::site;
 use crate::model::{Bookmark, named_enum};
@@ -59,7 +59,7 @@ pub fn topics_of(bookmarks: &[&Bookmark]) -> Vec<Topic> {
     }
     let subject = |at: usize| {
         let link = &bookmarks[at].link;
-        Subject { url: &link.url, title: &link.title, tags: link.tags().into() }
+        LinkWords { url: &link.url, title: &link.title, tags: link.tags().into() }
     };
     topics(&index, &(0..bookmarks.len()).collect::<Vec<_>>(), Membership::AsWordsSelects, subject)
 }

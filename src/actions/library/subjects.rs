@@ -8,10 +8,11 @@ use foldhash::HashMap;
 
 use crate::collection::catalog::{SHELVES, is_name_of_an_import};
 use crate::collection::lifecycle::changes::is_same_tag;
-use crate::collection::search::topics::{Membership, Subject, topics};
+use crate::collection::search::topics::{LinkWords, Membership, topics};
 use crate::collection::search::word_forms::base_form;
 use crate::collection::search::{Index, SearchField};
 use crate::model::saved_tabs::names_no_subject;
+use crate::model::secrets::has_secret;
 use crate::model::text::folded;
 use crate::model::time::earliest;
 use crate::model::{Bookmark, FolderPath, Role, Text, Timestamp, named_enum};
@@ -20,9 +21,6 @@ use crate::model::{Bookmark, FolderPath, Role, Text, Timestamp, named_enum};
 const MOST_SUBJECTS: usize = 56;
 /// Folders get this many of those places, or more if there are not enough topics.
 const PLACES_FOR_FOLDERS: usize = 24;
-/// A folder is left out if it has this many tenths of all links, or if one of its subfolders has this
-/// many tenths of its own. It would only repeat what is shown anyway.
-const NEARLY_ALL: usize = 9;
 /// With fewer links than this, a plain list says more than a map.
 const FEWEST_LINKS: usize = 20;
 
@@ -72,9 +70,13 @@ impl<'a> MapContents<'a> {
     /// Whether clouds would say nothing: there are few links, or they are all on one subject.
     pub fn is_plain_list(&self) -> bool {
         let total = self.links.len();
-        let partial = self.subjects.iter().filter(|it| it.links.len() * 10 < total * NEARLY_ALL);
+        let partial = self.subjects.iter().filter(|it| !is_nearly_all(it.links.len(), total));
         total < FEWEST_LINKS || partial.count() < 2
     }
+}
+
+fn is_nearly_all(part: usize, whole: usize) -> bool {
+    part * 10 >= whole * 9
 }
 
 fn distinct_links<'a>(bookmarks: &[&'a Bookmark]) -> Vec<MapLink<'a>> {
@@ -115,7 +117,7 @@ fn topic_subjects(links: &[MapLink]) -> Vec<MapSubject> {
         link.tags.iter().for_each(|tag| index.add(SearchField::Tags, tag));
         index.finish("", None);
     }
-    let subject = |at: usize| Subject {
+    let subject = |at: usize| LinkWords {
         url: links[at].url,
         title: links[at].title,
         tags: Cow::Borrowed(&links[at].tags),
@@ -147,14 +149,15 @@ fn folder_subjects(links: &[MapLink]) -> Vec<MapSubject> {
         members.sort_unstable();
         members.dedup();
     }
-    folders
-        .retain(|(_, members)| members.len() > 1 && members.len() * 10 < links.len() * NEARLY_ALL);
+    folders.retain(|(_, members)| members.len() > 1);
     folders.sort_unstable_by(|a, b| (b.1.len(), &a.0).cmp(&(a.1.len(), &b.0)));
     folders.truncate(4 * MOST_SUBJECTS);
 
+    // Subfolders say more than a folder around nearly the whole collection, or around nearly nothing else.
     let only_wraps_another = |(path, members): &(FolderPath, Vec<usize>)| {
-        folders.iter().any(|(inner, its)| {
-            inner != path && inner.is_within(path) && its.len() * 10 >= members.len() * NEARLY_ALL
+        let mut inside = folders.iter().filter(|(inner, _)| inner != path && inner.is_within(path));
+        inside.any(|(_, its)| {
+            is_nearly_all(members.len(), links.len()) || is_nearly_all(its.len(), members.len())
         })
     };
     let subject = |(path, members): &(FolderPath, Vec<usize>)| MapSubject {
@@ -166,14 +169,17 @@ fn folder_subjects(links: &[MapLink]) -> Vec<MapSubject> {
     folders.iter().filter(|it| !only_wraps_another(it)).map(subject).collect()
 }
 
-/// Not so for a name that a program has given, such as `New folder` or `Bookmarks bar`.
+/// A name that a program has given, such as `New folder`, names no subject. A path with a secret is left
+/// out too, because the secret could not be recognised and masked in a part of that path.
 fn names_a_subject(path: &FolderPath) -> bool {
     let name = path.names().last().unwrap_or_default().trim();
     let is_a_programs = names_no_subject(name)
         || is_name_of_an_import(name)
         || SHELVES.contains(&name)
         || Role::usually_named(name).is_some();
-    name.contains(|c: char| !c.is_whitespace() && !c.is_ascii_punctuation()) && !is_a_programs
+    name.contains(|c: char| !c.is_whitespace() && !c.is_ascii_punctuation())
+        && !is_a_programs
+        && !has_secret(path)
 }
 
 fn last_names(path: &FolderPath, count: usize) -> String {

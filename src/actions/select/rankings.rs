@@ -11,7 +11,7 @@ use super::selection::Selection;
 use super::view::View;
 use crate::collection::catalog::Catalog;
 use crate::collection::lifecycle::{ItemIndex, State};
-use crate::collection::search::topics::{Membership, Subject, Topic, topics};
+use crate::collection::search::topics::{LinkWords, Membership, Topic, topics};
 use crate::model::Zone;
 use crate::model::address::site;
 
@@ -74,7 +74,7 @@ pub fn by_topic(view: &View, selection: Option<&Selection>) -> Vec<TopicCount> {
     let documents: Vec<_> = runs.iter().map(|run| run[0].position).collect();
     let subject = |index: usize| {
         let item = state.item(documents[index]);
-        Subject { url: &item.url, title: &runs[index][0].copy.title, tags: item.tags().into() }
+        LinkWords { url: &item.url, title: &runs[index][0].copy.title, tags: item.tags().into() }
     };
     let counted = |topic: Topic| TopicCount {
         count: topic.members.iter().map(|at| runs[*at].len()).sum(),
@@ -117,7 +117,7 @@ pub fn years_of_saving<'a>(
         let subject = |index: usize| {
             let (item, (title, _)) =
                 (state.item(items[index]), catalog.title_and_folder(state, items[index]));
-            Subject { url: &item.url, title, tags: item.tags().into() }
+            LinkWords { url: &item.url, title, tags: item.tags().into() }
         };
         let topics =
             topics(catalog.index(state), &items, Membership::AsWordsSelects, subject).into_iter();

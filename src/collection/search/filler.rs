@@ -11,11 +11,12 @@ const GENERIC: &str = include_str!("filler.txt");
 /// These name no subject by themselves, but may as part of a phrase, as in `data structures`. The names of
 /// sites that have pages on everything are among them.
 const BROAD: &str = include_str!("broad.txt");
-/// The published lists of stop words include these, but people do save links about them.
+/// The published lists of stop words include these, but they can be a subject, or a part of one.
 const SUBJECTS: &str =
     "ai ml ui ux qt vr tv js db shell computer microsoft research test novel fire";
 /// These are subjects, although they are forms of words that are too broad, such as `program`.
-const PURSUITS: &str = "programming networking marketing accounting writing";
+const PURSUITS: &str =
+    "programming coding networking marketing accounting writing shopping housing windows";
 /// Another language's stop words may mean something in English, such as the German `war`. So its
 /// ASCII words count as filler only if they are used this often per hundred titles.
 const PERCENT_TO_COUNT: usize = 8;

@@ -75,6 +75,11 @@ impl Query {
         Query { terms: terms.into_iter().map(whole).collect() }
     }
 
+    /// Just these whole words, next to each other and in this order.
+    pub fn phrase(text: &str) -> Query {
+        Query { terms: vec![Term::Whole(folded(&text.replace(HALF_SPACE, "")))] }
+    }
+
     pub fn tag(name: &str) -> Query {
         let name = folded(name.trim().trim_start_matches('#'));
         let terms = if name.is_empty() { Vec::new() } else { vec![Term::Tag(name)] };

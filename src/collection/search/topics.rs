@@ -9,6 +9,7 @@ use std::cmp::Reverse;
 use foldhash::{HashMap, HashSet};
 
 use super::filler::Filler;
+use super::query::has_tag;
 use super::word_forms::base_form;
 use super::words::{is_unspaced, words};
 use super::{Index, Query, Scope, SearchField};
@@ -41,7 +42,7 @@ const CHORES: [&str; 10] = [
 ];
 
 /// The parts of a link from which topics are named.
-pub struct Subject<'a> {
+pub struct LinkWords<'a> {
     pub url: &'a str,
     pub title: &'a str,
     pub tags: Cow<'a, [Text]>,
@@ -51,7 +52,7 @@ pub struct Subject<'a> {
 pub enum Membership {
     /// All that `where.words` selects with the topic's name, so that a count can be acted on.
     AsWordsSelects,
-    /// The links that have the name, or another form of it, in their title or tags.
+    /// The links that have the name, or another form of it, in their title or as a tag.
     ByTitleOrTags,
 }
 
@@ -68,11 +69,11 @@ pub fn topics<'a>(
     index: &Index,
     documents: &[usize],
     membership: Membership,
-    subject: impl Fn(usize) -> Subject<'a>,
+    subject: impl Fn(usize) -> LinkWords<'a>,
 ) -> Vec<Topic> {
     let step = documents.len().div_ceil(SAMPLE).max(1);
     let mut sample: Vec<_> = (0..documents.len()).step_by(step).map(subject).collect();
-    for Subject { title, .. } in &mut sample {
+    for LinkWords { title, .. } in &mut sample {
         *title = title.char_indices().nth(TITLE_LIMIT).map_or(title, |(end, _)| &title[..end]);
     }
     let terms = candidates(&sample);
@@ -84,7 +85,7 @@ pub fn topics<'a>(
         let is_filed = |at: usize| {
             query.matches(index.document(documents[at]), Scope::Only(SearchField::Folder))
         };
-        let most = term.links * step * 4;
+        let most = term.copies * step * 4;
         members.len() <= most || members.iter().filter(|at| !is_filed(**at)).count() <= most
     };
     let mut topics: Vec<Topic> = Vec::new();
@@ -110,8 +111,11 @@ struct Term {
     /// The term, folded.
     key: String,
     spelling: String,
+    /// How many different URLs have the term. A page that was saved ten times makes no topic.
     links: usize,
-    /// Of those links, how many have it in their site's name.
+    /// How many bookmarks have it, counting each copy.
+    copies: usize,
+    /// Of the `links`, how many have it in their site's name.
     as_site: usize,
     /// Up to three of the sites that use the term.
     sites: HashSet<usize>,
@@ -122,7 +126,7 @@ struct Term {
 }
 
 /// The terms that could name a topic, commonest first.
-fn candidates(sample: &[Subject]) -> Vec<Term> {
+fn candidates(sample: &[LinkWords]) -> Vec<Term> {
     let sites: Vec<_> = sample.iter().map(|it| site(it.url).unwrap_or_default()).collect();
     let numbers: HashMap<_, _> = sites.iter().zip(0..).collect();
     let mut repeats: HashMap<_, HashSet<_>> = HashMap::default();
@@ -132,7 +136,9 @@ fn candidates(sample: &[Subject]) -> Vec<Term> {
         }
     }
     let mut terms: HashMap<String, Term> = HashMap::default();
+    let mut urls = HashSet::default();
     for (link, (subject, site)) in sample.iter().zip(&sites).enumerate() {
+        let is_first_copy = urls.insert(subject.url);
         let mut title =
             if is_untitled(subject.title, subject.url) { Vec::new() } else { parts(subject.title) };
         // A part that a site repeats in its titles, such as `YouTube` in `Cats - YouTube`, is the
@@ -154,7 +160,11 @@ fn candidates(sample: &[Subject]) -> Vec<Term> {
                 term.spelling = spelling.into();
             }
             term.is_tag |= is_tag;
-            if term.last_link.replace(link) != Some(link) {
+            if term.last_link.replace(link) == Some(link) {
+                continue;
+            }
+            term.copies += 1;
+            if is_first_copy {
                 term.links += 1;
                 if !is_tag && term.key.split(' ').all(|word| site.contains(word)) {
                     term.as_site += 1;
@@ -168,8 +178,8 @@ fn candidates(sample: &[Subject]) -> Vec<Term> {
 
     let fragments = fragments(&terms);
     let having = |word: &str| terms.get(word).map_or(0, |term| term.links);
-    let filler = Filler::of(sample.len(), having);
-    let fewest_links = if sample.len() < 200 { 2 } else { 3 };
+    let filler = Filler::of(urls.len(), having);
+    let fewest_links = if urls.len() < 200 { 2 } else { 3 };
     let fewest_sites = (numbers.len() / 10).clamp(1, 2);
     let names_a_subject = |term: &Term| match term.key.split_once(' ') {
         _ if term.is_tag => {
@@ -321,6 +331,7 @@ fn with_forms_gathered(candidates: Vec<Term>, others: impl Iterator<Item = Term>
 impl Term {
     fn add_form(&mut self, form: Term) {
         self.links += form.links;
+        self.copies += form.copies;
         self.other_forms.push(form.spelling);
     }
 }
@@ -335,10 +346,11 @@ fn members(
     // Each way to spell a term, with the number of that term.
     let mut spellings = Vec::new();
     for (number, term) in terms.iter().enumerate() {
-        spellings.push((number, Query::whole_words(&term.spelling)));
-        if membership == Membership::ByTitleOrTags {
-            spellings
-                .extend(term.other_forms.iter().map(|form| (number, Query::whole_words(form))));
+        if membership == Membership::AsWordsSelects {
+            spellings.push((number, Query::whole_words(&term.spelling)));
+        } else {
+            let forms = term.other_forms.iter().chain([&term.spelling]);
+            spellings.extend(forms.map(|form| (number, Query::phrase(form))));
         }
     }
     let mut by_first_word: HashMap<&str, Vec<_>> = HashMap::default();
@@ -361,7 +373,12 @@ fn members(
             let text = document.text(scope);
             let spaced = words(text).filter_map(|(_, word)| by_first_word.get(word)).flatten();
             for (number, query) in spaced.chain(if text.is_ascii() { &[] } else { &unspaced[..] }) {
-                if members[*number].last() != Some(&place) && query.matches(document, scope) {
+                // A tag counts only as a whole, so `objective-c` is not `c`.
+                let is_match = || match scope {
+                    Scope::Only(SearchField::Tags) => query.texts().all(|it| has_tag(document, it)),
+                    _ => query.matches(document, scope),
+                };
+                if members[*number].last() != Some(&place) && is_match() {
                     members[*number].push(place);
                 }
             }

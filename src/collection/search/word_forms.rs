@@ -10,6 +10,7 @@ const SHORT_NAMES: [(&str, &str); 3] =
 ///
 /// A stemmer goes too far for English: it joins `animation` and `animals`, or `university` and `universe`.
 /// So only a word that it merely strips of an ending such as `s` or `ing` is joined to that stem.
+/// That still joins a few words by mistake, such as `book` and `booking`.
 pub fn base_form(word: &str) -> String {
     if let Some((_, long)) = SHORT_NAMES.iter().find(|(short, _)| *short == word) {
         return base_form(long);
@@ -27,7 +28,12 @@ pub fn base_form(word: &str) -> String {
         .strip_prefix(&word[shared.saturating_sub(1)..shared])
         .filter(|it| it.len() > 1)
         .unwrap_or(ending);
-    if word.len() > 3 && ["", "e", "s", "es", "y", "d", "ed", "ing"].contains(&ending) {
+    // Short stems are shared by chance: the Lithuanian `apie` is no form of `api`.
+    let is_by_chance = stem.len() <= 3 && ending == "e";
+    if word.len() > 3
+        && !is_by_chance
+        && ["", "e", "s", "es", "y", "d", "ed", "ing"].contains(&ending)
+    {
         stem.into()
     } else {
         word.strip_suffix('s').filter(|singular| singular.len() > 3).unwrap_or(word).into()

@@ -44,13 +44,21 @@ function textIn(tag, text) {
   return Object.assign(document.createElement(tag), { textContent: text, dir: "auto" });
 }
 
+const ACCENTS = /[\u0300-\u036f]/g;
 /**
- * Lower case and without accents, so that `creme` finds `Crème`.
+ * What people type for characters that have no accent to take off.
+ * @type {Record<string, string>}
+ */
+const AS_TYPED = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i", "’": "'", "‘": "'", "“": '"', "”": '"', "–": "-", "—": "-" };
+const SPECIAL = new RegExp(`[${Object.keys(AS_TYPED).join("")}]`, "g");
+
+/**
+ * Lower case and without accents, so that `creme` finds `Crème`, and `don't` finds `Don’t`.
  * @param {string} text
  */
 function folded(text) {
   const lower = text.toLowerCase();
-  return /^[ -~]*$/.test(lower) ? lower : lower.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").normalize("NFC").replaceAll("ß", "ss");
+  return /^[ -~]*$/.test(lower) ? lower : lower.normalize("NFKD").replace(ACCENTS, "").normalize("NFC").replace(SPECIAL, (it) => AS_TYPED[it]);
 }
 
 /** @param {string} url */
@@ -73,13 +81,22 @@ function prepareSearch() {
 }
 
 /**
- * For each link, 1 if it has every word of the query, and otherwise 0.
+ * For each link, 0 if it lacks a word of the query, 2 if it has each as a whole word, and otherwise 1.
+ * So `art` lists "Street art" ahead of "Martha". A subject's name also finds all the links of that subject.
  * @param {string} query
  */
 function matchesOf(query) {
   const words = folded(query).split(/[\s"]+/).filter(Boolean);
   const matches = new Uint8Array(links.length).fill(1);
-  if (words.length) prepareSearch().forEach((text, link) => (matches[link] = Number(words.every((word) => text.includes(word)))));
+  if (!words.length) return matches;
+  const wholeWords = words.map((word) => new RegExp(`(?<![a-z])${word.replace(/[^\w\u0080-\uffff]/g, "\\$&")}(?![a-z])`));
+  prepareSearch().forEach((text, link) => {
+    if (!words.every((word) => text.includes(word))) matches[link] = 0;
+    else if (wholeWords.every((word) => word.test(text))) matches[link] = 2;
+  });
+  for (const subject of subjects.filter(({ name }) => folded(name) == words.join(" "))) {
+    subject.links.forEach((link) => (matches[link] = 2));
+  }
   return matches;
 }
 

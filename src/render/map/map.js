@@ -42,7 +42,7 @@ function update() {
   countYears(group.links.filter((link) => matches[link]), chosenYear);
 
   const dot = linksPerDot == 1 ? "a link" : `about ${linksPerDot} links`;
-  const help = isPlainList ? "" : ` Each dot is ${dot}. Choose a subject to list its links.`;
+  const help = isPlainList ? "" : ` The map has the largest subjects, and each dot is ${dot}. Choose a subject to list its links.`;
   const share = `${figure(counts[ALL_LINKS])} of ${counted(links.length)}${narrowing()}.`;
   element("summary").textContent = narrowing() ? share : `${counted(links.length)}.${help}`;
 
@@ -51,7 +51,7 @@ function update() {
   panel.classList.toggle("of-a-subject", chosenGroup != undefined);
   element("close").hidden = isPlainList && !typed();
   if (!panel.hidden) {
-    const list = shown[chosenGroup ?? ALL_LINKS];
+    const list = shown[chosenGroup ?? ALL_LINKS].sort((a, b) => matches[b] - matches[a]);
     const about = [`${counted(list.length)}${narrowing()}`, KINDS[group.kind]].filter(Boolean).join(narrowing() ? ", " : " ");
     const hint = list.length == 0 && chosenYear != undefined ? ". Try “All years”." : group.path ? `: ${group.path}` : "";
     listLinks(chosenGroup == undefined && typed() ? "Search results" : group.name, about + hint, list);
@@ -107,6 +107,16 @@ function onKey(event) {
   event.preventDefault();
 }
 
+/**
+ * On a narrow screen a subject's list lies over the page. What has the focus must not be hidden under it.
+ * @param {FocusEvent} event
+ */
+function uncoverFocus({ target }) {
+  const panel = element("panel");
+  if (panel.hidden || getComputedStyle(panel).position != "fixed" || !(target instanceof Element) || panel.contains(target)) return;
+  scrollBy(0, Math.max(0, target.getBoundingClientRect().bottom + 8 - panel.getBoundingClientRect().top));
+}
+
 let drawnWidth = 0;
 
 /** A phone changes the window's height while it scrolls, and that must not move the clouds. */
@@ -143,6 +153,7 @@ element("close").addEventListener("click", closeList);
 element("more").addEventListener("click", () => listMore()?.focus());
 searchBox.addEventListener("input", search);
 addEventListener("keydown", onKey);
+addEventListener("focusin", uncoverFocus);
 addEventListener("popstate", followHistory);
 addEventListener("resize", draw);
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use crate::actions::library::subjects::MapContents;
+use crate::actions::library::subjects::{MapContents, SubjectKind};
 use crate::files::store::exports;
 use crate::model::Bookmark;
 use crate::model::secrets::mask_secrets;
@@ -12,7 +12,9 @@ use crate::render::map;
 use crate::tools::prelude::*;
 
 const SUBJECTS_IN_REPLY: usize = 10;
-const FILTER_LIMIT: usize = 200;
+/// The heading names every condition, but only this many values of each, and this much of each value.
+const VALUES_NAMED: usize = 3;
+const VALUE_LIMIT: usize = 60;
 
 #[derive(Serialize)]
 struct Output<'a> {
@@ -31,6 +33,7 @@ struct Output<'a> {
 #[derive(Serialize)]
 struct SubjectCount<'a> {
     name: Cow<'a, str>,
+    kind: SubjectKind,
     links: usize,
 }
 
@@ -63,7 +66,7 @@ pub fn save_map(
         session.warn_of_large_exports();
         warnings.push("The page holds the title, URL, folders and tags of each link: narrow it with where before it is sent to anyone.".into());
         if contents.is_plain_list() {
-            message = Some("The page is a plain list with a search, because there are few links or they have fewer than two subjects.".into());
+            message = Some("The page is a plain list with a search, because there are few links, or too few subjects to compare.".into());
         }
     }
     let MapContents { links, subjects } = &contents;
@@ -72,7 +75,11 @@ pub fn save_map(
         path,
         links: links.len(),
         subjects: largest
-            .map(|it| SubjectCount { name: cut(&it.name, TEXT_LIMIT), links: it.links.len() })
+            .map(|it| SubjectCount {
+                name: cut(&it.name, TEXT_LIMIT),
+                kind: it.kind,
+                links: it.links.len(),
+            })
             .collect(),
         nodes: links.len() + subjects.len(),
         edges: subjects.iter().map(|subject| subject.links.len()).sum(),
@@ -87,8 +94,13 @@ fn filter_in_words(browser: &str, conditions: Option<&Where>) -> Option<String> 
     if !browser.eq_ignore_ascii_case("all") {
         parts.push(format!("browser “{browser}”"));
     }
-    let quoted =
-        |value: &Value| value.as_str().map_or(value.to_string(), |text| format!("“{text}”"));
+    let quoted = |value: &Value| {
+        let Some(text) = value.as_str() else { return value.to_string() };
+        match cut(&mask_secrets(text), VALUE_LIMIT) {
+            Cow::Owned(start) => format!("“{start}…”"),
+            Cow::Borrowed(whole) => format!("“{whole}”"),
+        }
+    };
     for (key, value) in serde_json::json!(conditions).as_object().into_iter().flatten() {
         let spaced = key.chars().flat_map(|c| {
             if c.is_uppercase() { vec![' ', c.to_ascii_lowercase()] } else { vec![c] }
@@ -96,10 +108,15 @@ fn filter_in_words(browser: &str, conditions: Option<&Where>) -> Option<String> 
         let name: String = spaced.collect();
         parts.push(match value {
             Value::Bool(true) => name,
+            Value::Bool(false) if key == "untagged" => "tagged".into(),
             Value::Bool(false) => format!("not {name}"),
             Value::Array(ids) if key == "ids" => counted(ids.len(), "chosen link"),
             Value::Array(ids) if key == "exceptIds" => {
                 format!("except {}", counted(ids.len(), "chosen link"))
+            }
+            Value::Array(values) if values.len() > VALUES_NAMED => {
+                let first = Vec::from_iter(values[..VALUES_NAMED].iter().map(quoted)).join(", ");
+                format!("{name} {first} or {} more", values.len() - VALUES_NAMED)
             }
             Value::Array(values) => {
                 format!("{name} {}", Vec::from_iter(values.iter().map(quoted)).join(" or "))
@@ -107,10 +124,5 @@ fn filter_in_words(browser: &str, conditions: Option<&Where>) -> Option<String> 
             value => format!("{name} {}", quoted(value)),
         });
     }
-    // Masking must see a secret whole, so it comes before the cut.
-    if parts.is_empty() {
-        None
-    } else {
-        Some(cut(&mask_secrets(&parts.join(", ")), FILTER_LIMIT).into())
-    }
+    if parts.is_empty() { None } else { Some(parts.join(", ")) }
 }
