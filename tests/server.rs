@@ -10,8 +10,10 @@ mod server {
     mod copies;
     mod daily;
     mod dead_links;
+    mod doctor;
     mod everyday;
     mod evidence;
+    mod examples;
     pub mod faults;
     mod file_route;
     mod filing;

@@ -16,18 +16,25 @@ With no --call it serves MCP on stdin and stdout: register its path with your MC
 WORKSPACE is the folder whose .vscode/bookmarks.json the workspace tools use.
 
 Options:
-  --tools SETS        offer only these, comma-separated: lifecycle, library, workspace, cleanup
-  --call TOOL [JSON]  run one tool and print its result; exit 1 if it fails
+  --tour              show what it does, on sample bookmarks; reads none of your files
+  --doctor            check your browsers, the stored data and the settings; changes nothing
+  --call TOOL [KEY=VALUE... | JSON]
+                      run one tool and print its result; exit 1 if it fails
   --demo              use sample bookmarks and a throw-away state; reads none of your files
-  --repair            mend a damaged state from its whole parts and its backup
+  --tools SETS        offer only these, comma-separated: lifecycle, library, workspace, cleanup
+  --repair            rebuild a damaged state from its undamaged parts and its backup
   -h, --help [TOOL]   print this, or a tool's arguments
   -V, --version       print the version
 
 Try it:
-  bookmarks-lifecycle --demo --call search_bookmarks '{\"query\":\"sourdough\",\"limit\":3}'
-  bookmarks-lifecycle --call list_browsers
+  bookmarks-lifecycle --tour
+  bookmarks-lifecycle --demo --call search_bookmarks query=sourdough limit=3
 
 Settings are environment variables, listed in docs/settings.md. RUST_LOG=debug logs to stderr.";
+
+/// Every long flag, without its dashes.
+pub const FLAGS: [&str; 8] =
+    ["tour", "doctor", "call", "demo", "tools", "repair", "help", "version"];
 
 #[derive(Default)]
 pub enum Command {
@@ -35,11 +42,14 @@ pub enum Command {
     Serve,
     Call {
         tool: String,
-        arguments: Option<String>,
+        /// One JSON object, or `key=value` pairs.
+        arguments: Vec<String>,
     },
     Help {
         tool: Option<String>,
     },
+    Tour,
+    Doctor,
     Repair,
     Version,
 }
@@ -49,7 +59,8 @@ pub struct CommandLine {
     pub command: Command,
     pub demo: bool,
     pub tool_sets: Option<Vec<ToolSet>>,
-    pub workspace: Option<String>,
+    /// The words that belong to no flag. A correct line has at most one, which is the workspace.
+    pub words: Vec<String>,
 }
 
 impl CommandLine {
@@ -65,6 +76,8 @@ impl CommandLine {
                 Short('V') | Long("version") => {
                     return Ok(CommandLine { command: Command::Version, ..line });
                 }
+                Long("tour") => line.command = Command::Tour,
+                Long("doctor") => line.command = Command::Doctor,
                 Long("repair") => line.command = Command::Repair,
                 Long("demo") => line.demo = true,
                 Long("tools") => {
@@ -73,11 +86,19 @@ impl CommandLine {
                 }
                 Long("call") => {
                     let tool = parser.value()?.string()?;
-                    line.command = Command::Call { tool, arguments: operand(&mut parser)? };
+                    let mut arguments = Vec::new();
+                    while let Some(word) = operand(&mut parser)? {
+                        arguments.push(word);
+                    }
+                    line.command = Command::Call { tool, arguments };
                 }
-                Value(folder) if line.workspace.is_none() => {
-                    line.workspace = Some(folder.string()?)
-                }
+                Value(word) => match (&mut line.command, word.string()?) {
+                    // A pair may also follow another flag, as in `--call today --demo limit=3`.
+                    (Command::Call { arguments, .. }, word) if !Path::new(&word).is_dir() => {
+                        arguments.push(word)
+                    }
+                    (_, word) => line.words.push(word),
+                },
                 other => return Err(other.unexpected()),
             }
         }
@@ -85,7 +106,7 @@ impl CommandLine {
     }
 }
 
-/// The optional word after `--help` or `--call TOOL`. Any word counts, unless it is a flag or names
+/// The next word after `--help` or `--call TOOL`. Any word counts, unless it is a flag or names
 /// a folder (the workspace). So mistyped JSON is reported as bad JSON, not taken for a workspace.
 fn operand(parser: &mut lexopt::Parser) -> Result<Option<String>, lexopt::Error> {
     let word = parser

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use chrono::{DateTime, FixedOffset, Local};
-pub use command_line::{Command, CommandLine, HELP};
+pub use command_line::{Command, CommandLine, FLAGS, HELP};
 pub use environment::Environment;
 pub use error::{Setting, SettingError};
 use variables::Variables;
@@ -68,9 +68,26 @@ impl Config {
                 "an RFC 3339 instant such as 2026-01-05T09:00:00Z",
                 |text| DateTime::parse_from_rfc3339(text).ok(),
             ),
-            workspace: workspace(&vars, line.workspace.as_deref()),
+            workspace: workspace(&vars, line.words.first().map(String::as_str)),
             verify_delay: delay.map(|ms| Duration::from_millis(ms as u64)),
         }
+    }
+
+    fn errors(self) -> impl Iterator<Item = SettingError> {
+        let errors = [
+            self.tool_sets.err(),
+            self.policy.err(),
+            self.auto_decide.err(),
+            self.state_folder.err(),
+            self.apply_folder.err(),
+            self.locations.err(),
+            self.reads_history.err(),
+            self.max_reply_bytes.err(),
+            self.frozen_clock.err(),
+            self.workspace.and_then(Result::err),
+            self.verify_delay.err(),
+        ];
+        errors.into_iter().flatten()
     }
 
     /// With an invalid list every set is offered, so that a call can report the mistake.
@@ -92,6 +109,19 @@ impl Config {
     pub fn zone(&self) -> Setting<Zone> {
         Ok(Zone(self.frozen_clock.clone()?.map(|pinned| pinned.timezone())))
     }
+}
+
+/// Each variable that has an invalid value. They are tried one at a time, because a field of `Config`
+/// that is made from several variables reports only the first mistake.
+pub fn invalid_settings(environment: &Environment) -> Vec<SettingError> {
+    let mut variables: Vec<_> = environment.variables.clone().into_iter().collect();
+    variables.sort();
+    let errors = variables.into_iter().flat_map(|variable| {
+        let alone =
+            Environment { variables: [variable].into_iter().collect(), ..Default::default() };
+        Config::new(&alone, &CommandLine::default()).errors()
+    });
+    errors.filter(|error| matches!(error, SettingError::Invalid { .. })).collect()
 }
 
 const TOOL_SETS_TAKE: &str =

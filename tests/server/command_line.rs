@@ -17,7 +17,16 @@ fn flags_answer_on_the_right_stream_with_the_right_code() {
         (&["--version"], 0, env!("CARGO_PKG_VERSION"), ""),
         (&["--call", "stats"], 0, "\n  \"counts\": {", ""),
         (&["--call", "list_layer", "{\"layer\":\"attic\"}"], 1, "", "one of: inbox"),
-        (&["--call", "stats", "{oops"], 1, "", "JSON object"),
+        (&["--call", "stats", "{oops"], 2, "", "not valid JSON"),
+        (&["--call", "search_bookmarks", "query=night", "train"], 2, "", "query=\"night train\""),
+        (&["--call", "browse", "where.site="], 2, "", "has no value"),
+        (&["--call", "browse", "where=a", "where.site=b"], 2, "", "both a value and keys"),
+        (&["--call", "browse", "where..site=b"], 2, "", "not a key=value pair"),
+        (&["--call", "restore", "ids=abcdef"], 1, "not-found", ""),
+        (&["today"], 2, "", "bookmarks-lifecycle --call today"),
+        (&["help"], 2, "", "bookmarks-lifecycle --help"),
+        (&["search", "rust"], 2, "", "--call search_bookmarks query=\"rust\""),
+        (&["two", "words"], 2, "", "--help"),
         (&["--tools", "library", "--call", "stats"], 1, "", "Unknown tool"),
         (&["--tools=workspace"], 1, "", "No workspace is set"),
         (&["--tools", "kitchen"], 2, "", "lifecycle, library"),
@@ -44,11 +53,44 @@ fn the_demo_reads_nothing_of_the_users_and_leaves_nothing() {
     let report: Value =
         serde_json::from_str(&run(&world, &["--demo", "--call", "intake"]).1).unwrap();
     assert_eq!(
-        (&report["added"], column(&report["sources"], "id")),
-        (&json!(480), vec![json!("chrome:Default")])
+        (&report["scanned"], column(&report["sources"], "id")),
+        (&json!(516), vec![json!("chrome:Default")])
     );
     assert_eq!(run(&world, &["--demo", "--call", "intake", "{\"path\":\"~\"}"]).0, Some(1));
+    let (code, tour, errors) = run(&world, &["--tour"]);
+    assert_eq!((code, &*errors), (Some(0), ""));
+    assert!(
+        tour.lines().count() < 60 && !tour.contains("null") && !tour.contains("Mine"),
+        "{tour}"
+    );
+    assert!(tour.contains("[verify_clean] The browser matches the export."), "{tour}");
     assert_eq!(snapshot(&world.path("")), before);
+}
+
+#[test]
+fn pairs_make_nested_keys_and_lists_and_a_call_fails_only_if_every_entry_does() {
+    let world = World::new();
+    world.chromium(CHROME, &[("A", "https://a.example/?x=1"), ("B", "https://b.example/")]);
+    world.call("intake", json!({}));
+    let call = |line: &str| {
+        let (code, out, _) = run(&world, &Vec::from_iter(line.split(' ')));
+        (code, serde_json::from_str::<Value>(&out).unwrap())
+    };
+    assert_eq!(call("--call browse where.urls=https://a.example/?x=1").1["total"], 1);
+    assert_eq!(call("--call browse where.sites=a.example where.sites=b.example").1["total"], 2);
+    let id = call("--call today limit=1").1["items"][0]["id"].take();
+    let id = id.as_str().unwrap();
+    assert_eq!(call(&format!("--call decide ids=abcdef ids={id} action=keep")).0, Some(0));
+    assert_eq!(call(&format!("--call decide ids=abcdef ids={id} action=keep")).0, Some(1));
+}
+
+#[test]
+fn a_folder_with_the_name_of_a_tool_is_still_a_workspace() {
+    let world = World::new();
+    world.write("today/a.txt", "");
+    let mut command = world.command(BINARY);
+    command.current_dir(world.path("")).args(["today", "--call", "list_bookmarks"]);
+    assert!(command.output().unwrap().status.success());
 }
 
 #[test]

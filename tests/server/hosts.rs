@@ -64,6 +64,8 @@ fn the_skill_has_the_text_of_the_prompts() {
     let text_of =
         |name: &str| fs::read_to_string(project(&format!("src/server/prompts/{name}.md"))).unwrap();
     let skill = fs::read_to_string(project(SKILL)).unwrap();
+    let description = skill.lines().find_map(|line| line.strip_prefix("description: ")).unwrap();
+    assert!(description.chars().count() <= 200, "Claude's upload is reported to allow no more");
     let mut expected =
         skill.split_inclusive("\n## ").next().unwrap().trim_end_matches("\n## ").to_owned();
     for prompt in World::new().start().method("prompts/list")["prompts"].as_array().unwrap() {

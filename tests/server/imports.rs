@@ -122,7 +122,14 @@ fn a_folder_that_cannot_be_listed_is_not_an_empty_browser() {
     let report = client.call("intake", json!({}));
     super::faults::set_mode(&folder, 0o755);
     assert_eq!(report["sources"][0]["reason"], "permission_denied");
-    assert!(report["warnings"].to_string().contains("Full Disk Access"), "{report}");
+    for advice in [&report["warnings"][0], &report["nextStep"]["why"]] {
+        let advice = advice.as_str().unwrap();
+        assert!(
+            advice.contains(&format!("itself ({})", world.path("server").display())),
+            "{advice}"
+        );
+        assert!(advice.contains("Full Disk Access") && advice.contains("state folder"), "{advice}");
+    }
 }
 
 #[cfg(windows)]

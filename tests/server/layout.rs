@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::world::{project, snapshot};
 
 /// A folder may import only from those after it.
-const FOLDERS: &str = "server tools session files config render actions collection model";
+const FOLDERS: &str = "program server tools session files config render actions collection model";
 const PARTS_OF_COLLECTION: &str = "catalog search tree lifecycle";
 
 /// Each Rust file below this folder of `src`, with its path from there and its text.

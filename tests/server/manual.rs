@@ -5,7 +5,8 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::world::{BINARY, World, project, request};
+use super::examples::REFERENCE_PAGES;
+use crate::world::{BINARY, World, project, snapshot};
 
 fn newest_tool_list() -> Value {
     let meta = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}});
@@ -38,12 +39,13 @@ fn the_tool_list_suits_every_host() {
     list["result"]["tools"].as_array().unwrap().iter().for_each(|tool| check(&tool["inputSchema"]));
 }
 
-/// A tool's section has one table row for each argument, and no other.
+/// A tool's section has an example, and one table row for each argument and no other.
 #[test]
 fn the_reference_is_in_step_with_the_registry() {
-    let reference = fs::read_to_string(project("docs/tools.md")).unwrap();
+    let page = |name: &str| fs::read_to_string(project(&format!("docs/tools/{name}.md"))).unwrap();
+    let reference = REFERENCE_PAGES.map(page).concat() + &page("where");
     let sections: Vec<_> =
-        reference.split("\n### `").skip(1).filter_map(|section| section.split_once('`')).collect();
+        reference.split("\n## `").skip(1).filter_map(|section| section.split_once('`')).collect();
     let list = newest_tool_list();
     let tools = list["result"]["tools"].as_array().unwrap();
     assert_eq!(
@@ -55,8 +57,9 @@ fn the_reference_is_in_step_with_the_registry() {
             .collect::<Vec<_>>()
     );
     for ((name, section), tool) in sections.into_iter().zip(tools) {
+        assert!(section.contains(&format!("$ bookmarks-lifecycle --demo --call {name}")), "{name}");
         let rows = section
-            .split("\n## ")
+            .split("\n# ")
             .next()
             .unwrap()
             .lines()
@@ -89,16 +92,34 @@ fn help_lists_a_tool_s_arguments() {
     assert_eq!(help("swep").status.code(), Some(2));
 }
 
+/// The anchor that GitHub gives a heading.
+fn anchor(heading: &str) -> String {
+    let kept = heading.trim_start_matches('#').trim().chars();
+    let kept = kept.filter(|c| c.is_alphanumeric() || " -_".contains(*c));
+    kept.collect::<String>().to_lowercase().replace(' ', "-")
+}
+
 #[test]
-fn each_tool_has_an_example_that_its_schema_accepts() {
-    let reference = fs::read_to_string(project("docs/tools.md")).unwrap();
-    let world = World::new();
-    let mut client = world.start();
-    for section in reference.split("\n### `").skip(1) {
-        let (name, rest) = section.split_once('`').unwrap();
-        let example = rest.split_once(&format!("```text\n{name} ")).unwrap().1.split("```").next();
-        let arguments = serde_json::from_str(example.unwrap()).unwrap();
-        let reply = client.exchange(request(name, arguments));
-        assert!(reply["error"]["code"] != -32602, "{name}: {reply}");
+fn every_link_of_the_manual_leads_somewhere() {
+    let mut pages: Vec<_> =
+        snapshot(&project("docs")).into_keys().map(|it| project("docs").join(it)).collect();
+    pages.retain(|path| path.extension().is_some_and(|it| it == "md"));
+    assert!(pages.len() > 15);
+    let mut broken = Vec::new();
+    for page in pages.into_iter().chain([project("README.md")]) {
+        let text = fs::read_to_string(&page).unwrap();
+        let links = text.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, section) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let has_section = || {
+                let text = fs::read_to_string(&target).unwrap();
+                text.lines().any(|line| line.starts_with('#') && anchor(line) == section)
+            };
+            if !target.exists() || !(section.is_empty() || has_section()) {
+                broken.push(format!("{}: {link}", page.display()));
+            }
+        }
     }
+    assert_eq!(broken, [""; 0]);
 }

@@ -6,7 +6,7 @@ pub mod mess;
 pub mod profile;
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use profile::SampleLink;
 use tempfile::TempDir;
@@ -60,6 +60,23 @@ impl Demo {
     fn profile(&self) -> PathBuf {
         self.folder.path().join(".config").join("google-chrome").join("Default")
     }
+}
+
+/// Gives the sample workspace two files, of which one is bookmarked under a fixed id.
+pub fn fill_workspace(folder: &Path) -> Result<(), DemoError> {
+    for name in ["README.md", "notes.md"] {
+        std::fs::write(folder.join(name), "")?;
+    }
+    let item = serde_json::json!({
+        "id": "7d1e0c52-5b1f-4f0e-9d3a-2c6f8e4a1b90",
+        "type": "file",
+        "uri": url::Url::from_file_path(folder.join("README.md")).map(String::from).unwrap_or_default(),
+        "collectionId": null,
+        "order": 0,
+    });
+    let mirror = serde_json::json!({"version": 2, "items": [item], "collections": []});
+    std::fs::create_dir(folder.join(".vscode"))?;
+    Ok(std::fs::write(folder.join(".vscode").join("bookmarks.json"), mirror.to_string())?)
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -11,6 +11,25 @@ use crate::model::{Failure, Reason};
 pub const EXPORT_ADVICE: &str = "export the bookmarks as HTML in the browser's bookmark manager, \
     then call intake with that file as path";
 
+/// The whole path of this executable, or else its usual name.
+pub fn own_path() -> String {
+    std::env::current_exe().map_or("bookmarks-lifecycle".into(), |path| path.display().to_string())
+}
+
+/// Claude Desktop starts a server through a helper, so the server does not share the app's permissions.
+/// The sentence has no full stop, since `in_file` adds one.
+pub fn access_advice() -> String {
+    format!(
+        "On macOS, add this program itself ({}) under System Settings > Privacy & Security > Full Disk \
+         Access, and restart the client. Adding Claude Desktop there does not help. If the client was \
+         started from a terminal, add that terminal. Or else export the bookmarks as HTML in the \
+         browser's bookmark manager, and call intake with that file as path. Save the file in the state \
+         folder (usually ~/.bookmarks-lifecycle), because macOS may also refuse Downloads, Desktop and \
+         Documents",
+        own_path()
+    )
+}
+
 pub fn in_file(path: &Path, failure: Failure) -> Failure {
     Failure { message: format!("{}: {}.", path.display(), failure.message), ..failure }
 }
@@ -44,9 +63,8 @@ pub fn unreadable(error: io::Error) -> Failure {
             refused(format!("{error}; name an export file, a browser profile or a home folder"))
         }
         ErrorKind::PermissionDenied => {
-            let cause = "this process may not read it; allow that (on macOS, grant Full Disk \
-                Access to the app that runs this server)";
-            Failure::new(Reason::PermissionDenied, format!("{cause}, or {EXPORT_ADVICE}"))
+            let cause = "this program may not read it; check its permissions";
+            Failure::new(Reason::PermissionDenied, format!("{cause}. {}", access_advice()))
         }
         _ => Failure::new(Reason::Corrupt, format!("{error}; try again, or {EXPORT_ADVICE}")),
     }

@@ -21,6 +21,7 @@ use foldhash::HashMap;
 
 pub use browsers::is_known_browser;
 pub use discover::{FoundSources, everything as discover};
+pub use failure::{access_advice, own_path};
 pub use firefox_profiles::folder_for_new_bookmarks;
 pub use history::{Usage, all_visits, each_page_visited};
 pub use read::saves_late;

@@ -8,6 +8,7 @@ use crate::actions::take_in::{TakenIn, take_in};
 use crate::collection::lifecycle::drip::drip;
 use crate::collection::lifecycle::intake::Report;
 use crate::collection::lifecycle::profiles::note_presence;
+use crate::files::sources::access_advice;
 use crate::model::{Reason, SourceKind};
 use crate::session::warnings::failures;
 use crate::tools::prelude::*;
@@ -239,9 +240,7 @@ fn assess(state: &State, scans: &[Scan], report: &Report) -> (&'static str, Next
         let by_file = Some("An export file can also be imported with intake's path.".into());
         ("no_sources", NextStep::new("check-chromium-bookmarks-path", NONE_FOUND).and(by_file))
     } else if is_browser_locked {
-        let why = "This server may not read a browser's folder. On macOS, grant Full Disk Access to the app \
-            that runs it (System Settings > Privacy & Security) and restart that app. Or export the \
-            bookmarks from the browser and call intake with that file as path.";
+        let why = format!("This server may not read a browser's folder. {}.", access_advice());
         (
             "permission_denied",
             NextStep::new("grant-full-disk-access", why).and_if(has_read_some, others),

@@ -1,0 +1,45 @@
+//! A word that belongs to no flag names the workspace. But `bookmarks-lifecycle today` is surely meant as
+//! a command, and would otherwise start a server that waits in silence.
+
+use std::path::Path;
+
+use crate::config::FLAGS;
+use crate::tools;
+
+/// What to tell the person, unless the words can be a workspace.
+pub fn hint(words: &[String]) -> Option<String> {
+    let (first, rest) = words.split_first()?;
+    if !Path::new(first).is_dir()
+        && let Some(command) = command_meant(first, rest)
+    {
+        return Some(format!(
+            "\"{first}\" is no folder. Did you mean this?\n  bookmarks-lifecycle {command}"
+        ));
+    }
+    if rest.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "\"{}\" is neither a command nor one workspace folder. For the commands, run:\n  \
+         bookmarks-lifecycle --help",
+        words.join(" ")
+    ))
+}
+
+fn command_meant(word: &str, rest: &[String]) -> Option<String> {
+    let name = word.to_lowercase().replace('-', "_");
+    let followed_by_rest = |start: String| [&[start], rest].concat().join(" ");
+    if FLAGS.contains(&&*name) {
+        return Some(followed_by_rest(format!("--{name}")));
+    }
+    // The first word of a tool's name will do, such as `search`.
+    let tool = tools::find(&name).or_else(|| tools::find(&format!("{name}_bookmarks")))?;
+    let start = format!("--call {}", tool.name);
+    if rest.iter().all(|word| word.contains('=')) {
+        Some(followed_by_rest(start))
+    } else if tool.schema()["properties"]["query"].is_object() {
+        Some(format!("{start} query=\"{}\"", rest.join(" ")))
+    } else {
+        Some(format!("--help {}", tool.name))
+    }
+}
