@@ -33,10 +33,11 @@ pub enum CannotReplace {
         cut(name, NAME_LIMIT)
     )]
     Unknown { name: String, known: String },
-    #[error("\"{}\" stands for several profiles. Name one of: {known}", cut(name, NAME_LIMIT))]
+    #[error("\"{}\" matches several profiles. Name one of: {known}", cut(name, NAME_LIMIT))]
     Several { name: String, known: String },
     #[error(
-        "that name stands for {0} too, which cannot replace itself. Give the new profile as source, and the whole id of the old one as replaces"
+        "that name also matches {0}, which cannot replace itself. Give the new profile as source, \
+            and the full id of the old profile as replaces"
     )]
     Itself(SourceId),
     #[error("{0} is a file, and only a browser's profile can take over records")]
@@ -59,16 +60,19 @@ pub fn follow_profiles(state: &mut State, scans: &[Scan], on_disk: &[SourceId]) 
     while let Some(case) = clear_case(&open) {
         inherit(state, &case.old, case.new_profile);
         notices.push(format!(
-            "{} is gone, and {} holds most of its links, so it inherits its records. Its apply page needs a new export_clean.",
+            "{} is gone, and {} holds most of its links, so the new profile inherits the old \
+                profile's waiting changes, undo history and protected folders. Call export_clean \
+                again before its apply page is used.",
             case.old, case.new_profile.source.id
         ));
         open = candidates(state, scans, on_disk);
     }
     for case in open.iter().filter(|case| case.is_clear_but_for_own_changes()) {
         notices.push(format!(
-            "{new} holds most of the links of {old}, which is gone. It does not inherit that profile's waiting changes, \
-             undo and protected folders, because it has drops or edits of its own. If the two are the same profile, \
-             undo those, and call intake with source {new} and replaces {old}.",
+            "{new} holds most of the links of {old}, which is gone. It does not inherit that \
+                profile's waiting changes, undo history and protected folders, because it has \
+                drops or edits of its own. If the two are the same profile, undo those drops and \
+                edits, and call intake with source {new} and replaces {old}.",
             new = case.new_profile.source.id,
             old = case.old
         ));
@@ -87,14 +91,16 @@ fn news_of(state: &State, scan: &Scan, here: &[Scan]) -> Option<String> {
             return None;
         }
         return Some(format!(
-            "{id} was made anew, or is another computer's. It holds most of the known links, so it inherits their records."
+            "{id} was created again, or comes from another computer. This profile holds most of \
+                the known links, so it inherits their decisions and waiting changes."
         ));
     }
     let mut others = here.iter().filter_map(|other| state.known_source(&other.source.id));
     if let Some(new_profile) = others.find(|other| other.former_ids.contains(id)) {
         return Some(format!(
-            "{id} is back, but its waiting changes, undo and protected folders have gone to {new_profile}, which is here too. \
-             Ask the user. If they belong to {id}, call intake with source {id} and replaces {new_profile}.",
+            "{id} is back, but its waiting changes, undo history and protected folders have gone \
+                to {new_profile}, which is here too. Ask the user. If they belong to {id}, call \
+                intake with source {id} and replaces {new_profile}.",
             new_profile = new_profile.id
         ));
     }
@@ -103,8 +109,9 @@ fn news_of(state: &State, scan: &Scan, here: &[Scan]) -> Option<String> {
         return None;
     }
     Some(format!(
-        "{id} is a new profile with the name of an earlier one, whose records are kept. If the browser was just \
-         reinstalled, let it sync before any drop or edit, so that it can inherit them."
+        "{id} is a new profile with the name of an earlier profile, whose decisions and waiting \
+            changes are kept. If the browser was just reinstalled, let it sync before any drop \
+            or edit, so that the new profile can inherit them."
     ))
 }
 
@@ -206,8 +213,9 @@ pub fn accept_as_up_to_date(state: &mut State, scan: &Scan) {
 /// Why nothing is read from a profile that lags behind, and what to do about it.
 pub fn lag_notice(source: &SourceId) -> String {
     format!(
-        "{source} lacks changes that were applied in another copy of this profile, such as on another computer. \
-         Nothing is recorded from it until the browser has synced. If it never will, call intake with this source \
-         and upToDate: what it lacks then counts as reversed by the user."
+        "{source} lacks changes that were applied in another copy of this profile, such as on \
+            another computer. Nothing is recorded from this profile until the browser has \
+            synced. If the browser will never sync, call intake with this source and upToDate: \
+            the missing changes then count as reversed by the user."
     )
 }

@@ -37,9 +37,12 @@ impl CallContext {
         let days = self.policy.days_to_drain(backlog)?;
         let timed_out = state.count(Status::has_timed_out);
         let cause = if days > MONTH_OF_DAYS {
-            format!("The backlog of {} is {days} days of queues", counted(backlog, "link"))
+            format!(
+                "The backlog of {} would take {days} days of daily queues",
+                counted(backlog, "link")
+            )
         } else if self.policy.days_to_drain(timed_out)? > MONTH_OF_DAYS {
-            format!("{} timed out, and still undecided", counted(timed_out, "link"))
+            format!("{} timed out without a decision", counted(timed_out, "link"))
         } else {
             return None;
         };

@@ -36,13 +36,14 @@ pub enum ToolError {
     FileNotFound(NotFound),
     #[error("Unknown source \"{name}\". The sources are: {}.", listed(known))]
     UnknownSource { name: String, known: Vec<SourceId> },
-    #[error("\"{name}\" stands for several sources. Name one of: {}.", listed(ids))]
+    #[error("\"{name}\" matches several sources. Name one of: {}.", listed(ids))]
     SeveralSources { name: String, ids: Vec<SourceId> },
     #[error("{NONE_FOUND}")]
     NoSources,
     #[error("{}", .1.of(.0))]
     Unreadable(Box<Source>, Failure),
-    #[error("{id} cannot be read whole, so links could be lost: {}. Mend that first, or export the bookmarks from the browser again.", warnings.join("; ").trim_end_matches('.'))]
+    #[error("{id} can be read only in part, so links could be lost: {}. Fix that first, or export \
+        the bookmarks from the browser again.", warnings.join("; ").trim_end_matches('.'))]
     ReadInPart { id: SourceId, warnings: Vec<String> },
     #[error("Nothing was imported. {}", warnings.join(" "))]
     NothingImported { warnings: Vec<String> },
@@ -61,7 +62,10 @@ pub enum ToolError {
     NoExport(SourceId),
     #[error(transparent)]
     AmbiguousId(#[from] AmbiguousId),
-    #[error("mergeFrom names {0}, which is the source to merge into. Name the others.")]
+    #[error(
+        "mergeFrom names {0}, which is the source to merge into. Name only other sources in \
+        mergeFrom."
+    )]
     MergeIntoItself(SourceId),
     #[error("mergeInto {0}. Nothing was changed.")]
     MergeInto(#[from] Mistake),
@@ -69,7 +73,10 @@ pub enum ToolError {
     Behind(SourceId),
     #[error("replaces was refused: {0}. Nothing was changed.")]
     CannotReplace(#[from] CannotReplace),
-    #[error("{0} cannot load the apply page, so pageOnly would write nothing. Leave it out.")]
+    #[error(
+        "{0} cannot load the apply page, so pageOnly would write nothing. Call again without \
+        pageOnly."
+    )]
     NoPage(SourceId),
     #[error(
         "{} cannot be used: {cause}. Nothing was marked. Call check_links without report, run its \

@@ -62,7 +62,7 @@ impl Housekeeping {
         let ids: Vec<_> = self.outdated.iter().map(|id| &*id.0).collect();
         Some(format!(
             "The latest export of {} is now out of date, and must not be applied or imported: \
-             the browser needs a new export_clean to follow this.",
+                call export_clean again to bring this change to the browser.",
             ids.join(" and ")
         ))
     }

@@ -19,16 +19,23 @@ impl Session {
     pub(super) fn look_for_conflicting_files(&mut self) {
         let (Ok(folders), Ok(store)) = (self.folders(), &mut self.store) else { return };
         if let Err(error) = store.settle_conflicts(|store| withdraw_pages(store, &folders.pages)) {
-            self.warnings.push(format!("There may be two states. {error}"));
+            self.warnings
+                .push(format!("There may be two conflicting versions of state.json. {error}"));
         }
         self.warnings.extend(store.conflicting_files().iter().take(CONFLICTS_NAMED).map(|file| {
-            let is_backup = file.file_name().is_some_and(|name| name.to_string_lossy().contains(".newer"));
+            let is_backup =
+                file.file_name().is_some_and(|name| name.to_string_lossy().contains(".newer"));
             format!(
-                "A sync service or a restore has left two states, and each may hold decisions that the other \
-                 lacks: state.json, and {}{}. Ask the user to choose, and to move the other file out of the \
-                 folder and keep it. The one that stays must be named state.json.",
+                "A sync service or a restore has left two state files, and each may hold \
+                    decisions that the other lacks: state.json, and {}{}. Ask the user to \
+                    choose, and to move the other file out of the folder and keep it. The one \
+                    that stays must be named state.json.",
                 file.display(),
-                if is_backup { ", which was the newer but for its very last change" } else { "" }
+                if is_backup {
+                    ", which is the newer version but lacks that version's very last change"
+                } else {
+                    ""
+                }
             )
         }));
     }
@@ -54,26 +61,36 @@ fn report(repaired: &Repaired) -> Vec<String> {
     let Repaired { whole, from_backup, dropped_in_backup, last_change, set_aside } = repaired;
     let mut lines = vec![format!(
         "Repaired. Kept {} from state.json, and took {} from the backup.",
-        counted(*whole, "whole link"),
+        counted(*whole, "undamaged link"),
         counted(*from_backup, "link")
     )];
     let loss = match last_change {
         Some(LastChange { tool, count, kept }) if kept < count && *from_backup > 0 => {
-            Some(format!("The last change, a {tool} of {count}, is known to be whole for only {kept}: check it, and make it again."))
+            Some(format!(
+                "The last change was a call of {tool} with a count of {count}, of which \
+                only {kept} could be confirmed as intact. Check that change, and make it again."
+            ))
         }
         Some(_) => None,
-        None => Some("The backup lacks the last change, so some or all of that is lost: check it, and make it again.".into()),
+        None => Some(
+            "The backup lacks the last change, so some or all of that change is lost. \
+            Check that change, and make it again."
+                .into(),
+        ),
     };
     if let Some(loss) = loss {
         lines.push(loss);
         if *dropped_in_backup > 0 {
             let links = counted(*dropped_in_backup, "link");
-            lines.push(format!("The backup has {links} of those as dropped. If that change took a drop back, it stands again."));
+            lines.push(format!(
+                "The backup marks {links} of those as dropped. If the lost change \
+                undid such a drop, the link is now dropped again."
+            ));
         }
     }
     lines.extend(set_aside.iter().map(|file| format!("Set aside: {}", file.display())));
-    let advice =
-        "intake brings in any link that both lacked. An apply page needs a new export_clean.";
+    let advice = "intake brings in any link that both files lacked. An apply page needs a new \
+            export_clean.";
     lines.push(advice.into());
     lines
 }

@@ -182,15 +182,17 @@ fn keep_house(
 fn clock_warning(verdict: ClockVerdict, now: Now) -> String {
     match verdict {
         ClockVerdict::ClockIsBelieved(at) => format!(
-            "The clock says {}, but the record has a later day. The server cannot tell whether the clock is behind \
-             now, or had run ahead, to {}. It goes by the clock, and has taken back what timed out or joined the \
-             queue on that day. Decisions stand. If the clock is behind, correct it, and the old deadlines return.",
+            "The clock says {}, but the saved history has a later day. The server cannot tell \
+                whether the clock is behind now, or had run ahead, to {}. It goes by the clock, \
+                and has taken back what timed out or joined the queue on that day. Decisions are \
+                not affected. If the clock is behind, correct it, and the old deadlines return.",
             now.date,
             at.day()
         ),
         ClockVerdict::ClockIsDoubted(at) => format!(
-            "The clock says {}, but the record goes on until {}, so nothing times out or joins the queue. \
-             Decisions still work. Ask the user to check the date; if it is right, this ends after some days of use.",
+            "The clock says {}, but the saved history goes on until {}, so nothing times out or \
+                joins the queue. Decisions still work. Ask the user to check the date; if it is \
+                right, this ends after some days of use.",
             now.date,
             at.day()
         ),

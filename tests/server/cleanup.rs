@@ -156,7 +156,7 @@ fn a_source_that_cannot_be_read_whole_is_not_exported() {
     world.chromium(".config/google-chrome/Profile 1", &[]);
     let mut client = world.start();
     client.refuses("export_clean", json!({"source": "chrome"}), "chrome:Default, chrome:Profile 1");
-    client.refuses("export_clean", json!({"source": "chrome:default"}), "cannot be read whole");
+    client.refuses("export_clean", json!({"source": "chrome:default"}), "can be read only in part");
     fs::write(world.path(CHROME).join("Bookmarks"), "").unwrap();
     client.refuses("export_clean", json!({"source": "chrome:Default"}), "corrupt");
     assert!(world.state_folder().is_empty());

@@ -184,7 +184,10 @@ fn undo_puts_a_link_back_from_the_holding_folder_or_else_from_its_record() {
         }
         assert_eq!(client.call("intake", json!({}))["sourceGoneMarked"], 1);
         let undone = client.call("undo", json!({"batchId": batch}));
-        assert!(undone["nextStep"]["why"].to_string().contains("new export_clean"), "{undone}");
+        assert!(
+            undone["nextStep"]["why"].to_string().contains("call export_clean again"),
+            "{undone}"
+        );
 
         let export = client.export("chrome");
         assert_eq!((&export["changes"]["restored"], &export["after"]), (&json!(1), &json!(2)));

@@ -269,7 +269,7 @@ fn timed_out_links_are_no_days_of_queues_and_a_sitting_is_offered_once_a_week() 
     let is_offered = |story: &mut Story, day| {
         story.save_on(day, &format!("n{day}"));
         let why = story.on_day(day).today()["nextStep"]["why"].to_string();
-        assert!(!why.contains("days of queues") && why.contains("timed out"), "{why}");
+        assert!(!why.contains("days of daily queues") && why.contains("timed out"), "{why}");
         why.contains("clear_the_backlog")
     };
     assert_eq!([8, 9, 14, 15].map(|day| is_offered(&mut story, day)), [true, false, false, true]);

@@ -127,7 +127,7 @@ fn a_pasted_url_finds_that_page_first_whatever_its_tracking() {
     }
     let other =
         story.client.call("search_bookmarks", json!({"query": "https://a.example/post/comm"}));
-    assert!(other["message"].to_string().contains("No bookmark is that very page"), "{other}");
+    assert!(other["message"].to_string().contains("That exact page is not bookmarked"), "{other}");
     assert_eq!(
         titles(&mut story, json!({"where": {"urls": ["a.example/post?utm_source=x"]}})),
         ["the page"]

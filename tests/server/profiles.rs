@@ -458,7 +458,10 @@ fn a_drop_before_sync_has_finished_does_not_end_the_protection_in_silence() {
         new.add(folder, &url(name));
     }
     let intake = story.intake();
-    assert!(intake["warnings"].to_string().contains("undo those, and call intake"), "{intake}");
+    assert!(
+        intake["warnings"].to_string().contains("undo those drops and edits, and call intake"),
+        "{intake}"
+    );
     story.undo(&early);
     let answer = json!({"source": intake["sources"][0]["id"], "replaces": "chrome:Default"});
     story.client.call("intake", answer);

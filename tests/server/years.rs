@@ -275,7 +275,7 @@ fn repair_leaves_alone_what_is_sound_newer_or_hopeless() {
     for (bytes, said) in [
         (&sound[..], "nothing to repair"),
         (newer.as_bytes(), "version 4"),
-        (b"{", "No link is whole"),
+        (b"{", "No undamaged link is left"),
     ] {
         world.write(STATE, bytes);
         let (before, output) = (world.state_folder(), repair(&world));
@@ -412,7 +412,10 @@ fn repairing_an_older_state_keeps_the_newer_backup_and_a_repair_says_what_is_los
     let older = fs::read(story.world.path(STATE)).unwrap();
     story.world.write(STATE, &older[..older.len() - 200]);
     let said = String::from_utf8(repair(&story.world).stdout).unwrap();
-    assert!(said.contains("a sweep of 2, is known to be whole for only 1"), "{said}");
+    assert!(
+        said.contains("sweep with a count of 2, of which only 1 could be confirmed as intact"),
+        "{said}"
+    );
     ["b", "c", "d"].iter().for_each(|word| drop(story.drop(word)));
     story.world.write(STATE, &older[..older.len() - 200]);
     assert!(String::from_utf8(repair(&story.world).stdout).unwrap().contains("state.newer.json"));

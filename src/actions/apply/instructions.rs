@@ -44,7 +44,8 @@ pub fn with_the_page(source: &Source, wanted: &Wanted) -> Option<Vec<String>> {
         );
     }
     steps.push(format!(
-        "A page lists the changes. Untick any that you do not want, and click Apply. Those stay as they are under later exports too. {SYNC_WARNING}"
+        "A page lists the changes. Untick any that you do not want, and click Apply. Later \
+            exports also leave out the changes that you untick. {SYNC_WARNING}"
     ));
     steps.push(format!(
         "Nothing is deleted: dropped links move to {}. Leave \

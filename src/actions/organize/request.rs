@@ -85,7 +85,10 @@ pub enum Mistake {
     NoSelection,
     #[error("has an empty folder name: write a path as Recipes/Soups")]
     EmptyName,
-    #[error("has a folder name with a line break or tab, or a path over {MAX_TYPED_DEPTH} deep")]
+    #[error(
+        "has a folder name with a line break or tab, or a path over {MAX_TYPED_DEPTH} folders \
+        deep"
+    )]
     OddName,
     #[error(
         "files links in the apply page's own folder, where they would count as dropped: use sweep to drop them"
@@ -97,7 +100,7 @@ pub enum Mistake {
     IntoItself,
     #[error("gives a title, which is for one link, but selects {0}: name one in ids")]
     TitleForMany(usize),
-    #[error("has a url that is none: give one such as https://example.com/page")]
+    #[error("has a url that is not a valid address: give a URL such as https://example.com/page")]
     NotAUrl,
     #[error(
         "has a url with *** where a reply hid its secret: name the link by its id, or give the whole URL"
@@ -120,7 +123,8 @@ pub enum Mistake {
     #[error("would make the address {0}, which is no valid http or https URL")]
     BadAddress(String),
     #[error(
-        "names no folder in fromFolder that where takes whole: browse with view folders lists them, after an intake"
+        "has a fromFolder that names no folder, or a folder that where does not select in full: \
+            after an intake, browse with view folders lists the folders"
     )]
     NoSuchFolder,
     #[error("names several folders: {0}. Give one by its full path, or its source in where")]
@@ -129,10 +133,13 @@ pub enum Mistake {
     Twins(String),
     #[error("renames or places one of the browser's own top folders, which cannot be changed")]
     Root,
-    #[error("gives the folder the name of another beside it: to merge the two, use toFolder")]
+    #[error(
+        "gives the folder the name of another folder beside it: to merge the two, use toFolder"
+    )]
     NameTaken,
     #[error(
-        "has an after that names no other link or folder there: give a link's id or a folder's path, inside any toFolder"
+        "has a value for after that names no other link or folder at the destination: give a \
+            link's id or a folder's path, inside any toFolder"
     )]
     NoAnchor,
     #[error(

@@ -10,13 +10,14 @@ const REPAIR: &str = "run bookmarks-lifecycle --repair";
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
-    #[error("Cannot open {}: {cause}. Nothing was changed. Tell the user to {REPAIR}, which keeps all that is whole.", file.display())]
+    #[error("Cannot open {}: {cause}. Nothing was changed. Tell the user to {REPAIR}, which keeps \
+        everything that is undamaged.", file.display())]
     Damaged { file: PathBuf, cause: ReadError },
     #[error("Cannot open {}: {cause}. Nothing was changed. Check the permissions of the file and its folder, and that their disk is there.", file.display())]
     OutOfReach { file: PathBuf, cause: io::Error },
     #[error(
         "{} is missing, but its backup {} exists. Nothing was changed. Tell the user to wait if a \
-         sync service is at work, or else to {REPAIR}, which goes on from the backup.",
+            sync service is at work, or else to {REPAIR}, which continues from the backup.",
         file.display(), backup.display()
     )]
     Missing { file: PathBuf, backup: PathBuf },
@@ -24,7 +25,8 @@ pub enum StoreError {
     Dangling { link: PathBuf },
     #[error("iCloud has left only a placeholder for the state in {}. Nothing was changed. In the Finder, choose Download Now for that folder.", folder.display())]
     InTheCloud { folder: PathBuf },
-    #[error("No link is whole in {} or its backup. Nothing was changed. Restore a copy of it; only if there is none, move both away to start afresh.", file.display())]
+    #[error("No undamaged link is left in {} or its backup. Nothing was changed. Restore a copy \
+        of that file; only if there is no copy, move both files away to start afresh.", file.display())]
     NothingWhole { file: PathBuf },
     #[error(
         "{} is version {version}, and this program reads up to version {VERSION}. Nothing was \

@@ -45,7 +45,7 @@ pub enum WorkspaceError {
 pub enum MirrorError {
     #[error(transparent)]
     Unreadable(#[from] ReadError),
-    #[error("it is not valid JSON ({0}); mend it or move it away")]
+    #[error("it is not valid JSON ({0}); fix the file or move it away")]
     NotJson(serde_json::Error),
     #[error(
         "it is not a Bookmarks Plus mirror, which has version, items and collections; another \

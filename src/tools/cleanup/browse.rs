@@ -30,7 +30,7 @@ pub const TOOL: Tool = Tool {
     set: ToolSet::Cleanup,
     params: &[
         DESCRIBED_WHERE,
-        Param::choice("view", Show::NAMES, "filing proposes folders for loose links.")
+        Param::choice("view", Show::NAMES, "filing proposes folders for unfiled links.")
             .default("\"links\""),
         Param::choice("order", ListOrder::NAMES, "random stays the same all day.")
             .default("\"folder\""),
@@ -188,16 +188,22 @@ fn advise(view: View, show: Show, order: ListOrder, page: &Page) -> NextStep {
     }
     let why = match (show, page.total) {
         (Show::Topics, 0) => "No word recurs in the titles or tags of these links.",
-        (Show::Tags, 0) => "None of these links has a tag. organize adds them.",
+        (Show::Tags, 0) => {
+            "None of these links has a tag. To add tags, call organize with addTags."
+        }
         (_, 0) => {
-            "No link meets all the conditions. One that has left its browser shows only with ids, \
-             layer, decidedSince or sourceGone."
+            "No link meets all the conditions. A link that is no longer in its browser is listed \
+                only if where has ids, layer, decidedSince or sourceGone."
         }
         (Show::Topics, _) => {
-            "A topic as where.words lists its links. To file by subject, give organize a change with \
-             words and toFolder for each, and for each of its otherForms, the narrowest first."
+            "To list a topic's links, pass the topic as where.words. To file by subject, give \
+                organize a change with words and toFolder for each topic and for each of its \
+                otherForms, the narrowest topic first."
         }
-        (Show::Years, _) => "A year as where.addedIn lists its links. Add a topic as where.words.",
+        (Show::Years, _) => {
+            "To list a year's links, pass the year as where.addedIn. To narrow \
+            them to a topic, add where.words."
+        }
         _ => "That is all. sweep decides about links, and organize files them.",
     };
     let code = if page.total == 0 { "no-match" } else { "end-of-list" };
@@ -212,24 +218,35 @@ fn advise_on_filing(state: &State, page: &Page, unplaced: usize) -> NextStep {
         return NextStep::call_intake_first();
     }
     let step = if !page.entries.is_empty() {
-        let why = "These are proposals, and about one in five is wrong. Leave out any link that does not fit. Then \
-            call organize once, with a change for each group: its ids, and its folder as toFolder. A link may have several \
-            loose copies, so add tidy [\"repeats\"] if the user agrees.";
-        let more = "There are more. Filed links leave this list, so next give as offset just the number that you left out.";
+        let why = "These are proposals, and about one in five is wrong. Leave out any link that \
+            does not fit. Then call organize once, with a change for each group: its ids, and \
+            its folder as toFolder. A link may have several unfiled copies, so add tidy \
+            [\"repeats\"] if the user agrees.";
+        let more = "There are more proposals. Filed links leave this list, so in the next call \
+            set offset to the number of links that you left unfiled.";
         NextStep::new("file-these", why).and_if(page.next_offset.is_some(), more)
     } else if let Some(past_the_end) = page.next_step() {
         past_the_end
     } else if unplaced > 0 {
-        NextStep::new("no-match", "No loose link is clearly like the links of one folder.")
+        NextStep::new("no-match", "No unfiled link clearly resembles the links of any one folder.")
     } else {
-        let why = "None of these links is loose. To sort out a folder of the user's own, give it as where.folder. \
-            For the toolbar, give where.onToolbar.";
+        let why = "None of these links is unfiled. To sort out a folder of the user's own, give \
+            it as where.folder. For the toolbar, give where.onToolbar.";
         NextStep::new("no-match", why)
     };
-    step.and_count(unplaced, "loose link", "For {} no folder stands out. Read those with the view links, or group them with the view topics.")
+    step.and_count(
+        unplaced,
+        "unfiled link",
+        "For {} no folder stands out. Read those links with \
+        view \"links\", or group them with view \"topics\".",
+    )
 }
 
 fn with_newer_links(step: NextStep, View { state, catalog, .. }: View) -> NextStep {
     let not_taken_in = catalog.entry_count() - state.items().len();
-    step.and_count(not_taken_in, "newer link", "{} will show only after today or an intake.")
+    step.and_count(
+        not_taken_in,
+        "newer link",
+        "{} will be listed only after a call of today or intake.",
+    )
 }

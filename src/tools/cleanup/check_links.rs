@@ -114,7 +114,8 @@ fn list(session: &mut Session, conditions: Option<Where>) -> Result<Reply, ToolE
                 check_links with report set to reportPath.";
             NextStep::new("run-lychee", why)
         } else if state.has_ever_intaken() {
-            NextStep::new("no-match", "No link is selected, or each is left out. No list was written.")
+            NextStep::new("no-match", "No list was written, because no link is selected or every \
+                selected link is left out of checks.")
         } else {
             NextStep::call_intake_first()
         };
@@ -185,16 +186,20 @@ fn read_report(session: &mut Session, path: &str) -> Result<Reply, ToolError> {
         );
     }
     if is_doubtful {
-        warnings.push("Under half of its sites answered, so none counts as unreachable. Was the network down?");
+        warnings.push(
+            "Under half of the report's sites answered, so no link counts as \
+            unreachable. Was the network down?",
+        );
     }
     let next_step = advise(&counts);
     Ok(Reply::json(&Read { counts, unknown, warnings, next_step }))
 }
 
 fn advise(counts: &BTreeMap<Finding, usize>) -> NextStep {
-    let moved = r#"Offer organize with {"changes":[{"repair":"redirect"}]} for the moved."#;
+    let moved = r#"Offer organize with {"changes":[{"repair":"redirect"}]} for the moved links."#;
     let dead = r#"Offer sweep with {"where":{"checked":"dead"},"action":"drop"}; each dead link shows an archiveUrl."#;
-    let unreachable = "The unreachable may only be down, so ask before dropping them.";
+    let unreachable = "An unreachable site may only be down for now, so ask the user before \
+        dropping its links.";
     NextStep::new("checked", "No verdict has changed. browse with where.checked lists each group.")
         .and_if(counts[&Finding::Moved] > 0, moved)
         .and_if(counts[&Finding::Dead] > 0, dead)

@@ -21,9 +21,10 @@ const SAMPLE: usize = 5;
 pub const TOOL: Tool = Tool {
     name: "export_clean",
     title: "Bring the changes to the browser",
-    description: "Prepare the drops and edits for one browser profile: a page on which the user applies them with \
-        one click (Chrome, Firefox and relatives), a clean file, and a backup. Undecided links stay. Pass on \
-        the paths and steps in full. The browser itself is not touched.",
+    description: "Prepare the drops and edits for one browser profile: a page on which the user \
+        applies them with one click (Chrome, Firefox and relatives), a file to import instead, \
+        and a backup. Undecided links stay. Pass on the paths and steps in full. The browser \
+        itself is not touched.",
     effect: Effect::Adds,
     set: ToolSet::Cleanup,
     params: &[
@@ -37,8 +38,8 @@ pub const TOOL: Tool = Tool {
             ParamKind::Texts { most: 50 },
             "Other sources, such as firefox or saved, whose links to add.",
         ),
-        Param::text("mergeInto", "One folder to take all that is merged."),
-        Param::flag("pageOnly", "Write no clean file or backup: for daily use."),
+        Param::text("mergeInto", "Put all merged links under this folder."),
+        Param::flag("pageOnly", "Write only the page, for daily use."),
         Param::flag("preview", "Show what would be added where, and write nothing."),
         ACTOR_CLAIM,
     ],
@@ -202,8 +203,9 @@ fn backup_warning(urls: &[Text]) -> Option<String> {
     }
     let sample: Vec<_> = urls.iter().take(SAMPLE).map(|url| cut(url, TEXT_LIMIT)).collect();
     Some(format!(
-        "This plan drops {} whose drop --repair recovered from the backup, such as {}. The change that was \
-         lost may have undone that drop. Ask the user, and call restore for what should stay.",
+        "This plan drops {} that --repair recovered from the backup as dropped, such as {}. The \
+            backup lacked the last change, which may have undone those drops. Ask the user, and \
+            call restore for the links that should stay.",
         counted(urls.len(), "link"),
         sample.join(" , ")
     ))
@@ -223,9 +225,10 @@ fn advise(WrittenExport { settled, summary, files, page }: &WrittenExport) -> Ne
         "No drop or edit is waiting for this source, so there is nothing to apply or import."
     } else if is_plan_empty {
         "Only tags and notes differ, and only the clean file can carry those. If the user wants \
-         them there, give path, losses and fileSteps."
+            them in the browser, give path, losses and fileSteps."
     } else if page.is_none() {
-        "Give the user both paths, the losses and the steps. When they are done, call verify_clean."
+        "Give the user path, backupPath, the losses and the steps. When they are done, call \
+            verify_clean."
     } else if files.is_some() {
         "Give the user applyPath and the steps. Only if they prefer a file, or cannot load the \
          page, give path, losses and fileSteps. When they are done, call verify_clean."
@@ -236,7 +239,7 @@ fn advise(WrittenExport { settled, summary, files, page }: &WrittenExport) -> Ne
     let code = if has_nothing_to_do { "nothing-to-remove" } else { "follow-steps" };
     let has_spared = summary.spared.iter().any(|(_, why)| *why != Sparing::Left);
     let step = NextStep::new(code, why)
-        .and_if(has_spared, "Tell them which dropped links stay, and why: see spared.");
+        .and_if(has_spared, "Tell the user which dropped links stay, and why: see spared.");
     let tags_waiting = if page.is_some() { summary.tags_waiting } else { 0 };
     plan::with_batch_notices(step, settled).and_count(tags_waiting, "link", plan::TAGS_WAITING)
 }

@@ -20,8 +20,8 @@ pub const TOOL: Tool = Tool {
     effect: Effect::Reads,
     set: ToolSet::Cleanup,
     params: &[
-        Param::text("since", "A local day, as 2026-06-30."),
-        Param::text("until", "Included."),
+        Param::text("since", "The first day to list, as 2026-06-30."),
+        Param::text("until", "The last day to list."),
         Param::text("batchId", "List this batch's links."),
         OFFSET,
     ],
@@ -72,14 +72,18 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         let (mut all, accounts) = (batches(view.state), Accounts::of(view.state, view.catalog));
         if let Some(id) = &input.batch_id {
             let Some(batch) = all.iter().find(|batch| batch.batch_id == *id) else {
-                let rule = "no batch has that batchId; history without it lists them";
+                let rule =
+                    "no batch has that batchId; call history without batchId to list the batches";
                 return Err(ToolError::bad_arguments(rule));
             };
             return links_of(batch, &accounts, view, input.offset, cap);
         }
         let empty = match all.first() {
             Some(latest) => {
-                format!("Nothing was done on those days. The latest batch is of {}.", latest.at)
+                format!(
+                    "Nothing was done on those days. The latest batch was made on {}.",
+                    latest.at
+                )
             }
             None => "Nothing has been decided or changed yet.".into(),
         };
@@ -132,7 +136,7 @@ fn links_of(
     let entry = [Entry::of(batch, accounts)];
     Ok(Reply::page(cap, links.len(), offset, lines.len(), |page| {
         let groups = groups(page.of(&links), &lines);
-        reply(&page, &entry, Some(groups), "It changed only folders: see its summary.")
+        reply(&page, &entry, Some(groups), "This batch changed only folders: see its summary.")
     }))
 }
 
@@ -143,7 +147,8 @@ fn reply(page: &Page, batches: &[Entry], groups: Option<Vec<Group>>, why_empty: 
         0 => NextStep::new("no-match", why_empty),
         _ => NextStep::new(
             "end-of-list",
-            "undo takes a batchId back. Of several, undo the newest first.",
+            "To take a batch back, call undo with its batchId. To take back several, undo the \
+                newest first.",
         ),
     });
     Reply::json(&Output { total, batches, groups, next_offset, next_step })

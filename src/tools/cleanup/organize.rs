@@ -24,30 +24,33 @@ pub const MOST_CHANGES: usize = 200;
 
 const CHANGE: &[Param] = &[
     Param::new("ids", ParamKind::Ids { most: 1000 }, "Default: all that where selects."),
-    Param::text("words", "Or those with this topic that no earlier change took."),
+    Param::text(
+        "words",
+        "Selects links with these whole words, unless an earlier change took them.",
+    ),
     Param::text(
         "fromFolder",
-        "Only the copies under it. With toFolder it renames or merges the folder.",
+        "Only bookmarks in this folder. With just toFolder, moves or merges the folder.",
     ),
     Param::text("toFolder", "A folder's name or path. Made if missing."),
     Param::text("renameTo", "A new name for fromFolder."),
-    Param::choice("position", End::NAMES, "Of the links, or else of fromFolder."),
-    Param::text("after", "Or behind this link id or folder."),
+    Param::choice("position", End::NAMES, "Where to put the links, or else fromFolder."),
+    Param::text("after", "Put them after this link id or folder."),
     Param::choice("sortBy", SortBy::NAMES, "Sorts fromFolder."),
-    Param::boolean("subfolders", "Sort those too."),
-    Param::text("title", "For one link."),
-    Param::boolean("clearTitle", "For a toolbar of icons."),
+    Param::boolean("subfolders", "Sort subfolders too."),
+    Param::text("title", "A new title for one link."),
+    Param::boolean("clearTitle", "Empty the titles, for a toolbar of icons."),
     Param::text("url", "A new address for one link."),
-    Param::text("findInUrl", "Literal text. Needs no where."),
-    Param::text("findInTitle", ""),
-    Param::text("replaceWith", "Default: nothing."),
+    Param::text("findInUrl", "Exact text to replace, in all links unless some are selected."),
+    Param::text("findInTitle", "Like findInUrl, in titles."),
+    Param::text("replaceWith", "Replaces the found text. Default: empty."),
     Param::boolean("stripTracking", ""),
-    Param::choice("repair", Repair::NAMES, "For links that check_links found moved."),
+    Param::choice("repair", Repair::NAMES, "Use the new URLs that check_links found."),
     Param::new("addTags", ParamKind::Texts { most: 50 }, ""),
     Param::new("removeTags", ParamKind::Texts { most: 50 }, ""),
-    Param::text("note", "Replaces."),
+    Param::text("note", "Replaces the link's note."),
     Param::text("addNote", ""),
-    Param::boolean("remove", "Take these copies away, but never a link's last."),
+    Param::boolean("remove", "Remove these bookmarks, but never a link's last copy."),
     Param::boolean("protect", "No tool may change fromFolder."),
     Param::boolean("bringBack", "Return links deleted in the browser."),
 ];
@@ -65,11 +68,14 @@ pub const TOOL: Tool = Tool {
         Param::new(
             "tidy",
             ParamKind::Choices(Tidy::NAMES),
-            "repeats: within a folder. copies: leaves one of each URL.",
+            "repeats removes duplicates within a folder; copies, across folders too.",
         ),
         Param::flag("keep", "Also keep the undecided links that it files."),
-        Param::flag("remember", "Also as a rule for new links: toFolder, addTags, keep."),
-        Param::text("forgetRule", "A ruleId from overview."),
+        Param::flag(
+            "remember",
+            "Also apply toFolder, addTags and keep to future links, as a rule.",
+        ),
+        Param::text("forgetRule", "Remove the rule with this ruleId from overview."),
         CONFIRM,
         ACTOR_CLAIM,
     ],
@@ -164,10 +170,17 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             let newer = view.catalog.entry_count() - state.items().len();
             if newer > 0 && input.changes.iter().any(|change| change.ids.is_none()) {
                 let links = counted(newer, "newer link");
-                warnings.push(format!("No change selects {links} until today or an intake has found them: call that first."));
+                warnings.push(format!(
+                    "These changes leave out {links} that the server has not \
+                    taken in yet. Call today or intake first."
+                ));
             }
             if edits.rules.new.is_some() && context.policy.fresh_ms == 0 {
-                warnings.push("The rule will not act, because BOOKMARKS_LIFECYCLE_FRESH_DAYS is 0, so no link counts as fresh.".into());
+                warnings.push(
+                    "The rule will not act, because BOOKMARKS_LIFECYCLE_FRESH_DAYS is \
+                    0, so no link counts as newly saved."
+                        .into(),
+                );
             }
             Ok(preview(state, edits, &warnings, cap))
         });
@@ -201,7 +214,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
                 Some(_) => "undo with the batchId takes all of it back. The browser is as it was until export_clean is applied.",
                 None => "Nothing was selected, so nothing changed.",
             };
-            let acts = "The rule acts whenever today finds a new link, and what it files waits for export_clean too.";
+            let acts = "The rule acts whenever today finds a new link, and the links that it \
+                files reach the browser through export_clean too.";
             let next_step = NextStep::new("organized", why).and_if(rule_id.is_some() && notice.is_none(), acts).and(notice);
             Ok(Confirmed { filed_in, kept, rule_id, ..Confirmed::done(count, batch, next_step) })
         })?;

@@ -26,7 +26,7 @@ const TIDY_KINDS: [(Tidy, &str); 5] = [
     (Tidy::MirroredFolders, "Copies in a folder whose links are all in one other folder too."),
     (
         Tidy::Copies,
-        "All further copies of a URL, those in other folders too. The best filed one stays.",
+        "All further copies of a URL, those in other folders too. The best filed copy stays.",
     ),
     (
         Tidy::TwinFolders,
@@ -153,7 +153,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
             warnings: &warnings,
             next_step: advise(state, scope.len(), undecided.len(), shown)
                 .and_if(dropped_but_back > 0, DROP_AGAIN)
-                .and_if(!tidy.is_empty(), "Each tidy entry is a call of organize.")
+                .and_if(!tidy.is_empty(), "For a tidy entry, pass its arguments to organize.")
                 .and_count(
                     rule_count - rules.len(),
                     "further rule",

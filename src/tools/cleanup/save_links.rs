@@ -29,7 +29,8 @@ const LINK: &[Param] = &[
 pub const TOOL: Tool = Tool {
     name: "save_links",
     title: "Save web links",
-    description: "Save web links for the user: in the queue, or decided at once. A known link is not doubled.",
+    description: "Save web links for the user: in the queue, or decided at once. A known link is \
+        not added twice.",
     effect: Effect::Settles,
     set: ToolSet::Cleanup,
     params: &[
@@ -119,7 +120,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         Some(source) => format!("{} will be added to {source} by the next Apply: offer export_clean with pageOnly.", counted(added, "link")),
         None => "New links are saved here, and are not in any browser. To add them to one, call again with into, such as into \"chrome\".".into(),
     };
-    let known = "A link with alreadyIn kept its title and folder there; organize changes those.";
+    let known = "A link with alreadyIn was bookmarked before, and kept its title and folder. To \
+        change those, call organize.";
     let next_step = NextStep::new("saved", why)
         .and_if(results.iter().any(|saved| !saved.already_in.is_empty()), known)
         .and_count(in_new_folders, "link", "The folder of {} is new: see folder.")

@@ -143,7 +143,7 @@ impl Request {
                 .and_count(
                     old_notes.len(),
                     "link",
-                    "The note replaces that of {}: see replacedNote.",
+                    "The new note replaces the note of {}: see replacedNote.",
                 );
             let item_view = |at: &ItemIndex| {
                 ItemView::of(view, *at, ReplyDetail::Brief, context).with_evidence(view, *at)
@@ -213,7 +213,8 @@ impl Request {
             arguments.to_string()
         };
         let offer = format!(
-            "{} also filed elsewhere can lose just the copy that is here: call organize with {call}",
+            "For {} also filed elsewhere, you can remove just the copy that is here: call \
+                organize with {call}",
             counted(sweep.removable, "link")
         );
         NextStep { arguments: Some(arguments), ..step.and(Some(offer)) }
@@ -231,12 +232,15 @@ fn advise(state: &State, sweep: &Sweep, redecides: bool) -> NextStep {
         return NextStep::call_intake_first();
     }
     let why = if sweep.skipped == SweepSkips::default() {
-        "No link meets all the conditions. overview shows the folders and sites; an undated link meets no date."
+        "No link meets all the conditions. overview shows the folders and sites; a link without a \
+            date matches no addedBefore, addedIn or addedAfter."
     } else {
         "Every match was skipped; skipped gives the causes."
     };
     let has_spared = also_elsewhere + on_toolbar > 0;
-    NextStep::new("no-match", why)
-        .and_if(has_decided, redecide)
-        .and_if(has_spared, "A link that a drop spares can be named in where.ids alone.")
+    NextStep::new("no-match", why).and_if(has_decided, redecide).and_if(
+        has_spared,
+        "To drop a link that was skipped as onToolbar or alsoElsewhere, call \
+            again with its id in where.ids and no other condition.",
+    )
 }

@@ -121,8 +121,9 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     } else if findings.out_of_date || page.is_withdrawn() {
         NextStep::new(
             "call-export-clean",
-            "Something was decided, edited or undone after this export, so it must not be applied or \
-             imported. Call export_clean again: its plan also puts back what an undo wants back.",
+            "Something was decided, edited or undone after this export, so the export must not be \
+                applied or imported. Call export_clean again: the new plan also reverses applied \
+                changes that were undone since.",
         )
     } else {
         advise(&findings, &source)
@@ -147,8 +148,9 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
 fn newer_links_warning(findings: &Verification) -> Option<String> {
     if findings.saved_since_and_gone > 0 {
         return Some(format!(
-            "No longer in the browser: {} saved after this export. If an import took that, organize \
-             with bringBack and where.sourceGone returns it.",
+            "No longer in the browser: {} saved after this export. If importing the clean file \
+                caused that loss, call organize with bringBack and where.sourceGone to reverse \
+                it.",
             counted(findings.saved_since_and_gone, "link")
         ));
     }
@@ -156,8 +158,8 @@ fn newer_links_warning(findings: &Verification) -> Option<String> {
         return None;
     }
     Some(format!(
-        "The clean file lacks {} saved after this export, which its import would delete. Export \
-         again before following fileSteps. The apply page is safe as it is.",
+        "The clean file lacks {} saved after this export, which importing the file would delete. \
+            Export again before following fileSteps. The apply page is safe as it is.",
         counted(findings.saved_since, "link")
     ))
 }
@@ -171,10 +173,11 @@ fn sum_up(findings: &Verification) -> NextStep {
     } else {
         "Apply has done all that it can."
     };
-    let left = "The user unticked, reversed or got in before {}: see leftByYou. What they unticked or \
-        reversed stays so.";
-    let was_refused = "The browser refused {}: see refused. Waiting will not help; the user can do that by \
-        hand, or undo takes it off the next plan.";
+    let left = "The user overruled {}, by unticking on the apply page or by editing the bookmarks \
+        before or after Apply: see leftByYou. Later exports leave alone what the user unticked \
+        or reversed.";
+    let was_refused = "The browser refused {}: see refused. Waiting will not help; the user can \
+        make such a change by hand, or you can call undo to take it off the next plan.";
     let has_further = "Because of what the user did, a new export_clean would have {}.";
     NextStep::new("clean", said)
         .and_count(left_by_you.len(), "change", left)
@@ -183,8 +186,9 @@ fn sum_up(findings: &Verification) -> NextStep {
         .and_count(*further, "change", has_further)
         .and(findings.spent_holding_folder.as_ref().map(|name| {
             format!(
-                "The holding folder, \"{}\", can now be deleted. undo would still bring its links back, but \
-                 made anew: with today's date and no last-used date, and in Firefox without tags or keywords.",
+                "The holding folder, \"{}\", can now be deleted. After that, undo would still \
+                    bring its links back, but as new bookmarks: with today's date and no \
+                    last-used date, and in Firefox without tags or keywords.",
                 cut(name, TEXT_LIMIT)
             )
         }))
@@ -203,8 +207,8 @@ fn advise(findings: &Verification, source: &Source) -> NextStep {
     let is_unfinished = *to_bring > 0 || has_leftovers;
     let is_refused = source.is_chromium() && missing.iter().all(|url| chromium_may_refuse(url));
     let why = if findings.doubled.len() > missing.len() && is_unfinished {
-        "The file seems to have been imported on top of the old bookmarks. Follow fileSteps again, \
-         from the emptying or the restore."
+        "The file seems to have been imported on top of the old bookmarks. Follow fileSteps \
+            again, from the step that deletes the old bookmarks or restores the file."
     } else if findings.awaits_drag {
         "The import has left links on the toolbar that belong in Other bookmarks. Finish fileSteps: \
          drag them there, then check again."
@@ -218,8 +222,9 @@ fn advise(findings: &Verification, source: &Source) -> NextStep {
     } else if missing.is_empty() {
         return NextStep::new(
             "check-doubled",
-            "Every change is done, but some links now have more copies than before: saved again, or \
-             imported twice. If the user wants them, a new export_clean accepts that.",
+            "Every change is done, but some links now have more copies than before: saved again, \
+                or imported twice. If the user wants the extra copies, call export_clean again, \
+                which accepts them.",
         );
     } else if is_refused {
         return NextStep::new(
@@ -228,9 +233,9 @@ fn advise(findings: &Verification, source: &Source) -> NextStep {
              help. The user can save them by hand; a new export_clean then accepts the result.",
         );
     } else {
-        "Links that should have stayed are missing. If the user deleted or edited them on purpose, \
-         a new export_clean accepts that. Otherwise do not export anew: they are in the clean file \
-         and the backup, which fileSteps bring in."
+        "Links that should have stayed are missing. If the user deleted or edited them on \
+            purpose, a new export_clean accepts that. Otherwise do not export again: the missing \
+            links are in the clean file and the backup, and fileSteps say how to import those."
     };
     NextStep::new("follow-steps", why)
 }

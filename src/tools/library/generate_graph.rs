@@ -16,8 +16,9 @@ const MAX_HUBS: usize = 80;
 pub const TOOL: Tool = Tool {
     name: "generate_graph",
     title: "Graph of topics",
-    description: "For \"show me what I have been saving\" use format html: it saves a map with a search, to open in a browser. \
-        Else a graph of bookmarks, domains, folders, tags and categories, cut to its hubs unless saved.",
+    description: "For \"show me what I have been saving\" use format html: it saves a map with a \
+        search, to open in a browser. Other formats give a graph of bookmarks, domains, folders, \
+        tags and categories; a large one is cut unless saved.",
     effect: Effect::Adds,
     set: ToolSet::Library,
     params: &[
@@ -36,7 +37,7 @@ pub const TOOL: Tool = Tool {
             "Bookmarks that a domain needs to get a node.",
         )
         .default("2"),
-        Param::flag("topics", "Add the subjects of the titles."),
+        Param::flag("topics", "Add nodes for topics in titles."),
         Param::flag("save", "Save to a file and return its path."),
     ],
     run,

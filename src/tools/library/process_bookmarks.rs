@@ -28,15 +28,15 @@ const ENTRY: &[Param] = &[
 pub const TOOL: Tool = Tool {
     name: "process_bookmarks",
     title: "Dedupe and organize a list",
-    description: "Merge near copies in a list of bookmarks that you pass in, and file each under a category. \
-        Returns the new list and stores nothing. For the user's whole collection use overview and sweep.",
+    description: "Merge duplicates in a list of bookmarks that you pass in, and file each under a \
+        category. Returns the new list and stores nothing. For the user's whole collection use \
+        overview and sweep.",
     effect: Effect::Reads,
     set: ToolSet::Library,
     params: &[
         Param::new("bookmarks", ParamKind::Records(ENTRY), "Each needs only url.").required(),
-        Param::choice("mode", Mode::NAMES, "What to do.").default("\"both\""),
-        Param::choice("strategy", Strategy::NAMES, "Which near copy survives.")
-            .default("\"merge\""),
+        Param::choice("mode", Mode::NAMES, "").default("\"both\""),
+        Param::choice("strategy", Strategy::NAMES, "Which duplicate stays.").default("\"merge\""),
     ],
     run,
 };

@@ -24,14 +24,15 @@ named_enum! {
 pub const TOOL: Tool = Tool {
     name: "search_bookmarks",
     title: "Search bookmarks",
-    description: "Find web links in all browsers, imported files and saved links, by title, URL, folder, tags or \
-        note. It knows no meanings, so give alternatives. results hold all of a wording; closest forgives typos and extra words. Needs no intake.",
+    description: "Find web links in all browsers, imported files and saved links, by title, URL, \
+        folder, tags or note. It matches words, not meanings, so give alternatives. results \
+        match every word; closest forgives typos and extra words. Needs no intake.",
     effect: Effect::Reads,
     set: ToolSet::Library,
     params: &[
         Param::text("query", "Words, \"a phrase\", #tag, -word, or a URL."),
         Param::choice("in", Place::NAMES, "").default("\"bookmarks\""),
-        Param::text("visitedSince", "For history. A date."),
+        Param::text("visitedSince", "A date, for in: history."),
         Param::text("visitedUntil", ""),
         Param::new(
             "alternatives",
@@ -263,13 +264,35 @@ impl Search {
             " Give synonyms and translations in alternatives."
         };
         let message = match total {
-            _ if catalog.entry_count() == 0 && catalog.scans().is_empty() => Some(NONE_FOUND.into()),
-            0 if deleted.is_empty() && typed.iter().all(Query::is_empty) => Some("No link meets all the conditions.".into()),
-            0 if deleted.is_empty() && !typed.iter().any(Query::has_letters) => Some("The query has no letters or digits, and no link holds those very signs.".into()),
-            0 if !deleted.is_empty() => Some("Only links that were deleted in the browser, or lie in its holding folder, hold those words: see deleted. organize with bringBack returns them.".into()),
-            _ if lacks_the_page => Some("No bookmark is that very page. Any link that is listed only resembles it.".into()),
-            0 if closest.is_empty() => Some(format!("No link holds those words, or any like them. Try others, or drop a filter.{reword} For a page that was visited and never saved, search with in: history.")),
-            0 => Some(format!("No link holds all of those words. closest has the nearest, which may not be the one.{reword}")),
+            _ if catalog.entry_count() == 0 && catalog.scans().is_empty() => {
+                Some(NONE_FOUND.into())
+            }
+            0 if deleted.is_empty() && typed.iter().all(Query::is_empty) => {
+                Some("No link meets all the conditions.".into())
+            }
+            0 if deleted.is_empty() && !typed.iter().any(Query::has_letters) => Some(
+                "The query has no letters or digits, and \
+                no link contains those exact characters."
+                    .into(),
+            ),
+            0 if !deleted.is_empty() => Some(
+                "Only links that were deleted in the browser, or lie \
+                in its folder of dropped links, hold those words: see deleted. organize with \
+                bringBack returns them."
+                    .into(),
+            ),
+            _ if lacks_the_page => Some(
+                "That exact page is not bookmarked. Any link that is \
+                listed only resembles the page."
+                    .into(),
+            ),
+            0 if closest.is_empty() => Some(format!(
+                "No link holds those words, or any like them. Try others, or drop a filter.{reword} For a page that was visited and never saved, search with in: history."
+            )),
+            0 => Some(format!(
+                "No link holds all of those words. closest lists the nearest \
+                matches, which may not be what the user wants.{reword}"
+            )),
             _ => past_the_end(self.offset, total),
         };
         let hit = |entry: &usize| self.hit(wordings, view, *entry, tracked);

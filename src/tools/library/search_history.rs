@@ -77,7 +77,8 @@ pub fn search_history(session: &mut Session, request: HistoryRequest) -> Result<
             "No visited page matches. Try other words, alternatives or a longer period. Only titles and addresses are \
              searched, and Chromium forgets visits after 90 days.".into(),
         ),
-        0 => Some("No visited page holds all of those words. closest has the nearest, which may not be the one.".into()),
+        0 => Some("No visited page holds all of those words. closest lists the nearest matches, \
+            which may not be what the user wants.".into()),
         total => past_the_end(offset, total),
     };
 

@@ -29,7 +29,7 @@ pub const TOOL: Tool = Tool {
     params: &[
         IDS,
         ACTION,
-        Param::text("toFolder", "Also file them here, such as a folder of filedWith."),
+        Param::text("toFolder", "Also move them to this folder, such as one from filedWith."),
         UNTIL,
         Param::new(
             "also",
@@ -119,7 +119,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let offers_export = may_export && housekeeping.outdated.is_empty();
     let next_step = if is_authorized {
         with_filing_notices(advise(state, &applied), &filed)
-            .and_if(offers_export, "export_clean with pageOnly brings it to the browser.")
+            .and_if(offers_export, "export_clean with pageOnly brings the change to the browser.")
             .and(offer)
     } else {
         results::ask_the_user()
@@ -133,7 +133,8 @@ fn with_filing_notices(mut step: NextStep, filed: &FilingReport) -> NextStep {
     for path in &filed.new_folders {
         step = step.and(Some(format!("The folder {} is new.", cut(&path.typed(), TEXT_LIMIT))));
     }
-    let unfiled = "{} could not be filed: a folder is protected, the link was deleted in the browser, or that cannot be read.";
+    let unfiled = "{} could not be filed: a folder is protected, the link was deleted in the \
+        browser, or the browser's bookmarks cannot be read.";
     step.and_count(filed.out_of_reach, "link", unfiled)
 }
 
@@ -143,10 +144,11 @@ fn advise(state: &State, applied: &Applied) -> NextStep {
     let timed_out = statuses.filter(|status| status.has_timed_out()).count();
     let open = state.count(Status::is_open);
     if refused.iter().any(|refusal| refusal.why == RefusalReason::Protected) {
-        let why = "Some were not applied; see each reason. A link in a protected folder cannot be dropped. \
-            overview lists those folders. If the user agrees, lift the protection with organize: give the \
-            folder as fromFolder, and protect false. If the folder's profile is away, \
-            find the protection with history and undo it. Then decide again, with redecide.";
+        let why = "Some decisions were not applied; see each reason. A link in a protected folder \
+            cannot be dropped. overview lists those folders. If the user agrees, lift the \
+            protection with organize: give the folder as fromFolder, and protect false. If the \
+            folder's browser profile is no longer on this computer, find the protection with \
+            history and undo it. Then decide again, with redecide.";
         NextStep::new("check-results", why)
     } else if timed_out > 0 {
         let links = counted(timed_out, "link");
@@ -155,8 +157,9 @@ fn advise(state: &State, applied: &Applied) -> NextStep {
         );
         NextStep::new("timed-out", why)
     } else if !refused.is_empty() {
-        let why = "Some were not applied; see each reason. Only pending links can be decided, and watched \
-            ones kept. redecide takes any other, and changes an earlier decision.";
+        let why = "Some decisions were not applied; see each reason. Only pending links can be \
+            decided, and watched links can only be kept. To decide any other link, or to change \
+            an earlier decision, pass redecide: true.";
         NextStep::new("check-results", why)
     } else if open > 0 {
         let links = counted(open, "link");

@@ -14,9 +14,10 @@ use crate::tools::prelude::*;
 use crate::tools::views::rules::{FiledByRule, TELL_ABOUT_RULES, filed_by_rule};
 
 const MOST_QUESTIONS: usize = 10;
-const ASK_ABOUT_PROFILES: &str = "But before any drop or edit, ask the user about mayReplace: is source the \
-    same profile as the one that it may replace? If so, call intake with that source and replaces, which hands \
-    over the waiting changes, the undo and the protected folders. If not, do nothing.";
+const ASK_ABOUT_PROFILES: &str = "But before any drop or edit, ask the user about mayReplace: do \
+    source and replaces in an entry name the same browser profile? If so, call intake with that \
+    source and replaces, which hands over the waiting changes, the undo history and the \
+    protected folders. If not, do nothing.";
 
 pub const TOOL: Tool = Tool {
     name: "intake",
@@ -27,12 +28,20 @@ pub const TOOL: Tool = Tool {
     set: ToolSet::Lifecycle,
     params: &[
         Param::text("source", "A browser name or source id. Default: all."),
-        Param::text("path", "An export, a list (Markdown, org) or a folder of shortcuts, instead."),
+        Param::text(
+            "path",
+            "Import this export file, Markdown or org list, or folder of shortcuts.",
+        ),
         Param::text(
             "replaces",
-            "An old profile whose records source takes over. Ask the user first.",
+            "An old profile whose waiting changes and undo history pass to source. Ask the user \
+                first.",
         ),
-        Param::flag("upToDate", "source lags behind another computer, and will never sync."),
+        Param::flag(
+            "upToDate",
+            "Read source although it lacks changes applied on another \
+            computer. Only if it will never sync.",
+        ),
     ],
     run,
 };
@@ -180,7 +189,12 @@ fn mark_gone(state: &mut State, here: &[Scan]) -> Vec<String> {
         let is_found = here.iter().any(|scan| scan.source.id.name() == known.id.name());
         let is_gone = known.is_found_profile() && !is_found;
         if is_gone && !known.gone && known.taken_in {
-            notices.push(format!("{} is no longer there. Its records stay, and links that only it holds are left out of the queue until it is back.", known.id));
+            notices.push(format!(
+                "{} is no longer there. Its links and decisions stay stored. \
+                Links that only this profile holds are left out of the queue until the profile \
+                is back.",
+                known.id
+            ));
         }
         known.gone = is_gone;
     }

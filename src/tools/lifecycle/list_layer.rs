@@ -8,15 +8,15 @@ use crate::tools::views::item::{DETAIL, ItemView, ReplyDetail};
 pub const TOOL: Tool = Tool {
     name: "list_layer",
     title: "List a layer",
-    description: "One page of a layer, oldest first (pending and watching: by deadline). lapsed holds both \
-        dropped and timed-out links; lapsedBy tells which.",
+    description: "Lists the links in one state (layer), oldest first (pending and watching: by \
+        deadline). lapsed holds both dropped and timed-out links; lapsedBy tells which.",
     effect: Effect::Settles,
     set: ToolSet::Lifecycle,
     params: &[
         Param::choice("layer", Layer::NAMES, "").required(),
         Param::integer("limit", 1, 500, "").default("50"),
         OFFSET,
-        Param::text("query", "Words that each must hold."),
+        Param::text("query", "Words that a link must contain."),
         DETAIL,
     ],
     run,
@@ -79,7 +79,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
 fn advise(state: &State, layer: Layer, total: usize, unfiltered: usize) -> NextStep {
     let (links, layer) = (counted(unfiltered, "link"), layer.name());
     if total > 0 {
-        NextStep::new("end-of-layer", "That is the last of them.")
+        NextStep::new("end-of-layer", "There are no more links to list.")
     } else if !state.has_ever_intaken() {
         NextStep::call_intake_first()
     } else if unfiltered == 0 {

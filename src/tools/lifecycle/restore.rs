@@ -36,10 +36,12 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let next_step = if !call.is_authorized() {
         results::ask_the_user()
     } else if applied.outcomes.iter().all(Result::is_ok) {
-        let why = "They are back in the queue with a fresh clock. Call today or decide.";
+        let why = "The links are back in the queue, and their time to be decided starts again. \
+            Call today or decide.";
         NextStep::new("call-today", why)
     } else {
-        let why = "Some were not restored; see each reason. Only lapsed links can be: see list_layer lapsed.";
+        let why = "Some links were not restored; see each reason. Only dropped or timed-out links \
+            can be restored: see list_layer lapsed.";
         NextStep::new("check-results", why)
     };
     Ok(results::reply_by_id(state, &ids, &applied, &Default::default(), housekeeping, next_step))

@@ -28,8 +28,9 @@ const MAX_DUE: usize = 25;
 pub const TOOL: Tool = Tool {
     name: "today",
     title: "Today's queue",
-    description: "The links waiting for a decision: fresh saves, which it finds in the browser by itself, then \
-        the day's batch of old ones, each with its evidence of use. Suggest keep, watch or drop for each, and wait for the user.",
+    description: "The links waiting for a decision: new bookmarks, which this call finds in the \
+        browser, then today's share of old ones, each with its evidence of use. Suggest keep, \
+        watch or drop for each, and wait for the user.",
     effect: Effect::Adds,
     set: ToolSet::Lifecycle,
     params: &[
@@ -37,10 +38,16 @@ pub const TOOL: Tool = Tool {
             "more",
             1,
             100,
-            "Also start the clock on this many further links from the inbox.",
+            "Also move this many more links from the inbox to the queue.",
         ),
-        Param::choice("order", DripOrder::NAMES, "Which links more takes.").default("\"oldest\""),
-        Param::integer("limit", 1, UNBOUNDED, "The rest come round again."),
+        Param::choice("order", DripOrder::NAMES, "Which inbox links the argument more takes.")
+            .default("\"oldest\""),
+        Param::integer(
+            "limit",
+            1,
+            UNBOUNDED,
+            "List at most this many. Links never listed return to the queue later.",
+        ),
         OFFSET,
         DETAIL,
     ],
@@ -329,17 +336,21 @@ fn next_step(
     warnings: &[String],
     context: &CallContext,
 ) -> NextStep {
-    let rotates =
-        if day.due.len() < day.due_count { ", which has others at each call" } else { "" };
+    let rotates = if day.due.len() < day.due_count {
+        ", which lists only some of them, and others at the next call"
+    } else {
+        ""
+    };
     let due = format!(
-        "{{}} will time out within 3 days or did: see dueSoon{rotates}. decide with redecide keeps, drops or renews them."
+        "{{}} will time out within 3 days or already timed out: see dueSoon{rotates}. To keep, \
+            drop or watch them again, call decide with redecide."
     );
-    let older =
-        "{} went to the inbox, being too old to be fresh: more with order newest takes them.";
+    let older = "{} went to the inbox, being too old to count as newly saved. To queue them now, call \
+            today with more and order newest.";
     let beyond_limit =
         input.limit.map_or(0, |it| day.queue.len().saturating_sub(input.offset.saturating_add(it)));
-    let held_back =
-        "limit holds back {}. Any that today has not shown before will come round again.";
+    let held_back = "limit left out {}. A link that times out before this tool has ever listed it returns to the \
+            queue later.";
     let step = advise(state, context)
         .and_count(beyond_limit, "link", held_back)
         .and_if(day.rule_run.batch.is_some(), TELL_ABOUT_RULES)
@@ -348,21 +359,31 @@ fn next_step(
     let mut step = with_held_back(step, state);
     // The warnings about unread sources come before those of the day.
     if warnings.len() > day.warnings.len() {
-        let advice = "Its links may be missing here: call intake for what to do.";
+        let advice = "Links from that source may be missing here. Call intake, whose reply says \
+            what to do.";
         step = step.and(Some(format!("{} {advice}", warnings[0])));
     }
     let is_order_unused = input.order == DripOrder::Newest && input.more.is_none();
     let can_export = context.can_sweep && !day.catalog.waiting().is_empty();
-    step.and_if(is_order_unused, "order had no effect: it only chooses the links that more takes.")
-        .and_if(can_export, "Changes are waiting: at the end offer export_clean with pageOnly.")
-        .and(day.offer.clone())
-        .and(past_the_end(input.offset, day.queue.len()))
+    step.and_if(
+        is_order_unused,
+        "order had no effect: it only chooses which inbox links the \
+        argument more adds to the queue.",
+    )
+    .and_if(
+        can_export,
+        "Changes are waiting to reach the browser: at the end offer \
+            export_clean with pageOnly.",
+    )
+    .and(day.offer.clone())
+    .and(past_the_end(input.offset, day.queue.len()))
 }
 
 /// Adds how many links on the agenda have to wait for a later day.
 pub(super) fn with_held_back(step: NextStep, state: &State) -> NextStep {
-    let sentence = "today has yet to show {}, at one quota a day.";
-    step.and_count(state.held_back().len(), "fresh or missed link", sentence)
+    let sentence =
+        "The queue takes only a limited number of links a day, so {} will come up on later days.";
+    step.and_count(state.held_back().len(), "newly saved or never listed link", sentence)
 }
 
 /// The main advice: to go through the queue, or else why it is empty.
@@ -382,8 +403,8 @@ fn advise(state: &State, context: &CallContext) -> NextStep {
     let inbox_remaining = state.count(Status::can_drip);
     let step = if inbox_remaining > 0 {
         let why = format!(
-            "The queue is empty, with {} in the inbox. The next batch comes tomorrow, and nothing sends a \
-             reminder; today with more takes some now.",
+            "The queue is empty, with {} in the inbox. More links join the queue tomorrow, and \
+                nothing sends a reminder. To get some now, call today with more.",
             counted(inbox_remaining, "link")
         );
         NextStep::new("come-back-tomorrow", why)
@@ -398,7 +419,8 @@ fn advise(state: &State, context: &CallContext) -> NextStep {
     let gone = state.count(|status| status.layer == Layer::Inbox && status.source_gone);
     let read = state.count(|status| status.layer == Layer::Inbox && status.is_read);
     let away = state.count(|status| status.is_away && status.is_undecided());
-    let on_away = "{} will not come up while the profile that holds them is away. If it has a new name, call intake.";
+    let on_away = "{} will not come up while the browser profile that holds them is missing. If \
+        that profile has a new name, call intake.";
     step.and_count(timed_out, "link", &on_timed_out)
         .and_count(gone, "link", "{} in the inbox left the browser, and will not come up.")
         .and_count(away, "undecided link", on_away)

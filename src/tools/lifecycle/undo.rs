@@ -27,8 +27,8 @@ pub const TOOL: Tool = Tool {
     effect: Effect::Replaces,
     set: ToolSet::Lifecycle,
     params: &[
-        Param::text("batchId", "A whole call, of any size."),
-        Param::new("eventIds", ParamKind::Ids { most: 25 }, "Single events."),
+        Param::text("batchId", "Undo all that one call changed."),
+        Param::new("eventIds", ParamKind::Ids { most: 25 }, ""),
         Param::new(
             "filter",
             ParamKind::Object(FILTER),
@@ -103,7 +103,8 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
         session.state()?.expand_ids(ids)?;
     }
     if offset > 0 && !preview {
-        let rule = "offset pages a preview; an undo itself always takes back all";
+        let rule = "offset is only for paging through a preview. Leave it out: an undo always \
+            takes back everything that is selected";
         return Err(ToolError::bad_arguments(rule));
     }
     let target = target(event_ids, batch_id, filter)?;
@@ -216,18 +217,24 @@ fn way_forward(why: &RefusalReason) -> Option<&'static str> {
         RefusalReason::NotLatestEvent => {
             "For not-latest-event, undo the later event first or pass force."
         }
-        RefusalReason::NothingToUndo => "For nothing-to-undo, it is already as it was before.",
+        RefusalReason::NothingToUndo => {
+            "For nothing-to-undo, the link or folder is already as it was before the change."
+        }
         RefusalReason::ChangedInBrowser => {
-            "For changed-in-browser, the user has since unticked it, or changed it by hand, which stands."
+            "For changed-in-browser, the user has since unticked the change on the apply page or \
+                edited the bookmark by hand, and undo does not overrule the user."
         }
         RefusalReason::DeletedInBrowser => {
-            "For deleted-in-browser, the user has since deleted it, which stands."
+            "For deleted-in-browser, the user has since deleted the link or folder in the \
+                browser, and undo does not overrule the user."
         }
         RefusalReason::FolderInsideItself => {
             "For folder-inside-itself, undo the later move of a folder first."
         }
         RefusalReason::StandsForAnotherCopy => {
-            "For stands-for-another-copy, the user's own copy was removed in its favour: undo that first."
+            "For stands-for-another-copy, a merge added this bookmark, and the user's own copy \
+                was later removed as its duplicate. Undo that removal first; history lists the \
+                batches."
         }
         _ => return None,
     })
@@ -249,19 +256,22 @@ fn advise(state: &State, output: &Output, parts: &[Part], target: &UndoTarget) -
         // Undoing an edit or a merge moves no link to another layer.
         let has_moved_links = parts.iter().any(|part| part.moved.is_some());
         NextStep::new("undone", format!("Took back {changes}."))
-            .and_if(has_moved_links, "Any link that returned to the queue is in today.")
+            .and_if(has_moved_links, "Call today to see any link that returned to the queue.")
     };
     step =
         step.and_count(output.failed_count, "change", "{} cannot be taken back; see each reason.");
     for why in parts.iter().filter_map(refusal).collect::<BTreeSet<_>>() {
         step = step.and(way_forward(&why).map(String::from));
     }
-    let withdrawn = "force withdraws {} that later ones cover, so nothing of that comes back.";
+    let withdrawn = "force cancels {} that later changes had already replaced, so the later \
+        changes stay in effect.";
     let deleted =
         "The user has deleted {} in the browser, and what they deleted does not come back.";
-    let changed = "The user has changed the address of {} in the browser, and that change stands.";
-    let untagged = "The holding folder no longer has {}, and the page cannot give tags or a keyword to what \
-        it makes anew. Our record keeps them, and the clean file carries them.";
+    let changed =
+        "The user has changed the address of {} in the browser, and the new address stays.";
+    let untagged = "The holding folder no longer has {}, and the apply page cannot give tags or a \
+        keyword to a bookmark that it creates again. This server keeps the tags and keywords, \
+        and the clean file from export_clean carries them.";
     step.and_count(output.withdrawn_count, "change", withdrawn)
         .and_count(count(|part| part.lacks_a_copy), "link", deleted)
         .and_count(count(|part| part.has_changed_copy), "link", changed)
@@ -274,6 +284,6 @@ fn why_nothing_matched(state: &State, target: &UndoTarget) -> &'static str {
             "Nothing of that batch is left to take back: its links were restored, decided or merged again since."
         }
         UndoTarget::Batch(_) => "No batch has that id. stats lists the recent ones.",
-        _ => "No event that still stands matches the filter.",
+        _ => "The filter matches no change that is still in effect.",
     }
 }

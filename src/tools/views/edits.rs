@@ -75,13 +75,16 @@ pub fn preview(state: &State, mut edits: Edits, warnings: &[String], cap: usize)
     } else if !state.has_ever_intaken() {
         NextStep::call_intake_first()
     } else if edits.skipped == EditSkips::default() {
-        let why = "Nothing is selected, holds that text in that letter case, or needs the change. browse shows the folders.";
+        let why = "Nothing would change: no link is selected, no link holds the text to find in \
+            that letter case, or no link needs the change. browse shows the folders.";
         NextStep::new("no-match", why)
     } else {
         NextStep::new("no-match", "Every link was skipped; skipped gives the causes.")
     };
-    let timed_out = "The links in skipped.timedOut wait to be taken out by alsoTimedOut: restore or keep them first.";
-    let subdomains = "The links in skipped.otherSubdomain stay on their hosts. If one of those has moved too, give it a change of its own.";
+    let timed_out = "The links in skipped.timedOut are due to be removed by an export_clean with \
+        alsoTimedOut: restore or keep them first.";
+    let subdomains = "The links in skipped.otherSubdomain stay on their hosts. If such a \
+        subdomain has moved too, add a separate change for it.";
     let emptied = "The folders in emptiedFolders will be removed, since nothing is left in them.";
     let keywords = "The address of {} stays as it is: it would share the new one with another bookmark, and \
         Firefox would then delete or move a keyword. Ask the user to remove that keyword in Firefox first.";

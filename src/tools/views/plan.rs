@@ -188,8 +188,8 @@ pub fn with_batch_notices(step: NextStep, settled: &Exported) -> NextStep {
         (merged.left_out, "The merge leaves out {} that only another browser can open."),
         (
             merged.left_by_you,
-            "The merge leaves out {} that the user unticked or deleted after an earlier one. To add \
-             such a link after all, call organize with its id and bringBack.",
+            "The merge leaves out {} that the user unticked or deleted after an earlier merge. To \
+                add such a link after all, call organize with its id and bringBack.",
         ),
         (of_timed_out(|it| it.on_toolbar), "alsoTimedOut spares {} on the toolbar."),
         (of_timed_out(|it| it.never_listed), "alsoTimedOut spares {} that today has never listed."),
@@ -212,6 +212,6 @@ pub fn with_batch_notices(step: NextStep, settled: &Exported) -> NextStep {
 }
 
 /// A sentence for `NextStep::and_count`, about the links whose tags the apply page cannot set.
-pub const TAGS_WAITING: &str = "The page cannot set tags or keywords, also not on a link that it makes anew. Those of {} \
-    wait in our record: only the clean file carries them, by the fileSteps of an \
-    export_clean without pageOnly.";
+pub const TAGS_WAITING: &str = "The page cannot set tags or keywords, even on a bookmark that it \
+    creates. This server keeps those of {}, and only the clean file carries them: call \
+    export_clean without pageOnly, and give the user its fileSteps.";

@@ -13,13 +13,13 @@ const MOST_NOTES: usize = 10;
 const LETTERS_OF_ALL_NOTES: usize = 8000;
 pub const USE_ITEM_ID: &str = "An id was not found. From a search result, pass its itemId and not its id. A result that has no itemId needs an intake first.";
 
-pub const IDS: Param = Param::new("ids", ParamKind::Ids { most: 25 }, "Item ids.").required();
+pub const IDS: Param = Param::new("ids", ParamKind::Ids { most: 25 }, "").required();
 pub const ACTION: Param =
     Param::choice("action", Action::NAMES, "keep for good, watch for a while, or drop.").required();
 pub const UNTIL: Param =
     Param::text("until", "For watch: its last day, as 2026-06-30, within a year.");
 pub const REDECIDE: Param =
-    Param::flag("redecide", "Also take decided links, to change a mind or renew a watch.");
+    Param::flag("redecide", "Include decided links, to change a decision or renew a watch.");
 pub const CONFIRM: Param = Param::text("confirm", "The preview's token.");
 pub const NOTE: Param = Param::text("note", "Why, in the user's words.");
 pub const ACTOR_CLAIM: Param = Param::choice(

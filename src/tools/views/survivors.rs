@@ -33,8 +33,9 @@ impl Survivors {
         let (changed, plain): (Vec<_>, Vec<_>) = all.iter().partition(|it| it.changes());
         let waiting = all.iter().filter(|survivor| survivor.waits).count() + further;
         let notice = format!(
-            "The apply page cannot set tags, keywords or notes. Those of {} stay in our record, and \
-             reach the browser only by the clean file.",
+            "The apply page cannot set tags, keywords or notes. This server keeps those of {}, \
+                and they reach the browser only if the user imports the clean file from \
+                export_clean.",
             counted(waiting, "link")
         );
         let lines = changed.into_iter().chain(plain).take(LISTED).map(|it| line(state, it));

@@ -17,11 +17,11 @@ pub const TOOL: Tool = Tool {
     params: &[
         Param::text("uri", "A file: URI, or a path that is absolute or relative to the workspace.")
             .required(),
-        Param::choice("type", BookmarkKind::NAMES, "What it is.").required(),
-        Param::text("collectionId", "A collection's id, from list_bookmarks."),
-        Param::text("collectionName", "Or its name."),
+        Param::choice("type", BookmarkKind::NAMES, "").required(),
+        Param::text("collectionId", "From list_bookmarks."),
+        Param::text("collectionName", ""),
         CREATE_COLLECTION,
-        Param::text("description", "A short note."),
+        Param::text("description", ""),
         SCOPE,
     ],
     run,

@@ -8,7 +8,8 @@ use crate::tools::prelude::*;
 pub const TOOL: Tool = Tool {
     name: "edit_bookmark",
     title: "Edit a VS Code bookmark",
-    description: "Change or remove a workspace bookmark. undo does not reach it: reverse it from before in the reply.",
+    description: "Change or remove a workspace bookmark. undo cannot reverse this; the reply has \
+        the old values in before.",
     effect: Effect::Replaces,
     set: ToolSet::Workspace,
     params: &[
