@@ -13,7 +13,7 @@ use crate::collection::catalog::{Catalog, CopyStatus, LinkCopy};
 use crate::collection::lifecycle::decide::{Action, Call};
 use crate::collection::lifecycle::save::{NewLink, save};
 use crate::collection::lifecycle::{BatchId, ItemIndex, State};
-use crate::collection::tree::{Draft, SourceTree};
+use crate::collection::tree::{Draft, EntryId, Fate, SourceTree};
 use crate::model::page_key::page_key;
 use crate::model::{FolderPath, Link, Role, SourceId, Text};
 
@@ -152,21 +152,23 @@ impl SaveRequest<'_> {
             held.map(|entry| page_key(catalog.url(state, entry))).collect();
         let mut draft = Draft::new(&tree.wanted);
         for (index, (link, saved)) in links.iter().zip(results).enumerate() {
-            if saved.is_repeat || pages.contains(&page_key(&link.url)) {
+            let is_held = pages.contains(&page_key(&link.url));
+            let has_folder = self.links[index].folder.is_some();
+            let returning = if has_folder { returning_copy(catalog, tree, saved) } else { None };
+            if saved.is_repeat || (is_held && returning.is_none()) {
                 continue;
             }
             let folder =
                 destination(&draft, link, catalog).map_err(|it| (index, it))?.make(&mut draft);
-            let url = state.item(saved.item).url.clone();
-            let title = link
-                .title
-                .as_ref()
-                .unwrap_or(catalog.title_and_folder(state, saved.item).0)
-                .clone();
-            draft.add_saved_link(
-                folder,
-                Link { url, title, added_at: Some(self.call.at), ..Link::default() },
-            );
+            if let Some(entry) = returning {
+                draft.move_to(entry, folder);
+            } else {
+                let url = state.item(saved.item).url.clone();
+                let known_title = catalog.title_and_folder(state, saved.item).0;
+                let title = link.title.as_ref().unwrap_or(known_title).clone();
+                let added_at = Some(self.call.at);
+                draft.add_saved_link(folder, Link { url, title, added_at, ..Link::default() });
+            }
             saved.is_folder_new = draft.is_made(folder);
             (saved.added_to, saved.is_changed) = (Some(draft.path(folder)), true);
         }
@@ -175,6 +177,18 @@ impl SaveRequest<'_> {
         }
         Ok(())
     }
+}
+
+/// Saving a dropped link again ends the drop, so its old bookmark comes back. This gives that bookmark,
+/// if it had left the tree and the link has no other there. It then belongs in the folder that was asked for.
+fn returning_copy(catalog: &Catalog, tree: &SourceTree, saved: &Saved) -> Option<EntryId> {
+    let is_in_tree = |copy: &&LinkCopy| copy.source == tree.source;
+    if saved.copies.iter().filter(is_in_tree).any(|copy| copy.presence == CopyStatus::Stays) {
+        return None;
+    }
+    let entry = staying(catalog, saved.item).find(is_in_tree)?.entry_ref?.entry;
+    let returns = tree.wanted.entries[entry].fate == Fate::Arrives;
+    if returns && !tree.wanted.entries[entry].is_protected { Some(entry) } else { None }
 }
 
 /// A link without a folder goes to Other bookmarks.

@@ -70,15 +70,15 @@ impl CommandLine {
         while let Some(argument) = parser.next()? {
             match argument {
                 Short('h') | Long("help") => {
-                    let tool = operand(&mut parser)?;
+                    let tool = tool_name(&mut parser)?;
                     return Ok(CommandLine { command: Command::Help { tool }, ..line });
                 }
                 Short('V') | Long("version") => {
                     return Ok(CommandLine { command: Command::Version, ..line });
                 }
-                Long("tour") => line.command = Command::Tour,
-                Long("doctor") => line.command = Command::Doctor,
-                Long("repair") => line.command = Command::Repair,
+                Long("tour") => line.choose(Command::Tour)?,
+                Long("doctor") => line.choose(Command::Doctor)?,
+                Long("repair") => line.choose(Command::Repair)?,
                 Long("demo") => line.demo = true,
                 Long("tools") => {
                     let sets = parse_tool_sets(&parser.value()?.string()?);
@@ -86,15 +86,10 @@ impl CommandLine {
                 }
                 Long("call") => {
                     let tool = parser.value()?.string()?;
-                    let mut arguments = Vec::new();
-                    while let Some(word) = operand(&mut parser)? {
-                        arguments.push(word);
-                    }
-                    line.command = Command::Call { tool, arguments };
+                    line.choose(Command::Call { tool, arguments: Vec::new() })?;
                 }
                 Value(word) => match (&mut line.command, word.string()?) {
-                    // A pair may also follow another flag, as in `--call today --demo limit=3`.
-                    (Command::Call { arguments, .. }, word) if !Path::new(&word).is_dir() => {
+                    (Command::Call { arguments, .. }, word) if is_argument(&word, arguments) => {
                         arguments.push(word)
                     }
                     (_, word) => line.words.push(word),
@@ -104,11 +99,34 @@ impl CommandLine {
         }
         Ok(line)
     }
+
+    fn choose(&mut self, command: Command) -> Result<(), lexopt::Error> {
+        if !matches!(self.command, Command::Serve) {
+            return Err("give only one of --call, --tour, --doctor and --repair".into());
+        }
+        self.command = command;
+        Ok(())
+    }
 }
 
-/// The next word after `--help` or `--call TOOL`. Any word counts, unless it is a flag or names
-/// a folder (the workspace). So mistyped JSON is reported as bad JSON, not taken for a workspace.
-fn operand(parser: &mut lexopt::Parser) -> Result<Option<String>, lexopt::Error> {
+/// Whether a word after `--call TOOL` is meant for the tool, and is not the workspace. A slip counts as
+/// meant for the tool, so that it is reported. In `query=night train`, the word `train` is such a slip
+/// even if there is a folder of that name.
+fn is_argument(word: &str, earlier: &[String]) -> bool {
+    match earlier.first() {
+        None => !Path::new(word).is_dir(),
+        Some(first) if is_json(first) => word.contains('=') && !Path::new(word).is_dir(),
+        Some(_) => true,
+    }
+}
+
+/// Whether an argument of `--call` is meant as JSON, and not as a `key=value` pair.
+pub fn is_json(argument: &str) -> bool {
+    argument.trim_start().starts_with(['{', '['])
+}
+
+/// The word after `--help`, unless it is a flag or names a folder (the workspace).
+fn tool_name(parser: &mut lexopt::Parser) -> Result<Option<String>, lexopt::Error> {
     let word = parser
         .raw_args()?
         .next_if(|word| !word.as_encoded_bytes().starts_with(b"-") && !Path::new(word).is_dir());

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use chrono::{DateTime, FixedOffset, Local};
-pub use command_line::{Command, CommandLine, FLAGS, HELP};
+pub use command_line::{Command, CommandLine, FLAGS, HELP, is_json};
 pub use environment::Environment;
 pub use error::{Setting, SettingError};
 use variables::Variables;
@@ -111,17 +111,24 @@ impl Config {
     }
 }
 
-/// Each variable that has an invalid value. They are tried one at a time, because a field of `Config`
-/// that is made from several variables reports only the first mistake.
-pub fn invalid_settings(environment: &Environment) -> Vec<SettingError> {
+/// The environment without the variables that have an invalid value, and what is wrong with those. They
+/// are tried one at a time, because a field of `Config` that is made from several variables reports only
+/// the first mistake.
+pub fn without_invalid_settings(environment: &Environment) -> (Environment, Vec<SettingError>) {
     let mut variables: Vec<_> = environment.variables.clone().into_iter().collect();
     variables.sort();
-    let errors = variables.into_iter().flat_map(|variable| {
+    let mut usable = Environment { home: environment.home.clone(), ..Default::default() };
+    let mut errors = Vec::new();
+    for variable in variables {
         let alone =
             Environment { variables: [variable].into_iter().collect(), ..Default::default() };
-        Config::new(&alone, &CommandLine::default()).errors()
-    });
-    errors.filter(|error| matches!(error, SettingError::Invalid { .. })).collect()
+        let mut found = Config::new(&alone, &CommandLine::default()).errors();
+        match found.find(|error| matches!(error, SettingError::Invalid { .. })) {
+            Some(error) => errors.push(error),
+            None => usable.variables.extend(alone.variables),
+        }
+    }
+    (usable, errors)
 }
 
 const TOOL_SETS_TAKE: &str =

@@ -6,9 +6,10 @@
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value, json};
 
+use crate::config::is_json;
 use crate::tools;
 
-const EXAMPLES: &str = "Give key=value pairs, and put quotes around a value that has spaces:
+pub const EXAMPLES: &str = "Give key=value pairs, and put quotes around a value that has spaces:
   bookmarks-lifecycle --call search_bookmarks query=\"night train\" limit=3 where.site=a.example
 Or give one JSON object, in single quotes:
   bookmarks-lifecycle --call search_bookmarks '{\"query\": \"night train\"}'";
@@ -17,6 +18,10 @@ Or give one JSON object, in single quotes:
 pub enum BadWords {
     #[error("The arguments are not valid JSON: {0}.\n{EXAMPLES}")]
     Json(serde_json::Error),
+    #[error("The arguments are given both as JSON and as pairs.\n{EXAMPLES}")]
+    JsonAndPairs,
+    #[error("\"{0}\" is given twice, but takes one value.\n{EXAMPLES}")]
+    Twice(String),
     #[error("\"{0}\" is not a key=value pair.\n{EXAMPLES}")]
     NoPair(String),
     #[error("\"{0}\" has no value. Give it one, or leave it out.\n{EXAMPLES}")]
@@ -26,11 +31,9 @@ pub enum BadWords {
 }
 
 pub fn as_json(tool: &str, words: &[String]) -> Result<String, BadWords> {
-    if let [json] = words
-        && json.trim_start().starts_with(['{', '['])
-    {
+    if let Some(json) = words.iter().find(|word| is_json(word)) {
         serde_json::from_str::<IgnoredAny>(json).map_err(BadWords::Json)?;
-        return Ok(json.clone());
+        return if words.len() == 1 { Ok(json.clone()) } else { Err(BadWords::JsonAndPairs) };
     }
     let mut arguments = Map::new();
     for word in words {
@@ -38,8 +41,9 @@ pub fn as_json(tool: &str, words: &[String]) -> Result<String, BadWords> {
             !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
         };
         match word.split_once('=') {
-            // An unset shell variable would otherwise drop a condition, and select more links.
-            Some((_, "")) => return Err(BadWords::NoValue(word.clone())),
+            // A tool takes these for "not given". An unset shell variable, or a `null` from jq, would
+            // then drop a condition and select more links.
+            Some((_, "" | "null")) => return Err(BadWords::NoValue(word.clone())),
             Some((key, value)) if key.splitn(3, '.').all(is_name) => {
                 insert(&mut arguments, key, value)?
             }
@@ -49,8 +53,12 @@ pub fn as_json(tool: &str, words: &[String]) -> Result<String, BadWords> {
     // `changes.toFolder=Work` is one change, where the tool takes a list of them.
     let schema = tools::find(tool).map(|tool| tool.schema()).unwrap_or_default();
     for (name, value) in &mut arguments {
-        if value.is_object() && schema["properties"][name]["type"] == "array" {
-            *value = json!([value.take()]);
+        match schema["properties"][name]["type"].as_str() {
+            Some("array") if value.is_object() => *value = json!([value.take()]),
+            Some("string" | "integer" | "boolean") if value.is_array() => {
+                return Err(BadWords::Twice(name.clone()));
+            }
+            _ => {}
         }
     }
     Ok(Value::Object(arguments).to_string())

@@ -6,7 +6,7 @@
 
 use std::path::Path;
 
-use crate::config::{Config, Environment, invalid_settings};
+use crate::config::{CommandLine, Config, Environment, SettingError, without_invalid_settings};
 use crate::files::sources::{self, Sources};
 use crate::files::store::checks::ChecksFile;
 use crate::files::store::{Store, StoreError};
@@ -27,17 +27,21 @@ pub fn examine(environment: &Environment, config: &Config) -> Checkup {
     let (version, system) = (env!("CARGO_PKG_VERSION"), std::env::consts::OS);
     report.lines.push(format!("bookmarks-lifecycle {version} on {system}"));
 
-    // An invalid setting is reported below, and must not hide the browsers in the usual places.
-    let usual = Locations { home: environment.home.clone(), ..Locations::default() };
+    // An invalid variable is reported once, under the settings, and must not hide the browsers.
+    let (usable, errors) = without_invalid_settings(environment);
+    let locations = Config::new(&usable, &CommandLine::default()).locations;
     let known = config.state_folder.clone().map(|folder| Store::new(folder).known_sources());
-    report.browsers(config.locations.as_ref().unwrap_or(&usual), &known.unwrap_or_default());
+    report.browsers(&locations.unwrap_or_default(), &known.unwrap_or_default());
 
     report.heading("Stored data");
     match &config.state_folder {
         Ok(folder) => report.state(folder),
+        Err(SettingError::Invalid { name, .. }) => {
+            report.lines.push(format!("  Not checked, because {name} is invalid."))
+        }
         Err(error) => report.problem(error.to_string()),
     }
-    report.settings(environment);
+    report.settings(&errors);
     report.registration();
     report
 }
@@ -108,9 +112,15 @@ impl Checkup {
             )),
             Err(error) => self.problem(error.to_string()),
         }
-        if folder.metadata().is_ok_and(|it| cfg!(unix) && it.permissions().readonly()) {
+        // Only trying shows whether we may write. The file has no name, and is gone at once.
+        if let Some(nearest) = folder.ancestors().find(|it| it.is_dir())
+            && let Err(error) = tempfile::tempfile_in(nearest)
+        {
             self.problem(format!(
-                "{place} is read-only, so nothing can be saved. Make it writable."
+                "Nothing can be saved in {} ({}). Make that folder writable, or set \
+                 BOOKMARKS_LIFECYCLE_STATE_DIR to one that is.",
+                nearest.display(),
+                error.kind()
             ));
         }
         if store.is_loaded() && store.has_newer_backup() {
@@ -136,9 +146,8 @@ impl Checkup {
         }
     }
 
-    fn settings(&mut self, environment: &Environment) {
+    fn settings(&mut self, errors: &[SettingError]) {
         self.heading("Settings of this terminal (your client may have others)");
-        let errors = invalid_settings(environment);
         if errors.is_empty() {
             self.fine("None is invalid.".into());
         }
@@ -148,11 +157,7 @@ impl Checkup {
     fn registration(&mut self) {
         self.heading("To register this program with Claude Code:");
         let program = sources::own_path();
-        let quoted = if cfg!(windows) {
-            format!("\"{program}\"")
-        } else {
-            shlex::try_quote(&program).unwrap_or_default().into()
-        };
+        let quoted = super::quoted(&program);
         self.lines.push(format!("  claude mcp add -s user bookmarks -- {quoted}"));
         self.lines.push("In the settings of most other clients (see docs/clients.md):".into());
         let settings = serde_json::json!({"mcpServers": {"bookmarks": {"command": program}}});
@@ -163,7 +168,6 @@ impl Checkup {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::config::CommandLine;
 
     /// A real process always finds some home folder, so this case cannot be tried on the binary.
     #[test]

@@ -16,6 +16,7 @@ use serde_json::Value;
 use crate::config::{self, Command, CommandLine, Config, Environment, SettingError, ToolSet};
 use crate::server;
 use crate::session::Session;
+use crate::session::error::ToolError;
 use crate::tools;
 
 const FAILURE: u8 = 1;
@@ -32,7 +33,7 @@ pub fn run(environment: &Environment) -> ExitCode {
             return fail(USAGE_ERROR, format!("bookmarks-lifecycle: {error}; see --help"));
         }
     };
-    if let Some(hint) = stray_words::hint(&line.words) {
+    if let Some(hint) = stray_words::hint(&line.words, line.demo) {
         return fail(USAGE_ERROR, hint);
     }
     let config = Config::new(environment, &line);
@@ -83,6 +84,10 @@ fn call(config: Config, tool: &str, words: &[String]) -> ExitCode {
     let session = if is_demo { demo_days::before(tool, config) } else { Ok(Session::new(config)) };
     let reply = match session.and_then(|mut it| tools::call(&mut it, tool, &arguments)) {
         Ok(reply) => reply,
+        Err(error @ ToolError::BadArguments(_)) if !words.iter().any(|it| config::is_json(it)) => {
+            let help = format!("To list its arguments, run: bookmarks-lifecycle --help {tool}");
+            return fail(FAILURE, format!("{}\n{help}\n{}", error.message(), arguments::EXAMPLES));
+        }
         Err(error) => return fail(FAILURE, error.message()),
     };
     if let Some(notice) = &reply.notice {
@@ -107,6 +112,14 @@ fn is_all_refused(reply: &Value) -> bool {
 fn print_with_verdict(text: &str, has_failed: bool) -> ExitCode {
     let printed = print(text);
     if has_failed { FAILURE.into() } else { printed }
+}
+
+/// The word as it must be typed in this system's usual shell.
+fn quoted(word: &str) -> String {
+    match shlex::try_quote(word) {
+        Ok(quoted) if !cfg!(windows) || quoted == word => quoted.into(),
+        _ => format!("\"{word}\""),
+    }
 }
 
 /// A closed pipe, as with `| head`, is not a failure.

@@ -7,13 +7,14 @@ use crate::config::FLAGS;
 use crate::tools;
 
 /// What to tell the person, unless the words can be a workspace.
-pub fn hint(words: &[String]) -> Option<String> {
+pub fn hint(words: &[String], is_demo: bool) -> Option<String> {
     let (first, rest) = words.split_first()?;
     if !Path::new(first).is_dir()
         && let Some(command) = command_meant(first, rest)
     {
+        let demo = if is_demo { "--demo " } else { "" };
         return Some(format!(
-            "\"{first}\" is no folder. Did you mean this?\n  bookmarks-lifecycle {command}"
+            "\"{first}\" is no folder. Did you mean this?\n  bookmarks-lifecycle {demo}{command}"
         ));
     }
     if rest.is_empty() {
@@ -28,7 +29,9 @@ pub fn hint(words: &[String]) -> Option<String> {
 
 fn command_meant(word: &str, rest: &[String]) -> Option<String> {
     let name = word.to_lowercase().replace('-', "_");
-    let followed_by_rest = |start: String| [&[start], rest].concat().join(" ");
+    let followed_by_rest = |start: String| {
+        Vec::from_iter([start].into_iter().chain(rest.iter().map(|it| as_typed(it)))).join(" ")
+    };
     if FLAGS.contains(&&*name) {
         return Some(followed_by_rest(format!("--{name}")));
     }
@@ -38,8 +41,16 @@ fn command_meant(word: &str, rest: &[String]) -> Option<String> {
     if rest.iter().all(|word| word.contains('=')) {
         Some(followed_by_rest(start))
     } else if tool.schema()["properties"]["query"].is_object() {
-        Some(format!("{start} query=\"{}\"", rest.join(" ")))
+        Some(format!("{start} query={}", super::quoted(&rest.join(" "))))
     } else {
         Some(format!("--help {}", tool.name))
+    }
+}
+
+/// In a pair only the value is quoted, as in `query='night train'`.
+fn as_typed(word: &str) -> String {
+    match word.split_once('=') {
+        Some((key, value)) => format!("{key}={}", super::quoted(value)),
+        None => super::quoted(word),
     }
 }

@@ -22,8 +22,9 @@ pub fn tell() -> Result<String, ToolError> {
     Ok([OPENING, &found, &day, &swept, &filed, &applied, &undone, CLOSING].join("\n\n"))
 }
 
+/// A missing text shows as `null`, like a missing figure, so that a test can notice it.
 fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
+    value.as_str().unwrap_or("null")
 }
 
 /// One indented line for each of the first three links.

@@ -52,7 +52,7 @@ def click_apply(browser, page, name=None):
     browser.open(page)
     wait_for("the list", lambda: browser.run("return document.getElementById('bar')?.hidden === false"))
     if name:
-        picture(browser, name, 480)
+        picture(browser, name, 600)
     browser.run("document.getElementById('apply').click()")
 
 

@@ -59,3 +59,26 @@ fn a_computer_without_a_browser_or_a_usable_state_folder_is_told_what_to_set() {
     world.set("BOOKMARKS_LIFECYCLE_STATE_DIR", world.write("a-file", "").display());
     assert_reports(&world, 1, &["BOOKMARKS_LIFECYCLE_SOURCES", "Found 2 problems"]);
 }
+
+#[test]
+fn an_invalid_variable_is_one_problem_and_leaves_the_others_in_force() {
+    let mut world = World::new();
+    world.chromium("elsewhere", &[("Hushed title", "https://hushed.example/")]);
+    world.set("CHROMIUM_BOOKMARKS_PATH", world.path("elsewhere").display());
+    world.set("BOOKMARKS_LIFECYCLE_SOURCES", "${EXPORTS}");
+    world.set("BOOKMARKS_LIFECYCLE_STATE_DIR", "${HOME}/state");
+    assert_reports(&world, 1, &["has 1 bookmark", "Not checked", "Found 2 problems"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_state_folder_that_cannot_be_made_is_a_problem() {
+    use super::faults::{set_mode, unprivileged};
+    let world = with_a_bookmark();
+    let mut command = unprivileged(&world);
+    set_mode(&world.path(""), 0o555);
+    let output = command.arg("--doctor").output().unwrap();
+    set_mode(&world.path(""), 0o755);
+    let report = String::from_utf8(output.stdout).unwrap();
+    assert!(report.contains("Nothing can be saved") && report.contains("1 problem"), "{report}");
+}

@@ -32,14 +32,19 @@ pub fn set_mode(path: &std::path::Path, mode: u32) {
     fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode)).unwrap();
 }
 
-/// Permissions do not bind root, so as root this hands the world to another user.
 #[cfg(unix)]
 pub fn start_unprivileged(world: &World) -> Client {
+    Client::spawn(&mut unprivileged(world))
+}
+
+/// Permissions do not bind root, so as root this hands the world to another user.
+#[cfg(unix)]
+pub fn unprivileged(world: &World) -> std::process::Command {
     use std::os::unix::{fs::MetadataExt, process::CommandExt};
     use std::process::Command;
     const NOBODY: u32 = 65534;
     if world.path("").metadata().unwrap().uid() != 0 {
-        return world.start();
+        return world.command(crate::world::BINARY);
     }
     // Copied by another process: a handle of ours, inherited by a sibling test's child, would block the exec.
     assert!(
@@ -58,7 +63,9 @@ pub fn start_unprivileged(world: &World) -> Client {
             .unwrap()
             .success()
     );
-    Client::spawn(world.command(world.path("server")).uid(NOBODY).gid(NOBODY))
+    let mut command = world.command(world.path("server"));
+    command.uid(NOBODY).gid(NOBODY);
+    command
 }
 
 #[test]

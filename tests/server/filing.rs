@@ -225,6 +225,18 @@ fn a_link_that_is_saved_into_a_browser_waits_like_any_other_change() {
 }
 
 #[test]
+fn a_dropped_link_that_is_saved_again_returns_to_the_folder_that_is_asked_for() {
+    let mut story = Story::with("Old[a b] Recipes[r]");
+    story.drop("a");
+    assert_eq!(story.apply(), "Old[b] Recipes[r]");
+    let saved = save(&mut story, "a", Some("Recipes"));
+    assert_eq!(saved["results"][0]["folder"], "Other bookmarks/Recipes");
+    assert_eq!(story.apply(), "Old[b] Recipes[r a]");
+    story.undo(&saved["batchId"]);
+    assert_eq!(story.apply(), "Old[b] Recipes[r]");
+}
+
+#[test]
 fn a_save_says_when_it_is_in_no_browser_and_can_be_repeated_with_into() {
     let mut story = Story::with("o dropped");
     let plain =

@@ -124,10 +124,8 @@ fn a_folder_that_cannot_be_listed_is_not_an_empty_browser() {
     assert_eq!(report["sources"][0]["reason"], "permission_denied");
     for advice in [&report["warnings"][0], &report["nextStep"]["why"]] {
         let advice = advice.as_str().unwrap();
-        assert!(
-            advice.contains(&format!("itself ({})", world.path("server").display())),
-            "{advice}"
-        );
+        let named = advice.split_once("itself (").unwrap().1.split_once(')').unwrap().0;
+        assert!(std::fs::read(named).unwrap() == std::fs::read(crate::world::BINARY).unwrap());
         assert!(advice.contains("Full Disk Access") && advice.contains("state folder"), "{advice}");
     }
 }

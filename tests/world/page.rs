@@ -414,13 +414,20 @@ impl<'a> Click<'a> {
             _ if seen["type"] == "separator" => ("---", SEPARATOR),
             title => (title.unwrap(), seen["url"].as_str().unwrap_or_default()),
         };
-        let is_saved_since = |tag: &Tag| {
+        let is_made_since = |tag: &Tag| {
             let node = &self.browser.nodes[*tag];
-            node.is_link()
-                && node.url == url
+            let is_alike = node.url == url && (node.is_link() || node.title == title);
+            is_alike
                 && node.added > self.plan["profile"]["newest"].as_i64()
                 && !self.found.contains(&Some(*tag))
         };
+        // What the person has made there since the export serves in place of ours.
+        let in_folder = self.browser.nodes[folder].children.iter().copied().find(is_made_since);
+        if in_folder.is_some() {
+            self.found[number(&change["node"])] = in_folder;
+            return false;
+        }
+        let is_saved_since = |tag: &Tag| self.browser.nodes[*tag].is_link() && is_made_since(tag);
         if self.browser.open().iter().any(is_saved_since) {
             return false;
         }

@@ -184,7 +184,7 @@ fn mistakes_are_refused() {
         (json!({"fromFolder": "Work", "toFolder": "Work/X"}), "moves a folder into itself"),
         (json!({"fromFolder": "Work", "title": "X"}), "gives a title, which is for one link"),
         (json!({"fromFolder": "Work", "renameTo": "Job"}), "gives the folder the name of another"),
-        (json!({"fromFolder": "None", "renameTo": "X"}), "names no folder"),
+        (json!({"fromFolder": "None", "renameTo": "X"}), "has a fromFolder that names no folder"),
         (json!({"ids": ["a"], "after": "None"}), "has a value for after that names no other"),
         (json!({"ids": ["a"], "remove": true, "toFolder": "X"}), "both removes copies and moves"),
         (json!({"ids": ["a"], "sortBy": "title"}), "has both sortBy and ids"),

@@ -2,16 +2,18 @@
 //! it when it is renamed or moved. In a source where the folder has not been found yet, the rule goes by
 //! the path that was typed.
 
+use foldhash::HashSet;
+
 use crate::actions::organize::destination::Destination;
 use crate::actions::organize::request::folder_names;
 use crate::actions::select::conditions::Where;
 use crate::actions::select::folder_match::FolderMatch;
 use crate::collection::catalog::Catalog;
 use crate::collection::lifecycle::State;
-use crate::collection::lifecycle::ledger::{RuleFolder, RuleKey};
+use crate::collection::lifecycle::ledger::{NodeId, RuleFolder, RuleKey};
 use crate::collection::lifecycle::rule::Rule;
 use crate::collection::tree::{Draft, EntryId, SourceTree, Wanted};
-use crate::model::FolderPath;
+use crate::model::{FolderPath, SourceId};
 
 /// Why a rule cannot file in its folder.
 #[derive(Clone, Copy, PartialEq)]
@@ -112,6 +114,25 @@ fn typed_conditions(rule: &Rule) -> Option<Where> {
 
 /// Lets these rules follow the folders that they name, as far as those exist by now. `rules` are indexes.
 pub fn follow_folders(state: &mut State, catalog: &Catalog, rules: &[usize]) {
+    follow_folders_except(state, catalog, rules, &HashSet::default());
+}
+
+/// The folders that have left their source, or are to leave it.
+pub fn unwanted_folders(catalog: &Catalog) -> HashSet<(SourceId, NodeId)> {
+    let mut unwanted = HashSet::default();
+    for SourceTree { source, wanted, .. } in catalog.trees() {
+        let folders = wanted.folders.iter().filter(|id| !wanted.stays(**id));
+        unwanted.extend(folders.filter_map(|id| Some((source.clone(), wanted.entries[*id].node?))));
+    }
+    unwanted
+}
+
+pub fn follow_folders_except(
+    state: &mut State,
+    catalog: &Catalog,
+    rules: &[usize],
+    except: &HashSet<(SourceId, NodeId)>,
+) {
     for (_, tree) in
         catalog.known_trees().filter(|(_, it)| it.is_reliable && it.source.is_profile())
     {
@@ -119,7 +140,10 @@ pub fn follow_folders(state: &mut State, catalog: &Catalog, rules: &[usize]) {
         let mut tracker = wanted.tracker();
         for rule in rules.iter().map(|index| &state.header.rules[*index]) {
             for (named_in, folder) in named_folders(rule, &draft, catalog) {
-                if !followed(wanted, rule, named_in).any(|id| id == folder) {
+                let is_excepted = wanted.entries[folder]
+                    .node
+                    .is_some_and(|node| except.contains(&(tree.source.clone(), node)));
+                if !is_excepted && !followed(wanted, rule, named_in).any(|id| id == folder) {
                     let node = tracker.track(folder);
                     tracker.ledger.rule_folders.push(RuleFolder {
                         rule_id: rule.rule_id.clone(),

@@ -8,6 +8,7 @@ use foldhash::{HashMap, HashMapExt, HashSet};
 use serde::Serialize;
 
 use super::item_source::ItemSource;
+use super::url_change::show_if_timed_out;
 use super::{By, Event, Item, ItemId, Layer, State};
 use crate::model::text::short_hash;
 use crate::model::time::earliest;
@@ -67,7 +68,11 @@ pub fn intake(
             report.reconciled += 1;
         }
         note_lost_copies(known, &mut revised);
+        let is_revived = known.retirement().is_some() && !revised.source_gone;
         state.revise(position, revised);
+        if is_revived {
+            show_if_timed_out(state, position);
+        }
     }
 
     drip(state);

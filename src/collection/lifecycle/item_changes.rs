@@ -53,14 +53,15 @@ impl Item {
 
     /// Applies the standing edits to `tags`, and removes repeats, whatever their case.
     pub fn edit_tags<'a>(&'a self, tags: impl IntoIterator<Item = &'a Text>) -> Vec<Text> {
-        let mut edited: Vec<Text> = tags.into_iter().cloned().collect();
-        for edit in self.standing_edits() {
-            edited.retain(|tag| !edit.remove_tags.iter().any(|removed| is_same_tag(removed, tag)));
-            edited.extend(edit.add_tags.iter().cloned());
-        }
-        let mut seen = foldhash::HashSet::default();
-        edited.retain(|tag| seen.insert(tag.to_lowercase()));
-        edited
+        tags_after(self.standing_edits(), tags)
+    }
+
+    /// Whether undoing or redoing these edits, given by their indexes, would change what a copy
+    /// shows that has `tags` of its own.
+    pub fn would_flip_change_tags(&self, flipped: &[usize], tags: &[Text]) -> bool {
+        let edits = self.edits().iter().enumerate();
+        let standing_then = edits.filter(|(at, it)| it.stamp.stands() != flipped.contains(at));
+        self.edit_tags(tags) != tags_after(standing_then.map(|(_, edit)| edit), tags)
     }
 
     /// The tags that the item's sources gave it, as the standing edits leave them.
@@ -112,4 +113,18 @@ impl Item {
         std::mem::swap(&mut self.source_gone, &mut other.source_gone);
         std::mem::swap(&mut self.sources, &mut other.sources);
     }
+}
+
+fn tags_after<'a>(
+    edits: impl Iterator<Item = &'a Edit>,
+    tags: impl IntoIterator<Item = &'a Text>,
+) -> Vec<Text> {
+    let mut edited: Vec<Text> = tags.into_iter().cloned().collect();
+    for edit in edits {
+        edited.retain(|tag| !edit.remove_tags.iter().any(|removed| is_same_tag(removed, tag)));
+        edited.extend(edit.add_tags.iter().cloned());
+    }
+    let mut seen = foldhash::HashSet::default();
+    edited.retain(|tag| seen.insert(tag.to_lowercase()));
+    edited
 }

@@ -91,6 +91,15 @@ fn is_dropped_and_was_joined(state: &State, position: ItemIndex) -> bool {
 /// own, so that a decision on it can be undone.
 pub fn revive(state: &mut State, position: ItemIndex) {
     state.revise(position, Item { source_gone: false, ..state.item(position).clone() });
+    show_if_timed_out(state, position);
+}
+
+/// For an item that was just revived. What timed out was the bookmark that has left this URL, and
+/// `today` has yet to show the new one.
+pub(super) fn show_if_timed_out(state: &mut State, position: ItemIndex) {
+    if state.status(position).has_timed_out() {
+        state.add_to_agenda(position);
+    }
 }
 
 /// For each change, whether the record is copied to the new URL. Otherwise the link joins the item

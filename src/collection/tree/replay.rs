@@ -184,7 +184,9 @@ impl Intent {
 
     fn put(&mut self, slot: SlotId, step: &Step, stays_in_folder: bool, ledger: &Ledger) {
         self.slot = slot;
-        self.is_placed_by_hand = step.is_by_hand() || (stays_in_folder && self.is_placed_by_hand);
+        if !stays_in_folder {
+            self.is_placed_by_hand = step.is_by_hand();
+        }
         self.is_unmade = false;
         // A step of ours that puts a node somewhere never takes back a decision to drop it. (`organize`
         // skips dropped links anyway, and `replay` deals with a move by hand.) But it ends a drop that

@@ -16,8 +16,8 @@ pub enum StoreError {
     #[error("Cannot open {}: {cause}. Nothing was changed. Check the permissions of the file and its folder, and that their disk is there.", file.display())]
     OutOfReach { file: PathBuf, cause: io::Error },
     #[error(
-        "{} is missing, but its backup {} exists. Nothing was changed. Tell the user to wait if a \
-            sync service is at work, or else to {REPAIR}, which continues from the backup.",
+        "{} is missing, but its backup {} exists. Nothing was changed. If a sync service is at \
+            work, wait for it. Otherwise {REPAIR} in a terminal, which continues from the backup.",
         file.display(), backup.display()
     )]
     Missing { file: PathBuf, backup: PathBuf },

@@ -123,7 +123,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let known = "A link with alreadyIn was bookmarked before, and kept its title and folder. To \
         change those, call organize.";
     let next_step = NextStep::new("saved", why)
-        .and_if(results.iter().any(|saved| !saved.already_in.is_empty()), known)
+        .and_if(results.iter().any(|it| !it.already_in.is_empty() && it.folder.is_none()), known)
         .and_count(in_new_folders, "link", "The folder of {} is new: see folder.")
         .and(housekeeping.export_notice());
     Ok(Reply::json(&Output { batch_id, results, next_step }))

@@ -221,8 +221,8 @@ fn way_forward(why: &RefusalReason) -> Option<&'static str> {
             "For nothing-to-undo, the link or folder is already as it was before the change."
         }
         RefusalReason::ChangedInBrowser => {
-            "For changed-in-browser, the user has since unticked the change on the apply page or \
-                edited the bookmark by hand, and undo does not overrule the user."
+            "For changed-in-browser, the user has since unticked the change on the apply page, \
+                edited the bookmark by hand or imported its tags into Firefox, and undo does not overrule the user."
         }
         RefusalReason::DeletedInBrowser => {
             "For deleted-in-browser, the user has since deleted the link or folder in the \

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::applying::{Export, Route, Unticks};
-use super::life::{Life, Profile};
+use super::life::{FOLDERS, Life, Profile};
 use super::requests::Request;
 use super::tally::Count;
 use crate::world::page::{list, page_plan};
@@ -45,6 +45,8 @@ impl Life {
         if undoes_a_rule {
             assert_eq!(self.view().rules, before.rules, "law 3: the rules after an undo");
         }
+        // A save is about a page. It returns the page's old bookmark, or else makes a new one.
+        let saves_a_page = request.tool == "save_links";
         self.ask(request);
         let now = self.view();
         assert_eq!(now.rules.len(), wanted.rules.len(), "a repeated request takes effect");
@@ -54,7 +56,9 @@ impl Life {
             // The same goes for a new address that waited for its return.
             for link in wanted.tree.links() {
                 let is_there = now.tree.links().any(|other| {
-                    other == link || (has_unticked_an_address && other.title == link.title)
+                    other == link
+                        || (has_unticked_an_address && other.title == link.title)
+                        || (saves_a_page && other.url == link.url)
                 });
                 assert!(is_there, "a repeated request returns its links");
             }
@@ -73,11 +77,20 @@ impl Life {
         if request.arguments["where"]["duplicates"] == true {
             return Retreat::Undo;
         }
+        // Filing in `A/A` makes a second `A`. An untick leaves that in the other sources, so the same
+        // path is then rightly refused as ambiguous.
+        let text = request.arguments.to_string();
+        let makes_a_namesake =
+            FOLDERS.iter().any(|name| text.contains(&format!("\"{name}/{name}\"")));
         // After an untick a new request is an `organize`, a decision with `redecide`, or a save
         // with `into`.
         let is_repeatable = !matches!(request.tool, "save_links" | "restore")
             || request.arguments["into"].is_string();
-        if self.expectations.has_hands && is_repeatable && self.random.chance(50) {
+        if self.expectations.has_hands
+            && is_repeatable
+            && self.random.chance(50)
+            && !makes_a_namesake
+        {
             return Retreat::Untick;
         }
         match self.random.pick(&[Retreat::Undo, Retreat::ApplyAndUndo, Retreat::ApplyUndoAndApply])

@@ -94,11 +94,32 @@ impl Life {
         self.note_batch(&reply["batchId"], before, BatchKind::default());
         self.expectations.were_seen();
         assert_eq!(Tree::read(&reply["path"], &self.browser), shown, "law 2: the clean file");
+        if reply["warnings"].to_string().contains("Remove one of the two keywords") {
+            self.remove_a_keyword_that_is_in_the_way();
+            return self.export(Export::Plain);
+        }
         let plan = page_plan(&reply);
         let subjects = self.copies.subjects(&plan, &self.browser);
         self.expectations.asked.extend(subjects.iter().flatten());
         self.offer = Some(Offer { plan, subjects, reply: reply.clone(), shown: Some(shown) });
         reply
+    }
+
+    /// Follows the advice of an export that leaves out a new address, to save a keyword.
+    fn remove_a_keyword_that_is_in_the_way(&mut self) {
+        let keywords = &self.browser.firefox.as_ref().unwrap().keywords;
+        let is_to_be_taken = |url: &&String| {
+            self.browser.open().into_iter().any(|tag| {
+                let present = &self.browser.nodes[tag].url;
+                present != *url
+                    && keywords.contains_key(present)
+                    && self.copies.addresses_of(tag).any(|it| it == *url)
+            })
+        };
+        let url = keywords.keys().find(is_to_be_taken).expect("law 4: two keywords clash").clone();
+        self.log.push(format!("by hand: remove the keyword of {url}"));
+        self.browser.firefox.as_mut().unwrap().keywords.remove(&url);
+        self.save();
     }
 
     /// Perhaps with unticks, by the file, or with an edit by hand between the export and the click.

@@ -151,7 +151,14 @@ impl Decisions {
         for tag in was_open.into_iter().filter(|tag| !staying.contains(tag)) {
             let node = &before.nodes[tag];
             if node.is_folder() {
+                // A new folder takes the place of a deleted namesake, and gets what returns to that one.
+                let takes_the_place_of = |other: &Tag| {
+                    copies.was_deleted(*other)
+                        && before.nodes[*other].title == node.title
+                        && copies.has_been_in(*other, node.parent.unwrap())
+                };
                 let has_reason = self.filled.contains(&tag)
+                    || self.filled.iter().any(takes_the_place_of)
                     || self.removable_folders.contains(&tag)
                     || self.additions.contains_key(&tag);
                 assert!(has_reason, "law 1: the empty folder {} ({tag}) has left", node.title);

@@ -272,3 +272,40 @@ fn forgetting_a_rule_does_not_remove_the_folder_that_it_had_emptied() {
     story.tidy("empty-folders");
     assert_eq!(story.apply(), "Work[b a]");
 }
+
+#[test]
+fn a_folder_that_a_rule_brought_back_goes_again_when_the_run_is_undone() {
+    let mut story = Story::with("Code[a] Work[b]");
+    story.file("a", "Work");
+    assert_eq!(story.apply(), "Work[b a]");
+    let changes = json!([{"toFolder": "Other bookmarks/Code"}]);
+    let rule = json!({"where": {"words": "fresh"}, "changes": changes, "remember": true});
+    story.client.organize(rule);
+    story.chrome.clock = Some(NOW_MS);
+    story.chrome.make(OTHER, "fresh", &url("fresh"));
+    story.chrome.save();
+    let run = story.intake()["filedByRule"][0]["batchId"].take();
+    assert_eq!(story.undo(&run)["count"], 1);
+    assert_eq!(story.apply(), "Work[b a] fresh");
+}
+
+#[test]
+fn an_import_that_swaps_a_folder_for_its_namesake_is_read_by_the_links() {
+    let mut story = Story::with("D[B[c]] a");
+    let merge = story.merge("B[m]")["batchId"].take();
+    assert_eq!(story.apply(), "D[B[c]] a B[m]");
+    let drop = story.drop("c");
+    assert_eq!(story.apply(), "a B[m]");
+    story.chrome.detach(story.chrome.holding.unwrap());
+    story.chrome.save();
+    story.undo(&merge);
+    story.undo(&drop);
+    let moved = story.move_folder("D/B", "Other bookmarks/B");
+    story.chrome.click(&story.client.export("chrome"));
+    story.chrome.detach(story.chrome.holding.unwrap());
+    story.chrome.renew_ids();
+    story.chrome.save();
+    story.verify();
+    story.undo(&moved);
+    assert_eq!(story.apply(), "D[B[c]] a");
+}

@@ -248,12 +248,14 @@ impl Expectations {
                 || Some(*tag) == end.holding
         };
         // Without lasting ids one separator is as good as another, so only their number is checked.
+        // The same goes for one that was made anew in a folder which could be either of two.
         let is_separator = |tag: &&Tag| end.nodes[**tag].url == SEPARATOR;
-        let has_no_extra_separator = !self.do_ids_last
-            && end.open().iter().filter(is_separator).count()
-                <= self.theirs.keys().filter(is_separator).count();
+        let has_no_extra_separator = end.open().iter().filter(is_separator).count()
+            <= self.theirs.keys().filter(is_separator).count();
         for tag in end.open().into_iter().filter(|tag| *tag > OTHER) {
-            if has_no_extra_separator && is_separator(&&tag) {
+            let is_nameless = !self.do_ids_last
+                || end.nodes[tag].parent.is_some_and(|folder| self.ambiguous.contains(&folder));
+            if is_separator(&&tag) && is_nameless && has_no_extra_separator {
                 continue;
             }
             assert!(

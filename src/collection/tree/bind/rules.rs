@@ -89,14 +89,16 @@ impl Binder<'_> {
     /// By the folder around them, from the top down. Once `Work` is bound, a free `a` in it is the node
     /// `a` that was last seen in `Work`, or else the one that a plan was to move there.
     pub fn by_parent(&mut self, signs: &[Signs]) -> bool {
-        let mut expected: HashMap<NodeId, [Vec<NodeId>; 2]> = HashMap::default();
+        let mut expected: HashMap<NodeId, [Vec<NodeId>; 3]> = HashMap::default();
+        let emptied = self.folders_gone_with_their_links();
         for id in self.free_nodes() {
             if self.ledger.nodes[id].presence != Presence::ToBeCreated || self.is_awaited(id) {
-                let [last_seen_there, _] = expected.entry(self.last_folder(id)).or_default();
-                last_seen_there.push(id);
+                let [last_seen_there, _, likely_gone] =
+                    expected.entry(self.last_folder(id)).or_default();
+                if emptied.contains(&id) { likely_gone } else { last_seen_there }.push(id);
             }
             for slot in self.asked_of(id).filter_map(Act::slot) {
-                let [_, sent_there] = expected.entry(self.positions[slot].folder).or_default();
+                let [_, sent_there, _] = expected.entry(self.positions[slot].folder).or_default();
                 sent_there.push(id);
             }
         }
@@ -113,6 +115,25 @@ impl Binder<'_> {
             }
         }
         has_bound
+    }
+
+    /// The folders that a plan was to drop, and none of whose links has been found since an import.
+    /// Say one plan drops `B[m]` and puts another `B` in its place. If `m` is gone, then the `B` that
+    /// shows is the other one.
+    fn folders_gone_with_their_links(&self) -> HashSet<NodeId> {
+        if !self.binding.are_ids_renewed {
+            return HashSet::default();
+        }
+        let links = self.ledger.node_ids().filter(|id| {
+            let node = &self.ledger.nodes[*id];
+            node.kind == NodeKind::Link && node.is_present()
+        });
+        let (found, missing): (Vec<_>, Vec<_>) =
+            links.partition(|id| self.binding.entry_of[*id].is_some());
+        let mut folders: HashSet<_> = missing.iter().map(|id| self.last_folder(*id)).collect();
+        found.iter().for_each(|id| _ = folders.remove(&self.last_folder(*id)));
+        folders.retain(|id| self.may_have_left(*id));
+        folders
     }
 
     /// A folder is the one in which most of its children were last seen. So after an import,

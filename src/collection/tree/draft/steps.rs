@@ -12,7 +12,7 @@ use crate::collection::lifecycle::ledger::{
 use crate::collection::tree::order::arranged;
 use crate::collection::tree::seen::{EntryId, kind_of};
 use crate::collection::tree::tracker::{Tracker, detail_of};
-use crate::collection::tree::{Fate, Sparing};
+use crate::collection::tree::{Fate, HOLDING_FOLDER, Sparing};
 use crate::model::Text;
 use crate::model::text::{is_same_title, lasting_hash};
 
@@ -245,7 +245,14 @@ impl Draft<'_> {
     ) -> StepId {
         let holdings = self.wanted.seen.holdings.iter().filter_map(|id| tracker.node_of[*id]);
         let ledger = &mut tracker.ledger;
-        let unlisted: Vec<_> = holdings.map(|node| ledger.nodes[node].seen()).collect();
+        // No order lists a holding folder, since it always goes last. That includes one which was
+        // deleted, because the next one may be taken for it.
+        let was_holding = |node: &&Tracked| {
+            node.is_deleted() && node.seen_title().is_some_and(|it| **it == *HOLDING_FOLDER)
+        };
+        let holdings = holdings.map(|node| &ledger.nodes[node]);
+        let unlisted: Vec<_> =
+            holdings.chain(ledger.nodes.iter().filter(was_holding)).map(Tracked::seen).collect();
         let mut slots = ledger.nodes[folder].slots().to_vec();
         for list in [&mut slots, &mut sorted] {
             list.retain(|slot| !unlisted.contains(slot));
