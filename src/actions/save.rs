@@ -35,6 +35,8 @@ pub struct Saved {
     pub added_to: Option<Option<FolderPath>>,
     /// That folder has to be made first.
     pub is_folder_new: bool,
+    /// The link had been dropped from `into`, and gets its old bookmarks back there.
+    pub is_returning: bool,
     pub replaced_note: Option<Text>,
     is_changed: bool,
 }
@@ -112,6 +114,7 @@ impl SaveRequest<'_> {
                     is_repeat: true,
                     added_to,
                     is_folder_new: false,
+                    is_returning: false,
                     replaced_note: None,
                     is_changed: false,
                 });
@@ -130,6 +133,7 @@ impl SaveRequest<'_> {
                 is_repeat: false,
                 added_to,
                 is_folder_new: false,
+                is_returning: false,
                 replaced_note,
                 is_changed,
             });
@@ -148,26 +152,32 @@ impl SaveRequest<'_> {
         let Some(tree) = self.target(catalog) else { return Ok(()) };
         let holds = |entry: usize| staying(catalog, entry).any(|copy| copy.source == tree.source);
         let held = (0..catalog.entry_count()).filter(|entry| holds(*entry));
-        let pages: foldhash::HashSet<_> =
-            held.map(|entry| page_key(catalog.url(state, entry))).collect();
+        // Near copies, such as one page under `http` and under `https`, are several links of one page.
+        let mut links_by_page: HashMap<_, usize> = HashMap::default();
+        for entry in held {
+            *links_by_page.entry(page_key(catalog.url(state, entry))).or_default() += 1;
+        }
         let mut draft = Draft::new(&tree.wanted);
         for (index, (link, saved)) in links.iter().zip(results).enumerate() {
-            let is_held = pages.contains(&page_key(&link.url));
-            let has_folder = self.links[index].folder.is_some();
-            let returning = if has_folder { returning_copy(catalog, tree, saved) } else { None };
-            if saved.is_repeat || (is_held && returning.is_none()) {
+            let returning = returning_copy(catalog, tree, saved);
+            saved.is_returning = returning.is_some();
+            let count = links_by_page.get(&page_key(&link.url)).copied().unwrap_or(0);
+            let is_to_move = count == 1 && saved.is_returning && self.links[index].folder.is_some();
+            if saved.is_repeat || (count > 0 && !is_to_move) {
                 continue;
             }
             let folder =
                 destination(&draft, link, catalog).map_err(|it| (index, it))?.make(&mut draft);
-            if let Some(entry) = returning {
-                draft.move_to(entry, folder);
-            } else {
-                let url = state.item(saved.item).url.clone();
-                let known_title = catalog.title_and_folder(state, saved.item).0;
-                let title = link.title.as_ref().unwrap_or(known_title).clone();
-                let added_at = Some(self.call.at);
-                draft.add_saved_link(folder, Link { url, title, added_at, ..Link::default() });
+            match returning {
+                Some(entry) if draft.parent(entry) == folder => continue,
+                Some(entry) => draft.move_to(entry, folder),
+                None => {
+                    let url = state.item(saved.item).url.clone();
+                    let known_title = catalog.title_and_folder(state, saved.item).0;
+                    let title = link.title.as_ref().unwrap_or(known_title).clone();
+                    let added_at = Some(self.call.at);
+                    draft.add_saved_link(folder, Link { url, title, added_at, ..Link::default() });
+                }
             }
             saved.is_folder_new = draft.is_made(folder);
             (saved.added_to, saved.is_changed) = (Some(draft.path(folder)), true);
@@ -179,16 +189,21 @@ impl SaveRequest<'_> {
     }
 }
 
-/// Saving a dropped link again ends the drop, so its old bookmark comes back. This gives that bookmark,
-/// if it had left the tree and the link has no other there. It then belongs in the folder that was asked for.
+/// Saving a dropped link again ends the drop, so its old bookmarks come back. This gives the first of
+/// them, unless the link has a bookmark in the tree that was never to leave.
 fn returning_copy(catalog: &Catalog, tree: &SourceTree, saved: &Saved) -> Option<EntryId> {
-    let is_in_tree = |copy: &&LinkCopy| copy.source == tree.source;
-    if saved.copies.iter().filter(is_in_tree).any(|copy| copy.presence == CopyStatus::Stays) {
+    let (wanted, is_in_tree) = (&tree.wanted, |copy: &&LinkCopy| copy.source == tree.source);
+    let copies = staying(catalog, saved.item).filter(is_in_tree);
+    let entries: Vec<_> = copies.filter_map(|copy| Some(copy.entry_ref?.entry)).collect();
+    let was_dropped =
+        saved.copies.iter().filter(is_in_tree).all(|copy| copy.presence != CopyStatus::Stays);
+    // An earlier call, which had no `into`, may have ended the drop.
+    let is_on_its_way_back =
+        |id: &EntryId| wanted.entries[*id].fate == Fate::Arrives && !wanted.is_our_addition(*id);
+    if !was_dropped && !entries.iter().all(is_on_its_way_back) {
         return None;
     }
-    let entry = staying(catalog, saved.item).find(is_in_tree)?.entry_ref?.entry;
-    let returns = tree.wanted.entries[entry].fate == Fate::Arrives;
-    if returns && !tree.wanted.entries[entry].is_protected { Some(entry) } else { None }
+    entries.into_iter().find(|id| !wanted.entries[*id].is_protected)
 }
 
 /// A link without a folder goes to Other bookmarks.

@@ -115,7 +115,9 @@ impl CommandLine {
 fn is_argument(word: &str, earlier: &[String]) -> bool {
     match earlier.first() {
         None => !Path::new(word).is_dir(),
-        Some(first) if is_json(first) => word.contains('=') && !Path::new(word).is_dir(),
+        Some(first) if is_json(first) => {
+            (is_json(word) || word.contains('=')) && !Path::new(word).is_dir()
+        }
         Some(_) => true,
     }
 }

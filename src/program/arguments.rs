@@ -3,6 +3,8 @@
 //! `limit=3 where.site=a.example` becomes `{"limit": "3", "where": {"site": "a.example"}}`. Each value
 //! stays text, because the tool's own check reads `"3"`, `"true"` and `"[1]"` as the type that it needs.
 
+use std::path::Path;
+
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value, json};
 
@@ -18,12 +20,16 @@ Or give one JSON object, in single quotes:
 pub enum BadWords {
     #[error("The arguments are not valid JSON: {0}.\n{EXAMPLES}")]
     Json(serde_json::Error),
-    #[error("The arguments are given both as JSON and as pairs.\n{EXAMPLES}")]
-    JsonAndPairs,
+    #[error("A JSON object must be the only argument.\n{EXAMPLES}")]
+    JsonAndMore,
     #[error("\"{0}\" is given twice, but takes one value.\n{EXAMPLES}")]
     Twice(String),
     #[error("\"{0}\" is not a key=value pair.\n{EXAMPLES}")]
     NoPair(String),
+    #[error(
+        "\"{0}\" is not a key=value pair. If it is the workspace, put it before --call.\n{EXAMPLES}"
+    )]
+    Folder(String),
     #[error("\"{0}\" has no value. Give it one, or leave it out.\n{EXAMPLES}")]
     NoValue(String),
     #[error("\"{0}\" is given both a value and keys of its own.\n{EXAMPLES}")]
@@ -33,7 +39,7 @@ pub enum BadWords {
 pub fn as_json(tool: &str, words: &[String]) -> Result<String, BadWords> {
     if let Some(json) = words.iter().find(|word| is_json(word)) {
         serde_json::from_str::<IgnoredAny>(json).map_err(BadWords::Json)?;
-        return if words.len() == 1 { Ok(json.clone()) } else { Err(BadWords::JsonAndPairs) };
+        return if words.len() == 1 { Ok(json.clone()) } else { Err(BadWords::JsonAndMore) };
     }
     let mut arguments = Map::new();
     for word in words {
@@ -41,12 +47,13 @@ pub fn as_json(tool: &str, words: &[String]) -> Result<String, BadWords> {
             !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
         };
         match word.split_once('=') {
-            // A tool takes these for "not given". An unset shell variable, or a `null` from jq, would
+            // A tool takes an empty value or `null` for "not given". An unset shell variable would
             // then drop a condition and select more links.
             Some((_, "" | "null")) => return Err(BadWords::NoValue(word.clone())),
             Some((key, value)) if key.splitn(3, '.').all(is_name) => {
                 insert(&mut arguments, key, value)?
             }
+            _ if Path::new(word).is_dir() => return Err(BadWords::Folder(word.clone())),
             _ => return Err(BadWords::NoPair(word.clone())),
         }
     }

@@ -41,6 +41,9 @@ pub fn examine(environment: &Environment, config: &Config) -> Checkup {
         }
         Err(error) => report.problem(error.to_string()),
     }
+    if let Ok(Some(folder)) = &config.apply_folder {
+        report.try_to_write(folder, "BOOKMARKS_LIFECYCLE_APPLY_DIR");
+    }
     report.settings(&errors);
     report.registration();
     report
@@ -112,16 +115,8 @@ impl Checkup {
             )),
             Err(error) => self.problem(error.to_string()),
         }
-        // Only trying shows whether we may write. The file has no name, and is gone at once.
-        if let Some(nearest) = folder.ancestors().find(|it| it.is_dir())
-            && let Err(error) = tempfile::tempfile_in(nearest)
-        {
-            self.problem(format!(
-                "Nothing can be saved in {} ({}). Make that folder writable, or set \
-                 BOOKMARKS_LIFECYCLE_STATE_DIR to one that is.",
-                nearest.display(),
-                error.kind()
-            ));
+        if store.is_loaded() {
+            self.try_to_write(folder, "BOOKMARKS_LIFECYCLE_STATE_DIR");
         }
         if store.is_loaded() && store.has_newer_backup() {
             self.problem(
@@ -143,6 +138,19 @@ impl Checkup {
                  of the folder."
                     .into(),
             );
+        }
+    }
+
+    /// Only trying shows whether we may write. The trial file has no name, and is gone at once.
+    fn try_to_write(&mut self, folder: &Path, variable: &str) {
+        if let Some(nearest) = folder.ancestors().find(|it| it.exists())
+            && let Err(error) = tempfile::tempfile_in(nearest)
+        {
+            self.problem(format!(
+                "Nothing can be saved in {} ({}). Make it a writable folder, or set {variable} to one.",
+                nearest.display(),
+                error.kind()
+            ));
         }
     }
 

@@ -3,7 +3,8 @@
 
 use std::path::Path;
 
-use crate::config::FLAGS;
+use super::quoted;
+use crate::config::{FLAGS, is_json};
 use crate::tools;
 
 /// What to tell the person, unless the words can be a workspace.
@@ -29,19 +30,21 @@ pub fn hint(words: &[String], is_demo: bool) -> Option<String> {
 
 fn command_meant(word: &str, rest: &[String]) -> Option<String> {
     let name = word.to_lowercase().replace('-', "_");
-    let followed_by_rest = |start: String| {
-        Vec::from_iter([start].into_iter().chain(rest.iter().map(|it| as_typed(it)))).join(" ")
+    let (arguments, plain): (Vec<_>, Vec<_>) =
+        rest.iter().cloned().partition(|word| is_json(word) || word.contains('='));
+    let followed_by = |start: String, words: &[String]| {
+        Vec::from_iter([start].into_iter().chain(words.iter().map(|it| as_typed(it)))).join(" ")
     };
     if FLAGS.contains(&&*name) {
-        return Some(followed_by_rest(format!("--{name}")));
+        return Some(followed_by(format!("--{name}"), rest));
     }
     // The first word of a tool's name will do, such as `search`.
     let tool = tools::find(&name).or_else(|| tools::find(&format!("{name}_bookmarks")))?;
     let start = format!("--call {}", tool.name);
-    if rest.iter().all(|word| word.contains('=')) {
-        Some(followed_by_rest(start))
+    if plain.is_empty() {
+        Some(followed_by(start, &arguments))
     } else if tool.schema()["properties"]["query"].is_object() {
-        Some(format!("{start} query={}", super::quoted(&rest.join(" "))))
+        Some(followed_by(format!("{start} query={}", quoted(&plain.join(" "))), &arguments))
     } else {
         Some(format!("--help {}", tool.name))
     }
@@ -50,7 +53,7 @@ fn command_meant(word: &str, rest: &[String]) -> Option<String> {
 /// In a pair only the value is quoted, as in `query='night train'`.
 fn as_typed(word: &str) -> String {
     match word.split_once('=') {
-        Some((key, value)) => format!("{key}={}", super::quoted(value)),
-        None => super::quoted(word),
+        Some((key, value)) if !is_json(word) => format!("{key}={}", quoted(value)),
+        _ => quoted(word),
     }
 }

@@ -50,8 +50,8 @@ pub enum ToolError {
     #[error("{HISTORY_IS_OFF} Only the user can change that, in the client's settings.")]
     HistoryIsOff,
     #[error(
-        "That token is stale: the selection or the action has changed since its preview, and now \
-         covers {}. Nothing was changed. Call {tool} without confirm, and show the user the new \
+        "That token is wrong or stale. It is not the token of this selection and action, which now \
+         cover {}. Nothing was changed. Call {tool} without confirm, and show the user the new \
          preview.", counted(*count, "link")
     )]
     StaleToken { tool: &'static str, count: usize },

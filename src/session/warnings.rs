@@ -6,8 +6,8 @@ use crate::model::{Failure, Scan, Source};
 const MAX_WARNINGS: usize = 20;
 const MAX_WARNING_CHARS: usize = 900;
 
-pub const NONE_FOUND: &str = "No browser profile was found. For Chrome and its relatives, open \
-    chrome://version, set CHROMIUM_BOOKMARKS_PATH to the Profile Path shown there, and restart \
+pub const NONE_FOUND: &str = "No browser profile was found. A browser makes its profile when it is \
+    first started. If yours has one: for Chrome and its relatives, open chrome://version, set CHROMIUM_BOOKMARKS_PATH to the Profile Path shown there, and restart \
     this server. For any other, set BOOKMARKS_LIFECYCLE_SOURCES to the profile folder or an \
     export file.";
 pub const HISTORY_IS_OFF: &str =

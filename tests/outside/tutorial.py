@@ -52,7 +52,7 @@ def click_apply(browser, page, name=None):
     browser.open(page)
     wait_for("the list", lambda: browser.run("return document.getElementById('bar')?.hidden === false"))
     if name:
-        picture(browser, name, 600)
+        picture(browser, name, 780)
     browser.run("document.getElementById('apply').click()")
 
 
@@ -85,6 +85,7 @@ def main(home):
         run_next()
         click_apply(browser, page)
         wait_for("the old tree", lambda: browser.run(TREE) == before)
+        assert run_next()["clean"]
         assert next(commands, None) is None
     print("tutorial: its commands drop, apply and undo in Chromium")
 

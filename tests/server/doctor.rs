@@ -40,7 +40,9 @@ fn every_problem_is_named_in_one_report() {
     world.set("BOOKMARKS_LIFECYCLE_PENDING_HOURS", "soon");
     world.set("BOOKMARKS_LIFECYCLE_DRIP_PER_DAY", "lots");
     world.set("CHROMIUM_BOOKMARKS_PATH", "${PROFILE}");
+    world.set("BOOKMARKS_LIFECYCLE_APPLY_DIR", world.write("a-file", "").display());
     let phrases = [
+        "APPLY_DIR",
         "chrome:Default has 1 bookmark",
         "edge:Default failed (corrupt)",
         "--repair",
@@ -48,7 +50,7 @@ fn every_problem_is_named_in_one_report() {
         "PENDING_HOURS",
         "DRIP_PER_DAY",
         "CHROMIUM_BOOKMARKS_PATH",
-        "Found 6 problems",
+        "Found 7 problems",
     ];
     assert_reports(&world, 1, &phrases);
 }

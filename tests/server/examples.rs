@@ -101,7 +101,7 @@ fn the_exchange_in_the_readme_is_from_the_tour() {
     let (tour, readme) = (output_of("--tour"), fs::read_to_string(project("README.md")).unwrap());
     let exchange = readme.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
     assert!(exchange.lines().count() > 5);
-    for passage in exchange.split("\n\n") {
+    for passage in exchange.split("\n...\n") {
         assert!(tour.contains(passage.trim_end()), "{passage}\nis not in\n{tour}");
     }
 }

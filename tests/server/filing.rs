@@ -234,6 +234,15 @@ fn a_dropped_link_that_is_saved_again_returns_to_the_folder_that_is_asked_for() 
     assert_eq!(story.apply(), "Old[b] Recipes[r a]");
     story.undo(&saved["batchId"]);
     assert_eq!(story.apply(), "Old[b] Recipes[r]");
+
+    // The same holds if a call without `into` came first, and if the drop was never applied.
+    story.client.call("save_links", json!({"links": [{"url": url("a")}]}));
+    save(&mut story, "a", Some("Recipes"));
+    assert!(save(&mut story, "a", Some("Recipes"))["batchId"].is_null());
+    story.drop("b");
+    let saved = save(&mut story, "b", Some("Recipes"));
+    assert!(saved["nextStep"].to_string().contains("under their old titles"), "{saved}");
+    assert_eq!(story.apply(), "Recipes[r a b]");
 }
 
 #[test]
@@ -244,8 +253,8 @@ fn a_save_says_when_it_is_in_no_browser_and_can_be_repeated_with_into() {
     assert!(plain["nextStep"]["why"].to_string().contains("not in any browser"));
     let again = save(&mut story, "a", None);
     story.drop("dropped");
-    for name in ["o", "dropped"] {
-        assert_eq!(save(&mut story, name, Some("New"))["results"][0]["folder"], Value::Null);
+    for (name, folder) in [("o", Some("New")), ("dropped", None)] {
+        assert_eq!(save(&mut story, name, folder)["results"][0]["folder"], Value::Null);
     }
     assert_eq!(story.apply(), "o dropped a");
     story.undo(&again["batchId"]);

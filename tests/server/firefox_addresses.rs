@@ -74,18 +74,27 @@ fn tags_that_stay_behind_at_the_old_address_are_marked_and_counted() {
     assert!(client.export("firefox").get("tagsWaiting").is_none());
 }
 
-#[test]
-fn undo_does_not_claim_to_remove_a_tag_that_firefox_has_by_now() {
+/// Makes the change with a tag added, gives Firefox that tag as an import of the clean file would,
+/// adds a note, and undoes the change.
+fn undo_after_an_import(mut change: Value) -> Value {
     let (_world, places, mut client) = firefox();
     let tag = client.call("browse", json!({"view": "tags"}))["tags"][0]["tag"].take();
-    let request = json!({"where": {"urls": [OLD]}, "changes": [{"addTags": [tag]}]});
-    let batch = client.organize(request)["batchId"].take();
-    // This is what an import of the clean file does.
+    change["addTags"] = json!([tag]);
+    let request = |change: Value| json!({"where": {"urls": [OLD]}, "changes": [change]});
+    let batch = client.organize(request(change))["batchId"].take();
     let sql = "INSERT INTO moz_bookmarks (type, fk, parent, position, guid)
         SELECT 1, p.id, b.id, 99, 'importedTag_' FROM moz_places p, moz_bookmarks b
         WHERE p.url = ? AND b.type = 2 AND b.title = ?";
     assert_eq!(places.execute(sql, [OLD, tag.as_str().unwrap()]).unwrap(), 1);
-    client.call("intake", json!({}));
-    let undone = client.call("undo", json!({"batchId": batch}));
-    assert_eq!(undone["results"][0]["reason"], "changed-in-browser", "{undone}");
+    client.organize(request(json!({"addNote": "unrelated"})));
+    client.call("undo", json!({"batchId": batch}))
+}
+
+#[test]
+fn undo_does_not_claim_to_remove_a_tag_that_firefox_has_by_now() {
+    let alone = undo_after_an_import(json!({}));
+    assert_eq!(alone["results"][0]["reason"], "changed-in-browser", "{alone}");
+    let with_a_move = undo_after_an_import(json!({"toFolder": "Elsewhere"}));
+    assert_eq!(with_a_move["count"], 1);
+    assert!(with_a_move["nextStep"].to_string().contains("did not change back"), "{with_a_move}");
 }

@@ -116,7 +116,9 @@ fn a_signed_out_chrome_can_be_cleaned() {
 fn a_folder_that_cannot_be_listed_is_not_an_empty_browser() {
     let world = World::new();
     world.chromium(CHROME, &[("A", "https://a.example/")]);
-    let mut client = super::faults::start_unprivileged(&world);
+    let mut command = super::faults::unprivileged(&world);
+    let program = std::fs::canonicalize(command.get_program()).unwrap();
+    let mut client = crate::world::Client::spawn(&mut command);
     let folder = world.path(CHROME).parent().unwrap().to_owned();
     super::faults::set_mode(&folder, 0o111);
     let report = client.call("intake", json!({}));
@@ -125,7 +127,7 @@ fn a_folder_that_cannot_be_listed_is_not_an_empty_browser() {
     for advice in [&report["warnings"][0], &report["nextStep"]["why"]] {
         let advice = advice.as_str().unwrap();
         let named = advice.split_once("itself (").unwrap().1.split_once(')').unwrap().0;
-        assert!(std::fs::read(named).unwrap() == std::fs::read(crate::world::BINARY).unwrap());
+        assert_eq!(std::fs::canonicalize(named).unwrap(), program);
         assert!(advice.contains("Full Disk Access") && advice.contains("state folder"), "{advice}");
     }
 }

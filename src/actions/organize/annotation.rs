@@ -47,8 +47,11 @@ impl Annotation {
             Annotate::Tags { add, remove } => {
                 for tag in remove {
                     if self.tags.remove(&tag.to_lowercase()) {
-                        self.edit.add_tags.retain(|added| !is_same_tag(added, tag));
-                        self.edit.remove_tags.push(tag.clone());
+                        // Removing a tag that this very call has added leaves nothing to store.
+                        match self.edit.add_tags.iter().position(|it| is_same_tag(it, tag)) {
+                            Some(at) => _ = self.edit.add_tags.remove(at),
+                            None => self.edit.remove_tags.push(tag.clone()),
+                        }
                         is_changed = true;
                     }
                 }

@@ -45,7 +45,11 @@ pub fn followed<'a>(
         .iter()
         .filter(move |it| it.rule_id == rule.rule_id && it.named_in == key);
     named.filter_map(|it| {
-        wanted.folders.iter().copied().find(|id| wanted.entries[*id].node == Some(it.node))
+        let is_it = |id: &EntryId| wanted.entries[*id].node == Some(it.node);
+        let folder = wanted.folders.iter().copied().find(is_it)?;
+        // The rule finds such a folder by its path again, and brings it back as it did before.
+        let has_gone_again = it.had_gone && !wanted.stays(folder) && !wanted.is_deleted(folder);
+        if has_gone_again { None } else { Some(folder) }
     })
 }
 
@@ -114,7 +118,7 @@ fn typed_conditions(rule: &Rule) -> Option<Where> {
 
 /// Lets these rules follow the folders that they name, as far as those exist by now. `rules` are indexes.
 pub fn follow_folders(state: &mut State, catalog: &Catalog, rules: &[usize]) {
-    follow_folders_except(state, catalog, rules, &HashSet::default());
+    follow_folders_after_a_run(state, catalog, rules, &HashSet::default());
 }
 
 /// The folders that have left their source, or are to leave it.
@@ -127,11 +131,12 @@ pub fn unwanted_folders(catalog: &Catalog) -> HashSet<(SourceId, NodeId)> {
     unwanted
 }
 
-pub fn follow_folders_except(
+/// Like `follow_folders`. `unwanted_before` is what `unwanted_folders` gave before the run.
+pub fn follow_folders_after_a_run(
     state: &mut State,
     catalog: &Catalog,
     rules: &[usize],
-    except: &HashSet<(SourceId, NodeId)>,
+    unwanted_before: &HashSet<(SourceId, NodeId)>,
 ) {
     for (_, tree) in
         catalog.known_trees().filter(|(_, it)| it.is_reliable && it.source.is_profile())
@@ -140,15 +145,13 @@ pub fn follow_folders_except(
         let mut tracker = wanted.tracker();
         for rule in rules.iter().map(|index| &state.header.rules[*index]) {
             for (named_in, folder) in named_folders(rule, &draft, catalog) {
-                let is_excepted = wanted.entries[folder]
-                    .node
-                    .is_some_and(|node| except.contains(&(tree.source.clone(), node)));
-                if !is_excepted && !followed(wanted, rule, named_in).any(|id| id == folder) {
+                if !followed(wanted, rule, named_in).any(|id| id == folder) {
                     let node = tracker.track(folder);
                     tracker.ledger.rule_folders.push(RuleFolder {
                         rule_id: rule.rule_id.clone(),
                         named_in,
                         node,
+                        had_gone: unwanted_before.contains(&(tree.source.clone(), node)),
                     });
                 }
             }

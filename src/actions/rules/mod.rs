@@ -31,7 +31,9 @@ use crate::collection::lifecycle::rule::Rule;
 use crate::collection::lifecycle::{BatchId, ItemIndex, State};
 use crate::collection::tree::{Draft, EntryId};
 use crate::model::{Role, Timestamp, Zone};
-use folders::{Obstacle, destination, follow_folders_except, present_conditions, unwanted_folders};
+use folders::{
+    Obstacle, destination, follow_folders_after_a_run, present_conditions, unwanted_folders,
+};
 
 /// More links than this with the very same date were not saved one by one.
 const MOST_AT_ONCE: usize = 10;
@@ -100,12 +102,11 @@ pub fn run_rules(
             links.iter().map(|at| (state.item(*at).id.clone(), batch.clone())).collect();
         state.rules_mut()[*index].acted_on.extend(ids);
     }
-    // This run may have made a rule's folder. It may also have brought back one that had gone. The rule
-    // must not follow that one yet, or the folder would stay behind if the run were undone.
+    // This run may have made a rule's folder, or brought back one that had gone.
     let had_gone = unwanted_folders(&catalog);
     drop(catalog);
     let rules = Vec::from_iter(run.acted_on.keys().copied());
-    follow_folders_except(state, &catalog_of(state), &rules, &had_gone);
+    follow_folders_after_a_run(state, &catalog_of(state), &rules, &had_gone);
     run.batch = Some(batch);
     run
 }

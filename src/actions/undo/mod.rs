@@ -40,13 +40,14 @@
 //! # The files, in the order in which they run
 //!
 //! 1. `gather` finds the parts that the call is aimed at.
-//! 2. `objections` decides whether a part can be taken back.
+//! 2. `objections` decides whether a part can be taken back. It asks `tags` about tags.
 //! 3. `take_back` changes the state, with the help of a working copy of each ledger (`trial`).
 //! 4. `notes` adds what the reply should tell the person, such as that a copy cannot return.
 
 mod gather;
 mod notes;
 mod objections;
+mod tags;
 mod take_back;
 mod trial;
 
@@ -79,6 +80,8 @@ pub struct Part {
     pub has_changed_copy: bool,
     /// The link will be made anew in Firefox, where the apply page cannot set tags or a keyword.
     pub loses_tags: bool,
+    /// The rest was taken back, but a tag stays as the browser has it.
+    pub keeps_browser_tags: bool,
     /// The batch being undone. `None` for an event outside any batch, such as a time-out.
     batch: Option<BatchId>,
     /// The edits to flip, as indexes into the item's edits.
@@ -126,6 +129,7 @@ pub fn undo(
         gather::skip_what_is_already_back(state, &trials, part);
         part.outcome = judge.outcome(state, &trials, part);
         if !part.is_refused() {
+            part.keeps_browser_tags = tags::is_any_kept_by_the_browser(state, catalog, part);
             take_back::apply(state, &mut trials, call, &batch, part);
         }
     }

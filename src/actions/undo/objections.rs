@@ -5,8 +5,7 @@ use std::cell::OnceCell;
 use foldhash::HashMap;
 
 use super::UndoOutcome::{Refused, TakenBack, Withdrawn};
-use super::{Part, Trial, UndoOutcome};
-use crate::actions::select::near_copies::staying;
+use super::{Part, Trial, UndoOutcome, tags};
 use crate::collection::catalog::Catalog;
 use crate::collection::lifecycle::batch::EditStamp;
 use crate::collection::lifecycle::changes::{DropReason, Edit};
@@ -55,7 +54,7 @@ impl Judge<'_> {
             return Refused(RefusalReason::NothingToUndo);
         }
         let objection = objection_unless_forced(state, trials, part)
-            .or_else(|| objection_to_tags(state, self.catalog, part));
+            .or_else(|| tags::objection(state, self.catalog, part));
         match objection {
             None => TakenBack,
             Some(_) if self.force => Withdrawn,
@@ -117,31 +116,6 @@ fn objection_unless_forced(state: &State, trials: &[Trial], part: &Part) -> Opti
 fn is_note_replaced(edits: &[Edit], index: usize) -> bool {
     edits[index].note.is_some()
         && edits[index + 1..].iter().any(|later| later.stamp.stands() && later.note.is_some())
-}
-
-/// Why nothing would show, if the part only changes tags. Either a later edit has set the same tags,
-/// or the browser has them by now. Importing the clean file makes them Firefox's own, and we cannot
-/// tell those from tags that the person has typed there.
-fn objection_to_tags(state: &State, catalog: &Catalog, part: &Part) -> Option<RefusalReason> {
-    let position = part.item?;
-    let item = state.item(position);
-    let last = *part.edits.last()?;
-    let changes_only_tags = |index: &usize| {
-        let edit = &item.edits()[*index];
-        edit.note.is_none() && edit.keyword.is_none() && edit.other_record.is_none()
-    };
-    let is_about_tags =
-        part.event.is_none() && part.steps.is_empty() && part.edits.iter().all(changes_only_tags);
-    let copies: Vec<_> = staying(catalog, position).filter_map(|it| catalog.link(it)).collect();
-    let would_show =
-        copies.iter().any(|link| item.would_flip_change_tags(&part.edits, link.tags()));
-    if !is_about_tags || copies.is_empty() || would_show {
-        None
-    } else if item.edits()[last + 1..].iter().any(|later| later.stamp.stands()) {
-        Some(RefusalReason::NotLatestEvent)
-    } else {
-        Some(RefusalReason::ChangedInBrowser)
-    }
 }
 
 /// A later step of another batch, or by hand, that stands and would hide the flip of this step.

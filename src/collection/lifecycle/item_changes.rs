@@ -56,12 +56,11 @@ impl Item {
         tags_after(self.standing_edits(), tags)
     }
 
-    /// Whether undoing or redoing these edits, given by their indexes, would change what a copy
-    /// shows that has `tags` of its own.
-    pub fn would_flip_change_tags(&self, flipped: &[usize], tags: &[Text]) -> bool {
+    /// What `edit_tags` would give if the edits with these indexes were undone or redone.
+    pub fn tags_if_flipped(&self, flipped: &[usize], tags: &[Text]) -> Vec<Text> {
         let edits = self.edits().iter().enumerate();
         let standing_then = edits.filter(|(at, it)| it.stamp.stands() != flipped.contains(at));
-        self.edit_tags(tags) != tags_after(standing_then.map(|(_, edit)| edit), tags)
+        tags_after(standing_then.map(|(_, edit)| edit), tags)
     }
 
     /// The tags that the item's sources gave it, as the standing edits leave them.

@@ -85,6 +85,10 @@ pub struct RuleFolder {
     pub rule_id: RuleId,
     pub named_in: RuleKey,
     pub node: NodeId,
+    /// The folder had gone, and a run of the rule brought it back. Like a folder that we made, it then
+    /// goes when it is emptied, so that undoing the run leaves nothing behind.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub had_gone: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -390,6 +394,7 @@ impl Ledger {
             let is_needed = it.named_in == RuleKey::Folders
                 || (it.named_in == RuleKey::ToFolder && !self.nodes[it.node].made);
             is_needed
+                && !it.had_gone
                 && state
                     .header
                     .rules

@@ -184,6 +184,7 @@ impl Intent {
 
     fn put(&mut self, slot: SlotId, step: &Step, stays_in_folder: bool, ledger: &Ledger) {
         self.slot = slot;
+        // Reordering a node, or unticking its drop, does not change who filed it in this folder.
         if !stays_in_folder {
             self.is_placed_by_hand = step.is_by_hand();
         }

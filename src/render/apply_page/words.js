@@ -24,7 +24,7 @@ export const KINDS = [
   { kind: "add link", heading: "Add", done: "added", hint: "From your other browsers, files and saved links." },
   { kind: "put-back folder", heading: "Put back folders", done: "put back", hint: "Unticking one also leaves out what would go into it." },
   { kind: "put-back link", heading: "Put back", done: "put back", hint: "These return to the places that they came from." },
-  { kind: "drop folder", heading: "Remove folders", done: "removed", hint: "A folder stays if anything in it does." },
+  { kind: "drop folder", heading: "Remove folders", done: "removed", hint: "A folder is removed only if no link is left in it." },
 ];
 
 /** @type {Map<string | undefined, string>} By the `sortBy` of `organize`. */
@@ -265,7 +265,7 @@ export function result(plan, { outcomes, reversed }) {
   let heading = done.length > 0 ? "Done" : "All is left as it is";
   if (failed.length > 0) heading = done.length > 0 ? `Done, but for ${counted(failed.length, "change")}` : "Nothing could be done";
   if (done.length === 0 && takenBack.length > 0) heading = "You have changed what was done";
-  const next = "Ask your assistant to check the result. Keep the holding folder until it has.";
+  const next = "Ask your assistant to check the result with verify_clean. Keep the holding folder until it has.";
   const parts = [...(sums.length > 0 ? [`${sums.join(", ")}.`] : []), ...reasons, next];
   return { isWarning: refused.length > 0 || (failed.length > 0 && done.length === 0), heading, parts };
 }

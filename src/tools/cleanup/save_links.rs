@@ -115,6 +115,7 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     let results: Vec<_> = saved.iter().map(|saved| Saved::of(state, saved)).collect();
     let added = saved.iter().filter(|saved| saved.added_to.is_some()).count();
     let in_new_folders = saved.iter().filter(|saved| saved.is_folder_new).count();
+    let returning = saved.iter().filter(|saved| saved.is_returning).count();
     let why = match &into {
         Some(source) if added == 0 => format!("Nothing more is needed: {source} has these pages, or gets them with the next Apply."),
         Some(source) => format!("{} will be added to {source} by the next Apply: offer export_clean with pageOnly.", counted(added, "link")),
@@ -122,8 +123,11 @@ fn run(session: &mut Session, arguments: Arguments) -> Result<Reply, ToolError> 
     };
     let known = "A link with alreadyIn was bookmarked before, and kept its title and folder. To \
         change those, call organize.";
+    let returns = "For {} that had been dropped, all the old bookmarks come back under their old \
+        titles. They go to their old folders, except that one goes to folder if the result has that.";
     let next_step = NextStep::new("saved", why)
         .and_if(results.iter().any(|it| !it.already_in.is_empty() && it.folder.is_none()), known)
+        .and_count(returning, "link", returns)
         .and_count(in_new_folders, "link", "The folder of {} is new: see folder.")
         .and(housekeeping.export_notice());
     Ok(Reply::json(&Output { batch_id, results, next_step }))

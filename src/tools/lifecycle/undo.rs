@@ -272,10 +272,13 @@ fn advise(state: &State, output: &Output, parts: &[Part], target: &UndoTarget) -
     let untagged = "The holding folder no longer has {}, and the apply page cannot give tags or a \
         keyword to a bookmark that it creates again. This server keeps the tags and keywords, \
         and the clean file from export_clean carries them.";
+    let browser_tags = "On {}, a tag did not change back, because the browser now has the tags \
+        that way itself. To change it, call organize with addTags or removeTags.";
     step.and_count(output.withdrawn_count, "change", withdrawn)
         .and_count(count(|part| part.lacks_a_copy), "link", deleted)
         .and_count(count(|part| part.has_changed_copy), "link", changed)
         .and_count(count(|part| part.loses_tags), "tagged link", untagged)
+        .and_count(count(|part| part.keeps_browser_tags), "link", browser_tags)
 }
 
 fn why_nothing_matched(state: &State, target: &UndoTarget) -> &'static str {

@@ -287,6 +287,17 @@ fn a_folder_that_a_rule_brought_back_goes_again_when_the_run_is_undone() {
     let run = story.intake()["filedByRule"][0]["batchId"].take();
     assert_eq!(story.undo(&run)["count"], 1);
     assert_eq!(story.apply(), "Work[b a] fresh");
+
+    // The rule brings the folder back once more, and then follows it to a new name.
+    let save = |story: &mut Story, name: &str| {
+        story.chrome.make(OTHER, &format!("fresh {name}"), &url(name));
+        story.chrome.save();
+        story.intake();
+    };
+    save(&mut story, "two");
+    story.client.organize(json!({"changes": [{"fromFolder": "Code", "renameTo": "Dev"}]}));
+    save(&mut story, "three");
+    assert_eq!(story.apply(), "Dev[fresh two fresh three] Work[b a] fresh");
 }
 
 #[test]

@@ -246,7 +246,7 @@ impl Draft<'_> {
         let holdings = self.wanted.seen.holdings.iter().filter_map(|id| tracker.node_of[*id]);
         let ledger = &mut tracker.ledger;
         // No order lists a holding folder, since it always goes last. That includes one which was
-        // deleted, because the next one may be taken for it.
+        // deleted, because a new holding folder may be bound to its node.
         let was_holding = |node: &&Tracked| {
             node.is_deleted() && node.seen_title().is_some_and(|it| **it == *HOLDING_FOLDER)
         };
