@@ -9,11 +9,11 @@ use super::organize::destination::Destination;
 use super::organize::folder_search::AmbiguousNames;
 use super::organize::request::Mistake;
 use super::select::near_copies::staying;
-use crate::collection::catalog::{Catalog, CopyStatus, LinkCopy};
+use crate::collection::catalog::{Catalog, CopyStatus, EntryRef, LinkCopy};
 use crate::collection::lifecycle::decide::{Action, Call};
 use crate::collection::lifecycle::save::{NewLink, save};
 use crate::collection::lifecycle::{BatchId, ItemIndex, State};
-use crate::collection::tree::{Draft, EntryId, Fate, SourceTree};
+use crate::collection::tree::{Draft, EntryId, SourceTree};
 use crate::model::page_key::page_key;
 use crate::model::{FolderPath, Link, Role, SourceId, Text};
 
@@ -38,6 +38,8 @@ pub struct Saved {
     /// The link had been dropped from `into`, and gets its old bookmarks back there.
     pub is_returning: bool,
     pub replaced_note: Option<Text>,
+    /// Before this call, the link had a bookmark in the wanted tree of `into`.
+    was_to_stay: bool,
     is_changed: bool,
 }
 
@@ -106,6 +108,10 @@ impl SaveRequest<'_> {
             let copies = entry.iter().flat_map(|entry| catalog.copies(*entry));
             let copies: Vec<_> =
                 copies.filter(|copy| copy.presence != CopyStatus::Gone).cloned().collect();
+            let stays = |at: EntryRef| catalog.tree_at(at).wanted.stays(at.entry);
+            let was_to_stay = copies
+                .iter()
+                .any(|copy| Some(&copy.source) == self.into && copy.entry_ref.is_some_and(stays));
             let (page, added_to) = (page_key(&link.url), None);
             if let Some(&item) = by_page.get(&page) {
                 results.push(Saved {
@@ -115,6 +121,7 @@ impl SaveRequest<'_> {
                     added_to,
                     is_folder_new: false,
                     is_returning: false,
+                    was_to_stay,
                     replaced_note: None,
                     is_changed: false,
                 });
@@ -134,6 +141,7 @@ impl SaveRequest<'_> {
                 added_to,
                 is_folder_new: false,
                 is_returning: false,
+                was_to_stay,
                 replaced_note,
                 is_changed,
             });
@@ -189,21 +197,14 @@ impl SaveRequest<'_> {
     }
 }
 
-/// Saving a dropped link again ends the drop, so its old bookmarks come back. This gives the first of
-/// them, unless the link has a bookmark in the tree that was never to leave.
+/// Saving a dropped link again ends the drop, so its old bookmarks come back. This gives the first of them.
 fn returning_copy(catalog: &Catalog, tree: &SourceTree, saved: &Saved) -> Option<EntryId> {
-    let (wanted, is_in_tree) = (&tree.wanted, |copy: &&LinkCopy| copy.source == tree.source);
-    let copies = staying(catalog, saved.item).filter(is_in_tree);
-    let entries: Vec<_> = copies.filter_map(|copy| Some(copy.entry_ref?.entry)).collect();
-    let was_dropped =
-        saved.copies.iter().filter(is_in_tree).all(|copy| copy.presence != CopyStatus::Stays);
-    // An earlier call, which had no `into`, may have ended the drop.
-    let is_on_its_way_back =
-        |id: &EntryId| wanted.entries[*id].fate == Fate::Arrives && !wanted.is_our_addition(*id);
-    if !was_dropped && !entries.iter().all(is_on_its_way_back) {
+    if saved.was_to_stay {
         return None;
     }
-    entries.into_iter().find(|id| !wanted.entries[*id].is_protected)
+    let copies = staying(catalog, saved.item).filter(|copy| copy.source == tree.source);
+    let mut entries = copies.filter_map(|copy| Some(copy.entry_ref?.entry));
+    entries.find(|id| !tree.wanted.entries[*id].is_protected)
 }
 
 /// A link without a folder goes to Other bookmarks.

@@ -39,7 +39,7 @@ def point_at(browser, control, name, height):
 def load(browser, folder):
     browser.open("chrome://extensions", "developerPrivate")
     wait_for("the switch", lambda: browser.run(f"try {{ return !!{TOOLBAR}.getElementById('devMode') }} catch {{ return false }}"))
-    point_at(browser, "devMode", "developer-mode", 170)
+    point_at(browser, "devMode", "developer-mode", 140)
     browser.run(f"{TOOLBAR}.getElementById('devMode').click()")
     extensions = browser.target
     page = browser.load_extension(folder)

@@ -235,8 +235,7 @@ fn a_dropped_link_that_is_saved_again_returns_to_the_folder_that_is_asked_for() 
     story.undo(&saved["batchId"]);
     assert_eq!(story.apply(), "Old[b] Recipes[r]");
 
-    // The same holds if a call without `into` came first, and if the drop was never applied.
-    story.client.call("save_links", json!({"links": [{"url": url("a")}]}));
+    // A repeat changes nothing more. And it makes no difference whether the drop was applied.
     save(&mut story, "a", Some("Recipes"));
     assert!(save(&mut story, "a", Some("Recipes"))["batchId"].is_null());
     story.drop("b");

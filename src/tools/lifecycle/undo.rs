@@ -286,7 +286,9 @@ fn why_nothing_matched(state: &State, target: &UndoTarget) -> &'static str {
         UndoTarget::Batch(id) if state.header.batches.iter().any(|it| it.batch_id == *id) => {
             "Nothing of that batch is left to take back: its links were restored, decided or merged again since."
         }
-        UndoTarget::Batch(_) => "No batch has that id. stats lists the recent ones.",
+        UndoTarget::Batch(_) => {
+            "No batch has that id. history lists them all, and stats the recent ones."
+        }
         _ => "The filter matches no change that is still in effect.",
     }
 }
