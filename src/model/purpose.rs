@@ -30,11 +30,32 @@ static WORKSPACES: WordList = WordList::new(
     hackmd.io docs.qq.com shimo.im feishu.cn",
 );
 /// The start of an address, without `www.`, at which a service keeps one person's mail, chats or files.
-const PERSONAL_PREFIXES: &str = "mail.google.com/mail calendar.google.com/calendar keep.google.com/u script.google.com/home \
-    outlook.live.com/mail outlook.office.com/mail chatgpt.com/c/ chat.openai.com/c/ claude.ai/chat/ \
-    gemini.google.com/app/ canva.com/design/ evernote.com/shard/ evernote.com/client/ icloud.com/iclouddrive \
-    icloud.com/pages icloud.com/numbers icloud.com/keynote icloud.com/notes 1drv.ms/ keep.google.com/# google.com/maps/d/ \
-    sway.office.com/ app.nuclino.com/ cryptpad.fr/";
+const PERSONAL_PREFIXES: &[&str] = &[
+    "mail.google.com/mail",
+    "calendar.google.com/calendar",
+    "keep.google.com/u",
+    "script.google.com/home",
+    "outlook.live.com/mail",
+    "outlook.office.com/mail",
+    "chatgpt.com/c/",
+    "chat.openai.com/c/",
+    "claude.ai/chat/",
+    "gemini.google.com/app/",
+    "canva.com/design/",
+    "evernote.com/shard/",
+    "evernote.com/client/",
+    "icloud.com/iclouddrive",
+    "icloud.com/pages",
+    "icloud.com/numbers",
+    "icloud.com/keynote",
+    "icloud.com/notes",
+    "1drv.ms/",
+    "keep.google.com/#",
+    "google.com/maps/d/",
+    "sway.office.com/",
+    "app.nuclino.com/",
+    "cryptpad.fr/",
+];
 static DOCUMENT_ENDINGS: WordList =
     WordList::new("pdf doc docx odt rtf txt md xls xlsx ods csv ppt pptx odp epub pages numbers");
 static DOMAIN_SELLERS: WordList =
@@ -96,7 +117,7 @@ pub fn is_own_document(url: &str) -> bool {
     }
     let address = url.split_once("://").map_or("", |(_, rest)| rest.trim_start_matches("www."));
     is_in_a_workspace(url)
-        || PERSONAL_PREFIXES.split_whitespace().any(|start| address.starts_with(start))
+        || PERSONAL_PREFIXES.iter().any(|start| address.starts_with(start))
         || segments(url).last() == Some("edit")
 }
 

@@ -84,11 +84,13 @@ impl<'a> Accounts<'a> {
             let (wanted, ledger) = (&tree.wanted, &*tree.wanted.ledger);
             // Links that were saved here are in no browser, so their changes never wait for Apply.
             let changes = if tree.source.is_saved() { Vec::new() } else { plan(wanted) };
-            let planned: HashSet<_> =
-                changes.iter().filter_map(|change| wanted.entries[change.entry].node).collect();
+            let mut is_planned = vec![false; ledger.nodes.len()];
+            for node in changes.iter().filter_map(|change| wanted.entries[change.entry].node) {
+                is_planned[node] = true;
+            }
             let positions = ledger.positions();
             for step in &ledger.steps {
-                accounts.add_step(state, wanted, &positions, step, planned.contains(&step.node));
+                accounts.add_step(state, wanted, &positions, step, is_planned[step.node]);
             }
             for (batch, node) in overruled_by_hand(state, ledger) {
                 accounts.0.entry(batch).or_default().left_by_you.insert((number, node));

@@ -1,6 +1,6 @@
 //! Finds the changes that the person has overruled, by unticking them or reversing them by hand.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::collection::lifecycle::ledger::{Act, Cause, Ledger, NodeId, NodeKind, Step};
 use crate::collection::lifecycle::{BatchId, State};
@@ -12,7 +12,9 @@ pub fn overruled_by_hand<'a>(state: &'a State, ledger: &'a Ledger) -> Vec<(&'a B
     let mut overruled = Vec::new();
     // For each node, our steps that the person has not overruled and no later step has replaced.
     let mut open: HashMap<NodeId, Vec<&Step>> = HashMap::default();
-    for step in ledger.steps.iter().filter(|step| !step.is_cancelled) {
+    let by_hand = ledger.steps.iter().filter(|step| step.cause == Cause::Hand);
+    let touched: HashSet<_> = by_hand.map(|step| step.node).collect();
+    for step in ledger.steps.iter().filter(|it| !it.is_cancelled && touched.contains(&it.node)) {
         let kind = ledger.nodes[step.node].kind;
         if step.cause == Cause::Hand {
             let Some(ours) = open.get_mut(&step.node) else { continue };

@@ -37,7 +37,11 @@ impl ShortIds {
 
     /// The shortest start of `id` that no other id has, and at least `MIN_LENGTH` bytes of it.
     pub fn shorten<'a>(&self, id: &'a str) -> &'a str {
+        // In sorted order, no id shares a longer start with this one than its two neighbours do.
+        let at = self.sorted.partition_point(|other| **other < *id);
+        let neighbours = [self.sorted[..at].last(), self.sorted.get(at + 1)];
+        let is_shared = |prefix: &str| neighbours.iter().flatten().any(|it| it.starts_with(prefix));
         let mut prefixes = (MIN_LENGTH..id.len()).filter_map(|length| id.get(..length));
-        prefixes.find(|prefix| self.starting_with(prefix).nth(1).is_none()).unwrap_or(id)
+        prefixes.find(|prefix| !is_shared(prefix)).unwrap_or(id)
     }
 }
