@@ -22,6 +22,7 @@ use crate::model::purpose::{
     first_label, is_error_page, is_own_document, is_sign_in_page, segments,
 };
 use crate::model::secrets::has_secret;
+use crate::model::threads::map_in_halves;
 use crate::model::tracking::without_tracking;
 use crate::model::word_list::{WordList, is_in};
 use crate::model::{Text, Timestamp};
@@ -148,22 +149,25 @@ pub fn read(text: &str, state: &State, now: Timestamp) -> Result<ReportFindings,
     }
     let pages_leading_to = |end: &str| arrivals[&page_key(end)].len();
     let by_url: HashMap<_, _> = entries.iter().map(|entry| &*entry.url).zip(0..).collect();
-    let (mut checks, mut is_known) = (Vec::new(), vec![false; entries.len()]);
-    for position in state.having(|_| true) {
+    let judge = |&(position, item): &(ItemIndex, &Item)| {
         // lychee reports each URL as the standard spells it.
-        let url = &*state.item(position).url;
         let find =
             |url: &str| by_url.get(url).or_else(|| by_url.get(Url::parse(url).ok()?.as_str()));
-        let Some(&number) = find(split_fragment(url).0).or_else(|| find(url)) else { continue };
-        let entry: &Entry = &entries[number];
-        let moved_to = entry.new_address(state.item(position), pages_leading_to);
+        let number: usize = *find(split_fragment(&item.url).0).or_else(|| find(&item.url))?;
+        let entry = &entries[number];
+        let moved_to = entry.new_address(item, pages_leading_to);
         let finding = match entry.finding() {
             _ if moved_to.is_some() => Finding::Moved,
             Finding::Unreachable if is_doubtful => Finding::Unsure,
             finding => finding,
         };
+        Some((number, position, Check { finding, at, moved_to }))
+    };
+    let items: Vec<_> = state.having(|_| true).map(|at| (at, state.item(at))).collect();
+    let (mut checks, mut is_known) = (Vec::new(), vec![false; entries.len()]);
+    for (number, position, check) in map_in_halves(&items, judge).into_iter().flatten() {
         is_known[number] = true;
-        checks.push((position, Check { finding, at, moved_to }));
+        checks.push((position, check));
     }
     if checks.is_empty() {
         return Err(ReportError::Foreign);

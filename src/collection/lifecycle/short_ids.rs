@@ -1,6 +1,6 @@
 //! Short ids: a listing shows only as much of the start of an id as tells it from all the others.
 
-use super::Item;
+use super::{Item, ItemIndex};
 use crate::model::Text;
 
 pub const MIN_LENGTH: usize = 6;
@@ -8,6 +8,8 @@ pub const MIN_LENGTH: usize = 6;
 #[derive(Debug)]
 pub struct ShortIds {
     sorted: Vec<Text>,
+    /// For each item, how many bytes at the start of its id some other id has too.
+    shared_lengths: Vec<usize>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -19,9 +21,18 @@ pub struct AmbiguousId {
 
 impl ShortIds {
     pub(super) fn among(items: &[Item]) -> ShortIds {
-        let mut sorted: Vec<_> = items.iter().map(|item| item.id.0.clone()).collect();
+        let mut sorted: Vec<_> = items.iter().map(|item| &item.id.0).zip(0..).collect();
         sorted.sort_unstable();
-        ShortIds { sorted }
+        // In sorted order, no id shares a longer start with another than with one of its neighbours.
+        let mut shared_lengths = vec![0; items.len()];
+        for pair in sorted.windows(2) {
+            let bytes = pair[0].0.bytes().zip(pair[1].0.bytes());
+            let shared = bytes.take_while(|(a, b)| a == b).count();
+            for (_, position) in pair {
+                shared_lengths[*position] = shared.max(shared_lengths[*position]);
+            }
+        }
+        ShortIds { sorted: sorted.into_iter().map(|(id, _)| id.clone()).collect(), shared_lengths }
     }
 
     fn starting_with(&self, prefix: &str) -> impl Iterator<Item = &str> {
@@ -35,13 +46,9 @@ impl ShortIds {
         if ids.len() > 1 { Err(AmbiguousId { prefix: prefix.into(), ids }) } else { Ok(ids.pop()) }
     }
 
-    /// The shortest start of `id` that no other id has, and at least `MIN_LENGTH` bytes of it.
-    pub fn shorten<'a>(&self, id: &'a str) -> &'a str {
-        // In sorted order, no id shares a longer start with this one than its two neighbours do.
-        let at = self.sorted.partition_point(|other| **other < *id);
-        let neighbours = [self.sorted[..at].last(), self.sorted.get(at + 1)];
-        let is_shared = |prefix: &str| neighbours.iter().flatten().any(|it| it.starts_with(prefix));
-        let mut prefixes = (MIN_LENGTH..id.len()).filter_map(|length| id.get(..length));
-        prefixes.find(|prefix| !is_shared(prefix)).unwrap_or(id)
+    /// The shortest start of the item's `id` that no other id has, and at least `MIN_LENGTH` bytes of it.
+    pub fn shorten<'a>(&self, position: ItemIndex, id: &'a str) -> &'a str {
+        let least = MIN_LENGTH.max(self.shared_lengths[position] + 1);
+        (least..id.len()).find_map(|length| id.get(..length)).unwrap_or(id)
     }
 }

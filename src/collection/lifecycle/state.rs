@@ -318,7 +318,7 @@ impl State {
     }
 
     pub fn short_id(&self, position: ItemIndex) -> &str {
-        self.short_ids().shorten(&self.item(position).id.0)
+        self.short_ids().shorten(position, &self.item(position).id.0)
     }
 
     /// Replaces each short id by the whole id, also in an event's id such as `3fa9c1#2`. An unknown
