@@ -143,8 +143,8 @@ async function atRandom(seed, { browser, tool, confirmed, plan, click }) {
   const site = () => ({ site: `p${pick([1, 2, 3, 4, 5, 6, 7, 8])}.example` });
   const moves = [
     () => confirmed("sweep", { where: pick([site(), { folder: pick(names) }, { duplicates: true }]), action: "drop" }),
-    () => confirmed("organize", { where: site(), changes: [{ toFolder: pick(["A", "New/Deep", "Bookmarks bar"]) }] }),
-    () => confirmed("organize", { where: site(), changes: [{ toFolder: "B" }, { fromFolder: "A", remove: true }] }),
+    () => confirmed("organize", { where: site(), changes: [{ toFolder: pick(["Other bookmarks/A", "Other bookmarks/New/Deep", "Bookmarks bar"]) }] }),
+    () => confirmed("organize", { where: site(), changes: [{ toFolder: "Other bookmarks/B" }, { fromFolder: "A", remove: true }] }),
     () => confirmed("organize", { changes: [{ fromFolder: pick(names), toFolder: "Renamed" }] }),
     () => confirmed("organize", { tidy: [pick(["repeats", "copies", "twin-folders", "empty-folders"])] }),
     () => confirmed("organize", { tidy: ["twin-folders", "empty-folders"] }),
