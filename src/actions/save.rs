@@ -25,13 +25,15 @@ pub struct SaveRequest<'a> {
     pub into: Option<&'a SourceId>,
 }
 
+#[derive(Default)]
 pub struct Saved {
     pub item: ItemIndex,
     /// The copies that the link had before this call.
     pub copies: Vec<LinkCopy>,
     /// An earlier link in the same call was the same page, so this one was not saved again.
     pub is_repeat: bool,
-    /// The folder of `into` to which the link is to be added, if it is.
+    /// The folder of `into` to which the link is to be added or moved. It is `None` if the link goes
+    /// nowhere, and `Some(None)` if it goes to the top of a source, outside any folder.
     pub added_to: Option<Option<FolderPath>>,
     /// That folder has to be made first.
     pub is_folder_new: bool,
@@ -112,39 +114,20 @@ impl SaveRequest<'_> {
             let was_to_stay = copies
                 .iter()
                 .any(|copy| Some(&copy.source) == self.into && copy.entry_ref.is_some_and(stays));
-            let (page, added_to) = (page_key(&link.url), None);
+            let page = page_key(&link.url);
+            let mut saved = Saved { copies, was_to_stay, ..Saved::default() };
             if let Some(&item) = by_page.get(&page) {
-                results.push(Saved {
-                    item,
-                    copies,
-                    is_repeat: true,
-                    added_to,
-                    is_folder_new: false,
-                    is_returning: false,
-                    was_to_stay,
-                    replaced_note: None,
-                    is_changed: false,
-                });
+                results.push(Saved { item, is_repeat: true, ..saved });
                 continue;
             }
             // A catalog entry past the items is a bookmark that has not been taken in yet.
             let known = entry.filter(|entry| *entry < item_count).or(state.find_url(&link.url));
-            let replaced_note =
+            saved.replaced_note =
                 known.and_then(|at| state.item(at).note_replaced_by(link.note.as_ref())).cloned();
             let (item, is_changed) =
-                save(state, self.call, link, known, !copies.is_empty(), self.action);
+                save(state, self.call, link, known, !saved.copies.is_empty(), self.action);
             by_page.insert(page, item);
-            results.push(Saved {
-                item,
-                copies,
-                is_repeat: false,
-                added_to,
-                is_folder_new: false,
-                is_returning: false,
-                was_to_stay,
-                replaced_note,
-                is_changed,
-            });
+            results.push(Saved { item, is_changed, ..saved });
         }
         results
     }
@@ -170,6 +153,8 @@ impl SaveRequest<'_> {
             let returning = returning_copy(catalog, tree, saved);
             saved.is_returning = returning.is_some();
             let count = links_by_page.get(&page_key(&link.url)).copied().unwrap_or(0);
+            // A returning bookmark goes to the folder that the caller gave. But if the browser also has
+            // a near copy, it has the page already, and then a save moves nothing.
             let is_to_move = count == 1 && saved.is_returning && self.links[index].folder.is_some();
             if saved.is_repeat || (count > 0 && !is_to_move) {
                 continue;

@@ -47,7 +47,8 @@ pub fn followed<'a>(
     named.filter_map(|it| {
         let is_it = |id: &EntryId| wanted.entries[*id].node == Some(it.node);
         let folder = wanted.folders.iter().copied().find(is_it)?;
-        // The rule finds such a folder by its path again, and brings it back as it did before.
+        // Say the rule brought `Code` back, and that run was undone, so `Code` has gone again. The rule
+        // then goes by its typed path once more, and does not take `Code` for a deleted folder.
         let has_gone_again = it.had_gone && !wanted.stays(folder) && !wanted.is_deleted(folder);
         if has_gone_again { None } else { Some(folder) }
     })
@@ -178,9 +179,8 @@ fn named_folders(rule: &Rule, draft: &Draft, catalog: &Catalog) -> Vec<(RuleKey,
     let Where { folders, except_folders, .. } = typed_conditions(rule).unwrap_or_default();
     for (key, typed) in [(RuleKey::Folders, folders), (RuleKey::ExceptFolders, except_folders)] {
         let Some(matcher) = typed.and_then(FolderMatch::new) else { continue };
-        let is_named = |id: &EntryId| {
-            wanted.path(*id).is_some_and(|path| matcher.depth_in(path) == Some(path.depth()))
-        };
+        let is_named =
+            |id: &EntryId| wanted.path(*id).is_some_and(|path| matcher.names_exactly(path));
         // The call that made the rule may just have emptied the folder, which is to stay all the same.
         let existing = wanted
             .folders

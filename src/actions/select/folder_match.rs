@@ -40,6 +40,11 @@ impl FolderMatch {
         self.wanted.iter().filter_map(|segments| segments.last()).any(|it| name.contains(it.trim()))
     }
 
+    /// Whether this very folder is named, and not only a folder above it.
+    pub fn names_exactly(&self, folder: &FolderPath) -> bool {
+        self.depth_in(folder) == Some(folder.depth())
+    }
+
     /// How many names of `path` lead to the outermost folder that matches.
     pub fn depth_in(&self, path: &FolderPath) -> Option<usize> {
         if let Some((last, depth)) = &*self.last.borrow()

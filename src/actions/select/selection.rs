@@ -154,7 +154,7 @@ impl Selection {
 
     /// Whether `folder` or `folders` names this very folder, and not only one above it.
     pub fn names_exactly(&self, folder: &FolderPath) -> bool {
-        self.folders.iter().any(|named| named.depth_in(folder) == Some(folder.depth()))
+        self.folders.iter().any(|named| named.names_exactly(folder))
     }
 
     /// Whether the folder itself is selected, and not just some of the links in it.

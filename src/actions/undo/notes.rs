@@ -1,5 +1,6 @@
 //! Notes on each part what the undo could not give back, so that the reply promises no more than
-//! will happen. It may give a refused part a more exact reason, but it never changes the state. Each `catalog` here is from before the undo.
+//! will happen. It may give a refused part a more exact reason, but it never changes the state.
+//! Each `catalog` here is from before the undo.
 
 use std::cell::LazyCell;
 

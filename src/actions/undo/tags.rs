@@ -1,6 +1,7 @@
 //! Finds the tags that an undo cannot change.
 //!
-//! Our edits of tags lie over the tags that a bookmark has in its source. Say we add the tag `x`, and
+//! The tags that we show are those which a bookmark has in its source, with our edits applied.
+//! Say we add the tag `x`, and
 //! the person imports the clean file. Firefox then has `x` itself, and we cannot tell that from a tag
 //! which the person has typed there. So undoing our edit no longer takes `x` away.
 

@@ -479,6 +479,7 @@ impl Ledger {
         let is_asked_for =
             |id: &StepId| !self.steps[*id].is_by_hand() && self.steps[*id].stands(state);
         let ids = self.step_ids().filter(is_asked_for);
+        // Inverting a node's number keeps it apart from the step that has the same number.
         let numbers = ids.map(|id| id.0).chain(self.kept_for_rules(state).map(|node| !node.0));
         lasting_hash(numbers.flat_map(u32::to_le_bytes).collect::<Vec<_>>())
     }

@@ -94,8 +94,8 @@ pub fn revive(state: &mut State, position: ItemIndex) {
     show_if_timed_out(state, position);
 }
 
-/// For an item that was just revived. What timed out was the bookmark that has left this URL, and
-/// `today` has yet to show the new one.
+/// Lets `today` show an item that was just revived, if its record says that it has timed out. That
+/// time-out was about the bookmark which has left this URL. The person has not seen the new bookmark.
 pub(super) fn show_if_timed_out(state: &mut State, position: ItemIndex) {
     if state.status(position).has_timed_out() {
         state.add_to_agenda(position);

@@ -31,14 +31,14 @@ pub struct HistorySearch<'a> {
     page: Option<&'a str>,
     matching: MostRecent,
     others: MostRecent,
-    /// These two are reused for each page.
+    /// `document` and `folded` are buffers, which are cleared and filled again for each page.
     document: Index,
     folded: String,
 }
 
 pub struct HistoryHits {
     pub pages: Vec<VisitedPage>,
-    /// Its numbers are indexes into `pages`.
+    /// The numbers in `hits` are indexes into `pages`.
     pub hits: Hits,
     /// More pages hold the words than were kept.
     pub is_cut_off: bool,

@@ -12,6 +12,7 @@ use crate::model::page_key::page_key;
 use crate::render::collection::BookmarkView;
 use crate::tools::prelude::*;
 use crate::tools::views::check::CheckView;
+use crate::tools::views::search_results::SearchResults;
 
 const MAX_WORDS: usize = 32;
 pub(super) const CLOSEST: usize = 10;
@@ -69,22 +70,6 @@ struct Input {
     browser: Option<String>,
     #[serde(rename = "where")]
     conditions: Option<Where>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Output<'a> {
-    total: usize,
-    results: Vec<Hit<'a>>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    closest: Vec<Hit<'a>>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    deleted: Vec<Hit<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    next_offset: Option<usize>,
-    warnings: &'a [String],
-    #[serde(skip_serializing_if = "Option::is_none")]
-    message: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -299,7 +284,7 @@ impl Search {
         let hits = |entries: &[usize]| entries.iter().filter_map(hit).collect();
         Reply::fitted(self.cap, 0, closest.len().max(deleted.len()), |near| {
             Reply::page(self.cap, total, self.offset, self.limit, |page| {
-                Reply::json(&Output {
+                Reply::json(&SearchResults {
                     total,
                     results: hits(page.of(&exact)),
                     closest: hits(at_most(near, &closest)),

@@ -10,6 +10,7 @@ use crate::files::sources::each_page_visited;
 use crate::model::Zone;
 use crate::model::page_key::page_key;
 use crate::tools::prelude::*;
+use crate::tools::views::search_results::SearchResults;
 
 const URL_LIMIT: usize = 2000;
 
@@ -20,20 +21,6 @@ pub struct HistoryRequest<'a> {
     pub until: Option<&'a str>,
     pub offset: usize,
     pub limit: usize,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Output<'a> {
-    total: usize,
-    results: Vec<Hit<'a>>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    closest: Vec<Hit<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    next_offset: Option<usize>,
-    warnings: &'a [String],
-    #[serde(skip_serializing_if = "Option::is_none")]
-    message: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -100,7 +87,8 @@ pub fn search_history(session: &mut Session, request: HistoryRequest) -> Result<
     };
     Ok(Reply::fitted(cap, 0, hits.closest.len(), |near| {
         Reply::page(cap, hits.total, offset, limit, |page| {
-            Reply::json(&Output {
+            Reply::json(&SearchResults {
+                deleted: Vec::new(),
                 total: hits.total,
                 results: page.of(&hits.exact).iter().map(hit).collect(),
                 closest: at_most(near, &hits.closest).iter().map(hit).collect(),

@@ -10,4 +10,5 @@ pub mod plan;
 pub mod ranking;
 pub mod results;
 pub mod rules;
+pub mod search_results;
 pub mod survivors;

@@ -89,13 +89,15 @@ impl Binder<'_> {
     /// By the folder around them, from the top down. Once `Work` is bound, a free `a` in it is the node
     /// `a` that was last seen in `Work`, or else the one that a plan was to move there.
     pub fn by_parent(&mut self, signs: &[Signs]) -> bool {
+        // Each folder has three lists of nodes, which are tried in order: those last seen in it, those
+        // that a plan sent there, and the subfolders that a plan has probably dropped from it.
         let mut expected: HashMap<NodeId, [Vec<NodeId>; 3]> = HashMap::default();
-        let emptied = self.folders_gone_with_their_links();
+        let gone = self.folders_gone_with_their_links();
         for id in self.free_nodes() {
             if self.ledger.nodes[id].presence != Presence::ToBeCreated || self.is_awaited(id) {
                 let [last_seen_there, _, likely_gone] =
                     expected.entry(self.last_folder(id)).or_default();
-                if emptied.contains(&id) { likely_gone } else { last_seen_there }.push(id);
+                if gone.contains(&id) { likely_gone } else { last_seen_there }.push(id);
             }
             for slot in self.asked_of(id).filter_map(Act::slot) {
                 let [_, sent_there, _] = expected.entry(self.positions[slot].folder).or_default();
